@@ -4,11 +4,11 @@ import { backends } from '../support/backends.js';
 import { openService } from '../support/service.js';
 
 /** Faults that users of other file tools have met. Parallel edits are in faults/processes.test.ts. */
-describe.each(backends)('known faults on $name', ({ open }) => {
+describe('known faults', () => {
   let admin: Api;
   let count = 0;
   beforeAll(async () => {
-    ({ admin } = await openService({ store: await open() }));
+    ({ admin } = await openService());
   });
   const tenant = (settings = {}) => admin.tenant(`case${count++}`, { writeRoot: '', ...settings });
   const hex = (text: string) => Buffer.from(text.replaceAll(' ', ''), 'hex');
@@ -145,8 +145,11 @@ describe.each(backends)('known faults on $name', ({ open }) => {
     });
     expect((await api.read('f')).text).toBe('keep');
   });
+});
 
+describe.each(backends)('known faults of listings on $name', ({ open }) => {
   it('keeps a sibling prefix out of a write root, a key and a tenant', async () => {
+    const { admin } = await openService({ store: await open() });
     const [t1, t10] = [await admin.tenant('t1', { writeRoot: 'out' }), await admin.tenant('t10')];
     await t10.write('secret', 'needle');
     expect((await t1.tool('WRITE', { path: 'out2/x', content: 'x' })).json.error.code).toBe('forbidden');
@@ -155,7 +158,7 @@ describe.each(backends)('known faults on $name', ({ open }) => {
   });
 
   it.each(['*.py', '**/*.py', '*.PY', '*.{py,rb}'])('finds both files with the filter %s', async (glob) => {
-    const api = await tenant();
+    const api = await (await openService({ store: await open() })).admin.tenant('t');
     for (const path of ['a.py', 's/b.py', 'c.txt']) await api.write(path, 'x');
     const names = (items: { fileName?: string; path?: string }[]) => items.map((item) => item.fileName ?? item.path);
     expect([

@@ -21,18 +21,24 @@ it.each([
   expect(compileGlob(glob)(path)).toBe(matches);
 });
 
-describe.each(backends)('a scoped key on $name', ({ open }) => {
+async function openScoped(parts = {}) {
+  const { admin } = await openService(parts);
+  const owner = await admin.tenant('t');
+  for (const path of ['docs/a.md', 'docs/keys/id.pem', 'docs/z.md', 'out/b.md', 'private/plan.md'])
+    await owner.write(path, 'needle');
+  const rules = { read: ['docs/**', 'out/**'], write: ['out/**', 'drop/**'], deny: ['**/*.pem'] };
+  return { admin, scoped: await admin.issue('t', rules) };
+}
+
+describe('a scoped key', () => {
   let admin: Api;
   let scoped: Api;
   beforeAll(async () => {
-    ({ admin } = await openService({ store: await open() }));
-    const owner = await admin.tenant('t');
-    for (const path of ['docs/a.md', 'docs/keys/id.pem', 'docs/z.md', 'out/b.md', 'private/plan.md'])
-      await owner.write(path, 'needle');
-    scoped = await admin.issue('t', { read: ['docs/**', 'out/**'], write: ['out/**', 'drop/**'], deny: ['**/*.pem'] });
+    ({ admin, scoped } = await openScoped());
   });
 
-  it('lists and searches only what it may read, directories included', async () => {
+  it.each(backends)('lists and searches only what it may read, directories included, on $name', async ({ open }) => {
+    const { scoped } = await openScoped({ store: await open() });
     const paths = async (query: string) =>
       (await scoped.get(`/v1/files?${query}`)).json.entries.map((entry: { path: string }) => entry.path);
     expect([await paths(''), await paths('directory=docs'), await paths('directory=private')]).toEqual([

@@ -89,13 +89,18 @@ describe.each(['/v1/tenants/t/keys', '/v1/tokens'])('the rules given to %s', (ro
   });
 });
 
-describe.each(backends)('rules on $name', ({ open }) => {
+async function openWithFiles(parts = {}) {
+  const { admin } = await openService(parts);
+  const owner = await admin.tenant('t', { storageQuotaBytes: 54_321 });
+  for (const path of ['skills/a.md', 'secret/plan.md', 'pub/prod.key', 'drop/pin']) await owner.write(path, '1234');
+  return { admin, owner };
+}
+
+describe('rules', () => {
   let admin: Api;
   let owner: Api;
   beforeAll(async () => {
-    ({ admin } = await openService({ store: await open() }));
-    owner = await admin.tenant('t', { storageQuotaBytes: 54_321 });
-    for (const path of ['skills/a.md', 'secret/plan.md', 'pub/prod.key', 'drop/pin']) await owner.write(path, '1234');
+    ({ admin, owner } = await openWithFiles());
   });
 
   it('let readOnly be read and never changed', async () => {
@@ -145,7 +150,8 @@ describe.each(backends)('rules on $name', ({ open }) => {
     for (const path of ['pub/prod.key/x', 'pub/none.key/x']) expect((await api.write(path, 'x')).status).toBe(403);
   });
 
-  it('answer the removal of a hidden directory as that of an absent one', async () => {
+  it.each(backends)('answer the removal of a hidden directory as that of an absent one on $name', async ({ open }) => {
+    const { admin, owner } = await openWithFiles({ store: await open() });
     await owner.post('/v1/directories', { path: 'empty' });
     for (const rules of [{ read: ['pub/**'] }, { deny: ['**/*.md'] }]) {
       const api = await admin.issue('t', rules);

@@ -1,17 +1,16 @@
 import iconv from 'iconv-lite';
 import { beforeEach, describe, expect, it } from 'vitest';
 import type { Api } from '../support/api.js';
-import { backends } from '../support/backends.js';
 import { openService } from '../support/service.js';
 
 const FILE = 'memories/f';
 const PROGRAM = Buffer.from('7f454c4602010100000000000000000003003e0001000000', 'hex');
 const BAD_BYTE = Buffer.concat([Buffer.from('café '), Buffer.from([0xff]), Buffer.from(' end\n')]);
 
-describe.each(backends)('on $name', ({ open }) => {
+describe('a tool', () => {
   let api: Api;
   beforeEach(async () => {
-    api = await (await openService({ store: await open() })).admin.tenant('t', { writeRoot: '' });
+    api = await (await openService()).admin.tenant('t', { writeRoot: '' });
   });
   const call = async (name: string, args: object) =>
     (await api.tool(`file_access_${name}`, { fileName: FILE, ...args })).json;

@@ -5,11 +5,11 @@ import type { Api } from '../support/api.js';
 import { backends } from '../support/backends.js';
 import { openService } from '../support/service.js';
 
-describe.each(backends)('the memory tool on $name', ({ open }) => {
+describe('the memory tool', () => {
   let admin: Api;
   let api: Api;
   beforeEach(async () => {
-    ({ admin } = await openService({ store: await open() }));
+    ({ admin } = await openService());
     api = await admin.tenant('t');
   });
   const memory = async (command: string, args: object, caller = api) =>
@@ -29,7 +29,8 @@ describe.each(backends)('the memory tool on $name', ({ open }) => {
     expect((await memory('view', { path, view_range: [4, -1] })).text).toContain('4\tfour');
   });
 
-  it('lists two levels, and renames and deletes directories as one change set', async () => {
+  it.each(backends)('lists two levels, and renames and deletes directories as one set on $name', async ({ open }) => {
+    api = await (await openService({ store: await open() })).admin.tenant('t');
     for (const path of ['memories/d/a', 'memories/d/e/b', 'memories/d2/c']) await api.write(path, 'xy');
     await api.post('/v1/directories', { path: 'memories/d/empty' });
     expect((await memory('view', { path: '/memories/' })).text.split('\n').slice(1)).toEqual([

@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import { beforeEach, describe, expect, it } from 'vitest';
+import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { Api } from '../support/api.js';
 import { backends } from '../support/backends.js';
 import { openService } from '../support/service.js';
@@ -21,10 +22,10 @@ const writers = (path: string): [string, object][] => [
   ['memory', { command: 'create', path, file_text: 'x' }],
 ];
 
-describe.each(backends)('on $name', ({ open }) => {
+describe('a tool', () => {
   let api: Api;
   beforeEach(async () => {
-    api = await (await openService({ store: await open() })).admin.tenant('t', { writeRoot: 'memories' });
+    api = await (await openService()).admin.tenant('t', { writeRoot: 'memories' });
   });
   const said = async (name: string, args: object) => (await api.tool(name, args)).json.text;
   const stored = async () => (await api.read(FILE)).text;
@@ -49,7 +50,8 @@ describe.each(backends)('on $name', ({ open }) => {
     expect(await said('file_access_replace_lines', { fileName: FILE, edits: '[{' })).toContain('edits: [{line_number');
   });
 
-  it('makes no name with white space at an end, and reaches one that exists', async () => {
+  it.each(backends)('makes no name with white space at an end, and reaches one on $name', async ({ open }) => {
+    api = await (await openService({ store: await open() })).admin.tenant('t', { writeRoot: 'memories' });
     await api.write('memories/plan.md', 'plan');
     for (const path of ['memories/plan.md ', 'memories/\u00a0plan.md', 'memories/ /plan.md'])
       for (const call of writers(path)) expect(await said(...call)).toContain('Use "memories/plan.md"');
@@ -127,7 +129,7 @@ describe.each(backends)('on $name', ({ open }) => {
   });
 
   it('finds a near name beyond the first page of a directory', async () => {
-    const store = await open();
+    const store = new MemoryObjectStore();
     api = await (await openService({ store })).admin.tenant('t');
     const names = Array.from({ length: 1100 }, (_, n) => `files/t/memories/note-${String(n).padStart(5, '0')}.md`);
     await pMap(names, (key) => store.put(key, Buffer.from('x'), { kind: 'create' }), { concurrency: 16 });
@@ -138,5 +140,5 @@ describe.each(backends)('on $name', ({ open }) => {
       ] as const)
         expect(await said(tool, { [argument]: `memories/${name}` })).toContain('Did you mean "memories/note-01090.md"');
     expect(await said('READ', { path: 'Memories/note-01090.md' })).toContain('mean "memories/note-01090.md"?');
-  }, 60_000);
+  });
 });

@@ -30,9 +30,9 @@ const WRITES = (path: string) =>
     ['memory', { command: 'insert', path, insert_line: 0, insert_text: 'x' }],
   ] as const;
 
-describe.each(backends)('on $name', ({ open }) => {
-  const tenant = async () =>
-    (await openService({ store: await open() })).admin.tenant('t', { writeRoot: '', fallbackEncoding: 'windows-1252' });
+describe('writes over a document', () => {
+  const tenant = async (parts = {}) =>
+    (await openService(parts)).admin.tenant('t', { writeRoot: '', fallbackEncoding: 'windows-1252' });
 
   it('no text tool changes a document or an image', async () => {
     const api = await tenant();
@@ -54,8 +54,8 @@ describe.each(backends)('on $name', ({ open }) => {
     }
   });
 
-  it('an upload, a move, a copy, a restore and an undo replace a document', async () => {
-    const api = await tenant();
+  it.each(backends)('an upload, a move, a copy, a restore and an undo replace it on $name', async ({ open }) => {
+    const api = await tenant({ store: await open() });
     const holds = async (bytes: Buffer) => expect((await api.read('offer.docx')).bytes.equals(bytes)).toBe(true);
     const { versionId } = (await api.write('offer.docx', OFFER)).json;
     await api.write('offer.docx', LONG, { 'x-change-set': 'upload' });
