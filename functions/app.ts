@@ -89,15 +89,13 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
     tenants,
     keys,
     tokens,
-    transfers: new Transfers(storage, tenants, clock, checkOf),
+    transfers: new Transfers(storage, tenants, quotas, clock, checkOf),
     authenticator: new Authenticator({ tenants, keys, tokens, adminKey, oidc }, clock),
     callerFor: async (principal) => {
       const { access, stores, embedder } = await openFor(principal);
       const mounts = mountsOf(principal.tenant, tenants, storage);
-      return {
-        ...callerOf(principal, stores, clock, { quota: quotas.of(principal, stores), embedder, mounts }),
-        access,
-      };
+      const quota = quotas.of(principal.tenant, stores, principal.policy.privileged);
+      return { ...callerOf(principal, stores, clock, { quota, embedder, mounts }), access };
     },
     countStorage: async (tenant, options) => {
       const { files } = await storesOf(tenant);

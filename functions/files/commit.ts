@@ -74,9 +74,9 @@ export async function commitWrite(
     const kind = current || plan.kind === 'append' ? plan.kind : 'create';
     await options.inspect?.(planned(scope, { kind, path: target.path }, current, body, options));
     if (options.dryRun) return undefined;
-    // A move frees as much as it takes.
-    if (!plan.movedFrom && !plan.job) {
-      await scope.quota?.take(body.length - (current?.size ?? 0), { signal: attempt.signal });
+    if (!plan.job) {
+      const left = plan.movedFrom ? [{ key: plan.movedFrom, before: body.length, after: 0 }] : [];
+      await scope.quota?.take([{ key, before: current?.size ?? 0, after: body.length }, ...left], attempt);
     }
     await journal.intend('put', current, attempt);
     return { body, attributes, metadata: journal.metadata };

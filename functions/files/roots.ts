@@ -71,8 +71,11 @@ export function underRoot(tenant: Scope, root: string): Scope {
       false,
     ),
     quota: quota && {
-      take: (bytes, { upload, ...options }) =>
-        quota.take(bytes, { ...options, upload: upload && { ...upload, key: prefix + upload.key } }),
+      take: (changes, options) =>
+        quota.take(
+          changes.map((change) => ({ ...change, key: prefix + change.key })),
+          options,
+        ),
     },
     recent: recent && recentUnder(recent, root),
   };

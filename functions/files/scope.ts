@@ -77,14 +77,19 @@ export function prefixesFor(input: string | undefined): string[] {
   return directory === '' ? [''] : spellingsOf(input ?? '', directory).map(prefixOf);
 }
 
-/** An upload that has been allowed, and may land at any time until its URL expires. */
-export interface PendingUpload {
+/** The size of the file at a key, before and after a change. No file has the size 0. */
+export interface SizeChange {
   key: string;
-  size: number;
-  until: number;
+  before: number;
+  after: number;
+}
+
+export interface TakeOptions extends CallOptions {
+  /** The changes are those of an upload URL, which can make them at any time until then. */
+  reserveUntil?: number;
 }
 
 export interface Quota {
-  /** Takes room for `bytes` more before they are written, or throws `quota_exceeded`. */
-  take(bytes: number, options: CallOptions & { upload?: PendingUpload }): Promise<void>;
+  /** Takes the room that these changes need together, before they are made, or throws `quota_exceeded`. */
+  take(changes: SizeChange[], options: TakeOptions): Promise<void>;
 }

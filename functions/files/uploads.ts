@@ -49,7 +49,7 @@ export async function planUpload(
     );
   }
   if (!current) await checkRoom(scope, key, options);
-  await scope.quota?.take(size - (current?.size ?? 0), { signal, upload: { key, size, until } });
+  await scope.quota?.take([{ key, before: current?.size ?? 0, after: size }], { signal, reserveUntil: until });
   const writeId = randomId(WRITE_ID_LENGTH);
   await journal.intend('put', current, { writeId, signal });
   const mode = current ? ({ kind: 'update', etag: current.etag } as const) : ({ kind: 'create' } as const);

@@ -5,11 +5,12 @@ import { AfsError, isAfsError } from '../core/errors.js';
 import { prefixOf } from '../core/paths.js';
 import { mountAt } from '../files/mounts.js';
 import { digest } from '../storage/digest.js';
-import type { Written } from '../storage/object-store.js';
+import { checkMode, type Written } from '../storage/object-store.js';
 import type { PlannedGet, PlannedPut } from '../storage/presigner.js';
 import { type AccessCheck, erasedError, type Grant } from './access-check.js';
 import { matchesHash } from './credentials.js';
 import { filesPrefix, type Storage, tenantStores } from './layout.js';
+import type { Quotas } from './quotas.js';
 import { uploadMark } from './stray-uploads.js';
 import { isLive, type Tenant, type Tenants } from './tenants.js';
 import { noteUpload } from './upload-notes.js';
@@ -65,6 +66,7 @@ export class Transfers {
   constructor(
     private readonly storage: Storage,
     private readonly tenants: Tenants,
+    private readonly quotas: Quotas,
     private readonly clock: Clock,
     private readonly checkOf: (grant: Grant) => AccessCheck,
   ) {}
@@ -112,8 +114,18 @@ export class Transfers {
     const key = pathOf(plan);
     const { id, incarnation } = grant.tenant;
     const stores = tenantStores((await this.storage.rootFor(id)).store, id);
-    const body = { length: size, chunks: () => exactly(size, bytes) };
-    const written = await this.checkOf(grant).guard(stores).files.put(key, body, mode, { metadata });
+    const guarded = this.checkOf(grant).guard(stores);
+    const quota = this.quotas.of(grant.tenant, guarded);
+    // The URL's reservation pays for its first use. Any other use, and one that outlasts the URL, takes room here.
+    async function* chunks() {
+      yield* exactly(size, bytes);
+      if (!quota) return;
+      const current = await stores.files.head(key);
+      checkMode(mode, current?.etag);
+      await quota.take([{ key, before: current?.size ?? 0, after: size }], {});
+    }
+    const written = await guarded.files.put(key, { length: size, chunks }, mode, { metadata });
+    await quota?.release(key);
     // A large file takes a while to be flushed after its last byte, which is time enough for an erase to pass it by.
     const tenant = await this.tenants.latest(id);
     if (isLive(tenant) && tenant.incarnation === incarnation) return written;

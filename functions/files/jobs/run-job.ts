@@ -54,12 +54,11 @@ function stoppedError(progress: Progress, why: string, cause?: unknown): AfsErro
 
 /** Takes room in the quota for all that some steps add. */
 export async function takeRoom({ quota }: Scope, steps: Step[], options: CallOptions): Promise<void> {
-  const growthOf = ({ put, delete: removal }: Step) =>
-    (put?.size ?? 0) - (put?.over?.size ?? 0) - (removal?.over?.size ?? 0);
-  await quota?.take(
-    steps.reduce((sum, step) => sum + growthOf(step), 0),
-    options,
-  );
+  const changes = steps.flatMap(({ put, delete: removal }) => [
+    ...(put ? [{ key: put.key, before: put.over?.size ?? 0, after: put.size }] : []),
+    ...(removal ? [{ key: removal.key, before: removal.over?.size ?? 0, after: 0 }] : []),
+  ]);
+  await quota?.take(changes, options);
 }
 
 /** One call's work on a job. */
