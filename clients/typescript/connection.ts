@@ -1,14 +1,18 @@
 import { backOff, type CallOptions, checkDeadline, sleep } from '../../functions/core/deadline.js';
-import { AfsError, type Progress } from '../../functions/core/errors.js';
+import { AfsError, isAfsError, type Progress } from '../../functions/core/errors.js';
 import { randomId } from '../../functions/core/ids.js';
 import { LIMITS } from '../../functions/core/limits.js';
 import { normalizePath, spellingsOf } from '../../functions/core/paths.js';
 import { errorOf } from './answer-error.js';
+import { CallHistory } from './call-history.js';
 
 export interface ClientOptions {
   /** Default: `AFS_URL`, or the local server's address. */
   url?: string;
-  /** A key or a token, or a function that gives a fresh one. Default: `AFS_KEY`. */
+  /**
+   * A key or a token, or a function that gives a fresh one. The function is asked once for each call, and again if its
+   * token expires before the call has ended. Default: `AFS_KEY`.
+   */
   key?: string | (() => string | Promise<string>);
   /** The tenant that the admin key acts for. */
   tenantId?: string;
@@ -65,6 +69,8 @@ export function encodeId(id: string): string {
   return encodeURIComponent(id);
 }
 
+const isPresigned = (call: Call): boolean => !call.path.startsWith('/');
+
 /** Sends calls, with the key, a timeout, and retries where they are safe. */
 export class Connection {
   readonly url: string;
@@ -105,53 +111,61 @@ export class Connection {
   async send<T>(call: Call, read: (response: Response) => Promise<T> | T): Promise<T> {
     const kind = call.kind ?? (call.method === 'GET' || call.method === 'HEAD' ? 'read' : 'keyed');
     const idempotencyKey = kind === 'keyed' ? (call.idempotencyKey ?? randomId(32)) : undefined;
-    let mayHaveLanded = false;
-    let done = 0;
+    const history = new CallHistory(kind === 'guarded');
+    // Every try carries the same token while it lasts, since a chat session belongs to the token that began it.
+    let credential: { key?: string } | undefined;
     for (let attempt = 0; ; attempt++) {
+      const isReused = credential !== undefined;
       let failure: AfsError;
       try {
         checkDeadline(call.signal);
-        return await this.try({ ...call, idempotencyKey }, kind === 'read', read);
+        credential ??= { key: isPresigned(call) ? undefined : await this.currentKey() };
+        return await this.try({ ...call, idempotencyKey }, credential.key, kind === 'read', read);
       } catch (error) {
-        if (!(error instanceof AfsError)) throw error;
+        if (!isAfsError(error)) throw error;
         failure = error;
       }
-      mayHaveLanded ||= failure.code === 'outcome_unknown';
-      // A request that got further is no failure, and uses up no retry.
-      if (failure.progress && failure.progress.done !== done && !call.signal?.aborted) {
-        call.onProgress?.(failure.progress);
-        [done, attempt] = [failure.progress.done, -1];
+      const progress = history.record(failure);
+      if (call.signal?.aborted) throw history.finalError(failure);
+      // A request that got further is no failure, and uses up no retry. Nor does one whose token has expired.
+      if (progress) {
+        call.onProgress?.(progress);
+        attempt = -1;
+        continue;
+      }
+      if (failure.code === 'unauthorized' && isReused && typeof this.#options.key === 'function') {
+        credential = undefined;
+        attempt--;
         continue;
       }
       // A call that came too soon was not run, so even one that cannot be repeated is sent again.
       const waitMs = (failure.retryAfterSeconds ?? 0) * 1000;
       const isSafe = waitMs > 0 ? waitMs <= MAX_WAIT_MS : failure.transient && kind !== 'once';
-      if (isSafe && attempt < (this.#options.retries ?? 3) && !call.signal?.aborted) {
-        if (waitMs > 0) this.#options.onWait?.(waitMs / 1000);
-        await sleep(waitMs, call.signal)
-          .then(() => backOff(attempt, call.signal, 250, 4000))
-          .catch(() => {});
-      } else if (
-        mayHaveLanded &&
-        (failure.code === 'unavailable' || waitMs > 0 || (kind === 'guarded' && failure.code === 'precondition_failed'))
-      ) {
-        throw new AfsError(
-          'outcome_unknown',
-          'An earlier try got no answer and may have been applied. Read before you write again.',
-          { cause: failure },
-        );
-      } else throw failure;
+      if (!isSafe || attempt >= (this.#options.retries ?? 3)) throw history.finalError(failure);
+      if (waitMs > 0) this.#options.onWait?.(waitMs / 1000);
+      await sleep(waitMs, call.signal)
+        .then(() => backOff(attempt, call.signal, 250, 4000))
+        .catch(() => {});
     }
   }
 
-  private async try<T>(call: Call, isRead: boolean, read: (response: Response) => Promise<T> | T): Promise<T> {
-    const presigned = !call.path.startsWith('/');
+  private async currentKey(): Promise<string | undefined> {
+    return typeof this.#options.key === 'function' ? this.#options.key() : this.#options.key;
+  }
+
+  private async try<T>(
+    call: Call,
+    key: string | undefined,
+    isRead: boolean,
+    read: (response: Response) => Promise<T> | T,
+  ): Promise<T> {
+    const presigned = isPresigned(call);
     const query = Object.entries(call.query ?? {}).flatMap(([name, value]) =>
       value === undefined ? [] : [`${name}=${encodeURIComponent(value)}`],
     );
     const url = presigned ? call.path : this.url + call.path + (query.length > 0 ? `?${query.join('&')}` : '');
     const headers = headersOf(
-      presigned ? { ...call.headers } : { ...(await this.commonHeaders(call, isRead)), ...call.headers },
+      presigned ? { ...call.headers } : { ...this.commonHeaders(call, key, isRead), ...call.headers },
     );
     const timeout = new AbortController();
     const timer = setTimeout(() => timeout.abort(), call.timeoutMs ?? this.#options.timeoutMs ?? 60_000);
@@ -182,8 +196,7 @@ export class Connection {
     }
   }
 
-  private async commonHeaders(call: Call, isRead: boolean): Promise<Record<string, string | undefined>> {
-    const key = typeof this.#options.key === 'function' ? await this.#options.key() : this.#options.key;
+  private commonHeaders(call: Call, key: string | undefined, isRead: boolean): Record<string, string | undefined> {
     return {
       Authorization: key && `Bearer ${key}`,
       'Content-Type': call.json === undefined ? call.body && 'application/octet-stream' : 'application/json',

@@ -33,3 +33,40 @@ it('gives up on a job that gets no further, and says how far it came', async () 
     progress: { total: 600 },
   });
 });
+
+/** A client whose requests get these answers in turn, and the last one for ever. A number is a stop with so many done. */
+function clientAnswered(answers: (number | [number, number] | 'lost' | 'done')[]) {
+  const keys: string[] = [];
+  const fetch = async (_url, init) => {
+    const answer = answers[Math.min(keys.push(init.headers['Idempotency-Key']), answers.length) - 1];
+    if (answer === 'lost') throw new TypeError('fetch failed');
+    if (answer === 'done') return Response.json({ files: 200 });
+    const [done, total = 200] = [answer].flat();
+    const error = { code: 'outcome_unknown', message: 'Storage refused a file.', progress: { done, total } };
+    return Response.json({ error }, { status: 503 });
+  };
+  return { keys, client: new Client({ fetch, retries: 1 }) };
+}
+
+it('gives up on a job whose count only goes up and down, under one key, and says why', async () => {
+  const { keys, client } = clientAnswered([120, 100, 131, 99, 130, 100, 131, 'done']);
+  const told = [];
+  await expect(client.files.copy('a', 'b', { onProgress: ({ done }) => told.push(done) })).rejects.toMatchObject({
+    code: 'outcome_unknown',
+    message: 'Storage refused a file.',
+  });
+  expect([told, keys.length, new Set(keys).size]).toEqual([[120, 131], 5, 1]);
+});
+
+it('goes on with an undo whose count falls as it turns from records to files', async () => {
+  const { client } = clientAnswered([[300, 3000], [40, 90], [50, 90], [70, 90], 'done']);
+  expect(await client.history.undo('set')).toEqual({ files: 200 });
+});
+
+it('tells how far a job came when the service then falls silent', async () => {
+  await expect(clientAnswered([50, 'lost']).client.files.move('a', 'b')).rejects.toMatchObject({
+    code: 'outcome_unknown',
+    message: expect.stringMatching(/25% done.*No usable answer/),
+    progress: { done: 50, total: 200 },
+  });
+});

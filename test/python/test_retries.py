@@ -117,3 +117,36 @@ def test_a_failed_turn_comes_with_its_ids(client):
     with raises("model_error") as caught:
         client.chat.send("Fail.")
     assert client.sessions.get(caught.value.turn["sessionId"])["status"] == "failed"
+
+
+def test_a_job_whose_count_only_goes_up_and_down_is_given_up(client, wire):
+    seen = []
+    wire.faults = [stopped_at(done) for done in (5, 3, 6, 2, 5, 3, 6)]
+    with raises("outcome_unknown", "Stopped."):
+        client.with_options(retries=1).files.copy("a", "b", on_progress=seen.append)
+    assert ([progress["done"] for progress in seen], len(wire.requests)) == ([5, 6], 5)
+
+
+def test_a_job_tells_how_far_it_came_when_the_service_falls_silent(client, wire):
+    wire.faults = [stopped_at(3), refused_connection]
+    with raises("outcome_unknown", "33% done") as caught:
+        client.with_options(retries=0).files.copy("a", "b")
+    assert caught.value.progress == {"done": 3, "total": 9}
+
+
+EXPIRED = answered(401, code="unauthorized", message="The token has expired.")
+
+
+@pytest.mark.parametrize(("faults", "tokens"), [([lost_answer], 1), ([lost_answer, EXPIRED], 2)])
+def test_a_write_lands_once_though_the_key_is_a_function_that_makes_tokens(admin, key, client, wire, faults, tokens):
+    maker = admin.with_options(key=key)
+    wire.faults = list(faults)
+    assert append(client.with_options(key=lambda: maker.create_token()["token"], retries=1))["ok"]
+    assert len({request.headers["Authorization"] for request in wire.requests}) == tokens
+    assert client.files.text("log") == "x"
+
+
+def test_a_write_whose_answer_was_lost_is_not_called_refused_when_its_token_then_expires(client, wire):
+    wire.faults = [lost_answer, EXPIRED]
+    with raises("outcome_unknown", "The token has expired"):
+        append(client)

@@ -48,6 +48,10 @@ class Call:
     change_set: str | None = None
     on_progress: Callable[[Progress], object] | None = None
 
+    @property
+    def is_presigned(self) -> bool:
+        return not self.path.startswith("/")
+
 
 def fields(**given: Any) -> dict[str, Any]:
     """Arguments as the service names them: `dry_run` is `dryRun`. One that is None is left out."""

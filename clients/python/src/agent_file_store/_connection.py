@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 import httpx
 
 from ._call import MAX_BODY_BYTES, Call
+from ._call_history import CallHistory
 from ._errors import AfsError, error_of, no_answer_error
 from ._transport import Transport
 
@@ -71,37 +72,39 @@ class Connection:
         """`take` is given a good answer. If it fails, as it does on a body that is cut short, so has that try."""
         if call.kind == "keyed":
             call = replace(call, idempotency_key=call.idempotency_key or secrets.token_hex(16))
-        may_have_landed = False
-        done = attempt = 0
+        history = CallHistory(is_guarded=call.kind == "guarded")
+        attempt = 0
+        # Every try carries the same token while it lasts, since a chat session belongs to the token that began it.
+        key: str | None = None
         while True:
+            is_reused = key is not None
             try:
-                return await self._try(call, take)
+                if key is None and not call.is_presigned:
+                    key = self.key() if callable(self.key) else self.key
+                return await self._try(call, key, take)
             except AfsError as error:
                 failure = error
-            may_have_landed |= failure.code == "outcome_unknown"
-            # A request that got further is no failure, and uses up no retry.
-            if failure.progress and failure.progress["done"] != done:
+            # A request that got further is no failure, and uses up no retry. Nor does one whose token has expired.
+            if progress := history.record(failure):
                 if call.on_progress:
-                    call.on_progress(failure.progress)
-                done, attempt = failure.progress["done"], 0
+                    call.on_progress(progress)
+                attempt = 0
+                continue
+            if failure.code == "unauthorized" and is_reused and callable(self.key):
+                key = None
                 continue
             # A call that came too soon was not run, so even one that cannot be repeated is sent again.
             wait = failure.retry_after_seconds
             is_safe = wait <= _MAX_WAIT_SECONDS if wait else failure.transient and call.kind != "once"
             if not is_safe or attempt >= self.retries:
-                break
+                raise history.final_error(failure)
             if wait and self.on_wait:
                 self.on_wait(wait)
             await self.transport.sleep(wait + random.uniform(0, min(4, 0.25 * 2**attempt)))
             attempt += 1
-        may_be_own_write = call.kind == "guarded" and failure.code == "precondition_failed"
-        if may_have_landed and (failure.code == "unavailable" or wait or may_be_own_write):
-            message = "An earlier try got no answer and may have been applied. Read before you write again."
-            raise AfsError("outcome_unknown", message) from failure
-        raise failure
 
-    async def _try(self, call: Call, take: Callable[[httpx.Response], Awaitable[T]]) -> T:
-        request = self._request(call)
+    async def _try(self, call: Call, key: str | None, take: Callable[[httpx.Response], Awaitable[T]]) -> T:
+        request = self._request(call, key)
         is_read = call.kind == "read"
         try:
             response = await self.transport.send(request)
@@ -115,9 +118,8 @@ class Connection:
         except (httpx.RequestError, json.JSONDecodeError) as cause:
             raise no_answer_error(request.url, cause, is_read=is_read) from cause
 
-    def _request(self, call: Call) -> httpx.Request:
-        is_presigned = not call.path.startswith("/")
-        given = {**call.headers} if is_presigned else {**self._common_headers(call), **call.headers}
+    def _request(self, call: Call, key: str | None) -> httpx.Request:
+        given = {**call.headers} if call.is_presigned else {**self._common_headers(call, key), **call.headers}
         headers = httpx.Headers()
         for name, value in given.items():
             # httpx's own refusal of a header would quote the value, which may be the key.
@@ -131,7 +133,7 @@ class Connection:
         try:
             return httpx.Request(
                 call.method,
-                call.path if is_presigned else self.url + call.path,
+                call.path if call.is_presigned else self.url + call.path,
                 params=call.query or None,
                 headers=headers,
                 content=content,
@@ -140,8 +142,7 @@ class Connection:
         except (httpx.InvalidURL, UnicodeEncodeError) as cause:
             raise AfsError("invalid_request", f"The request's URL is not valid: {cause}") from cause
 
-    def _common_headers(self, call: Call) -> dict[str, str | None]:
-        key = self.key() if callable(self.key) else self.key
+    def _common_headers(self, call: Call, key: str | None) -> dict[str, str | None]:
         return {
             "Authorization": key and f"Bearer {key}",
             "Content-Type": "application/octet-stream" if call.body else "application/json",
