@@ -4,6 +4,7 @@ import { digest } from '../storage/digest.js';
 import { RecordKind, storedOperation } from '../storage/records.js';
 import type { Caller } from '../tenants/caller.js';
 import type { ToolContext } from '../tools/tool.js';
+import { claimReceipt } from './receipt-claim.js';
 
 interface Receipt {
   fingerprint: string;
@@ -29,17 +30,15 @@ export function idempotencyKeyOf(request: Request): string | undefined {
   return key;
 }
 
-export function changeSetOf(request: Request): ToolContext['changeSet'] {
+function changeSetOf(request: Request): ToolContext['changeSet'] {
   const id = request.headers.get('x-change-set');
   return id === null ? undefined : { id };
 }
 
-export const reusedKeyError = (): AfsError =>
-  new AfsError('conflict', 'This Idempotency-Key was used for a different request. Give each new request a new key.');
-
 /**
  * Runs a write, and with an `Idempotency-Key` makes every run of it one operation. The receipt is no lock: a retry
  * that overlaps the first try, or follows its crash, runs too, and the compare-and-swap helper lets only one write.
+ * A request that holds several writes, as an MCP batch does, gives each its `position`.
  */
 export async function runOnce<T extends object>(
   caller: Caller,
@@ -47,6 +46,7 @@ export async function runOnce<T extends object>(
   body: Uint8Array,
   signal: AbortSignal,
   write: (options: ToolContext) => Promise<T>,
+  position = 0,
 ): Promise<T> {
   const options = { signal, changeSet: changeSetOf(request) };
   const key = idempotencyKeyOf(request);
@@ -55,16 +55,17 @@ export async function runOnce<T extends object>(
   const { pathname, search } = new URL(request.url);
   const headers = MEANINGFUL_HEADERS.map((name) => request.headers.get(name));
   const fingerprint = digest(JSON.stringify([request.method, pathname, search, headers, digest(body)]));
-  const place = `receipts/requests/${digest(`${caller.subject} ${key}`, 32)}.json`;
   const fresh: Receipt = { fingerprint, operationId: randomId(), startedAt: caller.clock() };
-  const receipt = (await receipts.create(caller.state, place, fresh, { signal })) ?? fresh;
-  if (receipt.fingerprint !== fingerprint) throw reusedKeyError();
+  // No key holds a line end, so this cannot be the name of another request.
+  const name = { kind: receipts, folder: 'requests', key: position === 0 ? key : `${key}\n${position}` };
+  const { place, earlier } = await claimReceipt(caller, name, fresh, { signal });
+  const receipt = earlier ?? fresh;
   if (receipt.answer) return receipt.answer as T;
 
   const operation = storedOperation(caller.state, receipt.operationId);
   const answer = await write({ ...options, operation, now: receipt.startedAt }).catch((cause) => {
     // `unavailable` promises that nothing was written, which cannot be said for an earlier try.
-    if (receipt === fresh || !isAfsError(cause, 'unavailable')) throw cause;
+    if (!earlier || !isAfsError(cause, 'unavailable')) throw cause;
     throw new AfsError(
       'outcome_unknown',
       'Storage failed, and an earlier try may have been applied. Repeat the request.',

@@ -128,6 +128,7 @@ export class Authenticator {
     return {
       tenant,
       subject,
+      tokenFamily: token.subject === undefined ? `${token.keyId}:${rules}` : undefined,
       policy: this.policyOf(tenant, token, base),
       root: whole,
       keyId: token.keyId,

@@ -19,6 +19,8 @@ export interface Principal extends Grant, RuleHolder {
   root?: string;
   /** Present when the credential was this key itself. */
   key?: ApiKey;
+  /** Is set for a token that was given no subject, and is the same for all such tokens of one key with the same rules. */
+  tokenFamily?: string;
 }
 
 /** All that a tenant's request can reach. */

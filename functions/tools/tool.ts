@@ -36,6 +36,8 @@ export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
   effect: 'read' | 'write' | 'destructive';
   /** Picks out the calls of a writing tool that only read. It sees the arguments before they are validated. */
   onlyReads?(args: unknown): boolean;
+  /** Is set if a call may move, copy or delete a whole directory, which can outlast the time of one request. */
+  runsJobs?: boolean;
   /** Throws an `AfsError` to fail. */
   run(args: z.output<Schema>, context: ToolContext): Promise<ToolOutput>;
   /** The `result` of a failed call. `null` by default. */

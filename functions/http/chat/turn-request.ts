@@ -4,10 +4,12 @@ import type { TurnOptions } from '../../agent/sessions/records.js';
 import type { ReadyTurn } from '../../agent/turns/run.js';
 import { newSessionId, startTurn } from '../../agent/turns/start.js';
 import type { ChatRequest } from '../../contract/chat.js';
+import { AfsError } from '../../core/errors.js';
 import { newTurnId } from '../../files/history/change-records.js';
 import { digest } from '../../storage/digest.js';
 import { RecordKind } from '../../storage/records.js';
-import { idempotencyKeyOf, reusedKeyError } from '../idempotency.js';
+import { idempotencyKeyOf } from '../idempotency.js';
+import { claimReceipt } from '../receipt-claim.js';
 import { turnHost } from './turn-host.js';
 import { type RequestContext, turnOptions } from './turn-options.js';
 
@@ -36,10 +38,13 @@ export function newReceipt({ caller }: RequestContext, asked: object, sessionId?
 export async function earlierTry({ caller, request, signal }: RequestContext, fresh: TurnReceipt) {
   const key = idempotencyKeyOf(request);
   if (key === undefined) return undefined;
-  const place = `receipts/turns/${digest(`${caller.subject} ${key}`, 32)}.json`;
-  const earlier = await turnReceipts.create(caller.state, place, fresh, { signal });
-  if (earlier && earlier.fingerprint !== fresh.fingerprint) throw reusedKeyError();
-  return earlier;
+  const name = { kind: turnReceipts, folder: 'turns', key };
+  const { owner, earlier } = await claimReceipt(caller, name, fresh, { signal });
+  if (owner === caller.subject) return earlier;
+  throw new AfsError(
+    'conflict',
+    'Another token has sent this turn with this Idempotency-Key, and its session is private, so the turn was not run again. Tokens that are made with the same subject share their sessions.',
+  );
 }
 
 /** Turns a chat request into a turn: checks and fills in the options, and honours an `Idempotency-Key`. */

@@ -5,11 +5,13 @@ import { toolsQuery } from '../../contract/tools.js';
 import { AfsError } from '../../core/errors.js';
 import { describeError, noteInRequestLog } from '../../core/log.js';
 import { quote } from '../../core/quote.js';
+import type { Caller } from '../../tenants/caller.js';
 import { toolFormats } from '../../tools/formats.js';
 import { mcpServer } from '../../tools/mcp-server.js';
-import { executeTool, unknownToolError } from '../../tools/tool.js';
+import { partsOf, type ToolOutcome } from '../../tools/result.js';
+import { executeTool, isReading, runTool, type Tool, unknownToolError } from '../../tools/tool.js';
 import { combinedTools, usableTools } from '../../tools/tool-sets.js';
-import { changeSetOf } from '../idempotency.js';
+import { runOnce } from '../idempotency.js';
 import { route, WRITE_HEADERS } from '../route.js';
 
 const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
@@ -24,6 +26,30 @@ function checkOrigin(request: Request, allowed: string[]): void {
   );
 }
 
+/**
+ * An MCP client does not repeat a job that has stopped, and a model's next call is a new job, so a job is given time
+ * to end within its call. API Gateway drops an answer that has been silent for five minutes.
+ */
+const JOB_MS = 4 * 60_000;
+
+/**
+ * Gives a function that runs the tool calls of one request, in order. Only the request's `Idempotency-Key` joins a call
+ * to an earlier one. The JSON-RPC id plays no part: every client counts from the same number, and a retry takes a new one.
+ */
+function toolRunner(caller: Caller, request: Request, requestSignal: AbortSignal) {
+  let writes = 0;
+  let jobSignal: AbortSignal | undefined;
+  return async (tool: Tool, args: object): Promise<Pick<ToolOutcome, 'ok' | 'parts'>> => {
+    if (isReading(tool, args)) return executeTool(tool, args, { signal: jobSignal ?? requestSignal });
+    // The calls that follow a job in a batch share its time, since the request's own may be up.
+    if (tool.runsJobs) jobSignal ??= AbortSignal.timeout(JOB_MS);
+    const call = Buffer.from(JSON.stringify([tool.name, args]));
+    const signal = jobSignal ?? requestSignal;
+    const answer = await runOnce(caller, request, call, signal, (options) => runTool(tool, args, options), writes++);
+    return { ok: answer.ok, parts: partsOf(answer) };
+  };
+}
+
 export const routes = [
   route({
     method: 'POST',
@@ -32,7 +58,7 @@ export const routes = [
     name: 'mcp',
     summary: 'Use a tool set by the Model Context Protocol, over stateless Streamable HTTP',
     query: toolsQuery.pick({ toolset: true }),
-    headers: { 'X-Change-Set': WRITE_HEADERS['X-Change-Set'] },
+    headers: WRITE_HEADERS,
     body: z
       .unknown()
       .meta({ description: 'A JSON-RPC message.', examples: [{ jsonrpc: '2.0', id: 1, method: 'tools/list' }] }),
@@ -44,10 +70,11 @@ export const routes = [
       const tools = usableTools(all, caller.policy);
       // A batch may hold a hundred calls, each on a large file, so they run one after another.
       const inTurn = pLimit(1);
+      const run = toolRunner(caller, request, signal);
       const call = async (name: string, args: object) => {
         const tool = all.find((candidate) => candidate.name === name);
         if (!tool) throw unknownToolError(name, tools);
-        return inTurn(executeTool, tool, args, { signal, changeSet: changeSetOf(request) }).catch((error) => {
+        return inTurn(run, tool, args).catch((error) => {
           noteInRequestLog({ error: describeError(error) });
           throw error;
         });

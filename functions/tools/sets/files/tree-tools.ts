@@ -36,6 +36,7 @@ export function treeTools(files: Files): Tool[] {
       name: `file_access_${kind}`,
       description,
       effect: 'destructive',
+      runsJobs: true,
       schema: transferSchema,
       run: async ({ fileName, newName, overwrite }, context) => {
         await checkNewName(files, newName, context);
@@ -53,6 +54,7 @@ export function treeTools(files: Files): Tool[] {
       name: 'file_access_delete',
       description: 'Delete a file or a directory.',
       effect: 'destructive',
+      runsJobs: true,
       schema: z.strictObject({
         fileName,
         recursive: z.boolean().default(false).describe('Must be true to delete a directory, with all that it holds.'),

@@ -104,6 +104,7 @@ export function memoryTools(files: Files): ToolSet {
       ? 'View the notes kept under /memories. Only the view command is allowed.'
       : 'View, create, edit, rename and delete the notes kept under /memories. delete and rename take directories too.',
     effect: readOnly ? 'read' : 'destructive',
+    runsJobs: true,
     onlyReads: (args) => Object(args).command === 'view',
     schema,
     run: async (args, context) => {
