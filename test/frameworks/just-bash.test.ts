@@ -136,6 +136,46 @@ describe('a write over a file that was read', () => {
     expect(await text('f')).toBe('edited\ntheirs\n');
   });
 
+  test.each([
+    { what: 'text', files: { f: 'one\n' }, add: 'echo mine >> f' },
+    { what: 'bytes', files: { f: 'one\n' }, add: "printf 'mine\\0' >> f" },
+    { what: 'a file that was missing', files: {}, add: 'echo mine >> f' },
+  ])('is refused if a rival appended just before the shell did: $what', async ({ files, add }) => {
+    const { client, other, text } = await tenant(files as Record<string, string>);
+    let hasIntruded = false;
+    const intrude: typeof fetch = async (url, init) => {
+      if ((init?.method === 'PUT' || init?.method === 'POST') && !hasIntruded) {
+        hasIntruded = true;
+        await other.tools.call('file_access_append', { fileName: 'f', content: 'theirs\n' });
+      }
+      return fetch(url, init);
+    };
+    const bash = shellOver(client.with({ fetch: intrude }));
+    expect((await run(bash, `cat f; ${add}; echo new > f`)).stderr).toContain('Read it again');
+    expect(await text('f')).toContain('theirs\nmine');
+    expect(await run(bash, 'cat f; echo new > f')).toMatchObject({ exitCode: 0 });
+  });
+
+  test.each(['echo mine > f', 'cp t f', 'mv t f'])(
+    'spares a file made after it was found missing: %s',
+    async (command) => {
+      const { client, other, text } = await tenant({ t: 'mine\n' });
+      const bash = shellOver(client);
+      await run(bash, 'cat f');
+      await other.files.write('f', 'theirs\n');
+      expect((await run(bash, command)).stderr).toContain('has been made since');
+      expect(await text('f')).toBe('theirs\n');
+    },
+  );
+
+  test('lets the shell make a file that it found missing, in any way, and write it again', async () => {
+    const { client, text } = await tenant({ t: 't\n', 'd/x': 'x\n' });
+    const makes = 'echo 1 > a; echo 1 >> b; touch c; cp t e; cp -r d g; mv t h';
+    const script = `cat a b c e g/x h; set -e; ${makes}; for f in a b c e g/x h; do echo 2 > $f; done`;
+    expect(await run(shellOver(client), script)).toMatchObject({ exitCode: 0 });
+    expect(await text('h')).toBe('2\n');
+  });
+
   test("follows the shell's own appends and deletes", async () => {
     const { client, text } = await tenant({ f: 'a\n', l: LATIN_1 });
     const script = 'set -e; cat f l; echo b >> f; echo c > f; echo d > f; rm l; echo e > l';

@@ -244,6 +244,19 @@ test('a change is noticed however soon it follows a read or a stat', async () =>
   expect(await text('g')).toBe('ours');
 });
 
+test('a write after an append does not erase the line that a rival appended just before', async () => {
+  const { client, other, text } = await tenant({ f: 'one\n' });
+  const intrude: typeof fetch = async (url, init) => {
+    if (init?.method === 'POST') await other.tools.call('file_access_append', { fileName: 'f', content: 'theirs\n' });
+    return fetch(url, init);
+  };
+  const files = new AgentFileStoreFilesystem(client.with({ fetch: intrude }));
+  await files.readFile('f');
+  await files.appendFile('f', 'mine\n');
+  await expect(files.writeFile('f', 'ONE\nmine\n')).rejects.toMatchObject({ name: 'StaleFileError' });
+  expect(await text('f')).toBe('one\ntheirs\nmine\n');
+});
+
 test('a write to a file that was deleted since it was read is refused once, and then makes it anew', async () => {
   const { client, other, text } = await tenant({ 'f.md': 'a' });
   const tool = await toolsOver(new AgentFileStoreFilesystem(client));

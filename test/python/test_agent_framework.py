@@ -175,3 +175,25 @@ async def test_no_edit_damages_a_document_or_a_legacy_file(store, client, admin,
         with pytest.raises(ValueError):
             await store.write(path, f"{text}!")
         assert client.files.read(path).bytes == content
+
+
+async def test_a_second_write_keeps_the_line_that_the_first_was_merged_with(store, client):
+    client.files.write("f", "one\ntwo\n")
+    await store.read("f")
+    client.tools.call("file_access_append", {"fileName": "f", "content": "theirs\n"})
+    await store.write("f", "ONE\ntwo\n")
+    await store.write("f", "ONE\nTWO\n")
+    assert client.files.text("f") == "ONE\nTWO\ntheirs\n"
+
+
+@pytest.mark.parametrize("before", ["one\n", None])
+async def test_a_write_that_would_erase_a_rivals_is_refused_until_the_file_is_read_again(store, client, before):
+    if before:
+        client.files.write("f", before)
+    await store.read("f")
+    client.files.write("f", "theirs\n")
+    for _ in range(2):
+        with pytest.raises(OSError, match="Read it"):
+            await store.write("f", "mine\n")
+    await store.write("f", await store.read("f") + "mine\n")
+    assert client.files.text("f") == "theirs\nmine\n"

@@ -1,14 +1,14 @@
 import { isUtf8 } from 'node:buffer';
-import { backOff } from '../../../functions/core/deadline.js';
 import { AfsError, ignoring, isAfsError } from '../../../functions/core/errors.js';
+import { isWithin } from '../../../functions/core/paths.js';
 import { quote } from '../../../functions/core/quote.js';
 import type { Client } from '../client.js';
 import type { PutOptions } from '../files.js';
-import { isBinaryOrPdf, isUtf16, notTextError, refuseStoredDocument, TOOL_TEXT_BYTES } from './keep-documents.js';
-import { convertedText, isDocumentName, requireWhole, runTool } from './store-access.js';
+import { appendAtomically } from './append.js';
+import { notTextError, refuseStoredDocument } from './keep-documents.js';
+import { convertedText, fetchFile, isDocumentName, requireWhole } from './store-access.js';
 
 const BOM = Buffer.from('\ufeff');
-const APPEND_TRIES = 20;
 
 /** What was last read of a file. */
 interface LastRead {
@@ -20,24 +20,36 @@ interface LastRead {
 
 const startsWithBom = (bytes: Uint8Array): boolean => BOM.equals(bytes.subarray(0, BOM.length));
 
+/** A handler for `.catch` after a create that stood in for a write. */
+const madeMeanwhile =
+  (path: string) =>
+  (error: unknown): never => {
+    if (!isAfsError(error, 'already_exists')) throw error;
+    const advice = 'has been made since it was found missing, so it was left alone. Read it again';
+    throw new AfsError('precondition_failed', `The file ${quote(path)} ${advice}.`);
+  };
+
 /**
  * Files for a framework that edits by reading a file and writing all of it back. Once a file has been read, a write
  * goes through only if nobody else has changed it since, keeps its BOM, and never puts UTF-8 in the place of other bytes.
+ * A read that finds no file counts too: the write that follows does not replace a file that somebody has made meanwhile.
  */
 export class GuardedFiles {
   private readonly reads = new Map<string, LastRead>();
+  /** The paths at which the last read found no file. */
+  private readonly missing = new Set<string>();
 
   constructor(private readonly client: Client) {}
 
   async readBytes(path: string): Promise<Buffer> {
-    const { bytes, etag } = await this.fetch(path);
+    const { bytes, etag } = await this.fetchForCaller(path);
     this.reads.set(path.normalize('NFC'), { etag, hasBom: startsWithBom(bytes), isPlainText: isUtf8(bytes) });
     return bytes;
   }
 
   /** A document gives its text. UTF-8 keeps its BOM. */
   async readText(path: string): Promise<string> {
-    const { bytes, etag } = await this.fetch(path);
+    const { bytes, etag } = await this.fetchForCaller(path);
     const converted = await convertedText(this.client, path, bytes);
     const isPlainText = isUtf8(bytes) && (converted === undefined || converted === bytes.toString());
     this.reads.set(path.normalize('NFC'), { etag, hasBom: startsWithBom(bytes), isPlainText });
@@ -52,11 +64,16 @@ export class GuardedFiles {
   ): Promise<void> {
     const read = this.reads.get(path.normalize('NFC'));
     const isText = isUtf8(content);
+    if (!read && options.overwrite !== false && this.missing.has(path.normalize('NFC'))) {
+      const { etag } = await this.client.files.write(path, content, { overwrite: false }).catch(madeMeanwhile(path));
+      return this.noteCreated(path, content, etag);
+    }
     if (!read || options.overwrite === false) {
       // A search shows a document's text too, with no read.
       if (isText && options.overwrite !== false && isDocumentName(path)) await refuseStoredDocument(this.client, path);
       await this.client.files.write(path, content, options);
       if (read) this.forget(path);
+      this.missing.delete(path.normalize('NFC'));
       return;
     }
     if (isText && !read.isPlainText) throw notTextError(path);
@@ -71,41 +88,59 @@ export class GuardedFiles {
 
   /** Atomic, and makes the file if there is none. Text takes the file's own encoding and line ends. */
   async append(path: string, content: Buffer): Promise<void> {
+    const key = path.normalize('NFC');
     if (content.length === 0) {
-      if (!(await this.client.files.stat(path)))
-        await this.write(path, content, { overwrite: false }).catch(ignoring('already_exists'));
+      if (await this.client.files.stat(path)) return;
+      const made = await this.client.files.write(path, content, { overwrite: false }).catch(ignoring('already_exists'));
+      if (made && (this.reads.has(key) || this.missing.has(key))) this.noteCreated(path, content, made.etag);
       return;
     }
-    const read = this.reads.get(path.normalize('NFC'));
-    const wasCurrent = read && (await this.client.files.stat(path))?.etag === read.etag;
-    const { etag } = (await this.appendText(path, content)) ?? (await this.appendBytes(path, content));
-    if (wasCurrent && etag) read.etag = etag;
+    const read = this.reads.get(key);
+    const added = await appendAtomically(this.client, path, content);
+    // The new ETag stands for what the caller has seen only if the append went onto that very state.
+    if (read && added.etag && added.previousEtag === read.etag) read.etag = added.etag;
+    if (added.created && this.missing.has(key)) this.noteCreated(path, content, added.etag);
   }
 
   /** Moves or copies a file or a directory. Over a file that was read, as in `sort a > b && mv b a`, it is a write. */
   async transfer(kind: 'move' | 'copy', from: string, to: string, overwrite: boolean): Promise<void> {
     const isWriteBack = overwrite && from !== to && this.reads.has(to.normalize('NFC'));
-    const source = isWriteBack ? await this.fetch(from).catch(ignoring('not_found')) : undefined;
+    const source = isWriteBack ? await fetchFile(this.client, from).catch(ignoring('not_found')) : undefined;
     if (source) {
       await this.write(to, source.bytes);
       if (kind === 'move') await this.client.files.delete(from, { ifMatch: source.etag });
+    } else if (overwrite && this.missing.has(to.normalize('NFC')) && (await this.client.files.stat(from))) {
+      await this.client.files[kind](from, to).catch(madeMeanwhile(to));
     } else requireWhole(await this.client.files[kind](from, to, { overwrite }));
+    for (const path of this.missing) if (isWithin(path, to.normalize('NFC'))) this.missing.delete(path);
     if (kind === 'move') this.forget(from);
   }
 
   /** Call it when a file or a directory has been deleted. */
   forget(path: string): void {
     const gone = path.normalize('NFC');
-    for (const key of this.reads.keys())
-      if (gone === '' || key === gone || key.startsWith(`${gone}/`)) this.reads.delete(key);
+    for (const known of [this.reads, this.missing])
+      for (const key of known.keys()) if (gone === '' || isWithin(key, gone)) known.delete(key);
   }
 
-  private async fetch(path: string): Promise<{ bytes: Buffer; etag: string }> {
+  /** The caller knows all that its new file holds. With no ETag the file was replaced at once, and it still counts as missing. */
+  private noteCreated(path: string, content: Uint8Array, etag: string | undefined): void {
+    if (!etag) return;
+    this.missing.delete(path.normalize('NFC'));
+    this.reads.set(path.normalize('NFC'), { etag, hasBom: false, isPlainText: isUtf8(content) });
+  }
+
+  /** A read whose outcome the caller sees, unlike those that an append or a move makes for itself. */
+  private async fetchForCaller(path: string): Promise<{ bytes: Buffer; etag: string }> {
     try {
-      const { bytes, etag } = await this.client.files.read(path);
-      return { bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), etag };
+      const file = await fetchFile(this.client, path);
+      this.missing.delete(path.normalize('NFC'));
+      return file;
     } catch (error) {
-      if (isAfsError(error, 'not_found')) this.reads.delete(path.normalize('NFC'));
+      if (isAfsError(error, 'not_found')) {
+        this.reads.delete(path.normalize('NFC'));
+        this.missing.add(path.normalize('NFC'));
+      }
       throw error;
     }
   }
@@ -118,26 +153,5 @@ export class GuardedFiles {
       ? 'has been deleted since it was read, so nothing was written. To make it anew, write it again'
       : 'has changed since it was read, so it was left alone. Read it again';
     return new AfsError('precondition_failed', `The file ${quote(path)} ${advice}.`);
-  }
-
-  /** Gives nothing if the content or the file is not text that the service can add to. */
-  private async appendText(path: string, content: Buffer): Promise<{ etag?: string } | undefined> {
-    if (!isUtf8(content) || content.includes(0) || content.length > TOOL_TEXT_BYTES) return undefined;
-    const args = { fileName: path, content: content.toString() };
-    return runTool(this.client, 'file_access_append', args).catch(ignoring('unsupported_encoding', 'too_large'));
-  }
-
-  private async appendBytes(path: string, content: Buffer): Promise<{ etag?: string }> {
-    for (let attempt = 0; attempt < APPEND_TRIES; attempt++) {
-      const file = await this.fetch(path).catch(ignoring('not_found'));
-      const refusesText = file && (isUtf16(file.bytes) || (isDocumentName(path) && isBinaryOrPdf(file.bytes)));
-      if (refusesText && isUtf8(content)) throw notTextError(path);
-      const written = await this.client.files
-        .write(path, file ? Buffer.concat([file.bytes, content]) : content, { ifMatch: file?.etag, overwrite: !!file })
-        .catch(ignoring('precondition_failed', 'already_exists'));
-      if (written) return written;
-      await backOff(attempt);
-    }
-    throw new AfsError('unavailable', `Others kept changing ${quote(path)}, so nothing was added. Try again.`);
   }
 }

@@ -46,6 +46,11 @@ export async function isDirectory(client: Client, path: string): Promise<boolean
   return false;
 }
 
+export async function fetchFile(client: Client, path: string): Promise<{ bytes: Buffer; etag: string }> {
+  const { bytes, etag } = await client.files.read(path);
+  return { bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), etag };
+}
+
 export async function listEntries(client: Client, directory: string, recursive = false): Promise<FileEntry[]> {
   const entries: FileEntry[] = [];
   for await (const entry of client.files.list({ directory, recursive })) entries.push(entry);
@@ -62,7 +67,11 @@ export async function convertedText(client: Client, path: string, bytes: Uint8Ar
 }
 
 /** Runs one of the service's tools, and throws if it failed. */
-export async function runTool(client: Client, name: string, args: object): Promise<{ count?: number; etag?: string }> {
+export async function runTool<Result = { count?: number }>(
+  client: Client,
+  name: string,
+  args: object,
+): Promise<Result> {
   const { result, error } = await client.tools.call(name, args);
   if (error) throw new AfsError(error.code, error.message);
   return Object(result);

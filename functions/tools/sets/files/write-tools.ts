@@ -42,7 +42,14 @@ export function writeTools(files: Files): Tool[] {
       run: async ({ fileName, content, encoding }, context) => {
         await checkNewName(files, fileName, context);
         const { onEdit, describe } = watchEdit();
-        const result = await files.append(fileName, content, { ...context, encoding, onEdit });
+        let base: string | null = null;
+        const inspect: typeof context.inspect = (change) => {
+          base = change.etag;
+          return context.inspect?.(change);
+        };
+        const written = await files.append(fileName, content, { ...context, encoding, onEdit, inspect });
+        // A replay has no `created`, and its base is not known. A key that may not read the file is told neither ETag.
+        const result = written.created === false && written.etag && base ? { ...written, previousEtag: base } : written;
         const done = `Appended to ${quote(result.path)}${result.created ? ', a new file' : ''}.${plainTextNote(result.path)}`;
         return { result, text: describe(done, { countsLines: false }) };
       },

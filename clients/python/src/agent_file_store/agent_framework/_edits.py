@@ -6,6 +6,7 @@ import time
 
 from agent_framework import AgentFileStore
 
+from .._adapter import write_text
 from .._client import Client
 from .._errors import AfsError
 
@@ -13,8 +14,19 @@ _TRIES = 20
 _BOMS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
 
 
-def save_edit(client: Client, path: str, before: str, after: str) -> None:
-    """Turns `before` into `after` in the file as it is now, and keeps its encoding and BOM."""
+class StaleEditError(OSError):
+    """Others have changed the file in a way that the edit would undo."""
+
+    def __init__(self) -> None:
+        super().__init__(
+            "Someone changed the file after it was read, so the edit was not made. Read it, and edit again."
+        )
+
+
+def save_edit(client: Client, path: str, before: str | None, after: str) -> None:
+    """Turns `before` into `after` in the file as it is now, and keeps its encoding and BOM. None stands for no file."""
+    if before is None:
+        return _create(client, path, after)
     for attempt in range(_TRIES):
         file = client.files.read(path)
         bom = next(bom for bom in _BOMS if file.bytes.startswith(bom))
@@ -34,7 +46,16 @@ def save_edit(client: Client, path: str, before: str, after: str) -> None:
             if error.code != "precondition_failed":
                 raise
         time.sleep(random.uniform(0, 0.05 * attempt))
-    raise OSError("Others keep changing the file, so the edit was not made. Try again.")
+    raise StaleEditError
+
+
+def _create(client: Client, path: str, content: str) -> None:
+    try:
+        write_text(client, path, content, overwrite=False)
+    except AfsError as error:
+        if error.code == "already_exists":
+            raise StaleEditError from error
+        raise
 
 
 def _rebased(before: str, after: str, now: str) -> str:
@@ -50,7 +71,7 @@ def _rebased(before: str, after: str, now: str) -> str:
     replaced = old[start : len(old) - rest]
     places = _places(replaced, current)
     if len(places) != 1 or len(_places(replaced, old)) != 1:
-        raise OSError("Someone changed the file after it was read, so the edit was not made. Read it, and edit again.")
+        raise StaleEditError
     current[places[0] : places[0] + len(replaced)] = new[start : len(new) - rest]
     return "".join(current)
 

@@ -1,6 +1,6 @@
 import asyncio
 from collections.abc import Callable
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 from weakref import WeakKeyDictionary
 
 from agent_framework import AgentFileStore, FileSearchResult, FileStoreEntry
@@ -8,7 +8,7 @@ from agent_framework import AgentFileStore, FileSearchResult, FileStoreEntry
 from .._adapter import client_for, write_text
 from .._client import Client
 from .._errors import AfsError
-from ._edits import save_edit
+from ._edits import StaleEditError, save_edit
 from ._search import search
 
 P = ParamSpec("P")
@@ -27,6 +27,13 @@ _EXCEPTIONS: dict[str, type[Exception]] = {
 }
 
 
+class _Seen(NamedTuple):
+    """A file as a task last read or wrote it. `text` is None if there was no such file."""
+
+    path: str
+    text: str | None
+
+
 async def _in_thread(function: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     try:
         return await asyncio.to_thread(function, *args, **kwargs)
@@ -43,24 +50,28 @@ class HostedAgentFileStore(AgentFileStore):
 
     def __init__(self, client: Client, *, change_set: str | None = None) -> None:
         self._client = client_for(client, change_set)
-        self._last_read: WeakKeyDictionary[asyncio.Task[Any], tuple[str, str]] = WeakKeyDictionary()
+        self._last_read: WeakKeyDictionary[asyncio.Task[Any], _Seen] = WeakKeyDictionary()
 
     async def read(self, path: str) -> str | None:
         self._take_last_read()
         try:
             text = await _in_thread(self._client.files.text, path)
         except FileNotFoundError:
-            return None
-        if task := asyncio.current_task():
-            self._last_read[task] = (path, text)
+            text = None
+        self._remember(_Seen(path, text))
         return text
 
     async def write(self, path: str, content: str, *, overwrite: bool = True) -> None:
         last_read = self._take_last_read()
-        if overwrite and last_read and last_read[0] == path:
-            await _in_thread(save_edit, self._client, path, last_read[1], content)
-        else:
-            await _in_thread(write_text, self._client, path, content, overwrite=overwrite)
+        if not (overwrite and last_read and last_read.path == path):
+            return await _in_thread(write_text, self._client, path, content, overwrite=overwrite)
+        try:
+            await _in_thread(save_edit, self._client, path, last_read.text, content)
+        except StaleEditError:
+            self._remember(last_read)
+            raise
+        # The file may hold others' lines that the task has not seen, so its next write is an edit too.
+        self._remember(_Seen(path, content))
 
     async def delete(self, path: str) -> bool:
         self._take_last_read()
@@ -99,6 +110,10 @@ class HostedAgentFileStore(AgentFileStore):
 
         return bool(path.strip()) and await _in_thread(delete_if_empty)
 
-    def _take_last_read(self) -> tuple[str, str] | None:
+    def _remember(self, seen: _Seen) -> None:
+        if task := asyncio.current_task():
+            self._last_read[task] = seen
+
+    def _take_last_read(self) -> _Seen | None:
         task = asyncio.current_task()
         return self._last_read.pop(task, None) if task else None
