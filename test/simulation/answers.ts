@@ -1,0 +1,118 @@
+import { isWithin } from '../../functions/core/paths.js';
+import type { Ledger, Operation, Request, Write } from './ledger.js';
+
+/* Holds each answer against what its operation did in storage. */
+
+/** A route's answer or a tool's result, with paths as whole storage keys. */
+export interface Outcome {
+  /** Absent after a success. */
+  error?: { code: string; message: string };
+  files?: number;
+  skipped: string[];
+  undone?: { key: string; action: string }[];
+}
+
+const isSame = (a?: string[], b?: string[]) => a?.join() === b?.join();
+
+/** The last write to each key that an operation has changed, leaving out those that it has put back as they were. */
+function standingWrites({ writes }: Operation): Write[] {
+  const keys = [...new Set(writes.map((write) => write.key))];
+  return keys.flatMap((key) => {
+    const own = writes.filter((write) => write.key === key);
+    return own.length > 1 && isSame(own[0].before, own.at(-1).after) ? [] : own.at(-1);
+  });
+}
+
+export function checkOutcome(ledger: Ledger, request: Request, outcome: Outcome): void {
+  const { operation, name } = request;
+  const { intent } = operation;
+  const { error } = outcome;
+  if (error) {
+    // An undo may meet a conflict part way, and says so.
+    const mayHaveWritten =
+      operation.hadFault || error.code === 'outcome_unknown' || /during the undo/.test(error.message);
+    const written = standingWrites(operation).map((write) => write.key);
+    ledger.check(mayHaveWritten || written.length === 0, `untrue: ${name} was refused, but changed ${written}`);
+    return;
+  }
+  if (intent.line) {
+    const times = operation.writes.filter((write) => write.after?.includes(intent.line)).length;
+    ledger.check(times === 1, `${times ? 'doubled' : 'lost'}: ${name} succeeded, and was applied ${times} times`);
+  }
+  if (intent.kind === 'move') checkMove(ledger, operation, outcome);
+  if (intent.kind === 'copy') checkCopy(ledger, operation, outcome);
+  if (intent.kind === 'removeTree') checkRemoval(ledger, operation, outcome);
+  if (intent.kind === 'undo') checkUndo(ledger, request, outcome);
+}
+
+function checkMove(ledger: Ledger, operation: Operation, { files, skipped }: Outcome): void {
+  const { name, writes, hadFault } = operation;
+  const copies = new Map(writes.filter((write) => write.source).map((write) => [write.source, write]));
+  const moved = [...copies.values()].filter((copy) => !skipped.includes(copy.source));
+  ledger.check(files === moved.length, `untrue: ${name} answered ${files} files, and moved ${moved.length}`);
+  for (const { source } of moved) {
+    const removal = ledger.writeAfter(operation.startedAt, source, (write) => !write.after);
+    ledger.check(removal, `doubled: ${name} counted ${source} as moved, and it is still there`);
+    const isOwn = writes.some((write) => write.key === source && !write.after);
+    // Between a crash and its retry, another move may rightly find the source and take it.
+    const rival = ledger.writeAfter(
+      copies.get(source).request.startedAt,
+      source,
+      (write) => write.kind === 'move' && !write.after,
+    );
+    const wasRemoved = ledger.writeAfter(operation.startedAt, source, (write) => write.kind !== 'move' && !write.after);
+    ledger.check(
+      isOwn || hadFault || wasRemoved || !rival,
+      `doubled: ${name} and ${rival?.request.name} both moved ${source}`,
+    );
+  }
+  for (const write of hadFault ? [] : standingWrites(operation)) {
+    const isStale = skipped.includes(write.source) && ledger.files.get(write.key) === write && !write.before;
+    ledger.check(!isStale, `doubled: ${name} skipped ${write.source}, and left a stale copy of it`);
+  }
+}
+
+/** The keys under a directory that others have written since an operation began. */
+const writtenByOthers = (ledger: Ledger, operation: Operation, directory: string): Write[] =>
+  ledger.writes.filter(
+    (write) =>
+      write.at > operation.startedAt && write.request.operation !== operation && isWithin(write.key, directory),
+  );
+
+function checkCopy(ledger: Ledger, operation: Operation, { files }: Outcome): void {
+  const { name, intent, writes } = operation;
+  const copied = new Set(writes.map((write) => write.key));
+  ledger.check(copied.size === writes.length, `doubled: ${name} wrote a file twice`);
+  // A file that was at the target already counts too.
+  const there = new Set([
+    ...[...ledger.files.keys()].filter((key) => isWithin(key, intent.to)),
+    ...writtenByOthers(ledger, operation, intent.to).map((write) => write.key),
+    ...copied,
+  ]);
+  ledger.check(
+    files >= copied.size && files <= there.size,
+    `untrue: ${name} answered ${files} files, copied ${copied.size}, and the target has had ${there.size}`,
+  );
+}
+
+function checkRemoval(ledger: Ledger, operation: Operation, { files }: Outcome): void {
+  const { name, intent, writes } = operation;
+  // A file that somebody else deleted first counts too.
+  const others = writtenByOthers(ledger, operation, intent.path).filter((write) => !write.after);
+  ledger.check(
+    files >= writes.length && files <= writes.length + others.length,
+    `untrue: ${name} answered ${files} files, and deleted ${writes.length}`,
+  );
+}
+
+function checkUndo(ledger: Ledger, request: Request, { undone }: Outcome): void {
+  const { name, operation } = request;
+  const changed = undone.filter(({ action }) => action !== 'keep').map(({ key }) => key);
+  for (const write of standingWrites(operation).filter((write) => write.request === request))
+    ledger.check(changed.includes(write.key), `untrue: ${name} changed ${write.key}, and did not say so`);
+  for (const key of changed) {
+    const wasChanged =
+      operation.family.undoneKeys.has(key) || !ledger.files.has(key) || ledger.files.get(key).at > operation.startedAt;
+    ledger.check(wasChanged, `untrue: ${name} says that it changed ${key}, and no undo has`);
+  }
+}

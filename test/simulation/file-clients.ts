@@ -1,0 +1,93 @@
+import type { Answer, Api } from '../support/api.js';
+import { checkOutcome, type Outcome } from './answers.js';
+import { Family, type Intent } from './ledger.js';
+import { makeWish } from './wishes.js';
+import type { User, World } from './world.js';
+
+/* Clients of the file routes, the tools and undo. */
+
+type Call = (api: Api, headers: Record<string, string>) => Promise<Answer>;
+
+/** What people send again without a key, when they do not know how it ended. */
+const REPEATED = ['move', 'copy', 'removeTree', 'undo'];
+
+export async function changeFiles(world: World, user: User, wish = makeWish(world, user)): Promise<void> {
+  const { dice } = world;
+  const { intent, tool, route } = wish;
+  const call: Call = route && (!tool || dice.chance(0.6)) ? route : (api, headers) => api.tool(...tool, headers);
+  if (intent.kind === 'purge' || dice.chance(0.3)) return perform(world, user, intent, call);
+
+  const sets = user.families.filter(({ ids }) => ids[0]?.startsWith('set-'));
+  let family = dice.chance(0.5) ? dice.pick(sets.slice(-2)) : undefined;
+  if (!family) {
+    family = new Family();
+    family.ids.push(`set-${sets.length}`);
+    user.families.push(family);
+  }
+  await perform(
+    world,
+    user,
+    intent,
+    (api, headers) => call(api, { ...headers, 'x-change-set': family.ids[0] }),
+    family,
+  );
+}
+
+/** Undoes a recent change set or turn, which may still be running, or redoes one that was undone. */
+export async function undo(world: World, user: User): Promise<void> {
+  const { dice } = world;
+  const family = dice.pick(user.families.filter(({ ids }) => ids.length > 0).slice(dice.chance(0.7) ? -2 : -8));
+  if (!family) return changeFiles(world, user);
+  const depth = dice.chance(0.7) ? family.ids.length - 1 : dice.between(0, family.ids.length - 1);
+  const call: Call = async (api, headers) => {
+    const answer = await api.post(`/v1/changes/${family.ids[depth]}/undo`, {}, headers);
+    if (answer.status === 200) family.ids[depth + 1] = answer.json.id;
+    return answer;
+  };
+  await perform(world, user, { kind: 'undo', path: family.ids[depth] }, call, family, depth % 2 ? 'redo' : 'undo');
+}
+
+async function perform(
+  world: World,
+  user: User,
+  intent: Intent,
+  call: Call,
+  family?: Family,
+  kind: string = intent.kind,
+) {
+  const { dice, ledger } = world;
+  const isKeyed = dice.chance(0.5);
+  const description = `${user.name}'s ${isKeyed ? 'keyed ' : ''}${JSON.stringify(intent)} in ${family?.ids[0] ?? 'no set'}`;
+  if (isKeyed) {
+    const headers = { 'idempotency-key': `key-${++user.keysUsed}` };
+    const operation = world.begin(description, intent, family);
+    // A client that gives up waiting sends its retry while the first try still runs.
+    const twin = dice.chance(0.1) && world.send(user, world.request(operation), (api) => call(api, headers));
+    if (twin) operation.hadFault = true;
+    const last = await world.sendUntilAnswered(user, operation, (api) => call(api, headers));
+    await twin;
+    if (last) checkOutcome(ledger, last.request, outcomeOf(user, last.answer));
+    return world.countEnding(kind, endingOf(last?.answer));
+  }
+  for (let tries = 1; ; tries++) {
+    const request = world.request(world.begin(description, intent, family));
+    const answer = await world.send(user, request, (api) => call(api, {}));
+    if (answer) checkOutcome(ledger, request, outcomeOf(user, answer));
+    if ((answer && answer.status !== 503) || !REPEATED.includes(intent.kind) || tries === 4 || dice.chance(0.2))
+      return world.countEnding(kind, endingOf(answer));
+    await world.pause();
+  }
+}
+
+function outcomeOf({ top }: User, { json = {} }: Answer): Outcome {
+  const { files, skipped = [] } = json.result ?? json;
+  return {
+    error: json.error,
+    files,
+    skipped: skipped.map((path) => top + path),
+    undone: Array.isArray(files) ? files.map(({ path, action }) => ({ key: top + path, action })) : undefined,
+  };
+}
+
+const endingOf = (answer?: Answer): string =>
+  !answer || answer.status === 503 ? 'unknown' : answer.code ? 'refused' : 'done';

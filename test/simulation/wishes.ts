@@ -1,0 +1,114 @@
+import { type Answer, type Api, filePath } from '../support/api.js';
+import type { Intent } from './ledger.js';
+import type { User, World } from './world.js';
+
+/* What users ask for. There are few names, so that requests meet all the time. A new way to write files belongs here. */
+
+const DIRECTORIES = ['a', 'b', 'c'];
+/** `d` is sometimes a file and sometimes a directory. */
+const NAMES = ['1', '1', '1', '2', '2', '2', '3', '3', '4', '4', 'd/5', 'd/5', 'd'];
+
+export interface Wish {
+  intent: Intent;
+  /** The same wish as a call of a tool, and as a route. It has at least one of the two. */
+  tool?: [name: string, args: object];
+  route?(api: Api, headers: Record<string, string>): Promise<Answer>;
+}
+
+export function makeWish(world: World, user: User, kind = pickKind(world)): Wish {
+  const { dice, ledger } = world;
+  const existing = [...ledger.files.keys()].filter((key) =>
+    DIRECTORIES.some((name) => key.startsWith(`${user.home}${name}/`)),
+  );
+  const anyFile = () => `${user.home}${dice.pick(DIRECTORIES)}/${dice.pick(NAMES)}`;
+  const path = existing.length > 0 && dice.chance(0.8) ? dice.pick(existing) : anyFile();
+  const directory = path.slice(0, user.home.length + 1);
+  const otherDirectory = dice.pick(DIRECTORIES.map((name) => user.home + name).filter((name) => name !== directory));
+  const named = (key: string) => key.slice(user.top.length);
+  const fileName = named(path);
+
+  const transfer = (kind: 'move' | 'copy', from: string, to: string): Wish => {
+    const overwrite = dice.chance(0.5);
+    return {
+      intent: { kind, path: from, to, overwrite },
+      tool: [`file_access_${kind}`, { fileName: named(from), newName: named(to), overwrite }],
+      route: (api, headers) => api.post(`/v1/${kind}`, { from: named(from), to: named(to), overwrite }, headers),
+    };
+  };
+  const fileTarget = () => (dice.chance(0.6) ? otherDirectory + path.slice(directory.length) : anyFile());
+
+  switch (kind) {
+    case 'write': {
+      const [key, line] = [anyFile(), world.newLine(user)];
+      return {
+        intent: { kind, path: key, line },
+        tool: ['file_access_write', { fileName: named(key), content: `${line}\n`, overwrite: true }],
+        route: (api, headers) => api.write(named(key), `${line}\n`, headers),
+      };
+    }
+    case 'append': {
+      const line = world.newLine(user);
+      return { intent: { kind, path, line }, tool: ['file_access_append', { fileName, content: `${line}\n` }] };
+    }
+    case 'edit': {
+      const [old, line] = [dice.pick(ledger.files.get(path)?.after ?? []) ?? 'nothing', world.newLine(user)];
+      const args = { fileName, oldString: `${old}\n`, newString: `${line}\n` };
+      return { intent: { kind, path, line, old }, tool: ['file_access_replace', args] };
+    }
+    case 'delete':
+      return {
+        intent: { kind, path },
+        tool: ['file_access_delete', { fileName }],
+        route: (api, headers) => api.remove(fileName, headers),
+      };
+    case 'removeTree':
+      return {
+        intent: { kind, path: directory },
+        tool: ['file_access_delete', { fileName: named(directory), recursive: true }],
+        route: (api, headers) =>
+          api.call('DELETE', `/v1/directories/${named(directory)}?recursive=true`, undefined, headers),
+      };
+    case 'purge':
+      return {
+        intent: { kind, path },
+        route: (api, headers) => api.call('DELETE', `/v1/versions/${fileName}`, undefined, headers),
+      };
+    case 'restore': {
+      const key = anyFile();
+      return {
+        intent: { kind, path: key },
+        route: (api, headers) => api.post(`/v1/versions/${named(key)}`, {}, headers),
+      };
+    }
+    case 'moveFile':
+      return transfer('move', path, fileTarget());
+    case 'copyFile':
+      return transfer('copy', path, fileTarget());
+    case 'moveDirectory':
+      return transfer('move', directory, otherDirectory);
+    case 'copyDirectory':
+      return transfer('copy', directory, otherDirectory);
+    default:
+      return {
+        intent: { kind: 'read' },
+        tool: ['file_access_read', { fileName }],
+        route: (api) => api.get(filePath(fileName)),
+      };
+  }
+}
+
+const pickKind = ({ dice }: World): string =>
+  dice.weighted([
+    [10, 'write'],
+    [16, 'append'],
+    [6, 'edit'],
+    [4, 'delete'],
+    [2, 'removeTree'],
+    [1, 'purge'],
+    [1, 'restore'],
+    [12, 'moveFile'],
+    [5, 'copyFile'],
+    [12, 'moveDirectory'],
+    [6, 'copyDirectory'],
+    [2, 'read'],
+  ]);

@@ -1,0 +1,124 @@
+import { ADMIN_KEY, type Answer, type Api } from '../support/api.js';
+import { Cluster } from './cluster.js';
+import { Dice } from './dice.js';
+import { Family, type Intent, Ledger, LINE, type Operation, type Request } from './ledger.js';
+import { after } from './virtual-time.js';
+
+export interface User {
+  name: string;
+  key: string;
+  /** Names the files that the user works on, and begins each of their lines. */
+  zone: string;
+  /** The storage key of the user's top directory, and of the directory that they work in. */
+  top: string;
+  home: string;
+  families: Family[];
+  sessions: string[];
+  /** Users choose the same idempotency keys and ids, which must never join their requests. */
+  keysUsed: number;
+}
+
+export const SECRET = /\b[a-z]+-secret-\d+\b/g;
+
+/** All that one round has: its service, its users, and the ledger that watches them. */
+export class World {
+  readonly dice: Dice;
+  readonly ledger = new Ledger();
+  readonly cluster: Cluster;
+  readonly users: Record<string, User> = {};
+  /** How many operations of each kind ended in each way. */
+  readonly tally: Record<string, number> = {};
+  private count = 0;
+
+  constructor(seed: number) {
+    this.dice = new Dice(seed);
+    this.cluster = new Cluster(this.dice, this.ledger);
+  }
+
+  /**
+   * Ann and Bob each have a root. The tenant's own key works in Ann's files, so that the two meet under different paths.
+   * Cy has another tenant. Dee and Eve have tokens with no root, so they share files but not sessions.
+   */
+  async addUsers(): Promise<void> {
+    const post = async (key: string, path: string, body: object) =>
+      (
+        await this.cluster.send(this.request(this.begin('set-up', { kind: 'read' })), (api) =>
+          api.as(key).post(path, body),
+        )
+      ).json;
+    const add = (name: string, key: string, zone: string, top: string, home = top) => {
+      this.users[name] = { name, key, zone, top, home, families: [], sessions: [], keysUsed: 0 };
+    };
+    const tenantKey = async (id: string) => {
+      await post(ADMIN_KEY, '/v1/tenants', { id });
+      return (await post(ADMIN_KEY, `/v1/tenants/${id}/keys`, {})).key;
+    };
+    const [first, second] = [await tenantKey('t'), await tenantKey('u')];
+    add('owner', first, 'ann', 'files/t/', 'files/t/users/ann/');
+    add('cy', second, 'cy', 'files/u/');
+    for (const name of ['ann', 'bob']) {
+      const { key } = await post(ADMIN_KEY, '/v1/tenants/t/keys', { root: `users/${name}` });
+      add(name, key, name, `files/t/users/${name}/`);
+    }
+    for (const subject of ['dee', 'eve']) {
+      const { token } = await post(second, '/v1/tokens', { subject, expiresIn: 86_400 });
+      add(subject, token, 'cy', 'files/u/');
+    }
+  }
+
+  newLine = ({ zone }: User): string => `${zone}-line-${++this.count}`;
+
+  newSecret = (name: string): string => `${name}-secret-${++this.count}`;
+
+  begin(description: string, intent: Intent, family = new Family()): Operation {
+    const name = `#${++this.count}`;
+    this.ledger.trace(`${name} is ${description}`);
+    return { name, intent, family, startedAt: this.ledger.now, writes: [] };
+  }
+
+  request(operation: Operation): Request {
+    return { name: operation.name, operation, startedAt: this.ledger.now };
+  }
+
+  /** Sends one request, and checks what holds for every answer. */
+  async send(user: User, request: Request, call: (api: Api) => Promise<Answer>): Promise<Answer | undefined> {
+    const { ledger } = this;
+    const answer = await this.cluster.send(request, (api) => call(api.as(user.key)));
+    ledger.trace(`${request.name} gets ${answer ? `${answer.status} ${answer.text.slice(0, 300)}` : 'no answer'}`);
+    if (!answer || answer.code === 'outcome_unknown') request.operation.hadFault = true;
+    if (!answer) return undefined;
+    ledger.check(answer.status !== 500, `crashed: ${request.name} met an unexpected error`);
+    this.checkPrivacy(user, answer.text, `the answer to ${request.name}`);
+    return answer;
+  }
+
+  /** Sends a request again, as the clients do under an idempotency key, until its answer is final. */
+  async sendUntilAnswered(user: User, operation: Operation, call: (api: Api) => Promise<Answer>) {
+    for (let tries = 0; tries < 12; tries++) {
+      const request = this.request(operation);
+      const answer = await this.send(user, request, call);
+      if (answer && answer.status !== 503) return { request, answer };
+      operation.hadFault = true;
+      await this.pause();
+    }
+    return undefined;
+  }
+
+  /** Most waits are short. Some leave time for others to do a good deal. */
+  pause(): Promise<void> {
+    return after(this.dice.chance(0.3) ? this.dice.between(500, 40_000) : this.dice.between(0, 200));
+  }
+
+  checkPrivacy(user: User, json: string, where: string): void {
+    const text = json.replaceAll('\\n', ' ');
+    const foreign = [
+      ...(text.match(LINE) ?? []).filter((line) => !line.startsWith(`${user.zone}-`)),
+      ...(text.match(SECRET) ?? []).filter((secret) => !secret.startsWith(`${user.name}-`)),
+    ];
+    this.ledger.check(foreign.length === 0, `leaked: ${where} shows ${foreign[0]} to ${user.name}`);
+  }
+
+  countEnding(kind: string, ending: string): void {
+    this.tally[`${kind} ${ending}`] = (this.tally[`${kind} ${ending}`] ?? 0) + 1;
+  }
+}
