@@ -45,7 +45,7 @@ export async function* piecesOf(
   for (let position = start; position < end; position += PIECE_BYTES) {
     const range = { start: position, end: Math.min(end, position + PIECE_BYTES) };
     const piece = await store.get(key, { range, versionId, signal: AbortSignal.timeout(LIMITS.requestMs) });
-    if (!piece || (versionId === undefined && piece.etag !== etag) || piece.body.length !== range.end - range.start) {
+    if (!piece || piece.etag !== etag || piece.body.length !== range.end - range.start) {
       throw new AfsError('conflict', `${quote(key)} changed while it was being read. Try again.`);
     }
     yield piece.body;

@@ -3,11 +3,12 @@ import { mkdir, rename, rm, rmdir, stat, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { AfsError } from '../../core/errors.js';
 import { randomId } from '../../core/ids.js';
-import type { ObjectHead, PutOptions, Written } from '../object-store.js';
-import { type DiskHistory, type DiskVersion, stampOf } from './disk-history.js';
-import { errnoOf, flush, ifAbsent } from './disk-io.js';
+import type { ObjectHead, ObjectInfo, PutOptions, Written } from '../object-store.js';
+import type { DiskHistory, DiskVersion } from './disk-history.js';
+import { type Identity, identify, type PlainFile, reconcile, stampOf } from './disk-identity.js';
+import { errnoOf, flush, ifAbsent, makeFolder } from './disk-io.js';
 import type { Fill } from './disk-spool.js';
-import { infoOf, statOf } from './disk-tree.js';
+import { type DiskTree, infoOf, statOf } from './disk-tree.js';
 
 const nameClash = (cause?: unknown) =>
   new AfsError('conflict', 'A file and a directory cannot share a name. Choose another path.', { cause });
@@ -19,6 +20,7 @@ export class DiskEntry {
   readonly isDirectory: boolean;
 
   constructor(
+    private readonly tree: DiskTree,
     readonly key: string,
     readonly path: string,
     readonly history: DiskHistory,
@@ -33,25 +35,27 @@ export class DiskEntry {
     return (this.isDirectory ? stats?.isDirectory() : stats?.isFile()) ? stats : undefined;
   }
 
+  info(stats: BigIntStats): ObjectInfo {
+    return infoOf(this.tree, this.key, stats);
+  }
+
   async headOf(stats: BigIntStats): Promise<ObjectHead> {
-    if (this.isDirectory) return { ...infoOf(this.key, stats), metadata: {} };
-    const versionId = stampOf(stats);
-    const metadata = (await this.history.read(versionId))?.metadata ?? {};
-    return { ...infoOf(this.key, stats), versionId, metadata, attributes: attributesOf(stats) };
+    if (this.isDirectory) return { ...this.info(stats), metadata: {} };
+    const { versionId, version } = await this.findVersion(this.plainFile(stats));
+    return { ...this.info(stats), versionId, metadata: version?.metadata ?? {}, attributes: attributesOf(stats) };
   }
 
   /** The newest version, after the history has taken in whatever other programs did to the file. */
   async reconcile(stats: BigIntStats | undefined): Promise<DiskVersion | undefined> {
     if (!this.versioned) return this.history.newest();
-    const file = stats && { path: this.path, stats, etag: infoOf(this.key, stats).etag };
-    return this.history.reconcile(this.key, file, this.now);
+    return reconcile(this.history, this.key, stats && this.plainFile(stats), this.now);
   }
 
   /** The rename is the commit: before it nothing has changed, and after it the file is whole. */
   async write(fill: Fill, options: PutOptions, old: BigIntStats | undefined): Promise<Written> {
     const { metadata = {}, attributes = old && attributesOf(old) } = options;
     const previous = await this.reconcile(old);
-    await mkdir(this.history.folder, { recursive: true });
+    await makeFolder(this.history.folder);
     const scratch = join(this.history.folder, `${randomId(8)}.tmp`);
     let version: DiskVersion | undefined;
     try {
@@ -61,7 +65,7 @@ export class DiskEntry {
       await fill(scratch, { modifiedAt, mode: attributes && Number(attributes.mode) });
       const stats = await stat(scratch, { bigint: true });
       const stamp = stampOf(stats);
-      const { key, etag, size } = infoOf(this.key, stats);
+      const { key, etag, size } = this.info(stats);
       const link = this.versioned ? previous?.versionId : undefined;
       version = { key, versionId: stamp, previous: link, stamp, etag, size, modifiedAt: this.now, metadata };
       await this.history.prepare(version, this.versioned ? scratch : undefined);
@@ -70,11 +74,16 @@ export class DiskEntry {
       await Promise.all([rm(scratch, { force: true }), version && this.history.discard(version.versionId)]);
       throw error;
     }
+    // The rename has given the file a new change time, and so its ETag.
+    const placed = await this.stats().catch(() => undefined);
+    const isOurs = placed !== undefined && stampOf(placed) === version.stamp;
+    const etag = isOurs ? this.info(placed).etag : version.etag;
     await this.afterCommit(async () => {
+      if (this.versioned && isOurs) await this.history.noteEtag(version, etag);
       await this.history.advance(version.versionId);
       if (!this.versioned && previous) await this.history.discard(previous.versionId);
     });
-    return { etag: version.etag, versionId: version.versionId };
+    return { etag, versionId: version.versionId };
   }
 
   async remove(old: BigIntStats): Promise<{ versionId?: string }> {
@@ -105,6 +114,23 @@ export class DiskEntry {
       () => true,
       (error) => (['ENOTEMPTY', 'EEXIST'].includes(errnoOf(error)) ? false : (ifAbsent(error) ?? true)),
     );
+  }
+
+  private plainFile(stats: BigIntStats): PlainFile {
+    const { etag } = this.info(stats);
+    const isCurrent = () => this.stats().then((now) => now !== undefined && this.info(now).etag === etag);
+    return { path: this.path, stats, etag, isCurrent };
+  }
+
+  /** It takes no lock, and most often reads one record. */
+  private async findVersion(file: PlainFile): Promise<Identity> {
+    const stamp = stampOf(file.stats);
+    const named = await this.history.read(stamp);
+    const byStamp = { versionId: stamp, version: named };
+    if (!this.versioned || named?.seenAs === file.etag) return byStamp;
+    const found = await identify(this.history, file, { named, newest: await this.history.newest() });
+    // If a write has overtaken this read, the stamp is all that is left to go by.
+    return found.version || found.versionId === stamp || (await file.isCurrent()) ? found : byStamp;
   }
 
   private async moveIntoPlace(scratch: string): Promise<void> {

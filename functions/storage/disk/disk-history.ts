@@ -1,12 +1,12 @@
-import { type BigIntStats, constants } from 'node:fs';
-import { copyFile, mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { constants } from 'node:fs';
+import { appendFile, copyFile, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { randomId } from '../../core/ids.js';
-import { digest } from '../digest.js';
 import type { ObjectInfo } from '../object-store.js';
 import { RecordKind } from '../records.js';
 import { isPruned, type VersionCap } from '../retention.js';
-import { flush, ifAbsent, replaceWith, writeDurably } from './disk-io.js';
+import { flush, ifAbsent, makeFolder, replaceWith, writeDurably } from './disk-io.js';
+import { removeEmptyFoldersAbove } from './disk-layout.js';
 
 export interface DiskVersion {
   key: string;
@@ -19,13 +19,13 @@ export interface DiskVersion {
   size: number;
   modifiedAt: number;
   metadata: Record<string, string>;
+  /** The last ETag under which the plain file was known to hold these bytes. */
+  seenAs?: string;
 }
 
-const records = new RecordKind<DiskVersion>('disk version', 1);
+/** In format 2, the line of JSON is followed by a line for each ETag that was noted. */
+const records = new RecordKind<DiskVersion>('disk version', 2, undefined, { 1: (record) => record });
 const VERSION_ID = /^[0-9a-z]{1,40}$/;
-
-/** Names a state of a file, and doubles as its version id. It holds no inode, so it survives a backup and restore. */
-export const stampOf = (stats: BigIntStats): string => digest(`${stats.mtimeNs / 1000n} ${stats.size}`, 20);
 
 /**
  * One key's versions: a folder with a record and a copy of the bytes for each, linked from `newest` backwards.
@@ -42,7 +42,17 @@ export class DiskHistory {
   async read(versionId: string | undefined): Promise<DiskVersion | undefined> {
     if (versionId === undefined || !VERSION_ID.test(versionId)) return undefined;
     const body = await readFile(join(this.folder, `${versionId}.json`)).catch(ifAbsent);
-    return body && records.decode(body);
+    if (!body) return undefined;
+    const [record = '', ...etags] = body.toString().split('\n');
+    const [version, seenAs] = [records.decode(Buffer.from(record)), etags.at(-1)];
+    return { ...version, etag: seenAs ?? version.etag, seenAs };
+  }
+
+  /** Needs no lock and no flush: a note that is lost or torn only costs a comparison. It never makes a record anew. */
+  async noteEtag(version: DiskVersion, etag: string): Promise<DiskVersion> {
+    const flag = constants.O_WRONLY | constants.O_APPEND;
+    await appendFile(join(this.folder, `${version.versionId}.json`), `\n${etag}`, { flag }).catch(() => undefined);
+    return { ...version, etag, seenAs: etag };
   }
 
   async newest(): Promise<DiskVersion | undefined> {
@@ -68,7 +78,7 @@ export class DiskHistory {
 
   /** Stores a version, with a copy of the file at `source` if given. It joins the history with `advance`. */
   async prepare(version: DiskVersion, source?: string): Promise<void> {
-    await mkdir(this.folder, { recursive: true });
+    await makeFolder(this.folder);
     await Promise.all([
       source && replaceWith(this.contentPath(version.versionId), (to) => copyDurably(source, to)),
       replaceWith(join(this.folder, `${version.versionId}.json`), (to) =>
@@ -94,36 +104,6 @@ export class DiskHistory {
     return { ...marker, metadata: {} };
   }
 
-  /** Makes the newest version describe the plain file as it is, and gives that version. */
-  async reconcile(
-    key: string,
-    file: { path: string; stats: BigIntStats; etag: string } | undefined,
-    now: number,
-  ): Promise<DiskVersion | undefined> {
-    const newest = await this.newest();
-    if (!file) return newest?.stamp ? this.addMarker(key, newest, now) : newest;
-    const stamp = stampOf(file.stats);
-    if (newest?.stamp === stamp) return newest;
-
-    let version = await this.read(stamp);
-    // A version that follows the newest is our own write, whose process died just after the rename.
-    if (!version || (newest && version.previous !== newest.versionId)) {
-      version = {
-        key,
-        versionId: version ? randomId(20) : stamp,
-        previous: newest?.versionId,
-        stamp,
-        etag: file.etag,
-        size: Number(file.stats.size),
-        modifiedAt: Math.max(Number(file.stats.mtimeMs), newest ? now : 0),
-        metadata: {},
-      };
-      await this.prepare(version, file.path);
-    }
-    await this.advance(version.versionId);
-    return version;
-  }
-
   /** Removes the versions replaced before `before`, those over the cap, and whatever a dead process left behind. */
   async prune(before: Date, cap?: VersionCap): Promise<void> {
     const kept: DiskVersion[] = [];
@@ -147,6 +127,7 @@ export class DiskHistory {
 
   async erase(): Promise<void> {
     await rm(this.folder, { recursive: true, force: true });
+    await removeEmptyFoldersAbove(this.folder);
   }
 }
 

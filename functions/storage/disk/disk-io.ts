@@ -1,4 +1,4 @@
-import { open, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { AfsError, isAfsError } from '../../core/errors.js';
 import { randomId } from '../../core/ids.js';
 
@@ -19,6 +19,17 @@ export function diskError(cause: unknown): AfsError {
   return new AfsError('unavailable', `${problem} (${code || 'no code'}). The operator should check the folder.`, {
     cause,
   });
+}
+
+/** Makes a folder with those above it, which others remove whenever they are empty. */
+export async function makeFolder(path: string): Promise<void> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return void (await mkdir(path, { recursive: true }));
+    } catch (error) {
+      if (errnoOf(error) !== 'ENOENT' || attempt === 10) throw error;
+    }
+  }
 }
 
 export interface NewFileOptions {

@@ -29,3 +29,15 @@ export async function readPlainFile(
     await handle.close();
   }
 }
+
+const COMPARED_BYTES = 1024 * 1024;
+
+/** Compares two files of one size, piece by piece. False if either is missing. */
+export async function haveSameBytes(first: string, second: string): Promise<boolean> {
+  for (let start = 0; ; start += COMPARED_BYTES) {
+    const range = { start, end: start + COMPARED_BYTES };
+    const [one, other] = await Promise.all([first, second].map((path) => readPlainFile(path, { range })));
+    if (!one || !other || Buffer.compare(one.body, other.body) !== 0) return false;
+    if (one.body.length < COMPARED_BYTES) return true;
+  }
+}

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { DAY_MS } from '../../core/clock.js';
 import { randomId } from '../../core/ids.js';
 import { flush, ifAbsent, type NewFileOptions, writeDurably } from './disk-io.js';
-import { PRIVATE_FOLDER } from './disk-tree.js';
+import { PRIVATE_FOLDER } from './disk-layout.js';
 
 /** Puts content in a new file at `path`, and flushes it. */
 export type Fill = (path: string, options: NewFileOptions & { modifiedAt: number }) => Promise<void>;

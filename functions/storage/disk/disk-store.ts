@@ -1,9 +1,8 @@
 import { readdir, rm } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { systemClock } from '../../core/clock.js';
-import { type CallOptions, checkDeadline } from '../../core/deadline.js';
+import { type CallOptions, checkDeadline, untilAborted } from '../../core/deadline.js';
 import { isStreamed } from '../bodies.js';
-import { digest } from '../digest.js';
 import { compareKeys, isInRange, pageOf } from '../listing.js';
 import {
   type Body,
@@ -31,19 +30,23 @@ import {
   type Written,
 } from '../object-store.js';
 import type { LocalStoreOptions, Prunable, VersionCap } from '../retention.js';
-import { attributesOf, DiskEntry } from './disk-entry.js';
-import { DiskHistory, stampOf } from './disk-history.js';
+import { DiskEntry } from './disk-entry.js';
+import { getObject } from './disk-get.js';
+import { DiskHistory } from './disk-history.js';
 import { diskError, ifAbsent, writeDurably } from './disk-io.js';
+import { historyFolder, historyName, listHistoryFolders, lockName, PRIVATE_FOLDER } from './disk-layout.js';
 import { withLock } from './disk-lock.js';
-import { readPlainFile } from './disk-read.js';
 import { type Fill, pruneSpool, withSpooled } from './disk-spool.js';
-import { infoOf, PRIVATE_FOLDER, resolveKey, walk } from './disk-tree.js';
+import { type DiskTree, resolveKey, walk } from './disk-tree.js';
+import { upgradeFolder } from './disk-upgrade.js';
 
 /** Each object is a plain file under `root`. Any number of processes may share the folder. */
 export class DiskObjectStore implements ObjectStore, Prunable {
   readonly root: string;
   readonly location: string;
   readonly keepsPacks = false;
+  private opening?: Promise<DiskTree>;
+  private tree?: DiskTree;
 
   constructor(
     root: string,
@@ -54,18 +57,7 @@ export class DiskObjectStore implements ObjectStore, Prunable {
   }
 
   get(key: string, options: GetOptions = {}): Promise<StoredObject | null> {
-    return this.reading(key, options, async (entry) => {
-      const current = await entry.stats();
-      if (options.versionId !== undefined && options.versionId !== (current && stampOf(current))) {
-        return this.getVersion(entry, options);
-      }
-      if (entry.isDirectory) return current ? { ...(await entry.headOf(current)), body: new Uint8Array() } : null;
-      const file = await readPlainFile(entry.path, options);
-      if (options.versionId !== undefined && options.versionId !== (file && stampOf(file.stats))) {
-        return this.getVersion(entry, options);
-      }
-      return file ? { ...(await entry.headOf(file.stats)), body: file.body } : null;
-    });
+    return this.reading(key, options, (entry) => getObject(entry, options));
   }
 
   async head(key: string, options: HeadOptions = {}): Promise<ObjectHead | null> {
@@ -86,7 +78,7 @@ export class DiskObjectStore implements ObjectStore, Prunable {
     const result = await this.locked(key, options, async (entry) => {
       const old = await entry.stats();
       const { ifMatch } = options;
-      if (ifMatch !== undefined) checkMode({ kind: 'update', etag: ifMatch }, old && infoOf(key, old).etag);
+      if (ifMatch !== undefined) checkMode({ kind: 'update', etag: ifMatch }, old && entry.info(old).etag);
       if (!entry.isDirectory) return old ? entry.remove(old) : {};
       await Promise.all([entry.history.erase(), entry.removeDirectory()]);
       return {};
@@ -95,14 +87,14 @@ export class DiskObjectStore implements ObjectStore, Prunable {
     return result;
   }
 
-  list(options: ListOptions): Promise<ListPage> {
-    return pageOf(walk(this.root, options), options.limit).catch(rethrow);
+  async list(options: ListOptions): Promise<ListPage> {
+    return pageOf(walk(await this.open(options), options), options.limit).catch(rethrow);
   }
 
   async listDeleted(options: DeletedOptions): Promise<DeletedPage> {
     const objects: ObjectInfo[] = [];
     try {
-      for await (const { history } of this.histories(options)) {
+      for await (const { history } of this.histories(options.prefix, options)) {
         const key = (await history.newest())?.key;
         if (key === undefined || key.endsWith('/') || !isInRange(key, options) || (await this.head(key))) continue;
         const deleted = await this.locked(key, options, async (entry) =>
@@ -139,12 +131,11 @@ export class DiskObjectStore implements ObjectStore, Prunable {
     const old = { count: 0, bytes: 0, complete: false };
     let seen = 0;
     try {
-      // Histories are named by a hash, so those of other prefixes are opened too.
-      for await (const { history } of this.histories(options)) {
+      for await (const { history } of this.histories(prefix, options)) {
         const newest = await history.newest();
         for await (const version of history.from(newest)) {
-          if (++seen > MAX_COUNTED_VERSIONS) return old;
           if (!version.key.startsWith(prefix)) break;
+          if (++seen > MAX_COUNTED_VERSIONS) return old;
           if (version === newest || !version.stamp) continue;
           old.count++;
           old.bytes += version.size;
@@ -172,7 +163,7 @@ export class DiskObjectStore implements ObjectStore, Prunable {
 
   async purgeAll(prefix: string, options: CallOptions = {}): Promise<void> {
     try {
-      for await (const { history, name } of this.histories(options)) {
+      for await (const { history, name } of this.histories(prefix, options)) {
         if ((await history.key())?.startsWith(prefix)) await this.lock(name, () => history.erase(), options.signal);
       }
       const folder = await resolveKey(this.root, prefix);
@@ -187,7 +178,7 @@ export class DiskObjectStore implements ObjectStore, Prunable {
 
   async prune(before: Date, cap?: VersionCap): Promise<void> {
     await pruneSpool(this.root).catch(rethrow);
-    for await (const { history, name } of this.histories({})) {
+    for await (const { history, name } of this.histories('', {})) {
       const key = await history.key();
       await this.lock(name, async () => {
         // A write may have landed just before its process died, and its version must not pass for litter.
@@ -202,26 +193,9 @@ export class DiskObjectStore implements ObjectStore, Prunable {
     return this.locked(key, options, async (entry) => {
       if (entry.isDirectory) return entry.makeDirectory();
       const old = await entry.stats();
-      checkMode(mode, old && infoOf(key, old).etag);
+      checkMode(mode, old && entry.info(old).etag);
       return entry.write(fill, options, old);
     });
-  }
-
-  private async getVersion({ key, history }: DiskEntry, options: GetOptions): Promise<StoredObject | null> {
-    const version = await history.read(options.versionId);
-    const file = version && (await readPlainFile(history.contentPath(version.versionId), options));
-    if (!version || !file) return null;
-    const { versionId, etag, size, metadata } = version;
-    return {
-      key,
-      versionId,
-      etag,
-      size,
-      metadata,
-      modifiedAt: new Date(version.modifiedAt),
-      attributes: attributesOf(file.stats),
-      body: file.body,
-    };
   }
 
   /** As on S3, a directory goes with its last file, unless it was made on purpose. */
@@ -237,37 +211,51 @@ export class DiskObjectStore implements ObjectStore, Prunable {
     }
   }
 
-  private async *histories({ signal }: CallOptions): AsyncGenerator<{ history: DiskHistory; name: string }> {
-    const folder = join(this.root, PRIVATE_FOLDER, 'versions');
-    for (const name of (await readdir(folder).catch(ifAbsent)) ?? []) {
-      checkDeadline(signal);
-      yield { name, history: new DiskHistory(join(folder, name)) };
+  /** The histories of the keys with a prefix, and perhaps of some others. */
+  private async *histories(
+    prefix: string,
+    options: CallOptions,
+  ): AsyncGenerator<{ history: DiskHistory; name: string }> {
+    await this.open(options);
+    for await (const folder of listHistoryFolders(this.root, prefix, options)) {
+      yield { name: basename(folder), history: new DiskHistory(folder) };
     }
+  }
+
+  /** The first call upgrades the folder if it has to, and that goes on after a caller has given up. */
+  private async open({ signal }: CallOptions = {}): Promise<DiskTree> {
+    checkDeadline(signal);
+    this.opening ??= upgradeFolder(this.root).then(
+      (upgradedAt) => ({ root: this.root, upgradedAt }),
+      (error) => {
+        this.opening = undefined;
+        return rethrow(error);
+      },
+    );
+    this.tree ??= await untilAborted(this.opening, signal);
+    return this.tree;
   }
 
   private async entry(key: string): Promise<DiskEntry> {
     const { versioned = () => true, clock = systemClock } = this.options;
-    const history = new DiskHistory(join(this.root, PRIVATE_FOLDER, 'versions', nameOf(key)));
-    return new DiskEntry(key, await resolveKey(this.root, key), history, versioned(key), clock());
+    const history = new DiskHistory(historyFolder(this.root, key));
+    return new DiskEntry(await this.open(), key, await resolveKey(this.root, key), history, versioned(key), clock());
   }
 
   private async reading<T>(key: string, { signal }: CallOptions, task: (entry: DiskEntry) => Promise<T>): Promise<T> {
-    checkDeadline(signal);
+    await this.open({ signal });
     return this.entry(key).then(task).catch(rethrow);
   }
 
   private async locked<T>(key: string, { signal }: CallOptions, task: (entry: DiskEntry) => Promise<T>): Promise<T> {
-    checkDeadline(signal);
-    return this.lock(nameOf(key), () => this.entry(key).then(task), signal).catch(rethrow);
+    await this.open({ signal });
+    return this.lock(historyName(key), () => this.entry(key).then(task), signal).catch(rethrow);
   }
 
   private lock<T>(name: string, task: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    return withLock(join(this.root, PRIVATE_FOLDER, 'locks'), name.slice(0, 16), task, signal);
+    return withLock(join(this.root, PRIVATE_FOLDER, 'locks'), lockName(name), task, signal);
   }
 }
-
-/** Names a key's history. Its first half names the lock, which keys share if a case-blind disk takes them for one. */
-const nameOf = (key: string): string => digest(key.normalize('NFC').toLowerCase(), 16) + digest(key, 16);
 
 function rethrow(error: unknown): never {
   throw diskError(error);

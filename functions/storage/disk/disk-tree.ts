@@ -7,9 +7,7 @@ import { digest } from '../digest.js';
 import { compareKeys, type Listed } from '../listing.js';
 import type { ListOptions, ObjectInfo } from '../object-store.js';
 import { ifAbsent } from './disk-io.js';
-
-/** The folder in the root that holds versions, locks and unfinished writes. No key can name it. */
-export const PRIVATE_FOLDER = '.afs';
+import { PRIVATE_FOLDER } from './disk-layout.js';
 
 const STAT_BATCH = 64;
 /** Windows gives these names and characters a meaning of their own, or drops them. */
@@ -17,11 +15,22 @@ const UNFIT_FOR_WINDOWS = /[<>:"|?*]|[. ]$|~\d|^(con|prn|aux|nul|com\d|lpt\d)(\.
 
 export const statOf = (path: string): Promise<BigIntStats | undefined> => lstat(path, { bigint: true }).catch(ifAbsent);
 
-/** Made from the file's identity, time and size, so that a listing reads no content. Each write moves the time on. */
-export function infoOf(key: string, stats: BigIntStats): ObjectInfo {
+export interface DiskTree {
+  root: string;
+  /** When the folder was upgraded from format 1, in nanoseconds. A file keeps its ETag from then until it changes. */
+  upgradedAt: bigint;
+}
+
+/**
+ * The ETag is made from the file's identity, times and size, so that a listing reads no content. Each write of ours
+ * moves the modification time on. Another program can set that time back, but not the change time.
+ */
+export function infoOf({ upgradedAt }: DiskTree, key: string, stats: BigIntStats): ObjectInfo {
   const modifiedAt = new Date(Number(stats.mtimeMs));
   if (stats.isDirectory()) return { key, size: 0, etag: 'directory', modifiedAt };
-  return { key, size: Number(stats.size), etag: digest(`${stats.ino} ${stats.mtimeNs} ${stats.size}`, 32), modifiedAt };
+  const changed = stats.ctimeNs < upgradedAt ? '' : ` ${stats.ctimeNs}`;
+  const etag = digest(`${stats.ino} ${stats.mtimeNs} ${stats.size}${changed}`, 32);
+  return { key, size: Number(stats.size), etag, modifiedAt };
 }
 
 /** The path of a key under `root`. Refuses a key that would leave it, and any that passes through a symbolic link. */
@@ -45,13 +54,14 @@ export async function resolveKey(root: string, key: string): Promise<string> {
 }
 
 /** The entries of a listing, in key order. An empty directory is listed as its marker; links and devices are not. */
-export async function* walk(root: string, options: ListOptions): AsyncGenerator<Listed> {
+export async function* walk(tree: DiskTree, options: ListOptions): AsyncGenerator<Listed> {
   const directory = options.prefix.slice(0, options.prefix.lastIndexOf('/') + 1);
-  await resolveKey(root, directory);
-  yield* walkDirectory(root, directory, options);
+  await resolveKey(tree.root, directory);
+  yield* walkDirectory(tree, directory, options);
 }
 
-async function* walkDirectory(root: string, directory: string, options: ListOptions): AsyncGenerator<Listed> {
+async function* walkDirectory(tree: DiskTree, directory: string, options: ListOptions): AsyncGenerator<Listed> {
+  const { root } = tree;
   const { prefix, delimited, after, signal } = options;
   checkDeadline(signal);
   const children = await readdir(join(root, directory), { withFileTypes: true }).catch(ifAbsent);
@@ -63,7 +73,7 @@ async function* walkDirectory(root: string, directory: string, options: ListOpti
 
   if (keys.length === 0 && directory !== '' && directory.startsWith(prefix) && isNew(directory)) {
     const stats = await statOf(join(root, directory));
-    if (stats) yield infoOf(directory, stats);
+    if (stats) yield infoOf(tree, directory, stats);
   }
   const wanted = keys
     .filter(
@@ -75,8 +85,8 @@ async function* walkDirectory(root: string, directory: string, options: ListOpti
     const stats = await Promise.all(batch.map((key) => (key.endsWith('/') ? undefined : statOf(join(root, key)))));
     for (const [index, key] of batch.entries()) {
       const found = stats[index];
-      if (found?.isFile()) yield infoOf(key, found);
-      else if (key.endsWith('/')) yield* delimited ? [key] : walkDirectory(root, key, options);
+      if (found?.isFile()) yield infoOf(tree, key, found);
+      else if (key.endsWith('/')) yield* delimited ? [key] : walkDirectory(tree, key, options);
     }
   }
 }
