@@ -70,7 +70,11 @@ async function undo(id: string, { dryRun, force }: { dryRun?: boolean; force?: b
   if (run.options.json) return;
   if (touched.length === 0) note('Nothing is left to take back.');
   else if (dryRun) note('A dry run: nothing was changed.');
-  else note(`Took back ${counted(touched.length, 'file')}. To redo: ${run.undoCommand(answer.id)}`);
+  else {
+    const gone = touched.filter(({ action }) => action === 'gone').length;
+    const left = gone > 0 ? `, and left ${gone} whose old versions are gone` : '';
+    note(`Took back ${counted(touched.length - gone, 'file')}${left}. To redo: ${run.undoCommand(answer.id)}`);
+  }
 }
 
 async function restore(path: string, version: string | undefined, _: object, command: Command) {

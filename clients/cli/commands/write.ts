@@ -64,9 +64,11 @@ async function rm(paths: string[], options: { recursive?: boolean; force?: boole
   };
   const targets = (await pMap(paths, lookUp, { concurrency: 8 })).filter((target) => target !== undefined);
   const deleted = new Set<string>();
+  const kept: string[] = [];
   const remove = async ({ path, isDirectory, files }: (typeof targets)[number]) => {
     const answer = isDirectory ? await client.files.deleteTree(path, { onProgress }) : await client.files.delete(path);
     const skipped = new Set(reportSkipped(answer ?? {}));
+    kept.push(...skipped);
     for (const file of files) if (!skipped.has(file)) deleted.add(file);
   };
   await pMap(targets, (target) => remove(target).catch(ignoring('not_found')), { concurrency: 8 }).catch((error) => {
@@ -76,9 +78,16 @@ async function rm(paths: string[], options: { recursive?: boolean; force?: boole
   const names = [...deleted].sort();
   const undo = names.length > 0 ? ` To take it back: ${run.undoCommand()}` : '';
   const files = names.length === 1 ? names[0] : counted(names.length, 'file');
-  const what = names.length === 0 && targets.length > 0 ? targets.map(({ path }) => path).join(', ') : files;
-  run.show({ deleted: names, changeSet: run.changeSet }, [paint(`Deleted ${what}.${undo}`)]);
+  const what =
+    names.length + kept.length === 0 && targets.length > 0 ? targets.map(({ path }) => path).join(', ') : files;
+  const skipped = kept.length > 0 ? kept.sort() : undefined;
+  run.show({ deleted: names, skipped, changeSet: run.changeSet }, [
+    paint(`Deleted ${what}${leftAlone(skipped)}.${undo}`),
+  ]);
 }
+
+const leftAlone = (skipped?: string[]): string =>
+  skipped ? `, and left ${counted(skipped.length, 'file')} alone` : '';
 
 function reportSkipped({ skipped = [] }: Partial<TreeAnswer>): string[] {
   for (const path of skipped) note(`${path} was changed meanwhile, and was left alone.`, 'yellow');
@@ -98,10 +107,14 @@ const transfer =
         advising('already_exists', (message) =>
           message.replace(/ already exists.*/s, ' exists. Add --force to replace it.'),
         ),
-      );
+      )
+      .catch((error) => {
+        if (error.progress) note(`Only some of the files were done. To take that back: ${run.undoCommand()}`);
+        throw error;
+      });
     reportSkipped(answer);
-    const count = answer.files === 1 ? '' : ` (${counted(answer.files, 'file')})`;
-    const said = `${kind === 'move' ? 'Moved' : 'Copied'} ${from} to ${path}${count}. To take it back: ${run.undoCommand()}`;
+    const count = answer.files === 1 && !answer.skipped ? '' : ` (${counted(answer.files, 'file')})`;
+    const said = `${kind === 'move' ? 'Moved' : 'Copied'} ${from} to ${path}${count}${leftAlone(answer.skipped)}. To take it back: ${run.undoCommand()}`;
     run.show({ from, path, ...answer, changeSet: run.changeSet }, [paint(said)]);
   };
 
