@@ -1,8 +1,8 @@
-import type { MeAnswer } from '../../functions/contract/tenants.js';
 import { isAfsError } from '../../functions/core/errors.js';
 import { randomId } from '../../functions/core/ids.js';
 import { Client, type TenantAnswer } from '../typescript/index.js';
 import { serviceUrl } from './account.js';
+import type { Me } from './files/rights.js';
 import { Workspace } from './workspace.js';
 
 export const MAX_TENANTS = 5000;
@@ -13,7 +13,7 @@ export interface Identity {
   key: string;
   isAdmin: boolean;
   /** Absent for an admin who has no tenant yet. */
-  me?: MeAnswer;
+  me?: Me;
 }
 
 /** The admin key has no rules. The workspace asks for the tenant's mounts itself. */

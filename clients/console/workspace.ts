@@ -1,9 +1,8 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
-import type { MeAnswer } from '../../functions/contract/tenants.js';
 import type { Client } from '../typescript/index.js';
 import { Drafts } from './files/drafts.js';
-import { Rights } from './files/rights.js';
+import { type Me, Rights } from './files/rights.js';
 import { Tree } from './files/tree.js';
 import { Uploads } from './files/uploads.js';
 import { Observable, useObserved } from './ui/observable.js';
@@ -32,7 +31,7 @@ export class Workspace {
 
   constructor(
     readonly client: Client,
-    readonly me: MeAnswer,
+    readonly me: Me,
   ) {
     this.tree = new Tree(client);
     this.rights = new Observable(new Rights(me));

@@ -129,6 +129,7 @@ export const tokenAnswer = z.object({
 
 export const meAnswer = z.object({
   tenant: z.string(),
+  tenantCreatedAt: timestamp.describe('Tells the tenant from an erased one that had the same id.'),
   subject: z.string().describe('The name that versions and chat sessions record.'),
   root,
   ...ruleFields,

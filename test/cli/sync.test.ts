@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { Ledger } from '../../clients/cli/sync/ledger.js';
+import { Ledger, ledgerPath } from '../../clients/cli/sync/ledger.js';
 import type { Pairing } from '../../clients/cli/sync/plan.js';
 import { planPull } from '../../clients/cli/sync/pull.js';
 import { planPush } from '../../clients/cli/sync/push.js';
@@ -12,7 +12,7 @@ import { createBucket, minioUrl } from '../support/minio.js';
 import { spawnServer } from '../support/service.js';
 import { commandForSuite } from './command.js';
 
-const { afs, json, client, cwd } = await commandForSuite();
+const { afs, json, client, cwd, server } = await commandForSuite();
 
 function folderOf(files: Record<string, string | Buffer>): string {
   const folder = scratchFolder();
@@ -95,6 +95,60 @@ test("push replaces an agent's later work only by --force", async () => {
   const read = () => Promise.all(['theirs', 'both', 'rewritten'].map((name) => client.store.readFile(`kept/${name}`)));
   expect([(await afs(`push ${folder} kept`)).code, await read()]).toEqual([5, ['agent', 'agent', 'mine']]);
   expect([(await afs(`push ${folder} kept -f`)).code, await read()]).toEqual([0, ['old', 'mine', 'mine']]);
+});
+
+const filesIn = (directory: string) => client.store.listFiles(directory, { recursive: true });
+
+test('what an agent deleted or renamed stays gone, whichever token pushes, and the command says so', async () => {
+  const folder = folderOf({ deleted: 'a', renamed: 'b', kept: 'c' });
+  fs.mkdirSync(join(folder, 'hollow'));
+  await afs(`push ${folder} tidy`);
+  await client.files.delete('tidy/deleted');
+  await client.files.move('tidy/renamed', 'tidy/new');
+  await client.files.deleteDirectory('tidy/hollow');
+  const env = { AFS_URL: server.url, AFS_KEY: (await client.createToken()).token };
+  for (const { code, output } of [await afs(`pull tidy ${folder}`), await afs(`push ${folder} tidy`, { env })])
+    expect([code, output]).toEqual([0, expect.stringContaining('not pushed: deleted, hollow/, renamed.')]);
+  expect((await afs('ls tidy')).output).toBe('tidy/kept\ntidy/new\n');
+  expect(await json(`push ${folder} tidy --force`)).toMatchObject({ created: ['deleted', 'hollow/', 'renamed'] });
+});
+
+test('a file that is gone from the service conflicts if it was edited here, and is new once it was gone here too', async () => {
+  const folder = folderOf({ edited: 'a', remade: 'b' });
+  await afs(`push ${folder} again`);
+  await client.files.deleteTree('again');
+  fs.writeFileSync(join(folder, 'edited'), 'mine');
+  fs.rmSync(join(folder, 'remade'));
+  expect((await json(`push ${folder} again`)).failed).toMatchObject([{ path: 'edited', code: 'conflict' }]);
+  fs.writeFileSync(join(folder, 'remade'), 'b');
+  await afs(`push ${folder} again`);
+  expect(await filesIn('again')).toEqual(['remade']);
+});
+
+test('push spares a file that an agent made under the name of a new one here', async () => {
+  const folder = folderOf({ first: 'a' });
+  await afs(`push ${folder} twins`);
+  await client.files.write('twins/todo', 'agent');
+  fs.writeFileSync(join(folder, 'todo'), 'mine');
+  expect([(await afs(`push ${folder} twins`)).code, await client.store.readFile('twins/todo')]).toEqual([5, 'agent']);
+});
+
+test('a tenant that was erased and made again gets the whole folder', async () => {
+  const { tenants } = client.with({ key: server.keys.adminKey });
+  const push = `push ${folderOf({ a: 'a' })} --tenant phoenix`;
+  await tenants.create({ id: 'phoenix' });
+  await afs(push);
+  await tenants.erase('phoenix');
+  await tenants.create({ id: 'phoenix' });
+  expect(await json(push)).toMatchObject({ created: ['a'], gone: [] });
+});
+
+test('a ledger that is named after its key is taken over', async () => {
+  const folder = folderOf({ 'notes/a.md': 'a' });
+  const access = { url: server.url, key: server.keys.key };
+  const former = ledgerPath({ XDG_CACHE_HOME: join(cwd, 'cache') }, [access, folder, 'former']);
+  fs.cpSync('test/fixtures/cli/ledger-format-1.json', former);
+  expect([(await json(`push ${folder} former`)).gone, fs.existsSync(former)]).toEqual([['notes/a.md'], false]);
 });
 
 test('push fetches a file once to find that it both differs and has changed in the service', async () => {

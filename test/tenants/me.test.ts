@@ -19,7 +19,7 @@ it('tells a key and the admin who they are', async () => {
   const { admin, time } = await withHandbook();
   const rules = { root: 'users/ann', write: ['notes/**'], readOnly: ['notes/law'] };
   const api = await admin.issue('t', { ...rules, expiresIn: 60 });
-  const common = { tenant: 't', mounts: [{ path: 'handbook' }] };
+  const common = { tenant: 't', tenantCreatedAt: new Date(time.now).toISOString(), mounts: [{ path: 'handbook' }] };
   expect((await api.get('/v1/me')).json).toEqual({
     ...common,
     ...rules,

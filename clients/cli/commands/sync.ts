@@ -28,13 +28,26 @@ interface SyncOptions {
   gitignore?: boolean;
 }
 
-const NAMED_SKIPS = 5;
+const MOST_NAMED = 5;
 
-function pair(run: Invocation, localPath: string, path: string, options: SyncOptions): Pairing {
+function firstFew(names: string[]): string {
+  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
+  return names.slice(0, MOST_NAMED).map(escapeInvisible).join(', ') + more;
+}
+
+/** The ledger goes by the files that the key reaches, and not by the key, so that a new key or token finds it. */
+async function openLedger(run: Invocation, folder: string, directory: string): Promise<Ledger> {
+  const access = findAccess(process.env, run.options);
+  const { tenant, tenantCreatedAt, root } = await run.client().me();
+  const pathFor = (service: object) => ledgerPath(process.env, [service, folder, directory]);
+  return new Ledger(pathFor({ url: access.url, tenant, tenantCreatedAt, root }), pathFor(access));
+}
+
+async function pair(run: Invocation, localPath: string, path: string, options: SyncOptions): Promise<Pairing> {
   const { exclude = [], defaultExcludes, dryRun = false, force = false } = options;
   const [folder, directory] = [resolve(localPath), normalizeDirectory(path)];
   const excluded = compileExclusions([...(defaultExcludes ? DEFAULT_EXCLUSIONS : []), ...exclude]);
-  const ledger = new Ledger(ledgerPath(process.env, [findAccess(process.env, run.options), folder, directory]));
+  const ledger = await openLedger(run, folder, directory);
   exitOnSignals();
   process.once('exit', () => {
     if (!dryRun && !ledger.save()) note('What was copied could not be noted. Set XDG_CACHE_HOME to a writable folder.');
@@ -43,22 +56,25 @@ function pair(run: Invocation, localPath: string, path: string, options: SyncOpt
 }
 
 function conclude(run: Invocation, report: Report, { dryRun = false, verbose }: SyncOptions, changeSet?: string): void {
-  const { created, updated, unchanged, skipped, failed, notTried, bytes } = report;
+  const { created, updated, unchanged, gone, skipped, failed, notTried, bytes } = report;
   const listed = [
     ...created.map((path) => paint(`new      ${escapeInvisible(path)}`, 'green')),
     ...updated.map((path) => paint(`changed  ${escapeInvisible(path)}`, 'yellow')),
+    ...gone.map((path) => paint(`gone     ${escapeInvisible(path)}`, 'yellow')),
     ...skipped.map(({ path, reason }) => paint(`skipped  ${escapeInvisible(path)} (${reason})`, 'dim')),
   ];
-  const more = skipped.length > NAMED_SKIPS ? ` and ${skipped.length - NAMED_SKIPS} more` : '';
-  const names = skipped.slice(0, NAMED_SKIPS).map(({ path, reason }) => `${escapeInvisible(path)} (${reason})`);
-  const brief = skipped.length > 0 ? [paint(`Skipped ${names.join(', ')}${more}.`, 'dim')] : [];
+  const names = skipped.map(({ path, reason }) => `${path} (${reason})`);
+  const brief = skipped.length > 0 ? [paint(`Skipped ${firstFew(names)}.`, 'dim')] : [];
+  const goneNote = `Deleted or renamed in the service, so kept here but not pushed: ${firstFew(gone)}. To send such files again, push with --force.`;
   const counts = [`${created.length} new`, `${updated.length} changed`, `${unchanged} unchanged`];
+  if (gone.length > 0) counts.push(`${gone.length} gone from the service`);
   if (failed.length > 0) counts.push(`${failed.length} failed`);
   if (notTried > 0) counts.push(`${notTried} not tried`);
   const summary = `${counts.join(', ')}; ${formatBytes(bytes)} ${dryRun ? 'to copy. A dry run: nothing was changed' : 'copied'}.`;
   if (!run.options.json) for (const { path, message } of failed) note(`${escapeInvisible(path)}: ${message}`, 'red');
   run.show({ ...report, dryRun, changeSet }, [
     ...(dryRun || verbose ? listed : brief),
+    ...(gone.length > 0 ? [paint(goneNote, 'yellow')] : []),
     summary,
     ...(changeSet ? [paint(`To take it back: ${run.undoCommand()}`)] : []),
   ]);
@@ -69,7 +85,10 @@ function conclude(run: Invocation, report: Report, { dryRun = false, verbose }: 
 async function push(folder: string, directory = '', options: SyncOptions, command: Command) {
   const run = new Invocation(command);
   const serverFolder = dirname(localKeysPath(process.env));
-  const plan = await planPush(pair(run, folder, directory, options), { serverFolder, gitignore: options.gitignore });
+  const plan = await planPush(await pair(run, folder, directory, options), {
+    serverFolder,
+    gitignore: options.gitignore,
+  });
   const interrupted = () => note(`\nStopped. Push again to go on, or take it back: ${run.undoCommand()}`);
   if (!options.dryRun) process.once('exit', interrupted);
   const report = await carryOut(plan, options.jobs);
@@ -80,7 +99,7 @@ async function push(folder: string, directory = '', options: SyncOptions, comman
 
 async function pull(directory: string, folder: string, options: SyncOptions, command: Command) {
   const run = new Invocation(command);
-  const pairing = pair(run, folder, directory, options);
+  const pairing = await pair(run, folder, directory, options);
   const plan = await planPull(pairing);
   if (plan.tasks.length === 0 && (await entryAt(pairing.client, pairing.directory)).type === 'file') {
     throw new AfsError('invalid_request', `${quote(directory)} is a file. Use "afs cat", or pull its directory.`);
@@ -101,7 +120,7 @@ export function addSyncCommands(program: Command): void {
     .description("copy a folder's new and changed files to the service")
     .argument('<folder>', 'on this machine')
     .argument('[directory]', "where the folder's content goes (default: the root)")
-    .option('-f, --force', 'replace files that were changed in the service')
+    .option('-f, --force', 'replace files that were changed in the service, and send those deleted there')
     .option('--gitignore', 'leave out what .gitignore files name')
     .addOption(changeSetOption())
     .addHelpText('after', examples('afs push ./notes notes', "afs push . project --gitignore -x '*.log' --dry-run"))

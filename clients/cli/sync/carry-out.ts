@@ -12,6 +12,8 @@ export interface Report {
   created: string[];
   updated: string[];
   unchanged: number;
+  /** Deleted or renamed in the service, and still in the folder. */
+  gone: string[];
   /** Of the files that were created or updated. */
   bytes: number;
   skipped: Plan['skipped'];
@@ -21,7 +23,16 @@ export interface Report {
 
 /** Runs the tasks in parallel. One file's failure does not stop the others. */
 export async function carryOut({ tasks, skipped }: Plan, concurrency: number): Promise<Report> {
-  const report: Report = { created: [], updated: [], unchanged: 0, bytes: 0, skipped, failed: [], notTried: 0 };
+  const report: Report = {
+    created: [],
+    updated: [],
+    unchanged: 0,
+    gone: [],
+    bytes: 0,
+    skipped,
+    failed: [],
+    notTried: 0,
+  };
   const progress = new Progress(tasks);
   let outages = 0;
   const attempt = async (task: Plan['tasks'][number]) => {
@@ -30,6 +41,7 @@ export async function carryOut({ tasks, skipped }: Plan, concurrency: number): P
       const outcome = await task.run();
       outages = 0;
       if (outcome === 'unchanged') report.unchanged++;
+      else if (outcome === 'gone') report.gone.push(task.path);
       else {
         report[outcome].push(task.path);
         report.bytes += task.size;
@@ -44,6 +56,7 @@ export async function carryOut({ tasks, skipped }: Plan, concurrency: number): P
   await pMap(tasks, attempt, { concurrency }).finally(() => progress.stop());
   report.created.sort();
   report.updated.sort();
+  report.gone.sort();
   report.failed.sort((a, b) => (a.path < b.path ? -1 : 1));
   return report;
 }

@@ -13,11 +13,12 @@ export interface Pairing {
   ledger: Ledger;
   excluded: Exclusions;
   dryRun: boolean;
-  /** Replace a file though it has changes that the other side has not seen. */
+  /** Replace a file though it has changes that the other side has not seen, and push one that was deleted there. */
   force: boolean;
 }
 
-export type Outcome = 'created' | 'updated' | 'unchanged';
+/** `gone` is for what was deleted or renamed in the service and is still in the folder. Both sides are left as they are. */
+export type Outcome = 'created' | 'updated' | 'unchanged' | 'gone';
 
 export interface Task {
   /** From the folder, with `/` between names, and after the last if it is an empty directory. */

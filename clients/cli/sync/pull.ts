@@ -8,7 +8,8 @@ import { randomId } from '../../../functions/core/ids.js';
 import { ancestorsOf, isNameable, prefixOf } from '../../../functions/core/paths.js';
 import { quote } from '../../../functions/core/quote.js';
 import { withScratch } from '../local-content.js';
-import { sha256OfFile } from './ledger.js';
+import { listedPaths, sweepGone } from './gone.js';
+import { EMPTY_DIRECTORY, sha256OfFile } from './ledger.js';
 import { type Outcome, type Pairing, type Plan, remoteEntries } from './plan.js';
 import { RemoteFile } from './remote-file.js';
 
@@ -76,6 +77,7 @@ async function pullEntry(pairing: Pairing, listed: string, entry: FileEntry): Pr
   }
   if (entry.type === 'directory') {
     if (!before && !pairing.dryRun) mkdirSync(file, { recursive: true });
+    pairing.ledger.files.set(`${path}/`, EMPTY_DIRECTORY);
     return before ? 'unchanged' : 'created';
   }
   if (before) {
@@ -93,11 +95,14 @@ async function pullEntry(pairing: Pairing, listed: string, entry: FileEntry): Pr
 export async function planPull(pairing: Pairing): Promise<Plan> {
   const tasks: Plan['tasks'] = [];
   const left = new Set<string>();
-  for (const [path, entry] of await remoteEntries(pairing)) {
+  const entries = await remoteEntries(pairing);
+  for (const [path, entry] of entries) {
     const excluded = pairing.excluded(path);
     const shown = entry.type === 'directory' ? `${path}/` : path;
     if (excluded) left.add(excluded);
     else tasks.push({ path: shown, size: entry.size, run: () => pullEntry(pairing, path, entry) });
   }
+  for (const path of sweepGone(pairing, listedPaths(entries)))
+    if (!pairing.excluded(path)) tasks.push({ path, size: 0, run: async () => 'gone' });
   return { tasks, skipped: [...left].map((path) => ({ path, reason: 'excluded' })) };
 }

@@ -3,24 +3,39 @@ import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { FileEntry } from '../../../functions/contract/files.js';
 import { AfsError, ignoring, isAfsError } from '../../../functions/core/errors.js';
-import { ancestorsOf, normalizePath, prefixOf } from '../../../functions/core/paths.js';
+import { normalizePath, prefixOf } from '../../../functions/core/paths.js';
 import { advising } from '../failure.js';
 import { blamingChangeOf, blobOf } from '../local-content.js';
 import { GitIgnore } from './gitignore.js';
-import { sha256Of, sha256OfFile } from './ledger.js';
+import { listedPaths, sweepGone } from './gone.js';
+import { EMPTY_DIRECTORY, sha256Of, sha256OfFile } from './ledger.js';
 import { type Outcome, type Pairing, type Plan, remoteEntries, remotePath } from './plan.js';
 import { RemoteFile } from './remote-file.js';
 
 const changedMeanwhile = () => 'Someone else changed it during the push. Pull it, or add --force to replace it.';
 
-async function pushFile(pairing: Pairing, path: string, entry: FileEntry | undefined): Promise<Outcome> {
+/** `isFirstCopy` says that nothing has been pushed or pulled between the folder and the directory before this run. */
+async function pushFile(
+  pairing: Pairing,
+  path: string,
+  entry: FileEntry | undefined,
+  isFirstCopy: boolean,
+): Promise<Outcome> {
   const file = join(pairing.folder, path);
   // Opened first: should the file change after this, sending fails, so the hash is always that of what was sent.
   const content = await blobOf(file);
   const local = { size: content.size, sha256: await sha256OfFile(file) };
   const remote = entry && new RemoteFile(pairing, path, entry);
   if (await remote?.holdsSame(local)) return 'unchanged';
-  if (!pairing.force && (await remote?.hasChanged())) {
+  const agreed = pairing.ledger.files.get(path);
+  if (!pairing.force && !remote && agreed) {
+    if (agreed.sha256 === local.sha256) return 'gone';
+    throw new AfsError(
+      'conflict',
+      'It was changed here, but deleted or renamed in the service. Add --force to make it again.',
+    );
+  }
+  if (!pairing.force && remote && (agreed ? await remote.differsFrom(agreed) : !isFirstCopy)) {
     throw new AfsError('conflict', 'It has changes in the service that were not pulled. Add --force to replace it.');
   }
   if (!pairing.dryRun) {
@@ -64,19 +79,21 @@ export interface PushOptions {
 
 /** Walks the folder without following any link. */
 export async function planPush(pairing: Pairing, { serverFolder, gitignore }: PushOptions = {}): Promise<Plan> {
-  const { client, folder, excluded, dryRun } = pairing;
+  const { client, folder, ledger, excluded, dryRun, force } = pairing;
   const top = await readdir(folder, { withFileTypes: true });
   const remote = new Map([...(await remoteEntries(pairing))].map(([path, entry]) => [path.normalize('NFC'), entry]));
-  const directories = new Set(
-    [...remote].flatMap(([path, { type }]) => ancestorsOf(type === 'directory' ? `${path}/` : path)),
-  );
+  const listed = listedPaths(remote);
+  const isFirstCopy = ledger.files.size === 0;
+  const gone = sweepGone(pairing, listed);
   const taken = new Set<string>();
   const plan: Plan = { tasks: [], skipped: [] };
 
   const makeDirectory = async (path: string): Promise<Outcome> => {
-    if (directories.has(path.normalize('NFC'))) return 'unchanged';
-    if (!dryRun) await client.files.createDirectory(remotePath(pairing, path));
-    return 'created';
+    if (gone.has(`${path}/`) && !force) return 'gone';
+    const exists = listed.has(`${path}/`.normalize('NFC'));
+    if (!exists && !dryRun) await client.files.createDirectory(remotePath(pairing, path));
+    ledger.files.set(`${path}/`, EMPTY_DIRECTORY);
+    return exists ? 'unchanged' : 'created';
   };
   const visit = async (path: string, item: Dirent, rules?: GitIgnore): Promise<unknown> => {
     const file = join(folder, path);
@@ -87,7 +104,7 @@ export async function planPush(pairing: Pairing, { serverFolder, gitignore }: Pu
     checkName(pairing, path, taken);
     if (item.isFile()) {
       const entry = remote.get(path.normalize('NFC'));
-      const run = () => pushFile(pairing, path, entry?.type === 'file' ? entry : undefined);
+      const run = () => pushFile(pairing, path, entry?.type === 'file' ? entry : undefined, isFirstCopy);
       return plan.tasks.push({ path, size: (await lstat(file)).size, run });
     }
     const inside = await readdir(file, { withFileTypes: true });

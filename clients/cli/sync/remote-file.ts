@@ -21,10 +21,9 @@ export class RemoteFile {
     return true;
   }
 
-  /** Whether it holds other bytes than when the two sides last agreed. False if they never have. */
-  async hasChanged(): Promise<boolean> {
-    const known = this.pairing.ledger.files.get(this.path);
-    return known !== undefined && (await this.content()).sha256 !== known.sha256;
+  /** Whether it holds other bytes than when the two sides last agreed. */
+  async differsFrom(agreed: Agreement): Promise<boolean> {
+    return (await this.content()).sha256 !== agreed.sha256;
   }
 
   private async content(): Promise<Agreement> {

@@ -2,12 +2,15 @@ import type { MeAnswer } from '../../../functions/contract/tenants.js';
 import { isWithin } from '../../../functions/core/paths.js';
 import { Policy } from '../../../functions/files/policy.js';
 
+/** Who is signed in. For the admin the page makes this itself, without asking the service. */
+export type Me = Omit<MeAnswer, 'tenantCreatedAt'>;
+
 /** What a key may change, so that the page offers nothing else. The service still decides each request. */
 export class Rights {
   private readonly policy: Policy;
   private readonly mounts: string[];
 
-  constructor(me: MeAnswer) {
+  constructor(me: Me) {
     this.policy = Policy.OPEN.withRules(me).withRules(me.keyRules ?? {});
     this.mounts = me.mounts.map(({ path }) => path);
   }

@@ -18,6 +18,7 @@ export const routes = [
       const keyRules = keyRulesOf(caller);
       return {
         tenant: tenant.id,
+        tenantCreatedAt: iso(tenant.createdAt),
         subject,
         root,
         read: rules?.read ?? keyRules?.read,

@@ -573,6 +573,7 @@ class Mount1(TypedDict):
 
 class MeAnswer(TypedDict):
     tenant: str
+    tenantCreatedAt: str
     subject: str
     root: NotRequired[str]
     read: NotRequired[list[str]]

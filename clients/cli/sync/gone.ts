@@ -1,0 +1,33 @@
+import { lstatSync } from 'node:fs';
+import { join } from 'node:path';
+import type { FileEntry } from '../../../functions/contract/files.js';
+import { ancestorsOf } from '../../../functions/core/paths.js';
+import type { Pairing } from './plan.js';
+
+/** The paths of the files and directories that a listing shows, composed. A directory's ends in `/`. */
+export function listedPaths(entries: Map<string, FileEntry>): Set<string> {
+  const paths = [...entries].map(([path, { type }]) => (type === 'directory' ? `${path}/` : path).normalize('NFC'));
+  return new Set(paths.flatMap((path) => [path, ...ancestorsOf(path).map((directory) => `${directory}/`)]));
+}
+
+function isHere(folder: string, path: string): boolean {
+  try {
+    return lstatSync(join(folder, path)).isDirectory() === path.endsWith('/');
+  } catch (error) {
+    return !['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '');
+  }
+}
+
+/**
+ * Gives what both sides once held and only the folder still does: it was deleted or renamed in the service. The ledger
+ * keeps those for as long as the folder does, and forgets the rest, so that a later file of such a name counts as new.
+ */
+export function sweepGone({ folder, ledger }: Pairing, listed: Set<string>): Set<string> {
+  const gone = new Set<string>();
+  for (const path of ledger.files.keys()) {
+    if (listed.has(path.normalize('NFC'))) continue;
+    if (isHere(folder, path)) gone.add(path);
+    else ledger.files.delete(path);
+  }
+  return gone;
+}
