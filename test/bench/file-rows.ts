@@ -54,7 +54,8 @@ export async function fileRows({ rig, report }: { rig: Rig; report: Report }): P
       const figure = report.add(name, await repeat(31, (round) => rig.measure(() => succeed(round))));
       if (name.endsWith('with a key')) continue;
       if (name === 'write a new file') report.hold(`${name}: round trips`, roundTrips(figure.requests), 'at most', 3);
-      else report.hold(`${name}: S3 requests`, figure.requests.length, 'at most', 2);
+      // The third is a check that only a server other than AWS gets.
+      else report.hold(`${name}: S3 requests`, figure.requests.length, 'at most', 3);
     }
     report.add('list a directory', await repeat(31, () => rig.measure(() => api.get('/v1/files?directory=scratch'))));
   });

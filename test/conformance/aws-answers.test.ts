@@ -23,10 +23,11 @@ describe.skipIf(!aws)('where AWS answers otherwise than MinIO', () => {
   it("makes none of the extra requests that MinIO's quirks need", async () => {
     const { etag } = await store.put('a/b', body, OVERWRITE);
     aws.proxy.requests.length = 0;
+    await store.put('a/b', body, { kind: 'update', etag });
     expect((await store.list({ prefix: '', delimited: true })).prefixes).toEqual(['a/']);
     await expect(store.delete('a/b', { ifMatch: 'stale' })).rejects.toMatchObject(refusedWith(412));
     await store.delete('a/b', { ifMatch: etag });
-    expect(aws.proxy.requests.map(({ method }) => method)).toEqual(['GET', 'DELETE', 'DELETE']);
+    expect(aws.proxy.requests.map(({ method }) => method)).toEqual(['PUT', 'GET', 'DELETE', 'DELETE']);
   });
 
   it('takes the 404 for If-Match on a missing key as a failed condition', async () => {

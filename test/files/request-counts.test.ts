@@ -1,45 +1,40 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import pMap from 'p-map';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { Ledger } from '../../clients/cli/sync/ledger.js';
 import { planPush } from '../../clients/cli/sync/push.js';
 import { Client } from '../../clients/typescript/index.js';
 import { listen } from '../../functions/local/local-server.js';
-import { createS3Client } from '../../functions/storage/s3/s3-calls.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { modelForSuite } from '../agent/chat-service.js';
 import { namesIn } from '../jobs/job-setup.js';
 import type { Api } from '../support/api.js';
+import { type AwsLikeS3, awsLikeS3ForSuite } from '../support/aws-like-s3.js';
 import { scratchFolder } from '../support/backends.js';
-import { createBucket, minioUrl } from '../support/minio.js';
-import { type S3Proxy, startS3Proxy } from '../support/s3-proxy.js';
 import { call, say } from '../support/scripted-model.js';
 import { openService } from '../support/service.js';
 
 const model = await modelForSuite();
+const aws = (await awsLikeS3ForSuite()) as AwsLikeS3;
 
-describe.skipIf(!minioUrl)('requests to S3', () => {
-  let proxy: S3Proxy;
+describe.skipIf(!aws)("requests to AWS's S3", () => {
   let api: Api;
   let client: Client;
   beforeAll(async () => {
-    const { bucket, endpoint } = await createBucket();
-    proxy = await startS3Proxy(endpoint);
-    const store = new S3ObjectStore({ bucket, client: createS3Client({ endpoint: proxy.url }) });
+    const store = new S3ObjectStore(await aws.createBucket());
     const { app, admin } = await openService({ store, env: model.env });
     api = await admin.tenant('t');
     const server = await listen(app, '127.0.0.1', 0);
     client = new Client({ url: server.url, key: api.key });
     return () => server.close();
   });
-  afterAll(() => proxy.close());
 
   /** Leaves out the reads of the key and the tenant, which a process repeats every few seconds. */
   async function methodsOf(work: () => Promise<unknown>): Promise<string[]> {
-    const start = proxy.requests.length;
+    const start = aws.proxy.requests.length;
     await work();
-    return proxy.requests.slice(start).flatMap(({ method, url }) => (url.includes('/control/') ? [] : method));
+    return aws.proxy.requests.slice(start).flatMap(({ method, url }) => (url.includes('/control/') ? [] : method));
   }
 
   it.each([1, 30])('are two for an overwrite or an append, %i directories deep', async (depth) => {

@@ -34,7 +34,7 @@ describe.skipIf(!minioUrl)('on S3', () => {
     proxy.requests.length = 0;
     await work();
     return proxy.requests.map(({ method, url }) =>
-      url.includes('list-type') ? 'LIST' : `${method} ${url.split('?')[0]?.slice(bucket.bucket.length + 2)}`,
+      /list-type|[?&]versions/.test(url) ? 'LIST' : `${method} ${url.split('?')[0]?.slice(bucket.bucket.length + 2)}`,
     );
   };
   const fileReads = (requests: string[]) => requests.filter((request) => request.startsWith('GET files/'));
@@ -86,7 +86,7 @@ describe.skipIf(!minioUrl)('on S3', () => {
     expect(await search(api, 'elusive')).toMatchObject({ results: [{ fileName: 'd/0009.txt' }], complete: true });
   });
 
-  it('a read makes one request, a change two, and a new file a name check too', async () => {
+  it('a read makes one request, a change two and on MinIO a check, and a new file a name check too', async () => {
     const fileName = 'w/log.md';
     const sorted = async (work: () => Promise<unknown>) => {
       await api.read('d/0000.txt');
@@ -96,9 +96,9 @@ describe.skipIf(!minioUrl)('on S3', () => {
     expect(await sorted(() => api.write(fileName, 'a'))).toEqual(['HEAD w', 'HEAD w/log.md', 'LIST', 'PUT w/log.md']);
     expect(await sorted(() => api.read(fileName))).toEqual(['GET w/log.md']);
     const edit = () => api.tool('file_access_replace', { fileName, oldString: 'a', newString: 'b' });
-    expect(await sorted(edit)).toEqual(['GET w/log.md', 'PUT w/log.md']);
+    expect(await sorted(edit)).toEqual(['GET w/log.md', 'PUT w/log.md', 'LIST']);
     const append = await sorted(() => api.tool('file_access_append', { fileName, content: 'c' }));
-    expect(append.sort()).toEqual(['GET w/log.md', 'PUT w/log.md']);
+    expect(append).toEqual(['GET w/log.md', 'PUT w/log.md', 'LIST']);
   });
 
   it('a purge leaves no version of any pack', async () => {

@@ -5,7 +5,7 @@ import { createBucket, minioUrl, type TestBucket } from './minio.js';
 import { errorAnswer, type ProxiedAnswer, type ProxiedRequest, type S3Proxy, startS3Proxy } from './s3-proxy.js';
 
 /*
- * MinIO behind a proxy that hides its name, so that the store takes the branches that it takes on AWS. Where the two
+ * MinIO behind a proxy, with a client that makes the store take the branches that it takes on AWS. Where the two
  * differ, the proxy answers as AWS's documentation says. It was never compared with AWS itself.
  * - If-Match on a put or delete gives 404 for a missing key, and 412 for another ETag.
  * - A conditional write gives 409 while another write to its key is under way.
@@ -116,5 +116,14 @@ export async function awsLikeS3ForSuite(): Promise<AwsLikeS3 | undefined> {
     return { ...rest, headers: { ...headers, server: 'AmazonS3' } };
   });
   afterAll(() => proxy.close());
-  return { proxy, createBucket: () => createBucket({ endpoint: proxy.url }) };
+  // The store knows AWS by the name in a request. This client's handler sends each one to the proxy, whatever it names.
+  const { hostname, port } = new URL(proxy.url);
+  const loopback = createS3Client({ endpoint: proxy.url }).config.requestHandler;
+  const client = createS3Client({
+    endpoint: `http://s3.amazonaws.com:${port}`,
+    requestHandler: {
+      handle: (request: object, options?: object) => loopback.handle({ ...request, hostname } as never, options),
+    },
+  });
+  return { proxy, createBucket: async () => ({ ...(await createBucket({ endpoint: proxy.url })), client }) };
 }

@@ -14,9 +14,10 @@ import { statusOf } from './s3-calls.js';
 import { lastOf, listPage } from './s3-list.js';
 import { deleteVersion, versionsOfKey } from './s3-versions.js';
 
-/* Every workaround for a way in which MinIO departs from S3. docs/guarantees.md lists those that have none. */
-
-export const isMinio = (bucket: S3Bucket): boolean => bucket.server === 'MinIO';
+/*
+ * The workarounds for the ways in which MinIO departs from S3, with one more in `minio-update.ts`. They run for every
+ * server that is not known to be AWS, and cost one that needs none only requests. docs/guarantees.md lists what remains.
+ */
 
 /** MinIO's own name for the error that S3 calls `InvalidArgument`: a version id that is malformed. */
 export const MINIO_BAD_VERSION = 'XMinioInvalidResourceName';

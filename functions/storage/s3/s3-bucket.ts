@@ -8,10 +8,17 @@ type Command = Parameters<S3Client['send']>[0];
 /** Shared by the process, since each tenant may have a client of its own. */
 const answeringBuckets = new Set<string>();
 
+const AWS_S3_HOST = /(^|\.)s3(-[a-z0-9-]+)?(\.dualstack)?(\.[a-z]{2}(-[a-z]+)+-\d+)?(\.vpce)?\.amazonaws\.com(\.cn)?$/;
+
+/** Only S3's own names count, since any server can stand behind a load balancer in that domain. */
+export const isAwsHost = (hostname: string): boolean => AWS_S3_HOST.test(hostname);
+
 /** Sends commands to one bucket, with the SDK's retries off even on a client that the user built. */
 export class S3Bucket {
-  /** What the server calls itself in its answers. It is absent until the first one. */
-  server?: string;
+  /** Goes by where requests are sent, since a proxy can rewrite what a server calls itself. False until the first one. */
+  isAws = false;
+  /** Some answer has named a version, so the bucket keeps them. */
+  hasShownVersions = false;
 
   constructor(
     readonly name: string,
@@ -26,9 +33,10 @@ export class S3Bucket {
   async send<Output extends ServiceOutputTypes>(command: object, { abortSignal }: Attempt): Promise<Output> {
     (command as Command).middlewareStack.add(
       (next) => async (args) => {
+        this.isAws = isAwsHost((args.request as { hostname: string }).hostname);
         const answer = await next(args);
         answeringBuckets.add(this.name);
-        this.server ??= (answer.response as Response).headers.server;
+        this.hasShownVersions ||= ((answer.response as Response).headers['x-amz-version-id'] ?? 'null') !== 'null';
         return answer;
       },
       { name: 'retryMiddleware', step: 'finalizeRequest', priority: 'high', override: true },

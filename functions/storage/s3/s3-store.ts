@@ -36,7 +36,8 @@ import {
   type Written,
 } from '../object-store.js';
 import { unquote } from './listing-xml.js';
-import { correctPage, deleteIfMatch, isMinio, MINIO_BAD_VERSION, nullIfUnlisted } from './minio.js';
+import { correctPage, deleteIfMatch, MINIO_BAD_VERSION, nullIfUnlisted } from './minio.js';
+import { putIfMatch } from './minio-update.js';
 import { attributesOf, inputFor } from './s3-attributes.js';
 import { readBody, S3Bucket } from './s3-bucket.js';
 import { createS3Client, isMissing, S3Calls, statusOf } from './s3-calls.js';
@@ -114,22 +115,12 @@ export class S3ObjectStore implements ObjectStore {
     return head;
   }
 
-  async put(key: string, body: Body, mode: PutMode, options: PutOptions = {}): Promise<Written> {
-    const { attributes, metadata, expiry, signal } = options;
-    const input = {
-      ...this.address(key),
-      ...inputFor(attributes, metadata),
-      Tagging: expiry && `afs-expiry=${expiry}`,
-      IfNoneMatch: mode.kind === 'create' ? '*' : undefined,
-      IfMatch: mode.kind === 'update' ? `"${mode.etag}"` : undefined,
-    };
-    const output = isStreamed(body)
-      ? await (await import('./s3-multipart.js')).putInParts(this.bucket, input, body, signal)
-      : await this.bucket.calls.once(signal, (attempt) => {
-          attempt.allow(body.length);
-          return this.bucket.send<PutObjectCommandOutput>(new PutObjectCommand({ ...input, Body: body }), attempt);
-        });
-    return { etag: unquote(output.ETag), versionId: realVersion(output.VersionId) };
+  put(key: string, body: Body, mode: PutMode, options: PutOptions = {}): Promise<Written> {
+    const { metadata, signal } = options;
+    const put = (more = {}) => this.sendPut(key, body, mode, { ...options, metadata: { ...metadata, ...more } });
+    if (mode.kind !== 'update' || this.bucket.isAws) return put();
+    const head = (versionId?: string) => this.head(key, { versionId, signal });
+    return putIfMatch(this.bucket, { key, etag: mode.etag, signal }, { head, put });
   }
 
   delete(key: string, { ifMatch, signal }: DeleteOptions = {}): Promise<{ versionId?: string }> {
@@ -140,14 +131,14 @@ export class S3ObjectStore implements ObjectStore {
       );
       return { versionId: realVersion(output.VersionId) };
     };
-    if (ifMatch === undefined || !isMinio(this.bucket)) return send();
+    if (ifMatch === undefined || this.bucket.isAws) return send();
     const head = () => this.head(key, { signal });
     return deleteIfMatch(this.bucket, { key, etag: ifMatch, signal }, { head, delete: send });
   }
 
   async list(options: ListOptions): Promise<ListPage> {
     const page = await listPage(this.bucket, options);
-    return isMinio(this.bucket) ? correctPage(this.bucket, options, page) : page;
+    return this.bucket.isAws ? page : correctPage(this.bucket, options, page);
   }
 
   async keepsVersions({ signal }: CallOptions = {}): Promise<boolean> {
@@ -183,6 +174,24 @@ export class S3ObjectStore implements ObjectStore {
 
   purgeAll(prefix: string, { signal }: CallOptions = {}): Promise<void> {
     return purgeVersions(this.bucket, prefix, false, signal);
+  }
+
+  private async sendPut(key: string, body: Body, mode: PutMode, options: PutOptions): Promise<Written> {
+    const { attributes, metadata, expiry, signal } = options;
+    const input = {
+      ...this.address(key),
+      ...inputFor(attributes, metadata),
+      Tagging: expiry && `afs-expiry=${expiry}`,
+      IfNoneMatch: mode.kind === 'create' ? '*' : undefined,
+      IfMatch: mode.kind === 'update' ? `"${mode.etag}"` : undefined,
+    };
+    const output = isStreamed(body)
+      ? await (await import('./s3-multipart.js')).putInParts(this.bucket, input, body, signal)
+      : await this.bucket.calls.once(signal, (attempt) => {
+          attempt.allow(body.length);
+          return this.bucket.send<PutObjectCommandOutput>(new PutObjectCommand({ ...input, Body: body }), attempt);
+        });
+    return { etag: unquote(output.ETag), versionId: realVersion(output.VersionId) };
   }
 
   private address(key: string): { Bucket: string; Key: string } {
