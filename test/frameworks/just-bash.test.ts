@@ -168,6 +168,17 @@ describe('a write over a file that was read', () => {
     },
   );
 
+  test('spares a file that was deleted and then made again by another', async () => {
+    const { client, other, text } = await tenant({ f: 'old\n' });
+    const bash = shellOver(client);
+    await run(bash, 'cat f');
+    await other.files.delete('f');
+    expect((await run(bash, 'echo mine > f')).stderr).toContain('has been deleted');
+    await other.files.write('f', 'theirs\n');
+    await run(bash, 'echo mine > f');
+    expect(await text('f')).toBe('theirs\n');
+  });
+
   test('lets the shell make a file that it found missing, in any way, and write it again', async () => {
     const { client, text } = await tenant({ t: 't\n', 'd/x': 'x\n' });
     const makes = 'echo 1 > a; echo 1 >> b; touch c; cp t e; cp -r d g; mv t h';
@@ -182,6 +193,19 @@ describe('a write over a file that was read', () => {
     expect(await run(shellOver(client), script)).toMatchObject({ exitCode: 0 });
     expect([await text('f'), await text('l')]).toEqual(['d\n', 'e\n']);
   });
+});
+
+test('of sed -i commands at once in one shell, each either lands or is told to read again', async () => {
+  const letters = [...'abcdefgh'];
+  const { client, text } = await tenant({ f: letters.join('\n') });
+  const bash = shellOver(client);
+  const edit = async (letter: string, at: number) => {
+    // The reads overlap the others' writes at different points.
+    for (let step = 0; step < at; step++) await client.files.stat('f');
+    return (await run(bash, `sed -i s/${letter}/${at}/ f`)).exitCode === 0 ? String(at) : letter;
+  };
+  const expected = await Promise.all(letters.map(edit));
+  expect([(await text('f')).trim().split('\n'), expected.join('')]).toEqual([expected, expect.stringMatching(/\d/)]);
 });
 
 test('appends from many shells at once all land, as text or as bytes', async () => {

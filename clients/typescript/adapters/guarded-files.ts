@@ -130,6 +130,11 @@ export class GuardedFiles {
     this.reads.set(path.normalize('NFC'), { etag, hasBom: false, isPlainText: isUtf8(content) });
   }
 
+  private noteMissing(path: string): void {
+    this.reads.delete(path.normalize('NFC'));
+    this.missing.add(path.normalize('NFC'));
+  }
+
   /** A read whose outcome the caller sees, unlike those that an append or a move makes for itself. */
   private async fetchForCaller(path: string): Promise<{ bytes: Buffer; etag: string }> {
     try {
@@ -137,10 +142,7 @@ export class GuardedFiles {
       this.missing.delete(path.normalize('NFC'));
       return file;
     } catch (error) {
-      if (isAfsError(error, 'not_found')) {
-        this.reads.delete(path.normalize('NFC'));
-        this.missing.add(path.normalize('NFC'));
-      }
+      if (isAfsError(error, 'not_found')) this.noteMissing(path);
       throw error;
     }
   }
@@ -148,7 +150,7 @@ export class GuardedFiles {
   /** A deleted file cannot be read again, so the caller is told once, and may then make it anew. */
   private async staleError(path: string): Promise<AfsError> {
     const isDeleted = !(await this.client.files.stat(path));
-    if (isDeleted) this.forget(path);
+    if (isDeleted) this.noteMissing(path);
     const advice = isDeleted
       ? 'has been deleted since it was read, so nothing was written. To make it anew, write it again'
       : 'has changed since it was read, so it was left alone. Read it again';
