@@ -13,9 +13,11 @@ import { Authenticator } from './tenants/authenticator.js';
 import { callerOf } from './tenants/caller.js';
 import { Keys } from './tenants/keys.js';
 import { isVersioned, type Storage, tenantStores } from './tenants/layout.js';
+import { MountStatus } from './tenants/mount-status.js';
 import { mountsOf } from './tenants/mounts.js';
 import { Quotas } from './tenants/quotas.js';
 import { type CounterFactory, countInMemory, RateLimits } from './tenants/rate-limits.js';
+import { FOLDER_CACHE_MS } from './tenants/record-cache.js';
 import { countStorage } from './tenants/storage-count.js';
 import { withoutStrays } from './tenants/stray-uploads.js';
 import { type Tenant, Tenants } from './tenants/tenants.js';
@@ -68,7 +70,8 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
   const { tenantDefaults } = config;
   const defaults = async () =>
     tenantDefaults ? (await import('./tenants/tenant-defaults.js')).checkedDefaults(tenantDefaults) : {};
-  const tenants = new Tenants(storage, clock, config.idReuseSeconds * 1000, defaults);
+  const briefCacheMs = config.storage.kind === 'disk' && !parts.store ? FOLDER_CACHE_MS : undefined;
+  const tenants = new Tenants(storage, clock, config.idReuseSeconds * 1000, defaults, briefCacheMs);
   const keys = new Keys(storage.control, clock);
   const tokens = new Tokens(storage.control, clock);
   const quotas = new Quotas(clock);
@@ -87,6 +90,7 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
     rateLimits: new RateLimits(makeCounter, logger),
     countsAlone: config.storage.kind === 's3' && !rateTable,
     tenants,
+    mountStatus: new MountStatus(tenants, storage),
     keys,
     tokens,
     transfers: new Transfers(storage, tenants, quotas, clock, checkOf),

@@ -9,6 +9,10 @@ const mount = z.strictObject({
   path: z.string().describe('The directory at which it is seen, from the top of every root.'),
   tenant: z.string().describe('The tenant that holds the files.'),
   directory: z.string().optional().describe("That tenant's directory. Absent means all its files."),
+  closed: z
+    .boolean()
+    .optional()
+    .describe('Is true in an answer once that tenant was erased. false opens it on the one that has its id.'),
 });
 
 const webhook = z.strictObject({
@@ -102,6 +106,7 @@ export const keyInfo = z.object({
   ...ruleFields,
   createdAt: timestamp,
   expiresAt: timestamp.optional(),
+  warnings: warnings.optional(),
 });
 
 export const newKeyAnswer = keyInfo.extend({ key: z.string().describe('Shown this once.'), warnings });

@@ -71,6 +71,9 @@ export function isNameable(key: string): boolean {
   return !key.includes('\\') && flawOf(key) === undefined;
 }
 
+/** Whether one of a path's names is `*` or holds `**`, as only a glob's does. */
+export const hasGlobName = (path: string): boolean => /\*\*|(^|\/)\*(\/|$)/.test(path);
+
 export const prefixOf = (directory: string): string => (directory === '' ? '' : `${directory}/`);
 
 /** Whether a path is `top` itself, or lies beneath it. */

@@ -4,11 +4,11 @@ import { Webhook } from 'standardwebhooks';
 import type { WebhookEvent } from '../contract/webhooks.js';
 import type { Clock } from '../core/clock.js';
 import { describeError, type Logger } from '../core/log.js';
-import { compileFilter } from '../files/globs.js';
 import { digest } from '../storage/digest.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import type { Tenant } from '../tenants/tenants.js';
 import { hashOf } from '../tenants/upload-notes.js';
+import { compileWebhookFilter } from '../tenants/webhook-setting.js';
 import type { Change } from './changes.js';
 
 export const WEBHOOK_TIMES = {
@@ -66,7 +66,7 @@ export class Webhooks {
   async send<T extends Change>(tenant: Tenant, changes: T[], files: () => Promise<ObjectStore>): Promise<T[]> {
     const { webhookSecret, settings } = tenant;
     if (!settings.webhook || !webhookSecret) return [];
-    const { url, glob } = settings.webhook;
+    const { url } = settings.webhook;
     const signer = new Webhook(webhookSecret);
     const endpoint = `${tenant.id} ${url}`;
     const endsAt = this.clock() + this.times.batchMs;
@@ -94,7 +94,7 @@ export class Webhooks {
       if (isDead) this.resting.set(endpoint, this.clock() + this.times.restMs);
       return false;
     };
-    const matches = compileFilter(glob);
+    const matches = compileWebhookFilter(settings.webhook);
     const wanted = withOnePurgeEach(changes.filter(({ path }) => matches(path)).sort((a, b) => a.time - b.time));
     const deliverAllOf = async (path: string) => {
       for (const change of wanted.filter((it) => it.path === path)) {

@@ -78,8 +78,8 @@ export function compileGlob(glob: string): PathTest {
 }
 
 // As written, `*.{md, txt}` and `src/**.ts` pick only some of the files that their writer means. That gives an answer
-// which looks whole, so a filter picks the others too. A key's rules are never widened in this way.
-const asMeant = (glob: string): string =>
+// which looks whole, so a filter picks the others too. A rule that allows is never widened in this way.
+export const asMeant = (glob: string): string =>
   glob
     .replace(/\{[^{}]*\}/g, (braces) => braces.replace(/ *([{,}]) */g, '$1'))
     .replace(/(?<=\/)\*\*(?=[^/*,}])/g, '**/*');

@@ -7,6 +7,7 @@ import type { OldVersions } from '../storage/object-store.js';
 import type { Authenticator } from '../tenants/authenticator.js';
 import type { Caller, Principal } from '../tenants/caller.js';
 import type { Keys } from '../tenants/keys.js';
+import type { MountStatus } from '../tenants/mount-status.js';
 import type { OidcConfig } from '../tenants/oidc-config.js';
 import type { RateLimits } from '../tenants/rate-limits.js';
 import type { StorageCount } from '../tenants/storage-count.js';
@@ -18,6 +19,7 @@ import type { Transfers } from '../tenants/transfers.js';
 export interface Services {
   authenticator: Authenticator;
   tenants: Tenants;
+  mountStatus: MountStatus;
   keys: Keys;
   tokens: Tokens;
   transfers: Transfers;

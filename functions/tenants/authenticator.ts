@@ -11,6 +11,7 @@ import { suspendedError } from './access-check.js';
 import type { Principal } from './caller.js';
 import { type CredentialName, looksLikeJwt, matchesHash, parseCredential } from './credentials.js';
 import type { Keys } from './keys.js';
+import { findMeantBans, listRootPaths } from './meant-rules.js';
 import type { OidcVerifier } from './oidc.js';
 import type { OidcConfig } from './oidc-config.js';
 import { isLive, noSuchTenant, type Tenant, type Tenants } from './tenants.js';
@@ -24,12 +25,14 @@ export interface Directory {
   oidc?: OidcConfig;
 }
 
+type Rights = Pick<Principal, 'policy' | 'rules'>;
+
 const wrongKey = () =>
   new AfsError('unauthorized', 'The key is wrong or has been revoked. Ask the operator for a new one.');
 
 /** Turns a credential into a principal. */
 export class Authenticator {
-  private readonly policies = new WeakMap<Rules, { tenant: Tenant; policy: Policy }>();
+  private readonly policies = new WeakMap<Rules, { tenant: Tenant; rights: Rights }>();
   private verifier?: Promise<OidcVerifier>;
 
   constructor(
@@ -100,12 +103,13 @@ export class Authenticator {
     return {
       tenant,
       subject: `key:${key.id}`,
-      policy: this.policyOf(tenant, key, () => (key.root ? Policy.OPEN.withoutPrivilege() : Policy.OPEN)),
+      ...this.rightsOf(tenant, key, listRootPaths(key.root), () =>
+        key.root ? Policy.OPEN.withoutPrivilege() : Policy.OPEN,
+      ),
       root: key.root,
       key,
       keyId,
       expiresAt: key.expiresAt,
-      rules: key,
     };
   }
 
@@ -114,7 +118,7 @@ export class Authenticator {
     if (!token || !matchesHash(credential, token.hash) || token.expiresAt <= this.clock()) {
       throw new AfsError('unauthorized', 'The token is wrong or has expired. Make a new one with POST /v1/tokens.');
     }
-    const { tenant, policy, root, key } = await this.fromKey(tenantId, token.keyId);
+    const { tenant, policy, root, rules: keyRules } = await this.fromKey(tenantId, token.keyId);
     // A session shows what its owner read, so only tokens with the same rules may be one owner.
     const rules = digest(
       JSON.stringify([token.read, token.write, token.deny, ...(token.readOnly ? [token.readOnly] : [])]),
@@ -129,12 +133,11 @@ export class Authenticator {
       tenant,
       subject,
       tokenFamily: token.subject === undefined ? `${token.keyId}:${rules}` : undefined,
-      policy: this.policyOf(tenant, token, base),
+      ...this.rightsOf(tenant, token, listRootPaths(root, token.root), base),
       root: whole,
       keyId: token.keyId,
       expiresAt: token.expiresAt,
-      rules: token,
-      madeBy: key && { rules: key, below: token.root },
+      madeBy: keyRules && { rules: keyRules, below: token.root },
     };
   }
 
@@ -149,10 +152,16 @@ export class Authenticator {
   }
 
   /** A policy may depend on the tenant's mounts, so it is kept only for as long as both records are. */
-  private policyOf(tenant: Tenant, rules: Rules, base: () => Policy): Policy {
-    const known = this.policies.get(rules);
-    const policy = known?.tenant === tenant ? known.policy : base().withRules(rules);
-    this.policies.set(rules, { tenant, policy });
-    return policy;
+  private rightsOf(tenant: Tenant, stored: Rules, roots: string[], base: () => Policy): Rights {
+    const known = this.policies.get(stored);
+    if (known?.tenant === tenant) return known.rights;
+    const meant = findMeantBans(stored, roots);
+    // They are applied apart, since a `readOnly` glob beside `read` would also allow reading.
+    const policy = base().withRules(stored).withRules(meant);
+    const deny = stored.deny && [...stored.deny, ...meant.deny];
+    const readOnly = stored.readOnly && [...stored.readOnly, ...meant.readOnly];
+    const rights = { policy, rules: { read: stored.read, write: stored.write, deny, readOnly } };
+    this.policies.set(stored, { tenant, rights });
+    return rights;
   }
 }

@@ -1,9 +1,12 @@
 import type { Rules } from '../contract/tenants.js';
 import { AfsError } from '../core/errors.js';
 import { quote } from '../core/quote.js';
+import { formatRuleAdvice } from '../core/rule-advice.js';
+import { splitGlobList, withoutGroups } from '../files/globs/glob-lists.js';
 import { compileGrant } from '../files/globs/rule-globs.js';
 import { tidy } from '../files/globs.js';
 import { Policy, RULE_NAMES } from '../files/policy.js';
+import { findMeantGlobs, findRootRepeat, isRepeatApplied } from './meant-rules.js';
 
 type RuleName = keyof Rules;
 
@@ -13,36 +16,46 @@ const EXTENSION = /\.[a-z]\w*$/i;
 const BARE_PATTERN = /[*?]|^\.\w/;
 /** `**` and, by a quirk of picomatch, the likes of `**.key`. */
 const ANY_DEPTH = /^\*\*(\.\w+)*$/;
+/** A `!` at the start of a glob or of a choice in braces, with what follows it. */
+const NEGATION = /^\s*!(.*)|\{(?:[^}]*,)?\s*!([^,}]*)/s;
 const forbids = (rule: RuleName): boolean => rule === 'deny' || rule === 'readOnly';
-const asList = (globs: string[]): string => `[${globs.map((glob) => quote(glob)).join(', ')}]`;
+const nameGlob = (rule: RuleName, glob: string): string => `The glob ${quote(glob)} in ${rule}`;
 
-/** A separator right after a wildcard or a slash, or a wildcard's name, shows that one string holds several globs. */
-const JOINED = /(?:\*[\w.]*|\/)[,;]|\*\*\s/;
-const withoutGroups = (glob: string): string => glob.replace(/\{.*\}|\[[^\]]*\]/gs, '_');
+const listGlobs = (rules: Rules) => RULE_NAMES.flatMap((rule) => (rules[rule] ?? []).map((glob) => ({ rule, glob })));
 
 /**
  * Checks the rules of a new key or token. It refuses a glob that cannot mean what was intended, and gives a warning
- * for each that may not. Rules that are already stored are never checked again, so their keys keep working.
+ * for each that may not. `roots` are the paths by which its root is known.
  */
-export function checkRules(rules: Rules): string[] {
+export function checkRules(rules: Rules, roots: string[]): string[] {
+  for (const { rule, glob } of listGlobs(rules)) {
+    tidy(glob);
+    const fault = faultOf(rule, glob, roots);
+    if (fault) throw new AfsError('invalid_pattern', `${nameGlob(rule, glob)} ${fault}`);
+  }
   Policy.OPEN.withRules(rules);
   const isReadable = rules.read?.map((glob) => compileGrant(glob));
-  return RULE_NAMES.flatMap((rule) =>
-    (rules[rule] ?? []).flatMap((glob) => {
-      const subject = `The glob ${quote(glob)} in ${rule}`;
-      const fault = faultOf(rule, glob);
-      if (fault) throw new AfsError('invalid_pattern', `${subject} ${fault}`);
-      const doubts = doubtsAbout(rule, tidy(glob));
-      if (
-        rule === 'readOnly' &&
-        isReadable &&
-        !samplesOf(tidy(glob)).every((path) => isReadable.some((test) => test(path)))
-      ) {
-        doubts.push('makes all that it matches readable, also what read leaves out.');
-      }
-      return doubts.map((doubt) => `${subject} ${doubt}`);
-    }),
-  );
+  return listGlobs(rules).flatMap(({ rule, glob }) => {
+    const doubts = [...doubtsAbout(rule, tidy(glob)), ...doubtsAboutRoot(rule, glob, roots)];
+    if (
+      rule === 'readOnly' &&
+      isReadable &&
+      !samplesOf(tidy(glob)).every((path) => isReadable.some((test) => test(path)))
+    ) {
+      doubts.push('makes all that it matches readable, also what read leaves out.');
+    }
+    return doubts.map((doubt) => `${nameGlob(rule, glob)} ${doubt}`);
+  });
+}
+
+/** Names each glob of a stored key that a new key would be refused for, or that repeats its root. The key goes on working. */
+export function reviewStoredRules(rules: Rules, roots: string[]): string[] {
+  return listGlobs(rules).flatMap(({ rule, glob }) => {
+    const fault = faultOf(rule, glob, roots);
+    if (!fault) return doubtsAboutRoot(rule, glob, roots).map((doubt) => `${nameGlob(rule, glob)} ${doubt}`);
+    const isCovered = forbids(rule) && findMeantGlobs(glob, roots).length > 0;
+    return `Replace this key${isCovered ? ', though it is held to what was meant' : ''}. ${nameGlob(rule, glob)} ${fault}`;
+  });
 }
 
 /** Paths that stand for all that a `readOnly` glob covers. A name with no extension is taken for a directory's. */
@@ -51,19 +64,40 @@ function samplesOf(glob: string): string[] {
   return EXTENSION.test(glob) ? [glob, path] : [`${path}/*/*`];
 }
 
-function faultOf(rule: RuleName, glob: string): string | undefined {
-  if (glob.trimStart().startsWith('!')) {
-    const rest = glob.trimStart().slice(1);
+function faultOf(rule: RuleName, glob: string, roots: string[]): string | undefined {
+  const negation = NEGATION.exec(glob);
+  if (negation) {
+    const rest = negation[1] ?? negation[2] ?? '';
     const remedy = forbids(rule)
       ? 'Name only what is to be protected, or list what is allowed in read and write.'
-      : `To make that exception, use ${rule === 'write' ? 'readOnly' : 'deny'}: ${asList([rest])}.`;
-    return `would exclude nothing, because a leading "!" does not negate. ${remedy} For a name that starts with "!", write "?" in its place.`;
+      : `To make that exception, use ${formatRuleAdvice(rule === 'write' ? 'readOnly' : 'deny', [rest])}`;
+    return `would exclude nothing, because a leading "!" does not negate. For a name that starts with "!", write "?" in its place. ${remedy}`;
   }
-  if (JOINED.test(withoutGroups(glob.trim()))) {
-    const parts = glob.split(/[,;](?![^{]*\})|(?<=\*\*)\s/).flatMap((part) => part.trim() || []);
-    return `holds several globs, and would match none of them. Give each its own entry, as in ${rule}: ${asList(parts)}. For a comma in a name, write "[,]".`;
+  const globs = splitGlobList(glob);
+  if (globs?.length === 0)
+    return 'is only the punctuation of a list. Give each glob by itself, with no brackets or quotes.';
+  if (globs) {
+    const cause =
+      globs.length > 1
+        ? 'holds several globs, and would match none'
+        : 'has quotes or punctuation around it, and would match nothing';
+    return `${cause}. For such a character in a name, write "?" in its place. Otherwise use ${formatRuleAdvice(rule, globs)}`;
   }
-  return undefined;
+  const repeat = findRootRepeat(glob, roots);
+  if (!repeat?.isCertain) return undefined;
+  return `repeats the root ${quote(repeat.root)}, where every rule starts already. For a directory of that name within the root, write "?" for its first letter. Otherwise use ${formatRuleAdvice(rule, [repeat.rest])}`;
+}
+
+function doubtsAboutRoot(rule: RuleName, glob: string, roots: string[]): string[] {
+  const repeat = findRootRepeat(glob, roots);
+  if (!repeat) return [];
+  const effect =
+    forbids(rule) && isRepeatApplied(repeat)
+      ? `It covers ${quote(repeat.rest)} too`
+      : 'It names a directory of that name within the root';
+  return [
+    `starts like the root ${quote(repeat.root)}, where every rule starts already. ${effect}. If the root itself was meant, use ${formatRuleAdvice(rule, [repeat.rest])}`,
+  ];
 }
 
 function doubtsAbout(rule: RuleName, glob: string): string[] {
@@ -77,11 +111,21 @@ function doubtsAbout(rule: RuleName, glob: string): string[] {
     doubts.push(`covers only names in the top directory. For any depth, write ${quote(`**/${glob}`)}.`);
   }
   const deep = glob.replace(/(?<=\/)\*\*(?=[\w.-])/g, '**/*');
-  if (deep !== glob) doubts.push(`covers one directory only. For any depth, write ${quote(deep)}.`);
-  if (/^\^|[|\n，；]|\{(?:[^}]*,)?!/.test(glob)) {
-    doubts.push('is one glob, in which "|", "^", "!" and other separators are part of a name.');
+  if (deep !== glob) {
+    doubts.push(
+      forbids(rule)
+        ? `is applied at any depth, as ${quote(deep)} is.`
+        : `covers one directory only. For any depth, write ${quote(deep)}.`,
+    );
+  }
+  if (/^\^|[|，；]/.test(glob)) {
+    doubts.push('is one glob, in which "|", "^" and other separators are part of a name.');
   }
   if (withoutGroups(glob).includes(',')) doubts.push('is one glob, whose comma is part of a name.');
-  if (/^\s|\s$|\{[^}]*,\s/.test(glob)) doubts.push('has white space that a name must then have too.');
+  if (/^\s|\s$|\{[^}]*,\s/.test(glob)) {
+    doubts.push(
+      `has white space${forbids(rule) ? ', and is applied both with and without it' : ' that a name must then have too'}.`,
+    );
+  }
   return doubts;
 }

@@ -7,10 +7,11 @@ import { quote } from '../core/quote.js';
 import { digest } from '../storage/digest.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';
+import { checkRoot } from './check-root.js';
 import { checkRules } from './check-rules.js';
 import { newCredential } from './credentials.js';
 import { controlKeys } from './layout.js';
-import { checkedRoot } from './mount-settings.js';
+import { listRootPaths } from './meant-rules.js';
 import { RecordCache } from './record-cache.js';
 import { pageOfRecords } from './record-pages.js';
 import type { Tenant } from './tenants.js';
@@ -48,14 +49,15 @@ export class Keys {
   ): Promise<{ key: string; record: ApiKey; warnings: string[] }> {
     if (tenant.status === 'erasing') throw new AfsError('conflict', `The tenant ${quote(tenant.id)} is being erased.`);
     const { name, read, write, deny, readOnly, expiresIn } = request;
-    const warnings = checkRules(request);
+    const { root, warnings } = checkRoot(tenant.settings, request.root);
+    warnings.push(...checkRules(request, listRootPaths(root)));
     const { id, credential: key } = newCredential('key', tenant.id);
     const createdAt = this.clock();
     const expiresAt = expiresIn === undefined ? undefined : createdAt + expiresIn * 1000;
     const record = {
       id,
       name,
-      root: checkedRoot(tenant.settings, request.root),
+      root,
       hash: digest(key),
       incarnation: tenant.incarnation,
       createdAt,

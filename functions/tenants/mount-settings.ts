@@ -1,9 +1,8 @@
-import type { MountSetting, TenantSettings } from '../contract/tenants.js';
+import type { MountSetting } from '../contract/tenants.js';
 import type { CallOptions } from '../core/deadline.js';
 import { AfsError } from '../core/errors.js';
 import { ancestorsOf, isWithin, normalizeDirectory, prefixOf, spellingsOf } from '../core/paths.js';
 import { quote } from '../core/quote.js';
-import { mountAt } from '../files/mounts.js';
 import { normalizeRoot } from '../files/roots.js';
 import type { ObjectStore } from '../storage/object-store.js';
 
@@ -14,9 +13,9 @@ const invalid = (why: string) => new AfsError('invalid_request', `The setting mo
 
 /** The mounts with their paths in canonical form. It checks all that can be checked without storage. */
 export function normalizeMounts(given: MountSetting[]): MountSetting[] {
-  const mounts = given.map(({ path, tenant, directory }) => {
+  const mounts = given.map(({ path, tenant, directory, closed }) => {
     try {
-      return { path: normalizeDirectory(path), tenant, directory: normalizeRoot(directory) };
+      return { path: normalizeDirectory(path), tenant, directory: normalizeRoot(directory), closed };
     } catch (error) {
       throw invalid((error as Error).message);
     }
@@ -31,16 +30,6 @@ export function normalizeMounts(given: MountSetting[]): MountSetting[] {
     if (outer) throw invalid(`${quote(path)} lies at or within the mount ${quote(outer.path)}. Choose another path.`);
   }
   return mounts;
-}
-
-/** The root that is asked for, in canonical form. `outer` is that of the key which asks. */
-export function checkedRoot(settings: TenantSettings, input: string | undefined, outer = ''): string | undefined {
-  const root = normalizeRoot(input);
-  if (root === undefined) return undefined;
-  const whole = normalizeRoot(prefixOf(outer) + root) ?? '';
-  const mount = mountAt(settings.mounts, root) ?? mountAt(settings.mounts, whole);
-  if (!mount) return root;
-  throw new AfsError('invalid_request', `A root cannot lie in the mount ${quote(mount.path)}. Choose another.`);
 }
 
 /** Refuses a mount that would hide the tenant's own files, as they are seen from the top. */
@@ -58,20 +47,46 @@ export async function checkNothingHidden(files: ObjectStore, mounts: MountSettin
   await Promise.all(mounts.flatMap(({ path }) => spellingsOf(path, path)).map(check));
 }
 
+/** A tenant's mounts, and for each the incarnation of its source, which keeps a later tenant of that id from being mounted. */
+export interface StoredMounts {
+  mounts?: MountSetting[];
+  mountSources?: string[];
+}
+
+/** No tenant has this incarnation. */
+const NO_SOURCE = '';
+
+const isSameMount = (a: MountSetting, b: MountSetting) =>
+  a.path === b.path && a.tenant === b.tenant && a.directory === b.directory;
+
 /**
- * The mounts as they are stored. Each source's incarnation keeps a later tenant of the same id from being mounted.
- * `incarnationOf` gives nothing if there is no such tenant.
+ * Gives the function that makes the mounts to store from those that are stored. `incarnationOf` gives nothing if there
+ * is no such tenant.
+ *
+ * The setting is a whole list, so a request that adds or removes one mount names the others too. Those keep their
+ * sources, and a closed one stays closed. A mount is set anew if it is new or changed, if it says `closed: false`, or
+ * if it is the only one both before and after.
  */
 export async function resolveMounts(
   id: string,
   given: MountSetting[] | null | undefined,
   incarnationOf: (mount: MountSetting) => Promise<string | undefined>,
-) {
-  if (!given) return {};
-  const mounts = normalizeMounts(given);
-  const source = async (mount: MountSetting) => {
-    if (mount.tenant === id) throw invalid('A tenant cannot mount its own files. Keep them in a tenant of their own.');
-    return (await incarnationOf(mount)) ?? Promise.reject(invalid(`There is no tenant ${quote(mount.tenant)}.`));
+): Promise<(stored?: StoredMounts) => StoredMounts> {
+  if (!given) return () => ({});
+  const wanted = normalizeMounts(given);
+  if (wanted.some(({ tenant }) => tenant === id)) {
+    throw invalid('A tenant cannot mount its own files. Keep them in a tenant of their own.');
+  }
+  const present = await Promise.all(wanted.map(incarnationOf));
+  return ({ mounts = [], mountSources = [] } = {}) => {
+    const isAlone = wanted.length === 1 && mounts.length === 1;
+    const findSource = (mount: MountSetting, at: number): string => {
+      if (mount.closed) return NO_SOURCE;
+      const kept = mountSources[mounts.findIndex((stored) => isSameMount(stored, mount))];
+      const source = kept === undefined || mount.closed === false || isAlone ? present[at] : kept;
+      if (source === undefined) throw invalid(`There is no tenant ${quote(mount.tenant)}.`);
+      return source;
+    };
+    return { mounts: wanted.map(({ closed: _, ...mount }) => mount), mountSources: wanted.map(findSource) };
   };
-  return { mounts, mountSources: await Promise.all(mounts.map(source)) };
 }

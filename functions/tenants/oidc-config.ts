@@ -1,6 +1,6 @@
 import { badVariable, type Environment, readText } from '../core/environment.js';
 import { LIMITS } from '../core/limits.js';
-import { isNameable } from '../core/paths.js';
+import { hasGlobName, isNameable } from '../core/paths.js';
 
 export interface OidcConfig {
   /** Compared with `iss` exactly, a final slash included. */
@@ -52,10 +52,10 @@ function parseRoot(template: string): OidcConfig['root'] {
   const names = template.replace(/\/$/, '').split(/\/(?![^{]*\})/);
   const parts = names.map((name) => (/^\{[^{}]+\}$/.test(name) ? { claim: name.slice(1, -1) } : name.normalize('NFC')));
   const sample = parts.map((part) => (typeof part === 'string' ? part : 'x')).join('/');
-  if (/[{}]/.test(sample) || !isNameable(sample) || parts.length > LIMITS.rootDepth) {
+  if (/[{}]/.test(sample) || hasGlobName(sample) || !isNameable(sample) || parts.length > LIMITS.rootDepth) {
     throw badVariable(
       'AFS_OIDC_ROOT',
-      `a path such as users/{sub}, of at most ${LIMITS.rootDepth} names, in which each {claim} is a whole name`,
+      `a path such as users/{sub}, of at most ${LIMITS.rootDepth} names and with no wildcard, in which each {claim} is a whole name`,
     );
   }
   return parts;

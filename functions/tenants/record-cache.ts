@@ -4,6 +4,9 @@ import type { Clock } from '../core/clock.js';
 /** A revoked key or a changed setting takes effect on every instance within this time. */
 export const CONTROL_CACHE_MS = 30_000;
 
+/** Over a folder, a tenant's record is kept only this long, so that an erased id need not rest. */
+export const FOLDER_CACHE_MS = 1000;
+
 /** Values as they were read a moment ago. A missing one or a failure is never kept, so a new one works at once. */
 export class RecordCache<T> {
   private readonly entries = new LRUCache<string, { value: Promise<T | null>; readAt: number }>({ max: 10_000 });

@@ -6,8 +6,8 @@ import { AfsError } from '../core/errors.js';
 import { logWithinRequest } from '../core/log.js';
 import { normalizeDirectory } from '../core/paths.js';
 import { quote } from '../core/quote.js';
-import { compileFilter } from '../files/globs.js';
 import { isLegacyEncoding } from '../files/text/encoding.js';
+import { findGlobFault, findUrlFault } from './webhook-setting.js';
 
 export function withDefaults(settings: TenantSettings) {
   return { approval: 'none' as const, ...settings, ...workspaceSettings(settings) };
@@ -61,19 +61,10 @@ export function checkPathsAndZone({ writeRoot, purposes, timeZone }: SettingsPat
   }
 }
 
-function checkWebhook({ url, glob }: NonNullable<TenantSettings['webhook']>): void {
-  const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  if (!parsed || !/^https?:$/.test(parsed.protocol)) {
-    throw invalid('webhook', 'Its url must be a whole address that starts with https:// or http://.');
-  }
-  if (parsed.username || parsed.password) {
-    throw invalid('webhook', 'Its url may hold no user name or password. The signature proves who sends.');
-  }
-  try {
-    compileFilter(glob);
-  } catch (error) {
-    throw invalid('webhook', (error as Error).message);
-  }
+function checkWebhook(webhook: NonNullable<TenantSettings['webhook']>): void {
+  const [urlFault, globFault] = [findUrlFault(webhook), findGlobFault(webhook)];
+  if (urlFault) throw invalid('webhook', urlFault);
+  if (globFault) throw invalid('webhook.glob', globFault);
 }
 
 /** The secret that goes with a webhook which is being set, in the form that Standard Webhooks gives. */

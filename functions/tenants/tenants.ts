@@ -2,13 +2,13 @@ import type { PageQuery } from '../contract/common.js';
 import type { MountSetting, SettingsPatch, TenantAnswer, TenantPatch, TenantSettings } from '../contract/tenants.js';
 import type { Clock } from '../core/clock.js';
 import { counted } from '../core/counted.js';
-import type { CallOptions } from '../core/deadline.js';
+import { type CallOptions, sleep } from '../core/deadline.js';
 import { AfsError, ignoring, isAfsError } from '../core/errors.js';
 import { randomId } from '../core/ids.js';
 import { quote } from '../core/quote.js';
 import { RecordKind } from '../storage/records.js';
 import { controlKeys, isTenantId, type Storage, tenantStores } from './layout.js';
-import { checkNothingHidden, resolveMounts } from './mount-settings.js';
+import { checkNothingHidden, normalizeMounts, resolveMounts } from './mount-settings.js';
 import { RecordCache } from './record-cache.js';
 import { pageOfRecords } from './record-pages.js';
 import { checkSettings, patchSettings, secretFor, withTenantDefaults } from './settings.js';
@@ -56,8 +56,10 @@ export class Tenants {
     /** How long an erased id rests, so that all that could still act for its last tenant has run out. */
     private readonly idReuseMs: number,
     private readonly defaults: () => Promise<TenantSettings>,
+    /** Is set where a record is cheap to read. It is then kept only this long, and using an id again waits that out. */
+    private readonly briefCacheMs?: number,
   ) {
-    this.cache = new RecordCache(clock);
+    this.cache = new RecordCache(clock, briefCacheMs);
   }
 
   /** `given` replaces the default settings one by one. `warn` is told of each default that cannot be applied. */
@@ -65,7 +67,7 @@ export class Tenants {
     if (!isTenantId(id)) throw new AfsError('invalid_request', "A tenant's id is 1 to 64 of a-z, 0-9, - and _.");
     await checkSettings(given);
     const settings = await withTenantDefaults(id, given, await this.defaults(), this.incarnationOf, warn);
-    const { mounts, mountSources } = await resolveMounts(id, settings.mounts, this.incarnationOf);
+    const { mounts, mountSources } = (await resolveMounts(id, settings.mounts, this.incarnationOf))();
     const incarnation = randomId();
     const createdAt = this.clock();
     const fresh: Tenant = {
@@ -83,6 +85,7 @@ export class Tenants {
       return { ...fresh, status: 'erasing', strayUploads: this.straysOf(found) };
     });
     if (isLive(claimed)) return claimed;
+    if (this.briefCacheMs) await sleep(this.briefCacheMs);
     // Another instance, or an upload URL, may have written for the last tenant after its erase.
     await this.purge(id, options);
     return this.change(id, options, (found) =>
@@ -120,10 +123,11 @@ export class Tenants {
 
   async update(id: string, { status, settings = {} }: TenantPatch, options: CallOptions = {}): Promise<Tenant> {
     await checkSettings(settings);
-    const { mounts, mountSources } = await resolveMounts(id, settings.mounts, this.incarnationOf);
-    if (mounts) {
+    const mergeMounts = await resolveMounts(id, settings.mounts, this.incarnationOf);
+    if (settings.mounts) {
       await this.get(id, options);
-      await checkNothingHidden(tenantStores((await this.storage.rootFor(id)).store, id).files, mounts, options);
+      const { files } = tenantStores((await this.storage.rootFor(id)).store, id);
+      await checkNothingHidden(files, normalizeMounts(settings.mounts), options);
     }
     const secret = settings.webhook === undefined ? {} : { webhookSecret: secretFor(settings) };
     return this.change(id, options, (found) => {
@@ -135,9 +139,9 @@ export class Tenants {
         status: status ?? found.status,
         settings: patchSettings(found.settings, settings),
       };
-      return settings.mounts === undefined
-        ? changed
-        : { ...changed, settings: patchSettings(changed.settings, { mounts }), mountSources };
+      if (settings.mounts === undefined) return changed;
+      const { mounts, mountSources } = mergeMounts({ mounts: found.settings.mounts, mountSources: found.mountSources });
+      return { ...changed, settings: patchSettings(changed.settings, { mounts }), mountSources };
     });
   }
 

@@ -7,10 +7,11 @@ import { listAll } from '../storage/listing.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';
 import type { Principal } from './caller.js';
+import { checkRoot } from './check-root.js';
 import { checkRules } from './check-rules.js';
 import { newCredential } from './credentials.js';
 import { controlKeys } from './layout.js';
-import { checkedRoot } from './mount-settings.js';
+import { listRootPaths } from './meant-rules.js';
 import { RecordCache } from './record-cache.js';
 
 /** A short-lived credential that a key made. It has at most that key's rights, and dies with it. */
@@ -43,14 +44,15 @@ export class Tokens {
   async mint({ tenant, key }: Principal, request: TokenRequest, options: CallOptions = {}) {
     if (!key) throw new AfsError('forbidden', "Only a tenant's key can make a token. Send the request with one.");
     const { subject, read, write, deny, readOnly, expiresIn } = request;
-    const warnings = checkRules(request);
+    const { root, warnings } = checkRoot(tenant.settings, request.root, key.root);
+    warnings.push(...checkRules(request, listRootPaths(key.root, root)));
     const { id, credential } = newCredential('token', tenant.id);
     const expiresAt = Math.min(this.clock() + expiresIn * 1000, key.expiresAt ?? Number.POSITIVE_INFINITY);
     const record: Token = {
       id,
       hash: digest(credential),
       keyId: key.id,
-      root: checkedRoot(tenant.settings, request.root, key.root),
+      root,
       subject,
       expiresAt,
       read,

@@ -141,6 +141,11 @@ test('a doubtful rule is warned of beside the key, and whoami shows the rules', 
   );
 });
 
+test('a list that is given as one glob is refused, with the flags to use', async () => {
+  const { code, errors } = await afs('keys create default --deny ["private/**","skills/**"]');
+  expect([code, errors]).toEqual([2, expect.stringContaining("use --deny 'private/**' --deny 'skills/**'")]);
+});
+
 test('no saved key is sent to any address but the saved one', async () => {
   let requests = 0;
   const other = createServer((_, response) => response.end(`${++requests}`)).listen(0, '127.0.0.1');

@@ -76,7 +76,14 @@ describe.skipIf(noBrowser)("the console's Tenants view", () => {
     expect(await refusal('May write', '!in read', 'Create')).toMatch(
       /^The glob "!in read" in “May write” .* use “May read but not change”/,
     );
+    await page.getByLabel('May write', { exact: true }).fill('');
+    const advice = await refusal('May never touch', '["private/**", "skills/**"]', 'Create');
+    expect(advice).toMatch(/use “May never touch”, with one glob on each line:\nprivate\/\*\*\nskills\/\*\*$/);
     await button(page, 'Cancel').click();
+    await page.getByLabel('Webhook URL').fill(`${server.url}/hook`);
+    expect(await refusal('Only for files that match', '*.md, *.txt', 'Save settings')).toMatch(
+      /^“Only for files that match” is not valid.*: \{\*\.md,\*\.txt\}$/,
+    );
     await button(page, 'New tenant').click();
     expect(await refusal('Id', 'Big Co', 'Create')).toMatch(/^“Id” must be 1 to 64/);
     expect(await refusal('Id', 'wording', 'Create')).toBe('A tenant has that id. Choose another.');
@@ -128,6 +135,26 @@ describe.skipIf(noBrowser)("the console's Tenants view", () => {
       webhook: { url: `${server.url}/hook` },
     });
     expect(await page.getByText(/whsec_/).count()).toBe(0);
+  });
+
+  it('shows a closed mount, keeps it closed beside a new one, and opens it when asked', async () => {
+    await server.admin.tenant('source');
+    const api = await server.admin.tenant('mounting', { mounts: [{ path: 'shelf', tenant: 'source' }] });
+    await server.admin.call('DELETE', '/v1/tenants/source');
+    await (await server.admin.tenant('source')).write('a.txt', 'new');
+    const page = await openTenant('mounting');
+    await page.getByText('tick “Open it again” and save').waitFor();
+    await button(page, 'Add a mount').click();
+    await page.getByLabel('From tenant').last().fill('source');
+    await page.getByLabel('Shown here as').last().fill('second');
+    await button(page, 'Save settings').click();
+    await page.getByText('Settings saved.').waitFor();
+    expect(await api.paths()).toEqual(['second/a.txt']);
+
+    await page.getByLabel('Open it again').check();
+    await button(page, 'Save settings').click();
+    await soon(() => api.paths()).toEqual(['second/a.txt', 'shelf/a.txt']);
+    await page.getByLabel('Open it again').waitFor({ state: 'detached' });
   });
 
   it('finds one tenant among 300 by typing', async () => {

@@ -75,9 +75,12 @@ it('gives each value of a claim a root of its own, one name deep, which no other
     expect((await (await signedIn({ 'https://example.com/team': team })).get('/v1/files')).code).toBe('unauthorized');
 });
 
-it.each(['users/{a}-{b}', '/users/{sub}', '../{sub}', 'users/{sub', 'users/{}'])('refuses the root %s', (root) => {
-  expect(() => readConfig({ ...env, AFS_OIDC_ROOT: root })).toThrow('AFS_OIDC_ROOT');
-});
+it.each(['users/{a}-{b}', '/users/{sub}', '../{sub}', 'users/{sub', 'users/{}', 'users/{sub}/**'])(
+  'refuses the root %s',
+  (root) => {
+    expect(() => readConfig({ ...env, AFS_OIDC_ROOT: root })).toThrow('AFS_OIDC_ROOT');
+  },
+);
 
 it("takes Cognito's access tokens, which name the app in client_id", async () => {
   const user = await signedIn({ aud: undefined, token_use: 'access', client_id: 'web' });

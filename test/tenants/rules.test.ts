@@ -48,6 +48,7 @@ describe.each(['/v1/tenants/t/keys', '/v1/tokens'])('the rules given to %s', (ro
 
   it.each([
     [{ write: ['**', '!skills/**'] }, 'readOnly: ["skills/**"]'],
+    [{ write: ['{**,!skills/**}'] }, 'readOnly: ["skills/**"]'],
     [{ read: ['**', '!secret/**'] }, 'deny: ["secret/**"]'],
     [{ deny: ['a/**, b/**'] }, 'deny: ["a/**", "b/**"]'],
     [{ deny: ['*.key,*.{pem,p12}'] }, 'deny: ["*.key", "*.{pem,p12}"]'],
@@ -73,8 +74,7 @@ describe.each(['/v1/tenants/t/keys', '/v1/tokens'])('the rules given to %s', (ro
     [{ deny: ['*'] }, 'every file'],
     [{ deny: ['certs/**.key'] }, '"certs/**/*.key"'],
     [{ deny: ['secret/** '] }, 'white space'],
-    [{ deny: ['a/**|b/**'] }, 'part of a name'],
-    [{ write: ['{**,!skills/**}'] }, 'part of a name'],
+    [{ deny: ['(a|b)/**'] }, 'part of a name'],
   ])('get a warning, for %j', async (rules, words) => {
     expect((await maker.post(route, rules)).json.warnings).toEqual([expect.stringContaining(words)]);
   });

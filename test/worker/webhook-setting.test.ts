@@ -29,10 +29,23 @@ it.each([
   [{ url: 'ftp://127.0.0.1/hook' }, 'starts with https://'],
   [{ url: 'http://me:word@127.0.0.1/' }, 'no user name'],
   [{ ...webhook, glob: '/top' }, 'leading separator'],
+  [{ ...webhook, glob: '*.md, *.txt' }, 'one glob: {*.md,*.txt}'],
+  [{ ...webhook, glob: '*.md *.txt' }, 'one glob: {*.md,*.txt}'],
+  [{ ...webhook, glob: '["*.md", "reports/"]' }, 'one glob: {**/*.md,reports/**}'],
+  [{ ...webhook, glob: '"*.md"' }, 'one glob: *.md'],
+  [{ ...webhook, glob: '!*.tmp' }, 'does not negate'],
 ])('refuses %j', async (webhook, cause) => {
   const { admin } = await openService();
   const { status, text } = await admin.post('/v1/tenants', { id: 't', settings: { webhook } });
   expect([status, text]).toEqual([400, expect.stringContaining(cause)]);
+});
+
+it('warns of a comma that may be part of a name', async () => {
+  const { admin } = await openService();
+  const settings = { webhook: { ...webhook, glob: 'notes, reports/**' } };
+  expect((await admin.post('/v1/tenants', { id: 't', settings })).json.warnings).toEqual([
+    expect.stringContaining('commas'),
+  ]);
 });
 
 it('cannot be a default', async () => {

@@ -32,6 +32,16 @@ it("sends signed events for the files that match, with paths from the tenant's t
   ]);
 });
 
+it('sends what a stored list of globs was meant to pick, and warns of it', async () => {
+  const { store, admin, api, endpoint, catchUp } = await withWebhook();
+  const settings = { webhook: { url: endpoint.url, glob: '*.md, *.txt' } };
+  await tenantRecords.update(store, 'control/tenants/t.json', (tenant) => tenant && { ...tenant, settings });
+  for (const path of ['a.md', 'd/b.txt', 'c.csv']) await api.write(path, 'x');
+  await catchUp();
+  expect(endpoint.told().sort()).toEqual(['file.written a.md', 'file.written d/b.txt']);
+  expect((await admin.get('/v1/tenants/t')).json.warnings).toEqual([expect.stringContaining('{*.md,*.txt}')]);
+});
+
 it('tells of moves, undos, purges and an erased root', async () => {
   const { api, endpoint, catchUp } = await withWebhook();
   const toldOf = async (work: Promise<unknown>) => {

@@ -1,5 +1,8 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { KeyInfo } from '../../../functions/contract/tenants.js';
+import { shellWord } from '../../../functions/core/quote.js';
+import { parseRuleAdvice } from '../../../functions/core/rule-advice.js';
+import { advising } from '../failure.js';
 import { collect, examples, Invocation, repeated } from '../invocation.js';
 import { AFS, fieldLines, localTime, note, paint, table } from '../output.js';
 
@@ -15,6 +18,14 @@ function duration(text: string): number {
   const [, count, unit = ''] = /^([1-9]\d*)([smhd])$/.exec(text) ?? [];
   if (!count) throw new InvalidArgumentError('Give a number and a unit, such as 90s, 15m, 12h or 30d.');
   return Number(count) * (SECONDS[unit] ?? 1);
+}
+
+/** The service gives the right globs as JSON. This gives them as flags. */
+function withFlags(message: string): string {
+  const advice = parseRuleAdvice(message);
+  if (!advice) return message;
+  const flag = advice.rule === 'readOnly' ? '--read-only-glob' : `--${advice.rule}`;
+  return [advice.lead, ...advice.globs.flatMap((glob) => [flag, shellWord(glob)])].join(' ');
 }
 
 function keyRow(key: KeyInfo): string[] {
@@ -53,6 +64,7 @@ export function addKeyCommands(program: Command): void {
       const run = new Invocation(command);
       const all = await collect(run.admin().tenants.keys(tenant));
       run.show(all, table(['KEY ID', 'NAME', 'CREATED', 'EXPIRES', 'RIGHTS'], all.map(keyRow)));
+      run.warn(all.flatMap(({ id, warnings = [] }) => warnings.map((warning) => `${id}: ${withFlags(warning)}`)));
     });
   keys
     .command('create')
@@ -69,9 +81,12 @@ export function addKeyCommands(program: Command): void {
     .action(async (tenant: string, { readOnly, readOnlyGlob, ...rest }: KeyOptions, command: Command) => {
       const request = { ...rest, readOnly: readOnlyGlob };
       const run = new Invocation(command);
-      const made = await run.admin().tenants.createKey(tenant, readOnly ? { ...request, write: [] } : request);
+      const made = await run
+        .admin()
+        .tenants.createKey(tenant, readOnly ? { ...request, write: [] } : request)
+        .catch(advising('invalid_pattern', withFlags));
       run.show(made, [paint(made.key)]);
-      run.warn(made.warnings);
+      run.warn(made.warnings.map(withFlags));
       if (!run.options.json)
         note(`It is not shown again. To revoke it: ${AFS} keys revoke ${tenant} ${made.id}`, 'dim');
     });

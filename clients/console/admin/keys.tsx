@@ -65,6 +65,7 @@ export function Keys({ client, tenantId, revision }: { client: Client; tenantId:
                 <div class="grow">
                   <strong>{shown(key.name ?? 'Unnamed')}</strong> <code>{key.id}</code>
                   <p class="muted small">{rightsOf(key).join(' ')}</p>
+                  <Warnings warnings={key.warnings} labels={KEY_LABELS} />
                   <p class="muted small">
                     Made {when(key.createdAt)}
                     {key.expiresAt &&

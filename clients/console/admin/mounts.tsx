@@ -6,7 +6,7 @@ const MAX_MOUNTS = 8;
 
 export function MountFields({ mounts, onEdit }: { mounts: MountSetting[]; onEdit(mounts: MountSetting[]): void }) {
   const row = (mount: MountSetting, at: number) => {
-    const field = (name: keyof MountSetting, label: string, placeholder?: string) => (
+    const field = (name: 'tenant' | 'directory' | 'path', label: string, placeholder?: string) => (
       <Field label={label}>
         <input
           required={name !== 'directory'}
@@ -23,6 +23,17 @@ export function MountFields({ mounts, onEdit }: { mounts: MountSetting[]; onEdit
         {field('tenant', 'From tenant')}
         {field('directory', 'Its folder', 'All its files')}
         {field('path', 'Shown here as')}
+        {mount.closed !== undefined && (
+          <label class="row">
+            <span class="badge deleted">Closed</span>
+            <input
+              type="checkbox"
+              checked={!mount.closed}
+              onChange={(event) => onEdit(mounts.with(at, { ...mount, closed: !event.currentTarget.checked }))}
+            />
+            Open it again
+          </label>
+        )}
         <IconButton
           icon="trash"
           label={`Remove mount ${at + 1}`}

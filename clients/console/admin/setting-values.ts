@@ -17,6 +17,9 @@ export const SETTING_LABELS = {
   webhookGlob: 'Only for files that match',
 };
 
+/** The same by the names that the service's messages use. */
+export const MESSAGE_LABELS = { ...SETTING_LABELS, 'webhook.glob': SETTING_LABELS.webhookGlob };
+
 export type TextName = Exclude<keyof typeof SETTING_LABELS, 'mounts'>;
 
 /** The settings as the form holds them. */
@@ -51,10 +54,11 @@ function settingsOf(values: Values): SettingsPatch {
     fallbackEncoding: text('fallbackEncoding'),
     writeRoot: text('writeRoot'),
     excludedDirectories: listIn(values.excludedDirectories, ','),
-    mounts: values.mounts.map(({ path, tenant, directory }) => ({
+    mounts: values.mounts.map(({ path, tenant, directory, closed }) => ({
       path: path.trim(),
       tenant: tenant.trim(),
       directory: directory?.trim() || undefined,
+      closed,
     })),
     webhook: url === null ? null : { url, glob: text('webhookGlob') ?? undefined },
   };

@@ -8,7 +8,7 @@ import { Failure } from '../ui/states.js';
 import { toast } from '../ui/toasts.js';
 import { rewording, Warnings } from './form-words.js';
 import { MountFields } from './mounts.js';
-import { patchOf, SETTING_LABELS, type TextName, type Values, valuesOf } from './setting-values.js';
+import { MESSAGE_LABELS, patchOf, SETTING_LABELS, type TextName, type Values, valuesOf } from './setting-values.js';
 
 const MODES = { '': 'Left to each chat', destructive: 'Before risky changes', writes: 'Before any change' };
 
@@ -42,7 +42,7 @@ export function Settings({ client, tenant, onSaved }: Props) {
       const settings = patchOf(stored, values);
       const { webhookSecret, ...saved } = await client.tenants
         .update(tenant.id, { settings })
-        .catch(rewording(SETTING_LABELS));
+        .catch(rewording(MESSAGE_LABELS));
       onSaved(saved);
       setEdits((latest) => (latest === edits ? {} : latest));
       setSaving({});

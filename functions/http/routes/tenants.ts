@@ -2,56 +2,20 @@ import {
   idAnswer,
   isolationAnswer,
   isolationQuery,
-  type KeyInfo,
   keyRequest,
   keysAnswer,
   newKeyAnswer,
   recordsQuery,
-  type TenantAnswer,
   tenantAnswer,
   tenantPatch,
   tenantRequest,
   tenantsAnswer,
 } from '../../contract/tenants.js';
 import { WORKER_CHECK_PATH, workerAnswer } from '../../contract/worker.js';
-import type { ApiKey } from '../../tenants/keys.js';
-import { withDefaults } from '../../tenants/settings.js';
-import type { Tenant } from '../../tenants/tenants.js';
+import { Policy } from '../../files/policy.js';
+import { checkRootIsNoFile } from '../../tenants/check-root.js';
 import { iso, route } from '../route.js';
-import type { Services } from '../services.js';
-
-const showTenant = ({ id, status, createdAt, settings }: Tenant): TenantAnswer => ({
-  id,
-  status,
-  createdAt: iso(createdAt),
-  settings: withDefaults(settings),
-});
-
-const UNSHARED_COUNT =
-  'No table counts requests, so each instance allows requestsPerMinute by itself, and the tenant can make many times ' +
-  "as many. Deploy with the construct's rateLimits option, or set AFS_RATE_TABLE.";
-
-const NO_WORKER = 'The worker is switched off, so no webhook is sent. Leave AFS_WORKER and the worker setting unset.';
-
-function showWithWarnings(tenant: Tenant, { countsAlone, hasWorker }: Services, earlier: string[] = []): TenantAnswer {
-  const isUnshared = countsAlone && tenant.settings.requestsPerMinute !== undefined;
-  const warnings = [...earlier];
-  if (isUnshared) warnings.push(UNSHARED_COUNT);
-  if (tenant.settings.webhook && !hasWorker) warnings.push(NO_WORKER);
-  return { ...showTenant(tenant), warnings: warnings.length > 0 ? warnings : undefined };
-}
-
-const showKey = ({ id, name, root, read, write, deny, readOnly, createdAt, expiresAt }: ApiKey): KeyInfo => ({
-  id,
-  name,
-  root,
-  read,
-  write,
-  deny,
-  readOnly,
-  createdAt: iso(createdAt),
-  expiresAt: expiresAt === undefined ? undefined : iso(expiresAt),
-});
+import { showKey, showTenants, showWithWarnings } from '../tenant-answers.js';
 
 export const routes = [
   route({
@@ -67,7 +31,10 @@ export const routes = [
       const warnings: string[] = [];
       const warn = (warning: string) => void warnings.push(warning);
       const tenant = await services.tenants.create(body.id, body.settings, { signal, warn });
-      return { ...showWithWarnings(tenant, services, warnings), webhookSecret: tenant.webhookSecret };
+      return {
+        ...(await showWithWarnings(tenant, services, { signal }, warnings)),
+        webhookSecret: tenant.webhookSecret,
+      };
     },
   }),
   route({
@@ -80,7 +47,7 @@ export const routes = [
     answer: tenantsAnswer,
     handle: async ({ services, query, signal }) => {
       const { records, nextCursor } = await services.tenants.list({ ...query, signal });
-      return { tenants: records.map(showTenant), nextCursor };
+      return { tenants: await showTenants(records, services), nextCursor };
     },
   }),
   route({
@@ -91,7 +58,7 @@ export const routes = [
     summary: 'Get a tenant and its settings',
     answer: tenantAnswer,
     handle: async ({ services, params, signal }) =>
-      showWithWarnings(await services.tenants.get(params.id, { signal }), services),
+      showWithWarnings(await services.tenants.get(params.id, { signal }), services, { signal }),
   }),
   route({
     method: 'PATCH',
@@ -104,7 +71,7 @@ export const routes = [
     handle: async ({ services, params, body, signal }) => {
       const tenant = await services.tenants.update(params.id, body, { signal });
       const webhookSecret = body.settings?.webhook ? tenant.webhookSecret : undefined;
-      return { ...showWithWarnings(tenant, services), webhookSecret };
+      return { ...(await showWithWarnings(tenant, services, { signal })), webhookSecret };
     },
   }),
   route({
@@ -153,8 +120,13 @@ export const routes = [
     body: keyRequest,
     status: 201,
     answer: newKeyAnswer,
-    handle: async ({ services: { tenants, keys }, params, body, signal }) => {
-      const { key, record, warnings } = await keys.issue(await tenants.get(params.id, { signal }), body, { signal });
+    handle: async ({ services, params, body, signal }) => {
+      const tenant = await services.tenants.get(params.id, { signal });
+      if (body.root) {
+        const { files } = await services.callerFor({ tenant, subject: 'admin', policy: Policy.OPEN });
+        await checkRootIsNoFile(files, body.root, { signal });
+      }
+      const { key, record, warnings } = await services.keys.issue(tenant, body, { signal });
       return { ...showKey(record), key, warnings };
     },
   }),

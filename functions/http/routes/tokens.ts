@@ -1,4 +1,5 @@
 import { tokenAnswer, tokenRequest } from '../../contract/tenants.js';
+import { checkRootIsNoFile } from '../../tenants/check-root.js';
 import { iso, route } from '../route.js';
 
 export const routes = [
@@ -12,6 +13,7 @@ export const routes = [
     status: 201,
     answer: tokenAnswer,
     handle: async ({ services, caller, body, signal }) => {
+      await checkRootIsNoFile(caller.files, body.root, { signal });
       const { token, expiresAt, warnings } = await services.tokens.mint(caller, body, { signal });
       return { token, expiresAt: iso(expiresAt), warnings };
     },

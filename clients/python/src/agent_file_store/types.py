@@ -459,6 +459,7 @@ class Mount(TypedDict):
     path: str
     tenant: str
     directory: NotRequired[str]
+    closed: NotRequired[bool]
 
 
 class Webhook(TypedDict):
@@ -518,8 +519,8 @@ class NewKeyAnswer(TypedDict):
     readOnly: NotRequired[list[str]]
     createdAt: str
     expiresAt: NotRequired[str]
-    key: str
     warnings: list[str]
+    key: str
 
 
 class KeyInfo(TypedDict):
@@ -532,6 +533,7 @@ class KeyInfo(TypedDict):
     readOnly: NotRequired[list[str]]
     createdAt: str
     expiresAt: NotRequired[str]
+    warnings: NotRequired[list[str]]
 
 
 class KeysAnswer(TypedDict):
