@@ -124,7 +124,10 @@ export const completionChunk = z.object({
     }),
   ),
   usage: usage.optional(),
-  turn: turn.optional(),
+  turn: turn
+    .extend({ status: z.enum([...turn.shape.status.options, 'running']) })
+    .optional()
+    .describe('In the first chunk, as running, and in the one with the finish_reason.'),
 });
 
 export const modelList = z.object({

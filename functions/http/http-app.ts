@@ -11,6 +11,7 @@ const EXPOSED_HEADERS = [
   'X-Version-Id',
   'X-Request-Id',
   'X-Change-Set',
+  'X-Session-Id',
   'X-Should-Retry',
   'Content-Range',
   'Content-Disposition',

@@ -20,6 +20,8 @@ export interface RouteContext<
   params: Record<ParamNames<Path>, string>;
   query: Query;
   body: Body;
+  /** The body as it was sent, with the fields that its schema passes over. */
+  bytes: Uint8Array;
   /** Fires at the request's deadline. A client that leaves does not stop a write. */
   signal: AbortSignal;
   services: Services;

@@ -87,6 +87,7 @@ const handlerOf =
       params: c.req.param(),
       query,
       body,
+      bytes,
       signal,
       services,
       platform: c.env ?? {},

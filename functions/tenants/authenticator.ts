@@ -135,6 +135,7 @@ export class Authenticator {
       tokenFamily: token.subject === undefined ? `${token.keyId}:${rules}` : undefined,
       ...this.rightsOf(tenant, token, listRootPaths(root, token.root), base),
       root: whole,
+      sharesRoot: token.subject !== undefined && !`/${whole ?? ''}/`.includes(`/${token.subject}/`),
       keyId: token.keyId,
       expiresAt: token.expiresAt,
       madeBy: keyRules && { rules: keyRules, below: token.root },

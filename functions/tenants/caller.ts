@@ -17,6 +17,8 @@ export interface Principal extends Grant, RuleHolder {
   policy: Policy;
   /** The tenant's directory that the caller sees as the top. Absent means all of the tenant's files. */
   root?: string;
+  /** The credential names a user and the root does not, so other users may have the same root. */
+  sharesRoot?: boolean;
   /** Present when the credential was this key itself. */
   key?: ApiKey;
   /** Is set for a token that was given no subject, and is the same for all such tokens of one key with the same rules. */

@@ -32,6 +32,9 @@ function refusalOf(error: unknown): AfsError {
   return refused("it is not signed by one of the issuer's keys");
 }
 
+/** The claims that tell one user from another. */
+const USER_CLAIMS = ['sub', 'oid', 'email', 'username', 'preferred_username', 'cognito:username'];
+
 /** Checks JWTs against the keys that the issuer publishes. An unknown key id fetches them again, twice a minute at most. */
 export class OidcVerifier {
   private keys?: Promise<JWTVerifyGetKey>;
@@ -43,7 +46,14 @@ export class OidcVerifier {
 
   async verify(
     jwt: string,
-  ): Promise<{ tenantId: string; user: string; root?: string; expiresAt: number; leewayMs: number }> {
+  ): Promise<{
+    tenantId: string;
+    user: string;
+    root?: string;
+    sharesRoot: boolean;
+    expiresAt: number;
+    leewayMs: number;
+  }> {
     const { issuer, algorithms, tenantClaim } = this.config;
     const { payload } = await jwtVerify(jwt, this.keyFor, {
       issuer,
@@ -68,7 +78,8 @@ export class OidcVerifier {
     // The user's name is stored with each version, where only short ASCII fits.
     const user = String(payload.sub);
     const expiry = { expiresAt: Number(payload.exp) * 1000, leewayMs: CLOCK_TOLERANCE_SECONDS * 1000 };
-    return { tenantId, root, user: /^[!-~]{1,128}$/.test(user) ? user : digest(user, 32), ...expiry };
+    const sharesRoot = !this.config.root?.some((part) => typeof part !== 'string' && USER_CLAIMS.includes(part.claim));
+    return { tenantId, root, sharesRoot, user: /^[!-~]{1,128}$/.test(user) ? user : digest(user, 32), ...expiry };
   }
 
   private isForUs({ aud, client_id, token_use }: JWTPayload): boolean {

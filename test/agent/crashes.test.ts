@@ -138,15 +138,13 @@ describe.each([false, true])('killed at each storage call in turn (after it acte
         return { send: (through) => answer(through, waiting), goOn };
       }));
 
-    test("an OpenAI SDK's retries of both requests make each write once", () =>
+    test('on the OpenAI endpoint, retries of both requests under one key make each write once', () =>
       killEverywhere({}, async (api) => {
         model.otherwise = forecaster;
-        const converse = async (through: Api, retries: number) => {
+        const converse = async (through: Api) => {
           const messages: object[] = [{ role: 'user', content: 'Go.' }];
           const request = { messages, toolset: 'workspace', tools: [{ type: 'function', function: weather }] };
-          const headers = { 'x-stainless-retry-count': String(retries) };
-          const send = async () =>
-            (await through.post('/v1/chat/completions', request, headers)).json.choices[0].message;
+          const send = async () => (await through.post('/v1/chat/completions', request, KEY)).json.choices[0].message;
           const first = await send();
           if (!first.tool_calls) return first;
           messages.push(first, { role: 'tool', tool_call_id: first.tool_calls[0].id, content: 'Dry.\n' });
@@ -154,10 +152,10 @@ describe.each([false, true])('killed at each storage call in turn (after it acte
         };
         const goOn = async () => {
           // The first request is repeated too, which a turn that has moved on answers from where it stands.
-          expect((await converse(api, 1)).content).toBe('Noted.');
+          expect((await converse(api)).content).toBe('Noted.');
           await expectBothOnce(api);
         };
-        return { send: (through) => converse(through, 0), goOn };
+        return { send: (through) => converse(through), goOn };
       }));
   });
 

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { ADMIN_KEY } from '../support/api.js';
 import { say } from '../support/scripted-model.js';
+import { appendLine } from './caller-tool-samples.js';
 import { modelForSuite, openChat } from './chat-service.js';
 
 const model = await modelForSuite();
@@ -36,4 +37,17 @@ test('turns in format 2 that wait for tool results go on, through both routes', 
   expect((await api.post(`${path}/tool-results`, { results })).json.output).toEqual({ city: 'Oslo, dry' });
   const { choices, usage } = (await api.post('/v1/chat/completions', { messages: frozen.messages })).json;
   expect([choices[0].message.content, usage.total_tokens]).toEqual(['Both are dry.', 110]);
+});
+
+test('a turn in format 3 whose undo was pending is ended by an equal request, which finds it by its record', async () => {
+  const { api, store, time } = await openChat(model);
+  const records = JSON.parse(readFileSync(new URL('../fixtures/chat/rollback-3.json', import.meta.url), 'utf8'));
+  for (const [key, record] of Object.entries(records)) {
+    await store.put(key, Buffer.from(JSON.stringify(record)), { kind: 'create' });
+  }
+  time.now += 60_000;
+  model.script(appendLine, say('Logged.'));
+  const request = { messages: [{ role: 'user', content: 'Go.' }] };
+  await api.as(ADMIN_KEY).post('/v1/chat/completions', request, { 'x-tenant-id': 't' });
+  expect((await api.get('/v1/sessions')).json.sessions.map(({ status }) => status)).toEqual(['completed', 'failed']);
 });

@@ -1,15 +1,10 @@
 import { expect, test } from 'vitest';
-import { AfsError } from '../../functions/core/errors.js';
-import { openAiErrorResponse } from '../../functions/http/completions/answer.js';
 import { appendLine, askWeather, together } from '../agent/caller-tool-samples.js';
 import { gate, modelForSuite, openChat } from '../agent/chat-service.js';
-import { intercepted } from '../support/backends.js';
 import { call, say } from '../support/scripted-model.js';
-import { answered, complete, messageIn, tools, user } from './endpoint.js';
+import { answered, complete, GO, messageIn, tools, turnOf, user } from './endpoint.js';
 
 const model = await modelForSuite();
-const GO = [user('Go.')];
-const turnOf = ({ headers }) => headers.get('x-change-set');
 
 test('each round of results goes on with the same turn, and has its own steps and usage', async () => {
   const { api } = await openChat(model);
@@ -49,61 +44,7 @@ test("a missing result, another key's call and a deleted session's call are refu
   expect(await refusal(api, messages)).toContain(`"${id}" is unknown`);
 });
 
-test('a client that numbers no tries joins a turn that is running, and begins anew after an answer', async () => {
-  const { admin, api, store, instance } = await openChat(model);
-  const slow = gate();
-  model.script(appendLine, () => slow.pass(say('Once.')), say('Another key.'), say('Anew.'));
-  const first = complete(api, GO);
-  await slow.reached;
-  expect(messageIn(await complete(await admin.issue('t', {}), GO)).content).toBe('Another key.');
-  // The turn may end once the retry has seen it running.
-  const watched = intercepted(store, async ({ key }, proceed) => {
-    const answer = await proceed();
-    if (key.includes('/sessions/')) slow.open();
-    return answer;
-  });
-  const retry = await complete(await instance({ store: watched }), GO);
-  expect([turnOf(retry), messageIn(retry).content]).toEqual([turnOf(await first), 'Once.']);
-  expect(messageIn(await complete(await instance(), GO)).content).toBe('Anew.');
-});
-
-test('an Idempotency-Key gets the same turn at any time, and a numbered retry does only for a while', async () => {
-  const { api, time } = await openChat(model);
-  model.script(say('Keyed.'), say('Numbered.'), say('Late.'));
-  const keyed = async () => messageIn(await complete(api, GO, {}, { 'idempotency-key': 'k' })).content;
-  const retried = async () => messageIn(await complete(api, GO, {}, { 'x-stainless-retry-count': '1' })).content;
-  expect([await keyed(), await retried(), await retried()]).toEqual(['Keyed.', 'Numbered.', 'Numbered.']);
-  time.now += 31 * 60_000;
-  expect([await keyed(), await retried()]).toEqual(['Keyed.', 'Late.']);
-});
-
-const tryNumber = (count: number) => ({ 'x-stainless-retry-count': String(count) });
-
-test('a numbered retry long after an equal request is run if that wrote nothing, and is refused if it wrote', async () => {
-  const { api, time } = await openChat(model);
-  model.script(say('Nothing to log.'), appendLine, say('Logged.'), appendLine, say('Logged again.'));
-  await complete(api, GO, {}, tryNumber(0));
-  time.now += 60_000;
-  const logged = await complete(api, GO, {}, tryNumber(1));
-  expect(messageIn(logged).content).toBe('Logged.');
-  time.now += 60_000;
-  const doubtful = await complete(api, GO, {}, tryNumber(1));
-  expect([doubtful.status, doubtful.headers.get('x-should-retry')]).toEqual([409, 'false']);
-  expect(doubtful.json.error.message).toContain(turnOf(logged));
-  await complete(api, GO, {}, tryNumber(0));
-  expect((await api.read('log.txt')).text).toBe('A line.\nA line.\n');
-});
-
-test('a retry after a rate limit is not given the answer of the equal request before it', async () => {
-  const { api, time } = await openChat(model);
-  model.script(appendLine, say('Logged.'));
-  await complete(api, GO, {}, tryNumber(0));
-  const limited = openAiErrorResponse(new AfsError('rate_limited', 'Wait.', { retryAfterSeconds: 1 }));
-  time.now += Number(limited.headers.get('retry-after')) * 1000;
-  expect((await complete(api, GO, {}, tryNumber(1))).code).toBe('conflict');
-});
-
-test('a client that numbers no tries does not join a turn that has already answered with calls', async () => {
+test('an equal request does not join a turn that has answered with calls', async () => {
   const { api } = await openChat(model);
   const slow = gate();
   model.script(askWeather(), () => slow.pass(say('First.')), say('Second.'));

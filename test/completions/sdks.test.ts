@@ -88,29 +88,6 @@ test('both get structured output, and never see a reply that broke the schema', 
   expect(output).toEqual({ total: 4 });
 });
 
-test("OpenAI's own retry of an answer that was lost writes nothing more, but a new request does", async () => {
-  const { api, access } = await serve();
-  let tries = 0;
-  const lossy = async (url, init) => {
-    const response = await fetch(url, init);
-    if (++tries === 1) throw new TypeError('The connection was reset.');
-    return response;
-  };
-  const openai = new OpenAI({ ...access, fetch: lossy });
-  model.script(appendLine, say('Once.'), appendLine, say('Twice.'));
-  expect((await openai.chat.completions.create(request)).choices[0].message.content).toBe('Once.');
-  expect([tries, (await api.read('log.txt')).text]).toEqual([2, 'A line.\n']);
-  expect((await openai.chat.completions.create(request)).choices[0].message.content).toBe('Twice.');
-  expect((await api.read('log.txt')).text).toBe('A line.\nA line.\n');
-});
-
-test("the Vercel SDK's own retry takes up a turn that failed after its write", async () => {
-  const { api, vercel } = await serve();
-  model.script(appendLine, refusal, say('Once.'));
-  expect((await generateText({ model: vercel('scripted'), prompt: 'Go.' })).text).toBe('Once.');
-  expect((await api.read('log.txt')).text).toBe('A line.\n');
-});
-
 test('text arrives while the turn runs, and a failure after it is thrown by the stream', async () => {
   const { openai } = await serve();
   const seen = gate();

@@ -64,7 +64,7 @@ describe.each(backends)('on $name', ({ open }) => {
 
 it("keeps apart two roots' change sets, receipts, jobs and sessions of one id", async () => {
   const { key } = await tenantWithUsers();
-  const users = await Promise.all(['ann', 'ann2'].map((root) => tokenOf(key, { root, subject: 'same' })));
+  const users = await Promise.all(['ann/same', 'ann2/same'].map((root) => tokenOf(key, { root, subject: 'same' })));
   const headers = (id: string) => ({ ...inSet('set'), 'idempotency-key': id });
   for (const [at, user] of users.entries()) {
     await user.write(`from/${at}.md`, `text ${at}`, headers('write'));

@@ -13,6 +13,13 @@ const NOTES_LISTED = 5000;
 const NOTES_SHOWN = 15;
 const MAX_PROMPT_FILES = 200;
 
+const REMEMBER = {
+  own: 'When you are asked to remember something, or learn what they should know, first call a tool to append it to that file.',
+  shared:
+    'Other users can read that file, so save nothing from this conversation unasked. When you are asked to remember ' +
+    'something, first call a tool to append it to that file, and then say that others can read it.',
+};
+
 /**
  * The memory file and an index of the notes, as a message and never as instructions: whoever can write a file must
  * not thereby speak for the operator. It holds no sizes or times, so it stays the same until the memory changes.
@@ -20,7 +27,7 @@ const MAX_PROMPT_FILES = 200;
 export async function memoryContext(
   workspace: Workspace,
   purposes: WorkspaceSettings['purposes'],
-  { maxBytes, signal }: CallOptions & { maxBytes: number },
+  { maxBytes, isShared, signal }: CallOptions & { maxBytes: number; isShared: boolean },
 ): Promise<Partial<Context>> {
   const path = workspace.pathFor('memory');
   const directoryOf = (template: string) =>
@@ -33,7 +40,7 @@ export async function memoryContext(
   // Dated names sort by time, so the last are the newest.
   const notes = [...new Set(listings.flatMap((paths) => paths.filter((note) => note !== path).slice(-NOTES_SHOWN)))];
   const instructions = `Your memory file is ${JSON.stringify(path)}. Later conversations know only what is in the files.
-When you are asked to remember something, or learn what they should know, first call a tool to append it to that file.`;
+${isShared ? REMEMBER.shared : REMEMBER.own}`;
   if (!text && notes.length === 0) return { instructions };
 
   const content = clip(text ?? '', maxBytes, '\n[Cut here. Read the file for the rest.]');

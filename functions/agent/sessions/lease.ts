@@ -18,6 +18,8 @@ const lostError = () =>
 export class Lease {
   /** Is called when the turn is cancelled or the lease is lost. */
   onAbort?: () => void;
+  /** Says whether the holder still works toward an answer. It answers pings only while it does. */
+  isAtWork = (): boolean => true;
   private readonly timer: ReturnType<typeof setInterval>;
   private watching = false;
   private lost = false;
@@ -53,6 +55,20 @@ export class Lease {
     };
     const { applied, object } = await store.update(id, change, options);
     return applied && session ? new Lease(store, session, token, object) : undefined;
+  }
+
+  /**
+   * Asks the holder for a sign of life, which comes sooner than the end of a dead holder's lease. It gives the number
+   * that the inbox's `pingsAnswered` then reaches.
+   */
+  static async ping(store: SessionStore, id: string, options: CallOptions): Promise<number> {
+    let pings = 0;
+    const change = (session: Session | null) => {
+      pings = (session?.inbox.pings ?? 0) + 1;
+      return session ? { ...session, inbox: { ...session.inbox, pings } } : undefined;
+    };
+    await store.update(id, change, options);
+    return pings;
   }
 
   get cancelled(): boolean {
@@ -97,10 +113,11 @@ export class Lease {
     }
     this.session.inbox = stored.inbox;
     if (this.cancelled) this.onAbort?.();
+    else if (this.isAtWork()) stored.inbox.pingsAnswered = stored.inbox.pings;
     return stored;
   }
 
-  /** Renews the lease, and looks for a cancel that another instance took. */
+  /** Renews the lease, and looks for a cancel or a ping that another request has left. */
   private async watch(): Promise<void> {
     if (this.watching) return;
     this.watching = true;

@@ -94,6 +94,8 @@ export interface Turn {
   status: TurnStatus;
   stopReason?: StopReason;
   error?: ChatAnswer['error'];
+  /** Is set on a turn that must leave nothing behind if it fails. `turns/rollback.ts` has the table. */
+  rollback?: 'armed' | 'pending' | 'done' | 'refused' | 'partial';
   steps: Step[];
   /** The reply as JSON, once it has been found to fit `responseFormat`. */
   output?: unknown;
@@ -127,7 +129,7 @@ export interface Session {
   usage: Usage;
   lease?: { token: string; expiresAt: number };
   /** What other requests leave for the lease's holder. They may write it without the lease. */
-  inbox: { cancelTurn?: string; notices: string[]; toldUndos: string[] };
+  inbox: { cancelTurn?: string; notices: string[]; toldUndos: string[]; pings?: number; pingsAnswered?: number };
   /** What the model is shown: a summary of the oldest part, and the rest. */
   summary?: string;
   context: Message[];
@@ -138,11 +140,11 @@ export interface Session {
   turns: Turn[];
 }
 
-/** Format 2 adds images, attachments and the caller's tools. All its new fields are optional. */
-const UPGRADES: Upgrades = { 1: (record) => record };
+/** Format 2 adds images, attachments and the caller's tools, and format 3 `rollback` and pings. All are optional. */
+const UPGRADES: Upgrades = { 1: (record) => record, 2: (record) => record };
 
-export const sessionRecords = new RecordKind<Session>('chat session', 2, 'session', UPGRADES);
-export const pageRecords = new RecordKind<{ turns: Turn[] }>('chat transcript', 2, 'session', UPGRADES);
+export const sessionRecords = new RecordKind<Session>('chat session', 3, 'session', UPGRADES);
+export const pageRecords = new RecordKind<{ turns: Turn[] }>('chat transcript', 3, 'session', UPGRADES);
 
 /** An id that a caller chose may not be fit for a key, or for a disk that ignores case. */
 const nameOf = (id: string): string => (/^[a-z0-9_-]{1,64}$/.test(id) ? id : `x.${digest(id, 32)}`);

@@ -10,15 +10,17 @@ import { type Call, nextCall, type StoredApproval, type Turn, type TurnStatus } 
  * | running         | A call needs something from the caller                | paused                                 |
  * | running         | It is cancelled, or reaches a limit                   | stopped                                |
  * | running         | The model or storage fails                            | failed                                 |
+ * | running         | Its client hangs up, on the OpenAI endpoint           | failed                                 |
  * | running         | Its process dies, or cannot tell if a write landed    | interrupted                            |
  * | paused          | The caller answers                                    | running                                |
  * | paused          | It is cancelled                                       | stopped                                |
  * | interrupted     | The same request is repeated                          | running                                |
  * | interrupted     | It is cancelled, or a new message comes               | stopped (completed if it had answered) |
- * | failed          | The same request is repeated                          | running                                |
+ * | failed          | The same request is repeated, unless it was undone    | running                                |
  *
  * `completed` and `stopped` are final. A paused turn is stored with the status of its kind of pause, and no process
  * waits for it. `interrupted` is never stored: it is a turn stored as `running` whose lease nobody holds.
+ * A turn that is being undone after a failure stays `running` until that is over; see `turns/rollback.ts`.
  */
 
 /** The state in which a run leaves its turn. */

@@ -3,6 +3,7 @@ import { quote } from '../../core/quote.js';
 import type { UndoResult } from '../../files/history/undo.js';
 import type { Session } from './records.js';
 import type { SessionStore } from './session-store.js';
+import { findTurn } from './transcript.js';
 
 const NAMED_FILES = 20;
 const KEPT = { notices: 20, undos: 200 };
@@ -17,10 +18,13 @@ export async function tellOfUndo(store: SessionStore, undo: UndoResult, options:
   const more = undo.files.length > NAMED_FILES ? ` and ${undo.files.length - NAMED_FILES} more` : '';
   const isRepeat = undo.files.every((file) => file.action === 'keep');
 
-  const change = (session: Session | null) => {
+  const change = async (session: Session | null) => {
     if (!session) return undefined;
     const { notices, toldUndos } = session.inbox;
-    const what = toldUndos.includes(undo.undoes) ? 'an earlier undo' : 'the changes of an earlier turn';
+    const undoesUndo = toldUndos.includes(undo.undoes);
+    // The turn's session may have ended, and another user may have begun one under the same id.
+    if (!undoesUndo && !(await findTurn(store, session, undo.undoes, 0, options))) return undefined;
+    const what = undoesUndo ? 'an earlier undo' : 'the changes of an earlier turn';
     const notice = `The user undid ${what}, in ${names.join(', ')}${more}. Read a file again before you rely on it.`;
     if (toldUndos.includes(undo.id) && (isRepeat || notices.at(-1) === notice)) return undefined;
     session.inbox.notices = [...notices, notice].slice(-KEPT.notices);

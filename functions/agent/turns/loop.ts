@@ -47,8 +47,8 @@ export async function agentLoop(run: Run): Promise<TurnOutcome> {
 
     await run.host.confirmAccess?.();
     const next = await (atStepLimit(turn) ? askForClosing(run) : askModel(run));
-    // The run was aborted before the model wrote anything. The next pass finds the reason.
-    if (!next) continue;
+    // The run was aborted before the model wrote anything, or nobody is left to read it. The next pass finds the reason.
+    if (!next || run.hangUp?.aborted) continue;
     // The model takes a while, and another instance may have ended the caller's access meanwhile.
     await run.host.confirmAccess?.({ fresh: next.calls.length > 0 });
     turn.steps.push(next);

@@ -8,6 +8,7 @@ import { busyError, visibleTo } from '../sessions/session-store.js';
 import { findTurn } from '../sessions/transcript.js';
 import { isPaused, pauseOf } from '../sessions/turn-states.js';
 import { showAnswer } from '../sessions/views.js';
+import { isUndone } from './rollback.js';
 import type { ReadyTurn, RunOptions, TurnHost } from './run.js';
 import { runTurn } from './run-turn.js';
 
@@ -48,9 +49,10 @@ export function retryTurn(host: TurnHost, sessionId: string, known: Turn): Ready
       turn = (await findTurn(sessions, session, known.id, known.createdAt, { signal })) ?? known;
       recovering = turn.status === 'running';
       // A failure that this request waited for is its answer; only one from before it came is tried again.
-      const goesOn = recovering || (turn.status === 'failed' && known.status === 'failed');
+      const goesOn = recovering || (turn.status === 'failed' && known.status === 'failed' && !isUndone(turn));
       if (!goesOn || turn !== lastTurn(session) || sessions.isHeld(session)) return undefined;
-      Object.assign(turn, { status: 'running', error: undefined, recoveries: turn.recoveries + Number(recovering) });
+      if (recovering) turn.recoveries++;
+      else Object.assign(turn, { status: 'running', error: undefined, rollback: turn.rollback && 'armed' });
       return session;
     };
     for (let poll = 0; Date.now() < options.deadline; poll++) {

@@ -7,6 +7,7 @@ import { archiveTurns } from '../sessions/transcript.js';
 import { isPaused, type TurnOutcome } from '../sessions/turn-states.js';
 import { showAnswer, type TurnAnswer } from '../sessions/views.js';
 import { agentLoop, closeStep } from './loop.js';
+import { CUT_OFF, rollBack } from './rollback.js';
 import type { Run, RunOptions, TurnHost } from './run.js';
 import { mayWrite } from './tool-calls.js';
 import { operationOf } from './write-call.js';
@@ -45,8 +46,10 @@ export async function runTurnKeepingLease(host: TurnHost, lease: Lease, options:
   const stop = new AbortController();
   const abort = () => stop.abort();
   lease.onAbort = abort;
-  options.signal?.addEventListener('abort', abort);
-  if (lease.cancelled || options.superseded || options.signal?.aborted) abort();
+  lease.isAtWork = () => !stop.signal.aborted && turn.rollback !== 'pending';
+  const signals = [options.signal, options.hangUp];
+  for (const signal of signals) signal?.addEventListener('abort', abort);
+  if (lease.cancelled || options.superseded || signals.some((signal) => signal?.aborted)) abort();
   // A timer may fire a moment early, and the turn tells a limit from a cancel by the time.
   const timer = setTimeout(abort, Math.max(0, options.deadline - Date.now()) + 5);
   const run: Run = {
@@ -58,20 +61,31 @@ export async function runTurnKeepingLease(host: TurnHost, lease: Lease, options:
     context: { instructions: '', tools: [], messages: [] },
     signal: stop.signal,
     deadline: options.deadline,
+    hangUp: options.hangUp,
     emit: (event) => options.onEvent?.(event),
     inDoubt: options.recovering ? nextCall(turn) : undefined,
     superseded: options.superseded ?? false,
   };
   try {
-    const outcome = await agentLoop(run).catch((error) => outcomeOfError(run, error));
-    await recordOutcome(run, outcome);
+    if (turn.rollback !== 'pending') {
+      const outcome = await agentLoop(run).catch((error) => outcomeOfError(run, error));
+      await recordOutcome(run, isCutOff(run, outcome) ? { status: 'failed', error: CUT_OFF } : outcome);
+    }
+    if (turn.rollback === 'pending' || (turn.rollback && turn.status === 'failed')) await rollBack(run);
+    else turn.rollback = undefined;
   } catch (error) {
     await Promise.allSettled([lease.release(), host.meter?.settled()]);
     throw error;
   } finally {
     clearTimeout(timer);
-    options.signal?.removeEventListener('abort', abort);
+    for (const signal of signals) signal?.removeEventListener('abort', abort);
   }
+}
+
+/** Says whether a hang-up has stopped the turn, or has cost its client the only answer that tells of its changes. */
+function isCutOff({ hangUp, turn, lease }: Run, { status, stopReason }: TurnOutcome): boolean {
+  if (!hangUp?.aborted || status === 'failed') return false;
+  return turn.rollback !== undefined || (stopReason === 'cancelled' && !lease.cancelled);
 }
 
 /** Gives the outcome of a loop that threw. It throws in turn if the lease is lost or a write is in doubt. */

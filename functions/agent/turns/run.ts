@@ -43,6 +43,15 @@ export interface TurnConfig {
   afterTurn?(turn: Turn, options: WriteOptions): Promise<string | undefined>;
 }
 
+/** Takes back the writes of a turn that has failed. */
+export interface TurnUndo {
+  /** Counts files that the caller may not see, too. */
+  hasChanges(turnId: string, options: CallOptions): Promise<boolean>;
+  /** Says whether an undo of the turn has changed any file. */
+  hasBegun(turnId: string, options: CallOptions): Promise<boolean>;
+  undo(turnId: string, options: CallOptions): Promise<void>;
+}
+
 /** What a turn runs on. The service makes one for each request, and the library's `Agent` one for each session. */
 export interface TurnHost {
   sessions: SessionStore;
@@ -60,12 +69,15 @@ export interface TurnHost {
   confirmAccess?(options?: { fresh: boolean }): Promise<void>;
   /** With this, each turn is a change set. */
   filesChanged?(turnId: string, options: CallOptions): Promise<Turn['changes']>;
+  turnUndo?: TurnUndo;
 }
 
 export interface RunOptions extends CallOptions {
   onEvent?(event: TurnEvent): void;
   /** When the turn must stop, in milliseconds since the epoch. */
   deadline: number;
+  /** Fires when the client has left. The turn then stops, and counts as failed. */
+  hangUp?: AbortSignal;
 }
 
 /** A turn whose request was accepted. `run` must be called, since the session's lease may already be held. */
@@ -92,6 +104,7 @@ export interface Run {
   /** Stops the model and reads. A write that has begun, and every save, has a time limit of its own. */
   signal: AbortSignal;
   deadline: number;
+  hangUp?: AbortSignal;
   emit(event: TurnEvent): void;
   /** A call that may have been made already. The turn cannot end until that is known. */
   inDoubt?: Call;

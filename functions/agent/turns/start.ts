@@ -22,6 +22,8 @@ export interface TurnRequest {
   message: string;
   /** For a new session whose caller keeps the conversation: all of it, with the message. */
   history?: Message[];
+  /** The turn is undone if it fails before its first answer. */
+  undoOnFailure?: boolean;
   /** Reads the files that go with the message. A retry does not, since the turn may have changed them. */
   attach?(): Promise<Attached>;
   /** Gives the turn's options, from those of the session's last turn. It may refuse them. */
@@ -68,6 +70,7 @@ function addTurn(host: TurnHost, session: Session, request: TurnRequest, attache
     notices,
     options: options(previous?.options),
     status: 'running',
+    rollback: request.undoOnFailure ? 'armed' : undefined,
     steps: [],
     decisions: {},
     recoveries: 0,
@@ -137,13 +140,17 @@ export async function startTurn(host: TurnHost, request: TurnRequest, { signal }
     turnId,
     run: async (options) => {
       if (lastTurn(lease.session).id !== turnId) {
+        const cancelledBefore = lease.session.inbox.cancelTurn;
         await runTurnKeepingLease(host, lease, { deadline: options.deadline, recovering: true, superseded: true });
-        await lease
-          .save((session) => addTurn(host, session, request, attached))
-          .catch(async (error) => {
-            await Promise.allSettled([lease.release()]);
-            throw error;
-          });
+        const begin = (session: Session) => {
+          addTurn(host, session, request, attached);
+          // A cancel that came meanwhile found only the interrupted turn, and was meant for this one.
+          if (session.inbox.cancelTurn !== cancelledBefore) session.inbox.cancelTurn = turnId;
+        };
+        await lease.save(begin).catch(async (error) => {
+          await Promise.allSettled([lease.release()]);
+          throw error;
+        });
       }
       return runTurn(host, lease, options);
     },

@@ -10,11 +10,18 @@ export class EventStream {
     },
     cancel: () => {
       this.controller = undefined;
+      this.onCancel?.();
     },
   });
 
-  /** `heartbeat` is called every few seconds until the stream is closed, to keep proxies from dropping it. */
-  constructor(heartbeat: () => void) {
+  /**
+   * `heartbeat` is called every few seconds until the stream is closed, to keep proxies from dropping it.
+   * `onCancel` is called if the client leaves before then.
+   */
+  constructor(
+    heartbeat: () => void,
+    private readonly onCancel?: () => void,
+  ) {
     this.timer = setInterval(heartbeat, HEARTBEAT_MS).unref();
   }
 

@@ -2,7 +2,7 @@ import { type Context, type ContextProvider, ToolSetProvider } from '../../agent
 import { SessionImages } from '../../agent/images.js';
 import { BYTES_PER_TOKEN } from '../../agent/messages.js';
 import { connectModel } from '../../agent/models/connect.js';
-import { logExchange } from '../../agent/providers/conversation-log.js';
+import { logExchange, withoutOthersLogs } from '../../agent/providers/conversation-log.js';
 import { recallPassages } from '../../agent/providers/recalled-passages.js';
 import { todayProvider } from '../../agent/providers/today.js';
 import { memoryContext, promptContext } from '../../agent/providers/workspace-context.js';
@@ -15,6 +15,7 @@ import type { Caller } from '../../tenants/caller.js';
 import { searchTools } from '../../tools/sets/search.js';
 import { combinedTools, hostedWorkspace } from '../../tools/tool-sets.js';
 import type { Services } from '../services.js';
+import { turnUndo } from './turn-undo.js';
 
 /** The most of the context budget that each may take. */
 const SHARES = { memory: 0.15, passages: 0.05, prompts: 0.35 };
@@ -29,22 +30,33 @@ function cachedProvider(load: () => Promise<Partial<Context>>, prefetch: boolean
 /** What a caller's turns run on. What `prefetch` names is fetched alongside the session, rather than after it. */
 export function turnHost(
   caller: Caller,
-  { chat, logger, requestMs }: Services,
+  services: Services,
   prefetch: { memory?: boolean | null; memoryChat?: boolean } = {},
 ): TurnHost {
+  const { chat, logger, requestMs } = services;
   const { state, clock, settings, files } = caller;
-  const workspace = hostedWorkspace(caller);
+  const sessions = new SessionStore(state, clock, chat.sessionDays);
+  const layout = workspaceSettings(settings);
+  const { privileged } = caller.policy;
+  // The conversation file quotes a session, so it is kept only by a caller whose files are not other users' too.
+  const keepsLog = privileged || (caller.root !== undefined && !caller.sharesRoot);
+  const remembering = privileged ? caller : { ...caller, files: withoutOthersLogs(files, layout, { keepsLog }) };
+  const workspace = hostedWorkspace(remembering);
   const within = (share: number) => ({
     maxBytes: chat.contextTokens * BYTES_PER_TOKEN * share,
     signal: AbortSignal.timeout(requestMs),
   });
-  const { purposes, timeZone } = workspaceSettings(settings);
+  const { purposes, timeZone } = layout;
   const today = todayProvider(clock, timeZone);
-  const memory = cachedProvider(() => memoryContext(workspace, purposes, within(SHARES.memory)), prefetch.memory);
+  const memory = cachedProvider(
+    () => memoryContext(workspace, purposes, { ...within(SHARES.memory), isShared: !keepsLog }),
+    prefetch.memory,
+  );
   const prompts = cachedProvider(() => promptContext(workspace, within(SHARES.prompts)), prefetch.memoryChat);
   const passages = (message: string) => recallPassages(workspace.files, message, within(SHARES.passages));
   const configure = (options: TurnOptions): TurnConfig => {
-    const tools = () => new ToolSetProvider(combinedTools(options.toolset ?? 'files', caller));
+    const toolHost = options.memory ? remembering : caller;
+    const tools = () => new ToolSetProvider(combinedTools(options.toolset ?? 'files', toolHost));
     const remembered = options.memory ? [memory] : [];
     const recall = options.memory ? passages : undefined;
     if (!options.memoryChat) return { providers: () => [tools(), ...remembered, today], recall };
@@ -52,12 +64,12 @@ export function turnHost(
     return {
       providers: () => [tools(), new ToolSetProvider(searchTools(workspace.files)), prompts, ...remembered, today],
       recall,
-      afterTurn: (turn, writeOptions) => logExchange(workspace, turn, clock(), writeOptions),
+      afterTurn: keepsLog ? (turn, writeOptions) => logExchange(workspace, turn, clock(), writeOptions) : undefined,
     };
   };
   return {
-    sessions: new SessionStore(state, clock, chat.sessionDays),
-    viewer: { subject: caller.subject, privileged: caller.policy.privileged },
+    sessions,
+    viewer: { subject: caller.subject, privileged },
     logger,
     contextTokens: chat.contextTokens,
     model: (name) => connectModel(chat, name),
@@ -67,5 +79,6 @@ export function turnHost(
     approvalFloor: settings.approval,
     meter: new TokenMeter(caller.tenantState, clock, logger, settings.dailyTokenBudget),
     filesChanged: async (turnId, options) => (await files.history()).filesChanged(turnId, options),
+    turnUndo: turnUndo(caller, services, sessions),
   };
 }

@@ -34,13 +34,13 @@ export function newReceipt({ caller }: RequestContext, asked: object, sessionId?
   return { fingerprint, sessionId: sessionId ?? newSessionId(startedAt), turnId: newTurnId(), startedAt };
 }
 
-/** The receipt of the first try with this request's `Idempotency-Key`, if this is not the first. */
+/** The receipt of the first try with this request's `Idempotency-Key`, and its place, if this is not the first. */
 export async function earlierTry({ caller, request, signal }: RequestContext, fresh: TurnReceipt) {
   const key = idempotencyKeyOf(request);
   if (key === undefined) return undefined;
   const name = { kind: turnReceipts, folder: 'turns', key };
-  const { owner, earlier } = await claimReceipt(caller, name, fresh, { signal });
-  if (owner === caller.subject) return earlier;
+  const { owner, earlier, place } = await claimReceipt(caller, name, fresh, { signal });
+  if (owner === caller.subject) return earlier && { ...earlier, place };
   throw new AfsError(
     'conflict',
     'Another token has sent this turn with this Idempotency-Key, and its session is private, so the turn was not run again. Tokens that are made with the same subject share their sessions.',

@@ -1,4 +1,4 @@
-import type { ReadyTurn } from '../../agent/turns/run.js';
+import type { ReadyTurn, RunOptions } from '../../agent/turns/run.js';
 import type { ChatAnswer, ChatEvent } from '../../contract/chat.js';
 import type { AfsError } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
@@ -20,17 +20,23 @@ function deadlineOf({ deadline = Number.POSITIVE_INFINITY }: Platform): number {
   return Date.now() + Math.min(LIMITS.turnMs, left - Math.min(WIND_DOWN_MS, left / 4));
 }
 
-/** Runs the turn within the platform's time limit. It goes on even if the client leaves. */
-export function awaitAnswer(turn: ReadyTurn, { platform }: TurnContext, onEvent?: (event: ChatEvent) => void) {
-  const answer: Promise<ChatAnswer> = turn.run({ onEvent, deadline: deadlineOf(platform) });
+/** Runs the turn within the platform's time limit. Without `hangUp`, it goes on even if the client leaves. */
+export function awaitAnswer(turn: ReadyTurn, { platform }: TurnContext, options: Omit<RunOptions, 'deadline'> = {}) {
+  const answer: Promise<ChatAnswer> = turn.run({ ...options, deadline: deadlineOf(platform) });
   platform.waitUntil?.(answer.catch(() => {}));
   return answer;
 }
 
+/** The ids by which a turn is undone and cancelled. A stream sends them before the turn has done anything. */
+export const idHeaders = ({ sessionId, turnId }: Pick<ReadyTurn, 'sessionId' | 'turnId'>): Record<string, string> => ({
+  'X-Change-Set': turnId,
+  'X-Session-Id': sessionId,
+});
+
 /** A failed turn has the status of its error, and its body still tells the session and what was changed. */
 export function jsonResponse(answer: ChatAnswer, body: object = answer): Response {
   const { error } = answer;
-  return Response.json({ ...body, error }, { status: error ? STATUS_OF[error.code] : 200 });
+  return Response.json({ ...body, error }, { status: error ? STATUS_OF[error.code] : 200, headers: idHeaders(answer) });
 }
 
 /** Logs why a turn has no outcome, and gives the error that its client is told. */
@@ -44,7 +50,7 @@ export async function turnResponse(turn: ReadyTurn, context: TurnContext, stream
   const send = (event: ChatEvent) => stream.send(`event: ${event.type}`, `data: ${JSON.stringify(event)}`);
   const stream: EventStream = new EventStream(() => send({ type: 'heartbeat' }));
   send({ type: 'turn', sessionId: turn.sessionId, turnId: turn.turnId });
-  awaitAnswer(turn, context, send)
+  awaitAnswer(turn, context, { onEvent: send })
     .then(
       (answer) => send({ type: 'done', turn: answer }),
       (thrown) => {
@@ -53,5 +59,5 @@ export async function turnResponse(turn: ReadyTurn, context: TurnContext, stream
       },
     )
     .finally(() => stream.close());
-  return stream.response();
+  return stream.response(idHeaders(turn));
 }

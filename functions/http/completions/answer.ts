@@ -6,7 +6,7 @@ import type { AfsError, ErrorCode } from '../../core/errors.js';
 import { quote } from '../../core/quote.js';
 import { errorResponse, STATUS_OF } from '../errors.js';
 import { callIdOf } from './continuation.js';
-import { LOST_ANSWER_SECONDS } from './retries.js';
+import { RetryRefused } from './equal-requests.js';
 
 /* A turn's answer and the service's errors, in OpenAI's shapes. */
 
@@ -28,11 +28,8 @@ export function errorBody({ code, message }: Pick<AfsError, 'code' | 'message'>)
 export function openAiErrorResponse(error: AfsError, extraHeaders: Record<string, string> = {}): Response {
   const { status, headers } = errorResponse(error, undefined, extraHeaders);
   if (LASTING.includes(error.code)) headers.set('X-Should-Retry', 'false');
-  if (error.code === 'rate_limited') {
-    // A quicker retry could be taken for that of an equal request which has just been answered, and so do nothing.
-    headers.set('Retry-After', String(Math.max(error.retryAfterSeconds ?? 0, LOST_ANSWER_SECONDS + 1)));
-  }
-  return Response.json(errorBody(error), { status, headers });
+  // The Vercel AI SDK retries a 409 whatever the header says, and LangChain a 422. Neither retries a 400.
+  return Response.json(errorBody(error), { status: error instanceof RetryRefused ? 400 : status, headers });
 }
 
 /** Clients know an unknown model by OpenAI's own status and code. */

@@ -1,15 +1,21 @@
+import type { TurnRef } from '../../agent/turns/settle.js';
 import type { ChatAnswer, ChatEvent } from '../../contract/chat.js';
 import type { Completion, CompletionChunk } from '../../contract/completions.js';
 import type { AfsError } from '../../core/errors.js';
 import { EventStream } from '../chat/event-stream.js';
+import { idHeaders } from '../chat/turn-response.js';
 import { approvalNotice, choiceOf, errorBody, openAiErrorResponse, replyIn, turnOf } from './answer.js';
 
 type Head = Pick<Completion, 'id' | 'created' | 'model'>;
 type Choice = CompletionChunk['choices'][number];
 
-/** Sends a turn as chunks. The status waits for the first of them, so an early failure is an ordinary error. */
+/** The status waits this long for the model, so that a prompt refusal is an ordinary error. */
+const OPEN_MS = 1000;
+
+/** Sends a turn as chunks. The first has the turn's ids, and goes out before any tool is run. */
 export class ChunkStream {
-  private readonly stream = new EventStream(() => this.send(': heartbeat'));
+  private readonly stream: EventStream;
+  private readonly timer = setTimeout(() => this.open(), OPEN_MS).unref();
   private opened = false;
   /** All the text that has been sent. */
   private said = '';
@@ -18,9 +24,25 @@ export class ChunkStream {
 
   constructor(
     private readonly head: Head,
-    private readonly headers: Record<string, string>,
+    private readonly ids: TurnRef,
     private readonly respond: (response: Response) => void,
-  ) {}
+    onHangUp: () => void,
+  ) {
+    this.stream = new EventStream(() => this.send(': heartbeat'), onHangUp);
+  }
+
+  /** Sends the status, the headers and the first chunk, unless they have been sent. */
+  open(): void {
+    if (this.opened) return;
+    this.opened = true;
+    clearTimeout(this.timer);
+    const { sessionId, turnId } = this.ids;
+    this.respond(this.stream.response(idHeaders(this.ids)));
+    this.chunk({
+      choices: [{ index: 0, delta: { role: 'assistant' }, finish_reason: null }],
+      turn: { sessionId, turnId, status: 'running', approvals: [], changes: [], warnings: [] },
+    });
+  }
 
   /** This format cannot take text back, so a reply that is begun again starts a new paragraph, as each step does. */
   show(event: ChatEvent): void {
@@ -44,8 +66,9 @@ export class ChunkStream {
   }
 
   fail(error: AfsError): void {
+    clearTimeout(this.timer);
     if (this.opened) this.send(`data: ${JSON.stringify(errorBody(error))}`);
-    else this.respond(openAiErrorResponse(error, this.headers));
+    else this.respond(openAiErrorResponse(error, idHeaders(this.ids)));
     this.stream.close();
   }
 
@@ -64,11 +87,7 @@ export class ChunkStream {
   }
 
   private send(line: string): void {
-    if (!this.opened) {
-      this.opened = true;
-      this.respond(this.stream.response(this.headers));
-      this.delta({ role: 'assistant' });
-    }
+    this.open();
     this.stream.send(line);
   }
 }

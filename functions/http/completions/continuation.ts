@@ -24,6 +24,7 @@ const CALL_ID = /^call_([a-z0-9]{24})_\d{1,6}$/;
 
 export interface AcceptedTurn {
   turn: ReadyTurn;
+  host: TurnHost;
   /** What earlier requests of the turn have already reported. */
   reported: Usage;
 }
@@ -83,6 +84,7 @@ export async function continueTurn(
   const answer = { results, followUp, options: { ...options, maxSteps } };
   return {
     turn: await answerToolCalls(host, sessionId, answer, { signal }),
+    host,
     reported: step.usageAtPause ?? turn.usage,
   };
 }

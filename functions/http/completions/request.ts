@@ -6,10 +6,12 @@ import { quote } from '../../core/quote.js';
 import { turnHost } from '../chat/turn-host.js';
 import { type AskedOptions, type RequestContext, turnOptions } from '../chat/turn-options.js';
 import { newReceipt } from '../chat/turn-request.js';
+import { idempotencyKeyOf } from '../idempotency.js';
 import { type AcceptedTurn, continueTurn } from './continuation.js';
+import { admitRequest } from './equal-requests.js';
 import { historyOf, instructionsIn } from './history.js';
 import { loadImages } from './images.js';
-import { firstTry } from './retries.js';
+import { turnOfKey } from './keyed-requests.js';
 
 /** `tool_choice` speaks of the caller's tools. The file tools are offered whatever it says. */
 function toolsOf({ tools, tool_choice: choice, parallel_tool_calls: parallel }: CompletionRequest): AskedOptions {
@@ -52,10 +54,19 @@ function askedIn(body: CompletionRequest, contextTokens: number): AskedOptions {
   return { ...passed, instructions, responseFormat: formatOf(body), ...toolsOf(body) };
 }
 
+/** All that the request says but how to answer. It includes fields that have no effect, since `user` is one of them. */
+function meaningOf(body: CompletionRequest, bytes: Uint8Array): object {
+  const { stream: _, stream_options: __, ...meant } = { ...body, ...JSON.parse(new TextDecoder().decode(bytes)) };
+  return meant;
+}
+
 /** Takes on the turn whose calls the request answers, or else begins a session with the caller's history in it. */
-export async function acceptCompletion(context: RequestContext, body: CompletionRequest): Promise<AcceptedTurn> {
+export async function acceptCompletion(
+  context: RequestContext,
+  body: CompletionRequest,
+  bytes: Uint8Array,
+): Promise<AcceptedTurn> {
   const { caller, services, signal } = context;
-  const { stream: _, stream_options: __, ...meant } = body;
   const { messages } = body;
   const options = (await turnOptions(context, askedIn(body, services.chat.contextTokens)))();
   const host = turnHost(caller, services, options);
@@ -64,11 +75,12 @@ export async function acceptCompletion(context: RequestContext, body: Completion
   const continued = await continueTurn(host, { messages, history, options }, { signal });
   if (continued) return continued;
 
-  const fresh = newReceipt(context, meant);
-  const earlier = await firstTry(context, host.sessions, fresh);
+  const fresh = newReceipt(context, meaningOf(body, bytes));
+  if (idempotencyKeyOf(context.request) === undefined) await admitRequest(context, host, fresh);
+  const earlier = await turnOfKey(context, host, fresh);
   const { sessionId, turnId } = earlier ?? fresh;
   const message = history.findLast(({ role }) => role === 'user')?.text.trim() || '(An image.)';
   const request = { sessionId, turnId, firstTriedAt: earlier?.startedAt, message, history, options: () => options };
-  const turn = await startTurn(host, { ...request, expect: earlier ? 'any' : 'new' }, { signal });
-  return { turn, reported: { inputTokens: 0, outputTokens: 0 } };
+  const turn = await startTurn(host, { ...request, undoOnFailure: true, expect: earlier ? 'any' : 'new' }, { signal });
+  return { turn, host, reported: { inputTokens: 0, outputTokens: 0 } };
 }

@@ -1,42 +1,78 @@
+import { hasLeftChanges } from '../../agent/turns/rollback.js';
+import type { RunOptions } from '../../agent/turns/run.js';
+import { settleTurn } from '../../agent/turns/settle.js';
 import type { ChatAnswer, ChatEvent } from '../../contract/chat.js';
 import type { Completion, CompletionRequest } from '../../contract/completions.js';
 import { AfsError, isAfsError } from '../../core/errors.js';
 import { randomId } from '../../core/ids.js';
-import { awaitAnswer, interruptionOf, type TurnContext } from '../chat/turn-response.js';
+import { awaitAnswer, idHeaders, interruptionOf, type TurnContext } from '../chat/turn-response.js';
+import { idempotencyKeyOf } from '../idempotency.js';
 import { choiceOf, cutAtStop, openAiErrorResponse, turnOf, usageOf } from './answer.js';
 import { ChunkStream } from './chunk-stream.js';
 import type { AcceptedTurn } from './continuation.js';
+import { RetryRefused } from './equal-requests.js';
 import { isHeldBack, stopsOf } from './request.js';
 
-/** Runs the turn, and answers whole or as a stream. Even an error names the change set, since files may have changed. */
-export function completionResponse(
-  { turn, reported }: AcceptedTurn,
-  context: TurnContext,
+type Context = TurnContext & { request: Request };
+
+/** Runs the turn, and answers whole or as a stream. The turn stops if the client hangs up. */
+export async function completionResponse(
+  accepted: AcceptedTurn,
+  context: Context,
   body: CompletionRequest,
 ): Promise<Response> {
+  const { turn, reported } = accepted;
   const model = body.model || (context.services.chat.models[0] as string);
   const head = { id: `chatcmpl-${randomId(24)}`, created: Math.floor(Date.now() / 1000), model };
-  const headers = { 'X-Change-Set': turn.turnId };
-  const run = async (onEvent?: (event: ChatEvent) => void): Promise<ChatAnswer | AfsError> => {
-    try {
-      const answer = await awaitAnswer(turn, context, onEvent);
-      return answer.error ? new AfsError(answer.error.code, answer.error.message) : cutAtStop(answer, stopsOf(body));
-    } catch (thrown) {
-      return interruptionOf(turn, context, thrown);
-    }
+  const run = (options: Omit<RunOptions, 'deadline'>) => {
+    const outcome = runToOutcome(accepted, context, options);
+    context.platform.waitUntil?.(outcome);
+    return outcome.then((answer) => (isAfsError(answer) ? answer : cutAtStop(answer, stopsOf(body))));
   };
   if (!body.stream) {
-    return run().then((answer) => {
-      if (isAfsError(answer)) return openAiErrorResponse(answer, headers);
-      const rest = { choices: [choiceOf(answer)], usage: usageOf(answer, reported), turn: turnOf(answer) };
-      return Response.json({ ...head, object: 'chat.completion', ...rest } satisfies Completion, { headers });
-    });
+    const headers = idHeaders(turn);
+    const answer = await run({ hangUp: context.request.signal });
+    if (isAfsError(answer)) return openAiErrorResponse(answer, headers);
+    const rest = { choices: [choiceOf(answer)], usage: usageOf(answer, reported), turn: turnOf(answer) };
+    return Response.json({ ...head, object: 'chat.completion', ...rest } satisfies Completion, { headers });
   }
   return new Promise((respond) => {
-    const chunks = new ChunkStream(head, headers, respond);
-    void run(isHeldBack(body) ? undefined : (event) => chunks.show(event)).then((answer) => {
+    const cancelled = new AbortController();
+    const chunks = new ChunkStream(head, turn, respond, () => cancelled.abort());
+    const showsText = !isHeldBack(body);
+    const onEvent = (event: ChatEvent) => {
+      if (event.type === 'tool_call') chunks.open();
+      if (showsText) chunks.show(event);
+    };
+    void run({ onEvent, hangUp: AbortSignal.any([context.request.signal, cancelled.signal]) }).then((answer) => {
       if (isAfsError(answer)) chunks.fail(answer);
       else chunks.finish(answer, body.stream_options?.include_usage ? usageOf(answer, reported) : undefined);
     });
   });
+}
+
+/** Gives the turn's answer, or the error that its client is told. It never throws. */
+async function runToOutcome(
+  { turn, host }: AcceptedTurn,
+  context: Context,
+  options: Omit<RunOptions, 'deadline'>,
+): Promise<ChatAnswer | AfsError> {
+  let error: AfsError;
+  try {
+    const answer = await awaitAnswer(turn, context, options);
+    if (!answer.error) return answer;
+    error = new AfsError(answer.error.code, answer.error.message);
+  } catch (thrown) {
+    error = interruptionOf(turn, context, thrown);
+  }
+  // A run that storage cut short has left its turn to be undone. If that fails here too, a retry does it.
+  const signal = AbortSignal.timeout(context.services.requestMs);
+  const found = await settleTurn(host, turn, { abandons: () => true, pings: () => false, signal }).catch(() => {});
+  const stored = found?.turn.status === 'failed' && found.turn.error;
+  if (!stored) return error;
+  const { rollback } = found.turn;
+  // A retry with a key resumes a turn whose changes all remain. Any other retry would make them again.
+  const resumes = rollback === 'refused' && idempotencyKeyOf(context.request) !== undefined;
+  if (hasLeftChanges(found.turn) && !resumes) return new RetryRefused(stored.message);
+  return new AfsError(stored.code, stored.message);
 }

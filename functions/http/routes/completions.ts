@@ -12,16 +12,16 @@ export const routes = [
     access: 'tenant',
     name: 'createChatCompletion',
     summary: "Have the agent answer in OpenAI's Chat Completions format, with the tenant's files",
-    headers: { 'Idempotency-Key': 'Makes any retry safe: the same key and request get the same turn.' },
+    headers: { 'Idempotency-Key': 'Names the request, so that a retry gets the answer of its first try.' },
     body: completionRequest,
     answer: completion,
     events: "With stream: true, server-sent events that hold OpenAI's chunks, and then [DONE].",
     errorResponse: openAiErrorResponse,
     handle: async (context) => {
-      const { body, services } = context;
+      const { body, bytes, services } = context;
       const refusal = refusalOfModel(services.chat.models, body.model);
       if (refusal) return unknownModelResponse(refusal);
-      return completionResponse(await acceptCompletion(context, body), context, body);
+      return completionResponse(await acceptCompletion(context, body, bytes), context, body);
     },
   }),
   route({

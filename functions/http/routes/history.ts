@@ -1,4 +1,3 @@
-import { SessionStore } from '../../agent/sessions/session-store.js';
 import { messagesOf } from '../../agent/sessions/turn-messages.js';
 import { tellOfUndo } from '../../agent/sessions/undo-notice.js';
 import { pathAnswer, writeAnswer } from '../../contract/files.js';
@@ -15,8 +14,7 @@ import {
 } from '../../contract/history.js';
 import { normalizePath } from '../../core/paths.js';
 import type { ChangeSet } from '../../files/history/change-sets.js';
-import { folderOf } from '../../files/roots.js';
-import { withPrefix } from '../../storage/prefixed-store.js';
+import { awaitTurnOfSet, sessionsUnder } from '../chat/running-turn.js';
 import { conditionsOf } from '../file-response.js';
 import { iso, type RouteContext, route, WRITE_HEADERS } from '../route.js';
 
@@ -29,7 +27,7 @@ type Context = RouteContext<string, { messages?: boolean }, unknown, 'tenant'>;
 async function showing(sets: ChangeSet[], { caller, services, query, signal }: Omit<Context, 'params'>) {
   const turnOf = ({ id, original = id }: ChangeSet) => original;
   const turns = sets.flatMap((set) => (set.sessionId ? [{ sessionId: set.sessionId, turnId: turnOf(set) }] : []));
-  const sessions = new SessionStore(caller.state, caller.clock, services.chat.sessionDays);
+  const sessions = sessionsUnder(caller, services);
   const viewer = { subject: caller.subject, privileged: caller.policy.privileged };
   const messages = query.messages ? await messagesOf(sessions, viewer, turns, { signal }) : undefined;
   return (set: ChangeSet) => ({ ...set, createdAt: iso(set.createdAt), message: messages?.get(turnOf(set)) });
@@ -118,10 +116,10 @@ export const routes = [
     answer: undoAnswer,
     handle: ({ caller, services, params, body, once }) =>
       once(async ({ signal }) => {
+        await awaitTurnOfSet(caller, services, params.id, { signal });
         const result = await (await caller.files.history()).undo(params.id, { ...body, signal });
         const { sessionId: _, inRoot, ...undone } = result;
-        const state = withPrefix(caller.state, folderOf(inRoot?.root ?? ''));
-        await tellOfUndo(new SessionStore(state, caller.clock, services.chat.sessionDays), inRoot?.undo ?? result, {});
+        await tellOfUndo(sessionsUnder(caller, services, inRoot?.root), inRoot?.undo ?? result, {});
         return undone;
       }),
   }),

@@ -1,0 +1,24 @@
+import type { SessionStore } from '../../agent/sessions/session-store.js';
+import { tellOfUndo } from '../../agent/sessions/undo-notice.js';
+import type { TurnUndo } from '../../agent/turns/run.js';
+import type { CallOptions } from '../../core/deadline.js';
+import { undoIdOf } from '../../files/history/change-records.js';
+import { Policy } from '../../files/policy.js';
+import type { Caller } from '../../tenants/caller.js';
+import type { Services } from '../services.js';
+
+/**
+ * The service undoes a failed turn without the key's rules, since a key may write files that it may not read. Only the
+ * turn's own writes are taken back, and the caller is shown nothing of the undo.
+ */
+export function turnUndo(caller: Caller, services: Services, sessions: SessionStore): TurnUndo {
+  const openHistory = async () =>
+    (await services.callerFor({ ...caller, policy: Policy.OPEN.withoutPrivilege() })).files.history();
+  const hasChanges = async (id: string, options: CallOptions) =>
+    (await (await openHistory()).filesChanged(id, options)).length > 0;
+  return {
+    hasChanges,
+    hasBegun: (turnId, options) => hasChanges(undoIdOf(turnId), options),
+    undo: async (turnId, options) => tellOfUndo(sessions, await (await openHistory()).undo(turnId, options), options),
+  };
+}
