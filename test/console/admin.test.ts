@@ -84,6 +84,7 @@ describe.skipIf(noBrowser)("the console's Tenants view", () => {
     expect(await refusal('Only for files that match', '*.md, *.txt', 'Save settings')).toMatch(
       /^“Only for files that match” is not valid.*: \{\*\.md,\*\.txt\}$/,
     );
+    await page.reload();
     await button(page, 'New tenant').click();
     expect(await refusal('Id', 'Big Co', 'Create')).toMatch(/^“Id” must be 1 to 64/);
     expect(await refusal('Id', 'wording', 'Create')).toBe('A tenant has that id. Choose another.');
