@@ -1,4 +1,5 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { startIssuer } from '../support/issuer.js';
 import { call, say } from '../support/scripted-model.js';
 import { tokenOf } from '../tenants/users.js';
 import { modelForSuite, openChat } from './chat-service.js';
@@ -44,6 +45,19 @@ test("a user's memory has their own conversation file, and not the tenant's or t
   for (const other of [{ subject: 'bob' }, { root: 'users' }, { subject: 'bob', root: 'users/ann' }])
     expect(await shownTo(await tokenOf(api, other))).not.toContain('12345');
   expect(await shownTo(ann)).toContain('12345');
+});
+
+test.each([
+  ['users/{sub}', [`users/ann/${LOG}`]],
+  ['teams/{team}', []],
+  [undefined, []],
+])("with the root %s, a JWT's user keeps the conversation files %j", async (root, paths) => {
+  const issuer = await startIssuer();
+  onTestFinished(issuer.close);
+  const { api } = await openChat(model, { env: { ...issuer.env, AFS_OIDC_ROOT: root }, clock: Date.now });
+  model.script(say('Noted.'));
+  await api.as(await issuer.jwt({ org: 't', sub: 'ann', team: 'red' })).post('/memory/chat', SECRET);
+  expect((await api.paths()).map((path) => path.replace(/[\d-]+\.json/, '2031-05-06.json'))).toEqual(paths);
 });
 
 test("an undo is not told to another user's session that has taken the id of the turn's", async () => {

@@ -2,11 +2,13 @@ import { expect, test } from 'vitest';
 import { LEASE_MS } from '../../functions/agent/sessions/lease.js';
 import { AfsError } from '../../functions/core/errors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { appendLine, askWeather } from '../agent/caller-tool-samples.js';
 import { modelForSuite, openChat } from '../agent/chat-service.js';
 import { fill, namesIn } from '../jobs/job-setup.js';
 import { intercepted } from '../support/backends.js';
 import { dyingAt } from '../support/dying-store.js';
+import { createBucket, minioUrl } from '../support/minio.js';
 import { call, say } from '../support/scripted-model.js';
 import { answered, complete, GO, messageIn, refusal, tools, tryNumber, turnOf } from './endpoint.js';
 
@@ -97,6 +99,24 @@ test("a key's retry resumes a turn that could not be undone", async () => {
   const failed = await complete(api, GO, {}, KEY);
   const retried = await complete(api, GO, {}, KEY);
   expect([failed.status, turnOf(retried), messageIn(retried).content]).toEqual([502, turnOf(failed), 'Logged.']);
+});
+
+test.skipIf(!minioUrl)('in a bucket without versions, an append that cannot be undone is not made again', async () => {
+  const { api } = await openChat(model, { store: new S3ObjectStore(await createBucket({ versioned: false })) });
+  model.script(appendLine, refusal);
+  const statuses = [(await complete(api, GO)).status, (await complete(api, GO)).status];
+  expect([statuses, await logOf(api)]).toEqual([[400, 400], 'A line.\n']);
+});
+
+test('an undo that storage refuses for good is given up, and a key does not resume what is left', async () => {
+  const root = new MemoryObjectStore();
+  const store = refusing(root, ({ method, key }) => method === 'delete' && key === 'files/t/log.txt');
+  const { api } = await openChat(model, { store });
+  await api.write('a', 'old');
+  model.script(call('file_access_write', { fileName: 'a', content: 'new', overwrite: true }), appendLine, refusal);
+  const statuses = [];
+  while (statuses.length < 8 && statuses.at(-1) !== 400) statuses.push((await complete(api, GO, {}, KEY)).status);
+  expect([statuses.at(-1), (await api.read('a')).text, await logOf(api)]).toEqual([400, 'old', 'A line.\n']);
 });
 
 test.each(RETRIES)(

@@ -10,7 +10,11 @@ export default defineConfig({
       { extends: true, test: { name: 'disk' } },
       {
         extends: true,
-        test: { name: 's3', env: { AFS_TEST_STORAGE: 's3' }, exclude: ['examples.test.ts', 'node_modules'] },
+        test: {
+          name: 's3',
+          env: { AFS_TEST_STORAGE: 's3' },
+          exclude: ['examples.test.ts', 'openai-endpoint.test.ts', 'node_modules'],
+        },
       },
     ],
     setupFiles: ['quiet.ts'],
