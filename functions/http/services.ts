@@ -54,6 +54,8 @@ export interface Platform {
   requestId?: string;
   /** When the platform will end the invocation, in milliseconds since the epoch. */
   deadline?: number;
+  /** When the gateway will drop the client if the answer has not begun. The invocation goes on without it. */
+  firstByteDeadline?: number;
   /** The longest body that the platform can send. */
   maxAnswerBytes?: number;
   /** Keeps the invocation alive until the work is done, even if the client has left. */

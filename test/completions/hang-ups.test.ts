@@ -85,3 +85,18 @@ test('a hang-up stops a turn that tool results took on, and the same results res
   expect(messageIn(await complete(api, messages, { tools })).content).toBe('Done.');
   expect((await api.read('log.txt')).text).toBe('A line.\n');
 });
+
+test('a turn stops and answers before a gateway would drop its client, who would then send it again', async () => {
+  const { api, app } = await openChat(model);
+  model.otherwise = { events: [], end: 'stall' };
+  const init = {
+    method: 'POST',
+    headers: { authorization: `Bearer ${api.key}` },
+    body: JSON.stringify({ messages: GO }),
+  };
+  const response = await app.http.request('/v1/chat/completions', init, { firstByteDeadline: Date.now() + 500 });
+  expect(await response.json()).toMatchObject({
+    choices: [{ finish_reason: 'length' }],
+    turn: { stopReason: 'time_limit' },
+  });
+});

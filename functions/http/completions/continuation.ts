@@ -25,6 +25,8 @@ const CALL_ID = /^call_([a-z0-9]{24})_\d{1,6}$/;
 export interface AcceptedTurn {
   turn: ReadyTurn;
   host: TurnHost;
+  /** The request has an idempotency key or a call's id, so its retry finds this turn. */
+  isNamed: boolean;
   /** What earlier requests of the turn have already reported. */
   reported: Usage;
 }
@@ -85,6 +87,7 @@ export async function continueTurn(
   return {
     turn: await answerToolCalls(host, sessionId, answer, { signal }),
     host,
+    isNamed: true,
     reported: step.usageAtPause ?? turn.usage,
   };
 }

@@ -76,11 +76,12 @@ export async function acceptCompletion(
   if (continued) return continued;
 
   const fresh = newReceipt(context, meaningOf(body, bytes));
-  if (idempotencyKeyOf(context.request) === undefined) await admitRequest(context, host, fresh);
+  const isNamed = idempotencyKeyOf(context.request) !== undefined;
+  if (!isNamed) await admitRequest(context, host, fresh);
   const earlier = await turnOfKey(context, host, fresh);
   const { sessionId, turnId } = earlier ?? fresh;
   const message = history.findLast(({ role }) => role === 'user')?.text.trim() || '(An image.)';
   const request = { sessionId, turnId, firstTriedAt: earlier?.startedAt, message, history, options: () => options };
   const turn = await startTurn(host, { ...request, undoOnFailure: true, expect: earlier ? 'any' : 'new' }, { signal });
-  return { turn, host, reported: { inputTokens: 0, outputTokens: 0 } };
+  return { turn, host, isNamed, reported: { inputTokens: 0, outputTokens: 0 } };
 }

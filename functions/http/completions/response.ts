@@ -6,26 +6,29 @@ import type { Completion, CompletionRequest } from '../../contract/completions.j
 import { AfsError, isAfsError } from '../../core/errors.js';
 import { randomId } from '../../core/ids.js';
 import { awaitAnswer, idHeaders, interruptionOf, type TurnContext } from '../chat/turn-response.js';
-import { idempotencyKeyOf } from '../idempotency.js';
 import { choiceOf, cutAtStop, openAiErrorResponse, turnOf, usageOf } from './answer.js';
 import { ChunkStream } from './chunk-stream.js';
 import type { AcceptedTurn } from './continuation.js';
 import { RetryRefused } from './equal-requests.js';
 import { isHeldBack, stopsOf } from './request.js';
 
-type Context = TurnContext & { request: Request };
+/** Has the turn stop while its answer can still be sent. A client that the gateway drops would run it a second time. */
+function beforeGatewayDrops({ platform, services }: TurnContext): TurnContext {
+  const { deadline = Number.POSITIVE_INFINITY, firstByteDeadline = deadline } = platform;
+  return { services, platform: { ...platform, deadline: Math.min(deadline, firstByteDeadline) } };
+}
 
 /** Runs the turn, and answers whole or as a stream. The turn stops if the client hangs up. */
 export async function completionResponse(
   accepted: AcceptedTurn,
-  context: Context,
+  context: TurnContext & { request: Request },
   body: CompletionRequest,
 ): Promise<Response> {
-  const { turn, reported } = accepted;
+  const { turn, isNamed, reported } = accepted;
   const model = body.model || (context.services.chat.models[0] as string);
   const head = { id: `chatcmpl-${randomId(24)}`, created: Math.floor(Date.now() / 1000), model };
   const run = (options: Omit<RunOptions, 'deadline'>) => {
-    const outcome = runToOutcome(accepted, context, options);
+    const outcome = runToOutcome(accepted, body.stream || isNamed ? context : beforeGatewayDrops(context), options);
     context.platform.waitUntil?.(outcome);
     return outcome.then((answer) => (isAfsError(answer) ? answer : cutAtStop(answer, stopsOf(body))));
   };
@@ -53,8 +56,8 @@ export async function completionResponse(
 
 /** Gives the turn's answer, or the error that its client is told. It never throws. */
 async function runToOutcome(
-  { turn, host }: AcceptedTurn,
-  context: Context,
+  { turn, host, isNamed }: AcceptedTurn,
+  context: TurnContext,
   options: Omit<RunOptions, 'deadline'>,
 ): Promise<ChatAnswer | AfsError> {
   let error: AfsError;
@@ -72,7 +75,7 @@ async function runToOutcome(
   if (!stored) return error;
   const { rollback } = found.turn;
   // A retry with a key resumes a turn whose changes all remain. Any other retry would make them again.
-  const resumes = rollback === 'refused' && idempotencyKeyOf(context.request) !== undefined;
+  const resumes = rollback === 'refused' && isNamed;
   if (hasLeftChanges(found.turn) && !resumes) return new RetryRefused(stored.message);
   return new AfsError(stored.code, stored.message);
 }

@@ -9,6 +9,9 @@ export type Invocation = Pick<Context, 'getRemainingTimeInMillis'>;
 /** Lambda cuts a streamed answer off at 200 MiB, and the status and headers are part of the stream. */
 const MAX_ANSWER_BYTES = 200 * 1024 * 1024 - 16 * 1024;
 
+/** A Regional API drops a connection that is silent for this long. */
+const GATEWAY_IDLE_MS = 5 * 60_000;
+
 /** Resolves when the stream can take more, or never will. */
 function drained(stream: Writable): Promise<void> {
   return new Promise((resolve) => {
@@ -41,6 +44,7 @@ export function streamHandler(app: HttpApp) {
       basePath: basePathOf(event, rawPath),
       requestId: event.requestContext.requestId,
       deadline: Date.now() + invocation.getRemainingTimeInMillis(),
+      firstByteDeadline: Date.now() + GATEWAY_IDLE_MS,
       maxAnswerBytes: MAX_ANSWER_BYTES,
       waitUntil: work.waitUntil,
     });
