@@ -1,5 +1,6 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
+import { SCHEMA_LIMITS } from '../../functions/agent/schemas/schemas.js';
 import { Agent } from '../../functions/index.js';
 import { call, say } from '../support/scripted-model.js';
 import { appendLine, weather } from './caller-tool-samples.js';
@@ -96,6 +97,9 @@ test('schemas that are too large, or that give a tool no object, are refused', a
 });
 
 test('a pattern that never ends fails its own turn, while other requests are served', async () => {
+  const { ms } = SCHEMA_LIMITS;
+  onTestFinished(() => void Object.assign(SCHEMA_LIMITS, { ms }));
+  SCHEMA_LIMITS.ms = 3000;
   const { api, chat } = await openChat(model);
   model.script(say(`"${'a'.repeat(60)}!"`));
   const turn = chat('Go.', { responseFormat: { type: 'string', pattern: '^(a+)+$' } });

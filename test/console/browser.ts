@@ -3,7 +3,10 @@ import type { AxeResults } from 'axe-core';
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from 'playwright-core';
 import { onPath } from '../support/programs.js';
 
-export const chromiumPath = ['chromium', 'chromium-browser', 'google-chrome'].map(onPath).find(Boolean);
+/** The headless shell comes first. The full browser builds its own window for each tab, at several times the cost. */
+export const chromiumPath = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome']
+  .map(onPath)
+  .find(Boolean);
 
 const OFFLINE = [
   '--disable-gpu',

@@ -4,7 +4,8 @@ import { reportMissing } from '../support/programs.js';
 import { type ServerProcess, spawnServer } from '../support/service.js';
 import { chromiumPath, launch, openTab, type Tab, treeItem } from './browser.js';
 
-if (!chromiumPath) reportMissing('Chromium', 'Put chromium on PATH (on Debian: apt-get install chromium).');
+if (!chromiumPath)
+  reportMissing('Chromium', 'Put chromium on PATH (on Debian: apt-get install chromium-headless-shell).');
 
 export const noBrowser = !chromiumPath;
 

@@ -4,7 +4,7 @@ import { withPrefix } from '../../functions/storage/prefixed-store.js';
 import { createS3Client } from '../../functions/storage/s3/s3-calls.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { backends, filesIn, intercepted } from '../support/backends.js';
-import { createBucket, minioUrl, type S3Server } from '../support/minio.js';
+import { createBucket, minioUrl } from '../support/minio.js';
 import { findOrInstall, reportMissing } from '../support/programs.js';
 import { startS3Proxy } from '../support/s3-proxy.js';
 import { startSeaweed } from '../support/seaweed.js';
@@ -13,13 +13,13 @@ const weed = findOrInstall('weed', 'seaweedfs');
 if (!weed)
   reportMissing('SeaweedFS', 'Put weed on PATH, or install micromamba or conda and it is fetched from conda-forge.');
 
-let seaweed: S3Server | undefined;
+let seaweed: Awaited<ReturnType<typeof startSeaweed>> | undefined;
 beforeAll(async () => {
   seaweed = weed ? await startSeaweed(weed) : undefined;
 });
 afterAll(() => seaweed?.stop());
 
-const openSeaweed = async () => new S3ObjectStore(await createBucket({ endpoint: seaweed?.url, versioned: false }));
+const openSeaweed = async () => withPrefix(new S3ObjectStore(seaweed?.bucket), `${crypto.randomUUID()}/`);
 const honouring = [
   ...backends.filter(({ name }) => name !== 's3'),
   ...(weed ? [{ name: 'SeaweedFS', open: openSeaweed }] : []),

@@ -52,20 +52,22 @@ describe.each(backends)('versions on $name', ({ open }) => {
     ]).toEqual([['f2'], 404, 404]);
   });
 
-  it('pages 2,500 versions in order', { timeout: 300_000 }, async () => {
+  it('pages more versions than one answer of S3 holds, in order', async () => {
     const store = await open();
     const api = await (await openService({ store })).admin.tenant('t');
     const written: unknown[] = [];
-    for (let index = 0; index < 2500; index++)
+    for (let index = 0; index < 1100; index++)
       written.unshift((await store.put('files/t/f', Buffer.from(`${index}`), { kind: 'overwrite' })).versionId);
     await api.write('f2', 'a neighbour');
-    const listed: string[] = [];
-    for (let cursor = '', pages = 0; cursor !== undefined && pages < 5; pages++) {
-      const { json } = await api.get(`/v1/versions/f?limit=1000&cursor=${cursor}`);
-      listed.push(...json.versions.map((version: { versionId: string }) => version.versionId));
-      cursor = json.nextCursor;
+    for (const limit of [1000, 400]) {
+      const listed: string[] = [];
+      for (let cursor = '', pages = 0; cursor !== undefined && pages < 5; pages++) {
+        const { json } = await api.get(`/v1/versions/f?limit=${limit}&cursor=${cursor}`);
+        listed.push(...json.versions.map((version: { versionId: string }) => version.versionId));
+        cursor = json.nextCursor;
+      }
+      expect(listed).toEqual(written);
     }
-    expect(listed).toEqual(written);
   });
 });
 

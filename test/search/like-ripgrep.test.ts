@@ -121,5 +121,5 @@ describe.skipIf(!rg)('on text in several scripts', () => {
     });
     await fc.assert(property, { seed: SEED, numRuns: 300 });
     expect(found).toBeGreaterThan(150);
-  }, 60_000);
+  });
 });

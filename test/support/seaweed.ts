@@ -3,23 +3,15 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PutObjectCommand } from '@aws-sdk/client-s3';
 import { scratchFolder } from './backends.js';
-import { createBucket, type S3Server } from './minio.js';
+import { createBucket, type S3Server, type TestBucket } from './minio.js';
 import { OFFLINE_ENV } from './offline.js';
 import { freePort, stop, waitFor } from './processes.js';
 
 /**
- * A new server adds one volume, and no more for 15 s. Puts that time out meanwhile land later, in the middle of a test.
- * Each bucket needs a volume of its own, so the second put ends when that wait does.
+ * SeaweedFS honours the conditions that MinIO ignores: If-Match on a delete, and on a put to a missing key.
+ * Tests share its one bucket. Each bucket needs a volume, and a new server adds one, and no more for 15 s.
  */
-async function waitForVolumes(endpoint: string): Promise<void> {
-  for (const Key of ['first', 'second']) {
-    const { client, bucket } = await createBucket({ endpoint, versioned: false });
-    await client.send(new PutObjectCommand({ Bucket: bucket, Key, Body: Key }));
-  }
-}
-
-/** SeaweedFS honours the conditions that MinIO ignores: If-Match on a delete, and on a put to a missing key. */
-export async function startSeaweed(program: string): Promise<S3Server> {
+export async function startSeaweed(program: string): Promise<S3Server & { bucket: TestBucket }> {
   const folder = scratchFolder();
   const credentials = [{ accessKey: OFFLINE_ENV.AWS_ACCESS_KEY_ID, secretKey: OFFLINE_ENV.AWS_SECRET_ACCESS_KEY }];
   writeFileSync(
@@ -46,6 +38,8 @@ export async function startSeaweed(program: string): Promise<S3Server> {
   process.once('exit', () => child.kill('SIGKILL'));
   const url = `http://127.0.0.1:${ports[0]?.split('=')[1]}`;
   await waitFor('SeaweedFS', () => fetch(url).catch(() => undefined));
-  await waitForVolumes(url);
-  return { url, stop: () => stop(child) };
+  const bucket = await createBucket({ endpoint: url, versioned: false });
+  // This put waits for the volume. One that timed out in a test would land later, in the middle of it.
+  await bucket.client.send(new PutObjectCommand({ Bucket: bucket.bucket, Key: 'first', Body: 'first' }));
+  return { url, bucket, stop: () => stop(child) };
 }

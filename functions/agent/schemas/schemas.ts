@@ -10,7 +10,7 @@ import type { checkSchemas, SchemaCheck, SchemaFault } from './schema-task.js';
 
 /* The JSON Schemas that callers send, for their tools and for the reply. None is ever applied on the main thread. */
 
-const SCHEMA_LIMITS = { bytes: 256 * 1024, ms: 10_000, heapMiB: 256 };
+export const SCHEMA_LIMITS = { bytes: 256 * 1024, ms: 10_000, heapMiB: 256 };
 const PROBLEM_BYTES = 1000;
 
 /** A fault with no `index` means that the checks ran out of time or memory. */
