@@ -1,11 +1,12 @@
 import pMap from 'p-map';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { AfsError } from '../../functions/core/errors.js';
+import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { allVersions, keyOf, listAll } from '../../functions/storage/listing.js';
 import type { ListOptions, ObjectStore } from '../../functions/storage/object-store.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { awsLikeS3ForSuite } from '../support/aws-like-s3.js';
-import { backends } from '../support/backends.js';
+import { backends, scratchFolder } from '../support/backends.js';
 
 const bytes = (text: string) => Buffer.from(text);
 const OVERWRITE = { kind: 'overwrite' } as const;
@@ -13,7 +14,11 @@ const OVERWRITE = { kind: 'overwrite' } as const;
 const aws = await awsLikeS3ForSuite();
 const onAws = aws ? [{ name: 's3 as AWS answers', open: async () => new S3ObjectStore(await aws.createBucket()) }] : [];
 
-describe.each([...backends, ...onAws])('ObjectStore on $name', ({ open }) => {
+// The shared list keeps its folders in memory. A real disk differs: it reuses inodes, for one.
+const onRealDisk = { name: 'disk', open: async () => new DiskObjectStore(scratchFolder()) };
+const stores = [...backends.map((backend) => (backend.name === 'disk' ? onRealDisk : backend)), ...onAws];
+
+describe.each(stores)('ObjectStore on $name', ({ open }) => {
   let store: ObjectStore;
   beforeEach(async () => {
     store = await open();

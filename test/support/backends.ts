@@ -13,6 +13,9 @@ import { createBucket, minioUrl } from './minio.js';
 
 export const scratchFolder = (): string => mkdtempSync(join(process.env.AFS_TEST_SCRATCH ?? tmpdir(), 'afs-'));
 
+/** A new folder that is in memory where the system allows. Tests of the disk itself use `scratchFolder`. */
+export const quickFolder = (): string => mkdtempSync(join(process.env.AFS_TEST_QUICK_SCRATCH ?? tmpdir(), 'afs-'));
+
 export interface Backend {
   name: 'memory' | 'disk' | 's3';
   /** A new, empty store. */
@@ -22,7 +25,7 @@ export interface Backend {
 /** For `describe.each`. S3 is left out only where the global setup has said, loudly, that there is no MinIO. */
 export const backends: Backend[] = [
   { name: 'memory', open: async () => new MemoryObjectStore() },
-  { name: 'disk', open: async () => new DiskObjectStore(scratchFolder()) },
+  { name: 'disk', open: async () => new DiskObjectStore(quickFolder()) },
   ...(minioUrl ? [{ name: 's3' as const, open: async () => new S3ObjectStore(await createBucket()) }] : []),
 ];
 

@@ -1,17 +1,24 @@
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, rm, statfs } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { MINIO_REMEDY, startMinio } from './minio.js';
 import { reportMissing } from './programs.js';
 
-/** One MinIO and one scratch folder serve the whole run. Each test makes its own bucket or folder in them. */
+/** The system's file system in memory, if it has one with room. There, no write waits for a flush to disk. */
+async function findQuickFolder(): Promise<string> {
+  const space = await statfs('/dev/shm').catch(() => undefined);
+  return space && space.bavail * space.bsize > 4 * 2 ** 30 ? '/dev/shm' : tmpdir();
+}
+
+/** One MinIO and two scratch folders serve the whole run. Each test makes its own bucket or folder in them. */
 export default async function setup(): Promise<() => Promise<void>> {
-  const minio = await startMinio();
+  const quickFolder = await findQuickFolder();
+  const minio = await startMinio({ MINIO_SCANNER_SPEED: 'slowest', GOGC: '400' }, quickFolder);
   if (minio) process.env.AFS_TEST_MINIO_URL = minio.url;
   else reportMissing('MinIO (every S3 test)', MINIO_REMEDY);
-  const scratch = await mkdtemp(join(tmpdir(), 'afs-test-'));
-  process.env.AFS_TEST_SCRATCH = scratch;
+  const folders = await Promise.all([tmpdir(), quickFolder].map((parent) => mkdtemp(join(parent, 'afs-test-'))));
+  [process.env.AFS_TEST_SCRATCH, process.env.AFS_TEST_QUICK_SCRATCH] = folders;
   return async () => {
-    await Promise.all([minio?.stop(), rm(scratch, { recursive: true, force: true })]);
+    await Promise.all([minio?.stop(), ...folders.map((folder) => rm(folder, { recursive: true, force: true }))]);
   };
 }

@@ -19,10 +19,13 @@ export interface S3Server {
   stop(): Promise<void>;
 }
 
-export async function startMinio(settings: Record<string, string> = {}): Promise<S3Server | undefined> {
+export async function startMinio(
+  settings: Record<string, string> = {},
+  parent = tmpdir(),
+): Promise<S3Server | undefined> {
   const program = findOrInstall('minio', 'minio-server');
   if (!program) return undefined;
-  const folder = await mkdtemp(join(tmpdir(), 'afs-minio-'));
+  const folder = await mkdtemp(join(parent, 'afs-minio-'));
   const address = `127.0.0.1:${await freePort()}`;
   const env = {
     MINIO_ROOT_USER: OFFLINE_ENV.AWS_ACCESS_KEY_ID,
