@@ -36,11 +36,16 @@ export async function buildThread(options: BuildOptions, outdir: string): Promis
   await build({ ...options, entryPoints, outdir, outExtension: { '.js': '.mjs' }, chunkNames: 'thread-[hash]' });
 }
 
+/** Puts the converters' WebAssembly files where bundled code looks for them. */
+export async function copyWasm(folder: string): Promise<void> {
+  for (const file of Object.values(WASM_FILES)) await copyFile(installedWasm(file), join(folder, basename(file)));
+}
+
 /** Replaces `folder` with the functions' code. The handlers are `lambda.handler` and `worker.handler`. */
 export async function buildBundle(folder = BUNDLE_FOLDER): Promise<Metafile> {
   await rm(folder, { recursive: true, force: true });
   await buildThread(BUNDLE_OPTIONS, folder);
-  for (const file of Object.values(WASM_FILES)) await copyFile(installedWasm(file), join(folder, basename(file)));
+  await copyWasm(folder);
   // Built together, the two would share chunks, and a cold start of the service would load more files.
   const worker = { entryPoints: { worker: 'functions/worker.ts' }, chunkNames: 'worker-[hash]' };
   await build({ ...BUNDLE_OPTIONS, ...worker, outdir: folder });

@@ -1,36 +1,19 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { buffer, text } from 'node:stream/consumers';
-import { build } from 'esbuild';
 import { afterAll } from 'vitest';
 import { Client } from '../../clients/typescript/index.js';
 import { startLocalServer } from '../../functions/local/local-server.js';
 import { scratchFolder } from '../support/backends.js';
-import { PROJECT_ROOT } from '../support/programs.js';
+import { buildProgram } from '../support/builds.js';
 
 export interface RunOptions {
   input?: string | Buffer;
   env?: Record<string, string>;
 }
 
-/** The command as plain JavaScript, which starts several times sooner than through tsx. */
-export async function buildCommand(): Promise<string> {
-  const outdir = scratchFolder();
-  symlinkSync(join(PROJECT_ROOT, 'node_modules'), join(outdir, 'node_modules'), 'junction');
-  await build({
-    entryPoints: [join(PROJECT_ROOT, 'clients/cli/main.ts')],
-    outdir,
-    outExtension: { '.js': '.mjs' },
-    bundle: true,
-    splitting: true,
-    packages: 'external',
-    format: 'esm',
-    platform: 'node',
-  });
-  return join(outdir, 'main.mjs');
-}
+export const buildCommand = (): Promise<string> => buildProgram('clients/cli/main.ts');
 
 /** A local server for one test file, and the command, run in the folder where that server keeps `.data`. */
 export async function commandForSuite() {

@@ -4,8 +4,7 @@ import { expect, it } from 'vitest';
 import { s3Presigner } from '../../functions/aws/s3-presigner.js';
 import { storageOrigins } from '../../functions/config.js';
 import { createS3Client } from '../../functions/storage/s3/s3-calls.js';
-import { buildBundle } from '../../infra/bundle.js';
-import { scratchFolder } from '../support/backends.js';
+import { bundleMetafile } from '../support/builds.js';
 import { openService } from '../support/service.js';
 
 const anyone = (await openService()).admin.as(undefined);
@@ -34,7 +33,7 @@ it('styles no class in two style sheets, where one view would change another', (
 });
 
 it("lies in its route's own chunk of the bundle, without esbuild", async () => {
-  const { inputs, outputs } = await buildBundle(scratchFolder());
+  const { inputs, outputs } = await bundleMetafile();
   const holders = Object.values(outputs).filter((output) => 'functions/http/console-assets.ts' in output.inputs);
   expect(holders.map(({ entryPoint }) => entryPoint)).toEqual(['functions/http/routes/console.ts']);
   expect(Object.keys(inputs).filter((input) => input.includes('node_modules/esbuild'))).toEqual([]);

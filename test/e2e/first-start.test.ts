@@ -5,20 +5,20 @@ import { expect, it, onTestFinished } from 'vitest';
 import { Api } from '../support/api.js';
 import { scratchFolder } from '../support/backends.js';
 import { onPath, reportMissing } from '../support/programs.js';
-import { spawnServer } from '../support/service.js';
+import { spawnServer, spawnServerFromSource } from '../support/service.js';
 
 const curl = onPath('curl');
 if (!curl) reportMissing('curl', 'Put it on PATH.');
 
-async function start(cwd: string, env = {}) {
-  const server = await spawnServer({ AFS_ADMIN_KEY: '', ...env }, cwd);
+async function start(cwd: string, env = {}, spawn = spawnServer) {
+  const server = await spawn({ AFS_ADMIN_KEY: '', ...env }, cwd);
   onTestFinished(() => server.stop());
   return server;
 }
 
 it.skipIf(!curl)('prints a curl line that works', async () => {
   const cwd = scratchFolder();
-  const server = await start(cwd);
+  const server = await start(cwd, {}, spawnServerFromSource);
   execSync(`${/^ *(curl .*)$/m.exec(server.output())?.[1]} --silent --fail --noproxy '*'`);
   expect(readFileSync(join(cwd, '.data/files/default/hello.txt'), 'utf8')).toBe('Hello world!');
 });

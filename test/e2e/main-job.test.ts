@@ -9,7 +9,7 @@ import { scratchFolder } from '../support/backends.js';
 import { spawnLambda } from '../support/lambda.js';
 import { createBucket, minioUrl } from '../support/minio.js';
 import { call, type ScriptedModel, say, startScriptedModel } from '../support/scripted-model.js';
-import { spawnServer } from '../support/service.js';
+import { spawnServerFromSource } from '../support/service.js';
 
 const PNG = Buffer.from(
   'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==',
@@ -31,7 +31,7 @@ async function inBucket() {
 }
 
 describe.each([
-  { name: 'the local server', start: spawnServer, open: onDisk },
+  { name: 'the local server', start: spawnServerFromSource, open: onDisk },
   ...(minioUrl ? [{ name: 'the Lambda bundle over MinIO', start: spawnLambda, open: inBucket }] : []),
 ])('$name', ({ start, open }) => {
   let model: ScriptedModel;

@@ -7,10 +7,11 @@ import { expect, it } from 'vitest';
 import { FileSystemAgentFileStore } from '../../functions/index.js';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { scratchFolder } from '../support/backends.js';
-import { tsxArgs } from '../support/service.js';
+import { buildProgram } from '../support/builds.js';
 
 const SIZE = 1_000_000;
-const writer = (root: string, fatalStep = 0) => [...tsxArgs('test/faults/writer.ts'), root, `${SIZE}`, `${fatalStep}`];
+const program = await buildProgram('test/faults/writer.ts');
+const writer = (root: string, fatalStep = 0) => [program, root, `${SIZE}`, `${fatalStep}`];
 
 it("leaves a whole file after kill -9 at each step of a write, and the dead process's lock blocks nobody", async () => {
   const root = scratchFolder();

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { createCdkApp } from '../../infra/app/app.js';
 import { modelApiOf } from '../../infra/bedrock-access.js';
 import { scratchFolder } from '../support/backends.js';
-import { bundleFolder } from '../support/lambda.js';
+import { bundleFolder } from '../support/builds.js';
 
 const bundle = await bundleFolder();
 const appWith = (context) => createCdkApp({}, { outdir: scratchFolder(), bundleFolder: bundle, context });

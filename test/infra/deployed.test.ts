@@ -7,8 +7,9 @@ import { PIECE_BYTES } from '../../functions/storage/bodies.js';
 import { AgentFileStoreService } from '../../infra/index.js';
 import { ADMIN_KEY, type Api } from '../support/api.js';
 import { scratchFolder } from '../support/backends.js';
+import { bundleFolder } from '../support/builds.js';
 import { allows, type Deployment, standInFor } from '../support/deployment.js';
-import { bundleFolder, type LambdaProcess, spawnLambda } from '../support/lambda.js';
+import { type LambdaProcess, spawnLambda } from '../support/lambda.js';
 import { minioUrl } from '../support/minio.js';
 import { waitFor } from '../support/processes.js';
 

@@ -3,7 +3,7 @@ import { Template } from 'aws-cdk-lib/assertions';
 import { expect, it } from 'vitest';
 import { AgentFileStoreService, type AgentFileStoreServiceProps } from '../../infra/index.js';
 import { scratchFolder } from '../support/backends.js';
-import { bundleFolder } from '../support/lambda.js';
+import { bundleFolder } from '../support/builds.js';
 
 const bundle = await bundleFolder();
 

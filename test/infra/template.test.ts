@@ -8,7 +8,7 @@ import { allRoutes } from '../../functions/http/route-table.js';
 import { createCdkApp } from '../../infra/app/app.js';
 import { AgentFileStoreService, type AgentFileStoreServiceProps } from '../../infra/index.js';
 import { scratchFolder } from '../support/backends.js';
-import { bundleFolder } from '../support/lambda.js';
+import { bundleFolder } from '../support/builds.js';
 
 const bundle = await bundleFolder();
 

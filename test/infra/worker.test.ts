@@ -6,16 +6,21 @@ import { Bucket, EventType } from 'aws-cdk-lib/aws-s3';
 import { SqsDestination } from 'aws-cdk-lib/aws-s3-notifications';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { AgentFileStoreService } from '../../infra/index.js';
 import { scratchFolder } from '../support/backends.js';
-import { bundleFolder } from '../support/lambda.js';
+import { bundleFolder } from '../support/builds.js';
 
 const bundle = await bundleFolder();
+// The CDK's validator is slow, and would only warn here. In template.test.ts its findings fail the test.
+vi.stubEnv('CDK_VALIDATION', 'false');
 
 /** `Template` refuses resources that depend on each other in a circle. */
 function templateOf(props = (_: Stack) => ({}), then = (_: AgentFileStoreService) => {}) {
-  const stack = new Stack(new App({ outdir: scratchFolder() }), 'Test');
+  const stack = new Stack(
+    new App({ outdir: scratchFolder(), context: { 'aws:cdk:disable-asset-staging': true } }),
+    'Test',
+  );
   then(new AgentFileStoreService(stack, 'Service', { bundleFolder: bundle, ...props(stack) }));
   const template = Template.fromStack(stack);
   const named = (type: string, name: string) =>

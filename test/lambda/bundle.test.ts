@@ -1,15 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { PutObjectCommand } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { buildBundle } from '../../infra/bundle.js';
 import { Api } from '../support/api.js';
-import { scratchFolder } from '../support/backends.js';
+import { bundleMetafile } from '../support/builds.js';
 import { eventOf, responseOf, sendThrough } from '../support/gateway.js';
 import { type LambdaProcess, spawnLambda } from '../support/lambda.js';
 import { createBucket, minioUrl, type TestBucket } from '../support/minio.js';
 
 it('loads none of the heavy packages for a first read', async () => {
-  const { outputs } = await buildBundle(scratchFolder());
+  const { outputs } = await bundleMetafile();
   const entries = /functions\/(lambda|aws\/bucket-storage|http\/routes\/file-content)\.ts$/;
   const loaded = new Set(Object.keys(outputs).filter((name) => entries.test(outputs[name]?.entryPoint ?? '')));
   expect(loaded.size).toBe(3);

@@ -1,12 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { type Finding, runDoctor } from '../../clients/cli/doctor/doctor.js';
+import { buildCommand } from '../cli/command.js';
 import { ADMIN_KEY } from '../support/api.js';
 import { scratchFolder } from '../support/backends.js';
 import { spawnLambda } from '../support/lambda.js';
 import { createBucket, minioUrl } from '../support/minio.js';
 import { startS3Proxy } from '../support/s3-proxy.js';
-import { spawnServer, tsxArgs } from '../support/service.js';
+import { spawnServer } from '../support/service.js';
 
 const troubles = (findings: Finding[]) =>
   Object.fromEntries(
@@ -18,8 +19,9 @@ const troubles = (findings: Finding[]) =>
 it('finds the local server by itself, passes, and leaves no tenant behind', async () => {
   const cwd = scratchFolder();
   const server = await spawnServer({ AFS_LOG_LEVEL: 'error' }, cwd);
+  const command = await buildCommand();
   const doctor = (AFS_ADMIN_KEY: string) =>
-    spawnSync(process.execPath, [...tsxArgs('clients/cli/main.ts'), 'doctor'], {
+    spawnSync(process.execPath, [command, 'doctor'], {
       cwd,
       env: { ...process.env, AFS_ADMIN_KEY },
       encoding: 'utf8',

@@ -1,30 +1,9 @@
 import { type ChildProcess, fork } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { rename } from 'node:fs/promises';
 import { join } from 'node:path';
-import { buildBundle } from '../../infra/bundle.js';
 import { ADMIN_KEY, Api, type Send } from './api.js';
-import { scratchFolder } from './backends.js';
+import { bundleFolder } from './builds.js';
 import { type Invoke, listenAsGateway, sendThrough } from './gateway.js';
 import { stop } from './processes.js';
-
-let built: Promise<string> | undefined;
-
-async function buildOnce(): Promise<string> {
-  const folder = join(process.env.AFS_TEST_SCRATCH ?? scratchFolder(), 'lambda-bundle');
-  if (existsSync(folder)) return folder;
-  const draft = scratchFolder();
-  await buildBundle(draft);
-  // Another test file may have got there first.
-  await rename(draft, folder).catch((error) => existsSync(folder) || Promise.reject(error));
-  return folder;
-}
-
-/** The folder of the bundle that this run built. It lies outside the project, so it cannot lean on node_modules. */
-export function bundleFolder(): Promise<string> {
-  built ??= buildOnce();
-  return built;
-}
 
 export interface LambdaProcess {
   /** Sends a REST API event. The answer's body streams. */

@@ -5,6 +5,7 @@ import { readConfig } from '../../functions/config.js';
 import { silentLogger } from '../../functions/core/log.js';
 import { ADMIN_KEY, Api } from './api.js';
 import { scratchFolder } from './backends.js';
+import { buildProgram } from './builds.js';
 import { stop, waitFor } from './processes.js';
 import { PROJECT_ROOT } from './programs.js';
 
@@ -36,9 +37,18 @@ export interface ServerProcess {
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
-/** The local server as `npm start` runs it, in a process of its own. */
-export async function spawnServer(env: Record<string, string> = {}, cwd = scratchFolder()): Promise<ServerProcess> {
-  const child = spawn(process.execPath, tsxArgs('functions/server.ts'), {
+/** A build of the local server, in a process of its own. */
+export const spawnServer = async (env: Record<string, string> = {}, cwd = scratchFolder()): Promise<ServerProcess> =>
+  spawnUntilListening([await buildProgram('functions/server.ts')], env, cwd);
+
+/** The local server from its source, as `npm start` runs it. It is slower to start than a build. */
+export const spawnServerFromSource = (
+  env: Record<string, string> = {},
+  cwd = scratchFolder(),
+): Promise<ServerProcess> => spawnUntilListening(tsxArgs('functions/server.ts'), env, cwd);
+
+async function spawnUntilListening(args: string[], env: Record<string, string>, cwd: string): Promise<ServerProcess> {
+  const child = spawn(process.execPath, args, {
     cwd,
     env: { ...process.env, PORT: '0', AFS_ADMIN_KEY: ADMIN_KEY, ...env },
   });
