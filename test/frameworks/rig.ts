@@ -3,7 +3,7 @@ import { afterAll, afterEach, beforeAll } from 'vitest';
 import { Client } from '../../clients/typescript/index.js';
 import { type Listening, listen } from '../../functions/local/local-server.js';
 import type { Api } from '../support/api.js';
-import { scratchFolder } from '../support/backends.js';
+import { quickFolder } from '../support/backends.js';
 import { createBucket, MINIO_REMEDY, minioUrl } from '../support/minio.js';
 import { type Line, type ScriptedModel, say, startScriptedModel } from '../support/scripted-model.js';
 import { openService } from '../support/service.js';
@@ -13,7 +13,7 @@ export const UTF_16 = Buffer.from('\ufeffa heron\r\nplain\r\n', 'utf16le');
 
 /** vitest.config.ts runs the tests once over a folder, and once over S3. */
 async function storageEnv(): Promise<Record<string, string>> {
-  if (process.env.AFS_TEST_STORAGE !== 's3') return { AFS_STORAGE: scratchFolder() };
+  if (process.env.AFS_TEST_STORAGE !== 's3') return { AFS_STORAGE: quickFolder() };
   if (!minioUrl) throw new Error(`These tests need MinIO. ${MINIO_REMEDY}`);
   const { env } = await createBucket();
   // The AWS SDK reads its endpoint from the process's own variables.
