@@ -4,7 +4,7 @@ import { type App, type AppParts, createApp } from '../../functions/app.js';
 import { readConfig } from '../../functions/config.js';
 import { silentLogger } from '../../functions/core/log.js';
 import { ADMIN_KEY, Api } from './api.js';
-import { scratchFolder } from './backends.js';
+import { quickFolder } from './backends.js';
 import { buildProgram } from './builds.js';
 import { stop, waitFor } from './processes.js';
 import { PROJECT_ROOT } from './programs.js';
@@ -38,14 +38,12 @@ export interface ServerProcess {
 }
 
 /** A build of the local server, in a process of its own. */
-export const spawnServer = async (env: Record<string, string> = {}, cwd = scratchFolder()): Promise<ServerProcess> =>
+export const spawnServer = async (env: Record<string, string> = {}, cwd = quickFolder()): Promise<ServerProcess> =>
   spawnUntilListening([await buildProgram('functions/server.ts')], env, cwd);
 
 /** The local server from its source, as `npm start` runs it. It is slower to start than a build. */
-export const spawnServerFromSource = (
-  env: Record<string, string> = {},
-  cwd = scratchFolder(),
-): Promise<ServerProcess> => spawnUntilListening(tsxArgs('functions/server.ts'), env, cwd);
+export const spawnServerFromSource = (env: Record<string, string> = {}, cwd = quickFolder()): Promise<ServerProcess> =>
+  spawnUntilListening(tsxArgs('functions/server.ts'), env, cwd);
 
 async function spawnUntilListening(args: string[], env: Record<string, string>, cwd: string): Promise<ServerProcess> {
   const child = spawn(process.execPath, args, {
