@@ -149,7 +149,7 @@ test('a job of which storage refuses one file for good ends, and is undone', asy
 });
 
 test.each([
-  ['says nothing', {}, say('Logged.')],
+  ['says that it is a first try', tryNumber(0), say('Logged.')],
   ['says nothing, of a turn that fails', {}, refusal],
   ['has an Idempotency-Key, of a turn that fails', KEY, refusal],
 ])('wherever an instance dies, a retry that %s leaves one line', async (_, headers, ending) => {
