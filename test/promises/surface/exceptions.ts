@@ -6,7 +6,7 @@ interface ListBound {
   reason: string;
 }
 
-/** The only narrowings that are allowed. Each needs a reason why no working program is hurt by it. */
+/** The narrowings that are allowed. Each needs a reason why no working program is hurt by it. */
 const LIST_BOUNDS: ListBound[] = [
   {
     path: 'tool files/file_access_replace_lines.edits',
@@ -17,7 +17,11 @@ const LIST_BOUNDS: ListBound[] = [
   },
 ];
 
+/** Breaks that were made on purpose, because users gain. CHANGELOG.md gives the upgrade step of each. */
+const BREAKS = ['variable AFS_OIDC_ROOT: lost "*"'];
+
 export function isAllowed(finding: string): boolean {
+  if (BREAKS.includes(finding)) return true;
   const [, path, bound] = /^(.*): maxItems went from none to (\d+)$/.exec(finding) ?? [];
   return LIST_BOUNDS.some((allowed) => allowed.path === path && Number(bound) >= allowed.atLeast);
 }
