@@ -5,9 +5,10 @@ import { LIMITS } from '../core/limits.js';
 import { quote } from '../core/quote.js';
 import { bytesOf, type OpenObject } from '../storage/bodies.js';
 import { swap, swapOut } from '../storage/compare-and-swap.js';
-import type { Body, ObjectHead } from '../storage/object-store.js';
+import type { ObjectHead } from '../storage/object-store.js';
 import { describeChange } from './history/diffs.js';
-import { Journal, type WriteJournal } from './history/journal.js';
+import { Journal, type MoveSource, type WriteJournal } from './history/journal.js';
+import { type CopiedContent, inheritLineage } from './lineage.js';
 import { checkRoom } from './name-clashes.js';
 import { keyFor, type Scope, type Target } from './scope.js';
 import type { PlannedChange, WriteOptions } from './write-options.js';
@@ -16,7 +17,7 @@ import type { PlannedChange, WriteOptions } from './write-options.js';
 
 export type Current = ObjectHead & Partial<Pick<OpenObject, 'body'>>;
 
-export type Content = Pick<OpenObject, 'body' | 'attributes'>;
+export type Content = Pick<OpenObject, 'body' | 'attributes'> & Partial<CopiedContent>;
 
 export interface Plan {
   /** Reads the file as far as the change needs it. By default only its head is read. */
@@ -29,8 +30,7 @@ export interface Plan {
 
 export interface WritePlan extends Plan {
   kind: 'overwrite' | 'append' | 'edit';
-  /** The file that this one is being moved from. */
-  movedFrom?: string;
+  move?: MoveSource;
   /** The new content, or `undefined` to leave the file alone. Runs again after each conflict. */
   change(current: Current | null): Promise<Content | undefined> | Content | undefined;
 }
@@ -57,7 +57,7 @@ export async function commitWrite(
   options: WriteOptions,
 ): Promise<WriteAnswer> {
   const key = await keyFor(scope, target, options);
-  const journal = plan.job?.journal ?? new Journal(scope, key, plan.movedFrom, options);
+  const journal = plan.job?.journal ?? new Journal(scope, key, plan.move, options);
   let nameIsFree = plan.job !== undefined;
   let created: boolean | undefined;
 
@@ -65,21 +65,21 @@ export async function commitWrite(
   const outcome = await swap(scope.store, key, swapOptions, async (current, attempt) => {
     const content = await plan.change(current);
     if (!content) return undefined;
-    const { body, attributes } = content;
+    const { body, attributes, lineage = inheritLineage(current) } = content;
     if (!current && !nameIsFree) {
       await checkRoom(scope, key, options);
       nameIsFree = true;
     }
     created = !current;
     const kind = current || plan.kind === 'append' ? plan.kind : 'create';
-    await options.inspect?.(planned(scope, { kind, path: target.path }, current, body, options));
+    await options.inspect?.(planned(scope, { kind, path: target.path }, current, content, options));
     if (options.dryRun) return undefined;
     if (!plan.job) {
-      const left = plan.movedFrom ? [{ key: plan.movedFrom, before: body.length, after: 0 }] : [];
+      const left = plan.move ? [{ key: plan.move.from, before: body.length, after: 0 }] : [];
       await scope.quota?.take([{ key, before: current?.size ?? 0, after: body.length }, ...left], attempt);
     }
     await journal.intend('put', current, attempt);
-    return { body, attributes, metadata: journal.metadata };
+    return { body, attributes, metadata: { ...journal.metadata, ...lineage } };
   }).finally(() => scope.recent?.directories.delete(key));
   await journal.confirm(outcome);
   // An ETag is a hash of the whole file, and an append keeps content that the caller may not be allowed to read.
@@ -124,9 +124,10 @@ function planned(
   scope: Scope,
   change: Pick<PlannedChange, 'kind' | 'path' | 'to'>,
   current: Current | null,
-  after: Body | null,
+  content: Content | null,
   { signal }: CallOptions,
 ): PlannedChange {
+  const after = content?.body;
   const diff = async (): Promise<string> => {
     if (change.to !== undefined) return `Moves ${quote(change.path)} to ${quote(change.to)}.`;
     if (current && !scope.policy.allows('read', change.path)) return 'No diff: this key may not read the file.';
@@ -139,5 +140,6 @@ function planned(
     const [old, fresh] = await Promise.all([before, after].map((body) => body && bytesOf(body)));
     return describeChange(change.path, old ?? null, fresh ?? null, scope.fallbackEncoding);
   };
-  return { ...change, etag: current?.etag ?? null, diff };
+  const etag = current?.etag ?? null;
+  return { ...change, etag: content?.sourceEtag ? `${etag} from ${content.sourceEtag}` : etag, diff };
 }

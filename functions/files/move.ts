@@ -1,9 +1,14 @@
 import type { WriteAnswer } from '../contract/files.js';
-import { AfsError, isAfsError } from '../core/errors.js';
+import { AfsError, ignoring, isAfsError } from '../core/errors.js';
 import { quote } from '../core/quote.js';
-import { openObject } from '../storage/bodies.js';
-import { type Content, type Current, commitDelete, commitWrite } from './commit.js';
-import { admit, keyFor, type Scope } from './scope.js';
+import { type OpenObject, openObject } from '../storage/bodies.js';
+import { markOf } from '../storage/write-trail.js';
+import { type Current, commitDelete, commitWrite } from './commit.js';
+import { withdrawCopy } from './leftovers.js';
+import { asCopied, asMoved, isLeftover, isMovedFrom } from './lineage.js';
+import { claimTransfer } from './locks/claims.js';
+import { withLock } from './locks/lock.js';
+import { admit, keyFor, type Scope, type Target } from './scope.js';
 import type { WriteOptions } from './write-options.js';
 import { existsError } from './writes.js';
 
@@ -13,58 +18,116 @@ export interface MoveOptions extends WriteOptions {
 
 /**
  * Copies, then deletes the source if it is still what was copied; if not, copies again. A crash in between leaves
- * both names, never neither. It gives nothing if there is no such file.
+ * both names, never neither, and the same move then finishes the work. It gives nothing if there is no such file.
  */
-export async function moveFile(
+export function moveFile(
   scope: Scope,
   from: string,
   to: string,
   options: MoveOptions,
 ): Promise<WriteAnswer | undefined> {
-  const source = admit(scope, from, 'write', 'read');
-  const target = admit(scope, to, 'write');
-  let copy: { result: WriteAnswer; original: Current } | undefined;
+  const [source, target] = [admit(scope, from, 'write', 'read'), admit(scope, to, 'write')];
+  const claims = claimTransfer(scope, { kind: 'move', from: source.path, to: target.path }, options.changeSet);
+  const lock = { claims, owner: options.operation?.id, isFileMove: true };
+  return withLock(scope, lock, options, (locked) => new FileMove(locked, source, target, options).run());
+}
 
-  const approve = async (original: Current): Promise<boolean> => {
-    if (copy?.original.etag === original.etag) return true;
-    const change = (current: Current | null) => {
-      // On a disk that ignores case, two names can be one file, and deleting the source would delete the copy.
-      if (
-        current?.versionId !== undefined &&
-        current.versionId === original.versionId &&
-        current.etag === original.etag
-      ) {
-        throw new AfsError('conflict', 'On this disk the two names are one file. Move it by way of a third name.');
-      }
-      const isOwnCopy = current !== null && current.etag === copy?.result.etag;
-      if (current && !isOwnCopy && !options.overwrite) throw existsError(target.path);
-      return original as Content;
+/** Gives the move that an earlier run of the operation made, if it made one. It moves nothing, so it needs no lock. */
+export function findEarlierMove(
+  scope: Scope,
+  from: string,
+  to: string,
+  options: MoveOptions,
+): Promise<WriteAnswer | undefined> {
+  return new FileMove(scope, admit(scope, from, 'write', 'read'), admit(scope, to, 'write'), options).findEarlier();
+}
+
+class FileMove {
+  /** Each copy that the operation makes is a step of its own, so a retry meets them in the same order. */
+  private steps = 0;
+  /** The last copy that this run, or an earlier run of the operation, has made. */
+  private copy?: WriteAnswer;
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly source: Target,
+    private readonly target: Target,
+    private readonly options: MoveOptions,
+  ) {}
+
+  async run(): Promise<WriteAnswer | undefined> {
+    const { scope, source, target, options } = this;
+    const plan = {
+      read: (key: string, signal: AbortSignal) => openObject(scope.store, key, { signal }),
+      approve: (original: Current) => this.ensureCopy(original as OpenObject).then(() => true),
+      movedTo: target.path,
     };
-    const plan = { kind: 'overwrite', change, step: original.etag, movedFrom: source.path } as const;
-    copy = { result: await commitWrite(scope, target, plan, options), original };
-    return true;
-  };
+    const deleted = await commitDelete(scope, source, plan, options).catch((error) => this.giveUp(error));
+    return this.copy ?? (deleted ? this.findEarlierCopy() : undefined);
+  }
 
-  const read = (key: string, signal: AbortSignal) => openObject(scope.store, key, { signal });
-  const plan = { approve, read, movedTo: target.path };
-  const deleted = await commitDelete(scope, source, plan, options).catch((error) => {
-    if (!copy || options.dryRun || !isAfsError(error) || error.code === 'outcome_unknown') throw error;
+  async findEarlier(): Promise<WriteAnswer | undefined> {
+    const hasGone = await commitDelete(this.scope, this.source, { approve: () => false }, this.options);
+    return hasGone ? this.findEarlierCopy() : undefined;
+  }
+
+  /** The source has gone since an earlier run of the operation saw it. That run moved it only if it made a copy. */
+  private async findEarlierCopy(): Promise<WriteAnswer | undefined> {
+    const { replayed } = await this.write(() => undefined);
+    return replayed ? { path: this.target.path } : undefined;
+  }
+
+  /** Returns only when the target is known to hold `original`. That an earlier run once put it there is not enough. */
+  private async ensureCopy(original: OpenObject): Promise<void> {
+    for (;;) {
+      const { answer, replayed } = await this.write((current) => this.contentFor(original, current), markOf(original));
+      this.copy = replayed || answer.created !== undefined ? answer : this.copy;
+      if (!replayed) return;
+    }
+  }
+
+  private contentFor(original: OpenObject, current: Current | null) {
+    const { copy, options, target } = this;
+    if (!current) return asMoved(original);
+    // On a disk that ignores case, two names can be one file, and deleting the source would delete the copy.
+    if (current.versionId !== undefined && current.versionId === original.versionId && current.etag === original.etag)
+      throw new AfsError('conflict', 'On this disk the two names are one file. Move it by way of a third name.');
+    if (copy && isMovedFrom(current, original)) return undefined;
+    if (isLeftover(current, original) || current.etag === copy?.etag) return asMoved(original);
+    if (copy) throw new AfsError('conflict', `${quote(target.path)} has changed since the file was copied there.`);
+    if (!options.overwrite) throw existsError(target.path);
+    return asMoved(original);
+  }
+
+  private async write(contentFor: (current: Current | null) => ReturnType<FileMove['contentFor']>, mark?: string) {
+    let replayed = true;
+    const change = (current: Current | null) => {
+      replayed = false;
+      return contentFor(current);
+    };
+    const plan = {
+      kind: 'overwrite',
+      change,
+      step: String(this.steps++),
+      move: { from: this.source.path, mark },
+    } as const;
+    const answer = await commitWrite(this.scope, this.target, plan, this.options);
+    return { answer, replayed };
+  }
+
+  /** A move that is refused after its copy has landed takes the copy back. After a failure of storage, it stays for the retry. */
+  private async giveUp(error: unknown): Promise<never> {
+    const { scope, source, target, options } = this;
+    if (!this.copy || options.dryRun || isAfsError(error, 'outcome_unknown')) throw error;
+    const withdraw = async () => {
+      const keys = { source: await keyFor(scope, source, options), target: await keyFor(scope, target, options) };
+      return withdrawCopy(scope, keys, options);
+    };
+    const isWithdrawn = !isAfsError(error, 'unavailable') && (await withdraw().catch(ignoring()));
+    if (isWithdrawn || !isAfsError(error)) throw error;
     const message = `The file was copied to ${quote(target.path)}, but ${quote(source.path)} could not be removed. Check both.`;
     throw new AfsError('outcome_unknown', message, { cause: error });
-  });
-
-  if (!copy) {
-    // Either there was no source, or an earlier run of this operation finished the move.
-    const moved = deleted && (await scope.store.head(await keyFor(scope, target, options), options));
-    return moved ? { path: target.path } : undefined;
   }
-  const { result, original } = copy;
-  if (options.overwrite && !result.created && !options.dryRun) {
-    // Two moves in opposite directions can each delete the other's copy.
-    const change = (current: Current | null) => (current ? undefined : (original as Content));
-    await commitWrite(scope, target, { kind: 'overwrite', change, step: 'again' }, { ...options, inspect: undefined });
-  }
-  return result;
 }
 
 /** Copies one file. It gives nothing if there is no such file. */
@@ -82,7 +145,7 @@ export async function copyFile(
     const original = await openObject(scope.store, await keyFor(scope, source, options), { signal: options.signal });
     isMissing = !original;
     if (original && current && !options.overwrite) throw existsError(target.path);
-    return original ?? undefined;
+    return original ? asCopied(original) : undefined;
   };
   const result = await commitWrite(scope, target, { kind: 'overwrite', change }, options);
   return isMissing ? undefined : result;

@@ -12,6 +12,8 @@ export interface Scope {
   cache?: ObjectStore;
   /** Where change sets are kept. */
   state?: ObjectStore;
+  /** Where the locks of moves and jobs are kept, if there is no `state`. */
+  locks?: ObjectStore;
   policy: Policy;
   /** How to read text that is not Unicode. */
   fallbackEncoding?: string;

@@ -5,7 +5,7 @@ import { quote } from '../core/quote.js';
 import { runDirectoryJob } from './jobs/directory-job.js';
 import type { DirectoryRequest } from './jobs/directory-plan.js';
 import { withTimeFor } from './jobs/pacing.js';
-import { copyFile, type MoveOptions, moveFile } from './move.js';
+import { copyFile, findEarlierMove, type MoveOptions, moveFile } from './move.js';
 import { missingFileError } from './near-names.js';
 import type { Access } from './policy.js';
 import { statFile } from './reads.js';
@@ -33,7 +33,8 @@ export async function transferTree(
     const size = (await statFile(scope, from, { signal: options.signal }))?.size;
     // A file that is not there may have been moved or copied by an earlier run of the operation.
     if (size === undefined && !(options.operation && mayBeFile(scope, to, ['write']))) return undefined;
-    return (kind === 'move' ? moveFile : copyFile)(scope, from, to, withTimeFor(size ?? 0, options));
+    const move = size === undefined ? findEarlierMove : moveFile;
+    return (kind === 'move' ? move : copyFile)(scope, from, to, withTimeFor(size ?? 0, options));
   };
   const request = { kind, from, to, overwrite: options.overwrite ?? false };
   return fileOrDirectory(scope, request, kind === 'move' ? ['write', 'read'] : ['read'], asFile, options);

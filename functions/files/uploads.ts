@@ -6,6 +6,7 @@ import { quote } from '../core/quote.js';
 import type { PlannedPut } from '../storage/presigner.js';
 import { extendTrail, WRITE_ID_LENGTH } from '../storage/write-trail.js';
 import { Journal } from './history/journal.js';
+import { inheritLineage } from './lineage.js';
 import { checkRoom } from './name-clashes.js';
 import { keyFor, type Scope } from './scope.js';
 import type { ChangeSetRef, Conditions } from './write-options.js';
@@ -53,5 +54,10 @@ export async function planUpload(
   const writeId = randomId(WRITE_ID_LENGTH);
   await journal.intend('put', current, { writeId, signal });
   const mode = current ? ({ kind: 'update', etag: current.etag } as const) : ({ kind: 'create' } as const);
-  return { key, size, mode, metadata: { ...journal.metadata, ...extendTrail(current, writeId) } };
+  return {
+    key,
+    size,
+    mode,
+    metadata: { ...journal.metadata, ...inheritLineage(current), ...extendTrail(current, writeId) },
+  };
 }

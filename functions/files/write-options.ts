@@ -10,8 +10,8 @@ export interface PlannedChange {
   /** Where a move takes the file. The write there is a planned change of its own, which comes first. */
   to?: string;
   /**
-   * The ETag of the file that is changed, or `null` if there is none. For a directory it is a hash of its files' ETags.
-   * The change is made only over this very state.
+   * The ETag of the file that is changed, or `null` if there is none. For a copy it also names the source's, and for a
+   * directory it is a hash of all those. The change is made only from this very state.
    */
   etag: string | null;
   /** Is set for a directory: how many files the change takes. */

@@ -12,7 +12,9 @@ import { Policy } from '../files/policy.js';
 import { expireCache } from '../files/views/view-cache.js';
 import { PRIVATE_FOLDER } from '../storage/disk/disk-layout.js';
 import { DiskObjectStore } from '../storage/disk/disk-store.js';
+import { viewOf } from '../storage/guarded-store.js';
 import { MemoryObjectStore } from '../storage/memory-store.js';
+import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
 import { DEFAULT_RETENTION_DAYS } from '../storage/retention.js';
 import { S3ObjectStore } from '../storage/s3/s3-store.js';
@@ -56,7 +58,8 @@ export class FileSystemAgentFileStore extends LayeredAgentFileStore {
 
   constructor(root: string, options: StoreOptions = {}) {
     const store = new DiskObjectStore(root);
-    super(new Files({ store, cache: cacheIn(store.root), ...scopeWith(options) }));
+    const locks = new DiskObjectStore(join(store.root, PRIVATE_FOLDER, 'moves'), { versioned: () => false });
+    super(new Files({ store, locks, cache: cacheIn(store.root), ...scopeWith(options) }));
     this.root = store.root;
   }
 
@@ -88,6 +91,18 @@ export interface S3AgentFileStoreOptions extends StoreOptions {
   client?: S3Client;
 }
 
+/** It lies among the files, since that is the only place which every process that shares them can reach. */
+const LOCK_FOLDER = '.afs-locks/';
+
+const withoutLocks = (store: ObjectStore): ObjectStore => ({
+  ...viewOf(store),
+  list: async (options) => {
+    const { objects, prefixes, next } = await store.list(options);
+    const isShown = (key: string) => !key.startsWith(LOCK_FOLDER);
+    return { objects: objects.filter(({ key }) => isShown(key)), prefixes: prefixes.filter(isShown), next };
+  },
+});
+
 export class S3AgentFileStore extends LayeredAgentFileStore {
   constructor({ bucket, prefix = '', cachePrefix, client, ...options }: S3AgentFileStoreOptions) {
     const root = new S3ObjectStore({ bucket, client });
@@ -100,6 +115,7 @@ export class S3AgentFileStore extends LayeredAgentFileStore {
         'Neither of prefix and cachePrefix may lie inside the other. Use two such as "files" and "cache".',
       );
     }
-    super(new Files({ store, cache, ...scopeWith(options) }));
+    const locks = withPrefix(store, LOCK_FOLDER);
+    super(new Files({ store: withoutLocks(store), locks, cache, ...scopeWith(options) }));
   }
 }

@@ -36,8 +36,14 @@ export function extendTrail(object: ObjectHead | null, writeId: string): Record<
   return { [TRAIL]: [writeId, ...trailOf(object)].slice(0, TRAIL_LENGTH).join('.') };
 }
 
+/** Names the write that made an object. Unlike an ETag, it tells apart two writes of the same bytes. */
+export const markOf = (object: ObjectHead | null): string => trailOf(object)[0] ?? ORIGIN;
+
+/** Whether this version was written where there was no object. */
+export const wasCreated = (object: ObjectHead): boolean => trailOf(object)[1] === ORIGIN;
+
 export function baseOf(object: ObjectHead | null): Base {
-  return { mark: trailOf(object)[0] ?? ORIGIN, versionId: object?.versionId, seenAt: Date.now() };
+  return { mark: markOf(object), versionId: object?.versionId, seenAt: Date.now() };
 }
 
 /** The metadata of the object that `base` was taken from, as far as a write over it needs to know. */

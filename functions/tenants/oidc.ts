@@ -44,9 +44,7 @@ export class OidcVerifier {
     private readonly clock: Clock,
   ) {}
 
-  async verify(
-    jwt: string,
-  ): Promise<{
+  async verify(jwt: string): Promise<{
     tenantId: string;
     user: string;
     root?: string;

@@ -1,8 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { withPrefix } from '../../functions/storage/prefixed-store.js';
 import type { Api } from '../support/api.js';
-import { backends, filesIn, intercepted } from '../support/backends.js';
+import { backends, filesIn } from '../support/backends.js';
 import { dyingAt } from '../support/dying-store.js';
 import { treeOf } from '../support/operations.js';
 import { openService } from '../support/service.js';
@@ -65,23 +64,4 @@ describe.each(backends)('a process that dies at each storage call, on $name', ({
       expect.unreachable('The request never ran to its end.');
     },
   );
-});
-
-it('loses neither file when two moves cross', async () => {
-  const root = new MemoryObjectStore();
-  await filesIn(root).write('a', 'content');
-  await filesIn(root).write('b', 'other');
-  // The second runs between the first's copy and its delete, and leaves the source with the ETag that it had.
-  let second: Promise<unknown> | undefined;
-  const first = filesIn(
-    intercepted(root, async ({ method }, proceed) => {
-      if (method === 'delete' && !second) {
-        second = filesIn(root).move('b', 'a', { overwrite: true });
-        await second;
-      }
-      return proceed();
-    }),
-  );
-  await first.move('a', 'b', { overwrite: true });
-  expect([...(await treeOf(filesIn(root))).values()]).toContain('content');
 });

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { AfsError } from '../../functions/core/errors.js';
 import { openObject, PIECE_BYTES, piecesOf } from '../../functions/storage/bodies.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import { storedOperation } from '../../functions/storage/records.js';
 import { backends, filesIn, intercepted } from '../support/backends.js';
 import { treeOf } from '../support/operations.js';
 import { openService } from '../support/service.js';
@@ -133,10 +134,13 @@ it('finishes a copy that just fits the quota after a failure in the middle of a 
 });
 
 it('does not say that a delete left a file which somebody else has deleted', async () => {
-  const files = filesIn(await filled('a', 300));
-  await expect(files.deleteAll('a', { stop: AbortSignal.abort() })).rejects.toMatchObject({ progress: { done: 250 } });
+  const root = await filled('a', 300);
+  const [files, operation] = [filesIn(root), storedOperation(root, 'one')];
+  await expect(files.deleteAll('a', { operation, stop: AbortSignal.abort() })).rejects.toMatchObject({
+    progress: { done: 250 },
+  });
   await files.delete('a/00299');
-  expect(await files.deleteAll('a')).toEqual({ path: 'a', files: 300 });
+  expect(await files.deleteAll('a', { operation })).toEqual({ path: 'a', files: 300 });
 });
 
 it('previews a new delete, and not the rest of an earlier one', async () => {
@@ -159,7 +163,7 @@ it.each(['move', 'copy', 'deleteAll'] as const)(
     const root = new MemoryObjectStore();
     await fill(root, namesIn('a', 1000));
     const { store, seen } = counted(root);
-    const options = { stop: AbortSignal.abort(), changeSet: { id: 'set' } };
+    const options = { stop: AbortSignal.abort(), changeSet: { id: 'set' }, operation: storedOperation(root, 'one') };
     const call = () =>
       kind === 'deleteAll' ? filesIn(store)[kind]('a', options) : filesIn(store)[kind]('a', 'b', options);
     const { result, stops } = await untilDone(call);
@@ -169,6 +173,20 @@ it.each(['move', 'copy', 'deleteAll'] as const)(
     expect([...(await treeOf(filesIn(root))).keys()]).toEqual(left[kind]);
   },
 );
+
+it.each([
+  ['move', 100, namesIn('b', 600)],
+  ['copy', 600, [...namesIn('a', 600), ...namesIn('b', 600)]],
+  ['deleteAll', 100, []],
+] as const)('a %s with no key ends too if it is sent often enough', async (kind, counted, left) => {
+  const files = filesIn(await filled('a', 600));
+  const options = { stop: AbortSignal.abort() };
+  const { result, stops } = await untilDone(() =>
+    kind === 'deleteAll' ? files[kind]('a', options) : files[kind]('a', 'b', options),
+  );
+  expect([result.files, stops.map(({ done, total }) => total - done)]).toEqual([counted, [350, 100]]);
+  expect([...(await treeOf(files)).keys()]).toEqual(left);
+});
 
 it('says how far a delete came when storage fails for one file, and has nothing running by then', async () => {
   const root = new MemoryObjectStore();
@@ -183,7 +201,7 @@ it('says how far a delete came when storage fails for one file, and has nothing 
     }),
   );
   const api = await (await openService({ store })).admin.tenant('t');
-  const remove = () => api.call('DELETE', '/v1/directories/a?recursive=true');
+  const remove = () => api.call('DELETE', '/v1/directories/a?recursive=true', undefined, { 'idempotency-key': 'one' });
   const { error } = (await remove()).json;
   expect(seen.running).toBe(0);
   const left = await api.paths();

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { summaries } from '../../functions/files/history/landed-writes.js';
-import { drafts } from '../../functions/files/history/undo.js';
+import { drafts } from '../../functions/files/history/undo-check.js';
+import { lockRecords } from '../../functions/files/locks/lock-entry.js';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { storedOperation } from '../../functions/storage/records.js';
 import { tenantStores } from '../../functions/tenants/layout.js';
@@ -40,4 +41,36 @@ it("reads a set's summary and an undo's draft of format 1", () => {
   const stored = (record: object) => Buffer.from(JSON.stringify(record));
   expect(summaries.decode(stored(summary)).records[0][1]).toMatchObject([{ key: 'f61', landed: { before: {} } }]);
   expect(drafts.decode(stored(draft))).toMatchObject({ groups: 1, files: [{ key: 'f0', action: 'restore' }] });
+});
+
+/** A folder in which the undo of a swap died with its locks held and its spare copies made, after another undo had ended. */
+function stoppedUndo() {
+  const folder = scratchFolder();
+  restoreFolder(sample('stopped-undo-format-2'), folder);
+  const root = new DiskObjectStore(folder);
+  return { files: filesIn(root), state: tenantStores(root, 't').state };
+}
+
+it('goes on with an undo of format 2, clears its locks, and redoes it', async () => {
+  const { files, state } = stoppedUndo();
+  const { objects } = await state.list({ prefix: 'locks/' });
+  const locks = await Promise.all(objects.map(({ key }) => lockRecords.read(state, key)));
+  expect(locks.map(({ claims }) => claims.length).sort()).toEqual([2, 3]);
+  for (const [at, { key }] of objects.entries())
+    await lockRecords.overwrite(state, key, { ...locks[at], expiresAt: 0 });
+
+  const history = await files.history();
+  const { id } = await history.undo('swap');
+  expect(Object.fromEntries(await treeOf(files))).toEqual({ a: 'A', b: 'B', d: 'D' });
+  expect((await state.list({ prefix: 'locks/' })).objects).toEqual([]);
+  await history.undo(id);
+  expect(Object.fromEntries(await treeOf(files))).toEqual({ a: 'B', b: 'A', d: 'D' });
+});
+
+it("gives an undo's answer of format 1 to its retry, and reads a draft of format 2", async () => {
+  const { files, state } = stoppedUndo();
+  const retry = await (await files.history()).undo('other', { operation: storedOperation(state, 'undo') });
+  expect([retry.files, await files.readText('d')]).toEqual([[{ path: 'c', action: 'delete' }], 'D']);
+  const draft = drafts.decode(Buffer.from(JSON.stringify(sample('undo-draft-format-2'))));
+  expect(draft).toMatchObject({ groups: 1, files: [{ key: 'f0', action: 'delete' }] });
 });

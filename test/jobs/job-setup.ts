@@ -1,7 +1,8 @@
 import pMap from 'p-map';
-import type { Progress } from '../../functions/core/errors.js';
+import { AfsError, type Progress } from '../../functions/core/errors.js';
+import { viewOf } from '../../functions/storage/guarded-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
-import { intercepted } from '../support/backends.js';
+import { intercepted, type StoreCall } from '../support/backends.js';
 
 export const namesIn = (directory: string, count: number): string[] =>
   Array.from({ length: count }, (_, index) => `${directory}/${String(index).padStart(5, '0')}`);
@@ -36,3 +37,19 @@ export async function untilDone<T>(call: () => Promise<T>): Promise<{ result: T;
   }
   throw new Error('The job never ended.');
 }
+
+/** Ends the locks of the tenant `t`, as ten seconds without their holders would. */
+export const endLocks = (root: ObjectStore): Promise<void> => root.purgeAll('state/t/locks/');
+
+/** A store that stops taking writes to files once `isFatal` has picked one, as if its process had died there. */
+export function dyingAtFile(root: ObjectStore, isFatal: (call: StoreCall) => boolean): ObjectStore {
+  let isDead = false;
+  return intercepted(root, async (call, proceed) => {
+    isDead ||= call.key.startsWith('files/') && isFatal(call);
+    if (isDead && !call.key.includes('/locks/')) throw new AfsError('unavailable', 'The process is dead.');
+    return proceed();
+  });
+}
+
+/** The same store as another process sees it, whose writes do not queue behind this one's. */
+export const elsewhere = (root: ObjectStore): ObjectStore => ({ ...viewOf(root), location: 'elsewhere:' });

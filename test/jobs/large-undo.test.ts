@@ -5,7 +5,7 @@ import { undoIdOf } from '../../functions/files/history/change-records.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { filesIn, intercepted } from '../support/backends.js';
 import { treeOf } from '../support/operations.js';
-import { counted, fill, namesIn, untilDone } from './job-setup.js';
+import { counted, endLocks, fill, namesIn, untilDone } from './job-setup.js';
 
 const inSet = { changeSet: { id: 'set' } };
 const paths = namesIn('a', 1000);
@@ -65,6 +65,7 @@ describe('an undo that stopped after its first batch', () => {
     );
     const undoing = (await filesIn(hurried).history()).undo('set', { force, signal: deadline.signal });
     await expect(undoing).rejects.toMatchObject({ code: 'outcome_unknown' });
+    await endLocks(root);
     return { files, history: await files.history(), paths: async () => [...(await treeOf(files)).keys()] };
   }
 

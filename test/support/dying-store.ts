@@ -7,7 +7,8 @@ export function dyingAt(store: ObjectStore, fatalCall: number): { store: ObjectS
   let calls = 0;
   const dead = () => new AfsError('unavailable', 'The process is dead.');
   const dying = intercepted(store, async ({ key }, proceed) => {
-    if (key.startsWith('control/')) return proceed();
+    // Its locks end at once, which saves each test the ten seconds that they take to run out.
+    if (key.startsWith('control/') || key.includes('/locks/')) return proceed();
     const number = ++calls;
     if (number > fatalCall) throw dead();
     const result = await proceed();

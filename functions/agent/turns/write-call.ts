@@ -103,7 +103,7 @@ export async function runWrite(
     if (begun) return stoppedPartWay(begun);
     return found?.ok ? found : notRun();
   }
-  if (mode === 'none' && !call.approval) return execute(() => {});
+  if (mode === 'none' && !call.approval) return execute(undefined);
 
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const asked = call.approval;

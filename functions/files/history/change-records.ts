@@ -26,6 +26,8 @@ export interface WriteRecord {
   /** What the key held at the first attempt. */
   base: Base;
   movedFrom?: string;
+  /** The mark of the version that the move copied. The delete that ends the move has it as its base. */
+  movedMark?: string;
   /** The ids of the writes that this one undoes. */
   reverts?: string[];
   /** `versionId` is that of the new version, or of the delete marker. */
@@ -39,9 +41,12 @@ export interface Authorship {
 
 /** Format 2 adds `root`. */
 export const headers = new RecordKind<ChangeSetHeader>('change set', 2, 'change', { 1: (record) => record });
-export const writeRecords = new RecordKind<WriteRecord>('change set write', 1, 'change');
+/** Format 2 adds `movedMark`, here and in a batch. */
+export const writeRecords = new RecordKind<WriteRecord>('change set write', 2, 'change', { 1: (record) => record });
 /** The writes of one batch of a job, in one record. */
-export const batchRecords = new RecordKind<{ writes: WriteRecord[] }>('change set batch', 1, 'change');
+export const batchRecords = new RecordKind<{ writes: WriteRecord[] }>('change set batch', 2, 'change', {
+  1: (record) => record,
+});
 /** A delete marker cannot carry metadata, so its authorship is kept beside it. */
 export const markerNotes = new RecordKind<Authorship>('delete note', 1, 'change');
 

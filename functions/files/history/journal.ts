@@ -20,6 +20,12 @@ import {
   writeRecords,
 } from './change-records.js';
 
+/** The file that a write moves, and the mark of the version that it copies. */
+export interface MoveSource {
+  from: string;
+  mark?: string;
+}
+
 /** What a write tells its change set, before and after it is tried. */
 export interface WriteJournal {
   /** Names the author and the change set in the new version. */
@@ -44,7 +50,7 @@ export class Journal implements WriteJournal {
   constructor(
     private readonly scope: Scope,
     private readonly key: string,
-    private readonly movedFrom: string | undefined,
+    private readonly move: MoveSource | undefined,
     private readonly options: WriteOptions,
   ) {
     this.set = options.changeSet;
@@ -67,9 +73,17 @@ export class Journal implements WriteJournal {
     this.replaced = current;
     // A put is found again by its id. A delete has none, so its record must name the very version that it is aimed at.
     if (!this.set || (this.record && kind === 'put')) return;
-    const { key, movedFrom } = this;
+    const { key, move } = this;
     const state = stateOf(this.scope);
-    const record = { writeId, key, kind, at: risingTime(), base: baseOf(current), movedFrom };
+    const record = {
+      writeId,
+      key,
+      kind,
+      at: risingTime(),
+      base: baseOf(current),
+      movedFrom: move?.from,
+      movedMark: move?.mark,
+    };
     const place = changeKeys.write(this.set.id, key, writeId);
     const enter = async () => {
       if (!(await writeRecords.create(state, place, record, { signal })) || kind === 'put') return;

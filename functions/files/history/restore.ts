@@ -3,6 +3,7 @@ import type { RestoreRequest } from '../../contract/history.js';
 import { openObject } from '../../storage/bodies.js';
 import { type Current, commitWrite } from '../commit.js';
 import { withTimeFor } from '../jobs/pacing.js';
+import { asCopied, asRestored } from '../lineage.js';
 import { admit, type Scope } from '../scope.js';
 import type { Conditions, WriteOptions } from '../write-options.js';
 import { checkConditions } from '../writes.js';
@@ -24,10 +25,9 @@ export async function restoreVersion(scope: Scope, path: string, options: Restor
   const change = async (current: Current | null) => {
     checkConditions(target.path, current, options);
     if (current && versionId === undefined) return undefined;
-    return (
-      (await openObject(scope.store, source, { versionId: id, signal: timed.signal })) ??
-      Promise.reject(goneError(source))
-    );
+    const version = await openObject(scope.store, source, { versionId: id, signal: timed.signal });
+    if (!version) throw goneError(source);
+    return source === key ? asRestored(version) : asCopied(version);
   };
   return commitWrite(scope, { path: key, spellings: [key] }, { kind: 'overwrite', change }, timed);
 }

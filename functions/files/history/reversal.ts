@@ -1,5 +1,7 @@
-import { isAfsError } from '../../core/errors.js';
+import { ignoring, isAfsError } from '../../core/errors.js';
 import type { ObjectHead } from '../../storage/object-store.js';
+import type { Write } from '../jobs/steps.js';
+import { areOtherFiles, isLeftover, isSameFile } from '../lineage.js';
 import type { VersionRef } from './change-records.js';
 import type { LandedWrite, WritesByFile } from './landed-writes.js';
 import { type Run, runsOf } from './runs.js';
@@ -16,6 +18,8 @@ export interface Reversal {
   content: Content | null;
   /** The name under which that content is now. It has none if it was deleted, or replaced by a move. */
   movedFrom?: string;
+  /** What the file holds now is the copy of an unfinished move, and its source is here. */
+  keptAt?: Write['keptAt'];
   /** The content has others' later work in it. */
   merged?: boolean;
   conflict?: boolean;
@@ -29,18 +33,31 @@ interface FileWork extends Reversal {
   runs: Run[];
   /** It is going back to what it was before the set, whatever others have done. */
   reset?: boolean;
+  /** All that it has held on the way back, starting with what it holds now. */
+  passed: Content[];
+}
+
+/** The copy of a move that the set never finished, as it was before its put was reversed. */
+interface HalfMove extends Pick<Reversal, 'movedFrom' | 'merged'> {
+  put: LandedWrite;
+  content: Content;
 }
 
 /** An object from before the bucket had versioning has no id of its own; S3 calls it "null". */
 export const versionOf = (key: string, ref: VersionRef): Version | null =>
   ref && { key, versionId: ref.versionId ?? 'null' };
 
-/** For each delete that ended a move, the put that began it: the last one from that name before the delete. */
+/** For each delete that ended a move, the put that began it: the last one that copied the version which was deleted. */
 function movesIn(files: WritesByFile): Map<LandedWrite, LandedWrite> {
   const moves = new Map<LandedWrite, LandedWrite>();
   const puts = [...files.values()].flat().filter((write) => write.movedFrom !== undefined);
   for (const put of puts.sort((a, b) => a.at - b.at)) {
-    const next = files.get(put.movedFrom as string)?.find((write) => write.at > put.at);
+    // A record of format 1 does not name the version, so there the next write to the old name counts.
+    const next = files
+      .get(put.movedFrom as string)
+      ?.find((write) =>
+        put.movedMark ? write.kind === 'delete' && write.base.mark === put.movedMark : write.at > put.at,
+      );
     if (next?.kind === 'delete') moves.set(next, put);
   }
   return moves;
@@ -57,6 +74,7 @@ export class Reverser {
   private readonly files = new Map<string, FileWork>();
   /** For each move's put that has been reversed, what must go back to the old name. */
   private readonly carried = new Map<LandedWrite, Reversal>();
+  private readonly halfMoves: HalfMove[] = [];
 
   constructor(
     private readonly reader: VersionReader,
@@ -73,7 +91,7 @@ export class Reverser {
       const head = heads.get(key);
       const runs = runsOf(list, (write) => write.movedFrom !== undefined || this.moves.has(write));
       const content = head ? { ...(versionOf(key, head) as Version), head } : null;
-      this.files.set(key, { key, runs, content, movedFrom: head ? key : undefined });
+      this.files.set(key, { key, runs, content, movedFrom: head ? key : undefined, passed: content ? [content] : [] });
     }
   }
 
@@ -91,6 +109,7 @@ export class Reverser {
     for (const file of this.files.values()) await this.reverseDownTo(file);
     // Work that was lifted from a new name and never put down under the old one must not be dropped in silence.
     for (const [put, { merged }] of this.carried) if (merged) (this.files.get(put.key) as FileWork).conflict = true;
+    for (const half of this.halfMoves) await this.checkSource(half);
     // A displaced file's return is recorded as a move, so that the next undo takes later work along with it.
     for (const file of this.files.values()) {
       if ([undefined, file.key].includes(file.movedFrom)) file.movedFrom = this.displaced.get(file.key);
@@ -107,6 +126,7 @@ export class Reverser {
         if (!isAfsError(error, 'not_found')) throw error;
         file.gone = true;
       });
+      if (file.content) file.passed.push(file.content);
     }
   }
 
@@ -124,9 +144,13 @@ export class Reverser {
       );
       await Promise.all([before, after].map((version) => version && reader.open(version)));
     }
-    const isAsLeft = await reader.isSame(content, after);
+    const isReplaced = await this.isReplaced(content, after);
+    // Another file may have the same bytes, as when an original is moved over its copy, and is still not the set's to remove.
+    const isAsLeft = (!isReplaced || (await this.isEdit(before, after))) && (await reader.isSame(content, after));
     if (!isAsLeft && (await reader.isSame(content, before))) return;
-    if (content && this.movePuts.has(run.first)) {
+    if (content && file.movedFrom !== undefined && run.first.movedFrom !== undefined && !this.movePuts.has(run.first))
+      this.halfMoves.push({ put: run.first, content, movedFrom: file.movedFrom, merged: file.merged });
+    if (content && this.movePuts.has(run.first) && (isAsLeft || !isReplaced)) {
       this.carried.set(run.first, { content, movedFrom: file.movedFrom, merged: !isAsLeft });
       return void Object.assign(file, { content: before, movedFrom: undefined, merged: false });
     }
@@ -134,9 +158,42 @@ export class Reverser {
 
     // Merging half a move would leave others' lines under one name, and take the rest of their file to another.
     const isHalfAMove = run.first.movedFrom !== undefined || this.displaced.has(key);
-    const merged = content && after && !isHalfAMove && (await reader.takeOut({ before, after }, content));
+    const merged =
+      content && after && !isHalfAMove && !isReplaced && (await reader.takeOut({ before, after }, content));
     if (merged) Object.assign(file, { content: merged, merged: true });
     else Object.assign(file, { content: before, movedFrom: undefined, merged: false, conflict: true, reset: true });
+  }
+
+  /** Whether another file has taken the name since the set wrote `after`. */
+  private async isReplaced(content: Content | null, after: Content | null): Promise<boolean> {
+    if (!content || !after || isSameVersion(content, after)) return false;
+    return areOtherFiles(await this.reader.headOf(content), await this.reader.headOf(after));
+  }
+
+  /** Whether a run changed a file that was there already, and did not make or copy one. */
+  private async isEdit(before: Version | null, after: Version | null): Promise<boolean> {
+    return Boolean(before && after && isSameFile(await this.reader.headOf(before), await this.reader.headOf(after)));
+  }
+
+  /** The copy of an unfinished move may go only if its source is still there. If not, it stays, even by force. */
+  private async checkSource({ put, ...copy }: HalfMove): Promise<void> {
+    const { reader } = this;
+    const [file, key] = [this.files.get(put.key) as FileWork, put.movedFrom as string];
+    const source = this.files.get(key);
+    // An undo that put another file under the old name has finished its move without a delete.
+    if (source && put.reverts) return;
+    const isOriginal = async (content: Content) => {
+      const [head, copyHead] = await Promise.all([reader.headOf(content), reader.headOf(copy.content)]);
+      return isSameFile(head, copyHead) || isLeftover(copyHead, head) || reader.isSame(content, copy.content);
+    };
+    // The set may have moved the file away and back.
+    if (file.content && (await reader.isSame(file.content, copy.content).catch(ignoring('not_found')))) return;
+    for (const content of source?.passed ?? [await reader.current(key)]) {
+      if (!content || !(await isOriginal(content).catch(ignoring('not_found')))) continue;
+      if (!source) file.keptAt = { key, etag: content.head?.etag };
+      return;
+    }
+    Object.assign(file, copy, { conflict: true });
   }
 
   /** Reverses the delete that ended a move. `before` is the file as it was when it left this name. */
@@ -156,9 +213,14 @@ export class Reverser {
     }
     if (content) this.carried.delete(put);
     const merged = Boolean(content && carried?.merged);
-    if (file.content && (await reader.isSame(file.content, content ?? before))) return;
-    // Somebody has made a file of the old name.
-    if (file.content) file.conflict = true;
+    if (file.content) {
+      const isBack =
+        !(await this.isReplaced(file.content, carried?.content ?? before)) &&
+        (await reader.isSame(file.content, content ?? before));
+      if (isBack && carried?.movedFrom === undefined) return;
+      // Somebody has made a file of the old name. Even with the same bytes, it cannot stand in for the one that left.
+      if (!isBack) file.conflict = true;
+    }
     Object.assign(file, { content: content ?? before, movedFrom: carried?.movedFrom, merged });
   }
 }

@@ -7,7 +7,8 @@ import { ancestorsOf, parentOf, prefixOf } from '../../core/paths.js';
 import { remember } from '../../core/remember.js';
 import { keyOf, listAll } from '../../storage/listing.js';
 import type { ObjectHead } from '../../storage/object-store.js';
-import { type FileState, type Put, type Step, seenState } from '../jobs/steps.js';
+import { type Put, seenState } from '../jobs/steps.js';
+import { areOtherFiles } from '../lineage.js';
 import { holdsAnything } from '../name-clashes.js';
 import type { Scope } from '../scope.js';
 import type { WritesByFile } from './landed-writes.js';
@@ -17,7 +18,7 @@ import { isSameVersion, SMALL_BYTES, VersionReader } from './version-reader.js';
 
 /** What an undo would do to one file. `action` is what it does if it is forced. */
 export interface PlannedFile
-  extends Pick<Put, 'key' | 'over' | 'reverts' | 'movedFrom'>,
+  extends Pick<Put, 'key' | 'over' | 'reverts' | 'movedFrom' | 'keptAt'>,
     Partial<Pick<Put, 'source' | 'size'>> {
   action: Exclude<UndoneFile['action'], 'conflict'>;
   conflict?: boolean;
@@ -83,11 +84,11 @@ export class UndoPlanner {
   private async planFile(
     file: Pick<PlannedFile, 'key' | 'reverts'>,
     head: ObjectHead | null,
-    { content, movedFrom, merged, conflict, gone }: Reversal,
+    { content, movedFrom, keptAt, merged, conflict, gone }: Reversal,
     options: CallOptions,
   ): Promise<PlannedFile> {
     const { store } = this.scope;
-    const planned = { ...file, over: head && seenState(head), conflict };
+    const planned = { ...file, over: head && seenState(head), conflict, keptAt };
     if (gone) return { ...planned, action: 'gone' };
     if (!content) return { ...planned, action: head ? 'delete' : 'keep' };
     const { key, versionId, takeOut } = content;
@@ -97,13 +98,16 @@ export class UndoPlanner {
       ? { size: content.merged.length, etag: undefined }
       : (content.head ?? (await store.head(key, { versionId, ...options })));
     if (!stored) return { ...planned, action: 'gone' };
-    if (head && stored.etag === head.etag) return { ...planned, action: 'keep' };
+    const from = movedFrom === file.key ? undefined : movedFrom;
+    // Another file with the same bytes cannot stand in for the one that comes back.
+    const isAnother = head !== null && 'metadata' in stored && areOtherFiles(head, stored);
+    if (head && stored.etag === head.etag && !isAnother) return { ...planned, action: 'keep', movedFrom: from };
     return {
       ...planned,
       action: merged ? 'merge' : 'restore',
       source: { key, versionId, takeOut },
       size: stored.size,
-      movedFrom: movedFrom === file.key ? undefined : movedFrom,
+      movedFrom: from,
       inTheWay: head ? undefined : await this.inTheWayOf(file.key, options),
     };
   }
@@ -133,25 +137,4 @@ export class UndoPlanner {
       async () => (await this.isEmpty(parent, options)) || !(await holdsAnything(this.scope, prefix, options)),
     );
   }
-}
-
-/** Files come back before others go, so a moved file always has a name. Only a file that is in the way goes first. */
-export function stepsOf(files: PlannedFile[]): Step[] {
-  const inTheWay = new Set(files.flatMap((file) => file.inTheWay ?? []));
-  const deletes = new Map<string, { key: string; over: FileState | null; reverts?: string[] }>();
-  for (const { key, over, reverts, action } of files) if (action === 'delete') deletes.set(key, { key, over, reverts });
-  const take = (key: string | undefined) => {
-    const removal = deletes.get(key ?? '');
-    deletes.delete(key ?? '');
-    return removal;
-  };
-  const first = [...inTheWay].flatMap((key) => take(key) ?? []);
-  const puts = files.flatMap(({ key, over, reverts, movedFrom, source, size = 0 }): Step[] =>
-    source ? [{ phase: 2, put: { key, over, reverts, movedFrom, source, size }, delete: take(movedFrom) }] : [],
-  );
-  return [
-    ...first.map((removal) => ({ phase: 1, delete: removal })),
-    ...puts,
-    ...[...deletes.values()].map((removal) => ({ phase: 3, delete: removal })),
-  ];
 }

@@ -58,6 +58,17 @@ export class VersionReader {
     return opening;
   }
 
+  /** The stored object that some content is, or was merged from. */
+  async headOf(content: Content): Promise<ObjectHead> {
+    return content.head ?? this.open(content);
+  }
+
+  /** What a file holds now. */
+  async current(key: string): Promise<Content | null> {
+    const head = await this.scope.store.head(key, this.options);
+    return head && { key, versionId: head.versionId ?? 'null', head };
+  }
+
   readAhead(versions: (Version | null)[]): void {
     for (const version of versions) if (version) this.open(version).catch(() => {});
   }
@@ -101,7 +112,7 @@ export class VersionReader {
   }
 
   /** Makes what a recipe says. It gives nothing if a change can no longer be taken out. */
-  async build({ key, versionId, takeOut = [] }: Recipe): Promise<Pick<OpenObject, 'body' | 'attributes'> | undefined> {
+  async build({ key, versionId, takeOut = [] }: Recipe): Promise<OpenObject | undefined> {
     const stored = await this.open({ key, versionId }, PIECE_BYTES);
     let content: Content | undefined = { key, versionId };
     for (const [at, change] of takeOut.entries()) {
@@ -109,7 +120,7 @@ export class VersionReader {
       content = await this.takeOut(change, content);
       if (!content) return undefined;
     }
-    return { body: content.merged ?? stored.body, attributes: stored.attributes };
+    return { ...stored, body: content.merged ?? stored.body };
   }
 
   private async hashOf(content: Content): Promise<string> {

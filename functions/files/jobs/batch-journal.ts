@@ -30,6 +30,8 @@ export interface BatchRef {
 export class BatchJournal {
   private readonly writes = new Map<string, WriteRecord>();
   private readonly applied = new Set<WriteRecord>();
+  /** The writes that the change set is told of. */
+  private readonly recorded: WriteRecord[] = [];
 
   constructor(
     private readonly scope: Scope,
@@ -43,7 +45,10 @@ export class BatchJournal {
       const { key, reverts } = write;
       const writeId = writeIdOf(this.batch.jobId, kind, key);
       const movedFrom = kind === 'put' ? step.put?.movedFrom : undefined;
-      this.writes.set(writeId, { writeId, key, kind, at: risingTime(), base, movedFrom, reverts });
+      const movedMark = movedFrom === undefined ? undefined : bases.delete?.mark;
+      const record = { writeId, key, kind, at: risingTime(), base, movedFrom, movedMark, reverts };
+      this.writes.set(writeId, record);
+      if (step.spareOf === undefined) this.recorded.push(record);
     }
   }
 
@@ -73,16 +78,16 @@ export class BatchJournal {
   /** Must come before the writes, so that one which lands just before a crash is still found. */
   async begin(options: CallOptions): Promise<void> {
     const { changeSet } = this.batch;
-    if (!changeSet || this.writes.size === 0) return;
+    if (!changeSet || this.recorded.length === 0) return;
     await openChangeSet(this.scope, changeSet, options);
-    await this.store(changeSet, [...this.writes.values()], options);
+    await this.store(changeSet, this.recorded, options);
   }
 
   /** Stores how the writes ended. Once every step has `finished`, those that were not made are taken out. */
   async end(finished: boolean, options: CallOptions): Promise<void> {
     const { changeSet, notesDeletes } = this.batch;
-    if (!changeSet || this.writes.size === 0) return;
-    const writes = [...this.writes.values()].filter((write) => !finished || this.applied.has(write));
+    if (!changeSet || this.recorded.length === 0) return;
+    const writes = this.recorded.filter((write) => !finished || this.applied.has(write));
     if (notesDeletes)
       await pMap(writes, (write) => noteDelete(this.scope, changeSet, write, options), { concurrency: 32 });
     await this.store(changeSet, writes, options);

@@ -9,10 +9,12 @@ import { quote } from '../../core/quote.js';
 import { digest } from '../../storage/digest.js';
 import { checkChangeSetId } from '../history/change-records.js';
 import { isVisible } from '../listing.js';
+import { claimTransfer } from '../locks/claims.js';
+import { withLock } from '../locks/lock.js';
 import type { Scope } from '../scope.js';
 import type { PlannedChange, WriteOptions } from '../write-options.js';
 import { type DirectoryDetails, type DirectoryRequest, listUnder, planDirectory } from './directory-plan.js';
-import { isUnderWay, JobStore } from './job-store.js';
+import { isUnfinished, JobStore } from './job-store.js';
 import { ownTime } from './pacing.js';
 import { runJob, takeRoom } from './run-job.js';
 import type { Step } from './steps.js';
@@ -36,23 +38,32 @@ export async function runDirectoryJob(
     );
   }
   if (changeSet) checkChangeSetId(changeSet);
-  const jobs = new JobStore<DirectoryDetails>(
-    scope,
-    JSON.stringify([operation?.id ?? [scope.author, changeSet?.id], request]),
-  );
+  const lock = { claims: claimTransfer(scope, request, changeSet), owner: operation?.id };
+  return withLock(scope, lock, options, (locked) => runLocked(locked, request, options));
+}
+
+async function runLocked(
+  scope: Scope,
+  request: DirectoryRequest,
+  options: WriteOptions,
+): Promise<TreeAnswer | undefined> {
+  const { operation } = options;
+  const jobs = new JobStore<DirectoryDetails>(scope, JSON.stringify([operation?.id, request]));
   const call = ownTime();
   const state = await jobs.readState(call);
-  // An operation has one job for good, so its retry never lists the directory again. A dry run without one
-  // foretells a new job, and not what some earlier request has left to do.
-  let job = state && (operation || (isUnderWay(state) && !options.dryRun)) ? await jobs.load(state, call) : undefined;
-  const plan = job ?? (await planDirectory(scope, request, call));
+  // An operation has one job for good, so its retry never lists the directory again. Any other request starts from the
+  // files as they are, since nothing says that it is the same as an earlier one.
+  let job = state && operation ? await jobs.load(state, call) : undefined;
+  const planning = { ...call, mayBeHalfCopied: isUnfinished(state), pinsSources: options.inspect !== undefined };
+  const plan = job ?? (await planDirectory(scope, request, planning));
   if (!plan) return undefined;
   const { steps, details } = plan;
+  const { present = 0 } = details;
 
   if (!job?.state.finished) {
-    const progress = job && { done: job.state.next, total: steps.length };
+    const progress = job && { done: present + job.state.next, total: present + steps.length };
     await options.inspect?.({ ...describe(request, steps), progress });
-    if (options.dryRun) return { files: steps.length };
+    if (options.dryRun) return { files: present + steps.length };
     // A batch that has begun has had its room, and its files may already count as stored.
     const firstNew = job ? job.state.next + (job.state.begun?.length ?? 0) : 0;
     await takeRoom(scope, steps.slice(firstNew), call).catch((cause) => {
@@ -61,14 +72,14 @@ export async function runDirectoryJob(
         : cause;
     });
   }
-  job ??= await jobs.start(plan, state, call);
+  job ??= await jobs.start(plan, call);
   const finish = async (call: CallOptions) => {
     await pMap(details.markers, (path) => makeMarker(scope, path, call), { concurrency: 32 });
     if (request.kind !== 'copy') await removeMarkers(scope, request.from, details.markers, call);
   };
-  const { skipped } = await runJob(scope, jobs, job, { ...options, finish });
-  const names = skipped.slice(0, NAMED_SKIPS).map((at) => sourceOf(job.steps[at] as Step));
-  return { files: job.steps.length - skipped.length, skipped: names.length > 0 ? names : undefined };
+  const { skipped } = await runJob(scope, jobs, job, { ...options, finish, doneBefore: present });
+  const names = skipped.slice(0, NAMED_SKIPS).map((at) => sourceOf(steps[at] as Step));
+  return { files: present + steps.length - skipped.length, skipped: names.length > 0 ? names : undefined };
 }
 
 /** The whole job as one change, for approval. It reads no file. */
@@ -82,7 +93,11 @@ function describe({ kind, from, to }: DirectoryRequest, steps: Step[]): PlannedC
     ...steps.slice(0, NAMED_FILES).map((step) => `  ${quote(sourceOf(step))}`),
     ...(steps.length > NAMED_FILES ? [`  and ${steps.length - NAMED_FILES} more`] : []),
   ];
-  const states = steps.map((step) => [sourceOf(step), step.put?.over?.etag, step.delete?.over?.etag]);
+  const states = steps.map((step) => [
+    sourceOf(step),
+    step.put?.over?.etag,
+    (step.delete?.over ?? step.put?.sourceState)?.etag,
+  ]);
   return {
     ...(kind === 'copy'
       ? { kind: replaced > 0 ? 'overwrite' : 'create', path: normalizeDirectory(to) }

@@ -1,10 +1,13 @@
+import pMap, { pMapSkip } from 'p-map';
 import type { CallOptions } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
+import { AfsError, ignoring } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import { ancestorsOf, isWithin, normalizeDirectory, normalizePath, prefixOf } from '../../core/paths.js';
 import { quote } from '../../core/quote.js';
 import { listAll } from '../../storage/listing.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
+import { VersionReader } from '../history/version-reader.js';
+import { isLeftover } from '../lineage.js';
 import { isVisible } from '../listing.js';
 import { readableMounts, requireOpen } from '../mounts.js';
 import { checkNoFileAt, isDirectoryError, isFileError } from '../name-clashes.js';
@@ -20,6 +23,22 @@ export type DirectoryRequest =
 export interface DirectoryDetails {
   /** The directories that were made on purpose, under their new names. They are made again there. */
   markers: string[];
+  /** How many files a copy found at its target already. */
+  present?: number;
+}
+
+export interface PlanOptions extends CallOptions {
+  /** The same copy was begun before and never finished, so a file with the right bytes is no obstacle. */
+  mayBeHalfCopied: boolean;
+  /** A copy skips a source that changes after the plan was made. */
+  pinsSources: boolean;
+}
+
+interface Transfer {
+  file: ObjectInfo;
+  /** Its new name, and the file that has this name now. */
+  path: string;
+  existing?: ObjectInfo;
 }
 
 const isMarker = ({ key }: ObjectInfo): boolean => key.endsWith('/');
@@ -31,7 +50,7 @@ const isMarker = ({ key }: ObjectInfo): boolean => key.endsWith('/');
 export async function planDirectory(
   scope: Scope,
   request: DirectoryRequest,
-  options: CallOptions,
+  options: PlanOptions,
 ): Promise<JobPlan<DirectoryDetails> | undefined> {
   const source = prefixOf(normalizeDirectory(request.from));
   await requireOpen(
@@ -66,21 +85,50 @@ export async function planDirectory(
   const taken = await takenNames(scope, request.to, options);
   for (const marker of markers) taken.checkDirectory(marker);
 
-  const steps = [...targets].map(([file, path]): Step => {
+  const transfers = [...targets].map(([file, path]): Transfer => {
     const existing = taken.claim(path);
     if (existing && path.startsWith(prefixOf(from))) {
       throw new AfsError('conflict', `${quote(path)} would be both replaced and read. Go by way of another directory.`);
     }
-    if (existing && !request.overwrite) throw existsError(path);
+    return { file, path, existing };
+  });
+  const unlessDone = async ({ existing, ...rest }: Transfer) =>
+    existing && (await isDone(scope, request, { ...rest, existing }, options)) ? pMapSkip : { ...rest, existing };
+  const needed = await pMap(transfers, unlessDone, { concurrency: 32 });
+  const steps = needed.map(({ file, path, existing }): Step => {
     const put = {
       key: existing?.key ?? path,
       over: existing ? listedState(existing) : null,
       source: { key: file.key },
       size: file.size,
     };
-    return request.kind === 'move' ? { put: { ...put, movedFrom: file.key }, delete: removalOf(file) } : { put };
+    if (request.kind === 'move') return { put: { ...put, movedFrom: file.key }, delete: removalOf(file) };
+    return { put: { ...put, sourceState: options.pinsSources ? listedState(file) : undefined } };
   });
-  return { steps, details: { markers } };
+  return { steps, details: { markers, present: transfers.length - steps.length } };
+}
+
+/**
+ * Decides about a file that is at the target already. It gives true if that is the copy which is wanted, and throws if it
+ * may not be replaced. What an unfinished move has left there may always be.
+ */
+async function isDone(
+  scope: Scope,
+  { kind, overwrite }: Extract<DirectoryRequest, { to: string }>,
+  { file, path, existing }: Required<Transfer>,
+  { mayBeHalfCopied, signal }: PlanOptions,
+): Promise<boolean> {
+  if (kind === 'copy' && mayBeHalfCopied && scope.policy.allows('read', path)) {
+    const contentOf = (info: ObjectInfo) => ({ key: info.key, head: { ...info, metadata: {} } });
+    const reader = new VersionReader(scope, { signal });
+    if (await reader.isSame(contentOf(file), contentOf(existing)).catch(ignoring('not_found'))) return true;
+  }
+  if (overwrite) return false;
+  if (kind === 'move') {
+    const [source, target] = await Promise.all([file, existing].map(({ key }) => scope.store.head(key, { signal })));
+    if (source && target && isLeftover(target, source)) return false;
+  }
+  throw existsError(path);
 }
 
 /** What the target directory holds, to check each new name against. */

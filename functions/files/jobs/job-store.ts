@@ -28,18 +28,17 @@ export interface JobState {
 
 export interface Job<Details> extends JobPlan<Details> {
   state: JobState;
+  /** This call made the plan, and has held the lock since. */
+  isNew?: boolean;
 }
 
-export const jobPlans = new RecordKind<JobPlan<unknown>>('job plan', 1, 'receipt');
+/** Format 2 adds `keptAt`, `sourceState` and `spareOf` to a step, and `present` to a directory's details. */
+export const jobPlans = new RecordKind<JobPlan<unknown>>('job plan', 2, 'receipt', { 1: (record) => record });
 export const jobStates = new RecordKind<JobState>('job', 1, 'receipt');
 
-/** A request that comes this long after a job last moved is taken for a new one, unless it has the job's key. */
-export const ABANDONED_MS = 3_600_000;
+export const isUnfinished = (state: JobState | null): state is JobState => state !== null && !state.finished;
 
-export const isUnderWay = (state: JobState | null): state is JobState =>
-  state !== null && !state.finished && Date.now() - state.updatedAt < ABANDONED_MS;
-
-/** The latest job of one name. Every call that gives the same name shares it, on any instance. */
+/** The latest job of one name. Only a call that holds the lock on the job's files may change it. */
 export class JobStore<Details> {
   readonly folder: string;
   /** A store without records, as in the library, keeps its job for the one call. */
@@ -60,20 +59,16 @@ export class JobStore<Details> {
     return plan ? { ...(plan as JobPlan<Details>), state } : undefined;
   }
 
-  /** Starts a job in place of `previous`. If another call has started one since that was read, it gives that one. */
-  async start(plan: JobPlan<Details>, previous: JobState | null, options: CallOptions): Promise<Job<Details>> {
-    const fresh: JobState = { id: randomId(), updatedAt: Date.now(), next: 0, skipped: [] };
-    await jobPlans.create(this.records, `${this.folder}plan-${fresh.id}.json`, plan, options);
-    const state = await this.update((stored) => (!stored || stored.id === previous?.id ? fresh : undefined), options);
-    return (state.id !== fresh.id && (await this.load(state, options))) || { ...plan, state };
+  /** Starts a job in place of any earlier one of this name. */
+  async start(plan: JobPlan<Details>, options: CallOptions): Promise<Job<Details>> {
+    const id = randomId();
+    await jobPlans.create(this.records, `${this.folder}plan-${id}.json`, plan, options);
+    return { ...plan, state: await this.save({ id, next: 0, skipped: [] }, options), isNew: true };
   }
 
-  /** Gives the state as it then stands. `change` gives `undefined` to leave it. */
-  async update(change: (stored: JobState | null) => JobState | undefined, options: CallOptions): Promise<JobState> {
-    const stamped = (stored: JobState | null) => {
-      const next = change(stored);
-      return next && { ...next, updatedAt: Date.now() };
-    };
-    return (await jobStates.update(this.records, `${this.folder}state.json`, stamped, options)) as JobState;
+  async save(state: Omit<JobState, 'updatedAt'>, options: CallOptions): Promise<JobState> {
+    const stamped = { ...state, updatedAt: Date.now() };
+    await jobStates.update(this.records, `${this.folder}state.json`, () => stamped, options);
+    return stamped;
   }
 }

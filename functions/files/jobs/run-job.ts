@@ -1,29 +1,35 @@
 import pMap from 'p-map';
 import type { CallOptions } from '../../core/deadline.js';
 import { AfsError, isAfsError, type Progress } from '../../core/errors.js';
+import { quote } from '../../core/quote.js';
 import type { Scope } from '../scope.js';
 import type { WriteOptions } from '../write-options.js';
 import { BatchJournal } from './batch-journal.js';
 import type { Job, JobState, JobStore } from './job-store.js';
+import { basesOf, lookAt } from './look-at-step.js';
 import { BATCH_FILES, isOutOfTime, ownTime } from './pacing.js';
-import { basesOf, lookAt, runStep } from './run-step.js';
+import { StepRunner } from './run-step.js';
 import type { Step } from './steps.js';
 
 /*
  * The one executor for work on many files: an undo, or the move, copy or delete of a directory. It takes the plan's
  * steps a batch at a time. For each batch it looks at the files, stores what it found, makes the writes, and stores its
  * place. A call that finds a batch begun but not ended repeats it, and the stored state tells which writes were made.
+ * The caller holds the lock on the job's files.
  */
 
 export interface JobOptions extends WriteOptions {
   /** Runs after the last step, and again if the call is cut short before the job is marked as finished. */
   finish?(options: CallOptions): Promise<void>;
+  /** The files that needed no step, which count in the progress. */
+  doneBefore?: number;
 }
 
 const BATCH_BYTES = 32 * 1024 * 1024;
 /** A merge holds several versions of its file at once. */
 const MERGE_WEIGHT = 8;
 const STEPS_AT_ONCE = 32;
+const MAX_FAILURES = 16;
 /** A larger job does not store who made each delete, which would be one request in six. */
 const NOTED_STEPS = 100;
 
@@ -66,6 +72,7 @@ class JobRun<Details> {
   state: JobState;
   /** The steps that were done in a batch that then failed. */
   private doneInBatch = 0;
+  private readonly runner: StepRunner;
 
   constructor(
     private readonly scope: Scope,
@@ -74,52 +81,45 @@ class JobRun<Details> {
     private readonly options: JobOptions,
   ) {
     this.state = job.state;
+    this.runner = new StepRunner(scope, job.state.id, options.changeSet);
   }
 
   get progress(): Progress {
-    return { done: this.state.next + this.doneInBatch, total: this.job.steps.length };
+    const { doneBefore = 0 } = this.options;
+    return { done: doneBefore + this.state.next + this.doneInBatch, total: doneBefore + this.job.steps.length };
   }
 
   /** Does the next batch, or ends the job. */
   async advance(call: CallOptions): Promise<void> {
     const { steps } = this.job;
-    const { next, skipped } = this.state;
-    const [step, firstSkipped] = [steps[next], steps[skipped[0] ?? -1]];
-    if (step && (!firstSkipped || firstSkipped.phase === step.phase)) return this.runBatch(batchAt(steps, next), call);
+    if (this.state.next < steps.length) return this.runBatch(batchAt(steps, this.state.next), call);
     await this.options.finish?.(call);
-    const rest = steps.slice(next).map((_, at) => next + at);
-    await this.change(
-      (state) => ({ ...state, next: steps.length, skipped: [...skipped, ...rest], finished: true }),
-      call,
-    );
+    await this.save({ finished: true }, call);
   }
 
   private async runBatch(steps: Step[], call: CallOptions): Promise<void> {
-    const { scope } = this;
+    const { scope, job } = this;
     const { id: jobId, next: start } = this.state;
-    let found = this.state.begun ? undefined : await settle(steps, (step) => lookAt(scope, step, call));
-    if (found) {
-      const begun = found.map((files) => (files ? basesOf(files) : null));
-      await this.change((state) => (state.begun ? undefined : { ...state, begun }), call);
-      if (this.state.begun !== begun) found = undefined;
-    }
-    const { begun } = this.state;
-    // Another call has done this batch meanwhile.
-    if (!begun || this.state.next !== start) return;
+    const firstSkipped = job.steps[this.state.skipped[0] ?? -1];
+    const mayRun = ({ phase, spareOf }: Step) => !firstSkipped || firstSkipped.phase === phase || spareOf !== undefined;
+    const look = async (step: Step) =>
+      mayRun(step) ? lookAt(scope, step, { ...call, trustsPlan: job.isNew }) : undefined;
+    const found = this.state.begun ? undefined : await settle(steps, look);
+    if (found) await this.save({ begun: found.map((files) => (files ? basesOf(files) : null)) }, call);
+    const { begun = [] } = this.state;
 
-    const notesDeletes = this.job.steps.length <= NOTED_STEPS;
     const journal = new BatchJournal(scope, {
       jobId,
       start,
       changeSet: this.options.changeSet,
       resumed: !found,
-      notesDeletes,
+      notesDeletes: job.steps.length <= NOTED_STEPS,
     });
     for (const [at, step] of steps.entries()) if (begun[at]) journal.add(step, begun[at]);
     await journal.begin(call);
     const run = async (step: Step, at: number) => {
       const bases = begun[at];
-      const done = bases ? await runStep(scope, step, { bases, found: found?.[at], journal }, call) : false;
+      const done = bases ? await this.runner.run(step, { bases, found: found?.[at], journal }, call) : false;
       this.doneInBatch++;
       return done ? [] : [start + at];
     };
@@ -128,24 +128,15 @@ class JobRun<Details> {
       throw error;
     });
     await journal.end(true, call);
-    const next = start + steps.length;
-    await this.change(
-      (state) => ({ ...state, next, skipped: [...state.skipped, ...skipped.flat()], begun: undefined }),
+    await this.save(
+      { next: start + steps.length, skipped: [...this.state.skipped, ...skipped.flat()], begun: undefined },
       call,
     );
     this.doneInBatch = 0;
   }
 
-  /** Changes the stored state, unless another call has moved it on. Either way, this run goes on from what is stored. */
-  private async change(change: (state: JobState) => JobState | undefined, call: CallOptions): Promise<void> {
-    const { id, next } = this.state;
-    const stored = await this.jobs.update(
-      (state) => (state?.id === id && state.next === next ? change(state) : undefined),
-      call,
-    );
-    // A job gives way to another of its name only once it has finished.
-    this.state =
-      stored?.id === id ? stored : { ...this.state, next: this.job.steps.length, begun: undefined, finished: true };
+  private async save(change: Partial<JobState>, call: CallOptions): Promise<void> {
+    this.state = await this.jobs.save({ ...this.state, ...change }, call);
   }
 }
 
@@ -161,12 +152,20 @@ function batchAt(steps: Step[], start: number): Step[] {
   return batch;
 }
 
-/** Works on every step. After a failure it begins no more, and throws once those under way have ended. */
+/**
+ * Works on every step, and then throws the first failure. A file that storage refuses does not hold up the others, so
+ * each repeat comes equally far. After many failures it begins no more.
+ */
 async function settle<T>(steps: Step[], work: (step: Step, at: number) => Promise<T>): Promise<T[]> {
   const failures: unknown[] = [];
   const attempt = async (step: Step, at: number) =>
-    failures.length === 0 && work(step, at).catch((error) => failures.push(error));
+    failures.length < MAX_FAILURES && work(step, at).catch((error) => failures.push(atFile(step, error)));
   const results = await pMap(steps, attempt, { concurrency: STEPS_AT_ONCE });
   if (failures.length > 0) throw failures[0];
   return results as T[];
+}
+
+function atFile({ put, delete: removal }: Step, cause: unknown): unknown {
+  if (!isAfsError(cause)) return cause;
+  return new AfsError(cause.code, `It failed at ${quote(put?.key ?? removal?.key ?? '')}. ${cause.message}`, { cause });
 }

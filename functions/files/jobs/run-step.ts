@@ -1,97 +1,114 @@
 import type { CallOptions } from '../../core/deadline.js';
 import { ignoring } from '../../core/errors.js';
 import { type OpenObject, openObject, PIECE_BYTES } from '../../storage/bodies.js';
-import { baseOf, trailFrom } from '../../storage/write-trail.js';
-import { type Content, type Current, commitDelete, commitWrite } from '../commit.js';
+import { writeIdOf } from '../../storage/compare-and-swap.js';
+import { markOf, trailOf } from '../../storage/write-trail.js';
+import { type Current, commitDelete, commitWrite } from '../commit.js';
 import { VersionReader } from '../history/version-reader.js';
+import { withdrawCopy } from '../leftovers.js';
+import { asCopied, asMoved, asRestored, isLeftover } from '../lineage.js';
 import type { Scope } from '../scope.js';
+import type { ChangeSetRef } from '../write-options.js';
 import type { BatchJournal } from './batch-journal.js';
-import { type Bases, type FileState, isUnchanged, type Put, type Step } from './steps.js';
+import type { Found } from './look-at-step.js';
+import { type Bases, isUnchanged, type Put, type Step, type Write } from './steps.js';
 
-/** The files of a step, as they were found just before it runs. */
-export interface Found {
-  put?: Current | null;
-  delete?: Current | null;
+/** A step whose batch has begun. `found` is absent if an earlier call began it. */
+interface Begun {
+  bases: Bases;
+  found?: Found;
+  journal: BatchJournal;
 }
 
-/** Whether a step puts the very bytes that it then deletes, so that one read serves both. */
-const movesAsItIs = ({ put, delete: removal }: Step): boolean =>
-  put !== undefined &&
-  put.source.key === removal?.key &&
-  !put.source.takeOut &&
-  put.source.versionId === removal.over?.base?.versionId;
+function isAsBegun(step: Step, { bases }: Begun, kind: keyof Bases, current: Current | null): boolean {
+  const over = step[kind]?.over ?? null;
+  return isUnchanged(current, over && { ...over, base: bases[kind] });
+}
 
-/** Looks at a step's files, as far as the plan has not. It gives nothing if one has changed since the plan was made. */
-export async function lookAt({ store }: Scope, step: Step, { signal }: CallOptions): Promise<Found | undefined> {
-  const look = async ({ key, over }: { key: string; over: FileState | null }): Promise<Current | null> => {
-    if (!over?.base) return over && store.head(key, { signal });
-    // The write's own condition finds out if this no longer holds.
-    const { etag, size, modifiedAt, base } = over;
-    return { key, etag, size, modifiedAt: new Date(modifiedAt), versionId: base.versionId, metadata: trailFrom(base) };
-  };
-  const { put, delete: removal } = step;
-  const found: Found = { put: put && (await look(put)) };
-  if (removal && put) {
-    // A file that has changed must not be copied, so the source of a move is always read.
-    const wholeBytes = Math.min(put.size, PIECE_BYTES);
-    found.delete = await (movesAsItIs(step)
-      ? openObject(store, removal.key, { wholeBytes, signal })
-      : store.head(removal.key, { signal }));
-  } else if (removal) {
-    found.delete = await look(removal);
-    // Somebody else has deleted it, which is all that the step asks for.
-    if (!found.delete) return found;
+/** Runs the steps of one job, in one call. */
+export class StepRunner {
+  /** The keys that this call has put. It has held the lock since, so no other move or undo has taken those files. */
+  private readonly written = new Set<string>();
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly jobId: string,
+    private readonly changeSet?: ChangeSetRef,
+  ) {}
+
+  /**
+   * Makes a step's writes, each over the state in `bases` and only once. It gives false if the step was skipped, because
+   * somebody else has changed one of its files.
+   */
+  async run(step: Step, begun: Begun, call: CallOptions): Promise<boolean> {
+    const { put, delete: removal } = step;
+    if (put && !(await this.put(step, put, begun, call))) return false;
+    if (!removal || !begun.bases.delete) return true;
+    const keptAt = put ? { key: put.key } : removal.keptAt;
+    const approve = async (current: Current) => {
+      if (step.spareOf === undefined) return isAsBegun(step, begun, 'delete', current) && this.isKept(keptAt, call);
+      return this.isOwn(current) && ((await this.isKept(keptAt, call)) || this.isUnused(current, step.spareOf, call));
+    };
+    const job = { current: begun.found?.delete ?? null, journal: begun.journal.entry('delete', removal.key) };
+    if (await commitDelete(this.scope, targetAt(removal.key), { approve, job }, call)) return true;
+    const { changeSet } = this;
+    if (put) await withdrawCopy(this.scope, { source: removal.key, target: put.key }, { ...call, changeSet });
+    return false;
   }
-  const holds = (kind: keyof Found) => !step[kind] || isUnchanged(found[kind] ?? null, step[kind].over);
-  return holds('put') && holds('delete') ? found : undefined;
-}
 
-export const basesOf = ({ put, delete: removal }: Found): Bases => ({
-  put: put === undefined ? undefined : baseOf(put),
-  delete: removal ? baseOf(removal) : undefined,
-});
-
-/**
- * Makes a step's writes, each over the state in `bases` and only once. `found` is absent if an earlier call began the
- * step. It gives false if the step was skipped, because somebody else has changed one of its files.
- */
-export async function runStep(
-  scope: Scope,
-  step: Step,
-  { bases, found, journal }: { bases: Bases; found?: Found; journal: BatchJournal },
-  { signal }: CallOptions,
-): Promise<boolean> {
-  const isAsBegun = (kind: keyof Bases, current: Current | null): boolean => {
-    const over = step[kind]?.over ?? null;
-    return isUnchanged(current, over && { ...over, base: bases[kind] });
-  };
-  const planFor = (kind: keyof Bases, key: string) => ({
-    target: { path: key, spellings: [key] },
-    job: { current: found?.[kind] ?? null, journal: journal.entry(kind, key) },
-  });
-
-  const contentOf = async ({ source, size }: Put): Promise<Content | undefined> => {
-    if (found?.delete?.body) return found.delete as OpenObject;
-    if (step.delete && !found) {
-      const current = await scope.store.head(step.delete.key, { signal });
-      if (!isAsBegun('delete', current)) return undefined;
-    }
-    if (source.versionId !== undefined)
-      return new VersionReader(scope, { signal }).build(source).catch(ignoring('not_found'));
-    return (
-      (await openObject(scope.store, source.key, { wholeBytes: Math.min(size, PIECE_BYTES), signal })) ?? undefined
-    );
-  };
-
-  const { put, delete: removal } = step;
-  if (put) {
-    const { target, job } = planFor('put', put.key);
-    const change = (current: Current | null) => (isAsBegun('put', current) ? contentOf(put) : undefined);
+  private async put(step: Step, put: Put, begun: Begun, call: CallOptions): Promise<boolean> {
+    const job = { current: begun.found?.put ?? null, journal: begun.journal.entry('put', put.key) };
+    let isSent = false;
+    const change = async (current: Current | null) => {
+      if (!isAsBegun(step, begun, 'put', current) || !(await this.isKept(put.keptAt, call))) return undefined;
+      const source = await this.openSource(step, put, begun, call);
+      if (!source) return undefined;
+      isSent = true;
+      if (put.reverts) return asRestored(source);
+      return (put.movedFrom ?? step.spareOf) === undefined ? asCopied(source) : asMoved(source);
+    };
     // A folder refuses a name that has been taken meanwhile, and a streamed source can change as it is read.
-    await commitWrite(scope, target, { kind: 'overwrite', change, job }, { signal }).catch(ignoring('conflict'));
-    if (!job.journal.applied) return false;
+    await commitWrite(this.scope, targetAt(put.key), { kind: 'overwrite', change, job }, call).catch(
+      ignoring('conflict'),
+    );
+    if (isSent && job.journal.applied) this.written.add(put.key);
+    return job.journal.applied;
   }
-  if (!removal || !bases.delete) return true;
-  const { target, job } = planFor('delete', removal.key);
-  return commitDelete(scope, target, { approve: (current) => isAsBegun('delete', current), job }, { signal });
+
+  /** Gives nothing if the source has gone, or has changed where it may not. */
+  private async openSource(step: Step, { source, sourceState, size }: Put, begun: Begun, { signal }: CallOptions) {
+    const { store } = this.scope;
+    if (begun.found?.delete?.body) return begun.found.delete as OpenObject;
+    if (source.versionId !== undefined) {
+      if (
+        step.delete &&
+        !begun.found &&
+        !isAsBegun(step, begun, 'delete', await store.head(step.delete.key, { signal }))
+      )
+        return undefined;
+      return new VersionReader(this.scope, { signal }).build(source).catch(ignoring('not_found'));
+    }
+    const object = await openObject(store, source.key, { wholeBytes: Math.min(size, PIECE_BYTES), signal });
+    if (step.delete && !isAsBegun(step, begun, 'delete', object)) return undefined;
+    return sourceState && !isUnchanged(object, sourceState) ? undefined : object;
+  }
+
+  /** Whether content that a write is about to remove is known to be under its other name. */
+  private async isKept(keptAt: Write['keptAt'], { signal }: CallOptions): Promise<boolean> {
+    if (!keptAt || this.written.has(keptAt.key)) return true;
+    const head = await this.scope.store.head(keptAt.key, { signal });
+    return head !== null && (keptAt.etag === undefined ? this.isOwn(head) : head.etag === keptAt.etag);
+  }
+
+  /** Whether the job never came to write over the file that a spare copy was made of. */
+  private async isUnused(spare: Current, key: string, { signal }: CallOptions): Promise<boolean> {
+    const file = await this.scope.store.head(key, { signal });
+    return file !== null && isLeftover(spare, file) && !trailOf(file).includes(writeIdOf(this.jobId, 'put', key));
+  }
+
+  private isOwn(file: Current): boolean {
+    return markOf(file) === writeIdOf(this.jobId, 'put', file.key);
+  }
 }
+
+const targetAt = (key: string) => ({ path: key, spellings: [key] });

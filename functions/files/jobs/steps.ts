@@ -11,17 +11,24 @@ export interface FileState {
   base?: Base;
 }
 
-interface Write {
+export interface Write {
   key: string;
   /** The write is made only over this state. `null` stands for no file. */
   over: FileState | null;
   /** The ids of the writes that this one undoes. */
   reverts?: string[];
+  /**
+   * Where the content that this write removes lives on. The write is made only while that file has this ETag or,
+   * without one, is as the job has put it.
+   */
+  keptAt?: { key: string; etag?: string };
 }
 
 export interface Put extends Write {
   /** Without a `versionId`, the source is the file as it is when the step runs. */
   source: Recipe;
+  /** Is set if the source may be copied only in this state, which somebody has approved. */
+  sourceState?: FileState;
   size: number;
   movedFrom?: string;
 }
@@ -32,6 +39,11 @@ export interface Step {
   delete?: Write;
   /** Steps of one phase may run in any order. Those of a later phase run only if none before them was skipped. */
   phase?: number;
+  /**
+   * The step makes or removes a spare copy of this file, which the job needs only while it runs. No change set records
+   * that, and the copy is removed even if other steps were skipped.
+   */
+  spareOf?: string;
 }
 
 /** What a step's keys held just before it was first tried. */
@@ -42,6 +54,9 @@ export const listedState = ({ etag, size, modifiedAt }: ObjectInfo): FileState =
   size,
   modifiedAt: modifiedAt.getTime(),
 });
+
+/** For a file that the job itself has yet to make. */
+export const ANY_STATE: FileState = { etag: '', size: 0, modifiedAt: Number.MAX_SAFE_INTEGER };
 
 export const seenState = (head: ObjectHead): FileState => ({ ...listedState(head), base: baseOf(head) });
 

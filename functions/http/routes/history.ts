@@ -115,9 +115,9 @@ export const routes = [
     body: undoRequest,
     answer: undoAnswer,
     handle: ({ caller, services, params, body, once }) =>
-      once(async ({ signal }) => {
+      once(async ({ signal, operation }) => {
         await awaitTurnOfSet(caller, services, params.id, { signal });
-        const result = await (await caller.files.history()).undo(params.id, { ...body, signal });
+        const result = await (await caller.files.history()).undo(params.id, { ...body, signal, operation });
         const { sessionId: _, inRoot, ...undone } = result;
         await tellOfUndo(sessionsUnder(caller, services, inRoot?.root), inRoot?.undo ?? result, {});
         return undone;

@@ -1,0 +1,61 @@
+import { randomId } from '../core/ids.js';
+import type { OpenObject } from '../storage/bodies.js';
+import type { ObjectHead } from '../storage/object-store.js';
+import { markOf, trailOf } from '../storage/write-trail.js';
+
+/*
+ * Equal bytes do not make two files one, so each object's metadata says where it came from.
+ *
+ * A file gets an id when it is made or copied, and keeps it through writes, moves and undos. An object that another
+ * program wrote has none. The version that a move writes also names the version that it was copied from.
+ */
+
+const FILE_ID = 'afs-file';
+const MOVED_FROM = 'afs-moved-from';
+
+type Lineage = Record<string, string>;
+
+/** The bytes of another object, as the content of a write. */
+export interface CopiedContent extends Pick<OpenObject, 'body' | 'attributes'> {
+  lineage: Lineage;
+  sourceEtag: string;
+}
+
+type Stored = Pick<ObjectHead, 'metadata'>;
+
+const newFile = (): Lineage => ({ [FILE_ID]: randomId(12) });
+
+const sameFile = ({ metadata }: Stored): Lineage => (metadata[FILE_ID] ? { [FILE_ID]: metadata[FILE_ID] } : {});
+
+/** The lineage of a write over `current`. */
+export const inheritLineage = (current: Stored | null): Lineage => (current ? sameFile(current) : newFile());
+
+const contentFrom = ({ body, attributes, etag }: OpenObject, lineage: Lineage): CopiedContent => ({
+  body,
+  attributes,
+  lineage,
+  sourceEtag: etag,
+});
+
+export const asCopied = (source: OpenObject): CopiedContent => contentFrom(source, newFile());
+
+export const asMoved = (source: OpenObject): CopiedContent =>
+  contentFrom(source, { ...newFile(), ...sameFile(source), [MOVED_FROM]: markOf(source) });
+
+/** An old version that is written again. */
+export const asRestored = (version: OpenObject): CopiedContent => contentFrom(version, sameFile(version));
+
+export const isSameFile = (a: Stored, b: Stored): boolean => hasId(a) && a.metadata[FILE_ID] === b.metadata[FILE_ID];
+
+const hasId = ({ metadata }: Stored): boolean => metadata[FILE_ID] !== undefined;
+
+/** If either has no id, two objects are known neither to be the same file nor to be different ones. */
+export const areOtherFiles = (a: Stored, b: Stored): boolean => hasId(a) && hasId(b) && !isSameFile(a, b);
+
+/** Whether a move wrote `target` from this very version of `source`, and nobody has written it since. */
+export const isMovedFrom = (target: Stored, source: ObjectHead): boolean =>
+  target.metadata[MOVED_FROM] === markOf(source);
+
+/** Whether `target` is the untouched copy that an unfinished move made of `source`, which may have changed since. */
+export const isLeftover = (target: Stored, source: ObjectHead): boolean =>
+  trailOf(source).includes(target.metadata[MOVED_FROM] ?? '') && !areOtherFiles(source, target);

@@ -1,0 +1,54 @@
+import { ancestorsOf, normalizeDirectory } from '../../core/paths.js';
+import { digest } from '../../storage/digest.js';
+import type { Scope } from '../scope.js';
+import type { ChangeSetRef } from '../write-options.js';
+import type { Claim } from './lock-entry.js';
+
+/* A claim's name is made of hashes, so a lock tells nothing of a file's name, and does not outlive an erasure as one. */
+
+/** A lock with more paths than this claims their directories instead. */
+const MAX_PATHS = 200;
+
+/** Names that differ only in case or Unicode form may be one file on a disk. */
+const hashName = (name: string): string => digest(name.normalize('NFC').toLowerCase(), 8);
+
+/** Claims a file, or a directory with all that it holds. The name is the same whichever root the caller has. */
+function claimPath({ root }: Scope, path: string, shared?: boolean): Claim {
+  const names = `${root?.path ?? ''}/${path}`.split('/').filter((name) => name !== '');
+  return { name: `files/${names.map((name) => `${hashName(name)}/`).join('')}`, shared };
+}
+
+export function claimPaths(scope: Scope, paths: string[]): Claim[] {
+  let covering = new Set(paths);
+  for (
+    let depth = paths.reduce((most, path) => Math.max(most, ancestorsOf(path).length), 0);
+    covering.size > MAX_PATHS;
+    depth--
+  )
+    covering = new Set([...covering].map((path) => path.split('/').slice(0, depth).join('/')));
+  return [...covering].map((path) => claimPath(scope, path));
+}
+
+/** Work that joins a change set shares this claim, and the set's undo needs it alone. */
+export const claimChangeSet = ({ root }: Scope, id: string, shared?: boolean): Claim => ({
+  name: `sets/${digest(`${root?.tag} ${id}`, 24)}/`,
+  shared,
+});
+
+/** What the move, copy or delete of a file or a directory needs. Copies may share their source. */
+export function claimTransfer(
+  scope: Scope,
+  { kind, from, to }: { kind: 'move' | 'copy' | 'delete'; from: string; to?: string },
+  changeSet?: ChangeSetRef,
+): Claim[] {
+  return [
+    claimPath(scope, normalizeDirectory(from), kind === 'copy'),
+    ...(to === undefined ? [] : [claimPath(scope, normalizeDirectory(to))]),
+    ...(changeSet ? [claimChangeSet(scope, changeSet.id, true)] : []),
+  ];
+}
+
+export const overlap = (ours: Claim[], theirs: Claim[]): boolean =>
+  ours.some((a) =>
+    theirs.some((b) => !(a.shared && b.shared) && (a.name.startsWith(b.name) || b.name.startsWith(a.name))),
+  );

@@ -1,0 +1,114 @@
+import { describe, expect, it } from 'vitest';
+import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import { storedOperation } from '../../functions/storage/records.js';
+import { tenantStores } from '../../functions/tenants/layout.js';
+import { dyingAtFile, elsewhere } from '../jobs/job-setup.js';
+import { filesIn, intercepted } from '../support/backends.js';
+import { treeOf } from '../support/operations.js';
+
+/* An undo never takes the last name from content that its set did not make. */
+
+const inSet = { changeSet: { id: 'set' } };
+const contentsOf = async (files) => Object.fromEntries(await treeOf(files));
+
+async function withFiles(contents: Record<string, string>) {
+  const root = new MemoryObjectStore();
+  const files = filesIn(root);
+  for (const [path, text] of Object.entries(contents)) await files.write(path, text);
+  return { root, files, history: await files.history() };
+}
+
+describe.each([
+  ['a move over another file', { a: 'A', b: 'B' }, ['a b']],
+  ['a chain of moves', { a: 'A', b: 'B', c: 'C' }, ['c d', 'b c', 'a b']],
+  ['a swap', { a: 'A', b: 'B' }, ['a t', 'b a', 't b']],
+  ['a swap of directories', { 'a/1': 'A', 'b/1': 'B', 'b/2': 'C' }, ['a t', 'b a', 't b']],
+  ["a move into a directory of the file's own name", { a: 'A' }, ['a t', 't a/1']],
+])('the undo of %s', (_, before, moves) => {
+  async function moved() {
+    const made = await withFiles(before);
+    for (const move of moves) await made.files.move(...move.split(' '), { ...inSet, overwrite: true });
+    return { ...made, after: await contentsOf(made.files) };
+  }
+
+  it('leaves each file a name wherever it dies, and then finishes and can be redone', async () => {
+    for (let fatal = 1, writes = 1; writes >= fatal - 1 && fatal < 20; fatal++) {
+      const { root, files, history, after } = await moved();
+      writes = 0;
+      const dying = dyingAtFile(root, ({ method }) => ['put', 'delete'].includes(method) && ++writes === fatal);
+      await (await filesIn(dying).history()).undo('set').catch((error) => expect(error.code).toBe('outcome_unknown'));
+      expect(Object.values(await contentsOf(files)), `write ${fatal}`).toEqual(
+        expect.arrayContaining(Object.values(after)),
+      );
+      const { id } = await history.undo('set');
+      expect(await contentsOf(files), `write ${fatal}`).toEqual(before);
+      await history.undo(id);
+      expect(await contentsOf(files), `write ${fatal}`).toEqual(after);
+    }
+  });
+});
+
+it('does not write over a moved file whose old name somebody takes during the undo', async () => {
+  const { root, files } = await withFiles({ a: 'A', b: 'B' });
+  await files.move('a', 'b', { ...inSet, overwrite: true });
+  const raced = intercepted(root, async ({ method, key }, proceed) => {
+    if (method === 'put' && key === 'files/t/a') await filesIn(elsewhere(root)).write('a', 'theirs');
+    return proceed();
+  });
+  await expect((await filesIn(raced).history()).undo('set')).rejects.toMatchObject({ code: 'conflict' });
+  expect(await contentsOf(files)).toEqual({ a: 'theirs', b: 'A' });
+});
+
+it('leaves no spare copy when somebody edits a file just before a swap is undone', async () => {
+  const { root, files } = await withFiles({ a: 'A\n', b: 'B\n' });
+  for (const move of ['a t', 'b a', 't b']) await files.move(...move.split(' '), inSet);
+  let isRaced = false;
+  const raced = intercepted(root, async ({ method, key }, proceed) => {
+    if (method === 'put' && key.startsWith('files/t/undo-') && !isRaced) {
+      isRaced = true;
+      for (const path of ['a', 'b']) await files.append(path, 'more\n');
+    }
+    return proceed();
+  });
+  await (await filesIn(raced).history()).undo('set');
+  expect(await contentsOf(files)).toEqual({ a: 'A\nmore\n', b: 'B\nmore\n' });
+});
+
+it('does not take the original for its copy, after it was moved over that', async () => {
+  const { files, history } = await withFiles({ 'a/1': 'A' });
+  await files.copy('a', 'b', inSet);
+  await files.move('a', 'b', { overwrite: true });
+  await expect(history.undo('set')).rejects.toMatchObject({ code: 'conflict' });
+  expect(await contentsOf(files)).toEqual({ 'b/1': 'A' });
+});
+
+it('does not take a copy under the old name for the file that moved away', async () => {
+  const { files, history } = await withFiles({ a: 'A' });
+  await files.move('a', 'b', inSet);
+  await files.copy('b', 'a', { changeSet: { id: 'copy' } });
+  await expect(history.undo('set')).rejects.toMatchObject({ code: 'conflict' });
+  await history.undo('copy');
+  await history.undo('set');
+  expect(await contentsOf(files)).toEqual({ a: 'A' });
+});
+
+it('does not put a line back into another file that has it already', async () => {
+  const { files, history } = await withFiles({ a: 'one\n' });
+  await files.append('a', 'two\n', inSet);
+  await files.copy('a', 'kept');
+  const { id } = await history.undo('set');
+  await files.append('kept', 'three\n');
+  await files.move('kept', 'a', { overwrite: true });
+  await expect(history.undo(id)).rejects.toMatchObject({ code: 'conflict' });
+  expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\nthree\n' });
+});
+
+it('takes back nothing more when an undo is retried under its key', async () => {
+  const { root, files, history } = await withFiles({});
+  const operation = storedOperation(tenantStores(root, 't').state, 'one');
+  await files.write('a', 'A', inSet);
+  const first = await history.undo('set', { operation });
+  await files.write('b', 'B', inSet);
+  expect(await history.undo('set', { operation })).toEqual(first);
+  expect(await contentsOf(files)).toEqual({ b: 'B' });
+});
