@@ -33,16 +33,28 @@ export function checkOutcome(ledger: Ledger, request: Request, outcome: Outcome)
       operation.hadFault || error.code === 'outcome_unknown' || /during the undo/.test(error.message);
     const written = standingWrites(operation).map((write) => write.key);
     ledger.check(mayHaveWritten || written.length === 0, `untrue: ${name} was refused, but changed ${written}`);
+    if (intent.kind === 'move' && error.code === 'already_exists') checkObstacle(ledger, request, error.message);
     return;
   }
   if (intent.line) {
-    const times = operation.writes.filter((write) => write.after?.includes(intent.line)).length;
+    const times = ledger.withoutInevitableRepeats(operation.writes).length;
     ledger.check(times === 1, `${times ? 'doubled' : 'lost'}: ${name} succeeded, and was applied ${times} times`);
   }
   if (intent.kind === 'move') checkMove(ledger, operation, outcome);
   if (intent.kind === 'copy') checkCopy(ledger, operation, outcome);
   if (intent.kind === 'removeTree') checkRemoval(ledger, operation, outcome);
   if (intent.kind === 'undo') checkUndo(ledger, request, outcome);
+}
+
+/** The untouched copy that an earlier try left behind must not stop a move, even if its source has been edited since. */
+function checkObstacle(ledger: Ledger, { name, operation, startedAt }: Request, message: string): void {
+  const { path, to } = operation.intent;
+  const [, obstacle] = /"(.*?)"/.exec(message);
+  const copy = [...ledger.files.values()].find(({ key }) => isWithin(key, to) && key.endsWith(`/${obstacle}`));
+  if (!copy || copy.at > startedAt || copy.source !== path + copy.key.slice(to.length)) return;
+  const isMoreThanAnEdit = ({ kind, before, after }: Write) => !before || !after || !['append', 'edit'].includes(kind);
+  const hasChanged = ledger.writeAfter(copy.request.operation.startedAt, copy.source, isMoreThanAnEdit);
+  ledger.check(hasChanged, `stuck: ${name} was refused for ${copy.key}, which a move of the same file had left`);
 }
 
 function checkMove(ledger: Ledger, operation: Operation, { files, skipped }: Outcome): void {
@@ -68,7 +80,8 @@ function checkMove(ledger: Ledger, operation: Operation, { files, skipped }: Out
   }
   for (const write of hadFault ? [] : standingWrites(operation)) {
     const isStale = skipped.includes(write.source) && ledger.files.get(write.key) === write && !write.before;
-    ledger.check(!isStale, `doubled: ${name} skipped ${write.source}, and left a stale copy of it`);
+    const isSourceReplaced = ledger.writeAfter(operation.startedAt, write.source, ({ kind }) => kind === 'copy');
+    ledger.check(!isStale || isSourceReplaced, `doubled: ${name} skipped ${write.source}, and left a stale copy of it`);
   }
 }
 
@@ -82,7 +95,7 @@ const writtenByOthers = (ledger: Ledger, operation: Operation, directory: string
 function checkCopy(ledger: Ledger, operation: Operation, { files }: Outcome): void {
   const { name, intent, writes } = operation;
   const copied = new Set(writes.map((write) => write.key));
-  ledger.check(copied.size === writes.length, `doubled: ${name} wrote a file twice`);
+  ledger.check(copied.size === ledger.withoutInevitableRepeats(writes).length, `doubled: ${name} wrote a file twice`);
   // A file that was at the target already counts too.
   const there = new Set([
     ...[...ledger.files.keys()].filter((key) => isWithin(key, intent.to)),
@@ -111,8 +124,9 @@ function checkUndo(ledger: Ledger, request: Request, { undone }: Outcome): void 
   for (const write of standingWrites(operation).filter((write) => write.request === request))
     ledger.check(changed.includes(write.key), `untrue: ${name} changed ${write.key}, and did not say so`);
   for (const key of changed) {
-    const wasChanged =
-      operation.family.undoneKeys.has(key) || !ledger.files.has(key) || ledger.files.get(key).at > operation.startedAt;
+    // A delete leaves no id, so an undo that is resumed takes anybody's delete of the file for its own.
+    const { undoneKeys, undoneAt } = operation.family;
+    const wasChanged = undoneKeys.has(key) || ledger.writeAfter(undoneAt, key, (write) => !write.after);
     ledger.check(wasChanged, `untrue: ${name} says that it changed ${key}, and no undo has`);
   }
 }

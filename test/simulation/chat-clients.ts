@@ -33,6 +33,7 @@ export function installModel(): void {
     await after(world.dice.between(5, 300));
     const wish = wishes[messages.slice(start).filter((message) => message.calls?.length > 0).length];
     if (wish) {
+      operation.earlier = [operation.intent, ...(operation.earlier ?? [])];
       operation.intent = wish.intent;
       world.ledger.trace(`${operation.name} calls ${JSON.stringify(wish.intent)}`);
       return {
@@ -91,7 +92,7 @@ export async function chat(world: World, user: User): Promise<void> {
   for (const { intent } of wishes.filter(({ intent }) => intent.line)) {
     const adds = ({ kind, before, after }) =>
       kind === intent.kind && after?.includes(intent.line) && !before?.includes(intent.line);
-    const times = operation.writes.filter(adds).length;
+    const times = ledger.withoutInevitableRepeats(operation.writes.filter(adds)).length;
     ledger.check(times <= 1, `doubled: ${operation.name} wrote ${intent.line} ${times} times`);
   }
   if (last?.answer.json.status === 'completed') user.sessions.push(last.answer.json.sessionId);

@@ -38,6 +38,7 @@ export async function undo(world: World, user: User): Promise<void> {
   const { dice } = world;
   const family = dice.pick(user.families.filter(({ ids }) => ids.length > 0).slice(dice.chance(0.7) ? -2 : -8));
   if (!family) return changeFiles(world, user);
+  family.undoneAt ??= world.ledger.now;
   const depth = dice.chance(0.7) ? family.ids.length - 1 : dice.between(0, family.ids.length - 1);
   const call: Call = async (api, headers) => {
     const answer = await api.post(`/v1/changes/${family.ids[depth]}/undo`, {}, headers);

@@ -26,6 +26,10 @@ export class Family {
   readonly added = new Set<string>();
   readonly removed = new Set<string>();
   readonly copied = new Set<string>();
+  /** What an undo has put somewhere and has not taken from elsewhere, because somebody had moved or removed it. */
+  readonly restored = new Set<string>();
+  /** When its first undo was asked for. */
+  undoneAt?: number;
   readonly undoneKeys = new Set<string>();
 }
 
@@ -33,6 +37,8 @@ export class Family {
 export interface Operation {
   name: string;
   intent: Intent;
+  /** The calls that a turn has made before. After a crash it may make one of them again. */
+  earlier?: Intent[];
   family: Family;
   startedAt: number;
   writes: Write[];
@@ -51,6 +57,7 @@ export interface Request {
 export interface Write {
   at: number;
   request: Request;
+  intent: Intent;
   kind: Intent['kind'];
   key: string;
   before?: string[];
@@ -61,6 +68,13 @@ export interface Write {
 
 export const LINE = /\b[a-z]+-line-\d+\b/g;
 
+/** Whether a write can be the work of this call of a turn. */
+function fits({ kind, path, to, line }: Intent, key: string, object: StoredObject | null): boolean {
+  if (line) return key === path && object !== null && Buffer.from(object.body).includes(`${line}\n`);
+  if (to && isWithin(key, to)) return kind === 'move' || object !== null;
+  return kind !== 'copy' && path !== undefined && isWithin(key, path) && !object;
+}
+
 export class Ledger {
   /** Counts events, which orders them. */
   now = 0;
@@ -70,6 +84,9 @@ export class Ledger {
   readonly violations: string[] = [];
   private readonly firstWritten = new Map<string, number>();
   private readonly lastRemoved = new Map<string, number>();
+  /** The lines of every file that somebody has asked to remove or to replace, if only with equal bytes. */
+  private readonly everReplaced = new Set<string>();
+  private readonly purges: { at: number; key: string }[] = [];
   private readonly start = Date.now();
 
   trace(event: string): void {
@@ -95,12 +112,15 @@ export class Ledger {
 
   noteWrite(request: Request, key: string, object: StoredObject | null): void {
     const { operation } = request;
-    const { intent, family } = operation;
+    const { family } = operation;
+    const intent =
+      [operation.intent, ...(operation.earlier ?? [])].find((it) => fits(it, key, object)) ?? operation.intent;
     const replaced = this.files.get(key);
     const after = object ? (Buffer.from(object.body).toString().match(LINE) ?? []) : undefined;
+    if (intent.kind === 'purge') this.purges.push({ at: this.now, key });
     if (!replaced && !after) return;
     this.trace(`${request.name} ${after ? `puts ${key} [${after.join(' ')}]` : `deletes ${key}`}`);
-    const write: Write = { at: this.now, request, kind: intent.kind, key, before: replaced?.after, after };
+    const write: Write = { at: this.now, request, intent, kind: intent.kind, key, before: replaced?.after, after };
     if (intent.kind === 'move' && after && isWithin(key, intent.to))
       write.source = intent.path + key.slice(intent.to.length);
     if (after) this.files.set(key, write);
@@ -114,7 +134,10 @@ export class Ledger {
 
     this.check(new Set(after).size === (after?.length ?? 0), `doubled: ${key} holds a line twice`);
     for (const line of after ?? []) if (!write.before?.includes(line)) this.noteAdded(write, line);
-    for (const line of write.before ?? []) if (!after?.includes(line)) this.noteDropped(write, replaced, line);
+    for (const line of write.before ?? []) {
+      if (!after?.includes(line)) this.noteDropped(write, replaced, line);
+      if (this.wasAskedFor(write, line) && (intent.overwrite || !after?.includes(line))) this.everReplaced.add(line);
+    }
   }
 
   /** The first write to a key after some moment that fits `test`. */
@@ -122,10 +145,26 @@ export class Ledger {
     return this.writes.find((write) => write.at > at && write.key === key && test(write));
   }
 
-  private noteAdded({ request, kind, key }: Write, line: string): void {
-    const { intent, family, shownAt } = request.operation;
+  /**
+   * Leaves out two repeats that no service on S3 can prevent. A try that overlaps its twin may land after the file has
+   * come back to the same bytes, since S3's conditions compare content. And a purge removes all trace of the first try.
+   */
+  withoutInevitableRepeats(writes: Write[]): Write[] {
+    const excuses = (first: Write, again: Write) =>
+      first.key === again.key &&
+      first.at < again.at &&
+      ((first.request !== again.request &&
+        again.request.startedAt < first.at &&
+        `${first.before}` === `${again.before}`) ||
+        this.purges.some(({ at, key }) => key === again.key && at > first.at && at < again.at));
+    return writes.filter((again) => !writes.some((first) => excuses(first, again)));
+  }
+
+  private noteAdded({ request, intent, kind, key }: Write, line: string): void {
+    const { family, shownAt } = request.operation;
     if (!this.firstWritten.has(line)) this.firstWritten.set(line, this.now);
     if (line === intent.line) family.added.add(line);
+    else if (kind === 'undo') family.restored.add(line);
     else if (kind === 'copy' || kind === 'restore') family.copied.add(line);
     const wasShown = shownAt === undefined || line === intent.line || this.firstWritten.get(line) < shownAt;
     this.check(wasShown, `unapproved: ${request.name} wrote ${line} to ${key}, which its approval never showed`);
@@ -133,12 +172,19 @@ export class Ledger {
 
   private noteDropped(write: Write, replaced: Write, line: string): void {
     const { request, key } = write;
-    if (this.wasAskedFor(write, line)) {
-      this.lastRemoved.set(line, this.now);
-      if (write.kind !== 'undo') request.operation.family.removed.add(line);
+    const { family } = request.operation;
+    const holders = [...this.files.values()].filter((file) => file.after.includes(line));
+    const isMovedBack = holders.some((file) => file.kind === 'undo' && file.request.operation.family === family);
+    if (write.kind === 'undo' && isMovedBack) {
+      family.restored.delete(line);
       return;
     }
-    if ([...this.files.values()].some((file) => file.after.includes(line))) return;
+    if (this.wasAskedFor(write, line)) {
+      this.lastRemoved.set(line, this.now);
+      if (write.kind !== 'undo') family.removed.add(line);
+      return;
+    }
+    if (holders.length > 0) return;
     // While a file has two names, somebody may remove a line under one of them. The other then follows, as it would
     // have if the requests had come one after the other.
     const isLeftover = replaced.source && !this.writeAfter(replaced.at, replaced.source, (later) => !later.after);
@@ -149,8 +195,8 @@ export class Ledger {
     );
   }
 
-  private wasAskedFor({ request, kind, key, after }: Write, line: string): boolean {
-    const { intent, family } = request.operation;
+  private wasAskedFor({ request, intent, kind, key, after }: Write, line: string): boolean {
+    const { family } = request.operation;
     // A turn that fails may take back what it has added.
     if (line === intent.line) return true;
     switch (kind) {
@@ -167,7 +213,9 @@ export class Ledger {
       case 'undo':
         // The undo of a copy removes the last name only if somebody has removed the original.
         return (
-          family.added.has(line) || family.removed.has(line) || (family.copied.has(line) && this.lastRemoved.has(line))
+          family.added.has(line) ||
+          family.removed.has(line) ||
+          ((family.copied.has(line) || family.restored.has(line)) && this.everReplaced.has(line))
         );
       default:
         return false;

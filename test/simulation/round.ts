@@ -5,8 +5,6 @@ import { after, inVirtualTime } from './virtual-time.js';
 import { makeWish } from './wishes.js';
 import { World } from './world.js';
 
-export const ROUND_OPERATIONS = 100;
-
 export interface RoundReport {
   seed: number;
   violation?: string;
@@ -57,12 +55,12 @@ async function checkRecovery(world: World): Promise<void> {
   ledger.check([200, 404].includes(answer.status), `stuck: with no more faults, a copy still gets ${answer.code}`);
 }
 
-async function play(world: World): Promise<void> {
+async function play(world: World, operations: number): Promise<void> {
   const { dice, ledger, users } = world;
   await world.addUsers();
   for (let count = 0; count < 6; count++) await changeFiles(world, users.ann, makeWish(world, users.ann, 'write'));
   world.cluster.faults = pickFaults(world);
-  let left = ROUND_OPERATIONS - 6;
+  let left = operations - 6;
   const thinking = dice.pick([0, 50, 500]);
   const client = async () => {
     while (left-- > 0 && ledger.violations.length === 0) {
@@ -75,12 +73,12 @@ async function play(world: World): Promise<void> {
 }
 
 /** Runs the round of one seed. */
-export async function runRound(seed: number): Promise<RoundReport> {
+export async function runRound(seed: number, operations: number): Promise<RoundReport> {
   forgetScripts();
   let world: World;
   await inVirtualTime(seed, () => {
     world = new World(seed);
-    return play(world);
+    return play(world, operations);
   }).catch((error) => world.ledger.check(false, `crashed: ${error.stack}`));
   const { violations, events, fingerprint } = world.ledger;
   return { seed, violation: violations[0], events, fingerprint, tally: world.tally };

@@ -1,9 +1,8 @@
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
+import { WITHOUT } from './fixes.js';
 import type { RoundReport } from './round.js';
-import { simulate } from './simulate.js';
-
-const ROUND_OPERATIONS = 100;
+import { findViolation, ROUND_OPERATIONS, seedsFrom, simulate } from './simulate.js';
 
 const { values } = parseArgs({
   options: {
@@ -12,47 +11,63 @@ const { values } = parseArgs({
     threads: { type: 'string', default: String(availableParallelism()) },
     replay: { type: 'string' },
     'keep-going': { type: 'boolean' },
+    'without-fixes': { type: 'boolean' },
   },
 });
 
-function wholeNumber(name: string, most: number): number {
+function readNumber(name: string, most: number): number {
   const value = Number(values[name]);
-  if (!Number.isInteger(value) || value < 1 || value > most)
-    throw new Error(`--${name} is a whole number from 1 to ${most}.`);
-  return value;
+  if (Number.isInteger(value) && value >= 1 && value <= most) return value;
+  throw new Error(`--${name} is a whole number from 1 to ${most}.`);
 }
 
-const isReplay = values.replay !== undefined;
-const first = wholeNumber(isReplay ? 'replay' : 'seed', 1_000_000);
-const rounds = isReplay ? 1 : Math.ceil(wholeNumber('operations', 100_000_000) / ROUND_OPERATIONS);
-const tally: Record<string, number> = {};
-const failures: RoundReport[] = [];
-const started = Date.now();
-let done = 0;
+const seeds = seedsFrom(
+  readNumber('seed', 1_000_000),
+  Math.ceil(readNumber('operations', 100_000_000) / ROUND_OPERATIONS),
+);
+const threads = readNumber('threads', 256);
 
-function onRound(report: RoundReport): boolean {
-  for (const [ending, count] of Object.entries(report.tally)) tally[ending] = (tally[ending] ?? 0) + count;
-  if (++done % 500 === 0) console.log(`${done * ROUND_OPERATIONS} operations`);
-  if (isReplay) console.log(report.events.join('\n'));
-  if (!report.violation) return false;
-  failures.push(report);
-  console.log(`Seed ${report.seed}: ${report.violation}`);
-  return !values['keep-going'];
+/** Prints every event of one round. */
+async function replay(seed: number): Promise<boolean> {
+  const reports: RoundReport[] = [];
+  await simulate({ seeds: [seed], withEvents: true, onRound: (round) => void reports.push(round) });
+  const [report] = reports;
+  console.log(report.events.join('\n'));
+  return report.violation === undefined;
 }
 
-await simulate({
-  seeds: Array.from({ length: rounds }, (_, index) => first + index),
-  threads: Math.min(rounds, wholeNumber('threads', 256)),
-  withEvents: isReplay,
-  onRound,
-});
+async function runWithoutFixes(): Promise<boolean> {
+  let missed = 0;
+  for (const [safeguard, patches] of Object.entries(WITHOUT)) {
+    const found = await findViolation(patches, seeds, threads);
+    console.log(`Without ${safeguard}: ${found ? `seed ${found.seed}, ${found.violation}` : 'NO VIOLATION WAS FOUND'}`);
+    if (!found) missed++;
+  }
+  return missed === 0;
+}
 
-if (!isReplay) {
+async function runRounds(): Promise<boolean> {
+  const tally: Record<string, number> = {};
+  const started = Date.now();
+  let [rounds, failures] = [0, 0];
+  const onRound = ({ seed, violation, tally: endings }: RoundReport) => {
+    for (const [ending, count] of Object.entries(endings)) tally[ending] = (tally[ending] ?? 0) + count;
+    if (++rounds % 500 === 0) console.log(`${rounds * ROUND_OPERATIONS} operations`);
+    if (!violation) return false;
+    failures++;
+    console.log(`Seed ${seed}: ${violation}\n  To see every event: npm run test:simulation -- --replay ${seed}`);
+    return !values['keep-going'];
+  };
+  await simulate({ seeds, threads, onRound });
   console.log(Object.fromEntries(Object.entries(tally).sort()));
   const seconds = Math.round((Date.now() - started) / 1000);
-  console.log(
-    `${done} rounds of ${ROUND_OPERATIONS} operations in ${seconds} s. Rounds with a violation: ${failures.length}.`,
-  );
-  if (failures[0]) console.log(`To see every event of one: npm run test:simulation -- --replay ${failures[0].seed}`);
+  console.log(`${rounds} rounds of ${ROUND_OPERATIONS} operations in ${seconds} s, ${failures} with a violation.`);
+  return failures === 0;
 }
-process.exitCode = failures.length > 0 ? 1 : 0;
+
+const run = values.replay
+  ? () => replay(readNumber('replay', 2_000_000))
+  : values['without-fixes']
+    ? runWithoutFixes
+    : runRounds;
+process.exitCode = (await run()) ? 0 : 1;

@@ -12,8 +12,13 @@ const ROOT = join(import.meta.dirname, '..', '..');
 /** With small batches, a job of a few files stops and goes on as a large one does. */
 const SMALL_BATCHES: Patch = ['functions/files/jobs/pacing.ts', 'BATCH_FILES = 250', 'BATCH_FILES = 3'];
 
-/** In one bundle, a lazy import reads no file, so it cannot make two runs of a seed differ. */
-async function bundle(outfile: string, patches: Patch[]): Promise<void> {
+export const ROUND_OPERATIONS = 100;
+
+export const seedsFrom = (first: number, count: number): number[] =>
+  Array.from({ length: count }, (_, at) => first + at);
+
+/** Gives the patched text of each file, by its path. It throws if a patch no longer fits the source. */
+export function checkPatches(patches: Patch[]): Map<string, string> {
   const sources = new Map<string, string>();
   for (const [file, text, replacement] of patches) {
     const path = join(ROOT, file);
@@ -24,6 +29,12 @@ async function bundle(outfile: string, patches: Patch[]): Promise<void> {
       source.replace(text, () => replacement),
     );
   }
+  return sources;
+}
+
+/** In one bundle, a lazy import reads no file, so it cannot make two runs of a seed differ. */
+async function bundle(outfile: string, patches: Patch[]): Promise<void> {
+  const sources = checkPatches(patches);
   const load = ({ path }) => (sources.has(path) ? { contents: sources.get(path), loader: 'ts' } : undefined);
   await build({
     entryPoints: [join(import.meta.dirname, 'worker.ts')],
@@ -56,8 +67,16 @@ export async function simulate({ seeds, threads = 1, patches = [], withEvents, o
     await bundle(file, [SMALL_BATCHES, ...patches]);
     const run = (thread: number) =>
       new Promise((resolve, reject) => {
-        const workerData = { seeds: seeds.filter((_, index) => index % threads === thread), withEvents };
-        const worker = new Worker(file, { workerData, execArgv: [] });
+        const workerData = {
+          seeds: seeds.filter((_, index) => index % threads === thread),
+          withEvents,
+          operations: ROUND_OPERATIONS,
+        };
+        const worker = new Worker(file, {
+          workerData,
+          execArgv: [],
+          resourceLimits: { maxYoungGenerationSizeMb: 192 },
+        });
         workers.push(worker);
         worker.on('message', (report) => onRound(report) && stopAll());
         worker.on('error', reject).on('exit', resolve);
@@ -67,4 +86,15 @@ export async function simulate({ seeds, threads = 1, patches = [], withEvents, o
     await stopAll();
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+/** The first round with a violation, under these patches. */
+export async function findViolation(patches: Patch[], seeds: number[], threads = 1): Promise<RoundReport | undefined> {
+  let found: RoundReport | undefined;
+  const onRound = (report: RoundReport) => {
+    if (report.violation) found ??= report;
+    return found !== undefined;
+  };
+  await simulate({ seeds, threads, patches, onRound });
+  return found;
 }

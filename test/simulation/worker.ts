@@ -9,6 +9,6 @@ takeOverTime();
 installModel();
 
 for (const seed of workerData.seeds) {
-  const { events, ...report } = await runRound(seed);
+  const { events, ...report } = await runRound(seed, workerData.operations);
   parentPort.postMessage({ ...report, events: report.violation || workerData.withEvents ? events : [] });
 }

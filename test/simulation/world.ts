@@ -110,7 +110,7 @@ export class World {
   }
 
   checkPrivacy(user: User, json: string, where: string): void {
-    const text = json.replaceAll('\\n', ' ');
+    const text = json.replaceAll(/\\[nt]/g, ' ');
     const foreign = [
       ...(text.match(LINE) ?? []).filter((line) => !line.startsWith(`${user.zone}-`)),
       ...(text.match(SECRET) ?? []).filter((secret) => !secret.startsWith(`${user.name}-`)),

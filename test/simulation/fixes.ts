@@ -1,0 +1,59 @@
+import type { Patch } from './simulate.js';
+
+/*
+ * Each entry takes one safeguard out of the source, as it is bundled. The simulation must then find a violation, or it
+ * could not be trusted to notice if that safeguard broke.
+ */
+
+const FILES = 'functions/files';
+
+export const WITHOUT: Record<string, Patch[]> = {
+  'locks on moves and jobs': [
+    [`${FILES}/locks/claims.ts`, "claimPath(scope, normalizeDirectory(from), kind === 'copy'),", ''],
+    [`${FILES}/locks/claims.ts`, 'to === undefined ? []', 'true ? []'],
+  ],
+  'the lock that an undo takes': [
+    [`${FILES}/history/undo.ts`, 'claims: sets', 'claims: []'],
+    [`${FILES}/history/undo.ts`, 'claims: claimPaths(scope, paths)', 'claims: []'],
+  ],
+  'a new plan for a job with no key': [
+    [`${FILES}/jobs/directory-job.ts`, 'state && operation ?', 'state && (operation || !state.finished) ?'],
+  ],
+  "a job's look at the target before it deletes a source": [
+    [`${FILES}/jobs/run-step.ts`, 'if (!keptAt || this.written.has(keptAt.key)) return true;', 'return true;'],
+  ],
+  "a file move's look at the target when it is retried": [[`${FILES}/move.ts`, 'if (!replayed) return;', 'return;']],
+  'taking back a stale copy': [
+    [`${FILES}/jobs/run-step.ts`, 'if (put) await withdrawCopy', 'if (false) await withdrawCopy'],
+  ],
+  'finishing a half-made move': [[`${FILES}/jobs/directory-plan.ts`, 'isLeftover(target, source)', 'false']],
+  "an undo's look at the source of a half-made move": [
+    [`${FILES}/history/reversal.ts`, 'of this.halfMoves) await', 'of []) await'],
+  ],
+  'telling a file from its copy in an undo': [
+    [`${FILES}/lineage.ts`, 'hasId(a) && hasId(b) && !isSameFile(a, b)', 'false'],
+  ],
+  "the order of an undo's writes": [
+    [`${FILES}/history/undo-steps.ts`, '...(destination ? [destination.key] : [])', ''],
+    [`${FILES}/history/undo-steps.ts`, 'keptAt: keptAtOf(file)', 'keptAt: file.keptAt'],
+  ],
+  "an undo's memory of its key": [[`${FILES}/history/undo.ts`, 'if (earlier) return earlier;', '']],
+  "a write's memory of its key": [
+    ['functions/http/idempotency.ts', 'storedOperation(caller.state, receipt.operationId)', 'undefined'],
+  ],
+  "the source's state in the approval of a file": [[`${FILES}/commit.ts`, 'content?.sourceEtag ?', 'false ?']],
+  "the sources' state in the approval of a directory": [
+    [`${FILES}/jobs/directory-job.ts`, 'pinsSources: options.inspect !== undefined', 'pinsSources: false'],
+  ],
+  'undoing a completion that failed': [['functions/agent/turns/rollback.ts', 'await undoToEnd(run, undo);', '']],
+  'a turn of its own for each completion with no key': [
+    [
+      'functions/http/chat/turn-request.ts',
+      'const key = idempotencyKeyOf(request);',
+      "const key = idempotencyKeyOf(request) ?? (request.url.endsWith('/completions') ? fresh.fingerprint : undefined);",
+    ],
+  ],
+  'keeping private sessions out of the conversation file': [
+    ['functions/http/chat/turn-host.ts', 'const keepsLog = privileged ||', 'const keepsLog = true ||'],
+  ],
+};

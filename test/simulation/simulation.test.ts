@@ -1,0 +1,45 @@
+import { expect, it } from 'vitest';
+import { SEED } from '../support/random.js';
+import { WITHOUT } from './fixes.js';
+import type { RoundReport } from './round.js';
+import { checkPatches, findViolation, seedsFrom, simulate } from './simulate.js';
+
+/* A short run. `npm run test:simulation` does the long one, and with `-- --without-fixes` takes out each safeguard. */
+
+const FIRST_SEED = (SEED % 1_000_000) + 1;
+
+async function reportsOf(seeds: number[]): Promise<RoundReport[]> {
+  const reports: RoundReport[] = [];
+  await simulate({ seeds, onRound: (report) => void reports.push(report) });
+  return reports;
+}
+
+it('finds no violation in 3,000 operations, and replays a round exactly', async () => {
+  const reports = await reportsOf(seedsFrom(FIRST_SEED, 30));
+  const failures = reports.filter(({ violation }) => violation);
+  expect(failures.map(({ seed, violation }) => `${violation} (npm run test:simulation -- --replay ${seed})`)).toEqual(
+    [],
+  );
+
+  const endings = new Set(reports.flatMap(({ tally }) => Object.keys(tally)));
+  const kinds = ['write', 'append', 'edit', 'delete', 'move', 'copy', 'removeTree', 'purge', 'undo', 'redo'];
+  expect([...endings]).toEqual(
+    expect.arrayContaining([
+      ...kinds.map((kind) => `${kind} done`),
+      ...['move unknown', 'approval asked again', 'chat completed', 'completion completed', 'memory chat completed'],
+    ]),
+  );
+
+  const [alone] = await reportsOf([reports[29].seed]);
+  expect(alone.fingerprint).toBe(reports[29].fingerprint);
+  expect(alone.fingerprint).not.toBe(reports[28].fingerprint);
+});
+
+it('finds a violation when moves take no lock', async () => {
+  const found = await findViolation(WITHOUT['locks on moves and jobs'], seedsFrom(FIRST_SEED, 150));
+  expect(found?.violation).toMatch(/^(lost|doubled|untrue):/);
+});
+
+it('can still take each safeguard out of the source', () => {
+  for (const patches of Object.values(WITHOUT)) expect(checkPatches(patches).size).toBeGreaterThan(0);
+});
