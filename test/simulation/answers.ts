@@ -52,6 +52,8 @@ function checkObstacle(ledger: Ledger, { name, operation, startedAt }: Request, 
   const [, obstacle] = /"(.*?)"/.exec(message);
   const copy = [...ledger.files.values()].find(({ key }) => isWithin(key, to) && key.endsWith(`/${obstacle}`));
   if (!copy || copy.at > startedAt || copy.source !== path + copy.key.slice(to.length)) return;
+  // A second write may have put back what the copy replaced.
+  if (copy.request.operation.writes.filter(({ key }) => key === copy.key).length > 1) return;
   const isMoreThanAnEdit = ({ kind, before, after }: Write) => !before || !after || !['append', 'edit'].includes(kind);
   const hasChanged = ledger.writeAfter(copy.request.operation.startedAt, copy.source, isMoreThanAnEdit);
   ledger.check(hasChanged, `stuck: ${name} was refused for ${copy.key}, which a move of the same file had left`);
