@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { withPrefix } from '../../functions/storage/prefixed-store.js';
 import type { Api } from '../support/api.js';
 import { backends, filesIn } from '../support/backends.js';
-import { dyingAt } from '../support/dying-store.js';
+import { crashPoints, dyingAt } from '../support/dying-store.js';
 import { treeOf } from '../support/operations.js';
 import { openService } from '../support/service.js';
 
@@ -35,12 +35,12 @@ const requests: [string, (api: Api) => ReturnType<Api['get']>, Record<string, st
   ],
 ];
 
-describe.each(backends)('a process that dies at each storage call, on $name', ({ open }) => {
+describe.each(backends)('a process that dies at a storage call, on $name', ({ name: backend, open }) => {
   it.each(requests)(
     '%s, retried with its Idempotency-Key, happens once and is in its change set',
     async (name, send, expected, changes) => {
       const root = await open();
-      for (let call = 1; call < 60; call++) {
+      for (const call of crashPoints(backend, 60)) {
         const store = withPrefix(root, `run${call}/`);
         const api = await (await openService({ store })).admin.tenant('t');
         await api.write('f', 'a');

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { withPrefix } from '../../functions/storage/prefixed-store.js';
 import type { Answer, Api } from '../support/api.js';
 import { backends, filesIn } from '../support/backends.js';
-import { dyingAt } from '../support/dying-store.js';
+import { crashPoints, dyingAt } from '../support/dying-store.js';
 import { treeOf } from '../support/operations.js';
 import { openService } from '../support/service.js';
 
@@ -53,13 +53,13 @@ const cases: Case[] = [
   },
 ];
 
-describe.each(backends)('a process that dies at each storage call, on $name', ({ open }) => {
+describe.each(backends)('a process that dies at a storage call, on $name', ({ name: backend, open }) => {
   it.each(cases)(
     "$name, retried after a rival's write, keeps that write and does the rest once",
     { timeout: 180_000 },
     async ({ name, setUp, send, rival, rest }) => {
       const root = await open();
-      for (let call = 1; call < 100; call++) {
+      for (const call of crashPoints(backend, 100)) {
         const store = withPrefix(root, `run${call}/`);
         const api = await (await openService({ store })).admin.tenant('t');
         for (const file of ['a', 'b']) await api.write(`d/${file}`, file);

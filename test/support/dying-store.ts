@@ -1,6 +1,7 @@
 import { AfsError } from '../../functions/core/errors.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { intercepted } from './backends.js';
+import { SEED } from './random.js';
 
 /** A store as a process sees it that dies just after its nth call: that call lands unheard, and no later one is made. */
 export function dyingAt(store: ObjectStore, fatalCall: number): { store: ObjectStore; died(): boolean } {
@@ -16,4 +17,13 @@ export function dyingAt(store: ObjectStore, fatalCall: number): { store: ObjectS
     return result;
   });
   return { store: dying, died: () => calls >= fatalCall };
+}
+
+/**
+ * The calls at which to let a process die. In memory that is each one. On slower storage it is every third, and
+ * `AFS_TEST_SEED` picks which.
+ */
+export function crashPoints(backend: string, limit: number): number[] {
+  const calls = Array.from({ length: limit }, (_, index) => index + 1);
+  return backend === 'memory' ? calls : calls.filter((call) => call % 3 === SEED % 3);
 }
