@@ -65,7 +65,8 @@ const isSameMount = (a: MountSetting, b: MountSetting) =>
  *
  * The setting is a whole list, so a request that adds or removes one mount names the others too. Those keep their
  * sources, and a closed one stays closed. A mount is set anew if it is new or changed, if it says `closed: false`, or
- * if it is the only one both before and after.
+ * if it is the only one both before and after. A request that leaves a mount closed stores no source for it, so that
+ * a retry of the request that removed the last of the others does not open it.
  */
 export async function resolveMounts(
   id: string,
@@ -83,7 +84,9 @@ export async function resolveMounts(
     const findSource = (mount: MountSetting, at: number): string => {
       if (mount.closed) return NO_SOURCE;
       const kept = mountSources[mounts.findIndex((stored) => isSameMount(stored, mount))];
-      const source = kept === undefined || mount.closed === false || isAlone ? present[at] : kept;
+      const isSetAnew = kept === undefined || mount.closed === false || (isAlone && kept !== NO_SOURCE);
+      const source = present[at];
+      if (!isSetAnew) return kept === source ? kept : NO_SOURCE;
       if (source === undefined) throw invalid(`There is no tenant ${quote(mount.tenant)}.`);
       return source;
     };

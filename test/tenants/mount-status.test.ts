@@ -27,7 +27,8 @@ it('keeps a mount closed while others are added and removed, and shows it as clo
     settings: { mounts: [closed] },
     warnings: [expect.stringContaining('"handbook" is closed')],
   });
-  for (const mounts of [[extra, handbook], [extra, handbook], [handbook], [closed]]) {
+  // A list that comes twice is a client's retry.
+  for (const mounts of [[extra, handbook], [extra, handbook], [handbook], [handbook], [closed]]) {
     expect((await setMounts(...mounts)).settings.mounts.at(-1)).toEqual(closed);
     expect((await api.read('handbook/a.md')).code).toBe('forbidden');
   }
