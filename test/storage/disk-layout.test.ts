@@ -70,6 +70,21 @@ it.each(['folder-format-1', 'folder-format-2'])('reads the versions in %s, from 
   expect(existsSync(join(root, '.afs/versions'))).toBe(false);
 });
 
+it('moves the other histories of a folder of format 1 if some may not be opened', async () => {
+  const root = restoreSample('folder-format-1');
+  // More than are moved at once, and listed first, as if another user had made them.
+  const barred = Array.from({ length: 40 }, (_, at) => `-barred-${at}`);
+  for (const name of barred) mkdirSync(join(root, '.afs/versions', name));
+  const { key } = DiskHistory.prototype;
+  const spy = vi.spyOn(DiskHistory.prototype, 'key').mockImplementation(async function (this: DiskHistory) {
+    if (this.folder.includes('-barred-')) throw Object.assign(new Error('permission denied'), { code: 'EACCES' });
+    return key.call(this);
+  });
+  const texts = await textsOfVersions(new DiskObjectStore(root), 'files/t/diary').finally(() => spy.mockRestore());
+  expect(texts).toEqual(['one\ntwo\n', 'one\n']);
+  expect(readdirSync(join(root, '.afs/versions'))).toEqual(barred.sort());
+});
+
 it('opens a folder of format 1 in which one history is damaged, and keeps that one', async () => {
   const root = restoreSample('folder-format-1');
   mkdirSync(join(root, '.afs/versions/damaged'));

@@ -48,8 +48,8 @@ async function moveHistory(root: string, from: string): Promise<void> {
     }
     await rm(from, { recursive: true, force: true });
   } catch (error) {
-    // A history whose record is damaged stays for the operator, and must not keep the others shut.
-    if (!isAfsError(error)) throw error;
+    // A history that is damaged, or belongs to another user, stays for the operator and must not hold up the others.
+    if (!isAfsError(error)) ignoringErrno(...READ_ONLY)(error);
   }
 }
 
