@@ -1,12 +1,13 @@
 import { AfsError } from '../core/errors.js';
 import { LIMITS } from '../core/limits.js';
-import { ancestorsOf, isNameable, normalizeDirectory, prefixOf } from '../core/paths.js';
+import { ancestorsOf, hasGlobName, isNameable, normalizeDirectory, prefixOf } from '../core/paths.js';
 import { quote } from '../core/quote.js';
 import { remember } from '../core/remember.js';
 import { digest } from '../storage/digest.js';
 import { keyOf, listAll } from '../storage/listing.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
+import { splitGlobList } from './globs/glob-lists.js';
 import type { RecentChecks, Scope } from './scope.js';
 
 /*
@@ -26,6 +27,17 @@ export function normalizeRoot(input: string | undefined): string | undefined {
   }
   return root || undefined;
 }
+
+/** The refusal of a root that is plainly a glob. `topAdvice` is for one that starts with its wildcard. */
+export function findGlobRootError(root: string, topAdvice: string): AfsError | undefined {
+  if (!hasGlobName(root)) return undefined;
+  const directory = root.replace(/\/?[^/]*\*.*/s, '');
+  const advice = directory ? `Give one directory, such as ${quote(directory)}.` : topAdvice;
+  return new AfsError('invalid_request', `The root ${quote(root)} is a glob. ${advice}`);
+}
+
+/** Whether a root has wildcards, braces, quotes or outer spaces, which are seldom meant as part of a name. */
+export const isOddRoot = (root: string): boolean => /[*?{]|^\s|\s$/.test(root) || splitGlobList(root) !== undefined;
 
 /** Holds the records, or the cache, of a root and of every root beneath it. */
 export const nestOf = (root: string): string =>

@@ -62,6 +62,35 @@ describe.each(backends)('on $name', ({ open }) => {
   });
 });
 
+describe('erasing a root that is a slip of the pen', () => {
+  const erase = (key: Api, root: string) => key.call('DELETE', `/v1/roots/${encodeURIComponent(root)}`);
+
+  it.each([
+    ['users/ann/**', 'invalid_request', 'is a glob. Give one directory, such as "users/ann".'],
+    ['*', 'invalid_request', 'is a glob. Give one directory.'],
+    ['users/an*', 'invalid_request', 'Nothing is stored under'],
+    ['users/{ann,ann2}', 'invalid_request', 'Nothing is stored under'],
+    ['"users/ann"', 'invalid_request', 'Nothing is stored under'],
+    ['users/ann/diary.md', 'conflict', 'is a file'],
+  ])('refuses %s', async (root, code, advice) => {
+    const { key, ann } = await tenantWithUsers();
+    await ann.write('diary.md', 'text');
+    expect((await erase(key, root)).json.error).toMatchObject({ code, message: expect.stringContaining(advice) });
+    expect(await ann.paths()).toEqual(['diary.md']);
+  });
+
+  it('erases a directory of just that name if it has a file, a deleted file or a session', async () => {
+    const { key, store } = await tenantWithUsers();
+    await key.write('a/**/kept.md', 'text');
+    await key.write('"b"/deleted.md', 'text');
+    await key.remove('"b"/deleted.md');
+    model.script(say('Hello.'));
+    await (await tokenOf(key, { root: '{c}' })).post('/v1/chat', { message: 'Hello.' });
+    for (const root of ['a/**', '"b"', '{c}']) expect((await erase(key, root)).json).toEqual({ path: root });
+    expect(await everyKey(store, ['files/', 'state/acme/roots/'])).toEqual([]);
+  });
+});
+
 it("keeps apart two roots' change sets, receipts, jobs and sessions of one id", async () => {
   const { key } = await tenantWithUsers();
   const users = await Promise.all(['ann/same', 'ann2/same'].map((root) => tokenOf(key, { root, subject: 'same' })));

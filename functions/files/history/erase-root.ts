@@ -7,7 +7,16 @@ import { listAll } from '../../storage/listing.js';
 import type { ObjectInfo, ObjectStore } from '../../storage/object-store.js';
 import { withPrefix } from '../../storage/prefixed-store.js';
 import { withoutMounts } from '../mounts.js';
-import { nestOf, normalizeRoot, rootFolders, rootsAbove, storesUnder, tagOf } from '../roots.js';
+import {
+  findGlobRootError,
+  isOddRoot,
+  nestOf,
+  normalizeRoot,
+  rootFolders,
+  rootsAbove,
+  storesUnder,
+  tagOf,
+} from '../roots.js';
 import type { Scope } from '../scope.js';
 import { forgetText } from '../search.js';
 import { purgeAllViews } from '../views/view-cache.js';
@@ -23,8 +32,10 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
   if (!root) throw new AfsError('invalid_path', 'Name the directory to erase. To erase everything, erase the tenant.');
   const tenant = withoutMounts(scope);
   const state = stateOf(scope);
+  const spellings = spellingsOf(input, root);
+  const mistake = await findMistake(tenant, root, spellings, options);
   try {
-    for (const spelling of spellingsOf(input, root)) await tenant.store.purgeAll(prefixOf(spelling), options);
+    for (const spelling of spellings) await tenant.store.purgeAll(prefixOf(spelling), options);
     for await (const folder of rootFolders(state, nestOf(root), options.signal)) await unlist(state, folder, options);
     await state.purgeAll(nestOf(root), options);
     scope.recent?.roots?.clear();
@@ -39,7 +50,32 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
     const message = `Not all that lies under ${quote(root)} is gone yet. Send the same request again to go on.`;
     throw new AfsError('outcome_unknown', message, { cause });
   }
+  // It is thrown last, since an erase that was cut short may have left nothing but cached text.
+  if (mistake) throw mistake;
   return root;
+}
+
+/** The refusal of a glob, a quoted name or a file. A directory of just that name which has stored something is no mistake. */
+async function findMistake(tenant: Scope, root: string, spellings: string[], options: CallOptions) {
+  const { store } = tenant;
+  const isFile = (await Promise.all(spellings.map((key) => store.head(key, options)))).some(Boolean);
+  if (!isFile && !isOddRoot(root)) return undefined;
+
+  const hasKeys = async (place: ObjectStore, prefix: string) =>
+    (await place.list({ prefix, limit: 1, ...options })).objects.length > 0;
+  if (await hasKeys(stateOf(tenant), nestOf(root))) return undefined;
+  for (const prefix of spellings.map(prefixOf)) {
+    if ((await hasKeys(store, prefix)) || (await store.oldVersions(prefix, options)).count > 0) return undefined;
+  }
+  if (isFile) {
+    const advice = 'To remove a file with its versions, purge it.';
+    return new AfsError('conflict', `A root must be a directory, and ${quote(root)} is a file. ${advice}`);
+  }
+  const advice = 'Give one directory, with no wildcards, braces or quotes.';
+  return (
+    findGlobRootError(root, 'Give one directory.') ??
+    new AfsError('invalid_request', `Nothing is stored under a directory named ${quote(root)}. ${advice}`)
+  );
 }
 
 /** Takes the change sets of one root out of the tenant's list. */
