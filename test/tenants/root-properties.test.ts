@@ -63,6 +63,8 @@ const REQUESTS: Record<string, Request> = {
 const READABLE = ['files/library/public/', 'control/'];
 const WRITABLE = [
   'files/acme/users/ann/',
+  // The whole tenant shares its locks, since work under a root can overlap with work from above.
+  'state/acme/locks/',
   ...['state', 'cache'].map((kind) => `${kind}/acme/${folderOf('users/ann')}`),
   `cache/library/${folderOf('public')}`,
 ];
