@@ -25,7 +25,7 @@ interface EqualRequests {
   changed?: Entry;
 }
 
-export const equalRequests = new RecordKind<EqualRequests>('equal requests', 1, 'receipt');
+const equalRequests = new RecordKind<EqualRequests>('equal requests', 1, 'receipt');
 
 /** OpenAI's SDKs try three times, and wait up to ten minutes each time. */
 const RETRY_WINDOW_MS = 30 * 60_000;
