@@ -19,11 +19,13 @@ export interface Faults {
   outage: number;
   /** An instance dies. Of its calls under way, some still land. */
   crash: number;
+  /** The same, as a share of the writes to files, where a crash matters most. */
+  crashAtWrite: number;
   /** The service's answer never reaches the client. */
   lostAnswer: number;
 }
 
-export const NO_FAULTS: Faults = { slowCall: 0, lostWrite: 0, outage: 0, crash: 0, lostAnswer: 0 };
+export const NO_FAULTS: Faults = { slowCall: 0, lostWrite: 0, outage: 0, crash: 0, crashAtWrite: 0, lostAnswer: 0 };
 
 const config = readConfig({
   AFS_STORAGE: 'memory:',
@@ -91,7 +93,8 @@ export class Cluster {
     const key = args[0].prefix ?? args[0];
     const suffer = (what: string) => ledger.noteFault(request, `${instance.name} ${what} at ${method} ${key}`);
     if (instance.isDead) return never();
-    if (dice.chance(faults.crash)) {
+    const isWrite = method === 'put' || method === 'delete';
+    if (dice.chance(isWrite && key.startsWith('files/') ? faults.crashAtWrite : faults.crash)) {
       suffer('dies');
       instance.isDead = true;
       // The platform reports the death once the calls that are under way have arrived or been lost.
@@ -106,7 +109,7 @@ export class Cluster {
       suffer('is cut off');
       throw new AfsError('unavailable', 'Storage did not answer.');
     }
-    const isLost = (method === 'put' || method === 'delete') && dice.chance(faults.lostWrite);
+    const isLost = isWrite && dice.chance(faults.lostWrite);
     const outcome = isLost && dice.chance(0.4) ? [] : await Promise.allSettled([this.apply(request, method, args)]);
     await this.travel();
     if (instance.isDead) return never();

@@ -19,7 +19,8 @@ function pickFaults({ dice }: World): Faults {
     slowCall: dice.pick([0, 0.01, 0.05]),
     lostWrite: dice.pick([0, 0, 0.02, 0.1]),
     outage: dice.pick([0, 0, 0.001, 0.004]),
-    crash: dice.pick([0, 0.002, 0.01]),
+    crash: dice.pick([0, 0, 0.002, 0.01]),
+    crashAtWrite: dice.pick([0, 0.02, 0.1, 0.2]),
     lostAnswer: dice.pick([0, 0.05]),
   };
 }

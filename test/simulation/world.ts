@@ -106,7 +106,12 @@ export class World {
 
   /** Most waits are short. Some leave time for others to do a good deal. */
   pause(): Promise<void> {
-    return after(this.dice.chance(0.3) ? this.dice.between(500, 40_000) : this.dice.between(0, 200));
+    const longest = this.dice.weighted([
+      [6, 200],
+      [3, 40_000],
+      [1, 400_000],
+    ]);
+    return after(this.dice.between(0, longest));
   }
 
   checkPrivacy(user: User, json: string, where: string): void {
