@@ -56,6 +56,16 @@ export async function commitWrite(
   plan: WritePlan,
   options: WriteOptions,
 ): Promise<WriteAnswer> {
+  return (await commitOrReplay(scope, target, plan, options)).answer;
+}
+
+/** As `commitWrite`. `replayed` says that an earlier run of the operation had made the write. */
+export async function commitOrReplay(
+  scope: Scope,
+  target: Target,
+  plan: WritePlan,
+  options: WriteOptions,
+): Promise<{ answer: WriteAnswer; replayed?: boolean }> {
   const key = await keyFor(scope, target, options);
   const journal = plan.job?.journal ?? new Journal(scope, key, plan.move, options);
   let nameIsFree = plan.job !== undefined;
@@ -84,7 +94,8 @@ export async function commitWrite(
   await journal.confirm(outcome);
   // An ETag is a hash of the whole file, and an append keeps content that the caller may not be allowed to read.
   const hidden = plan.kind === 'append' && !scope.policy.allows('read', target.path) && { etag: undefined };
-  return { path: target.path, ...outcome.written, ...hidden, created: outcome.replayed ? undefined : created };
+  const { written, replayed } = outcome;
+  return { answer: { path: target.path, ...written, ...hidden, created: replayed ? undefined : created }, replayed };
 }
 
 /** False if there was no file, or the plan left it alone. */

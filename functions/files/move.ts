@@ -3,7 +3,7 @@ import { AfsError, ignoring, isAfsError } from '../core/errors.js';
 import { quote } from '../core/quote.js';
 import { type OpenObject, openObject } from '../storage/bodies.js';
 import { markOf } from '../storage/write-trail.js';
-import { type Current, commitDelete, commitWrite } from './commit.js';
+import { type Current, commitDelete, commitOrReplay, commitWrite, type WritePlan } from './commit.js';
 import { withdrawCopy } from './leftovers.js';
 import { asCopied, asMoved, isLeftover, isMovedFrom } from './lineage.js';
 import { claimTransfer } from './locks/claims.js';
@@ -28,7 +28,7 @@ export function moveFile(
 ): Promise<WriteAnswer | undefined> {
   const [source, target] = [admit(scope, from, 'write', 'read'), admit(scope, to, 'write')];
   const claims = claimTransfer(scope, { kind: 'move', from: source.path, to: target.path }, options.changeSet);
-  const lock = { claims, owner: options.operation?.id, isFileMove: true };
+  const lock = { claims, owner: options.operation?.id };
   return withLock(scope, lock, options, (locked) => new FileMove(locked, source, target, options).run());
 }
 
@@ -99,20 +99,10 @@ class FileMove {
     return asMoved(original);
   }
 
-  private async write(contentFor: (current: Current | null) => ReturnType<FileMove['contentFor']>, mark?: string) {
-    let replayed = true;
-    const change = (current: Current | null) => {
-      replayed = false;
-      return contentFor(current);
-    };
-    const plan = {
-      kind: 'overwrite',
-      change,
-      step: String(this.steps++),
-      move: { from: this.source.path, mark },
-    } as const;
-    const answer = await commitWrite(this.scope, this.target, plan, this.options);
-    return { answer, replayed };
+  private write(change: WritePlan['change'], mark?: string) {
+    const move = { from: this.source.path, mark };
+    const plan = { kind: 'overwrite', change, step: String(this.steps++), move } as const;
+    return commitOrReplay(this.scope, this.target, plan, this.options);
   }
 
   /** A move that is refused after its copy has landed takes the copy back. After a failure of storage, it stays for the retry. */
@@ -121,7 +111,7 @@ class FileMove {
     if (!this.copy || options.dryRun || isAfsError(error, 'outcome_unknown')) throw error;
     const withdraw = async () => {
       const keys = { source: await keyFor(scope, source, options), target: await keyFor(scope, target, options) };
-      return withdrawCopy(scope, keys, options);
+      return withdrawCopy(scope, { ...keys, isOwn: ({ etag }) => etag === this.copy?.etag }, options);
     };
     const isWithdrawn = !isAfsError(error, 'unavailable') && (await withdraw().catch(ignoring()));
     if (isWithdrawn || !isAfsError(error)) throw error;

@@ -3,6 +3,7 @@ import { AfsError } from '../core/errors.js';
 import { quote } from '../core/quote.js';
 import { compileBan, compileGrant, reachesInto } from './globs/rule-globs.js';
 import type { PathTest } from './globs.js';
+import { withoutSpareSuffix } from './spare-names.js';
 
 export type Access = 'read' | 'write';
 
@@ -99,8 +100,12 @@ export class Policy {
       if (orWithin && granted[access].some((glob) => reachesInto(glob, path))) return true;
       return grants[access]?.some(matches) ?? true;
     };
+    const allows: typeof passes = (access, path, orWithin) => {
+      const original = withoutSpareSuffix(path);
+      return passes(access, path, orWithin) && (original === path || passes(access, original, orWithin));
+    };
     return this.narrow(
-      (access, path, orWithin) => (passes(access, path, orWithin) ? undefined : `this key may not ${access} it`),
+      (access, path, orWithin) => (allows(access, path, orWithin) ? undefined : `this key may not ${access} it`),
       read !== undefined || deny.length > 0,
       (['read', 'write'] as const).filter((access) => grants[access]?.length === 0 || banned[access].includes('**')),
     );

@@ -96,6 +96,10 @@ const LOCK_FOLDER = '.afs-locks/';
 
 const withoutLocks = (store: ObjectStore): ObjectStore => ({
   ...viewOf(store),
+  put: async (key, ...rest) => {
+    if (!`${key}/`.startsWith(LOCK_FOLDER)) return store.put(key, ...rest);
+    throw new AfsError('invalid_path', `"${LOCK_FOLDER}" is the store's own folder. Choose another name.`);
+  },
   list: async (options) => {
     const { objects, prefixes, next } = await store.list(options);
     const isShown = (key: string) => !key.startsWith(LOCK_FOLDER);

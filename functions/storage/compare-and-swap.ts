@@ -22,6 +22,8 @@ import {
  */
 export interface Operation {
   readonly id: string;
+  /** A lock keeps its runs apart, so no twin is running. */
+  readonly runsAlone?: boolean;
   /** Stores what the key held before this write was first tried. If an earlier run stored that, gives it instead. */
   anchor(writeId: string, base: Base, options: CallOptions): Promise<Base | undefined>;
 }
@@ -57,6 +59,13 @@ export interface Swapped {
 export interface Attempt {
   writeId: string;
   signal: AbortSignal;
+}
+
+/** The cause of an `outcome_unknown` that no repeat will settle. */
+export class TraceLostError extends AfsError {
+  constructor() {
+    super('outcome_unknown', 'The key has changed too much to tell.');
+  }
 }
 
 type Send = () => Promise<Partial<Written>>;
@@ -170,7 +179,7 @@ async function attemptUntilSettled<T extends ObjectHead>(
     for (let round = 0; ; round++) {
       if (doubt) {
         const verdict = await didLand({ store, key, writeId, base: doubt, current, signal });
-        if (verdict === 'unknown') throw new AfsError('outcome_unknown', 'The key has changed too much to tell.');
+        if (verdict === 'unknown') throw new TraceLostError();
         if (verdict === 'landed') {
           const written = current && trailOf(current)[0] === writeId ? current : undefined;
           return { applied: true, replayed: !unsure, written: written && pickWritten(written) };
@@ -190,7 +199,7 @@ async function attemptUntilSettled<T extends ObjectHead>(
         if (isAfsError(error, 'outcome_unknown')) inFlight = current?.etag ?? null;
         if (!refused) [unsure, failures, lastFailure] = [true, failures + 1, error];
         // A refusal may be the work of our own unanswered request, or of a twin run of the same operation.
-        if (!refused || inFlight !== undefined || operation) doubt = baseOf(current);
+        if (!refused || inFlight !== undefined || (operation && !operation.runsAlone)) doubt = baseOf(current);
       }
       await backOff(round, signal, 10, 500);
       current = await read(signal);

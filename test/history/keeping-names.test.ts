@@ -2,9 +2,11 @@ import { describe, expect, it } from 'vitest';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { storedOperation } from '../../functions/storage/records.js';
 import { tenantStores } from '../../functions/tenants/layout.js';
+import { gate } from '../agent/chat-service.js';
 import { dyingAtFile, elsewhere } from '../jobs/job-setup.js';
 import { filesIn, intercepted } from '../support/backends.js';
 import { treeOf } from '../support/operations.js';
+import { openService } from '../support/service.js';
 
 /* An undo never takes the last name from content that its set did not make. */
 
@@ -64,7 +66,7 @@ it('leaves no spare copy when somebody edits a file just before a swap is undone
   for (const move of ['a t', 'b a', 't b']) await files.move(...move.split(' '), inSet);
   let isRaced = false;
   const raced = intercepted(root, async ({ method, key }, proceed) => {
-    if (method === 'put' && key.startsWith('files/t/undo-') && !isRaced) {
+    if (method === 'put' && key.includes('.undo-') && !isRaced) {
       isRaced = true;
       for (const path of ['a', 'b']) await files.append(path, 'more\n');
     }
@@ -73,6 +75,53 @@ it('leaves no spare copy when somebody edits a file just before a swap is undone
   await (await filesIn(raced).history()).undo('set');
   expect(await contentsOf(files)).toEqual({ a: 'A\nmore\n', b: 'B\nmore\n' });
 });
+
+it("hides a swap's spare copies by the files' rules, takes no room for them, and leaves no version of them", async () => {
+  const root = new MemoryObjectStore();
+  const held = gate();
+  const store = intercepted(root, async ({ method, key }, proceed) => {
+    if (method === 'purge' && key.includes('.undo-')) await held.pass(undefined);
+    return proceed();
+  });
+  const { admin } = await openService({ store });
+  const api = await admin.tenant('t', { storageQuotaBytes: 1000 });
+  const narrow = await admin.issue('t', { deny: ['a.md', 'b.md'] });
+  for (const name of ['a', 'b']) await api.write(`${name}.md`, name.repeat(300));
+  for (const [from, to] of [
+    ['a.md', 't'],
+    ['b.md', 'a.md'],
+    ['t', 'b.md'],
+  ])
+    await api.post('/v1/move', { from, to }, { 'x-change-set': 'set' });
+  const undoing = api.post('/v1/changes/set/undo');
+  await held.reached;
+  const [spare] = (await api.paths()).filter((path) => path.includes('.undo-'));
+  expect([await narrow.paths(), (await narrow.read(spare)).code]).toEqual([[], 'forbidden']);
+  held.open();
+  expect((await undoing).status).toBe(200);
+  expect((await root.listDeleted({ prefix: 'files/t/' })).objects.map(({ key }) => key)).toEqual(['files/t/t']);
+});
+
+it('does not take the original for its copy, after another program has moved it over that', async () => {
+  const { root, files, history } = await withFiles({ a: 'A' });
+  await files.copy('a', 'b', inSet);
+  await root.put('files/t/b', Buffer.from('A'), { kind: 'overwrite' });
+  await root.delete('files/t/a');
+  await expect(history.undo('set')).rejects.toMatchObject({ code: 'conflict' });
+  expect(await contentsOf(files)).toEqual({ b: 'A' });
+});
+
+it.each(['move', 'copy'])(
+  'takes an edit out of a file that was saved since by a %s of a working copy',
+  async (kind) => {
+    const { files, history } = await withFiles({ a: 'one\ntwo\nthree\n' });
+    await files.write('a', 'ONE\ntwo\nthree\n', inSet);
+    await files.write('a.tmp', 'ONE\ntwo\nTHREE\n');
+    await files[kind]('a.tmp', 'a', { overwrite: true });
+    await history.undo('set');
+    expect(await files.readText('a')).toBe('one\ntwo\nTHREE\n');
+  },
+);
 
 it('does not take the original for its copy, after it was moved over that', async () => {
   const { files, history } = await withFiles({ 'a/1': 'A' });

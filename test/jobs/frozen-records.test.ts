@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { summaries } from '../../functions/files/history/landed-writes.js';
 import { drafts } from '../../functions/files/history/undo-check.js';
+import { jobPlans } from '../../functions/files/jobs/job-store.js';
 import { lockRecords } from '../../functions/files/locks/lock-entry.js';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { storedOperation } from '../../functions/storage/records.js';
@@ -43,7 +44,7 @@ it("reads a set's summary and an undo's draft of format 1", () => {
   expect(drafts.decode(stored(draft))).toMatchObject({ groups: 1, files: [{ key: 'f0', action: 'restore' }] });
 });
 
-/** A folder in which the undo of a swap died with its locks held and its spare copies made, after another undo had ended. */
+/** A folder in which the undo of a swap died with its lock held and its spare copies made, after another undo had ended. */
 function stoppedUndo() {
   const folder = scratchFolder();
   restoreFolder(sample('stopped-undo-format-2'), folder);
@@ -51,13 +52,23 @@ function stoppedUndo() {
   return { files: filesIn(root), state: tenantStores(root, 't').state };
 }
 
-it('goes on with an undo of format 2, clears its locks, and redoes it', async () => {
+it('goes on with an undo of format 2, clears its lock, and redoes it', async () => {
   const { files, state } = stoppedUndo();
   const { objects } = await state.list({ prefix: 'locks/' });
   const locks = await Promise.all(objects.map(({ key }) => lockRecords.read(state, key)));
-  expect(locks.map(({ claims }) => claims.length).sort()).toEqual([2, 3]);
+  expect(locks.map(({ claims }) => claims.length)).toEqual([5]);
   for (const [at, { key }] of objects.entries())
     await lockRecords.overwrite(state, key, { ...locks[at], expiresAt: 0 });
+
+  // No copy of a folder keeps a file's ETag, so the plan is given the one that `b` has here.
+  const { etag } = await files.stat('b');
+  for (const { key } of (await state.list({ prefix: 'receipts/jobs/' })).objects.filter(({ key }) =>
+    key.includes('plan-'),
+  )) {
+    const withEtag = (step) =>
+      step.put?.key === 'b' ? { ...step, put: { ...step.put, over: { ...step.put.over, etag } } } : step;
+    await jobPlans.update(state, key, (plan) => ({ ...plan, steps: plan.steps.map(withEtag) }));
+  }
 
   const history = await files.history();
   const { id } = await history.undo('swap');

@@ -49,7 +49,7 @@ describe('while a move is running', () => {
     const waiting = gate();
     let looks = 0;
     const watched = intercepted(root, ({ method, key }, proceed) => {
-      if (method === 'list' && key.includes('/locks/') && ++looks === 3) waiting.pass(undefined);
+      if (method === 'get' && key.includes('/locks/') && ++looks === 6) waiting.pass(undefined);
       return proceed();
     });
     const second = rival(filesIn(watched));
@@ -87,6 +87,34 @@ it("locks a root's files against the tenant's own key", async () => {
   await expect(filesIn(root).deleteDirectoryTree('users', atOnce)).rejects.toMatchObject({ code: 'conflict' });
   open();
   expect((await moving).json).toEqual({ files: 1 });
+});
+
+it('serves those that wait in the order they came, so that a stream of moves starves no job', async () => {
+  const { root, moving, open } = await runningMove();
+  const order: string[] = [];
+  const queue = async (name: string, work) => {
+    const ticketed = gate();
+    let puts = 0;
+    const watched = intercepted(root, ({ method, key }, proceed) =>
+      proceed().finally(
+        () => void (method === 'put' && key.includes('/locks/') && ++puts === 2 && ticketed.pass(undefined)),
+      ),
+    );
+    const done = work(filesIn(watched)).then(() => order.push(name));
+    await ticketed.reached;
+    return { done };
+  };
+  const waiting = [
+    await queue('copy', (files) => files.copy('b/', 'd')),
+    await queue('move', (files) => files.move('b/1', 'e')),
+    await queue('delete', (files) => files.deleteDirectoryTree('b')),
+  ];
+  open();
+  await Promise.all([moving, ...waiting.map(({ done }) => done)]);
+  expect([order, await pathsOf(root)]).toEqual([
+    ['copy', 'move', 'delete'],
+    ['c/1', 'd/1', 'd/2', 'e'],
+  ]);
 });
 
 it('lets one of many moves of one file win, so that a move can claim a piece of work', async () => {
@@ -155,5 +183,7 @@ it.each(libraries)('two stores of the library over %s take turns, and show no lo
     expect((await second.files.list()).entries.map(({ path }) => path)).toEqual(['a', 'b']);
   };
   await first.files.move('a', 'b', { overwrite: true, inspect });
+  if (first instanceof S3AgentFileStore)
+    await expect(first.writeFile('.afs-locks/note', 'x')).rejects.toMatchObject({ code: 'invalid_path' });
   expect(await second.listFiles('', { recursive: true })).toEqual(['b/1']);
 });

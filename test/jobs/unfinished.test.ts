@@ -1,10 +1,13 @@
+import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { AfsError } from '../../functions/core/errors.js';
 import { risingTime } from '../../functions/files/history/change-records.js';
+import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { storedOperation } from '../../functions/storage/records.js';
 import { tenantStores } from '../../functions/tenants/layout.js';
-import { backends, filesIn, intercepted } from '../support/backends.js';
+import { backends, filesIn, intercepted, scratchFolder } from '../support/backends.js';
 import { treeOf } from '../support/operations.js';
 import { dyingAtFile, elsewhere, fill, namesIn } from './job-setup.js';
 
@@ -35,7 +38,7 @@ describe.each(backends)('on $name', ({ open }) => {
     expect(await contentsOf(root)).toEqual(moved(12));
   });
 
-  it('a copy that is sent again with no key copies what is missing or differs, and no more', async () => {
+  it('a copy that is sent again with no key copies what is missing, and names what differs', async () => {
     const root = await open();
     await fill(root, namesIn('a', 3));
     const dying = filesIn(dyingAtFile(root, ({ key }) => key.endsWith('b/00002')));
@@ -43,11 +46,9 @@ describe.each(backends)('on $name', ({ open }) => {
     const files = filesIn(root);
     await files.write('b/00000', 'a/00000');
     await files.write('b/00001', 'a/xxxxx');
-    await expect(files.copy('a', 'b')).rejects.toMatchObject({ code: 'already_exists' });
-    await files.delete('b/00001');
     const { versionId } = await files.stat('b/00000');
-    expect(await files.copy('a', 'b')).toEqual({ path: 'b', files: 3 });
-    expect(await contentsOf(root)).toMatchObject(moved(3));
+    expect(await files.copy('a', 'b')).toEqual({ path: 'b', files: 2, skipped: ['a/00001'] });
+    expect(await contentsOf(root)).toMatchObject({ ...moved(3), 'b/00001': 'a/xxxxx' });
     expect((await files.stat('b/00000')).versionId).toBe(versionId);
     await expect(files.copy('a', 'b')).rejects.toMatchObject({ code: 'already_exists' });
   });
@@ -68,6 +69,31 @@ describe.each(backends)('on $name', ({ open }) => {
     await (await files.history()).undo('set');
     expect(await contentsOf(root)).toEqual({ ...before, 'a/1': 'a/1!' });
   });
+});
+
+it('leaves no stale copy when another program writes a file as it moves', async () => {
+  const folder = scratchFolder();
+  const root = new DiskObjectStore(folder);
+  mkdirSync(join(folder, 'files/t/a'), { recursive: true });
+  for (const name of ['1', '2']) writeFileSync(join(folder, 'files/t/a', name), name);
+  const raced = intercepted(root, async ({ method, key }, proceed) => {
+    if (method === 'delete' && key === 'files/t/a/1') appendFileSync(join(folder, key), '!');
+    return proceed();
+  });
+  expect(await filesIn(raced).move('a', 'b')).toMatchObject({ files: 1, skipped: ['a/1'] });
+  expect((await filesIn(root).move('a', 'b')).files).toBe(1);
+  expect(await contentsOf(root)).toEqual({ 'b/1': '1!', 'b/2': '2' });
+});
+
+it('keeps the copy of a skipped file where the store has not kept what it replaced', async () => {
+  const root = new MemoryObjectStore({ versioned: () => false });
+  await fill(root, ['a/1', 'b/1']);
+  const raced = intercepted(root, async ({ method, key }, proceed) => {
+    if (method === 'delete' && key === 'files/t/a/1') await filesIn(elsewhere(root)).append('a/1', '!');
+    return proceed();
+  });
+  expect((await filesIn(raced).move('a', 'b', { overwrite: true })).skipped).toEqual(['a/1']);
+  expect(await contentsOf(root)).toEqual({ 'a/1': 'a/1!', 'b/1': 'a/1' });
 });
 
 it('copies all 400 files again after a copy stopped at 250 and its target was deleted', async () => {

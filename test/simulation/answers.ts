@@ -28,9 +28,9 @@ export function checkOutcome(ledger: Ledger, request: Request, outcome: Outcome)
   const { intent } = operation;
   const { error } = outcome;
   if (error) {
-    // An undo may meet a conflict part way, and says so.
+    // Only a retry's refusal says nothing of earlier tries. An undo may meet a conflict part way, and says so.
     const mayHaveWritten =
-      operation.hadFault || error.code === 'outcome_unknown' || /during the undo/.test(error.message);
+      operation.requests > 1 || error.code === 'outcome_unknown' || /during the undo/.test(error.message);
     const written = standingWrites(operation).map((write) => write.key);
     ledger.check(mayHaveWritten || written.length === 0, `untrue: ${name} was refused, but changed ${written}`);
     if (intent.kind === 'move' && error.code === 'already_exists') checkObstacle(ledger, request, error.message);
@@ -40,10 +40,26 @@ export function checkOutcome(ledger: Ledger, request: Request, outcome: Outcome)
     const times = ledger.withoutInevitableRepeats(operation.writes).length;
     ledger.check(times === 1, `${times ? 'doubled' : 'lost'}: ${name} succeeded, and was applied ${times} times`);
   }
+  if (['move', 'copy', 'removeTree'].includes(intent.kind)) checkNothingLeftOut(ledger, operation, outcome);
   if (intent.kind === 'move') checkMove(ledger, operation, outcome);
   if (intent.kind === 'copy') checkCopy(ledger, operation, outcome);
   if (intent.kind === 'removeTree') checkRemoval(ledger, operation, outcome);
   if (intent.kind === 'undo') checkUndo(ledger, request, outcome);
+}
+
+/** Each file that was in the source all along has been dealt with, or is named as skipped. */
+function checkNothingLeftOut(ledger: Ledger, operation: Operation, { skipped }: Outcome): void {
+  const { name, intent, startedAt } = operation;
+  // A path that is a file is taken as that, even if it is a directory too.
+  const isFile = ledger.writes.some(({ key }) => key === intent.path);
+  for (const { key, at, after } of ledger.files.values()) {
+    if (at > startedAt || skipped.includes(key) || !(isFile ? key === intent.path : isWithin(key, intent.path)))
+      continue;
+    const target = intent.to + key.slice(intent.path.length);
+    const wasCopied =
+      intent.kind === 'copy' && ledger.writes.some((write) => write.key === target && isSame(write.after, after));
+    ledger.check(wasCopied, `untrue: ${name} succeeded, and left out ${key}`);
+  }
 }
 
 /** The untouched copy that an earlier try left behind must not stop a move, even if its source has been edited since. */
@@ -122,6 +138,7 @@ function checkRemoval(ledger: Ledger, operation: Operation, { files }: Outcome):
 
 function checkUndo(ledger: Ledger, request: Request, { undone }: Outcome): void {
   const { name, operation } = request;
+  checkAllUndone(ledger, operation);
   const changed = undone.filter(({ action }) => action !== 'keep').map(({ key }) => key);
   for (const write of standingWrites(operation).filter((write) => write.request === request))
     ledger.check(changed.includes(write.key), `untrue: ${name} changed ${write.key}, and did not say so`);
@@ -130,5 +147,25 @@ function checkUndo(ledger: Ledger, request: Request, { undone }: Outcome): void 
     const { undoneKeys, undoneAt } = operation.family;
     const wasChanged = undoneKeys.has(key) || ledger.writeAfter(undoneAt, key, (write) => !write.after);
     ledger.check(wasChanged, `untrue: ${name} says that it changed ${key}, and no undo has`);
+  }
+}
+
+/** After a set's first undo, its files are as they were before it, if nobody else has touched any of them. */
+function checkAllUndone(ledger: Ledger, operation: Operation): void {
+  const { name, intent, family, startedAt } = operation;
+  const own = ledger.writes.filter(
+    ({ request }) => request.operation.family === family && request.operation !== operation,
+  );
+  const isSettled = ({ at, kind, request }: Write) => at < startedAt && kind !== 'undo' && !request.operation.hadFault;
+  if (intent.path !== family.ids[0] || own.length === 0 || !own.every(isSettled)) return;
+  const keys = new Set(own.map(({ key }) => key));
+  const isForeign = (write: Write) => !own.includes(write) && write.request.operation !== operation;
+  if ([...keys].some((key) => ledger.writeAfter(own[0].at, key, isForeign))) return;
+  for (const key of keys) {
+    const { before } = own.find((write) => write.key === key);
+    ledger.check(
+      isSame(ledger.files.get(key)?.after, before),
+      `untrue: ${name} succeeded, and did not put back ${key}`,
+    );
   }
 }

@@ -15,7 +15,7 @@ export async function changeFiles(world: World, user: User, wish = makeWish(worl
   const { dice } = world;
   const { intent, tool, route } = wish;
   const call: Call = route && (!tool || dice.chance(0.6)) ? route : (api, headers) => api.tool(...tool, headers);
-  if (intent.kind === 'purge' || dice.chance(0.3)) return perform(world, user, intent, call);
+  if (intent.kind === 'purge' || dice.chance(0.3)) return void (await perform(world, user, intent, call));
 
   const sets = user.families.filter(({ ids }) => ids[0]?.startsWith('set-'));
   let family = dice.chance(0.5) ? dice.pick(sets.slice(-2)) : undefined;
@@ -24,19 +24,16 @@ export async function changeFiles(world: World, user: User, wish = makeWish(worl
     family.ids.push(`set-${sets.length}`);
     user.families.push(family);
   }
-  await perform(
-    world,
-    user,
-    intent,
-    (api, headers) => call(api, { ...headers, 'x-change-set': family.ids[0] }),
-    family,
-  );
+  const wentWrong = await perform(world, user, intent, call, family);
+  // People undo what has given them trouble.
+  if (wentWrong && dice.chance(0.4)) await world.pause().then(() => undo(world, user, family));
 }
 
 /** Undoes a recent change set or turn, which may still be running, or redoes one that was undone. */
-export async function undo(world: World, user: User): Promise<void> {
+export async function undo(world: World, user: User, chosen?: Family): Promise<void> {
   const { dice } = world;
-  const family = dice.pick(user.families.filter(({ ids }) => ids.length > 0).slice(dice.chance(0.7) ? -2 : -8));
+  const family =
+    chosen ?? dice.pick(user.families.filter(({ ids }) => ids.length > 0).slice(dice.chance(0.7) ? -2 : -8));
   if (!family) return changeFiles(world, user);
   family.undoneAt ??= world.ledger.now;
   const depth = dice.chance(0.7) ? family.ids.length - 1 : dice.between(0, family.ids.length - 1);
@@ -48,6 +45,7 @@ export async function undo(world: World, user: User): Promise<void> {
   await perform(world, user, { kind: 'undo', path: family.ids[depth] }, call, family, depth % 2 ? 'redo' : 'undo');
 }
 
+/** Sends a wish as a client would, with or without a key. It gives true if something went wrong on the way. */
 async function perform(
   world: World,
   user: User,
@@ -59,8 +57,9 @@ async function perform(
   const { dice, ledger } = world;
   const isKeyed = dice.chance(0.5);
   const description = `${user.name}'s ${isKeyed ? 'keyed ' : ''}${JSON.stringify(intent)} in ${family?.ids[0] ?? 'no set'}`;
+  const inSet = family && intent.kind !== 'undo' ? { 'x-change-set': family.ids[0] } : {};
   if (isKeyed) {
-    const headers = { 'idempotency-key': `key-${++user.keysUsed}` };
+    const headers = { ...inSet, 'idempotency-key': `key-${++user.keysUsed}` };
     const operation = world.begin(description, intent, family);
     // A client that gives up waiting sends its retry while the first try still runs.
     const twin = dice.chance(0.1) && world.send(user, world.request(operation), (api) => call(api, headers));
@@ -68,15 +67,21 @@ async function perform(
     const last = await world.sendUntilAnswered(user, operation, (api) => call(api, headers));
     await twin;
     if (last) checkOutcome(ledger, last.request, outcomeOf(user, last.answer));
-    return world.countEnding(kind, endingOf(last?.answer));
+    world.countEnding(kind, endingOf(last?.answer));
+    return operation.hadFault;
   }
   for (let tries = 1; ; tries++) {
     const request = world.request(world.begin(description, intent, family));
-    const answer = await world.send(user, request, (api) => call(api, {}));
+    const answer = await world.send(user, request, (api) => call(api, inSet));
     if (answer) checkOutcome(ledger, request, outcomeOf(user, answer));
-    if ((answer && answer.status !== 503) || !REPEATED.includes(intent.kind) || tries === 4 || dice.chance(0.2))
-      return world.countEnding(kind, endingOf(answer));
+    if ((answer && answer.status !== 503) || !REPEATED.includes(intent.kind) || tries === 4 || dice.chance(0.2)) {
+      world.countEnding(kind, endingOf(answer));
+      return tries > 1 || request.operation.hadFault;
+    }
     await world.pause();
+    // The repeat is sometimes made by hand, outside the change set.
+    if (family && intent.kind === 'move' && dice.chance(0.3))
+      return perform(world, user, intent, call).then(() => true);
   }
 }
 

@@ -13,8 +13,7 @@ export const WITHOUT: Record<string, Patch[]> = {
     [`${FILES}/locks/claims.ts`, 'to === undefined ? []', 'true ? []'],
   ],
   'the lock that an undo takes': [
-    [`${FILES}/history/undo.ts`, 'claims: sets', 'claims: []'],
-    [`${FILES}/history/undo.ts`, 'claims: claimPaths(scope, paths)', 'claims: []'],
+    [`${FILES}/history/undo.ts`, 'await withLock(scope, lock,', 'await withLock(scope, { claims: [] },'],
   ],
   'a new plan for a job with no key': [
     [`${FILES}/jobs/directory-job.ts`, 'state && operation ?', 'state && (operation || !state.finished) ?'],
@@ -23,9 +22,7 @@ export const WITHOUT: Record<string, Patch[]> = {
     [`${FILES}/jobs/run-step.ts`, 'if (!keptAt || this.written.has(keptAt.key)) return true;', 'return true;'],
   ],
   "a file move's look at the target when it is retried": [[`${FILES}/move.ts`, 'if (!replayed) return;', 'return;']],
-  'taking back a stale copy': [
-    [`${FILES}/jobs/run-step.ts`, 'if (put) await withdrawCopy', 'if (false) await withdrawCopy'],
-  ],
+  'taking back a stale copy': [[`${FILES}/jobs/run-step.ts`, 'if (put && !put.reverts) {', 'if (false) {']],
   'finishing a half-made move': [[`${FILES}/jobs/directory-plan.ts`, 'isLeftover(target, source)', 'false']],
   "an undo's look at the source of a half-made move": [
     [`${FILES}/history/reversal.ts`, 'of this.halfMoves) await', 'of []) await'],

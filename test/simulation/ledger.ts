@@ -42,6 +42,7 @@ export interface Operation {
   family: Family;
   startedAt: number;
   writes: Write[];
+  requests: number;
   /** Something went wrong for one of its requests. */
   hadFault?: boolean;
   /** When the user was shown what they then approved. */

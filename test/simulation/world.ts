@@ -73,10 +73,11 @@ export class World {
   begin(description: string, intent: Intent, family = new Family()): Operation {
     const name = `#${++this.count}`;
     this.ledger.trace(`${name} is ${description}`);
-    return { name, intent, family, startedAt: this.ledger.now, writes: [] };
+    return { name, intent, family, startedAt: this.ledger.now, writes: [], requests: 0 };
   }
 
   request(operation: Operation): Request {
+    operation.requests++;
     return { name: operation.name, operation, startedAt: this.ledger.now };
   }
 

@@ -1,7 +1,7 @@
 import { ignoring, isAfsError } from '../../core/errors.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import type { Write } from '../jobs/steps.js';
-import { areOtherFiles, isLeftover, isSameFile } from '../lineage.js';
+import { areOtherFiles, hasId, isLeftover, isSameFile } from '../lineage.js';
 import type { VersionRef } from './change-records.js';
 import type { LandedWrite, WritesByFile } from './landed-writes.js';
 import { type Run, runsOf } from './runs.js';
@@ -130,6 +130,15 @@ export class Reverser {
     }
   }
 
+  /**
+   * | What the file holds                              | Becomes                                                    |
+   * |--------------------------------------------------|------------------------------------------------------------|
+   * | What the run left                                | What was there before. After a move, it is carried back    |
+   * | What was there before                            | It stays                                                   |
+   * | Others' work on the file that the run moved here | What was there before, and it is carried back              |
+   * | Others' work on the file that the run wrote      | That work without the run's lines, or else a conflict      |
+   * | Another file, in place of one that the run made  | A conflict, even with the same bytes, which may be its original |
+   */
   private async reverseRun(file: FileWork, run: Run): Promise<void> {
     const { reader } = this;
     const { key, content } = file;
@@ -145,8 +154,10 @@ export class Reverser {
       await Promise.all([before, after].map((version) => version && reader.open(version)));
     }
     const isReplaced = await this.isReplaced(content, after);
-    // Another file may have the same bytes, as when an original is moved over its copy, and is still not the set's to remove.
-    const isAsLeft = (!isReplaced || (await this.isEdit(before, after))) && (await reader.isSame(content, after));
+    const mayBeAnother = isReplaced || (!this.movePuts.has(run.first) && (await this.hasLostId(content, after)));
+    const isEdit = mayBeAnother && (await this.isEdit(before, after));
+    const hasSameBytes = await reader.isSame(content, after);
+    const isAsLeft = hasSameBytes && (!mayBeAnother || isEdit);
     if (!isAsLeft && (await reader.isSame(content, before))) return;
     if (content && file.movedFrom !== undefined && run.first.movedFrom !== undefined && !this.movePuts.has(run.first))
       this.halfMoves.push({ put: run.first, content, movedFrom: file.movedFrom, merged: file.merged });
@@ -158,8 +169,8 @@ export class Reverser {
 
     // Merging half a move would leave others' lines under one name, and take the rest of their file to another.
     const isHalfAMove = run.first.movedFrom !== undefined || this.displaced.has(key);
-    const merged =
-      content && after && !isHalfAMove && !isReplaced && (await reader.takeOut({ before, after }, content));
+    const mayMerge = !isHalfAMove && !hasSameBytes && (!isReplaced || isEdit);
+    const merged = content && after && mayMerge && (await reader.takeOut({ before, after }, content));
     if (merged) Object.assign(file, { content: merged, merged: true });
     else Object.assign(file, { content: before, movedFrom: undefined, merged: false, conflict: true, reset: true });
   }
@@ -168,6 +179,12 @@ export class Reverser {
   private async isReplaced(content: Content | null, after: Content | null): Promise<boolean> {
     if (!content || !after || isSameVersion(content, after)) return false;
     return areOtherFiles(await this.reader.headOf(content), await this.reader.headOf(after));
+  }
+
+  /** Whether another program has written the file since the set wrote `after`, so that it may be another file. */
+  private async hasLostId(content: Content | null, after: Version | null): Promise<boolean> {
+    if (!content || !after || isSameVersion(content, after)) return false;
+    return hasId(await this.reader.headOf(after)) && !hasId(await this.reader.headOf(content));
   }
 
   /** Whether a run changed a file that was there already, and did not make or copy one. */

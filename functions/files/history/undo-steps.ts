@@ -1,6 +1,6 @@
-import { randomId } from '../../core/ids.js';
-import { ancestorsOf, baseName, parentOf, prefixOf } from '../../core/paths.js';
+import { ancestorsOf, isNameable } from '../../core/paths.js';
 import { ANY_STATE, type Step, type Write } from '../jobs/steps.js';
+import { nameSpare } from '../spare-names.js';
 import type { PlannedFile } from './undo-plan.js';
 
 /*
@@ -30,7 +30,7 @@ export function stepsOf(files: PlannedFile[]): Step[] {
   const writes = new Map(files.flatMap((file) => (file.source || file.action === 'delete' ? [[file.key, file]] : [])));
   /** For a name whose content moves, the file that it becomes. */
   const goesTo = new Map(files.flatMap((file) => (file.movedFrom === undefined ? [] : [[file.movedFrom, file]])));
-  const spares = new Map<string, string>();
+  const spares = new Map<string, string | undefined>();
   const waitsOf = ({ key, inTheWay = [] }: PlannedFile): string[] => {
     const destination = spares.has(key) ? undefined : goesTo.get(key);
     return [...inTheWay, ...(destination ? [destination.key] : [])].filter((other) => writes.has(other));
@@ -38,14 +38,18 @@ export function stepsOf(files: PlannedFile[]): Step[] {
   const order = () => assignPhases(new Map([...writes].map(([key, file]) => [key, waitsOf(file)])));
   let phases = order();
   for (const [key, { over }] of writes) {
-    if (over && !phases.has(key) && goesTo.get(key)?.source) spares.set(key, nameSpare(key, writes));
+    if (!over || phases.has(key) || !goesTo.get(key)?.source) continue;
+    // It must not lie in a directory whose name a file is about to take. A name with no room for the suffix gets no spare.
+    const spare = nameSpare(key, ancestorsOf(key).find((ancestor) => writes.has(ancestor)) ?? key);
+    spares.set(key, isNameable(spare) ? spare : undefined);
   }
   phases = spares.size > 0 ? order() : phases;
   const last = [...phases.values()].reduce((most, phase) => Math.max(most, phase), 0) + 1;
 
   const keptAtOf = ({ key, keptAt }: PlannedFile): Write['keptAt'] => {
     const destination = goesTo.get(key);
-    if (spares.has(key)) return { key: spares.get(key) as string };
+    const spare = spares.get(key);
+    if (spares.has(key)) return spare === undefined ? undefined : { key: spare };
     return destination
       ? { key: destination.key, etag: destination.source ? undefined : destination.over?.etag }
       : keptAt;
@@ -70,6 +74,7 @@ export function stepsOf(files: PlannedFile[]): Step[] {
     return [{ phase, put: { ...writeOf(file), movedFrom, source, size }, delete: removal }];
   });
   for (const [key, spare] of spares) {
+    if (spare === undefined) continue;
     const { size = 0, base } = writes.get(key)?.over ?? {};
     const source = { key, versionId: base?.versionId ?? 'null' };
     steps.push(
@@ -82,10 +87,4 @@ export function stepsOf(files: PlannedFile[]): Step[] {
     );
   }
   return steps.sort((a, b) => (a.phase ?? 0) - (b.phase ?? 0));
-}
-
-/** A spare copy lies beside its file, or beside the directory above it whose name a file is about to take. */
-function nameSpare(key: string, writes: Map<string, PlannedFile>): string {
-  const directory = parentOf(ancestorsOf(key).find((ancestor) => writes.has(ancestor)) ?? key);
-  return `${prefixOf(directory)}undo-${randomId(8)}-${[...baseName(key)].slice(-50).join('')}`;
 }

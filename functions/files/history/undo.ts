@@ -1,6 +1,7 @@
 import type { Conflict, UndoAnswer, UndoneFile, UndoRequest } from '../../contract/history.js';
-import { AfsError, ignoring } from '../../core/errors.js';
+import { AfsError, ignoring, isAfsError } from '../../core/errors.js';
 import { quote } from '../../core/quote.js';
+import { writeIdOf } from '../../storage/compare-and-swap.js';
 import { digest } from '../../storage/digest.js';
 import { compareKeys } from '../../storage/listing.js';
 import { RecordKind } from '../../storage/records.js';
@@ -35,6 +36,7 @@ export const undoAnswers = new RecordKind<UndoResult>('undo answer', 1, 'receipt
 
 /** A file that others change during the undo is skipped, and planned again in the next round. */
 const MAX_ROUNDS = 5;
+const HAS_BEGUN = 'That happened during the undo, so other files may be undone already.';
 
 /** Takes a change set back, in the scope that it was made in. */
 export async function undoChangeSet(caller: Scope, id: string, options: UndoOptions): Promise<UndoResult> {
@@ -52,23 +54,37 @@ export async function undoChangeSet(caller: Scope, id: string, options: UndoOpti
   return { ...shown(found, undo), conflicts, inRoot: { root: prefix.slice(0, -1), undo } };
 }
 
-/** Locks the set first, so that no move or job of it is still running, and then its files. */
-function undoLocked(scope: Scope, header: ChangeSetHeader, options: UndoOptions): Promise<UndoResult> {
+/** Locks the set, so that no move or job of it is still running, and its files. */
+async function undoLocked(scope: Scope, header: ChangeSetHeader, options: UndoOptions): Promise<UndoResult> {
   const { id } = header;
-  const owner = `${scope.root?.tag} ${undoIdOf(id)}`;
-  const sets = [claimChangeSet(scope, id), claimChangeSet(scope, undoIdOf(id))];
-  return withLock(scope, { claims: sets, owner }, options, async (scope) => {
-    const place = options.operation && !options.dryRun && `receipts/undos/${digest(options.operation.id, 32)}.json`;
-    const earlier = place && (await undoAnswers.read(stateOf(scope), place, ownTime()));
-    if (earlier) return earlier;
-    const all = await landedWrites(scope, id, options).catch(inStage(0));
-    checkRights(scope, id, [...all.keys()]);
-    const paths = [...all.values()].flat().flatMap(({ key, movedFrom }) => [key, movedFrom ?? key]);
-    const lock = { claims: claimPaths(scope, paths), owner: `${owner} files` };
-    const result = await withLock(scope, lock, options, (scope) => undoSet(scope, header, all, options));
-    if (place) await undoAnswers.create(stateOf(scope), place, result, ownTime()).catch(ignoring());
-    return result;
-  });
+  const place = options.operation && !options.dryRun && `receipts/undos/${digest(options.operation.id, 32)}.json`;
+  const pathsIn = (all: WritesByFile) =>
+    [...all.values()].flat().flatMap(({ key, movedFrom }) => [key, movedFrom ?? key]);
+  let all = await landedWrites(scope, id, options).catch(inStage(0));
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const paths = new Set(pathsIn(all));
+    const sets = [claimChangeSet(scope, id), claimChangeSet(scope, undoIdOf(id))];
+    const lock = {
+      claims: [...sets, ...claimPaths(scope, [...paths].sort())],
+      owner: `${scope.root?.tag} ${undoIdOf(id)}`,
+    };
+    const result = await withLock(scope, lock, options, async (locked) => {
+      const earlier = place && (await undoAnswers.read(stateOf(locked), place, ownTime()));
+      if (earlier) return earlier;
+      // A move that was running has ended meanwhile, and the set may have files that are not locked.
+      if (!options.dryRun) all = await landedWrites(locked, id, ownTime());
+      if (pathsIn(all).some((path) => !paths.has(path))) return undefined;
+      checkRights(locked, id, [...all.keys()]);
+      const answer = await undoSet(locked, header, all, options);
+      if (place) await undoAnswers.create(stateOf(locked), place, answer, ownTime()).catch(ignoring());
+      return answer;
+    });
+    if (result) return result;
+  }
+  throw new AfsError(
+    'conflict',
+    'Files keep joining this change set, so nothing was undone. Undo it when that work has ended.',
+  );
 }
 
 /** All calls for one set share one job, so a call goes on where the last one stopped. */
@@ -93,7 +109,8 @@ async function undoSet(
   let { force } = options;
   let skipped = new Set<string>();
 
-  for (let round = 0; round < MAX_ROUNDS; round++) {
+  /** Plans and runs one job, or goes on with one. It gives the answer, unless another round is needed. */
+  const runRound = async (round: number): Promise<UndoResult | undefined> => {
     const previous = await jobs.readState(ownTime());
     let job = !options.dryRun && isUnfinished(previous) ? await jobs.load(previous, ownTime()) : undefined;
     const isResumed = job !== undefined;
@@ -128,15 +145,31 @@ async function undoSet(
     );
     const { steps } = job;
     skipped = new Set(writesOf(state.skipped.flatMap((at) => steps[at] ?? [])).map(({ key }) => key));
-    report(job.details.filter(({ path }) => !skipped.has(path)));
+    // A step that is skipped at its delete has made its put.
+    const made = skipped.size > 0 ? await landedWrites(scope, changeSet.id, ownTime()) : undefined;
+    const wasPut = (key: string) => made?.get(key)?.some(({ writeId }) => writeId === writeIdOf(state.id, 'put', key));
+    report(job.details.filter(({ path }) => !skipped.has(path) || wasPut(path)));
     // Since an earlier call made the plan, the set may have grown, or what was undone may have been redone.
-    if (skipped.size === 0 && !isResumed) return answer();
+    return skipped.size === 0 && !isResumed ? answer() : undefined;
+  };
+
+  for (let round = 0; round < MAX_ROUNDS; round++) {
+    const result = await runRound(round).catch((error) => Promise.reject(round > 0 ? afterChanges(error) : error));
+    if (result) return result;
   }
   if (skipped.size === 0) return answer();
   throw conflictError(
     [...skipped].map((key) => shownUnder + key),
     true,
   );
+}
+
+/** A refusal says that nothing was changed, which is not so once a round has run. */
+function afterChanges(cause: unknown): unknown {
+  if (!isAfsError(cause) || ['conflict', 'outcome_unknown'].includes(cause.code)) return cause;
+  return new AfsError(cause.code === 'unavailable' ? 'outcome_unknown' : 'conflict', `${cause.message} ${HAS_BEGUN}`, {
+    cause,
+  });
 }
 
 function checkRights(scope: Scope, id: string, keys: string[]): void {
@@ -167,9 +200,7 @@ const writesOf = (steps: Step[]) => steps.flatMap((step) => [step.put ?? [], ste
 function conflictError(paths: string[], hasBegun: boolean): AfsError {
   const more = paths.length > 50 ? ` and ${paths.length - 50} more (a dry run lists all)` : '';
   const names = paths.slice(0, 50).map((path) => quote(path, 1000));
-  const state = hasBegun
-    ? 'That happened during the undo, so other files may be undone already.'
-    : 'Nothing was changed.';
+  const state = hasBegun ? HAS_BEGUN : 'Nothing was changed.';
   return new AfsError(
     'conflict',
     `Later work overlaps this change set, or cannot be told apart from it, in ${names.join(', ')}${more}. ${state} ` +

@@ -6,9 +6,10 @@ import { LIMITS } from '../../core/limits.js';
 import { bytesOf, isStreamed, type OpenObject, openObject, PIECE_BYTES } from '../../storage/bodies.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import { kindOf } from '../documents/kind.js';
+import { isWrittenSince } from '../lineage.js';
 import type { Scope } from '../scope.js';
 import { tryDecode } from '../text/encoding.js';
-import { takeOutInThread } from './take-out.js';
+import { repeatsLine, takeOutInThread } from './take-out.js';
 import { goneError } from './versions.js';
 
 export interface Version {
@@ -97,6 +98,10 @@ export class VersionReader {
     if (typeof old !== 'object' || typeof ours !== 'object' || typeof theirs !== 'object') return undefined;
     const text = await takeOutInThread(old.text, ours.text, theirs.text, this.options);
     if (text === undefined) return undefined;
+    // An older state of the file may have come back since, by a copy or an undo, and with it a line that is put back here.
+    const mayHaveGoneBack = !isWrittenSince(await this.headOf(content), await this.headOf(change.after));
+    if (mayHaveGoneBack && repeatsLine(text, { before: old.text, after: ours.text, current: theirs.text }))
+      return undefined;
     // The set may have changed the encoding or the BOM too. That goes back, unless others have changed it since.
     const restoresForm =
       change.before &&

@@ -59,7 +59,7 @@ export class BatchJournal {
     const { applied } = this;
     return {
       metadata: toMetadata(this.scope, changeSet?.id),
-      operationFor: () => ({ id: jobId, anchor: async () => (resumed ? write.base : undefined) }),
+      operationFor: () => ({ id: jobId, runsAlone: true, anchor: async () => (resumed ? write.base : undefined) }),
       intend: async () => {},
       withdraw: async () => {},
       confirm: async (outcome: Swapped) => {

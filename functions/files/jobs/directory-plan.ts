@@ -28,7 +28,7 @@ export interface DirectoryDetails {
 }
 
 export interface PlanOptions extends CallOptions {
-  /** The same copy was begun before and never finished, so a file with the right bytes is no obstacle. */
+  /** The same copy was begun before and never finished, so a file at the target does not refuse the job. */
   mayBeHalfCopied: boolean;
   /** A copy skips a source that changes after the plan was made. */
   pinsSources: boolean;
@@ -92,8 +92,11 @@ export async function planDirectory(
     }
     return { file, path, existing };
   });
-  const unlessDone = async ({ existing, ...rest }: Transfer) =>
-    existing && (await isDone(scope, request, { ...rest, existing }, options)) ? pMapSkip : { ...rest, existing };
+  const unlessDone = async ({ existing, ...rest }: Transfer) => {
+    const verdict = existing && (await judgeExisting(scope, request, { ...rest, existing }, options));
+    // A step that expects no file at its target is skipped when it finds one.
+    return verdict === 'done' ? pMapSkip : { ...rest, existing: verdict === 'replace' ? existing : undefined };
+  };
   const needed = await pMap(transfers, unlessDone, { concurrency: 32 });
   const steps = needed.map(({ file, path, existing }): Step => {
     const put = {
@@ -109,24 +112,26 @@ export async function planDirectory(
 }
 
 /**
- * Decides about a file that is at the target already. It gives true if that is the copy which is wanted, and throws if it
- * may not be replaced. What an unfinished move has left there may always be.
+ * Decides about a file that is at the target already, and throws if that refuses the job. What an unfinished move has
+ * left there may always be replaced.
  */
-async function isDone(
+async function judgeExisting(
   scope: Scope,
   { kind, overwrite }: Extract<DirectoryRequest, { to: string }>,
   { file, path, existing }: Required<Transfer>,
   { mayBeHalfCopied, signal }: PlanOptions,
-): Promise<boolean> {
-  if (kind === 'copy' && mayBeHalfCopied && scope.policy.allows('read', path)) {
+): Promise<'done' | 'replace' | 'skip'> {
+  const isRepeat = kind === 'copy' && mayBeHalfCopied;
+  if (isRepeat && scope.policy.allows('read', path)) {
     const contentOf = (info: ObjectInfo) => ({ key: info.key, head: { ...info, metadata: {} } });
     const reader = new VersionReader(scope, { signal });
-    if (await reader.isSame(contentOf(file), contentOf(existing)).catch(ignoring('not_found'))) return true;
+    if (await reader.isSame(contentOf(file), contentOf(existing)).catch(ignoring('not_found'))) return 'done';
   }
-  if (overwrite) return false;
+  if (overwrite) return 'replace';
+  if (isRepeat) return 'skip';
   if (kind === 'move') {
     const [source, target] = await Promise.all([file, existing].map(({ key }) => scope.store.head(key, { signal })));
-    if (source && target && isLeftover(target, source)) return false;
+    if (source && target && isLeftover(target, source)) return 'replace';
   }
   throw existsError(path);
 }

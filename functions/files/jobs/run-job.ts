@@ -60,7 +60,8 @@ function stoppedError(progress: Progress, why: string, cause?: unknown): AfsErro
 
 /** Takes room in the quota for all that some steps add. */
 export async function takeRoom({ quota }: Scope, steps: Step[], options: CallOptions): Promise<void> {
-  const changes = steps.flatMap(({ put, delete: removal }) => [
+  const lasting = steps.filter(({ spareOf }) => spareOf === undefined);
+  const changes = lasting.flatMap(({ put, delete: removal }) => [
     ...(put ? [{ key: put.key, before: put.over?.size ?? 0, after: put.size }] : []),
     ...(removal ? [{ key: removal.key, before: removal.over?.size ?? 0, after: 0 }] : []),
   ]);

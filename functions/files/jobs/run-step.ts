@@ -1,7 +1,7 @@
 import type { CallOptions } from '../../core/deadline.js';
-import { ignoring } from '../../core/errors.js';
+import { ignoring, isAfsError } from '../../core/errors.js';
 import { type OpenObject, openObject, PIECE_BYTES } from '../../storage/bodies.js';
-import { writeIdOf } from '../../storage/compare-and-swap.js';
+import { TraceLostError, writeIdOf } from '../../storage/compare-and-swap.js';
 import { markOf, trailOf } from '../../storage/write-trail.js';
 import { type Current, commitDelete, commitWrite } from '../commit.js';
 import { VersionReader } from '../history/version-reader.js';
@@ -40,20 +40,45 @@ export class StepRunner {
    * Makes a step's writes, each over the state in `bases` and only once. It gives false if the step was skipped, because
    * somebody else has changed one of its files.
    */
-  async run(step: Step, begun: Begun, call: CallOptions): Promise<boolean> {
+  run(step: Step, begun: Begun, call: CallOptions): Promise<boolean> {
+    return this.write(step, begun, call).catch((error) => {
+      // Another program has written one of the files, and nothing tells what became of our write. So both stay as they are.
+      if (isAfsError(error) && error.cause instanceof TraceLostError) return false;
+      throw error;
+    });
+  }
+
+  private async write(step: Step, begun: Begun, call: CallOptions): Promise<boolean> {
     const { put, delete: removal } = step;
     if (put && !(await this.put(step, put, begun, call))) return false;
     if (!removal || !begun.bases.delete) return true;
+    if (step.spareOf !== undefined) return this.removeSpare(removal, step.spareOf, call);
     const keptAt = put ? { key: put.key } : removal.keptAt;
+    let isLeftAlone = false;
     const approve = async (current: Current) => {
-      if (step.spareOf === undefined) return isAsBegun(step, begun, 'delete', current) && this.isKept(keptAt, call);
-      return this.isOwn(current) && ((await this.isKept(keptAt, call)) || this.isUnused(current, step.spareOf, call));
+      isLeftAlone = !(isAsBegun(step, begun, 'delete', current) && (await this.isKept(keptAt, call)));
+      return !isLeftAlone;
     };
     const job = { current: begun.found?.delete ?? null, journal: begun.journal.entry('delete', removal.key) };
-    if (await commitDelete(this.scope, targetAt(removal.key), { approve, job }, call)) return true;
-    const { changeSet } = this;
-    if (put) await withdrawCopy(this.scope, { source: removal.key, target: put.key }, { ...call, changeSet });
+    await commitDelete(this.scope, targetAt(removal.key), { approve, job }, call);
+    // If somebody else has deleted the file, that is all that the step asks for.
+    if (!isLeftAlone) return true;
+    if (put && !put.reverts) {
+      const move = { source: removal.key, target: put.key, isOwn: (copy: Current) => this.isOwn(copy) };
+      await withdrawCopy(this.scope, move, { ...call, changeSet: this.changeSet });
+    }
     return false;
+  }
+
+  /** It is purged, so that no version of the file is left under a name that a purge of the file would miss. */
+  private async removeSpare({ key, keptAt }: Write, original: string, call: CallOptions): Promise<boolean> {
+    const { store } = this.scope;
+    const spare = await store.head(key, call);
+    if (!spare) return true;
+    const isSpare =
+      this.isOwn(spare) && ((await this.isKept(keptAt, call)) || (await this.isUnused(spare, original, call)));
+    if (isSpare) await store.purge(key, call);
+    return isSpare;
   }
 
   private async put(step: Step, put: Put, begun: Begun, call: CallOptions): Promise<boolean> {

@@ -48,7 +48,24 @@ export function claimTransfer(
   ];
 }
 
+/** Whether some claim of one list stands against one of the other. */
 export const overlap = (ours: Claim[], theirs: Claim[]): boolean =>
   ours.some((a) =>
     theirs.some((b) => !(a.shared && b.shared) && (a.name.startsWith(b.name) || b.name.startsWith(a.name))),
   );
+
+/** Keeps the start of each of a claim's first names. Claims that overlap still do in this form, as do a few others. */
+export const shorten = ({ name, shared }: Claim): Claim => ({
+  name: name
+    .split('/')
+    .slice(0, 12)
+    .map((part) => part.slice(0, 3))
+    .join(''),
+  shared,
+});
+
+/** The short form of a few claims, as text for a key. Many claims would make the key too long, and so have none. */
+export const encodeClaims = (claims: Claim[]): string[] =>
+  claims.length > 5 ? [] : claims.map(shorten).map(({ name, shared }) => (shared ? 's' : 'x') + name);
+
+export const decodeClaim = (text: string): Claim => ({ name: text.slice(1), shared: text.startsWith('s') });

@@ -15,6 +15,8 @@ export interface LockRecord {
   claims: Claim[];
   /** Names the work, so that its next request can be told from a stranger's. */
   owner?: string;
+  /** Its place in the queue. One that has found nobody ahead of it, or has yet to look, has none. */
+  ticket?: number;
   expiresAt: number;
   /** The holder has stopped, and keeps the lock only for the next request of the same work. */
   paused?: boolean;
@@ -36,17 +38,34 @@ export class LockEntry {
   private renewal?: Promise<void>;
   private expiresAt = 0;
   private writes = 0;
-  private versionId?: string;
+  /** An entry that was written once is removed with one request. */
+  private onlyVersion?: { versionId?: string };
 
   constructor(
     private readonly store: ObjectStore,
     readonly key: string,
-    private readonly record: Pick<LockRecord, 'claims' | 'owner'>,
+    private record: Pick<LockRecord, 'claims' | 'owner' | 'ticket'>,
   ) {}
 
   async enter(): Promise<void> {
-    this.expiresAt = await this.write({});
-    this.timer = setInterval(() => this.renew().catch(() => {}), RENEW_MS).unref();
+    this.expiresAt = await this.write((stored) => stored === null);
+    this.keepRenewing();
+  }
+
+  /** Takes over a paused entry, which lasts until `expiresAt`. It gives false if that has run out or been taken. */
+  async resume(expiresAt: number): Promise<boolean> {
+    const renewed = await this.write((stored) => stored?.paused === true).catch(ignoring('unavailable'));
+    if (renewed === undefined) return false;
+    if (Date.now() >= expiresAt) return this.leave().then(() => false);
+    this.expiresAt = renewed;
+    this.keepRenewing();
+    return true;
+  }
+
+  async takeTicket(ticket: number): Promise<void> {
+    await this.renewal;
+    this.record = { ...this.record, ticket };
+    await this.renew();
   }
 
   /** Must be awaited before each write that the lock protects. It throws if the lock has run out. */
@@ -58,18 +77,23 @@ export class LockEntry {
   /** Leaves the lock to run out by itself. */
   async pause(): Promise<void> {
     await this.stopRenewing();
-    await this.write({ paused: true }).catch(ignoring());
+    await this.write(isStored, true).catch(ignoring());
   }
 
   /** If this fails, the lock runs out by itself. */
   async leave(): Promise<void> {
     await this.stopRenewing();
-    const { store, key, versionId } = this;
-    if (this.writes !== 1) return removeLock(store, key);
+    const { store, key, onlyVersion } = this;
+    if (!onlyVersion || this.writes > 1) return removeLock(store, key);
+    const { versionId } = onlyVersion;
     const removal = versionId
       ? store.purge(key, { versionIds: [versionId], ...briefly() })
       : store.delete(key, briefly());
     await removal.catch(() => removeLock(store, key));
+  }
+
+  private keepRenewing(): void {
+    this.timer = setInterval(() => this.renew().catch(() => {}), RENEW_MS).unref();
   }
 
   private async stopRenewing(): Promise<void> {
@@ -80,7 +104,7 @@ export class LockEntry {
   private renew(): Promise<void> {
     const extend = async () => {
       if (Date.now() >= this.expiresAt) throw lapsedError();
-      const expiresAt = await this.write({}).catch((cause) => Promise.reject(lapsedError(cause)));
+      const expiresAt = await this.write(isStored).catch((cause) => Promise.reject(lapsedError(cause)));
       // If it ran out before the renewal landed, somebody else may have taken the lock in between.
       if (Date.now() >= this.expiresAt) throw lapsedError();
       this.expiresAt = expiresAt;
@@ -89,23 +113,24 @@ export class LockEntry {
     return this.renewal;
   }
 
-  /** Gives the time at which the stored lock runs out. */
-  private async write(more: Pick<LockRecord, 'paused'>): Promise<number> {
+  /** Writes the entry if `expects` holds for the stored one, and gives the time at which it then runs out. */
+  private async write(expects: (stored: LockRecord | null) => boolean, paused?: boolean): Promise<number> {
     const { store, key } = this;
-    const isFirst = this.writes++ === 0;
+    const assume = this.writes++ === 0 && expects(null) ? null : undefined;
     const expiresAt = Date.now() + LOCK_MS;
-    const read = (signal: AbortSignal) => store.head(key, { signal });
-    const { applied, written } = await swap(
-      store,
-      key,
-      { read, assume: isFirst ? null : undefined, ...briefly() },
-      (stored) => (isFirst || stored ? lockRecords.encode({ ...this.record, ...more, expiresAt }) : undefined),
+    const read = (signal: AbortSignal) => store.get(key, { signal });
+    const { applied, written } = await swap(store, key, { read, assume, ...briefly() }, (stored) =>
+      expects(stored && lockRecords.decode(stored.body))
+        ? lockRecords.encode({ ...this.record, paused, expiresAt })
+        : undefined,
     );
     if (!applied) throw lapsedError();
-    this.versionId = written?.versionId;
+    this.onlyVersion = assume === null ? written : undefined;
     return expiresAt;
   }
 }
+
+const isStored = (stored: LockRecord | null): boolean => stored !== null;
 
 /** Removes its versions too, since delete markers would make each later listing of the locks slower. It never fails. */
 export async function removeLock(store: ObjectStore, key: string): Promise<void> {
