@@ -70,7 +70,8 @@ function checkObstacle(ledger: Ledger, { name, operation, startedAt }: Request, 
   if (!copy || copy.at > startedAt || copy.source !== path + copy.key.slice(to.length)) return;
   // A second write may have put back what the copy replaced.
   if (copy.request.operation.writes.filter(({ key }) => key === copy.key).length > 1) return;
-  const isMoreThanAnEdit = ({ kind, before, after }: Write) => !before || !after || !['append', 'edit'].includes(kind);
+  const isMoreThanAnEdit = ({ kind, intent, before, after }: Write) =>
+    !before || !after?.includes(intent.line) || !['append', 'edit'].includes(kind);
   const hasChanged = ledger.writeAfter(copy.request.operation.startedAt, copy.source, isMoreThanAnEdit);
   ledger.check(hasChanged, `stuck: ${name} was refused for ${copy.key}, which a move of the same file had left`);
 }
@@ -110,7 +111,7 @@ const writtenByOthers = (ledger: Ledger, operation: Operation, directory: string
       write.at > operation.startedAt && write.request.operation !== operation && isWithin(write.key, directory),
   );
 
-function checkCopy(ledger: Ledger, operation: Operation, { files }: Outcome): void {
+function checkCopy(ledger: Ledger, operation: Operation, { files, skipped }: Outcome): void {
   const { name, intent, writes } = operation;
   const copied = new Set(writes.map((write) => write.key));
   ledger.check(copied.size === ledger.withoutInevitableRepeats(writes).length, `doubled: ${name} wrote a file twice`);
@@ -120,8 +121,10 @@ function checkCopy(ledger: Ledger, operation: Operation, { files }: Outcome): vo
     ...writtenByOthers(ledger, operation, intent.to).map((write) => write.key),
     ...copied,
   ]);
+  // After a crash, a copy whose trace somebody has purged is named as skipped.
+  const untraced = operation.hadFault ? skipped.length : 0;
   ledger.check(
-    files >= copied.size && files <= there.size,
+    files + untraced >= copied.size && files <= there.size,
     `untrue: ${name} answered ${files} files, copied ${copied.size}, and the target has had ${there.size}`,
   );
 }

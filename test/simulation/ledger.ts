@@ -27,7 +27,7 @@ export class Family {
   readonly removed = new Set<string>();
   readonly copied = new Set<string>();
   /** What an undo has put somewhere and has not taken from elsewhere, because somebody had moved or removed it. */
-  readonly restored = new Set<string>();
+  readonly restored = new Map<string, number>();
   /** When its first undo was asked for. */
   undoneAt?: number;
   readonly undoneKeys = new Set<string>();
@@ -151,12 +151,16 @@ export class Ledger {
    * come back to the same bytes, since S3's conditions compare content. And a purge removes all trace of the first try.
    */
   withoutInevitableRepeats(writes: Write[]): Write[] {
+    const isBackAsSeen = (first: Write, again: Write) =>
+      this.writeAfter(
+        again.request.startedAt,
+        again.key,
+        ({ at, before }) => at <= first.at && `${before}` === `${again.before}`,
+      );
     const excuses = (first: Write, again: Write) =>
       first.key === again.key &&
       first.at < again.at &&
-      ((first.request !== again.request &&
-        again.request.startedAt < first.at &&
-        `${first.before}` === `${again.before}`) ||
+      ((first.request !== again.request && isBackAsSeen(first, again)) ||
         this.purges.some(({ at, key }) => key === again.key && at > first.at && at < again.at));
     return writes.filter((again) => !writes.some((first) => excuses(first, again)));
   }
@@ -165,19 +169,24 @@ export class Ledger {
     const { family, shownAt } = request.operation;
     if (!this.firstWritten.has(line)) this.firstWritten.set(line, this.now);
     if (line === intent.line) family.added.add(line);
-    else if (kind === 'undo') family.restored.add(line);
+    else if (kind === 'undo') family.restored.set(line, (family.restored.get(line) ?? 0) + 1);
     else if (kind === 'copy' || kind === 'restore') family.copied.add(line);
     const wasShown = shownAt === undefined || line === intent.line || this.firstWritten.get(line) < shownAt;
-    this.check(wasShown, `unapproved: ${request.name} wrote ${line} to ${key}, which its approval never showed`);
+    // A move that is given up puts back what its copy replaced.
+    const isPutBack = () => kind === 'move' && this.writeAfter(0, key, ({ before }) => before?.includes(line));
+    this.check(
+      wasShown || isPutBack(),
+      `unapproved: ${request.name} wrote ${line} to ${key}, which its approval never showed`,
+    );
   }
 
   private noteDropped(write: Write, replaced: Write, line: string): void {
     const { request, key } = write;
     const { family } = request.operation;
     const holders = [...this.files.values()].filter((file) => file.after.includes(line));
-    const isMovedBack = holders.some((file) => file.kind === 'undo' && file.request.operation.family === family);
+    const isMovedBack = holders.some((file) => file.request.operation === request.operation);
     if (write.kind === 'undo' && isMovedBack) {
-      family.restored.delete(line);
+      family.restored.set(line, family.restored.get(line) - 1);
       return;
     }
     if (this.wasAskedFor(write, line)) {
@@ -216,7 +225,7 @@ export class Ledger {
         return (
           family.added.has(line) ||
           family.removed.has(line) ||
-          ((family.copied.has(line) || family.restored.has(line)) && this.everReplaced.has(line))
+          ((family.copied.has(line) || family.restored.get(line) > 0) && this.everReplaced.has(line))
         );
       default:
         return false;

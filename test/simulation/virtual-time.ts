@@ -7,6 +7,7 @@ import { Dice } from './dice.js';
 
 const EPOCH = Date.UTC(2030, 0, 1);
 const ROUND_MS = 86_400_000;
+const TIMEOUT = new DOMException('The time is up.', 'TimeoutError');
 
 class Timer {
   cancelled = false;
@@ -44,7 +45,7 @@ export function takeOverTime(): void {
   });
   AbortSignal.timeout = (ms) => {
     const controller = new AbortController();
-    schedule(new Timer(() => controller.abort(new DOMException('The time is up.', 'TimeoutError'))), ms);
+    schedule(new Timer(() => controller.abort(TIMEOUT)), ms);
     return controller.signal;
   };
   Date.now = () => now;

@@ -1,4 +1,4 @@
-import { AfsError } from '../../core/errors.js';
+import { AfsError, isAfsError } from '../../core/errors.js';
 import { relativeTo } from '../../core/paths.js';
 import { digest } from '../../storage/digest.js';
 import { allVersions } from '../../storage/listing.js';
@@ -56,7 +56,11 @@ export async function purgeFile(scope: Scope, path: string, options: WriteOption
     const views = target.spellings.map((key) => purgeViews(stores, relativeTo(root)(key), { signal }));
     await Promise.all([forgetText(stores, { signal }), ...views]);
   };
-  await Promise.all((scope.cache ? rootsAbove(target.path) : ['']).map(forget));
+  await Promise.all((scope.cache ? rootsAbove(target.path) : ['']).map(forget)).catch((cause) => {
+    if (!isAfsError(cause, 'unavailable')) throw cause;
+    const message = 'The file is purged, but its text may still be cached. Send the same request again.';
+    throw new AfsError('outcome_unknown', message, { cause });
+  });
 }
 
 async function doomedOf({ store }: Scope, key: string, signal?: AbortSignal): Promise<Doomed> {

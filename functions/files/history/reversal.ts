@@ -201,7 +201,7 @@ export class Reverser {
     if (source && put.reverts) return;
     const isOriginal = async (content: Content) => {
       const [head, copyHead] = await Promise.all([reader.headOf(content), reader.headOf(copy.content)]);
-      return isSameFile(head, copyHead) || isLeftover(copyHead, head) || reader.isSame(content, copy.content);
+      return isLeftover(copyHead, head) || reader.isSame(content, copy.content);
     };
     // The set may have moved the file away and back.
     if (file.content && (await reader.isSame(file.content, copy.content).catch(ignoring('not_found')))) return;

@@ -108,6 +108,7 @@ async function undoSet(
   };
   let { force } = options;
   let skipped = new Set<string>();
+  let hasBegun = false;
 
   /** Plans and runs one job, or goes on with one. It gives the answer, unless another round is needed. */
   const runRound = async (round: number): Promise<UndoResult | undefined> => {
@@ -128,7 +129,7 @@ async function undoSet(
       if (conflicts.length > 0)
         throw conflictError(
           conflicts.map(({ path }) => shownUnder + path),
-          round > 0,
+          hasBegun,
         );
       // Whatever is written from here on was not seen by the caller, so it is never forced.
       force &&= planned.filter((file) => file.conflict).map(conflictOf);
@@ -140,6 +141,7 @@ async function undoSet(
       await takeRoom(scope, steps, ownTime());
       job = await jobs.start({ steps, details: files }, ownTime());
     }
+    hasBegun = true;
     const state = await runJob(scope, jobs, job, { signal: options.signal, changeSet }).catch(
       inStage(2, job.details.length),
     );
@@ -154,7 +156,7 @@ async function undoSet(
   };
 
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const result = await runRound(round).catch((error) => Promise.reject(round > 0 ? afterChanges(error) : error));
+    const result = await runRound(round).catch((error) => Promise.reject(hasBegun ? afterChanges(error) : error));
     if (result) return result;
   }
   if (skipped.size === 0) return answer();
@@ -164,7 +166,7 @@ async function undoSet(
   );
 }
 
-/** A refusal says that nothing was changed, which is not so once a round has run. */
+/** A refusal says that nothing was changed, which is not so once a job has run. */
 function afterChanges(cause: unknown): unknown {
   if (!isAfsError(cause) || ['conflict', 'outcome_unknown'].includes(cause.code)) return cause;
   return new AfsError(cause.code === 'unavailable' ? 'outcome_unknown' : 'conflict', `${cause.message} ${HAS_BEGUN}`, {

@@ -12,6 +12,7 @@ import {
   versionsAnswer,
   versionsQuery,
 } from '../../contract/history.js';
+import { AfsError, isAfsError } from '../../core/errors.js';
 import { normalizePath } from '../../core/paths.js';
 import type { ChangeSet } from '../../files/history/change-sets.js';
 import { awaitTurnOfSet, sessionsUnder } from '../chat/running-turn.js';
@@ -119,7 +120,12 @@ export const routes = [
         await awaitTurnOfSet(caller, services, params.id, { signal });
         const result = await (await caller.files.history()).undo(params.id, { ...body, signal, operation });
         const { sessionId: _, inRoot, ...undone } = result;
-        await tellOfUndo(sessionsUnder(caller, services, inRoot?.root), inRoot?.undo ?? result, {});
+        await tellOfUndo(sessionsUnder(caller, services, inRoot?.root), inRoot?.undo ?? result, {}).catch((cause) => {
+          if (!isAfsError(cause, 'unavailable')) throw cause;
+          const message =
+            'The changes are undone, but their chat session could not be told. Send the same request again.';
+          throw new AfsError('outcome_unknown', message, { cause });
+        });
         return undone;
       }),
   }),
