@@ -63,7 +63,9 @@ export class Cluster {
   /** Gives no answer if the instance died, or if the answer was lost. */
   async send(request: Request, call: (api: Api) => Promise<Answer>): Promise<Answer | undefined> {
     const { dice, idle } = this;
-    const instance = idle.splice(dice.between(0, idle.length - 1), 1)[0] ?? (await this.start());
+    const [picked] = idle.splice(dice.between(0, idle.length - 1), 1);
+    // An instance may die in a read that outlasts its answer.
+    const instance = picked && !picked.isDead ? picked : await this.start();
     instance.request = request;
     this.ledger.trace(`${request.name} runs on ${instance.name}`);
     const death = new Promise<undefined>((resolve) => (instance.onDeath = () => resolve(undefined)));

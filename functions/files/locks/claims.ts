@@ -4,7 +4,7 @@ import type { Scope } from '../scope.js';
 import type { ChangeSetRef } from '../write-options.js';
 import type { Claim } from './lock-entry.js';
 
-/* A claim's name is made of hashes, so a lock tells nothing of a file's name, and does not outlive an erasure as one. */
+/* A claim's name is made of hashes, so the lock of a dead process keeps no file's name past an erasure. */
 
 /** A lock with more paths than this claims their directories instead. */
 const MAX_PATHS = 200;

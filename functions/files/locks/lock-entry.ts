@@ -78,6 +78,8 @@ export class LockEntry {
   async pause(): Promise<void> {
     await this.stopRenewing();
     await this.write(isStored, true).catch(ignoring());
+    // One that has run out may be somebody else's by now, so the next request must not take it over.
+    if (Date.now() >= this.expiresAt) await this.leave();
   }
 
   /** If this fails, the lock runs out by itself. */
@@ -137,7 +139,7 @@ export async function removeLock(store: ObjectStore, key: string): Promise<void>
   await store
     .purge(key, briefly())
     .catch(() => lockRecords.delete(store, key, briefly()))
-    .catch(ignoring());
+    .catch(() => {});
 }
 
 const lapsedError = (cause?: unknown): AfsError =>
