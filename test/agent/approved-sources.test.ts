@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { elsewhere } from '../jobs/job-setup.js';
 import { intercepted } from '../support/backends.js';
 import { call, say } from '../support/scripted-model.js';
 import { modelForSuite, openChat } from './chat-service.js';
@@ -34,7 +35,7 @@ test.each(TRANSFERS)('the %s of %s writes nothing unseen if its source changes a
   for (let moment = 1, reads = 1; reads >= moment - 1 && moment < 30; moment++) {
     const { api, turn, store, instance } = await waiting(...args);
     reads = 0;
-    const raced = intercepted(store, async ({ key }, proceed) => {
+    const raced = intercepted(elsewhere(store), async ({ key }, proceed) => {
       if (key.startsWith('files/') && ++reads === moment) await api.write('a/1', 'never\n');
       return proceed();
     });

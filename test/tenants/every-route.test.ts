@@ -198,8 +198,8 @@ describe.each(guarded)('$method $path', (route) => {
       expect(result).toMatchObject(refusedIfAdmin);
       for (const hidden of [CONTENT, UNNAMED, 'ann2']) expect(result.text).not.toContain(hidden);
       const own = ['files/owner/ann/', `state/owner/${folderOf('ann')}`, `cache/owner/${folderOf('ann')}`];
-      // The tenant counts the user's tokens, and lists the user's change sets.
-      const shared = /^state\/owner\/(usage|changes\/index|changes\/sets)\//;
+      // The tenant counts the user's tokens, lists the user's change sets, and has one place for all locks.
+      const shared = /^state\/owner\/(usage|locks|changes\/index|changes\/sets)\//;
       expect(result.ownersKeys.filter((key) => !own.some((it) => key.startsWith(it)) && !shared.test(key))).toEqual([]);
     }
   });
