@@ -141,6 +141,15 @@ it('does not take a copy under the old name for the file that moved away', async
   expect(await contentsOf(files)).toEqual({ a: 'A' });
 });
 
+it('does not take a restored version under the old name for the file that moved away', async () => {
+  const { files, history } = await withFiles({ a: 'A' });
+  await files.move('a', 'b', inSet);
+  await history.restore('a', { changeSet: { id: 'restore' } });
+  await expect(history.undo('set')).rejects.toMatchObject({ code: 'conflict' });
+  await history.undo('restore');
+  expect(await contentsOf(files)).toEqual({ b: 'A' });
+});
+
 it('does not put a line back into another file that has it already', async () => {
   const { files, history } = await withFiles({ a: 'one\n' });
   await files.append('a', 'two\n', inSet);

@@ -177,6 +177,32 @@ describe.each([
   });
 });
 
+it('keeps a file that its set half moved, somebody else finished moving, and the set moved back', async () => {
+  const root = new MemoryObjectStore();
+  const files = filesIn(root);
+  await files.write('a', 'A');
+  await halfMove(root, 'a', 'b', inSet);
+  vi.setSystemTime(risingTime() + 300_000);
+  onTestFinished(() => vi.useRealTimers());
+  await files.move('a', 'b');
+  await files.move('b', 'a', inSet);
+  await expect((await files.history()).undo('set')).rejects.toMatchObject({ code: 'conflict' });
+  expect(await contentsOf(root)).toEqual({ a: 'A' });
+});
+
+it('keeps a file whose half-made move is finished between the two calls of its undo', async () => {
+  const root = new MemoryObjectStore();
+  const files = filesIn(root);
+  await fill(root, ['a/1', 'a/2']);
+  await files.move('a', 'b', inSet);
+  await halfMove(root, 'b/1', 'a/2', { ...inSet, ...keyed(root) });
+  const dying = await filesIn(dyingAtFile(root, ({ method }) => method === 'put')).history();
+  await expect(dying.undo('set')).rejects.toMatchObject({ code: 'outcome_unknown' });
+  await files.move('b/1', 'a/2', { ...inSet, ...keyed(root) });
+  await (await files.history()).undo('set');
+  expect(await contentsOf(root)).toEqual({ 'a/1': 'a/1', 'a/2': 'a/2' });
+});
+
 it('answers the retry of a finished move truly, wherever the file has gone since', async () => {
   const root = new MemoryObjectStore();
   await fill(root, ['a', 'b']);

@@ -26,7 +26,7 @@ export class Family {
   readonly added = new Set<string>();
   readonly removed = new Set<string>();
   readonly copied = new Set<string>();
-  /** What an undo has put somewhere and has not taken from elsewhere, because somebody had moved or removed it. */
+  /** How often a move or an undo has put a line somewhere without taking it from elsewhere, which is in effect a copy. */
   readonly restored = new Map<string, number>();
   /** When its first undo was asked for. */
   undoneAt?: number;
@@ -87,6 +87,7 @@ export class Ledger {
   private readonly lastRemoved = new Map<string, number>();
   /** The lines of every file that somebody has asked to remove or to replace, if only with equal bytes. */
   private readonly everReplaced = new Set<string>();
+  private readonly mayRepeat = new Set<string>();
   private readonly purges: { at: number; key: string }[] = [];
   private readonly start = Date.now();
 
@@ -133,7 +134,12 @@ export class Ledger {
     const changeSet = object?.metadata['afs-change-set'];
     if (changeSet?.startsWith('turn-') && family.ids.length === 0) family.ids.push(changeSet);
 
-    this.check(new Set(after).size === (after?.length ?? 0), `doubled: ${key} holds a line twice`);
+    // A failed turn takes its line back before it is retried, but somebody may have copied the line meanwhile.
+    const hasLine = (lines?: string[]) => lines?.includes(intent.line);
+    const wasTakenBack = operation.writes.some((own) => hasLine(own.before) && !hasLine(own.after));
+    if (wasTakenBack && hasLine(write.before) && hasLine(after)) this.mayRepeat.add(intent.line);
+    const unique = after?.filter((line) => !this.mayRepeat.has(line)) ?? [];
+    this.check(new Set(unique).size === unique.length, `doubled: ${key} holds a line twice`);
     for (const line of after ?? []) if (!write.before?.includes(line)) this.noteAdded(write, line);
     for (const line of write.before ?? []) {
       if (!after?.includes(line)) this.noteDropped(write, replaced, line);
@@ -169,7 +175,7 @@ export class Ledger {
     const { family, shownAt } = request.operation;
     if (!this.firstWritten.has(line)) this.firstWritten.set(line, this.now);
     if (line === intent.line) family.added.add(line);
-    else if (kind === 'undo') family.restored.set(line, (family.restored.get(line) ?? 0) + 1);
+    else if (kind === 'undo' || kind === 'move') family.restored.set(line, (family.restored.get(line) ?? 0) + 1);
     else if (kind === 'copy' || kind === 'restore') family.copied.add(line);
     const wasShown = shownAt === undefined || line === intent.line || this.firstWritten.get(line) < shownAt;
     // A move that is given up puts back what its copy replaced.
@@ -184,8 +190,8 @@ export class Ledger {
     const { request, key } = write;
     const { family } = request.operation;
     const holders = [...this.files.values()].filter((file) => file.after.includes(line));
-    const isMovedBack = holders.some((file) => file.request.operation === request.operation);
-    if (write.kind === 'undo' && isMovedBack) {
+    const isMoved = holders.some((file) => file.request.operation === request.operation);
+    if (isMoved && (write.kind === 'undo' || (write.kind === 'move' && !write.after))) {
       family.restored.set(line, family.restored.get(line) - 1);
       return;
     }

@@ -34,7 +34,7 @@ interface FileWork extends Reversal {
   /** It is going back to what it was before the set, whatever others have done. */
   reset?: boolean;
   /** All that it has held on the way back, starting with what it holds now. */
-  passed: Content[];
+  passed: Pick<Reversal, 'content' | 'movedFrom'>[];
 }
 
 /** The copy of a move that the set never finished, as it was before its put was reversed. */
@@ -91,7 +91,8 @@ export class Reverser {
       const head = heads.get(key);
       const runs = runsOf(list, (write) => write.movedFrom !== undefined || this.moves.has(write));
       const content = head ? { ...(versionOf(key, head) as Version), head } : null;
-      this.files.set(key, { key, runs, content, movedFrom: head ? key : undefined, passed: content ? [content] : [] });
+      const held = { content, movedFrom: head ? key : undefined };
+      this.files.set(key, { key, runs, ...held, passed: [held] });
     }
   }
 
@@ -126,7 +127,7 @@ export class Reverser {
         if (!isAfsError(error, 'not_found')) throw error;
         file.gone = true;
       });
-      if (file.content) file.passed.push(file.content);
+      file.passed.push({ content: file.content, movedFrom: file.movedFrom });
     }
   }
 
@@ -205,9 +206,11 @@ export class Reverser {
     };
     // The set may have moved the file away and back.
     if (file.content && (await reader.isSame(file.content, copy.content).catch(ignoring('not_found')))) return;
-    for (const content of source?.passed ?? [await reader.current(key)]) {
-      if (!content || !(await isOriginal(content).catch(ignoring('not_found')))) continue;
-      if (!source) file.keptAt = { key, etag: content.head?.etag };
+    for (const { content, movedFrom } of source?.passed ?? [{ content: await reader.current(key) }]) {
+      // The copy itself may have been moved to the old name since, and is no proof that its source is there.
+      if (!content || movedFrom === copy.movedFrom || !(await isOriginal(content).catch(ignoring('not_found'))))
+        continue;
+      if (content.head?.key === key) file.keptAt = { key, etag: content.head?.etag };
       return;
     }
     Object.assign(file, copy, { conflict: true });
@@ -231,12 +234,13 @@ export class Reverser {
     if (content) this.carried.delete(put);
     const merged = Boolean(content && carried?.merged);
     if (file.content) {
+      // Somebody has made a file of the old name. While the one that left is still there, not even an equal one stands in for it.
       const isBack =
-        !(await this.isReplaced(file.content, carried?.content ?? before)) &&
+        carried?.movedFrom === undefined &&
+        !(await this.isReplaced(file.content, before)) &&
         (await reader.isSame(file.content, content ?? before));
-      if (isBack && carried?.movedFrom === undefined) return;
-      // Somebody has made a file of the old name. Even with the same bytes, it cannot stand in for the one that left.
-      if (!isBack) file.conflict = true;
+      if (isBack) return;
+      file.conflict = true;
     }
     Object.assign(file, { content: content ?? before, movedFrom: carried?.movedFrom, merged });
   }

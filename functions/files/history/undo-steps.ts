@@ -31,8 +31,14 @@ export function stepsOf(files: PlannedFile[]): Step[] {
   /** For a name whose content moves, the file that it becomes. */
   const goesTo = new Map(files.flatMap((file) => (file.movedFrom === undefined ? [] : [[file.movedFrom, file]])));
   const spares = new Map<string, string | undefined>();
-  const waitsOf = ({ key, inTheWay = [] }: PlannedFile): string[] => {
-    const destination = spares.has(key) ? undefined : goesTo.get(key);
+  /** The file in which this one's content lives on. For the copy of a half-made move, that is wherever its source goes. */
+  const destinationOf = (file: PlannedFile): PlannedFile | undefined => {
+    const ofSource = file.keptAt && goesTo.get(file.keptAt.key);
+    return goesTo.get(file.key) ?? (ofSource === file ? undefined : ofSource);
+  };
+  const waitsOf = (file: PlannedFile): string[] => {
+    const { key, inTheWay = [] } = file;
+    const destination = spares.has(key) ? undefined : destinationOf(file);
     return [...inTheWay, ...(destination ? [destination.key] : [])].filter((other) => writes.has(other));
   };
   const order = () => assignPhases(new Map([...writes].map(([key, file]) => [key, waitsOf(file)])));
@@ -46,8 +52,11 @@ export function stepsOf(files: PlannedFile[]): Step[] {
   phases = spares.size > 0 ? order() : phases;
   const last = [...phases.values()].reduce((most, phase) => Math.max(most, phase), 0) + 1;
 
-  const keptAtOf = ({ key, keptAt }: PlannedFile): Write['keptAt'] => {
-    const destination = goesTo.get(key);
+  const keptAtOf = (file: PlannedFile): Write['keptAt'] => {
+    const { key } = file;
+    const destination = destinationOf(file);
+    // A source that the undo itself changes or removes has been judged by the plan.
+    const keptAt = file.keptAt && writes.has(file.keptAt.key) ? undefined : file.keptAt;
     const spare = spares.get(key);
     if (spares.has(key)) return spare === undefined ? undefined : { key: spare };
     return destination
