@@ -3,6 +3,7 @@ import { expect, it } from 'vitest';
 import { withPrefix } from '../../functions/storage/prefixed-store.js';
 import { createS3Client } from '../../functions/storage/s3/s3-calls.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
+import { endLocks } from '../jobs/job-setup.js';
 import { filesIn } from '../support/backends.js';
 import { createBucket, minioUrl } from '../support/minio.js';
 import { treeOf } from '../support/operations.js';
@@ -32,6 +33,7 @@ it.skipIf(!minioUrl)(
         .undo('turn')
         .catch((error) => expect(['unavailable', 'outcome_unknown']).toContain(error.code));
       await proxy.close();
+      await endLocks(withPrefix(new S3ObjectStore(made), `run${request}/`));
 
       const between = await treeOf(files);
       expect([between.get('from') ?? between.get('to'), between.get('diary')], `request ${request}`).toEqual([

@@ -192,7 +192,8 @@ export class Ledger {
     const holders = [...this.files.values()].filter((file) => file.after.includes(line));
     const isMoved = holders.some((file) => file.request.operation === request.operation);
     if (isMoved && (write.kind === 'undo' || (write.kind === 'move' && !write.after))) {
-      family.restored.set(line, family.restored.get(line) - 1);
+      // A move over an equal file has added nothing.
+      family.restored.set(line, Math.max(0, (family.restored.get(line) ?? 0) - 1));
       return;
     }
     if (this.wasAskedFor(write, line)) {
