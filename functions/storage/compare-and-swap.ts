@@ -11,7 +11,7 @@ import {
   didDeleteLand,
   didPutLand,
   extendTrail,
-  trailOf,
+  markOf,
   WRITE_ID_LENGTH,
   wasAbsent,
 } from './write-trail.js';
@@ -181,7 +181,7 @@ async function attemptUntilSettled<T extends ObjectHead>(
         const verdict = await didLand({ store, key, writeId, base: doubt, current, signal });
         if (verdict === 'unknown') throw new TraceLostError();
         if (verdict === 'landed') {
-          const written = current && trailOf(current)[0] === writeId ? current : undefined;
+          const written = current && markOf(current) === writeId ? current : undefined;
           return { applied: true, replayed: !unsure, written: written && pickWritten(written) };
         }
         doubt = undefined;

@@ -4,7 +4,7 @@ import { AfsError, ignoring } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
 import { keyOf, listAll } from '../../storage/listing.js';
 import { RecordKind } from '../../storage/records.js';
-import { didDeleteLand, didPutLand, trailOf, versionsSince, wasAbsent } from '../../storage/write-trail.js';
+import { didDeleteLand, didPutLand, markOf, versionsSince, wasAbsent } from '../../storage/write-trail.js';
 import { inBatches, ownTime } from '../jobs/pacing.js';
 import type { Scope } from '../scope.js';
 import {
@@ -159,7 +159,7 @@ async function findLanding(
   }
   for (const { versionId, deleted } of newer.reverse()) {
     const version = deleted ? null : await store.head(key, { versionId, signal });
-    if (version && trailOf(version)[0] === writeId && fromMetadata(version.metadata).changeSet === id)
+    if (version && markOf(version) === writeId && fromMetadata(version.metadata).changeSet === id)
       return { before, versionId };
     before = deleted ? null : { versionId };
   }
