@@ -35,6 +35,8 @@ export interface PutOptions extends WriteCallOptions {
 export interface TransferOptions extends WriteCallOptions {
   /** Replace files that have the new names. Default false. */
   overwrite?: boolean;
+  /** For one file: replace the file at the new name only if it has this ETag, or throw `precondition_failed`. */
+  ifMatch?: string;
 }
 
 export interface ListOptions extends Omit<ListRequest, 'cursor' | 'limit'>, CallOptions {}
@@ -186,7 +188,7 @@ export class FilesClient {
   }
 
   private transfer(path: string, from: string, to: string, options: TransferOptions): Promise<TreeAnswer> {
-    const json = { from, to, overwrite: options.overwrite };
+    const json = { from, to, overwrite: options.overwrite, ifMatch: options.ifMatch };
     return this.connection.json({ ...options, method: 'POST', path, json, timeoutMs: LONG_CALL_MS });
   }
 

@@ -46,6 +46,7 @@ export const transferRequest = z
     from: z.string().describe('A file or a directory.'),
     to: z.string().describe('Its whole new path. A directory that is there already is added to.'),
     overwrite: z.boolean().optional().describe('Replace files that have the new names. Default false.'),
+    ifMatch: z.string().optional().describe('For one file: replace the file at `to` only if it has this ETag.'),
   })
   .meta({ examples: [{ from: 'drafts', to: 'archive/drafts' }] });
 

@@ -9,10 +9,11 @@ import { asCopied, asMoved, isLeftover, isMovedFrom } from './lineage.js';
 import { claimTransfer } from './locks/claims.js';
 import { withLock } from './locks/lock.js';
 import { admit, keyFor, type Scope, type Target } from './scope.js';
-import type { WriteOptions } from './write-options.js';
-import { existsError } from './writes.js';
+import type { Conditions, WriteOptions } from './write-options.js';
+import { admitWrite, checkConditions, existsError } from './writes.js';
 
-export interface MoveOptions extends WriteOptions {
+/** `ifMatch` is a condition on the file that is replaced. */
+export interface MoveOptions extends WriteOptions, Pick<Conditions, 'ifMatch'> {
   overwrite?: boolean;
 }
 
@@ -26,7 +27,7 @@ export function moveFile(
   to: string,
   options: MoveOptions,
 ): Promise<WriteAnswer | undefined> {
-  const [source, target] = [admit(scope, from, 'write', 'read'), admit(scope, to, 'write')];
+  const [source, target] = [admit(scope, from, 'write', 'read'), admitWrite(scope, to, options)];
   const claims = claimTransfer(scope, { kind: 'move', from: source.path, to: target.path }, options.changeSet);
   const lock = { claims, owner: options.operation?.id };
   return withLock(scope, lock, options, (locked) => new FileMove(locked, source, target, options).run());
@@ -88,6 +89,7 @@ class FileMove {
 
   private contentFor(original: OpenObject, current: Current | null) {
     const { copy, options, target } = this;
+    if (!copy && !(current && isLeftover(current, original))) checkConditions(target.path, current, options);
     if (!current) return asMoved(original);
     // On a disk that ignores case, two names can be one file, and deleting the source would delete the copy.
     if (current.versionId !== undefined && current.versionId === original.versionId && current.etag === original.etag)
@@ -128,12 +130,13 @@ export async function copyFile(
   options: MoveOptions,
 ): Promise<WriteAnswer | undefined> {
   const source = admit(scope, from, 'read');
-  const target = admit(scope, to, 'write');
+  const target = admitWrite(scope, to, options);
   let isMissing = false;
   // The source is read in here, so that a retry finds its earlier copy even if the source has gone since.
   const change = async (current: Current | null) => {
     const original = await openObject(scope.store, await keyFor(scope, source, options), { signal: options.signal });
     isMissing = !original;
+    if (original) checkConditions(target.path, current, options);
     if (original && current && !options.overwrite) throw existsError(target.path);
     return original ? asCopied(original) : undefined;
   };

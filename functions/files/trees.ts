@@ -24,7 +24,7 @@ export async function transferTree(
   from: string,
   to: string,
   options: MoveOptions,
-) {
+): Promise<TreeResult> {
   const path = normalizeDirectory(from);
   if (path !== '' && path === normalizeDirectory(to)) {
     throw new AfsError('invalid_request', `${quote(path)} already has that name. Give another.`);
@@ -36,6 +36,11 @@ export async function transferTree(
     const move = size === undefined ? findEarlierMove : moveFile;
     return (kind === 'move' ? move : copyFile)(scope, from, to, withTimeFor(size ?? 0, options));
   };
+  if (options.ifMatch) {
+    const file = await asFile();
+    if (file) return { ...file, files: 1 };
+    throw new AfsError('not_found', `There is no file ${quote(path)}. To ${kind} a directory, leave out ifMatch.`);
+  }
   const request = { kind, from, to, overwrite: options.overwrite ?? false };
   return fileOrDirectory(scope, request, kind === 'move' ? ['write', 'read'] : ['read'], asFile, options);
 }

@@ -42,6 +42,14 @@ export function conditionsOf({ headers }: Request): Conditions {
   return { ifMatch: etags('if-match'), ifNoneMatch: etags('if-none-match') };
 }
 
+/** What a request's body says of a file that would be replaced. To name its ETag is to allow that. */
+export function replacementOf({ overwrite, ifMatch }: { overwrite?: boolean; ifMatch?: string }) {
+  return {
+    overwrite: overwrite || ifMatch !== undefined,
+    ifMatch: ifMatch === undefined ? undefined : [ifMatch.replace(/^"(.*)"$/, '$1')],
+  };
+}
+
 function headersFor({ key, etag, size, modifiedAt, versionId }: ObjectHead): Record<string, string> {
   const name = encodeURIComponent(baseName(key)).replace(
     /['()*]/g,

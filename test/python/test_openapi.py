@@ -88,6 +88,10 @@ def use_files(client):
     assert client.search("rent", **where, **how, exclude="b", output="count", limit=1)["results"][0]["count"] == 1
     assert client.retrieve("When is rent due?", **where, limit=1)["passages"][0]["fileName"] == "a/one.md"
     assert files.copy("a", "b") == files.move("b", "c") == {"files": 1}
+    spare = files.write("c/spare", "x")["etag"]
+    assert files.copy("a/one.md", "c/spare", if_match=spare) == {"files": 1}
+    replaced = files.read("c/one.md").etag
+    assert files.move("c/spare", "c/one.md", if_match=replaced) == {"files": 1}
     assert files.delete_directory("c/", recursive=True)["files"] == 1
     files.create_directory("empty")
     files.write("large", bytes(5 * MIB))

@@ -11,6 +11,7 @@ import {
 import { AfsError } from '../../core/errors.js';
 import { normalizeDirectory } from '../../core/paths.js';
 import { quote } from '../../core/quote.js';
+import { replacementOf } from '../file-response.js';
 import { iso, route, WRITE_HEADERS } from '../route.js';
 
 const headers = { 'Idempotency-Key': WRITE_HEADERS['Idempotency-Key'] };
@@ -73,9 +74,9 @@ export const routes = [
       headers: WRITE_HEADERS,
       body: transferRequest,
       answer: treeAnswer,
-      handle: ({ caller, body: { from, to, overwrite }, once }) =>
+      handle: ({ caller, body: { from, to, ...asked }, once }) =>
         once(async (options) => {
-          const { files, skipped } = await caller.files[name](from, to, { ...options, overwrite });
+          const { files, skipped } = await caller.files[name](from, to, { ...options, ...replacementOf(asked) });
           return { files, skipped };
         }),
     }),

@@ -7,7 +7,7 @@ import { quote } from '../../core/quote.js';
 import { Policy } from '../../files/policy.js';
 import type { Caller } from '../../tenants/caller.js';
 import type { Terms } from '../../tenants/transfers.js';
-import { fileResponse } from '../file-response.js';
+import { fileResponse, replacementOf } from '../file-response.js';
 import { iso, route, WRITE_HEADERS } from '../route.js';
 
 function termsOf(
@@ -49,8 +49,7 @@ export const routes = [
       const terms = termsOf(caller, request, body.expiresIn);
       const setId = request.headers.get('x-change-set');
       const plan = await caller.files.planUpload(body.path, body.size, {
-        overwrite: body.overwrite || body.ifMatch !== undefined,
-        ifMatch: body.ifMatch === undefined ? undefined : [body.ifMatch.replace(/^"(.*)"$/, '$1')],
+        ...replacementOf(body),
         changeSet: setId === null ? undefined : { id: setId },
         until: terms.until,
         signal,

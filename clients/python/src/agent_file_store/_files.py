@@ -131,17 +131,29 @@ class Files(Section[Mode]):
 
     @method
     async def move(
-        self, source: str, to: str, *, overwrite: bool = False, **options: Unpack[WriteOptions]
+        self,
+        source: str,
+        to: str,
+        *,
+        overwrite: bool = False,
+        if_match: str | None = None,
+        **options: Unpack[WriteOptions],
     ) -> TreeAnswer:
         """Moves a file or a directory to its whole new path."""
-        return await self._transfer("/v1/move", {"from": source, "to": to, "overwrite": overwrite}, options)
+        return await self._transfer("/v1/move", source, fields(to=to, overwrite=overwrite, if_match=if_match), options)
 
     @method
     async def copy(
-        self, source: str, to: str, *, overwrite: bool = False, **options: Unpack[WriteOptions]
+        self,
+        source: str,
+        to: str,
+        *,
+        overwrite: bool = False,
+        if_match: str | None = None,
+        **options: Unpack[WriteOptions],
     ) -> TreeAnswer:
         """Copies a file or a directory to its whole new path."""
-        return await self._transfer("/v1/copy", {"from": source, "to": to, "overwrite": overwrite}, options)
+        return await self._transfer("/v1/copy", source, fields(to=to, overwrite=overwrite, if_match=if_match), options)
 
     @method
     async def upload_url(
@@ -169,7 +181,8 @@ class Files(Section[Mode]):
     async def _upload_url(self, terms: dict[str, Any], options: WriteOptions) -> UploadAnswer:
         return await self._connection.json(Call("POST", "/v1/uploads", "guarded", json=terms, **options), UploadAnswer)
 
-    async def _transfer(self, url: str, request: dict[str, Any], options: WriteOptions) -> TreeAnswer:
+    async def _transfer(self, url: str, source: str, terms: dict[str, Any], options: WriteOptions) -> TreeAnswer:
+        request = {"from": source, **terms}
         return await self._connection.json(
             Call("POST", url, "keyed", json=request, timeout=LONG_CALL_SECONDS, **options), TreeAnswer
         )
