@@ -123,7 +123,7 @@ describe('a write over a file that was read', () => {
     const { client, other, text } = await tenant({ f: 'plain\n' });
     let hasIntruded = false;
     const intrude: typeof fetch = async (url, init) => {
-      if (init?.method === 'PUT' && String(url).endsWith('/f') && !hasIntruded) {
+      if (/^(PUT .*\/f|POST .*\/move)$/.test(`${init?.method} ${url}`) && !hasIntruded) {
         hasIntruded = true;
         await other.files.write('f', 'plain\ntheirs\n');
       }

@@ -1,33 +1,34 @@
 import { isUtf8 } from 'node:buffer';
+import pMap from 'p-map';
 import { AfsError, ignoring, isAfsError } from '../../../functions/core/errors.js';
-import { isWithin } from '../../../functions/core/paths.js';
 import { quote } from '../../../functions/core/quote.js';
 import type { Client } from '../client.js';
 import type { PutOptions } from '../files.js';
 import { appendAtomically } from './append.js';
 import { notTextError, refuseStoredDocument } from './keep-documents.js';
-import { convertedText, fetchFile, isDocumentName, requireWhole } from './store-access.js';
+import { BOM, hashOf, type LastRead, SeenFiles, startsWithBom } from './seen-files.js';
+import { convertedText, fetchFile, isDocumentName, listEntries, requireWhole } from './store-access.js';
 
-const BOM = Buffer.from('\ufeff');
+type TransferKind = 'move' | 'copy';
 
-/** What was last read of a file. */
-interface LastRead {
-  etag: string;
-  hasBom: boolean;
-  /** False if text made from the file cannot stand for its bytes: a document, a binary file, or another encoding. */
-  isPlainText: boolean;
+function madeMeanwhileError(path: string): AfsError {
+  const advice = 'has been made since it was found missing, so it was left alone. Read it again';
+  return new AfsError('precondition_failed', `The file ${quote(path)} ${advice}.`);
 }
-
-const startsWithBom = (bytes: Uint8Array): boolean => BOM.equals(bytes.subarray(0, BOM.length));
 
 /** A handler for `.catch` after a create that stood in for a write. */
 const madeMeanwhile =
   (path: string) =>
   (error: unknown): never => {
-    if (!isAfsError(error, 'already_exists')) throw error;
-    const advice = 'has been made since it was found missing, so it was left alone. Read it again';
-    throw new AfsError('precondition_failed', `The file ${quote(path)} ${advice}.`);
+    throw isAfsError(error, 'already_exists') ? madeMeanwhileError(path) : error;
   };
+
+/** The bytes that `content` must be, to take the place of a file that was read. */
+function fitToFile(path: string, read: LastRead, content: Uint8Array): Uint8Array {
+  if (!isUtf8(content)) return content;
+  if (!read.isPlainText) throw notTextError(path);
+  return read.hasBom && content.length > 0 && !startsWithBom(content) ? Buffer.concat([BOM, content]) : content;
+}
 
 /**
  * Files for a framework that edits by reading a file and writing all of it back. Once a file has been read, a write
@@ -35,15 +36,15 @@ const madeMeanwhile =
  * A read that finds no file counts too: the write that follows does not replace a file that somebody has made meanwhile.
  */
 export class GuardedFiles {
-  private readonly reads = new Map<string, LastRead>();
-  /** The paths at which the last read found no file. */
-  private readonly missing = new Set<string>();
+  private readonly seen: SeenFiles;
 
-  constructor(private readonly client: Client) {}
+  constructor(private readonly client: Client) {
+    this.seen = new SeenFiles(client);
+  }
 
   async readBytes(path: string): Promise<Buffer> {
     const { bytes, etag } = await this.fetchForCaller(path);
-    this.reads.set(path.normalize('NFC'), { etag, hasBom: startsWithBom(bytes), isPlainText: isUtf8(bytes) });
+    this.seen.noteRead(path, bytes, { etag });
     return bytes;
   }
 
@@ -52,7 +53,7 @@ export class GuardedFiles {
     const { bytes, etag } = await this.fetchForCaller(path);
     const converted = await convertedText(this.client, path, bytes);
     const isPlainText = isUtf8(bytes) && (converted === undefined || converted === bytes.toString());
-    this.reads.set(path.normalize('NFC'), { etag, hasBom: startsWithBom(bytes), isPlainText });
+    this.seen.noteRead(path, bytes, { etag, isPlainText });
     return converted ?? bytes.toString();
   }
 
@@ -62,98 +63,117 @@ export class GuardedFiles {
     content: Uint8Array,
     options: Pick<PutOptions, 'overwrite' | 'ifMatch'> = {},
   ): Promise<void> {
-    const read = this.reads.get(path.normalize('NFC'));
-    const isText = isUtf8(content);
-    if (!read && options.overwrite !== false && this.missing.has(path.normalize('NFC'))) {
-      const { etag } = await this.client.files.write(path, content, { overwrite: false }).catch(madeMeanwhile(path));
+    const { files } = this.client;
+    const read = this.seen.lastRead(path);
+    const replaces = options.overwrite !== false;
+    if (replaces && this.seen.isMissing(path)) {
+      const { etag } = await files.write(path, content, { overwrite: false }).catch(madeMeanwhile(path));
       return this.noteCreated(path, content, etag);
     }
-    if (!read || options.overwrite === false) {
+    if (!read || !replaces) {
       // A search shows a document's text too, with no read.
-      if (isText && options.overwrite !== false && isDocumentName(path)) await refuseStoredDocument(this.client, path);
-      await this.client.files.write(path, content, options);
-      if (read) this.forget(path);
-      this.missing.delete(path.normalize('NFC'));
-      return;
+      if (replaces && isDocumentName(path) && isUtf8(content)) await refuseStoredDocument(this.client, path);
+      await files.write(path, content, options);
+      return this.seen.forgetFile(path);
     }
-    if (isText && !read.isPlainText) throw notTextError(path);
-    const lacksBom = read.hasBom && isText && content.length > 0 && !startsWithBom(content);
-    const body = lacksBom ? Buffer.concat([BOM, content]) : content;
-    const { etag } = await this.client.files.write(path, body, { ifMatch: read.etag }).catch(async (error) => {
-      throw isAfsError(error, 'precondition_failed') ? await this.staleError(path) : error;
-    });
+    const body = fitToFile(path, read, content);
+    const { etag } = await this.replaceAsRead(path, read, (ifMatch) => files.write(path, body, { ifMatch }));
     // The answer has no ETag if the file was replaced at once, and then the next write must fail too.
-    read.etag = etag ?? read.etag;
+    if (etag) Object.assign(read, { etag, hash: hashOf(body) });
   }
 
   /** Atomic, and makes the file if there is none. Text takes the file's own encoding and line ends. */
   async append(path: string, content: Buffer): Promise<void> {
-    const key = path.normalize('NFC');
+    const { seen } = this;
+    const read = seen.lastRead(path);
     if (content.length === 0) {
       if (await this.client.files.stat(path)) return;
       const made = await this.client.files.write(path, content, { overwrite: false }).catch(ignoring('already_exists'));
-      if (made && (this.reads.has(key) || this.missing.has(key))) this.noteCreated(path, content, made.etag);
+      if (made && (read || seen.isMissing(path))) this.noteCreated(path, content, made.etag);
       return;
     }
-    const read = this.reads.get(key);
-    const added = await appendAtomically(this.client, path, content);
+    const isKnown = read && (await seen.findEtag(path, read)) !== undefined;
+    const { etag, previousEtag, created } = await appendAtomically(this.client, path, content);
     // The new ETag stands for what the caller has seen only if the append went onto that very state.
-    if (read && added.etag && added.previousEtag === read.etag) read.etag = added.etag;
-    if (added.created && this.missing.has(key)) this.noteCreated(path, content, added.etag);
+    if (isKnown && etag && previousEtag === read.etag) Object.assign(read, { etag, hash: undefined });
+    if (created && seen.isMissing(path)) this.noteCreated(path, content, etag);
   }
 
-  /** Moves or copies a file or a directory. Over a file that was read, as in `sort a > b && mv b a`, it is a write. */
-  async transfer(kind: 'move' | 'copy', from: string, to: string, overwrite: boolean): Promise<void> {
-    const isWriteBack = overwrite && from !== to && this.reads.has(to.normalize('NFC'));
-    const source = isWriteBack ? await fetchFile(this.client, from).catch(ignoring('not_found')) : undefined;
-    if (source) {
-      await this.write(to, source.bytes);
-      if (kind === 'move') await this.client.files.delete(from, { ifMatch: source.etag });
-    } else if (overwrite && this.missing.has(to.normalize('NFC')) && (await this.client.files.stat(from))) {
-      await this.client.files[kind](from, to).catch(madeMeanwhile(to));
-    } else requireWhole(await this.client.files[kind](from, to, { overwrite }));
-    for (const path of this.missing) if (isWithin(path, to.normalize('NFC'))) this.missing.delete(path);
-    if (kind === 'move') this.forget(from);
+  /** Moves or copies a file or a directory. Over a file that was read, as in `sort a > b && mv b a`, it counts as a write. */
+  async transfer(kind: TransferKind, from: string, to: string, overwrite: boolean): Promise<void> {
+    const { client, seen } = this;
+    const read = overwrite && from.normalize('NFC') !== to.normalize('NFC') ? seen.lastRead(to) : undefined;
+    const source = read && (await fetchFile(client, from).catch(ignoring('not_found')));
+    if (source) return kind === 'copy' ? this.write(to, source.bytes) : this.moveOverRead(from, to, source, read);
+
+    const run = async () => {
+      if (overwrite && seen.isMissing(to) && (await client.files.stat(from))) {
+        await client.files[kind](from, to).catch(madeMeanwhile(to));
+        return seen.forgetFile(to);
+      }
+      const targets = await this.listSeenTargets(from, to);
+      if (overwrite) await pMap(targets, (path) => this.requireAsSeen(path), { concurrency: 8 });
+      requireWhole(await client.files[kind](from, to, { overwrite }));
+      for (const path of [to, ...targets]) seen.forgetFile(path);
+    };
+    return kind === 'move' ? seen.followMove(from, to, run) : run();
   }
 
   /** Call it when a file or a directory has been deleted. */
   forget(path: string): void {
-    const gone = path.normalize('NFC');
-    for (const known of [this.reads, this.missing])
-      for (const key of known.keys()) if (gone === '' || isWithin(key, gone)) known.delete(key);
+    this.seen.forgetTree(path);
+  }
+
+  /** The service makes the move, so that it takes turns with others' moves, and changes nothing if it is refused. */
+  private async moveOverRead(from: string, to: string, source: { bytes: Buffer; etag: string }, read: LastRead) {
+    const { client, seen } = this;
+    const lacksBom = fitToFile(to, read, source.bytes) !== source.bytes;
+    const ofSource = seen.lastRead(from);
+    const isSourceStale = ofSource && (await seen.findEtag(from, ofSource)) !== source.etag;
+    await this.replaceAsRead(to, read, (ifMatch) => client.files.move(from, to, { ifMatch }));
+    seen.forgetFile(from);
+    seen.noteRead(to, source.bytes, { hasBom: read.hasBom || startsWithBom(source.bytes) });
+    if (lacksBom) await this.write(to, source.bytes).catch(ignoring('precondition_failed'));
+    // The file has changes that the caller has not read, under its new name too.
+    if (isSourceStale) seen.noteRead(to, source.bytes, { hash: undefined });
+  }
+
+  private async replaceAsRead<T>(path: string, read: LastRead, replace: (ifMatch: string) => Promise<T>): Promise<T> {
+    const etag = await this.seen.findEtag(path, read);
+    const answer = etag === undefined ? undefined : await replace(etag).catch(ignoring('precondition_failed'));
+    if (answer === undefined) throw await this.seen.explainChange(path);
+    return answer;
+  }
+
+  /** The paths that a directory's move or copy would write, as far as they were read or found missing. */
+  private async listSeenTargets(from: string, to: string): Promise<string[]> {
+    const seenInside = this.seen.listWithin(to).filter((path) => path !== to.normalize('NFC'));
+    if (seenInside.length === 0) return [];
+    const sources = (await listEntries(this.client, from, true)).filter(({ type }) => type === 'file');
+    const targets = new Set(
+      sources.map(({ path }) => (to + path.normalize('NFC').slice(from.normalize('NFC').length)).normalize('NFC')),
+    );
+    return seenInside.filter((path) => targets.has(path));
+  }
+
+  private async requireAsSeen(path: string): Promise<void> {
+    const read = this.seen.lastRead(path);
+    const file = await this.client.files.stat(path);
+    if (!file) return;
+    if (!read) throw madeMeanwhileError(path);
+    if (file.etag !== (await this.seen.findEtag(path, read))) throw await this.seen.explainChange(path);
   }
 
   /** The caller knows all that its new file holds. With no ETag the file was replaced at once, and it still counts as missing. */
   private noteCreated(path: string, content: Uint8Array, etag: string | undefined): void {
-    if (!etag) return;
-    this.missing.delete(path.normalize('NFC'));
-    this.reads.set(path.normalize('NFC'), { etag, hasBom: false, isPlainText: isUtf8(content) });
-  }
-
-  private noteMissing(path: string): void {
-    this.reads.delete(path.normalize('NFC'));
-    this.missing.add(path.normalize('NFC'));
+    if (etag) this.seen.noteRead(path, content, { etag, hasBom: false });
   }
 
   /** A read whose outcome the caller sees, unlike those that an append or a move makes for itself. */
-  private async fetchForCaller(path: string): Promise<{ bytes: Buffer; etag: string }> {
-    try {
-      const file = await fetchFile(this.client, path);
-      this.missing.delete(path.normalize('NFC'));
-      return file;
-    } catch (error) {
-      if (isAfsError(error, 'not_found')) this.noteMissing(path);
+  private fetchForCaller(path: string): Promise<{ bytes: Buffer; etag: string }> {
+    return fetchFile(this.client, path).catch((error) => {
+      if (isAfsError(error, 'not_found')) this.seen.noteMissing(path);
       throw error;
-    }
-  }
-
-  /** A deleted file cannot be read again, so the caller is told once, and may then make it anew. */
-  private async staleError(path: string): Promise<AfsError> {
-    const isDeleted = !(await this.client.files.stat(path));
-    if (isDeleted) this.noteMissing(path);
-    const advice = isDeleted
-      ? 'has been deleted since it was read, so nothing was written. To make it anew, write it again'
-      : 'has changed since it was read, so it was left alone. Read it again';
-    return new AfsError('precondition_failed', `The file ${quote(path)} ${advice}.`);
+    });
   }
 }
