@@ -148,7 +148,42 @@ test('a ledger that is named after its key is taken over', async () => {
   const access = { url: server.url, key: server.keys.key };
   const former = ledgerPath({ XDG_CACHE_HOME: join(cwd, 'cache') }, [access, folder, 'former']);
   fs.cpSync('test/fixtures/cli/ledger-format-1.json', former);
-  expect([(await json(`push ${folder} former`)).gone, fs.existsSync(former)]).toEqual([['notes/a.md'], false]);
+  expect((await json(`push ${folder} former`)).gone).toEqual(['notes/a.md']);
+});
+
+test('a push of a subfolder, by another address or under a root, goes by what the whole folder last held', async () => {
+  const folder = folderOf({ 'docs/deleted': 'a', 'docs/edited': 'b', 'docs/mine': 'c', top: 'd' });
+  await afs(`push ${folder} parts`);
+  await client.files.delete('parts/docs/deleted');
+  await client.files.write('parts/docs/edited', 'agent');
+  fs.writeFileSync(join(folder, 'docs/mine'), 'second');
+  const { token } = await client.createToken({ root: 'parts' });
+  const env = { AFS_URL: server.url.replace('127.0.0.1', 'localhost'), AFS_KEY: token };
+  expect(await json(`push ${folder}/docs docs`, { env })).toMatchObject({
+    gone: ['deleted'],
+    updated: ['mine'],
+    failed: [{ path: 'edited', code: 'conflict' }],
+  });
+  fs.writeFileSync(join(folder, 'docs/mine'), 'third');
+  expect(await json(`push ${folder} parts`)).toMatchObject({ gone: ['docs/deleted'], updated: ['docs/mine'] });
+  expect(await client.store.readFile('parts/docs/edited')).toBe('agent');
+});
+
+test("a file that the key's rules hide is not called deleted", async () => {
+  const folder = folderOf({ 'private/a': 'a', deleted: 'b' });
+  await afs(`push ${folder} veiled`);
+  await client.files.delete('veiled/deleted');
+  const env = { AFS_URL: server.url, AFS_KEY: (await client.createToken({ deny: ['veiled/private/**'] })).token };
+  expect(await json(`pull veiled ${folder}`, { env })).toMatchObject({ gone: ['deleted'], failed: [] });
+  expect(await json(`push ${folder} veiled`, { env })).toMatchObject({
+    gone: ['deleted'],
+    failed: [{ path: 'private/a', code: 'forbidden' }],
+  });
+});
+
+test('a first push names the files that it replaces', async () => {
+  await client.files.write('unknown/a', 'theirs');
+  expect((await afs(`push ${folderOf({ a: 'mine' })} unknown`)).errors).toContain('are replaced: a.');
 });
 
 test('push fetches a file once to find that it both differs and has changed in the service', async () => {
@@ -226,6 +261,8 @@ test('a file that changes between being hashed and being sent is reported, and n
   expect([await client.files.stat('moving/busy'), pairing.ledger.files.size]).toEqual([null, 0]);
 });
 
-test('a ledger of format 1 still loads', () => {
-  expect(new Ledger('test/fixtures/cli/ledger-format-1.json').files.get('notes/a.md')?.etag).toBe('e1');
+test.each([1, 2])('a ledger of format %i still loads', (format) => {
+  const ledger = new Ledger('unused', 'site/');
+  ledger.load(`test/fixtures/cli/ledger-format-${format}.json`);
+  expect(ledger.files.get('notes/a.md')?.etag).toBe('e1');
 });

@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { AfsError } from '../../../functions/core/errors.js';
 import { formatBytes } from '../../../functions/core/limits.js';
-import { normalizeDirectory } from '../../../functions/core/paths.js';
+import { normalizeDirectory, prefixOf } from '../../../functions/core/paths.js';
 import { escapeInvisible, quote } from '../../../functions/core/quote.js';
 import { localKeysPath } from '../../../functions/local/local-keys.js';
 import { findAccess } from '../connection.js';
@@ -12,7 +12,8 @@ import { exitOnSignals } from '../local-content.js';
 import { note, paint } from '../output.js';
 import { carryOut, type Report } from '../sync/carry-out.js';
 import { compileExclusions, DEFAULT_EXCLUSIONS } from '../sync/exclusions.js';
-import { Ledger, ledgerPath } from '../sync/ledger.js';
+import { ledgerPath } from '../sync/ledger.js';
+import { openLedger } from '../sync/open-ledger.js';
 import type { Pairing } from '../sync/plan.js';
 import { planPull } from '../sync/pull.js';
 import { planPush } from '../sync/push.js';
@@ -35,24 +36,33 @@ function firstFew(names: string[]): string {
   return names.slice(0, MOST_NAMED).map(escapeInvisible).join(', ') + more;
 }
 
-/** The ledger goes by the files that the key reaches, and not by the key, so that a new key or token finds it. */
-async function openLedger(run: Invocation, folder: string, directory: string): Promise<Ledger> {
-  const access = findAccess(process.env, run.options);
-  const { tenant, tenantCreatedAt, root } = await run.client().me();
-  const pathFor = (service: object) => ledgerPath(process.env, [service, folder, directory]);
-  return new Ledger(pathFor({ url: access.url, tenant, tenantCreatedAt, root }), pathFor(access));
-}
-
 async function pair(run: Invocation, localPath: string, path: string, options: SyncOptions): Promise<Pairing> {
   const { exclude = [], defaultExcludes, dryRun = false, force = false } = options;
   const [folder, directory] = [resolve(localPath), normalizeDirectory(path)];
   const excluded = compileExclusions([...(defaultExcludes ? DEFAULT_EXCLUSIONS : []), ...exclude]);
-  const ledger = await openLedger(run, folder, directory);
+  const { tenant, tenantCreatedAt, root = '', read, deny } = await run.client().me();
+  const sides = {
+    tenant,
+    tenantCreatedAt,
+    folder,
+    directory: normalizeDirectory(prefixOf(root) + directory),
+  };
+  const former = ledgerPath(process.env, [findAccess(process.env, run.options), folder, directory]);
+  const ledger = openLedger(process.env, sides, former);
   exitOnSignals();
   process.once('exit', () => {
     if (!dryRun && !ledger.save()) note('What was copied could not be noted. Set XDG_CACHE_HOME to a writable folder.');
   });
-  return { client: run.client(), folder, directory, ledger, excluded, dryRun, force };
+  return {
+    client: run.client(),
+    folder,
+    directory,
+    ledger,
+    excluded,
+    dryRun,
+    force,
+    hidesFiles: Boolean(read || deny),
+  };
 }
 
 function conclude(run: Invocation, report: Report, { dryRun = false, verbose }: SyncOptions, changeSet?: string): void {
@@ -94,6 +104,11 @@ async function push(folder: string, directory = '', options: SyncOptions, comman
   const report = await carryOut(plan, options.jobs);
   process.off('exit', interrupted);
   const wrote = !options.dryRun && [...report.created, ...report.updated].some((path) => !path.endsWith('/'));
+  if (plan.isFirstCopy && report.updated.length > 0 && !options.force)
+    note(
+      `No earlier push or pull is on record, so files that differ are replaced: ${firstFew(report.updated)}.`,
+      'yellow',
+    );
   conclude(run, report, options, wrote ? run.changeSet : undefined);
 }
 

@@ -2,7 +2,7 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FileEntry } from '../../../functions/contract/files.js';
 import { ancestorsOf } from '../../../functions/core/paths.js';
-import type { Pairing } from './plan.js';
+import { type Pairing, remotePath } from './plan.js';
 
 /** The paths of the files and directories that a listing shows, composed. A directory's ends in `/`. */
 export function listedPaths(entries: Map<string, FileEntry>): Set<string> {
@@ -30,4 +30,9 @@ export function sweepGone({ folder, ledger }: Pairing, listed: Set<string>): Set
     else ledger.files.delete(path);
   }
   return gone;
+}
+
+/** Throws `forbidden` if the key's rules are why a listing lacks the path. */
+export async function requireVisible(pairing: Pairing, path: string): Promise<void> {
+  if (pairing.hidesFiles) await pairing.client.files.stat(remotePath(pairing, path.replace(/\/$/, '')));
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { createReadStream, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Environment, readText } from '../../../functions/core/environment.js';
@@ -35,16 +35,26 @@ export function ledgerPath(env: Environment, pairing: unknown[]): string {
 export class Ledger {
   readonly files = new Map<string, Agreement>();
 
-  /** A ledger that lies at `formerPath` is taken over, and moves to `path` when it is saved. */
+  /** `prefix` is where its folder lies within the widest pairing of the same files. It is empty, or ends in `/`. */
   constructor(
     private readonly path: string,
-    private readonly formerPath?: string,
-  ) {
+    private readonly prefix = '',
+  ) {}
+
+  /** Takes over what a saved ledger knows of this one's files, in place of what was known of that part. */
+  load(path: string): void {
     try {
-      const { format, files } = JSON.parse(readFileSync(existsSync(path) ? path : (formerPath ?? path), 'utf8'));
-      if (format === 1) this.files = new Map(files);
+      const { format, files, prefix = this.prefix } = JSON.parse(readFileSync(path, 'utf8'));
+      if (format !== 1 && format !== 2) return;
+      const saved = new Map<string, Agreement>(files);
+      for (const own of this.files.keys()) if ((this.prefix + own).startsWith(prefix)) this.files.delete(own);
+      for (const [name, agreement] of saved) {
+        const whole = prefix + name;
+        if (whole.startsWith(this.prefix) && whole !== this.prefix)
+          this.files.set(whole.slice(this.prefix.length), agreement);
+      }
     } catch {
-      // Missing or damaged, it starts empty.
+      // Missing or damaged, it tells nothing.
     }
   }
 
@@ -52,9 +62,11 @@ export class Ledger {
   save(): boolean {
     try {
       mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
-      writeFileSync(`${this.path}.${process.pid}`, JSON.stringify({ format: 1, files: [...this.files] }));
+      writeFileSync(
+        `${this.path}.${process.pid}`,
+        JSON.stringify({ format: 2, prefix: this.prefix, files: [...this.files] }),
+      );
       renameSync(`${this.path}.${process.pid}`, this.path);
-      if (this.formerPath) rmSync(this.formerPath, { force: true });
       return true;
     } catch {
       return false;

@@ -15,6 +15,8 @@ export interface Pairing {
   dryRun: boolean;
   /** Replace a file though it has changes that the other side has not seen, and push one that was deleted there. */
   force: boolean;
+  /** The key has rules that can keep a file out of a listing. */
+  hidesFiles?: boolean;
 }
 
 /** `gone` is for what was deleted or renamed in the service and is still in the folder. Both sides are left as they are. */
@@ -30,6 +32,8 @@ export interface Task {
 export interface Plan {
   tasks: Task[];
   skipped: { path: string; reason: string }[];
+  /** Nothing has been pushed or pulled between the folder and the directory before. */
+  isFirstCopy?: boolean;
 }
 
 /** What the directory holds, by the path from it. */

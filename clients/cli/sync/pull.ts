@@ -2,13 +2,14 @@ import { createHash } from 'node:crypto';
 import { chmodSync, createWriteStream, lstatSync, mkdirSync, openSync, renameSync, type Stats } from 'node:fs';
 import { dirname, join, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import pMap from 'p-map';
 import type { FileEntry } from '../../../functions/contract/files.js';
-import { AfsError } from '../../../functions/core/errors.js';
+import { AfsError, ignoring } from '../../../functions/core/errors.js';
 import { randomId } from '../../../functions/core/ids.js';
 import { ancestorsOf, isNameable, prefixOf } from '../../../functions/core/paths.js';
 import { quote } from '../../../functions/core/quote.js';
 import { withScratch } from '../local-content.js';
-import { listedPaths, sweepGone } from './gone.js';
+import { listedPaths, requireVisible, sweepGone } from './gone.js';
 import { EMPTY_DIRECTORY, sha256OfFile } from './ledger.js';
 import { type Outcome, type Pairing, type Plan, remoteEntries } from './plan.js';
 import { RemoteFile } from './remote-file.js';
@@ -102,7 +103,12 @@ export async function planPull(pairing: Pairing): Promise<Plan> {
     if (excluded) left.add(excluded);
     else tasks.push({ path: shown, size: entry.size, run: () => pullEntry(pairing, path, entry) });
   }
-  for (const path of sweepGone(pairing, listedPaths(entries)))
-    if (!pairing.excluded(path)) tasks.push({ path, size: 0, run: async () => 'gone' });
+  const noteGone = (path: string) =>
+    requireVisible(pairing, path).then(
+      () => tasks.push({ path, size: 0, run: async () => 'gone' }),
+      ignoring('forbidden'),
+    );
+  const unlisted = [...sweepGone(pairing, listedPaths(entries))].filter((path) => !pairing.excluded(path));
+  await pMap(unlisted, noteGone, { concurrency: 8 });
   return { tasks, skipped: [...left].map((path) => ({ path, reason: 'excluded' })) };
 }

@@ -7,14 +7,13 @@ import { normalizePath, prefixOf } from '../../../functions/core/paths.js';
 import { advising } from '../failure.js';
 import { blamingChangeOf, blobOf } from '../local-content.js';
 import { GitIgnore } from './gitignore.js';
-import { listedPaths, sweepGone } from './gone.js';
+import { listedPaths, requireVisible, sweepGone } from './gone.js';
 import { EMPTY_DIRECTORY, sha256Of, sha256OfFile } from './ledger.js';
 import { type Outcome, type Pairing, type Plan, remoteEntries, remotePath } from './plan.js';
 import { RemoteFile } from './remote-file.js';
 
 const changedMeanwhile = () => 'Someone else changed it during the push. Pull it, or add --force to replace it.';
 
-/** `isFirstCopy` says that nothing has been pushed or pulled between the folder and the directory before this run. */
 async function pushFile(
   pairing: Pairing,
   path: string,
@@ -29,6 +28,7 @@ async function pushFile(
   if (await remote?.holdsSame(local)) return 'unchanged';
   const agreed = pairing.ledger.files.get(path);
   if (!pairing.force && !remote && agreed) {
+    await requireVisible(pairing, path);
     if (agreed.sha256 === local.sha256) return 'gone';
     throw new AfsError(
       'conflict',
@@ -86,10 +86,10 @@ export async function planPush(pairing: Pairing, { serverFolder, gitignore }: Pu
   const isFirstCopy = ledger.files.size === 0;
   const gone = sweepGone(pairing, listed);
   const taken = new Set<string>();
-  const plan: Plan = { tasks: [], skipped: [] };
+  const plan: Plan = { tasks: [], skipped: [], isFirstCopy };
 
   const makeDirectory = async (path: string): Promise<Outcome> => {
-    if (gone.has(`${path}/`) && !force) return 'gone';
+    if (gone.has(`${path}/`) && !force) return requireVisible(pairing, path).then(() => 'gone');
     const exists = listed.has(`${path}/`.normalize('NFC'));
     if (!exists && !dryRun) await client.files.createDirectory(remotePath(pairing, path));
     ledger.files.set(`${path}/`, EMPTY_DIRECTORY);
