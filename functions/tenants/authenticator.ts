@@ -14,6 +14,7 @@ import type { Keys } from './keys.js';
 import { findMeantBans, listRootPaths } from './meant-rules.js';
 import type { OidcVerifier } from './oidc.js';
 import type { OidcConfig } from './oidc-config.js';
+import { isRootOf } from './private-logs.js';
 import { isLive, noSuchTenant, type Tenant, type Tenants } from './tenants.js';
 import type { Tokens } from './tokens.js';
 
@@ -135,7 +136,7 @@ export class Authenticator {
       tokenFamily: token.subject === undefined ? `${token.keyId}:${rules}` : undefined,
       ...this.rightsOf(tenant, token, listRootPaths(root, token.root), base),
       root: whole,
-      sharesRoot: token.subject !== undefined && !`/${whole ?? ''}/`.includes(`/${token.subject}/`),
+      sharesRoot: token.subject !== undefined && !isRootOf(token.subject, whole),
       keyId: token.keyId,
       expiresAt: token.expiresAt,
       madeBy: keyRules && { rules: keyRules, below: token.root },

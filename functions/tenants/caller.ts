@@ -1,4 +1,5 @@
 import type { TenantSettings } from '../contract/tenants.js';
+import { workspaceSettings } from '../contract/workspace-settings.js';
 import type { Clock } from '../core/clock.js';
 import { Files } from '../files/files.js';
 import { withMounts } from '../files/mounts.js';
@@ -9,6 +10,7 @@ import type { ObjectStore } from '../storage/object-store.js';
 import type { AccessCheck, Grant } from './access-check.js';
 import type { ApiKey } from './keys.js';
 import type { TenantStores } from './layout.js';
+import { withoutOthersLogs } from './private-logs.js';
 import { describeRights, type RuleHolder } from './rights.js';
 import type { Tenant } from './tenants.js';
 
@@ -54,9 +56,11 @@ export function callerOf(
   const top: Scope = { store: files, state, cache, policy, fallbackEncoding, author: subject, quota, embedder, recent };
   const scope = root ? underRoot(top, root) : top;
   const layer: Files = new Files(withMounts(scope, mounts));
+  const isSharedRoot = root !== undefined && principal.sharesRoot;
   return {
     ...principal,
-    files: layer,
+    // Another user's name may match the root by chance, as with the root `orgs/1` and the user `1`.
+    files: isSharedRoot ? withoutOthersLogs(layer, workspaceSettings(tenant.settings), { keepsLog: false }) : layer,
     state: scope.state ?? state,
     tenantState: state,
     settings: tenant.settings,

@@ -48,6 +48,28 @@ test("a user's memory has their own conversation file, and not the tenant's or t
 });
 
 test.each([
+  ['orgs/7/projects/9', '7', '9'],
+  ['orgs/7/projects/9', '9', '7'],
+  ['orgs/1', '1', '2'],
+  ['pairs/ann/bob', 'ann', 'bob'],
+  ['pairs/ann/bob', 'bob', 'ann'],
+])('in the shared root %s, what %s said reaches %s by no turn and no read', async (root, speaker, other) => {
+  const { api } = await openChat(model);
+  model.script(say('Noted.'));
+  await (await tokenOf(api, { root, subject: speaker })).post('/memory/chat', SECRET);
+  const listener = await tokenOf(api, { root, subject: other });
+  const answers = [await listener.read(LOG), await listener.post('/v1/search', { pattern: 'salary' })];
+  expect(answers.map(({ text }) => text).join() + (await shownTo(listener))).not.toContain('12345');
+});
+
+test('a user keeps a conversation file in a root beneath their own', async () => {
+  const { api } = await openChat(model);
+  model.script(say('Noted.'));
+  await (await tokenOf(api, { root: 'users/7/work', subject: '7' })).post('/memory/chat', SECRET);
+  expect(await api.paths()).toEqual([`users/7/work/${LOG}`]);
+});
+
+test.each([
   ['users/{sub}', [`users/ann/${LOG}`]],
   ['teams/{team}', []],
   [undefined, []],

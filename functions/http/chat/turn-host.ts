@@ -2,7 +2,7 @@ import { type Context, type ContextProvider, ToolSetProvider } from '../../agent
 import { SessionImages } from '../../agent/images.js';
 import { BYTES_PER_TOKEN } from '../../agent/messages.js';
 import { connectModel } from '../../agent/models/connect.js';
-import { logExchange, withoutOthersLogs } from '../../agent/providers/conversation-log.js';
+import { logExchange } from '../../agent/providers/conversation-log.js';
 import { recallPassages } from '../../agent/providers/recalled-passages.js';
 import { todayProvider } from '../../agent/providers/today.js';
 import { memoryContext, promptContext } from '../../agent/providers/workspace-context.js';
@@ -12,6 +12,7 @@ import { TokenMeter } from '../../agent/token-meter.js';
 import type { TurnConfig, TurnHost } from '../../agent/turns/run.js';
 import { workspaceSettings } from '../../contract/workspace-settings.js';
 import type { Caller } from '../../tenants/caller.js';
+import { withoutOthersLogs } from '../../tenants/private-logs.js';
 import { searchTools } from '../../tools/sets/search.js';
 import { combinedTools, hostedWorkspace } from '../../tools/tool-sets.js';
 import type { Services } from '../services.js';
