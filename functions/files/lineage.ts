@@ -7,11 +7,13 @@ import { markOf, trailOf } from '../storage/write-trail.js';
  * Equal bytes do not make two files one, so each object's metadata says where it came from.
  *
  * A file gets an id when it is made or copied, and keeps it through writes, moves and undos. An object that another
- * program wrote has none. The version that a move writes also names the version that it was copied from.
+ * program wrote has none. The version that a move writes also names the version that it was copied from, and
+ * the one that a copy writes is marked as such.
  */
 
 const FILE_ID = 'afs-file';
 const MOVED_FROM = 'afs-moved-from';
+const COPIED = 'afs-copied';
 
 type Lineage = Record<string, string>;
 
@@ -37,7 +39,7 @@ const contentFrom = ({ body, attributes, etag }: OpenObject, lineage: Lineage): 
   sourceEtag: etag,
 });
 
-export const asCopied = (source: OpenObject): CopiedContent => contentFrom(source, newFile());
+export const asCopied = (source: OpenObject): CopiedContent => contentFrom(source, { ...newFile(), [COPIED]: '1' });
 
 export const asMoved = (source: OpenObject): CopiedContent =>
   contentFrom(source, { ...newFile(), ...sameFile(source), [MOVED_FROM]: markOf(source) });
@@ -48,6 +50,9 @@ export const asRestored = (version: OpenObject): CopiedContent => contentFrom(ve
 export const isSameFile = (a: Stored, b: Stored): boolean => hasId(a) && a.metadata[FILE_ID] === b.metadata[FILE_ID];
 
 export const hasId = ({ metadata }: Stored): boolean => metadata[FILE_ID] !== undefined;
+
+/** Whether a copy or a move wrote this version, so that another file had its bytes. */
+export const isTransferred = ({ metadata }: Stored): boolean => COPIED in metadata || MOVED_FROM in metadata;
 
 /** If either has no id, two objects are known neither to be the same file nor to be different ones. */
 export const areOtherFiles = (a: Stored, b: Stored): boolean => hasId(a) && hasId(b) && !isSameFile(a, b);

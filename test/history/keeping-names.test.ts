@@ -111,6 +111,14 @@ it('does not take the original for its copy, after another program has moved it 
   expect(await contentsOf(files)).toEqual({ b: 'A' });
 });
 
+it('removes a file that the set made, after another program has saved it unchanged', async () => {
+  const { root, files, history } = await withFiles({});
+  await files.write('a', 'A', inSet);
+  await root.put('files/t/a', Buffer.from('A'), { kind: 'overwrite' });
+  await history.undo('set');
+  expect(await contentsOf(files)).toEqual({});
+});
+
 it.each(['move', 'copy'])(
   'takes an edit out of a file that was saved since by a %s of a working copy',
   async (kind) => {

@@ -1,7 +1,7 @@
 import { ignoring, isAfsError } from '../../core/errors.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import type { Write } from '../jobs/steps.js';
-import { areOtherFiles, hasId, isLeftover, isSameFile } from '../lineage.js';
+import { areOtherFiles, hasId, isLeftover, isSameFile, isTransferred } from '../lineage.js';
 import type { VersionRef } from './change-records.js';
 import type { LandedWrite, WritesByFile } from './landed-writes.js';
 import { type Run, runsOf } from './runs.js';
@@ -182,10 +182,10 @@ export class Reverser {
     return areOtherFiles(await this.reader.headOf(content), await this.reader.headOf(after));
   }
 
-  /** Whether another program has written the file since the set wrote `after`, so that it may be another file. */
+  /** Whether another program has written the file since the set copied it there, so that it may be the original. */
   private async hasLostId(content: Content | null, after: Version | null): Promise<boolean> {
     if (!content || !after || isSameVersion(content, after)) return false;
-    return hasId(await this.reader.headOf(after)) && !hasId(await this.reader.headOf(content));
+    return isTransferred(await this.reader.headOf(after)) && !hasId(await this.reader.headOf(content));
   }
 
   /** Whether a run changed a file that was there already, and did not make or copy one. */
