@@ -1,5 +1,6 @@
 import type { Rules } from '../contract/tenants.js';
 import { AfsError } from '../core/errors.js';
+import { baseName } from '../core/paths.js';
 import { quote } from '../core/quote.js';
 import { formatRuleAdvice } from '../core/rule-advice.js';
 import { splitGlobList, withoutGroups } from '../files/globs/glob-lists.js';
@@ -90,7 +91,15 @@ function faultOf(rule: RuleName, glob: string, roots: string[]): string | undefi
 
 function doubtsAboutRoot(rule: RuleName, glob: string, roots: string[]): string[] {
   const repeat = findRootRepeat(glob, roots);
-  if (!repeat) return [];
+  if (!repeat) {
+    const names = glob.toLowerCase().split(/[/{},]/);
+    const named = roots.find((root) => names.includes(baseName(root).toLowerCase()));
+    return named
+      ? [
+          `has the name of the root ${quote(named)} in it. Rules start inside the root, so that names a directory within it.`,
+        ]
+      : [];
+  }
   const effect =
     forbids(rule) && isRepeatApplied(repeat)
       ? `It covers ${quote(repeat.rest)} too`
@@ -118,7 +127,7 @@ function doubtsAbout(rule: RuleName, glob: string): string[] {
         : `covers one directory only. For any depth, write ${quote(deep)}.`,
     );
   }
-  if (/^\^|[|，；]/.test(glob)) {
+  if (/^\^|[|;，；]/.test(glob)) {
     doubts.push('is one glob, in which "|", "^" and other separators are part of a name.');
   }
   if (withoutGroups(glob).includes(',')) doubts.push('is one glob, whose comma is part of a name.');

@@ -54,6 +54,8 @@ describe.each(['/v1/tenants/t/keys', '/v1/tokens'])('a request to %s', async (ro
     ...LISTS.map((glob) => [glob, 'deny: ["private/**", "skills/**"].']),
     ...QUOTED.map((glob) => [glob, 'deny: ["private/**"].']),
     ['*.key *.{pem,p12}', 'deny: ["*.key", "*.{pem,p12}"].'],
+    ['private/* skills/*', 'deny: ["private/*", "skills/*"].'],
+    ['private/ skills/', 'deny: ["private/", "skills/"].'],
     ['a.md, b.md', 'deny: ["a.md", "b.md"].'],
     ['[]', 'punctuation'],
   ])('is refused for the glob %j', async (glob, advice) => {
@@ -88,6 +90,9 @@ describe.each(['/v1/tenants/t/keys', '/v1/tokens'])('a request to %s', async (ro
     [{ root: 'users/u1', deny: ['{private, skills}/** '] }, ['open/a']],
     [{ root: 'users', deny: ['u1/**a'] }, []],
     [{ root: 'private', deny: ['private/**'] }, ['a']],
+    [{ root: 'users/u1', deny: ['u1/private/**'] }, ['open/a', 'private/a', 'skills/a']],
+    [{ root: 'users/u1', deny: ['{users/u1/private,skills}/**'] }, ['open/a', 'private/a']],
+    [{ root: 'users/u1', deny: ['private; skills'] }, ['open/a', 'private/a', 'skills/a']],
     [{ root: 'users/{sub}' }, []],
     [{ root: '"users/u1"' }, []],
   ])('gets a warning for %j, and then reads %j', async (request, paths) => {

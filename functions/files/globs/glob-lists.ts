@@ -14,9 +14,10 @@ const JOINED = [
   /(?:\*[\w.]*|\/)\s*[,;|，；]/,
   /[,;|]\s*\*[*.]/,
   /\*\*\s|\*\.\w+\s+\S*\*|\n/,
+  /\/\*?\s+\S+\/\**$/,
   /\.[a-z]\w*[,;].*\.[a-z]\w*$/i,
 ];
-const SEPARATOR = /[,;|，；\n](?![^{]*\})|(?<=\*\*|\*\.\w+)\s/;
+const SEPARATOR = /[,;|，；\n](?![^{]*\})|(?<=\*\*|\*\.\w+|\/\*?)\s/;
 
 /** The glob with one character in place of each choice in braces or brackets. */
 export const withoutGroups = (glob: string): string =>
