@@ -2,10 +2,12 @@ import pMap from 'p-map';
 import type { CallOptions } from '../../core/deadline.js';
 import { AfsError, ignoring } from '../../core/errors.js';
 import { LIMITS } from '../../core/limits.js';
+import { prefixOf } from '../../core/paths.js';
 import { keyOf, listAll } from '../../storage/listing.js';
 import { RecordKind } from '../../storage/records.js';
 import { didDeleteLand, didPutLand, markOf, versionsSince, wasAbsent } from '../../storage/write-trail.js';
 import { inBatches, ownTime } from '../jobs/pacing.js';
+import { folderOf, rootsAbove } from '../roots.js';
 import type { Scope } from '../scope.js';
 import {
   batchRecords,
@@ -154,8 +156,8 @@ async function findLanding(
   if (kind === 'delete') {
     const next = newer.at(-1);
     if (!next?.deleted || next.modifiedAt.getTime() > record.at + DELETE_WITHIN_MS) return undefined;
-    const note = await markerNotes.read(stateOf(scope), changeKeys.markerNote(key, next.versionId), { signal });
-    return note && note.changeSet !== id ? undefined : { before, versionId: next.versionId };
+    const { versionId } = next;
+    return (await isOthersDelete(scope, id, { key, versionId }, signal)) ? undefined : { before, versionId };
   }
   for (const { versionId, deleted } of newer.reverse()) {
     const version = deleted ? null : await store.head(key, { versionId, signal });
@@ -164,4 +166,22 @@ async function findLanding(
     before = deleted ? null : { versionId };
   }
   return undefined;
+}
+
+/** Whether another set has noted a delete as its own. That may be a set of any root from which the file can be seen. */
+async function isOthersDelete(
+  scope: Scope,
+  id: string,
+  { key, versionId }: { key: string; versionId: string },
+  signal?: AbortSignal,
+): Promise<boolean> {
+  const records = scope.root?.tenantState ?? stateOf(scope);
+  const ownRoot = scope.root?.path ?? '';
+  const path = prefixOf(ownRoot) + key;
+  const claims = await pMap(rootsAbove(path), async (root) => {
+    const place = folderOf(root) + changeKeys.markerNote(path.slice(prefixOf(root).length), versionId);
+    const note = await markerNotes.read(records, place, { signal });
+    return note !== null && (root !== ownRoot || note.changeSet !== id);
+  });
+  return claims.includes(true);
 }
