@@ -59,7 +59,9 @@ export async function checkFiles(
     if (writes.length > 0) standing.set(key, writes);
     else kept.push({ key, over: null, action: 'keep' });
   }
-  const planned = [...(await planFiles(scope, standing, jobs, previous, options).catch(inStage(1, all.size))), ...kept];
+  const planner = new UndoPlanner(scope, all);
+  const checked = await planFiles(planner, standing, jobs, previous, options).catch(inStage(1, all.size));
+  const planned = [...checked, ...kept];
 
   const { force } = options;
   const gone = planned.find((file) => file.action === 'gone');
@@ -79,7 +81,7 @@ export async function checkFiles(
 
 /** Looks at every file before any is changed. If its time runs out, it keeps a draft for the next call. */
 async function planFiles(
-  scope: Scope,
+  planner: UndoPlanner,
   files: WritesByFile,
   { records, folder }: UndoJobs,
   previous: JobState | null,
@@ -91,7 +93,6 @@ async function planFiles(
   const stored = groups.length > BATCH_FILES ? await drafts.read(records, place, ownTime()) : null;
   const draft =
     stored?.basis === basis && Date.now() - stored.at < DRAFT_MS ? stored : { groups: 0, files: [] as PlannedFile[] };
-  const planner = new UndoPlanner(scope);
   const left = await inBatches(groups.slice(draft.groups), options, async (batch, call) => {
     for (const file of await planner.plan(batch, call)) draft.files.push(file);
   });

@@ -8,7 +8,7 @@ import { remember } from '../../core/remember.js';
 import { keyOf, listAll } from '../../storage/listing.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import { type Put, seenState } from '../jobs/steps.js';
-import { areOtherFiles } from '../lineage.js';
+import { areOtherFiles, isSameFile } from '../lineage.js';
 import { holdsAnything } from '../name-clashes.js';
 import type { Scope } from '../scope.js';
 import type { WritesByFile } from './landed-writes.js';
@@ -51,7 +51,11 @@ export class UndoPlanner {
   /** Merging holds versions in memory, so fewer groups do it at once, and large files one at a time. */
   private readonly limits: Record<'small' | 'large', LimitFunction> = { small: pLimit(8), large: pLimit(1) };
 
-  constructor(private readonly scope: Scope) {}
+  /** `all` has the set's writes, with those that are undone already. */
+  constructor(
+    private readonly scope: Scope,
+    private readonly all: WritesByFile,
+  ) {}
 
   async plan(groups: WritesByFile[], options: CallOptions): Promise<PlannedFile[]> {
     return (await pMap(groups, (group) => this.planGroup(group, options), { concurrency: 32 })).flat();
@@ -91,6 +95,8 @@ export class UndoPlanner {
     const planned = { ...file, over: head && seenState(head), conflict, keptAt };
     if (gone) return { ...planned, action: 'gone' };
     if (!content) return { ...planned, action: head ? 'delete' : 'keep' };
+    if (head && content.merged?.length === 0 && (await this.wasLeftByUndo(head, file.reverts, options)))
+      return { ...planned, action: 'delete' };
     const { key, versionId, takeOut } = content;
     if (head && isSameVersion(content, { key: head.key, versionId: head.versionId ?? 'null' }))
       return { ...planned, action: 'keep' };
@@ -110,6 +116,15 @@ export class UndoPlanner {
       movedFrom: from,
       inTheWay: head ? undefined : await this.inTheWayOf(file.key, options),
     };
+  }
+
+  /** Whether an earlier undo took out the write that made this file, and left the file for the sake of later lines. */
+  private async wasLeftByUndo(file: ObjectHead, standing: Put['reverts'], options: CallOptions): Promise<boolean> {
+    const first = this.all.get(file.key)?.[0];
+    if (!first || standing?.includes(first.writeId) || first.landed.before || first.movedFrom !== undefined)
+      return false;
+    const made = await this.scope.store.head(file.key, { versionId: first.landed.versionId, ...options });
+    return made !== null && isSameFile(made, file);
   }
 
   private async inTheWayOf(path: string, options: CallOptions): Promise<string[] | undefined> {

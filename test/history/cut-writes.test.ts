@@ -1,0 +1,62 @@
+import { expect, it } from 'vitest';
+import { Files } from '../../functions/files/files.js';
+import { Policy } from '../../functions/files/policy.js';
+import { underRoot } from '../../functions/files/roots.js';
+import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import { tenantStores } from '../../functions/tenants/layout.js';
+import { dyingAtFile, elsewhere } from '../jobs/job-setup.js';
+import { filesIn, intercepted } from '../support/backends.js';
+import { treeOf } from '../support/operations.js';
+
+/* An undo tells its set's writes from others', even those that a crash or the undo itself came between. */
+
+const inSet = { changeSet: { id: 'set' } };
+const contentsOf = async (files) => Object.fromEntries(await treeOf(files));
+
+/** The file layer of a caller with this root, and that caller's name for `users/ann/a`. */
+function seenFrom(store, root: string) {
+  const { files, state, cache } = tenantStores(store, 't');
+  const top = { store: files, state, cache, policy: Policy.OPEN };
+  return { files: new Files(root ? underRoot(top, root) : top), path: 'users/ann/a'.slice(root && root.length + 1) };
+}
+
+it.each([
+  ['', 'users/ann', 'set'],
+  ['users/ann', '', 'set'],
+  ['users', 'users/ann', 'other'],
+  ['users/ann', 'users/ann', 'other'],
+])('does not take back, for a cut delete under %j, one under %j in the set %j', async (ours, theirs, id) => {
+  const store = new MemoryObjectStore();
+  await filesIn(store).write('users/ann/a', 'A');
+  const { files, path } = seenFrom(store, ours);
+  await files.write('b', 'B', inSet);
+  const dying = dyingAtFile(store, ({ method }) => method === 'delete');
+  await expect(seenFrom(dying, ours).files.delete(path, inSet)).rejects.toThrow();
+  const other = seenFrom(store, theirs);
+  await other.files.delete(other.path, { changeSet: { id } });
+  await (await files.history()).undo('set');
+  expect(await contentsOf(filesIn(store))).toEqual({});
+});
+
+it.each([
+  ['removes a file that the set made', undefined, {}],
+  ['keeps an empty file that was there before', '', { a: '' }],
+])('%s, when a write joined the set during its first undo', async (_, before, left) => {
+  const store = new MemoryObjectStore();
+  const files = filesIn(store);
+  if (before !== undefined) await files.write('a', before);
+  await files.write('a', 'one\n', inSet);
+  let joined: Promise<unknown>;
+  const racing = intercepted(elsewhere(store), async ({ key }, proceed) => {
+    if (key === 'files/t/a') joined ??= files.append('a', 'two\n', inSet);
+    await joined;
+    return proceed();
+  });
+  await (await filesIn(racing).history()).undo('set');
+  expect(await contentsOf(files)).toEqual({ a: 'two\n' });
+  const history = await files.history();
+  const { id } = await history.undo('set');
+  expect(await contentsOf(files)).toEqual(left);
+  await history.undo(id);
+  expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\n' });
+});
