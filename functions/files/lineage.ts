@@ -57,10 +57,6 @@ export const isTransferred = ({ metadata }: Stored): boolean => COPIED in metada
 /** If either has no id, two objects are known neither to be the same file nor to be different ones. */
 export const areOtherFiles = (a: Stored, b: Stored): boolean => hasId(a) && hasId(b) && !isSameFile(a, b);
 
-/** Whether `later` is known to have come from `earlier` by writes to that same file. */
-export const isWrittenSince = (later: ObjectHead, earlier: ObjectHead): boolean =>
-  trailOf(later).includes(markOf(earlier)) && !areOtherFiles(later, earlier);
-
 /** Whether a move wrote `target` from this very version of `source`, and nobody has written it since. */
 export const isMovedFrom = (target: Stored, source: ObjectHead): boolean =>
   target.metadata[MOVED_FROM] === markOf(source);

@@ -169,6 +169,16 @@ it('does not put a line back into another file that has it already', async () =>
   expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\nthree\n' });
 });
 
+it('does not put a line back into a file that has it again from a restored version', async () => {
+  const { files, history } = await withFiles({ a: 'one\n' });
+  const { versionId } = await files.append('a', 'two\n', inSet);
+  const { id } = await history.undo('set');
+  await history.restore('a', { versionId });
+  await files.append('a', 'three\n');
+  await expect(history.undo(id)).rejects.toMatchObject({ code: 'conflict' });
+  expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\nthree\n' });
+});
+
 it('takes back nothing more when an undo is retried under its key', async () => {
   const { root, files, history } = await withFiles({});
   const operation = storedOperation(tenantStores(root, 't').state, 'one');
