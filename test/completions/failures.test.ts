@@ -89,6 +89,41 @@ test('if later work overlaps, the changes stay, and no client is led to retry or
   expect(messageIn(await complete(api, GO)).content).toBe('Anew.');
 });
 
+const rename = (api, fileName, newName) => api.tool('file_access_move', { fileName, newName });
+const renameAndRemake = async (api) => {
+  await rename(api, 'log.txt', 'kept.txt');
+  await api.write('log.txt', 'Start.\n');
+};
+
+test.each([
+  ['made', undefined, (api) => rename(api, 'log.txt', 'kept.txt'), 'A line.\n', ['kept.txt']],
+  ['changed', 'Start.\n', renameAndRemake, 'Start.\nA line.\n', ['kept.txt', 'log.txt']],
+])('a turn does not count as undone once a file that it %s has been renamed', async (_, start, rival, kept, paths) => {
+  const { api } = await openChat(model);
+  if (start) await api.write('log.txt', start);
+  model.script(
+    appendLine,
+    failAfter(() => rival(api)),
+  );
+  const failed = await complete(api, GO);
+  expect([failed.status, failed.headers.get('x-should-retry')]).toEqual([400, 'false']);
+  expect(failed.json.error.message).toContain('could not be undone');
+  expect([(await complete(api, GO)).status, await api.paths()]).toEqual([400, paths]);
+  expect((await api.read('kept.txt')).text).toBe(kept);
+});
+
+test("a key's retry moves nothing again once the failed turn's moved file has been renamed", async () => {
+  const { api } = await openChat(model);
+  await api.write('a', 'text');
+  model.script(
+    call('file_access_move', { fileName: 'a', newName: 'b' }),
+    failAfter(() => rename(api, 'b', 'c')),
+    say('Moved.'),
+  );
+  await complete(api, GO, {}, KEY);
+  expect([messageIn(await complete(api, GO, {}, KEY)).content, await api.paths()]).toEqual(['Moved.', ['c']]);
+});
+
 test("a key's retry resumes a turn that could not be undone", async () => {
   const { api } = await openChat(model);
   model.script(

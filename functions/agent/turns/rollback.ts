@@ -58,7 +58,7 @@ export async function rollBack(run: Run): Promise<void> {
     }
     host.logger.error('turn not undone', { turnId: turn.id, error: describeError(error) });
     const state = (await undo.hasBegun(turn.id, timed())) ? 'partial' : 'refused';
-    end(state, `Its changes could not be undone: POST /v1/changes/${turn.id}/undo tells why.`);
+    end(state, `Its changes could not be undone. POST /v1/changes/${turn.id}/undo tries again, and names any overlap.`);
   }
 }
 

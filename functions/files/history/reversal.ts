@@ -25,6 +25,8 @@ export interface Reversal {
   conflict?: boolean;
   /** A version that is needed has expired or was purged. */
   gone?: boolean;
+  /** A file that the set wrote has left this name. If it was moved, it still has the set's work in it. */
+  hasLeft?: boolean;
 }
 
 interface FileWork extends Reversal {
@@ -155,6 +157,7 @@ export class Reverser {
       await Promise.all([before, after].map((version) => version && reader.open(version)));
     }
     const isReplaced = await this.isReplaced(content, after);
+    if (after && (!content || isReplaced)) file.hasLeft = true;
     const mayBeAnother = isReplaced || (!this.movePuts.has(run.first) && (await this.hasLostId(content, after)));
     const isEdit = mayBeAnother && (await this.isEdit(before, after));
     const hasSameBytes = await reader.isSame(content, after);

@@ -16,6 +16,11 @@ import { goneError, requireVersioning } from './versions.js';
 
 export type UndoJobs = JobStore<UndoneFile[]>;
 
+export interface CheckOptions extends UndoRequest, CallOptions {
+  /** The set's work must be gone for certain, so a file that others have moved or deleted since is a conflict. */
+  isStrict?: boolean;
+}
+
 /** The part of a plan that a call made before its time ran out. `basis` names all that the plan was made from. */
 export const drafts = new RecordKind<{ basis: string; at: number; groups: number; files: PlannedFile[] }>(
   'undo draft',
@@ -48,7 +53,7 @@ export async function checkFiles(
   all: WritesByFile,
   jobs: UndoJobs,
   previous: JobState | null,
-  options: UndoRequest & CallOptions,
+  options: CheckOptions,
 ) {
   await requireVersioning(scope, ownTime());
   const undone = await new UndoChains(scope, options).undoneWrites(id).catch(inStage(0));
@@ -59,7 +64,7 @@ export async function checkFiles(
     if (writes.length > 0) standing.set(key, writes);
     else kept.push({ key, over: null, action: 'keep' });
   }
-  const planner = new UndoPlanner(scope, all);
+  const planner = new UndoPlanner(scope, all, options.isStrict);
   const checked = await planFiles(planner, standing, jobs, previous, options).catch(inStage(1, all.size));
   const planned = [...checked, ...kept];
 
@@ -89,7 +94,8 @@ async function planFiles(
 ): Promise<PlannedFile[]> {
   const place = `${folder}draft.json`;
   const groups = groupsOf(files);
-  const basis = digest(JSON.stringify([previous?.id, [...files.values()].flat().map((write) => write.writeId)]));
+  const writeIds = [...files.values()].flat().map((write) => write.writeId);
+  const basis = digest(JSON.stringify([previous?.id, writeIds, planner.isStrict]));
   const stored = groups.length > BATCH_FILES ? await drafts.read(records, place, ownTime()) : null;
   const draft =
     stored?.basis === basis && Date.now() - stored.at < DRAFT_MS ? stored : { groups: 0, files: [] as PlannedFile[] };

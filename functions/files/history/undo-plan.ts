@@ -51,10 +51,11 @@ export class UndoPlanner {
   /** Merging holds versions in memory, so fewer groups do it at once, and large files one at a time. */
   private readonly limits: Record<'small' | 'large', LimitFunction> = { small: pLimit(8), large: pLimit(1) };
 
-  /** `all` has the set's writes, with those that are undone already. */
+  /** `all` has the set's writes, with those that are undone already. `isStrict` is that of `CheckOptions`. */
   constructor(
     private readonly scope: Scope,
     private readonly all: WritesByFile,
+    readonly isStrict = false,
   ) {}
 
   async plan(groups: WritesByFile[], options: CallOptions): Promise<PlannedFile[]> {
@@ -88,11 +89,16 @@ export class UndoPlanner {
   private async planFile(
     file: Pick<PlannedFile, 'key' | 'reverts'>,
     head: ObjectHead | null,
-    { content, movedFrom, keptAt, merged, conflict, gone }: Reversal,
+    { content, movedFrom, keptAt, merged, conflict, gone, hasLeft }: Reversal,
     options: CallOptions,
   ): Promise<PlannedFile> {
     const { store } = this.scope;
-    const planned = { ...file, over: head && seenState(head), conflict, keptAt };
+    const planned = {
+      ...file,
+      over: head && seenState(head),
+      conflict: conflict || (this.isStrict && hasLeft),
+      keptAt,
+    };
     if (gone) return { ...planned, action: 'gone' };
     if (!content) return { ...planned, action: head ? 'delete' : 'keep' };
     if (head && content.merged?.length === 0 && (await this.wasLeftByUndo(head, file.reverts, options)))

@@ -18,11 +18,11 @@ import { type ChangeSetHeader, stateOf, undoIdOf } from './change-records.js';
 import { noChangeSetError } from './change-sets.js';
 import { landedWrites, type WritesByFile } from './landed-writes.js';
 import { findSet, shown } from './root-sets.js';
-import { checkFiles, inStage, type UndoJobs } from './undo-check.js';
+import { type CheckOptions, checkFiles, inStage, type UndoJobs } from './undo-check.js';
 import type { PlannedFile } from './undo-plan.js';
 import { stepsOf } from './undo-steps.js';
 
-export interface UndoOptions extends UndoRequest, Pick<WriteOptions, 'signal' | 'operation'> {}
+export interface UndoOptions extends CheckOptions, Pick<WriteOptions, 'operation'> {}
 
 export interface UndoResult extends UndoAnswer {
   /** The chat session, if the set that was undone is a turn or undoes one. */
@@ -120,7 +120,8 @@ async function undoSet(
     } else {
       // What earlier rounds did is known only to this call, so a later round's plan is not cut short.
       const { signal } = round === 0 ? options : ownTime();
-      const { planned, files } = await checkFiles(scope, id, all, jobs, previous, { force, signal });
+      const { isStrict } = options;
+      const { planned, files } = await checkFiles(scope, id, all, jobs, previous, { force, isStrict, signal });
       const conflicts = planned.filter((_, at) => files[at]?.action === 'conflict').map(conflictOf);
       if (options.dryRun) {
         report(files);

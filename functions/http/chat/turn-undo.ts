@@ -9,7 +9,8 @@ import type { Services } from '../services.js';
 
 /**
  * The service undoes a failed turn without the key's rules, since a key may write files that it may not read. Only the
- * turn's own writes are taken back, and the caller is shown nothing of the undo.
+ * turn's own writes are taken back, and the caller is shown nothing of the undo. The undo is strict, because a retry
+ * follows it, and would repeat any write that lives on in a renamed file.
  */
 export function turnUndo(caller: Caller, services: Services, sessions: SessionStore): TurnUndo {
   const openHistory = async () =>
@@ -19,6 +20,9 @@ export function turnUndo(caller: Caller, services: Services, sessions: SessionSt
   return {
     hasChanges,
     hasBegun: (turnId, options) => hasChanges(undoIdOf(turnId), options),
-    undo: async (turnId, options) => tellOfUndo(sessions, await (await openHistory()).undo(turnId, options), options),
+    undo: async (turnId, options) => {
+      const undone = await (await openHistory()).undo(turnId, { ...options, isStrict: true });
+      await tellOfUndo(sessions, undone, options);
+    },
   };
 }
