@@ -8,12 +8,14 @@ import { markOf, trailOf } from '../storage/write-trail.js';
  *
  * A file gets an id when it is made or copied, and keeps it through writes, moves and undos. An object that another
  * program wrote has none. The version that a move writes also names the version that it was copied from, and
- * the one that a copy writes is marked as such.
+ * the one that a copy writes is marked as such. Each arrival of stored bytes, by a copy, move, restore or undo, has an
+ * id too, which later writes keep.
  */
 
 const FILE_ID = 'afs-file';
 const MOVED_FROM = 'afs-moved-from';
 const COPIED = 'afs-copied';
+const ARRIVAL = 'afs-arrival';
 
 type Lineage = Record<string, string>;
 
@@ -27,15 +29,18 @@ type Stored = Pick<ObjectHead, 'metadata'>;
 
 const newFile = (): Lineage => ({ [FILE_ID]: randomId(12) });
 
-const sameFile = ({ metadata }: Stored): Lineage => (metadata[FILE_ID] ? { [FILE_ID]: metadata[FILE_ID] } : {});
+const kept = ({ metadata }: Stored, name: string): Lineage => (metadata[name] ? { [name]: metadata[name] } : {});
+
+const sameFile = (stored: Stored): Lineage => kept(stored, FILE_ID);
 
 /** The lineage of a write over `current`. */
-export const inheritLineage = (current: Stored | null): Lineage => (current ? sameFile(current) : newFile());
+export const inheritLineage = (current: Stored | null): Lineage =>
+  current ? { ...sameFile(current), ...kept(current, ARRIVAL) } : newFile();
 
 const contentFrom = ({ body, attributes, etag }: OpenObject, lineage: Lineage): CopiedContent => ({
   body,
   attributes,
-  lineage,
+  lineage: { ...lineage, [ARRIVAL]: randomId(12) },
   sourceEtag: etag,
 });
 
@@ -56,6 +61,10 @@ export const isTransferred = ({ metadata }: Stored): boolean => COPIED in metada
 
 /** If either has no id, two objects are known neither to be the same file nor to be different ones. */
 export const areOtherFiles = (a: Stored, b: Stored): boolean => hasId(a) && hasId(b) && !isSameFile(a, b);
+
+/** Whether no copy, move, restore or undo is known to have come between two versions, so no older text has come back. */
+export const isOnlyWrittenSince = (later: Stored, earlier: Stored): boolean =>
+  later.metadata[ARRIVAL] === earlier.metadata[ARRIVAL] && !areOtherFiles(later, earlier);
 
 /** Whether a move wrote `target` from this very version of `source`, and nobody has written it since. */
 export const isMovedFrom = (target: Stored, source: ObjectHead): boolean =>

@@ -179,6 +179,26 @@ it('does not put a line back into a file that has it again from a restored versi
   expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\nthree\n' });
 });
 
+it('does not put a line back where somebody has written it again', async () => {
+  const { files, history } = await withFiles({ a: 'one\ntwo\n' });
+  await files.write('a', 'one\n', { overwrite: true, ...inSet });
+  await files.append('a', 'two\nthree\n');
+  await expect(history.undo('set')).rejects.toMatchObject({ code: 'conflict' });
+  expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\nthree\n' });
+});
+
+it.each([
+  ['changed', '# One\nOwner: Ann\nStatus: done\n', '# Two\nOwner: Ann\nStatus: open\n'],
+  ['removed', '# One\nOwner: Ann\n', '# Two\nOwner: Bo\nStatus: open\n'],
+])('puts back a line that the set %s, although a later record has an equal one', async (_, written, later) => {
+  const start = '# One\nOwner: Ann\nStatus: open\n';
+  const { files, history } = await withFiles({ a: start });
+  await files.write('a', written, { overwrite: true, ...inSet });
+  await files.append('a', later);
+  await history.undo('set');
+  expect(await contentsOf(files)).toEqual({ a: start + later });
+});
+
 it('takes back nothing more when an undo is retried under its key', async () => {
   const { root, files, history } = await withFiles({});
   const operation = storedOperation(tenantStores(root, 't').state, 'one');

@@ -39,20 +39,6 @@ export async function takeOutInThread(
   return putBack(await runInThread<typeof mergeLines>('mergeLines', texts, { timeoutMs: THREAD_MS, signal }));
 }
 
-/** Whether a merge has put back a line that the change had wholly removed, although the current text has it again. */
-export function repeatsLine(merged: string, texts: Record<'before' | 'after' | 'current', string>): boolean {
-  const count = (text: string) => {
-    const counts = new Map<string, number>();
-    for (const line of text.split(/\r?\n/)) if (line.trim() !== '') counts.set(line, (counts.get(line) ?? 0) + 1);
-    return (line: string) => counts.get(line) ?? 0;
-  };
-  const kept = new Set(texts.after.split(/\r?\n/));
-  const removed = texts.before.split(/\r?\n/).filter((line) => !kept.has(line));
-  if (removed.length === 0) return false;
-  const [inMerged, inBefore, inCurrent] = [count(merged), count(texts.before), count(texts.current)];
-  return removed.some((line) => inMerged(line) > Math.max(inBefore(line), inCurrent(line)));
-}
-
 /** If one side changed only what lies well above the other's changes, the result is its top and the other's bottom. */
 function joinIfApart(before: string, after: string, current: string): string | undefined {
   // Where in `after` a text differs. Among repeated lines that takes in every place where the change could be.

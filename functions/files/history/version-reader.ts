@@ -6,9 +6,11 @@ import { LIMITS } from '../../core/limits.js';
 import { bytesOf, isStreamed, type OpenObject, openObject, PIECE_BYTES } from '../../storage/bodies.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import { kindOf } from '../documents/kind.js';
+import { isOnlyWrittenSince } from '../lineage.js';
 import type { Scope } from '../scope.js';
 import { tryDecode } from '../text/encoding.js';
-import { repeatsLine, takeOutInThread } from './take-out.js';
+import { repeatsLine } from './repeated-lines.js';
+import { takeOutInThread } from './take-out.js';
 import { goneError } from './versions.js';
 
 export interface Version {
@@ -97,8 +99,9 @@ export class VersionReader {
     if (typeof old !== 'object' || typeof ours !== 'object' || typeof theirs !== 'object') return undefined;
     const text = await takeOutInThread(old.text, ours.text, theirs.text, this.options);
     if (text === undefined) return undefined;
-    // An older state of the file may have come back since, by a move or a restore, and with it a line that is put back here.
-    if (repeatsLine(text, { before: old.text, after: ours.text, current: theirs.text })) return undefined;
+    const mayHaveGoneBack = !isOnlyWrittenSince(await this.headOf(content), await this.headOf(change.after));
+    if (repeatsLine({ before: old.text, after: ours.text, current: theirs.text, merged: text }, mayHaveGoneBack))
+      return undefined;
     // The set may have changed the encoding or the BOM too. That goes back, unless others have changed it since.
     const restoresForm =
       change.before &&
