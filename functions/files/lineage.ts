@@ -8,8 +8,8 @@ import { markOf, trailOf } from '../storage/write-trail.js';
  *
  * A file gets an id when it is made or copied, and keeps it through writes, moves and undos. An object that another
  * program wrote has none. The version that a move writes also names the version that it was copied from, and
- * the one that a copy writes is marked as such. Each arrival of stored bytes, by a copy, move, restore or undo, has an
- * id too, which later writes keep.
+ * the one that a copy writes is marked as such. Each arrival of stored bytes, by a copy, move, restore or undo, has a
+ * kind and an id, which later writes keep.
  */
 
 const FILE_ID = 'afs-file';
@@ -18,6 +18,7 @@ const COPIED = 'afs-copied';
 const ARRIVAL = 'afs-arrival';
 
 type Lineage = Record<string, string>;
+type ArrivalKind = 'copy' | 'move' | 'restore';
 
 /** The bytes of another object, as the content of a write. */
 export interface CopiedContent extends Pick<OpenObject, 'body' | 'attributes'> {
@@ -37,20 +38,21 @@ const sameFile = (stored: Stored): Lineage => kept(stored, FILE_ID);
 export const inheritLineage = (current: Stored | null): Lineage =>
   current ? { ...sameFile(current), ...kept(current, ARRIVAL) } : newFile();
 
-const contentFrom = ({ body, attributes, etag }: OpenObject, lineage: Lineage): CopiedContent => ({
+const contentFrom = (kind: ArrivalKind, { body, attributes, etag }: OpenObject, lineage: Lineage): CopiedContent => ({
   body,
   attributes,
-  lineage: { ...lineage, [ARRIVAL]: randomId(12) },
+  lineage: { ...lineage, [ARRIVAL]: `${kind}.${randomId(12)}` },
   sourceEtag: etag,
 });
 
-export const asCopied = (source: OpenObject): CopiedContent => contentFrom(source, { ...newFile(), [COPIED]: '1' });
+export const asCopied = (source: OpenObject): CopiedContent =>
+  contentFrom('copy', source, { ...newFile(), [COPIED]: '1' });
 
 export const asMoved = (source: OpenObject): CopiedContent =>
-  contentFrom(source, { ...newFile(), ...sameFile(source), [MOVED_FROM]: markOf(source) });
+  contentFrom('move', source, { ...newFile(), ...sameFile(source), [MOVED_FROM]: markOf(source) });
 
 /** An old version that is written again. */
-export const asRestored = (version: OpenObject): CopiedContent => contentFrom(version, sameFile(version));
+export const asRestored = (version: OpenObject): CopiedContent => contentFrom('restore', version, sameFile(version));
 
 export const isSameFile = (a: Stored, b: Stored): boolean => hasId(a) && a.metadata[FILE_ID] === b.metadata[FILE_ID];
 
@@ -61,6 +63,16 @@ export const isTransferred = ({ metadata }: Stored): boolean => COPIED in metada
 
 /** If either has no id, two objects are known neither to be the same file nor to be different ones. */
 export const areOtherFiles = (a: Stored, b: Stored): boolean => hasId(a) && hasId(b) && !isSameFile(a, b);
+
+const arrivedBy = (kind: ArrivalKind, { metadata }: Stored): boolean =>
+  metadata[ARRIVAL]?.startsWith(`${kind}.`) ?? false;
+
+/**
+ * Whether `later` may be another file than `earlier`. A restored version keeps its id even if its file lives on under
+ * another name, so the id does not tell when that file has been moved back over it.
+ */
+export const mayHaveReplaced = (later: Stored, earlier: Stored): boolean =>
+  areOtherFiles(later, earlier) || (arrivedBy('restore', earlier) && arrivedBy('move', later));
 
 /** Whether no copy, move, restore or undo is known to have come between two versions, so no older text has come back. */
 export const isOnlyWrittenSince = (later: Stored, earlier: Stored): boolean =>

@@ -158,6 +158,19 @@ it('does not take a restored version under the old name for the file that moved 
   expect(await contentsOf(files)).toEqual({ b: 'A' });
 });
 
+it.each(['', 'more\n'])(
+  'spares a file that was moved back over its restored version, and then got %j',
+  async (more) => {
+    const { files, history } = await withFiles({ a: 'one\n' });
+    await files.move('a', 'b');
+    await history.restore('a', inSet);
+    await files.move('b', 'a', { overwrite: true });
+    if (more) await files.append('a', more);
+    await expect(history.undo('set')).rejects.toMatchObject({ code: 'conflict' });
+    expect(await contentsOf(files)).toEqual({ a: `one\n${more}` });
+  },
+);
+
 it('does not put a line back into another file that has it already', async () => {
   const { files, history } = await withFiles({ a: 'one\n' });
   await files.append('a', 'two\n', inSet);

@@ -1,7 +1,7 @@
 import { ignoring, isAfsError } from '../../core/errors.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import type { Write } from '../jobs/steps.js';
-import { areOtherFiles, hasId, isLeftover, isSameFile, isTransferred } from '../lineage.js';
+import { hasId, isLeftover, isSameFile, isTransferred, mayHaveReplaced } from '../lineage.js';
 import type { VersionRef } from './change-records.js';
 import type { LandedWrite, WritesByFile } from './landed-writes.js';
 import { type Run, runsOf } from './runs.js';
@@ -179,10 +179,10 @@ export class Reverser {
     else Object.assign(file, { content: before, movedFrom: undefined, merged: false, conflict: true, reset: true });
   }
 
-  /** Whether another file has taken the name since the set wrote `after`. */
+  /** Whether another file may have taken the name since the set wrote `after`. */
   private async isReplaced(content: Content | null, after: Content | null): Promise<boolean> {
     if (!content || !after || isSameVersion(content, after)) return false;
-    return areOtherFiles(await this.reader.headOf(content), await this.reader.headOf(after));
+    return mayHaveReplaced(await this.reader.headOf(content), await this.reader.headOf(after));
   }
 
   /** Whether another program has written the file since the set copied it there, so that it may be the original. */
