@@ -65,6 +65,8 @@ export interface Write {
   after?: string[];
   /** For the copy that a move has made: the file that it came from. */
   source?: string;
+  /** Who made the file, under whichever name. It is not known of one that an undo or a restore has brought back. */
+  maker?: Family;
 }
 
 export const LINE = /\b[a-z]+-line-\d+\b/g;
@@ -125,6 +127,9 @@ export class Ledger {
     const write: Write = { at: this.now, request, intent, kind: intent.kind, key, before: replaced?.after, after };
     if (intent.kind === 'move' && after && isWithin(key, intent.to))
       write.source = intent.path + key.slice(intent.to.length);
+    if (write.source) write.maker = this.files.get(write.source)?.maker;
+    else if (intent.kind === 'copy' || (intent.line && !replaced)) write.maker = family;
+    else if (intent.line) write.maker = replaced.maker;
     if (after) this.files.set(key, write);
     else this.files.delete(key);
     this.writes.push(write);
@@ -196,6 +201,14 @@ export class Ledger {
       family.restored.set(line, Math.max(0, (family.restored.get(line) ?? 0) - 1));
       return;
     }
+    // Once somebody has moved an equal file over a set's copy, that name is no longer the copy's to give up.
+    const isMovedOver =
+      replaced.source && replaced.before?.includes(line) && ![undefined, family].includes(replaced.maker);
+    const isOnlyCopied = family.copied.has(line) && !family.added.has(line) && !family.removed.has(line);
+    this.check(
+      !(write.kind === 'undo' && isMovedOver && isOnlyCopied && holders.length === 0),
+      `lost: ${request.name} took ${line} from ${key}, where another file had replaced the set's copy`,
+    );
     if (this.wasAskedFor(write, line)) {
       this.lastRemoved.set(line, this.now);
       if (write.kind !== 'undo') family.removed.add(line);
