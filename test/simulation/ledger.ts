@@ -127,7 +127,8 @@ export class Ledger {
     const write: Write = { at: this.now, request, intent, kind: intent.kind, key, before: replaced?.after, after };
     if (intent.kind === 'move' && after && isWithin(key, intent.to))
       write.source = intent.path + key.slice(intent.to.length);
-    if (write.source) write.maker = this.files.get(write.source)?.maker;
+    // A move's put over its own copy may be putting back what that copy replaced.
+    if (write.source) write.maker = write.source === replaced?.source ? undefined : this.files.get(write.source)?.maker;
     else if (intent.kind === 'copy' || (intent.line && !replaced)) write.maker = family;
     else if (intent.line) write.maker = replaced.maker;
     if (after) this.files.set(key, write);
