@@ -1,0 +1,13 @@
+import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import { filesIn } from '../support/backends.js';
+import { treeOf } from '../support/operations.js';
+
+export const inSet = { changeSet: { id: 'set' } };
+export const contentsOf = async (files) => Object.fromEntries(await treeOf(files));
+
+export async function withFiles(contents: Record<string, string>) {
+  const root = new MemoryObjectStore();
+  const files = filesIn(root);
+  for (const [path, text] of Object.entries(contents)) await files.write(path, text);
+  return { root, files, history: await files.history() };
+}
