@@ -2,7 +2,7 @@ import { type OpenObject, openObject } from '../storage/bodies.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import { markOf, wasCreated } from '../storage/write-trail.js';
 import { type Current, commitDelete, commitWrite } from './commit.js';
-import { areOtherFiles, asRestored, isLeftover } from './lineage.js';
+import { asReturned, isAnotherFile, isLeftover } from './lineage.js';
 import type { Scope } from './scope.js';
 import type { WriteOptions } from './write-options.js';
 
@@ -25,14 +25,14 @@ export async function withdrawCopy(
 ): Promise<boolean> {
   const { store } = scope;
   const [source, copy] = await Promise.all([store.head(move.source, { signal }), store.head(move.target, { signal })]);
-  if (!source || !copy || areOtherFiles(source, copy) || !(move.isOwn(copy) || isLeftover(copy, source))) return false;
+  if (!source || !copy || isAnotherFile(source, copy) || !(move.isOwn(copy) || isLeftover(copy, source))) return false;
   const target = { path: copy.key, spellings: [copy.key] };
   const isUntouched = (current: Current | null) => current !== null && markOf(current) === markOf(copy);
 
   const replaced = await findReplaced(scope, copy, source, signal);
   if (replaced === 'unknown') return false;
   if (replaced === 'nothing') return commitDelete(scope, target, { approve: isUntouched }, { changeSet, signal });
-  const change = (current: Current | null) => (isUntouched(current) ? asRestored(replaced) : undefined);
+  const change = (current: Current | null) => (isUntouched(current) ? asReturned(replaced) : undefined);
   // It takes no room, since it was there before the move.
   const { etag } = await commitWrite(
     { ...scope, quota: undefined },

@@ -8,17 +8,22 @@ import { markOf, trailOf } from '../storage/write-trail.js';
  *
  * A file gets an id when it is made or copied, and keeps it through writes, moves and undos. An object that another
  * program wrote has none. The version that a move writes also names the version that it was copied from, and
- * the one that a copy writes is marked as such. Each arrival of stored bytes, by a copy, move, restore or undo, has a
- * kind and an id, which later writes keep.
+ * the one that a copy writes is marked as such. Each arrival of stored bytes, by a copy, move, restore or undo, has an
+ * id too, which later writes keep.
+ *
+ * A version that is brought back may belong to a file that lives on under another name. So it gets a branch of that
+ * file's id: `file.arrival`. A branch continues the file that it came from, but neither that file nor another of its
+ * branches continues the branch.
  */
 
 const FILE_ID = 'afs-file';
 const MOVED_FROM = 'afs-moved-from';
 const COPIED = 'afs-copied';
 const ARRIVAL = 'afs-arrival';
+/** Metadata has little room. A branch that is no longer named counts as another file, so an undo gives a conflict. */
+const KEPT_BRANCHES = 4;
 
 type Lineage = Record<string, string>;
-type ArrivalKind = 'copy' | 'move' | 'restore';
 
 /** The bytes of another object, as the content of a write. */
 export interface CopiedContent extends Pick<OpenObject, 'body' | 'attributes'> {
@@ -38,45 +43,52 @@ const sameFile = (stored: Stored): Lineage => kept(stored, FILE_ID);
 export const inheritLineage = (current: Stored | null): Lineage =>
   current ? { ...sameFile(current), ...kept(current, ARRIVAL) } : newFile();
 
-const contentFrom = (kind: ArrivalKind, { body, attributes, etag }: OpenObject, lineage: Lineage): CopiedContent => ({
+const contentFrom = ({ body, attributes, etag }: OpenObject, lineage: Lineage): CopiedContent => ({
   body,
   attributes,
-  lineage: { ...lineage, [ARRIVAL]: `${kind}.${randomId(12)}` },
+  lineage: { [ARRIVAL]: randomId(12), ...lineage },
   sourceEtag: etag,
 });
 
-export const asCopied = (source: OpenObject): CopiedContent =>
-  contentFrom('copy', source, { ...newFile(), [COPIED]: '1' });
+export const asCopied = (source: OpenObject): CopiedContent => contentFrom(source, { ...newFile(), [COPIED]: '1' });
 
 export const asMoved = (source: OpenObject): CopiedContent =>
-  contentFrom('move', source, { ...newFile(), ...sameFile(source), [MOVED_FROM]: markOf(source) });
+  contentFrom(source, { ...newFile(), ...sameFile(source), [MOVED_FROM]: markOf(source) });
 
-/** An old version that is written again. */
-export const asRestored = (version: OpenObject): CopiedContent => contentFrom('restore', version, sameFile(version));
+/** A version that gets its name back because a move is reversed. Its file is in no other place. */
+export const asReturned = (version: OpenObject): CopiedContent => contentFrom(version, sameFile(version));
 
-export const isSameFile = (a: Stored, b: Stored): boolean => hasId(a) && a.metadata[FILE_ID] === b.metadata[FILE_ID];
+/** An old version that is written again, over `current`. */
+export function asRestored(version: OpenObject, current: Stored | null): CopiedContent {
+  if (current && continues(current, version)) return contentFrom(version, sameFile(current));
+  const [origin, ...branches] = partsOfId(version);
+  const arrival = randomId(12);
+  const id = [origin, ...[...branches, arrival].slice(-KEPT_BRANCHES)].join('.');
+  return contentFrom(version, { [FILE_ID]: id, [ARRIVAL]: arrival });
+}
+
+const partsOfId = ({ metadata }: Stored): string[] => (metadata[FILE_ID] ?? '').split('.');
+
+/** Whether `later` has the id of `earlier`, or a branch of it. Having no id counts as having the empty one. */
+export function continues(later: Stored, earlier: Stored): boolean {
+  const [parts, earlierParts] = [partsOfId(later), partsOfId(earlier)];
+  return parts[0] === earlierParts[0] && parts.includes(earlierParts.at(-1) as string);
+}
 
 export const hasId = ({ metadata }: Stored): boolean => metadata[FILE_ID] !== undefined;
+
+export const isSameFile = (later: Stored, earlier: Stored): boolean => hasId(later) && continues(later, earlier);
+
+/** If either has no id, `later` is known neither to be the same file nor to be another. */
+export const isAnotherFile = (later: Stored, earlier: Stored): boolean =>
+  hasId(later) && hasId(earlier) && !continues(later, earlier);
 
 /** Whether a copy or a move wrote this version, so that another file had its bytes. */
 export const isTransferred = ({ metadata }: Stored): boolean => COPIED in metadata || MOVED_FROM in metadata;
 
-/** If either has no id, two objects are known neither to be the same file nor to be different ones. */
-export const areOtherFiles = (a: Stored, b: Stored): boolean => hasId(a) && hasId(b) && !isSameFile(a, b);
-
-const arrivedBy = (kind: ArrivalKind, { metadata }: Stored): boolean =>
-  metadata[ARRIVAL]?.startsWith(`${kind}.`) ?? false;
-
-/**
- * Whether `later` may be another file than `earlier`. A restored version keeps its id even if its file lives on under
- * another name, so the id does not tell when that file has been moved back over it.
- */
-export const mayHaveReplaced = (later: Stored, earlier: Stored): boolean =>
-  areOtherFiles(later, earlier) || (arrivedBy('restore', earlier) && arrivedBy('move', later));
-
 /** Whether no copy, move, restore or undo is known to have come between two versions, so no older text has come back. */
 export const isOnlyWrittenSince = (later: Stored, earlier: Stored): boolean =>
-  later.metadata[ARRIVAL] === earlier.metadata[ARRIVAL] && !areOtherFiles(later, earlier);
+  later.metadata[ARRIVAL] === earlier.metadata[ARRIVAL] && !isAnotherFile(later, earlier);
 
 /** Whether a move wrote `target` from this very version of `source`, and nobody has written it since. */
 export const isMovedFrom = (target: Stored, source: ObjectHead): boolean =>
@@ -84,4 +96,4 @@ export const isMovedFrom = (target: Stored, source: ObjectHead): boolean =>
 
 /** Whether `target` is the untouched copy that an unfinished move made of `source`, which may have changed since. */
 export const isLeftover = (target: Stored, source: ObjectHead): boolean =>
-  trailOf(source).includes(target.metadata[MOVED_FROM] ?? '') && !areOtherFiles(source, target);
+  trailOf(source).includes(target.metadata[MOVED_FROM] ?? '') && !isAnotherFile(source, target);

@@ -5,20 +5,10 @@ import { tenantStores } from '../../functions/tenants/layout.js';
 import { gate } from '../agent/chat-service.js';
 import { dyingAtFile, elsewhere } from '../jobs/job-setup.js';
 import { filesIn, intercepted } from '../support/backends.js';
-import { treeOf } from '../support/operations.js';
 import { openService } from '../support/service.js';
+import { contentsOf, inSet, withFiles } from './history-setup.js';
 
 /* An undo never takes the last name from content that its set did not make. */
-
-const inSet = { changeSet: { id: 'set' } };
-const contentsOf = async (files) => Object.fromEntries(await treeOf(files));
-
-async function withFiles(contents: Record<string, string>) {
-  const root = new MemoryObjectStore();
-  const files = filesIn(root);
-  for (const [path, text] of Object.entries(contents)) await files.write(path, text);
-  return { root, files, history: await files.history() };
-}
 
 describe.each([
   ['a move over another file', { a: 'A', b: 'B' }, ['a b']],
@@ -147,69 +137,6 @@ it('does not take a copy under the old name for the file that moved away', async
   await history.undo('copy');
   await history.undo('set');
   expect(await contentsOf(files)).toEqual({ a: 'A' });
-});
-
-it('does not take a restored version under the old name for the file that moved away', async () => {
-  const { files, history } = await withFiles({ a: 'A' });
-  await files.move('a', 'b', inSet);
-  await history.restore('a', { changeSet: { id: 'restore' } });
-  await expect(history.undo('set')).rejects.toMatchObject({ code: 'conflict' });
-  await history.undo('restore');
-  expect(await contentsOf(files)).toEqual({ b: 'A' });
-});
-
-it.each(['', 'more\n'])(
-  'spares a file that was moved back over its restored version, and then got %j',
-  async (more) => {
-    const { files, history } = await withFiles({ a: 'one\n' });
-    await files.move('a', 'b');
-    await history.restore('a', inSet);
-    await files.move('b', 'a', { overwrite: true });
-    if (more) await files.append('a', more);
-    await expect(history.undo('set')).rejects.toMatchObject({ code: 'conflict' });
-    expect(await contentsOf(files)).toEqual({ a: `one\n${more}` });
-  },
-);
-
-it('does not put a line back into another file that has it already', async () => {
-  const { files, history } = await withFiles({ a: 'one\n' });
-  await files.append('a', 'two\n', inSet);
-  await files.copy('a', 'kept');
-  const { id } = await history.undo('set');
-  await files.append('kept', 'three\n');
-  await files.move('kept', 'a', { overwrite: true });
-  await expect(history.undo(id)).rejects.toMatchObject({ code: 'conflict' });
-  expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\nthree\n' });
-});
-
-it('does not put a line back into a file that has it again from a restored version', async () => {
-  const { files, history } = await withFiles({ a: 'one\n' });
-  const { versionId } = await files.append('a', 'two\n', inSet);
-  const { id } = await history.undo('set');
-  await history.restore('a', { versionId });
-  await files.append('a', 'three\n');
-  await expect(history.undo(id)).rejects.toMatchObject({ code: 'conflict' });
-  expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\nthree\n' });
-});
-
-it('does not put a line back where somebody has written it again', async () => {
-  const { files, history } = await withFiles({ a: 'one\ntwo\n' });
-  await files.write('a', 'one\n', { overwrite: true, ...inSet });
-  await files.append('a', 'two\nthree\n');
-  await expect(history.undo('set')).rejects.toMatchObject({ code: 'conflict' });
-  expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\nthree\n' });
-});
-
-it.each([
-  ['changed', '# One\nOwner: Ann\nStatus: done\n', '# Two\nOwner: Ann\nStatus: open\n'],
-  ['removed', '# One\nOwner: Ann\n', '# Two\nOwner: Bo\nStatus: open\n'],
-])('puts back a line that the set %s, although a later record has an equal one', async (_, written, later) => {
-  const start = '# One\nOwner: Ann\nStatus: open\n';
-  const { files, history } = await withFiles({ a: start });
-  await files.write('a', written, { overwrite: true, ...inSet });
-  await files.append('a', later);
-  await history.undo('set');
-  expect(await contentsOf(files)).toEqual({ a: start + later });
 });
 
 it('takes back nothing more when an undo is retried under its key', async () => {

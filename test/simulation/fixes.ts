@@ -28,7 +28,8 @@ export const WITHOUT: Record<string, Patch[]> = {
     [`${FILES}/history/reversal.ts`, 'of this.halfMoves) await', 'of []) await'],
   ],
   'telling a file from its copy in an undo': [
-    [`${FILES}/lineage.ts`, 'hasId(a) && hasId(b) && !isSameFile(a, b)', 'false'],
+    [`${FILES}/lineage.ts`, 'hasId(later) && hasId(earlier) && !continues(later, earlier)', 'false'],
+    [`${FILES}/history/reversal.ts`, '!before && !continues(held, left)', 'false'],
   ],
   "the order of an undo's writes": [
     [`${FILES}/history/undo-steps.ts`, '...(destination ? [destination.key] : [])', ''],

@@ -27,7 +27,7 @@ export async function restoreVersion(scope: Scope, path: string, options: Restor
     if (current && versionId === undefined) return undefined;
     const version = await openObject(scope.store, source, { versionId: id, signal: timed.signal });
     if (!version) throw goneError(source);
-    return source === key ? asRestored(version) : asCopied(version);
+    return source === key ? asRestored(version, current) : asCopied(version);
   };
   return commitWrite(scope, { path: key, spellings: [key] }, { kind: 'overwrite', change }, timed);
 }

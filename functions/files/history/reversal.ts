@@ -1,7 +1,7 @@
 import { ignoring, isAfsError } from '../../core/errors.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import type { Write } from '../jobs/steps.js';
-import { hasId, isLeftover, isSameFile, isTransferred, mayHaveReplaced } from '../lineage.js';
+import { continues, hasId, isAnotherFile, isLeftover, isSameFile, isTransferred } from '../lineage.js';
 import type { VersionRef } from './change-records.js';
 import type { LandedWrite, WritesByFile } from './landed-writes.js';
 import { type Run, runsOf } from './runs.js';
@@ -158,7 +158,8 @@ export class Reverser {
     }
     const isReplaced = await this.isReplaced(content, after);
     if (after && (!content || isReplaced)) file.hasLeft = true;
-    const mayBeAnother = isReplaced || (!this.movePuts.has(run.first) && (await this.hasLostId(content, after)));
+    const mayBeAnother =
+      isReplaced || (!this.movePuts.has(run.first) && (await this.mayBeOriginal(content, before, after)));
     const isEdit = mayBeAnother && (await this.isEdit(before, after));
     const hasSameBytes = await reader.isSame(content, after);
     const isAsLeft = hasSameBytes && (!mayBeAnother || isEdit);
@@ -179,21 +180,29 @@ export class Reverser {
     else Object.assign(file, { content: before, movedFrom: undefined, merged: false, conflict: true, reset: true });
   }
 
-  /** Whether another file may have taken the name since the set wrote `after`. */
+  /** Whether another file has taken the name since the set wrote `after`. */
   private async isReplaced(content: Content | null, after: Content | null): Promise<boolean> {
     if (!content || !after || isSameVersion(content, after)) return false;
-    return mayHaveReplaced(await this.reader.headOf(content), await this.reader.headOf(after));
+    return isAnotherFile(await this.reader.headOf(content), await this.reader.headOf(after));
   }
 
-  /** Whether another program has written the file since the set copied it there, so that it may be the original. */
-  private async hasLostId(content: Content | null, after: Version | null): Promise<boolean> {
+  /**
+   * Whether a file may be the original of a copy that the set made, where an id is missing. Another program's write
+   * drops the id. An older release gave none, and did not mark its copies, so any file that it made may be one.
+   */
+  private async mayBeOriginal(
+    content: Content | null,
+    before: Version | null,
+    after: Version | null,
+  ): Promise<boolean> {
     if (!content || !after || isSameVersion(content, after)) return false;
-    return isTransferred(await this.reader.headOf(after)) && !hasId(await this.reader.headOf(content));
+    const [held, left] = [await this.reader.headOf(content), await this.reader.headOf(after)];
+    return hasId(held) ? !before && !continues(held, left) : isTransferred(left);
   }
 
   /** Whether a run changed a file that was there already, and did not make or copy one. */
   private async isEdit(before: Version | null, after: Version | null): Promise<boolean> {
-    return Boolean(before && after && isSameFile(await this.reader.headOf(before), await this.reader.headOf(after)));
+    return Boolean(before && after && isSameFile(await this.reader.headOf(after), await this.reader.headOf(before)));
   }
 
   /** The copy of an unfinished move may go only if its source is still there. If not, it stays, even by force. */

@@ -8,7 +8,7 @@ import { remember } from '../../core/remember.js';
 import { keyOf, listAll } from '../../storage/listing.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import { type Put, seenState } from '../jobs/steps.js';
-import { areOtherFiles, isSameFile } from '../lineage.js';
+import { isAnotherFile, isSameFile } from '../lineage.js';
 import { holdsAnything } from '../name-clashes.js';
 import type { Scope } from '../scope.js';
 import type { WritesByFile } from './landed-writes.js';
@@ -112,7 +112,8 @@ export class UndoPlanner {
     if (!stored) return { ...planned, action: 'gone' };
     const from = movedFrom === file.key ? undefined : movedFrom;
     // Another file with the same bytes cannot stand in for the one that comes back.
-    const isAnother = head !== null && 'metadata' in stored && areOtherFiles(head, stored);
+    const isAnother =
+      head !== null && 'metadata' in stored && (isAnotherFile(head, stored) || isAnotherFile(stored, head));
     if (head && stored.etag === head.etag && !isAnother) return { ...planned, action: 'keep', movedFrom: from };
     return {
       ...planned,
@@ -130,7 +131,7 @@ export class UndoPlanner {
     if (!first || standing?.includes(first.writeId) || first.landed.before || first.movedFrom !== undefined)
       return false;
     const made = await this.scope.store.head(file.key, { versionId: first.landed.versionId, ...options });
-    return made !== null && isSameFile(made, file);
+    return made !== null && isSameFile(file, made);
   }
 
   private async inTheWayOf(path: string, options: CallOptions): Promise<string[] | undefined> {
