@@ -11,8 +11,8 @@ import { markOf, trailOf } from '../storage/write-trail.js';
  * the one that a copy writes is marked as such. Each arrival of stored bytes, by a copy, move, restore or undo, has an
  * id too, which later writes keep.
  *
- * A version that is brought back may belong to a file that lives on under another name. So it gets a branch of that
- * file's id: `file.arrival`. A branch continues the file that it came from, but neither that file nor another of its
+ * A version that is restored may belong to a file that lives on under another name. So it gets a branch of that
+ * file's id: `file.branch`. A branch continues the file that it came from, but neither that file nor another of its
  * branches continues the branch.
  */
 
@@ -46,7 +46,7 @@ export const inheritLineage = (current: Stored | null): Lineage =>
 const contentFrom = ({ body, attributes, etag }: OpenObject, lineage: Lineage): CopiedContent => ({
   body,
   attributes,
-  lineage: { [ARRIVAL]: randomId(12), ...lineage },
+  lineage: { ...lineage, [ARRIVAL]: randomId(12) },
   sourceEtag: etag,
 });
 
@@ -55,17 +55,21 @@ export const asCopied = (source: OpenObject): CopiedContent => contentFrom(sourc
 export const asMoved = (source: OpenObject): CopiedContent =>
   contentFrom(source, { ...newFile(), ...sameFile(source), [MOVED_FROM]: markOf(source) });
 
-/** A version that gets its name back because a move is reversed. Its file is in no other place. */
+/** An old version whose file is known to have no other name, since what is reversed had moved or removed it. */
 export const asReturned = (version: OpenObject): CopiedContent => contentFrom(version, sameFile(version));
 
-/** An old version that is written again, over `current`. */
-export function asRestored(version: OpenObject, current: Stored | null): CopiedContent {
-  if (current && continues(current, version)) return contentFrom(version, sameFile(current));
+/** An old version whose file may live on under another name, so that it is in effect a copy. */
+export function asBranch(version: OpenObject): CopiedContent {
   const [origin, ...branches] = partsOfId(version);
-  const arrival = randomId(12);
-  const id = [origin, ...[...branches, arrival].slice(-KEPT_BRANCHES)].join('.');
-  return contentFrom(version, { [FILE_ID]: id, [ARRIVAL]: arrival });
+  const id = [origin, ...[...branches, randomId(12)].slice(-KEPT_BRANCHES)].join('.');
+  return contentFrom(version, { [FILE_ID]: id, [COPIED]: '1' });
 }
+
+/** A restore over the version's own file, or over a branch of it, changes that file as any write would. */
+export const asRestored = (version: OpenObject, current: Stored | null): CopiedContent =>
+  current && partsOfId(current)[0] === partsOfId(version)[0]
+    ? contentFrom(version, sameFile(current))
+    : asBranch(version);
 
 const partsOfId = ({ metadata }: Stored): string[] => (metadata[FILE_ID] ?? '').split('.');
 
@@ -83,7 +87,10 @@ export const isSameFile = (later: Stored, earlier: Stored): boolean => hasId(lat
 export const isAnotherFile = (later: Stored, earlier: Stored): boolean =>
   hasId(later) && hasId(earlier) && !continues(later, earlier);
 
-/** Whether a copy or a move wrote this version, so that another file had its bytes. */
+/** Even a branch of a file's id is another id. */
+export const haveOtherIds = (a: Stored, b: Stored): boolean => isAnotherFile(a, b) || isAnotherFile(b, a);
+
+/** Whether this version is a copy, a move's copy or a branch, so that another file may have had its bytes. */
 export const isTransferred = ({ metadata }: Stored): boolean => COPIED in metadata || MOVED_FROM in metadata;
 
 /** Whether no copy, move, restore or undo is known to have come between two versions, so no older text has come back. */

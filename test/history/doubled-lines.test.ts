@@ -31,6 +31,7 @@ it.each([
   ['below a new line', 'milk|eggs|tea', 'milk|tea', 'milk|bread|eggs|tea'],
   ['above its replacement', 'host|port=80|log', 'host|port=81|log', 'host|port=80|port=81|log'],
   ['below its replacement', 'host|port=80', 'host|port=81', 'host|port=81|port=80'],
+  ['with its neighbour, below a new line', 'milk|eggs|tea', 'milk', 'milk|bread|eggs|tea'],
   ['with its neighbour', '# List|milk|eggs||tea', '# Shopping|milk', '# Shopping|milk|eggs||tea|bread'],
 ])('does not put a line back where somebody has written it again %s', async (_, ...versions) => {
   const [start, written, later] = versions.map((lines) => `${lines.replaceAll('|', '\n')}\n`);
@@ -53,7 +54,6 @@ it('does not redo a line that somebody has written again', async () => {
 it.each([
   ['changed', '# One\nOwner: Ann\nStatus: done\n', '# Two\nOwner: Ann\nStatus: open\n'],
   ['removed', '# One\nOwner: Ann\n', '# Two\nOwner: Bo\nStatus: open\n'],
-  ['removed below an equal line', '# One\nOwner: Ann\n', '# Two\nOwner: Ann\nStatus: open\n'],
 ])('puts back a line that the set %s, although a later record has an equal one', async (_, written, later) => {
   const start = '# One\nOwner: Ann\nStatus: open\n';
   const { files, history } = await withFiles({ a: start });
@@ -61,4 +61,12 @@ it.each([
   await files.append('a', later);
   await history.undo('set');
   expect(await contentsOf(files)).toEqual({ a: start + later });
+});
+
+it('puts back a line that the set changed, although a record that was added below it has an equal one', async () => {
+  const { files, history } = await withFiles({ a: 'web:\nrestart: always\nvolumes:\n' });
+  await files.write('a', 'web:\nrestart: never\nvolumes:\n', { overwrite: true, ...inSet });
+  await files.write('a', 'web:\nrestart: never\ndb:\nrestart: always\nvolumes:\n', { overwrite: true });
+  await history.undo('set');
+  expect(await contentsOf(files)).toEqual({ a: 'web:\nrestart: always\ndb:\nrestart: always\nvolumes:\n' });
 });

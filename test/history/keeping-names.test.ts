@@ -139,6 +139,24 @@ it('does not take a copy under the old name for the file that moved away', async
   expect(await contentsOf(files)).toEqual({ a: 'A' });
 });
 
+it.each(['copy', 'restore', 'move'])(
+  'redoes a move over another file only if what a %s has put there is the moved file',
+  async (kind) => {
+    const { files, history } = await withFiles({ a: 'A', b: 'B' });
+    const { versionId } = await files.move('a', 'b', { overwrite: true, ...inSet });
+    const { id } = await history.undo('set');
+    if (kind === 'restore') await history.restore('b', { versionId });
+    else await files[kind]('a', 'b', { overwrite: true });
+    const outcome = await history.undo(id).then(
+      () => 'redone',
+      ({ code }) => code,
+    );
+    expect([outcome, await contentsOf(files)]).toEqual(
+      kind === 'move' ? ['redone', { b: 'A' }] : ['conflict', { a: 'A', b: 'A' }],
+    );
+  },
+);
+
 it('takes back nothing more when an undo is retried under its key', async () => {
   const { root, files, history } = await withFiles({});
   const operation = storedOperation(tenantStores(root, 't').state, 'one');

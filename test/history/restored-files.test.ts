@@ -20,12 +20,17 @@ const renamedAndBack = async ({ files }) => {
   await files.move('a', 'c');
   await files.move('c', 'a');
 };
+const manyToggles = async (setup) => {
+  let { id } = await undoneDelete(setup);
+  for (let toggle = 0; toggle < 12; toggle++) ({ id } = await setup.history.undo(id));
+};
 const LATER_WORK = [
   ['nothing', async () => {}],
   ['an edit that was undone', undoneEdit],
   ['a delete that was undone', undoneDelete],
   ['a move that was undone', undoneMove],
   ['a rename and a rename back', renamedAndBack],
+  ['a delete that was undone and redone many times', manyToggles],
 ];
 
 it('does not take a restored version under the old name for the file that moved away', async () => {
@@ -106,12 +111,58 @@ it('tells two restored versions of one file apart', async () => {
   expect(await contentsOf(files)).toEqual({ a: 'A' });
 });
 
+it('spares the original that was moved over its restored version and then set back to that version', async () => {
+  const { files, history } = await withFiles({ a: 'A' });
+  await files.move('a', 'b');
+  const { versionId } = await history.restore('a', inSet);
+  await files.move('b', 'a', { overwrite: true });
+  await history.restore('a', { versionId });
+  await expect(history.undo('set')).rejects.toMatchObject({ code: 'conflict' });
+  expect(await contentsOf(files)).toEqual({ a: 'A' });
+});
+
+it('spares the original that was moved over its restored version and then saved by another program', async () => {
+  const { root, files, history } = await withFiles({ a: 'one\n' });
+  await files.move('a', 'b');
+  await history.restore('a', inSet);
+  await files.move('b', 'a', { overwrite: true });
+  await root.put('files/t/a', Buffer.from('one\ntwo\n'), { kind: 'overwrite' });
+  await expect(history.undo('set')).rejects.toMatchObject({ code: 'conflict' });
+  expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\n' });
+});
+
+it.each([
+  ['a move, whose file had moved on', (files) => files.move('a', 'b', inSet), 'b', {}],
+  ['an edit, by force', (files) => files.append('a', '!', inSet), 'a', { force: true }],
+])('tells a file from the version that came back with the undo of %s', async (_, change, name, options) => {
+  const { files, history } = await withFiles({ a: 'A' });
+  await change(files);
+  await files.move(name, 'c');
+  const { id } = await history.undo('set', options);
+  await files.write('c', 'A', { overwrite: true });
+  await files.move('c', 'a', { overwrite: true });
+  await expect(history.undo(id)).rejects.toMatchObject({ code: 'conflict' });
+  expect(await contentsOf(files)).toEqual({ a: 'A' });
+});
+
+it('undoes a move again after it and a later edit were undone and redone', async () => {
+  const { files, history } = await withFiles({ a: 'one\n' });
+  await files.move('a', 'b', inSet);
+  await files.append('b', 'two\n', { changeSet: { id: 'edit' } });
+  const [edit, move] = [await history.undo('edit'), await history.undo('set')];
+  const { id } = await history.undo(move.id);
+  await history.undo(edit.id);
+  await history.undo(id);
+  expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\n' });
+});
+
 it('removes a file that a set made, however often it was deleted and brought back', async () => {
   const { root, files, history } = await withFiles({});
   await files.write('a', 'A', inSet);
   const sizes = new Set<number>();
   for (let round = 0; round < 12; round++) {
-    await undoneDelete({ files, history }, `delete-${round}`);
+    await files.delete('a');
+    await history.restore('a', {});
     if (round > 5) sizes.add((await root.head('files/t/a')).metadata['afs-file'].length);
   }
   expect(sizes.size).toBe(1);

@@ -1,7 +1,7 @@
 import { ignoring, isAfsError } from '../../core/errors.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import type { Write } from '../jobs/steps.js';
-import { continues, hasId, isAnotherFile, isLeftover, isSameFile, isTransferred } from '../lineage.js';
+import { continues, hasId, haveOtherIds, isAnotherFile, isLeftover, isSameFile, isTransferred } from '../lineage.js';
 import type { VersionRef } from './change-records.js';
 import type { LandedWrite, WritesByFile } from './landed-writes.js';
 import { type Run, runsOf } from './runs.js';
@@ -27,6 +27,8 @@ export interface Reversal {
   gone?: boolean;
   /** A file that the set wrote has left this name. If it was moved, it still has the set's work in it. */
   hasLeft?: boolean;
+  /** That goes for some file that moves connect with this one, so an old version's file may have another name now. */
+  mayLiveOn?: boolean;
 }
 
 interface FileWork extends Reversal {
@@ -113,8 +115,10 @@ export class Reverser {
     // Work that was lifted from a new name and never put down under the old one must not be dropped in silence.
     for (const [put, { merged }] of this.carried) if (merged) (this.files.get(put.key) as FileWork).conflict = true;
     for (const half of this.halfMoves) await this.checkSource(half);
-    // A displaced file's return is recorded as a move, so that the next undo takes later work along with it.
+    const mayLiveOn = [...this.files.values()].some(({ hasLeft, conflict }) => hasLeft || conflict);
     for (const file of this.files.values()) {
+      file.mayLiveOn = mayLiveOn;
+      // A displaced file's return is recorded as a move, so that the next undo takes later work along with it.
       if ([undefined, file.key].includes(file.movedFrom)) file.movedFrom = this.displaced.get(file.key);
     }
     return this.files;
@@ -163,7 +167,7 @@ export class Reverser {
     const isEdit = mayBeAnother && (await this.isEdit(before, after));
     const hasSameBytes = await reader.isSame(content, after);
     const isAsLeft = hasSameBytes && (!mayBeAnother || isEdit);
-    if (!isAsLeft && (await reader.isSame(content, before))) return;
+    if (!isAsLeft && (await this.isAsBefore(file, before))) return;
     if (content && file.movedFrom !== undefined && run.first.movedFrom !== undefined && !this.movePuts.has(run.first))
       this.halfMoves.push({ put: run.first, content, movedFrom: file.movedFrom, merged: file.merged });
     if (content && this.movePuts.has(run.first) && (isAsLeft || !isReplaced)) {
@@ -174,10 +178,17 @@ export class Reverser {
 
     // Merging half a move would leave others' lines under one name, and take the rest of their file to another.
     const isHalfAMove = run.first.movedFrom !== undefined || this.displaced.has(key);
-    const mayMerge = !isHalfAMove && !hasSameBytes && (!isReplaced || isEdit);
+    const mayMerge = !isHalfAMove && !hasSameBytes && (!mayBeAnother || isEdit);
     const merged = content && after && mayMerge && (await reader.takeOut({ before, after }, content));
     if (merged) Object.assign(file, { content: merged, merged: true });
     else Object.assign(file, { content: before, movedFrom: undefined, merged: false, conflict: true, reset: true });
+  }
+
+  /** An equal file does not stand in for a displaced one, which would lose its other name and not get this one. */
+  private async isAsBefore({ key, content }: FileWork, before: Version | null): Promise<boolean> {
+    if (!(await this.reader.isSame(content, before))) return false;
+    if (!content || !before || !this.displaced.has(key)) return true;
+    return !haveOtherIds(await this.reader.headOf(content), await this.reader.headOf(before));
   }
 
   /** Whether another file has taken the name since the set wrote `after`. */

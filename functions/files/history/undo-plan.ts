@@ -8,7 +8,7 @@ import { remember } from '../../core/remember.js';
 import { keyOf, listAll } from '../../storage/listing.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import { type Put, seenState } from '../jobs/steps.js';
-import { isAnotherFile, isSameFile } from '../lineage.js';
+import { haveOtherIds, isSameFile } from '../lineage.js';
 import { holdsAnything } from '../name-clashes.js';
 import type { Scope } from '../scope.js';
 import type { WritesByFile } from './landed-writes.js';
@@ -18,7 +18,7 @@ import { isSameVersion, SMALL_BYTES, VersionReader } from './version-reader.js';
 
 /** What an undo would do to one file. `action` is what it does if it is forced. */
 export interface PlannedFile
-  extends Pick<Put, 'key' | 'over' | 'reverts' | 'movedFrom' | 'keptAt'>,
+  extends Pick<Put, 'key' | 'over' | 'reverts' | 'movedFrom' | 'keptAt' | 'mayLiveOn'>,
     Partial<Pick<Put, 'source' | 'size'>> {
   action: Exclude<UndoneFile['action'], 'conflict'>;
   conflict?: boolean;
@@ -89,7 +89,7 @@ export class UndoPlanner {
   private async planFile(
     file: Pick<PlannedFile, 'key' | 'reverts'>,
     head: ObjectHead | null,
-    { content, movedFrom, keptAt, merged, conflict, gone, hasLeft }: Reversal,
+    { content, movedFrom, keptAt, merged, conflict, gone, hasLeft, mayLiveOn }: Reversal,
     options: CallOptions,
   ): Promise<PlannedFile> {
     const { store } = this.scope;
@@ -112,8 +112,7 @@ export class UndoPlanner {
     if (!stored) return { ...planned, action: 'gone' };
     const from = movedFrom === file.key ? undefined : movedFrom;
     // Another file with the same bytes cannot stand in for the one that comes back.
-    const isAnother =
-      head !== null && 'metadata' in stored && (isAnotherFile(head, stored) || isAnotherFile(stored, head));
+    const isAnother = head !== null && 'metadata' in stored && haveOtherIds(head, stored);
     if (head && stored.etag === head.etag && !isAnother) return { ...planned, action: 'keep', movedFrom: from };
     return {
       ...planned,
@@ -121,6 +120,7 @@ export class UndoPlanner {
       source: { key, versionId, takeOut },
       size: stored.size,
       movedFrom: from,
+      mayLiveOn: (mayLiveOn && !merged && from === undefined) || undefined,
       inTheWay: head ? undefined : await this.inTheWayOf(file.key, options),
     };
   }

@@ -75,12 +75,12 @@ export function stepsOf(files: PlannedFile[]): Step[] {
   const inTheWay = new Set(files.flatMap((file) => file.inTheWay ?? []));
 
   const steps = [...writes.values()].flatMap((file): Step[] => {
-    const { key, source, movedFrom, size = 0 } = file;
+    const { key, source, movedFrom, mayLiveOn, size = 0 } = file;
     const phase = phases.get(key) ?? last;
     if (!source) return isPaired(file) ? [] : [{ phase: inTheWay.has(key) ? phase : last, delete: writeOf(file) }];
     const left = writes.get(movedFrom ?? '');
     const removal = isPaired(left) && goesTo.get(left.key) === file ? writeOf(left) : undefined;
-    return [{ phase, put: { ...writeOf(file), movedFrom, source, size }, delete: removal }];
+    return [{ phase, put: { ...writeOf(file), movedFrom, mayLiveOn, source, size }, delete: removal }];
   });
   for (const [key, spare] of spares) {
     if (spare === undefined) continue;

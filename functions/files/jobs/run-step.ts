@@ -6,7 +6,7 @@ import { markOf, trailOf } from '../../storage/write-trail.js';
 import { type Current, commitDelete, commitWrite } from '../commit.js';
 import { VersionReader } from '../history/version-reader.js';
 import { withdrawCopy } from '../leftovers.js';
-import { asCopied, asMoved, asRestored, asReturned, isLeftover } from '../lineage.js';
+import { asBranch, asCopied, asMoved, asReturned, hasId, isLeftover } from '../lineage.js';
 import type { Scope } from '../scope.js';
 import type { ChangeSetRef } from '../write-options.js';
 import type { BatchJournal } from './batch-journal.js';
@@ -89,9 +89,8 @@ export class StepRunner {
       const source = await this.openSource(step, put, begun, call);
       if (!source) return undefined;
       isSent = true;
-      if (put.reverts && put.movedFrom !== undefined) return asReturned(source);
-      // A file that is kept under another name takes its id with it.
-      if (put.reverts) return asRestored(source, put.keptAt ? null : current);
+      // A file with no id gets one as it comes back, so that a redo can tell it from another.
+      if (put.reverts) return put.mayLiveOn || !(current || hasId(source)) ? asBranch(source) : asReturned(source);
       return (put.movedFrom ?? step.spareOf) === undefined ? asCopied(source) : asMoved(source);
     };
     // A folder refuses a name that has been taken meanwhile, and a streamed source can change as it is read.

@@ -31,6 +31,8 @@ export interface Put extends Write {
   sourceState?: FileState;
   size: number;
   movedFrom?: string;
+  /** An undo brings back a version whose file others may have given another name. */
+  mayLiveOn?: boolean;
 }
 
 /** What a job does to one file. A step with both a put and a delete is a move, and deletes only once it has put. */
