@@ -6,12 +6,9 @@ import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { tenantStores } from '../../functions/tenants/layout.js';
 import { dyingAtFile, elsewhere } from '../jobs/job-setup.js';
 import { filesIn, intercepted } from '../support/backends.js';
-import { treeOf } from '../support/operations.js';
+import { contentsOf, inSet } from './history-setup.js';
 
 /* An undo tells its set's writes from others', even those that a crash or the undo itself came between. */
-
-const inSet = { changeSet: { id: 'set' } };
-const contentsOf = async (files) => Object.fromEntries(await treeOf(files));
 
 /** The file layer of a caller with this root, and that caller's name for `users/ann/a`. */
 function seenFrom(store, root: string) {

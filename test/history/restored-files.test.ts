@@ -80,22 +80,16 @@ describe.each(LATER_WORK)('after %s', (_, work) => {
       expect(await contentsOf(setup.files)).toEqual({});
     });
 
-    it('is moved again by a redo', async () => {
+    it.each([
+      ['is moved', (files) => files.move('a', 'b', inSet), { b: 'one\n' }],
+      ['gets its edit', (files) => files.append('a', 'two\n', inSet), { a: 'one\ntwo\n' }],
+    ])('%s again by a redo', async (_, change, redone) => {
       const { files, history } = await made();
-      await files.move('a', 'b', inSet);
+      await change(files);
       const { id } = await history.undo('set');
       await work({ files, history });
       await history.undo(id);
-      expect(await contentsOf(files)).toEqual({ b: 'one\n' });
-    });
-
-    it('gets its edit again by a redo', async () => {
-      const { files, history } = await made();
-      await files.append('a', 'two\n', inSet);
-      const { id } = await history.undo('set');
-      await work({ files, history });
-      await history.undo(id);
-      expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\n' });
+      expect(await contentsOf(files)).toEqual(redone);
     });
   });
 });

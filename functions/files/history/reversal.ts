@@ -27,7 +27,7 @@ export interface Reversal {
   gone?: boolean;
   /** A file that the set wrote has left this name. If it was moved, it still has the set's work in it. */
   hasLeft?: boolean;
-  /** That goes for some file that moves connect with this one, so an old version's file may have another name now. */
+  /** This file, or one that moves connect with it, has left or conflicts. So its old version's file may have another name now. */
   mayLiveOn?: boolean;
 }
 
