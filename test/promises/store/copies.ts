@@ -63,6 +63,8 @@ export function restoreFolder(entries: FolderEntry[], root: string): (text: stri
     utimesSync(file, new Date(), (microseconds + 0.5) / 1e6);
     if (etag) etags.set(etag, etagOf(file));
   }
+  // A file keeps its old ETag only if it is older than the folder's upgrade, by a disk clock that ticks every 1 to 10 ms.
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 20);
   return withNewEtags;
 }
 
