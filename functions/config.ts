@@ -1,12 +1,12 @@
+import type { Secret } from '../common/environment.js';
+import { badVariable, type Environment, readChoice, readInteger, readText } from '../common/environment.js';
+import { AfsError } from '../common/errors.js';
+import { LIMITS } from '../common/limits.js';
+import { isNameable, prefixOf } from '../common/paths.js';
 import { type ChatConfig, type EmbeddingConfig, readChatConfig, readEmbeddingConfig } from './agent/config.js';
 import type { BucketConfig } from './aws/bucket-storage.js';
 import { storedSecret } from './aws/stored-secret.js';
-import type { Secret } from './core/environment.js';
-import { badVariable, type Environment, readChoice, readInteger, readText } from './core/environment.js';
-import { AfsError } from './core/errors.js';
-import { LIMITS } from './core/limits.js';
 import { LOG_LEVELS, type LogLevel } from './core/log.js';
-import { isNameable, prefixOf } from './core/paths.js';
 import { DEFAULT_RETENTION_DAYS, MAX_VERSION_CAP } from './storage/retention.js';
 import { looksLikeJwt, parseCredential } from './tenants/credentials.js';
 import { type OidcConfig, readOidcConfig } from './tenants/oidc-config.js';

@@ -1,19 +1,19 @@
 export { Client, type ClientOptions } from '../clients/typescript/index.js';
-export { type AgentTool, type Context, ContextProvider } from './agent/context-provider.js';
-export type { Message } from './agent/messages.js';
-export type { TurnAnswer } from './agent/sessions/views.js';
-export type { TurnEvent } from './agent/turns/run.js';
 export {
   AgentFileStore,
   type DepthOptions,
   type SearchFilesOptions,
   type WriteFileOptions,
-} from './contract/agent-file-store.js';
-export type { MemoryHandlers } from './contract/memory-handlers.js';
-export type { Passage, RetrieveAnswer, RetrieveRequest } from './contract/retrieve.js';
-export type { FileSearchMatch, FileSearchResult } from './contract/search.js';
-export type { CallOptions } from './core/deadline.js';
-export { AfsError, type ErrorCode } from './core/errors.js';
+} from '../common/contract/agent-file-store.js';
+export type { MemoryHandlers } from '../common/contract/memory-handlers.js';
+export type { Passage, RetrieveAnswer, RetrieveRequest } from '../common/contract/retrieve.js';
+export type { FileSearchMatch, FileSearchResult } from '../common/contract/search.js';
+export type { CallOptions } from '../common/deadline.js';
+export { AfsError, type ErrorCode } from '../common/errors.js';
+export { type AgentTool, type Context, ContextProvider } from './agent/context-provider.js';
+export type { Message } from './agent/messages.js';
+export type { TurnAnswer } from './agent/sessions/views.js';
+export type { TurnEvent } from './agent/turns/run.js';
 export {
   Agent,
   type AgentOptions,

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { formatBytes } from '../functions/core/limits.js';
+import { formatBytes } from '../common/limits.js';
 import { buildBundle } from './bundle.js';
 import { BUNDLE_FOLDER } from './bundle-folder.js';
 

@@ -1,8 +1,8 @@
 import { Token } from 'aws-cdk-lib';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
+import { tenantDefaults } from '../common/contract/tenants.js';
+import { validate } from '../common/validate.js';
 import { readConfig } from '../functions/config.js';
-import { tenantDefaults } from '../functions/contract/tenants.js';
-import { validate } from '../functions/core/validate.js';
 import { normalizeMounts } from '../functions/tenants/mount-settings.js';
 import { checkPathsAndZone } from '../functions/tenants/settings.js';
 import { modelApiOf } from './bedrock-access.js';

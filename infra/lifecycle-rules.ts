@@ -1,6 +1,6 @@
 import { Duration, Token } from 'aws-cdk-lib';
 import type { LifecycleRule } from 'aws-cdk-lib/aws-s3';
-import { prefixOf } from '../functions/core/paths.js';
+import { prefixOf } from '../common/paths.js';
 import {
   DEFAULT_RETENTION_DAYS,
   MAX_VERSION_CAP,

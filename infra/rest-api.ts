@@ -12,7 +12,7 @@ import { ARecord, RecordTarget } from 'aws-cdk-lib/aws-route53';
 import { ApiGateway } from 'aws-cdk-lib/aws-route53-targets';
 import { CfnWebACLAssociation } from 'aws-cdk-lib/aws-wafv2';
 import type { Construct } from 'constructs';
-import type { ErrorCode } from '../functions/core/errors.js';
+import type { ErrorCode } from '../common/errors.js';
 import { STATUS_OF } from '../functions/http/errors.js';
 import { routeGroups } from '../functions/http/route-table.js';
 import type { AgentFileStoreServiceProps } from './service-props.js';

@@ -5,8 +5,8 @@ import type { IHostedZone } from 'aws-cdk-lib/aws-route53';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import type { ISecret } from 'aws-cdk-lib/aws-secretsmanager';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import type { TenantSettings } from '../common/contract/tenants.js';
 import type { ModelApi } from '../functions/agent/models/apis.js';
-import type { TenantSettings } from '../functions/contract/tenants.js';
 
 export interface ModelProps {
   /** The model that chat uses unless a request names another. */

@@ -10,7 +10,7 @@ import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Construct } from 'constructs';
-import { LIMITS } from '../functions/core/limits.js';
+import { LIMITS } from '../common/limits.js';
 import { grantBedrockModels } from './bedrock-access.js';
 import { allowTransfers, createBuckets } from './buckets.js';
 import { BUNDLE_FOLDER } from './bundle-folder.js';

@@ -1,5 +1,5 @@
-import type { Approval, ChatAnswer, ChatEvent, ToolCall } from '../../functions/contract/chat.js';
-import { escapeInvisible } from '../../functions/core/quote.js';
+import type { Approval, ChatAnswer, ChatEvent, ToolCall } from '../../common/contract/chat.js';
+import { escapeInvisible } from '../../common/quote.js';
 import { diffLines, diffStyle } from './output.js';
 import type { Terminal } from './terminal.js';
 

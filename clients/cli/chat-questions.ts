@@ -1,4 +1,4 @@
-import type { Approval, CallerToolResult, ChatAnswer, ToolCall } from '../../functions/contract/chat.js';
+import type { Approval, CallerToolResult, ChatAnswer, ToolCall } from '../../common/contract/chat.js';
 import { showApproval, showPendingCall } from './chat-display.js';
 import type { Terminal } from './terminal.js';
 

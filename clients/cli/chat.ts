@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import type { ChatAnswer, ChatEvent, ChatRequest } from '../../functions/contract/chat.js';
-import { backOff } from '../../functions/core/deadline.js';
-import { AfsError, isAfsError } from '../../functions/core/errors.js';
-import { quote } from '../../functions/core/quote.js';
+import type { ChatAnswer, ChatEvent, ChatRequest } from '../../common/contract/chat.js';
+import { backOff } from '../../common/deadline.js';
+import { AfsError, isAfsError } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
 import type { Client } from '../typescript/client.js';
 import { showEvent, showOutcome } from './chat-display.js';
 import { askForApproval, askForResults, isWaiting, type Waiting } from './chat-questions.js';

@@ -1,5 +1,5 @@
-import { type Environment, readText } from '../../functions/core/environment.js';
-import { AfsError } from '../../functions/core/errors.js';
+import { type Environment, readText } from '../../common/environment.js';
+import { AfsError } from '../../common/errors.js';
 import { localKeysPath, readLocalKeys } from '../../functions/local/local-keys.js';
 import { Client } from '../typescript/client.js';
 import { note } from './output.js';

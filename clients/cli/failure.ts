@@ -1,5 +1,5 @@
-import { AfsError, type ErrorCode, isAfsError } from '../../functions/core/errors.js';
-import { quote } from '../../functions/core/quote.js';
+import { AfsError, type ErrorCode, isAfsError } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
 
 export const EXIT = { failed: 1, usage: 2, notFound: 3, denied: 4, conflict: 5, limit: 6, unavailable: 7 } as const;
 

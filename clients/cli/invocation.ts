@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { randomId } from '../../functions/core/ids.js';
-import { shellWord } from '../../functions/core/quote.js';
+import { randomId } from '../../common/ids.js';
+import { shellWord } from '../../common/quote.js';
 import type { Client } from '../typescript/client.js';
 import { clientFor, findAccess, type GlobalOptions } from './connection.js';
 import { AFS, note, print, printJson } from './output.js';

@@ -4,8 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { AfsError } from '../../functions/core/errors.js';
-import { quote } from '../../functions/core/quote.js';
+import { AfsError } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
 
 const scratches = new Set<string>();
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from 'commander';
-import type { ErrorCode } from '../../functions/core/errors.js';
-import { VERSION } from '../../functions/core/version.js';
+import type { ErrorCode } from '../../common/errors.js';
+import { VERSION } from '../../common/version.js';
 import { loadDotEnv } from '../../functions/local/dot-env.js';
 import { addAgentCommands } from './commands/agents.js';
 import { addGrepCommand } from './commands/grep.js';

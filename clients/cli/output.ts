@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
-import type { Progress } from '../../functions/core/errors.js';
-import { escapeInvisible } from '../../functions/core/quote.js';
+import type { Progress } from '../../common/errors.js';
+import { escapeInvisible } from '../../common/quote.js';
 
 export type Style = 'dim' | 'bold' | 'red' | 'green' | 'yellow' | 'blue' | 'cyan' | 'magenta';
 

@@ -1,4 +1,4 @@
-import type { SearchAnswer } from '../../functions/contract/search.js';
+import type { SearchAnswer } from '../../common/contract/search.js';
 import { EXIT } from './failure.js';
 import { note } from './output.js';
 

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { randomId } from '../../functions/core/ids.js';
+import { randomId } from '../../common/ids.js';
 import { remember, remembered } from './account.js';
 
 /** What the page shows. It is kept in the fragment, so that Back and reload work and the service sees no file names. */

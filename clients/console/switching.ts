@@ -1,5 +1,5 @@
 // Every change of key or tenant goes through `switchTo`, which asks about unfinished work and leaves nothing behind.
-import { isAfsError } from '../../functions/core/errors.js';
+import { isAfsError } from '../../common/errors.js';
 import { forgetAll, remember, remembered } from './account.js';
 import { currentPlace, go, type Place, startAfresh, takeLink } from './place.js';
 import { confirmed, dropDialogs } from './ui/dialogs.js';

@@ -1,5 +1,5 @@
-import { isAfsError } from '../../functions/core/errors.js';
-import { randomId } from '../../functions/core/ids.js';
+import { isAfsError } from '../../common/errors.js';
+import { randomId } from '../../common/ids.js';
 import { Client, type TenantAnswer } from '../typescript/index.js';
 import { serviceUrl } from './account.js';
 import type { Me } from './files/rights.js';

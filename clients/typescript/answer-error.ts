@@ -1,4 +1,4 @@
-import { AfsError, ERROR_CODES, type ErrorCode } from '../../functions/core/errors.js';
+import { AfsError, ERROR_CODES, type ErrorCode } from '../../common/errors.js';
 
 /** For answers that have no body of ours: to a HEAD, from a gateway, or from S3. */
 const CODE_OF_STATUS: Record<number, ErrorCode> = {

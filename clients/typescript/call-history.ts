@@ -1,4 +1,4 @@
-import { AfsError, type Progress } from '../../functions/core/errors.js';
+import { AfsError, type Progress } from '../../common/errors.js';
 
 /** An undo counts records first and files later, so two answers are compared by their shares and not by `done`. */
 const shareDone = (progress?: Progress): number => (progress?.total ? progress.done / progress.total : 0);

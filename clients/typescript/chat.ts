@@ -11,10 +11,10 @@ import type {
   SessionSummary,
   ToolResultsRequest,
   usageAnswer,
-} from '../../functions/contract/chat.js';
-import type { ModelList } from '../../functions/contract/completions.js';
-import { type CallOptions, deadlineError, untilAborted } from '../../functions/core/deadline.js';
-import { AfsError } from '../../functions/core/errors.js';
+} from '../../common/contract/chat.js';
+import type { ModelList } from '../../common/contract/completions.js';
+import { type CallOptions, deadlineError, untilAborted } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
 import { type Call, type Connection, encodeId, LONG_CALL_MS } from './connection.js';
 
 export interface TurnOptions extends CallOptions {

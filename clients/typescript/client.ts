@@ -1,9 +1,9 @@
 import type { z } from 'zod';
-import type { RetrieveAnswer, RetrieveRequest } from '../../functions/contract/retrieve.js';
-import type { SearchAnswer, SearchRequest } from '../../functions/contract/search.js';
-import type { MeAnswer, tokenAnswer, tokenRequest } from '../../functions/contract/tenants.js';
-import type { TenantUsageAnswer } from '../../functions/contract/usage.js';
-import type { CallOptions } from '../../functions/core/deadline.js';
+import type { RetrieveAnswer, RetrieveRequest } from '../../common/contract/retrieve.js';
+import type { SearchAnswer, SearchRequest } from '../../common/contract/search.js';
+import type { MeAnswer, tokenAnswer, tokenRequest } from '../../common/contract/tenants.js';
+import type { TenantUsageAnswer } from '../../common/contract/usage.js';
+import type { CallOptions } from '../../common/deadline.js';
 import { ChatClient, SessionsClient } from './chat.js';
 import { type ClientOptions, Connection } from './connection.js';
 import { FilesClient } from './files.js';

@@ -1,8 +1,8 @@
-import { backOff, type CallOptions, checkDeadline, sleep } from '../../functions/core/deadline.js';
-import { AfsError, isAfsError, type Progress } from '../../functions/core/errors.js';
-import { randomId } from '../../functions/core/ids.js';
-import { LIMITS } from '../../functions/core/limits.js';
-import { normalizePath, spellingsOf } from '../../functions/core/paths.js';
+import { backOff, type CallOptions, checkDeadline, sleep } from '../../common/deadline.js';
+import { AfsError, isAfsError, type Progress } from '../../common/errors.js';
+import { randomId } from '../../common/ids.js';
+import { LIMITS } from '../../common/limits.js';
+import { normalizePath, spellingsOf } from '../../common/paths.js';
 import { errorOf } from './answer-error.js';
 import { CallHistory } from './call-history.js';
 

@@ -1,10 +1,10 @@
-import type { FileEntry, ListRequest, TreeAnswer, WriteAnswer } from '../../functions/contract/files.js';
-import type { DownloadAnswer, UploadAnswer } from '../../functions/contract/transfers.js';
-import type { CallOptions } from '../../functions/core/deadline.js';
-import { AfsError, ignoring, isAfsError } from '../../functions/core/errors.js';
-import { LIMITS } from '../../functions/core/limits.js';
-import { normalizePath } from '../../functions/core/paths.js';
-import { quote } from '../../functions/core/quote.js';
+import type { FileEntry, ListRequest, TreeAnswer, WriteAnswer } from '../../common/contract/files.js';
+import type { DownloadAnswer, UploadAnswer } from '../../common/contract/transfers.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
+import { normalizePath } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
 import { type Connection, encodePath, LONG_CALL_MS, type WriteCallOptions } from './connection.js';
 
 export interface FileInfo {

@@ -1,4 +1,4 @@
-import type { WriteAnswer } from '../../functions/contract/files.js';
+import type { WriteAnswer } from '../../common/contract/files.js';
 import type {
   ChangeSet,
   ChangeSetQuery,
@@ -8,8 +8,8 @@ import type {
   UndoAnswer,
   UndoRequest,
   VersionsQuery,
-} from '../../functions/contract/history.js';
-import type { CallOptions } from '../../functions/core/deadline.js';
+} from '../../common/contract/history.js';
+import type { CallOptions } from '../../common/deadline.js';
 import { type Connection, encodeId, encodePath, LONG_CALL_MS, type WriteCallOptions } from './connection.js';
 
 export class HistoryClient {

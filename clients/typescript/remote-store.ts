@@ -4,12 +4,12 @@ import {
   type SearchFilesOptions,
   searchFilesWith,
   type WriteFileOptions,
-} from '../../functions/contract/agent-file-store.js';
-import type { FileSearchResult, SearchAnswer, SearchRequest } from '../../functions/contract/search.js';
-import type { CallOptions } from '../../functions/core/deadline.js';
-import { ignoring } from '../../functions/core/errors.js';
-import { relativeTo } from '../../functions/core/paths.js';
-import { checkText } from '../../functions/core/validate.js';
+} from '../../common/contract/agent-file-store.js';
+import type { FileSearchResult, SearchAnswer, SearchRequest } from '../../common/contract/search.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { ignoring } from '../../common/errors.js';
+import { relativeTo } from '../../common/paths.js';
+import { checkText } from '../../common/validate.js';
 import type { FilesClient } from './files.js';
 
 /** The parts of a `Client` that the store is built on. */

@@ -7,10 +7,10 @@ import type {
   TenantAnswer,
   tenantPatch,
   tenantRequest,
-} from '../../functions/contract/tenants.js';
-import type { TenantUsageAnswer } from '../../functions/contract/usage.js';
-import type { WorkerAnswer } from '../../functions/contract/worker.js';
-import type { CallOptions } from '../../functions/core/deadline.js';
+} from '../../common/contract/tenants.js';
+import type { TenantUsageAnswer } from '../../common/contract/usage.js';
+import type { WorkerAnswer } from '../../common/contract/worker.js';
+import type { CallOptions } from '../../common/deadline.js';
 import { type Connection, encodeId } from './connection.js';
 
 const tenantPath = (id: string): string => `/v1/tenants/${encodeId(id)}`;

@@ -1,7 +1,7 @@
-import { type MemoryHandlers, textAlone, toMemoryHandlers } from '../../functions/contract/memory-handlers.js';
-import type { ToolAnswer } from '../../functions/contract/tools.js';
-import type { CallOptions } from '../../functions/core/deadline.js';
-import { quote } from '../../functions/core/quote.js';
+import { type MemoryHandlers, textAlone, toMemoryHandlers } from '../../common/contract/memory-handlers.js';
+import type { ToolAnswer } from '../../common/contract/tools.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { quote } from '../../common/quote.js';
 import { type Connection, encodeId, type WriteCallOptions } from './connection.js';
 
 interface Described {

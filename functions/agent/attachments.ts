@@ -1,7 +1,7 @@
 import pMap from 'p-map';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { quote } from '../core/quote.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
 import type { Files } from '../files/files.js';
 import { fitBytes } from '../files/text/pages.js';
 import { digest } from '../storage/digest.js';

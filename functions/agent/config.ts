@@ -1,5 +1,5 @@
-import type { Secret } from '../core/environment.js';
-import { badVariable, type Environment, readChoice, readInteger, readText } from '../core/environment.js';
+import type { Secret } from '../../common/environment.js';
+import { badVariable, type Environment, readChoice, readInteger, readText } from '../../common/environment.js';
 import { MODEL_API_NAMES, type ModelApi } from './models/apis.js';
 import { isOpenAi, type ModelSettings } from './models/model.js';
 

@@ -1,6 +1,6 @@
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { quote } from '../core/quote.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
 import type { Tool, ToolSet } from '../tools/tool.js';
 import type { Message } from './messages.js';
 

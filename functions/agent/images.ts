@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { CallOptions } from '../core/deadline.js';
-import { isAfsError } from '../core/errors.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { isAfsError } from '../../common/errors.js';
 import type { Files } from '../files/files.js';
 import { digest } from '../storage/digest.js';
 import { imagesIn, type Part, type SourcedImage } from '../tools/result.js';

@@ -1,6 +1,6 @@
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
 import { type Clock, DAY_MS } from '../core/clock.js';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
 import { describeError, type Logger } from '../core/log.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';

@@ -1,7 +1,7 @@
-import type { IsolationReport } from '../contract/tenants.js';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { quote } from '../core/quote.js';
+import type { IsolationReport } from '../../common/contract/tenants.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { statusOf } from '../storage/s3/s3-calls.js';
 import { filesPrefix, type Storage } from '../tenants/layout.js';

@@ -1,7 +1,7 @@
 import type { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
+import type { Secret } from '../../common/environment.js';
+import { AfsError } from '../../common/errors.js';
 import { type Clock, systemClock } from '../core/clock.js';
-import type { Secret } from '../core/environment.js';
-import { AfsError } from '../core/errors.js';
 import { RecordCache } from '../tenants/record-cache.js';
 
 const TIMEOUT_MS = 10_000;

@@ -1,6 +1,6 @@
 import { AssumeRoleCommand, STSClient } from '@aws-sdk/client-sts';
+import { AfsError } from '../../common/errors.js';
 import type { Clock } from '../core/clock.js';
-import { AfsError } from '../core/errors.js';
 import { isTenantId } from '../tenants/layout.js';
 import { IAM_PATTERN } from '../tenants/mount-settings.js';
 import { RecordCache } from '../tenants/record-cache.js';

@@ -1,5 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { escapeInvisible } from './quote.js';
+import { escapeInvisible } from '../../common/quote.js';
 
 export type LogFields = Record<string, string | number | boolean | undefined>;
 

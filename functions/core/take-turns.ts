@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { checkDeadline } from './deadline.js';
+import { checkDeadline } from '../../common/deadline.js';
 
 const TURN_MS = 10;
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isNameable } from '../core/paths.js';
+import { isNameable } from '../../common/paths.js';
 import { isTenantId } from '../tenants/layout.js';
 
 /** One thing that happened to one file. */

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import pMap from 'p-map';
 import { Webhook } from 'standardwebhooks';
-import type { WebhookEvent } from '../contract/webhooks.js';
+import type { WebhookEvent } from '../../common/contract/webhooks.js';
 import type { Clock } from '../core/clock.js';
 import { describeError, type Logger } from '../core/log.js';
 import { digest } from '../storage/digest.js';

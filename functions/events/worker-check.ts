@@ -1,4 +1,4 @@
-import type { CallOptions } from '../core/deadline.js';
+import type { CallOptions } from '../../common/deadline.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';
 

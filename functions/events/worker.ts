@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
-import { WORKER_CHECK_PATH } from '../contract/worker.js';
+import { WORKER_CHECK_PATH } from '../../common/contract/worker.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { Policy } from '../../common/rules/policy.js';
 import type { Clock } from '../core/clock.js';
-import type { CallOptions } from '../core/deadline.js';
 import { describeError, type Logger, requestLog } from '../core/log.js';
 import { indexAhead, isWorthIndexing } from '../files/index-ahead.js';
-import { Policy } from '../files/policy.js';
 import type { Scope } from '../files/scope.js';
 import type { Grant } from '../tenants/access-check.js';
 import { type Storage, type TenantStores, tenantStores } from '../tenants/layout.js';

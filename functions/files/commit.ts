@@ -1,8 +1,8 @@
-import type { WriteAnswer } from '../contract/files.js';
-import type { CallOptions } from '../core/deadline.js';
-import { isAfsError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
-import { quote } from '../core/quote.js';
+import type { WriteAnswer } from '../../common/contract/files.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { isAfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
+import { quote } from '../../common/quote.js';
 import { bytesOf, type OpenObject } from '../storage/bodies.js';
 import { swap, swapOut } from '../storage/compare-and-swap.js';
 import type { ObjectHead } from '../storage/object-store.js';

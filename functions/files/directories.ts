@@ -1,7 +1,7 @@
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { ancestorsOf, normalizeDirectory, prefixOf } from '../core/paths.js';
-import { quote } from '../core/quote.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { ancestorsOf, normalizeDirectory, prefixOf } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
 import { swap, swapOut } from '../storage/compare-and-swap.js';
 import { isVisible, showsAnything } from './listing.js';
 import { checkNoFileAt } from './name-clashes.js';

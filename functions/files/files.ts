@@ -1,10 +1,11 @@
-import type { TreeAnswer, WriteAnswer } from '../contract/files.js';
-import type { RetrieveAnswer } from '../contract/retrieve.js';
-import type { SearchAnswer } from '../contract/search.js';
-import type { CallOptions } from '../core/deadline.js';
-import type { AfsError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
-import { normalizePath } from '../core/paths.js';
+import type { TreeAnswer, WriteAnswer } from '../../common/contract/files.js';
+import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
+import type { SearchAnswer } from '../../common/contract/search.js';
+import type { CallOptions } from '../../common/deadline.js';
+import type { AfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
+import { normalizePath } from '../../common/paths.js';
+import type { Policy, Restriction } from '../../common/rules/policy.js';
 import type { GetOptions, HeadOptions, ObjectHead, StoredObject } from '../storage/object-store.js';
 import type { PlannedPut } from '../storage/presigner.js';
 import { createDirectory, deleteDirectory, directoryExists } from './directories.js';
@@ -13,7 +14,6 @@ import { type Entry, type EntryPage, entriesOf, type ListQuery, pageOfEntries } 
 import { readableMounts } from './mounts.js';
 import type { MoveOptions } from './move.js';
 import { missingFileError } from './near-names.js';
-import type { Policy, Restriction } from './policy.js';
 import { readBytes, readText, statFile } from './reads.js';
 import type { Scope } from './scope.js';
 import type { RetrieveQuery, SearchQuery } from './search.js';

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
-import { ignoring } from '../core/errors.js';
-import { isDocumentName } from '../core/file-kinds.js';
-import { isNameable, prefixOf } from '../core/paths.js';
+import { ignoring } from '../../common/errors.js';
+import { isDocumentName } from '../../common/file-kinds.js';
+import { isNameable, prefixOf } from '../../common/paths.js';
 import { PackStore } from '../search/corpus/pack-store.js';
 import { prepareSearch } from '../search/ranked/ahead.js';
 import { folderOf, nestOf, rootsAbove, storesUnder } from './roots.js';

@@ -4,11 +4,11 @@ import {
   type SearchFilesOptions,
   searchFilesWith,
   type WriteFileOptions,
-} from '../contract/agent-file-store.js';
-import type { RetrieveAnswer, RetrieveRequest } from '../contract/retrieve.js';
-import type { FileSearchResult } from '../contract/search.js';
-import type { CallOptions } from '../core/deadline.js';
-import { relativeTo } from '../core/paths.js';
+} from '../../common/contract/agent-file-store.js';
+import type { RetrieveAnswer, RetrieveRequest } from '../../common/contract/retrieve.js';
+import type { FileSearchResult } from '../../common/contract/search.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { relativeTo } from '../../common/paths.js';
 import type { Files } from './files.js';
 
 /** An `AgentFileStore` over the file layer. `files` has the rest: bytes, append, edit, move and versions. */

@@ -1,4 +1,4 @@
-import { randomId } from '../core/ids.js';
+import { randomId } from '../../common/ids.js';
 import type { OpenObject } from '../storage/bodies.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import { markOf, trailOf } from '../storage/write-trail.js';

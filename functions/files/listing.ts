@@ -1,13 +1,13 @@
 import pMap from 'p-map';
-import type { FileEntry, ListRequest } from '../contract/files.js';
-import { type CallOptions, checkDeadline } from '../core/deadline.js';
-import { AfsError, badCursorError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
-import { isNameable } from '../core/paths.js';
+import type { FileEntry, ListRequest } from '../../common/contract/files.js';
+import { type CallOptions, checkDeadline } from '../../common/deadline.js';
+import { AfsError, badCursorError } from '../../common/errors.js';
+import { compileFilter } from '../../common/globs/compile.js';
+import { listFor } from '../../common/globs/fixed-start.js';
+import { LIMITS } from '../../common/limits.js';
+import { isNameable } from '../../common/paths.js';
 import { takeTurns } from '../core/take-turns.js';
 import { compareKeys, keyOf, type Listed, listAll } from '../storage/listing.js';
-import { listFor } from './globs/fixed-start.js';
-import { compileFilter } from './globs.js';
 import { mountsNamedBy, requireOpen } from './mounts.js';
 import { prefixesFor, type Scope } from './scope.js';
 

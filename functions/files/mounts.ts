@@ -1,9 +1,9 @@
-import { AfsError } from '../core/errors.js';
-import { isWithin, prefixOf } from '../core/paths.js';
-import { quote } from '../core/quote.js';
+import { AfsError } from '../../common/errors.js';
+import { fixedStartOf } from '../../common/globs/compile.js';
+import { isWithin, prefixOf } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
 import { compareKeys, entriesIn, keyOf, type Listed, pageOf } from '../storage/listing.js';
 import type { HeadOptions, ListOptions, ListPage, ObjectHead, ObjectStore } from '../storage/object-store.js';
-import { fixedStartOf } from './globs.js';
 import type { Mount, MountSource, Scope } from './scope.js';
 
 export const mountAt = <T extends { path: string }>(mounts: T[] | undefined, key: string): T | undefined =>

@@ -1,6 +1,6 @@
-import type { WriteAnswer } from '../contract/files.js';
-import { AfsError, ignoring, isAfsError } from '../core/errors.js';
-import { quote } from '../core/quote.js';
+import type { WriteAnswer } from '../../common/contract/files.js';
+import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
 import { type OpenObject, openObject } from '../storage/bodies.js';
 import { markOf } from '../storage/write-trail.js';
 import { type Current, commitDelete, commitOrReplay, commitWrite, type WritePlan } from './commit.js';

@@ -1,7 +1,7 @@
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { ancestorsOf, prefixOf } from '../core/paths.js';
-import { quote } from '../core/quote.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { ancestorsOf, prefixOf } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import type { Scope } from './scope.js';
 import type { WriteOptions } from './write-options.js';

@@ -1,8 +1,8 @@
 import { distance } from 'fastest-levenshtein';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError, ignoring } from '../core/errors.js';
-import { baseName, parentOf, prefixOf } from '../core/paths.js';
-import { quote } from '../core/quote.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError, ignoring } from '../../common/errors.js';
+import { baseName, parentOf, prefixOf } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
 import { takeTurns } from '../core/take-turns.js';
 import { keyOf } from '../storage/listing.js';
 import { isVisible } from './listing.js';

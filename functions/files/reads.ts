@@ -1,4 +1,4 @@
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../../common/limits.js';
 import type { GetOptions, HeadOptions, ObjectHead, StoredObject } from '../storage/object-store.js';
 import { admit, type Scope } from './scope.js';
 import { type Decoding, decodeFile } from './text/named-encoding.js';

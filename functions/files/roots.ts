@@ -1,13 +1,13 @@
-import { AfsError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
-import { ancestorsOf, hasGlobName, isNameable, normalizeDirectory, prefixOf } from '../core/paths.js';
-import { quote } from '../core/quote.js';
+import { AfsError } from '../../common/errors.js';
+import { splitGlobList } from '../../common/globs/glob-lists.js';
+import { LIMITS } from '../../common/limits.js';
+import { ancestorsOf, hasGlobName, isNameable, normalizeDirectory, prefixOf } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
 import { remember } from '../core/remember.js';
 import { digest } from '../storage/digest.js';
 import { keyOf, listAll } from '../storage/listing.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
-import { splitGlobList } from './globs/glob-lists.js';
 import type { RecentChecks, Scope } from './scope.js';
 
 /*

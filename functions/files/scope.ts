@@ -1,8 +1,8 @@
-import type { CallOptions } from '../core/deadline.js';
-import { normalizeDirectory, normalizePath, prefixOf, spellingsOf } from '../core/paths.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { normalizeDirectory, normalizePath, prefixOf, spellingsOf } from '../../common/paths.js';
+import type { Access, Policy } from '../../common/rules/policy.js';
 import type { Embedder } from '../search/ranked/meaning.js';
 import type { ObjectHead, ObjectStore } from '../storage/object-store.js';
-import type { Access, Policy } from './policy.js';
 
 /** One caller's view of one tree of files. Nothing outside `files/` gets at its stores. */
 export interface Scope {

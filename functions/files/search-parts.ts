@@ -1,6 +1,6 @@
-import type { SearchAnswer } from '../contract/search.js';
-import { prefixOf } from '../core/paths.js';
-import { quote } from '../core/quote.js';
+import type { SearchAnswer } from '../../common/contract/search.js';
+import { prefixOf } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
 import type { Selection } from '../search/corpus/corpus.js';
 import type { Part } from '../search/corpus/parts.js';
 import { closedMountError, closedMountNote, mountAt, readableMounts, sourceOf, withoutMounts } from './mounts.js';

@@ -1,9 +1,9 @@
-import { type RetrieveAnswer, type RetrieveRequest, retrieveRequest } from '../contract/retrieve.js';
-import { type SearchAnswer, type SearchRequest, searchOptions } from '../contract/search.js';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { normalizeDirectory } from '../core/paths.js';
-import { validate } from '../core/validate.js';
+import { type RetrieveAnswer, type RetrieveRequest, retrieveRequest } from '../../common/contract/retrieve.js';
+import { type SearchAnswer, type SearchRequest, searchOptions } from '../../common/contract/search.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { normalizeDirectory } from '../../common/paths.js';
+import { validate } from '../../common/validate.js';
 import { TUNING, type Tuning } from '../search/corpus/corpus.js';
 import type { Part } from '../search/corpus/parts.js';
 import { purgePacks } from '../search/corpus/scan.js';

@@ -1,13 +1,13 @@
-import type { TreeAnswer, WriteAnswer } from '../contract/files.js';
-import { AfsError } from '../core/errors.js';
-import { normalizeDirectory } from '../core/paths.js';
-import { quote } from '../core/quote.js';
+import type { TreeAnswer, WriteAnswer } from '../../common/contract/files.js';
+import { AfsError } from '../../common/errors.js';
+import { normalizeDirectory } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
+import type { Access } from '../../common/rules/policy.js';
 import { runDirectoryJob } from './jobs/directory-job.js';
 import type { DirectoryRequest } from './jobs/directory-plan.js';
 import { withTimeFor } from './jobs/pacing.js';
 import { copyFile, findEarlierMove, type MoveOptions, moveFile } from './move.js';
 import { missingFileError } from './near-names.js';
-import type { Access } from './policy.js';
 import { statFile } from './reads.js';
 import { admit, type Scope } from './scope.js';
 import type { WriteOptions } from './write-options.js';

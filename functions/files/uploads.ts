@@ -1,8 +1,8 @@
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { randomId } from '../core/ids.js';
-import { formatBytes, LIMITS } from '../core/limits.js';
-import { quote } from '../core/quote.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { randomId } from '../../common/ids.js';
+import { formatBytes, LIMITS } from '../../common/limits.js';
+import { quote } from '../../common/quote.js';
 import type { PlannedPut } from '../storage/presigner.js';
 import { extendTrail, WRITE_ID_LENGTH } from '../storage/write-trail.js';
 import { Journal } from './history/journal.js';

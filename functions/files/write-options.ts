@@ -1,6 +1,6 @@
-import type { Approval } from '../contract/chat.js';
-import type { CallOptions } from '../core/deadline.js';
-import type { Progress } from '../core/errors.js';
+import type { Approval } from '../../common/contract/chat.js';
+import type { CallOptions } from '../../common/deadline.js';
+import type { Progress } from '../../common/errors.js';
 import type { Operation } from '../storage/compare-and-swap.js';
 
 /** A change that is about to be made. */

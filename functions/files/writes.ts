@@ -1,8 +1,8 @@
-import type { WriteAnswer } from '../contract/files.js';
-import { AfsError, isAfsError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
-import { quote } from '../core/quote.js';
-import { checkText } from '../core/validate.js';
+import type { WriteAnswer } from '../../common/contract/files.js';
+import { AfsError, isAfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
+import { quote } from '../../common/quote.js';
+import { checkText } from '../../common/validate.js';
 import { bytesOf } from '../storage/bodies.js';
 import { type Content, type Current, commitDelete, commitWrite } from './commit.js';
 import { missingFileError } from './near-names.js';

@@ -1,4 +1,4 @@
-import { AfsError, type ErrorCode, isAfsError } from '../core/errors.js';
+import { AfsError, type ErrorCode, isAfsError } from '../../common/errors.js';
 
 export const STATUS_OF: Record<ErrorCode, number> = {
   invalid_request: 400,

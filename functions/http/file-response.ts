@@ -1,8 +1,8 @@
-import { counted } from '../core/counted.js';
-import { AfsError, ignoring } from '../core/errors.js';
-import { formatBytes } from '../core/limits.js';
-import { baseName } from '../core/paths.js';
-import { quote } from '../core/quote.js';
+import { counted } from '../../common/counted.js';
+import { AfsError, ignoring } from '../../common/errors.js';
+import { formatBytes } from '../../common/limits.js';
+import { baseName } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
 import type { Files } from '../files/files.js';
 import type { Conditions } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';

@@ -1,5 +1,5 @@
-import { AfsError, ignoring, isAfsError } from '../core/errors.js';
-import { randomId } from '../core/ids.js';
+import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
+import { randomId } from '../../common/ids.js';
 import { digest } from '../storage/digest.js';
 import { RecordKind, storedOperation } from '../storage/records.js';
 import type { Caller } from '../tenants/caller.js';

@@ -1,6 +1,6 @@
 import type { MiddlewareHandler } from 'hono';
-import { AfsError } from '../core/errors.js';
-import { randomId } from '../core/ids.js';
+import { AfsError } from '../../common/errors.js';
+import { randomId } from '../../common/ids.js';
 import { type LogFields, type Logger, REQUEST_LINE, requestLog } from '../core/log.js';
 import type { Caller } from '../tenants/caller.js';
 import { checkRawPath } from './request-input.js';

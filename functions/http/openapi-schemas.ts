@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import * as chat from '../contract/chat.js';
-import * as common from '../contract/common.js';
-import * as files from '../contract/files.js';
-import * as history from '../contract/history.js';
-import * as retrieve from '../contract/retrieve.js';
-import * as search from '../contract/search.js';
-import * as tenants from '../contract/tenants.js';
-import * as tools from '../contract/tools.js';
-import * as transfers from '../contract/transfers.js';
-import * as usage from '../contract/usage.js';
-import * as worker from '../contract/worker.js';
+import * as chat from '../../common/contract/chat.js';
+import * as common from '../../common/contract/common.js';
+import * as files from '../../common/contract/files.js';
+import * as history from '../../common/contract/history.js';
+import * as retrieve from '../../common/contract/retrieve.js';
+import * as search from '../../common/contract/search.js';
+import * as tenants from '../../common/contract/tenants.js';
+import * as tools from '../../common/contract/tools.js';
+import * as transfers from '../../common/contract/transfers.js';
+import * as usage from '../../common/contract/usage.js';
+import * as worker from '../../common/contract/worker.js';
 
 /** The document's `components.schemas`. */
 export type NamedSchemas = Record<string, object>;

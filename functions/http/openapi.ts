@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import { eventsOf } from '../contract/chat.js';
-import { errorAnswer } from '../contract/common.js';
-import { ERROR_CODES } from '../core/errors.js';
+import { eventsOf } from '../../common/contract/chat.js';
+import { errorAnswer } from '../../common/contract/common.js';
+import { ERROR_CODES } from '../../common/errors.js';
 import { STATUS_OF } from './errors.js';
 import { type NamedSchemas, schemaOf } from './openapi-schemas.js';
 import type { Route } from './route.js';

@@ -1,5 +1,5 @@
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
 import { digest } from '../storage/digest.js';
 import { RecordKind } from '../storage/records.js';
 import type { Caller } from '../tenants/caller.js';

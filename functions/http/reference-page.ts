@@ -1,5 +1,5 @@
 import { html, raw } from 'hono/html';
-import { shellWord } from '../core/quote.js';
+import { shellWord } from '../../common/quote.js';
 import type { JsonSchema } from '../tools/arguments.js';
 
 interface Parameter {

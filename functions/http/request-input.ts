@@ -1,10 +1,10 @@
 import type { z } from 'zod';
-import { untilAborted } from '../core/deadline.js';
-import { AfsError, isAfsError } from '../core/errors.js';
-import { checkJsonText } from '../core/json-size.js';
-import { formatBytes, LIMITS } from '../core/limits.js';
-import { quote } from '../core/quote.js';
-import { validate } from '../core/validate.js';
+import { untilAborted } from '../../common/deadline.js';
+import { AfsError, isAfsError } from '../../common/errors.js';
+import { checkJsonText } from '../../common/json-size.js';
+import { formatBytes, LIMITS } from '../../common/limits.js';
+import { quote } from '../../common/quote.js';
+import { validate } from '../../common/validate.js';
 
 const tooLarge = () =>
   new AfsError(

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { AfsError } from '../core/errors.js';
+import type { AfsError } from '../../common/errors.js';
 import type { Caller } from '../tenants/caller.js';
 import type { ToolContext } from '../tools/tool.js';
 import type { Platform, Services } from './services.js';

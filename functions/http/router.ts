@@ -1,8 +1,8 @@
 import { type Handler, Hono, type MiddlewareHandler } from 'hono';
-import { AfsError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
+import { AfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
+import { quote } from '../../common/quote.js';
 import { describeError, noteInRequestLog } from '../core/log.js';
-import { quote } from '../core/quote.js';
 import type { Caller } from '../tenants/caller.js';
 import { errorResponse, publicError, STATUS_OF } from './errors.js';
 import { runOnce } from './idempotency.js';

@@ -1,7 +1,7 @@
+import type { IsolationReport } from '../../common/contract/tenants.js';
+import type { CallOptions } from '../../common/deadline.js';
 import type { ChatConfig } from '../agent/config.js';
-import type { IsolationReport } from '../contract/tenants.js';
 import type { Clock } from '../core/clock.js';
-import type { CallOptions } from '../core/deadline.js';
 import type { Logger } from '../core/log.js';
 import type { OldVersions } from '../storage/object-store.js';
 import type { Authenticator } from '../tenants/authenticator.js';

@@ -1,5 +1,5 @@
-import type { KeyInfo, TenantAnswer } from '../contract/tenants.js';
-import type { CallOptions } from '../core/deadline.js';
+import type { KeyInfo, TenantAnswer } from '../../common/contract/tenants.js';
+import type { CallOptions } from '../../common/deadline.js';
 import { reviewStoredRules } from '../tenants/check-rules.js';
 import type { ApiKey } from '../tenants/keys.js';
 import { listRootPaths } from '../tenants/meant-rules.js';

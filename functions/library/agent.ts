@@ -1,3 +1,9 @@
+import { type ApprovalMode, chatRequest } from '../../common/contract/chat.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
+import { quote } from '../../common/quote.js';
+import { validate } from '../../common/validate.js';
 import { type ChatConfig, readChatConfig } from '../agent/config.js';
 import type { AgentTool, ContextProvider } from '../agent/context-provider.js';
 import { SessionImages } from '../agent/images.js';
@@ -11,14 +17,8 @@ import type { TurnAnswer } from '../agent/sessions/views.js';
 import { answerApproval } from '../agent/turns/resume.js';
 import type { ReadyTurn, TurnEvent, TurnHost } from '../agent/turns/run.js';
 import { newSessionId, startTurn } from '../agent/turns/start.js';
-import { type ApprovalMode, chatRequest } from '../contract/chat.js';
 import { isTimeZone, systemClock } from '../core/clock.js';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
 import { consoleLogger, type Logger } from '../core/log.js';
-import { quote } from '../core/quote.js';
-import { validate } from '../core/validate.js';
 import { newTurnId } from '../files/history/change-records.js';
 import { MemoryObjectStore } from '../storage/memory-store.js';
 

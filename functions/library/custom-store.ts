@@ -1,11 +1,11 @@
-import type { AgentFileStore } from '../contract/agent-file-store.js';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { randomId } from '../core/ids.js';
-import { parentOf } from '../core/paths.js';
+import type { AgentFileStore } from '../../common/contract/agent-file-store.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { randomId } from '../../common/ids.js';
+import { parentOf } from '../../common/paths.js';
+import { Policy } from '../../common/rules/policy.js';
 import { Files } from '../files/files.js';
 import { LayeredAgentFileStore } from '../files/layered-store.js';
-import { Policy } from '../files/policy.js';
 import { bytesOf } from '../storage/bodies.js';
 import { digest } from '../storage/digest.js';
 import { compareKeys, type Listed, pageOf } from '../storage/listing.js';

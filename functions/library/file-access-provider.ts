@@ -1,5 +1,5 @@
+import type { AgentFileStore } from '../../common/contract/agent-file-store.js';
 import { ToolSetProvider } from '../agent/context-provider.js';
-import type { AgentFileStore } from '../contract/agent-file-store.js';
 import { classicTools } from '../tools/sets/classic.js';
 
 export interface FileAccessOptions {

@@ -1,9 +1,9 @@
 import { realpathSync } from 'node:fs';
-import type { AgentFileStore } from '../contract/agent-file-store.js';
-import { type WorkspaceOverrides, workspaceSettings } from '../contract/workspace-settings.js';
+import type { AgentFileStore } from '../../common/contract/agent-file-store.js';
+import { type WorkspaceOverrides, workspaceSettings } from '../../common/contract/workspace-settings.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError, isAfsError } from '../../common/errors.js';
 import type { Clock } from '../core/clock.js';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError, isAfsError } from '../core/errors.js';
 import { type FileOperationResult, failedOperation, workspaceTools } from '../tools/sets/workspace/index.js';
 import { HOSTED_ROOT, type Place, Workspace } from '../tools/sets/workspace/workspace.js';
 import { runTool, type Tool } from '../tools/tool.js';

@@ -1,5 +1,5 @@
-import type { AgentFileStore } from '../contract/agent-file-store.js';
-import { type MemoryHandlers, toMemoryHandlers } from '../contract/memory-handlers.js';
+import type { AgentFileStore } from '../../common/contract/agent-file-store.js';
+import { type MemoryHandlers, toMemoryHandlers } from '../../common/contract/memory-handlers.js';
 import { memoryTools } from '../tools/sets/memory/index.js';
 import { runTool, type Tool } from '../tools/tool.js';
 import { filesOf } from './custom-store.js';

@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import type { S3Client } from '@aws-sdk/client-s3';
+import { AfsError } from '../../common/errors.js';
+import { normalizeDirectory, prefixOf } from '../../common/paths.js';
+import { Policy } from '../../common/rules/policy.js';
 import { readEmbeddingConfig } from '../agent/config.js';
 import { embedderOf } from '../agent/embedder.js';
 import { DAY_MS } from '../core/clock.js';
-import { AfsError } from '../core/errors.js';
 import { consoleLogger } from '../core/log.js';
-import { normalizeDirectory, prefixOf } from '../core/paths.js';
 import { Files } from '../files/files.js';
 import { LayeredAgentFileStore } from '../files/layered-store.js';
-import { Policy } from '../files/policy.js';
 import { expireCache } from '../files/views/view-cache.js';
 import { PRIVATE_FOLDER } from '../storage/disk/disk-layout.js';
 import { DiskObjectStore } from '../storage/disk/disk-store.js';

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { ignoring } from '../../common/errors.js';
 import type { App } from '../app.js';
-import { ignoring } from '../core/errors.js';
 import { replaceWith, writeDurably } from '../storage/disk/disk-io.js';
 import type { LocalKeys } from './local-keys.js';
 

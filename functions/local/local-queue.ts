@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
-import { sleep } from '../core/deadline.js';
-import { ignoring } from '../core/errors.js';
-import { randomId } from '../core/ids.js';
+import { sleep } from '../../common/deadline.js';
+import { ignoring } from '../../common/errors.js';
+import { randomId } from '../../common/ids.js';
 import { describeError, type Logger } from '../core/log.js';
 import type { Message, Worker } from '../events/worker.js';
 import { PendingWork } from '../http/pending-work.js';

@@ -1,6 +1,6 @@
+import { ignoring, isAfsError } from '../../common/errors.js';
+import { randomId } from '../../common/ids.js';
 import type { Clock } from '../core/clock.js';
-import { ignoring, isAfsError } from '../core/errors.js';
-import { randomId } from '../core/ids.js';
 import type { NotificationRecord } from '../events/changes.js';
 import { viewOf } from '../storage/guarded-store.js';
 import { keyOf, listAll } from '../storage/listing.js';

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
-import type { Environment } from '../core/environment.js';
-import { isAfsError } from '../core/errors.js';
+import type { Environment } from '../../common/environment.js';
+import { isAfsError } from '../../common/errors.js';
 import { describeError } from '../core/log.js';
 import { type LocalServer, startLocalServer } from './local-server.js';
 

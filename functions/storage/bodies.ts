@@ -1,7 +1,7 @@
 import { buffer } from 'node:stream/consumers';
-import { AfsError, ignoring } from '../core/errors.js';
-import { formatBytes, LIMITS } from '../core/limits.js';
-import { quote } from '../core/quote.js';
+import { AfsError, ignoring } from '../../common/errors.js';
+import { formatBytes, LIMITS } from '../../common/limits.js';
+import { quote } from '../../common/quote.js';
 import type { Body, HeadOptions, ObjectHead, ObjectStore, StreamedBody } from './object-store.js';
 
 /** A larger object is read piece by piece, so that memory stays bounded. */

@@ -1,7 +1,7 @@
-import { backOff, type CallOptions } from '../core/deadline.js';
-import { AfsError, isAfsError } from '../core/errors.js';
-import { randomId } from '../core/ids.js';
-import { LIMITS } from '../core/limits.js';
+import { backOff, type CallOptions } from '../../common/deadline.js';
+import { AfsError, isAfsError } from '../../common/errors.js';
+import { randomId } from '../../common/ids.js';
+import { LIMITS } from '../../common/limits.js';
 import { digest } from './digest.js';
 import { KeyQueue } from './key-queue.js';
 import type { Body, Expiry, ObjectHead, ObjectStore, PutMode, Written } from './object-store.js';

@@ -1,4 +1,4 @@
-import { untilAborted } from '../core/deadline.js';
+import { untilAborted } from '../../common/deadline.js';
 
 /** Runs this process's tasks for one key one after another, in the order they came. */
 export class KeyQueue {

@@ -1,4 +1,4 @@
-import { checkDeadline } from '../core/deadline.js';
+import { checkDeadline } from '../../common/deadline.js';
 import {
   type ListOptions,
   type ListPage,

@@ -1,6 +1,6 @@
+import { type CallOptions, checkDeadline } from '../../common/deadline.js';
+import { randomId } from '../../common/ids.js';
 import { type Clock, systemClock } from '../core/clock.js';
-import { type CallOptions, checkDeadline } from '../core/deadline.js';
-import { randomId } from '../core/ids.js';
 import { bytesOf } from './bodies.js';
 import { digest } from './digest.js';
 import { compareKeys, isInRange, type Listed, pageOf } from './listing.js';

@@ -1,6 +1,6 @@
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { formatBytes } from '../core/limits.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { formatBytes } from '../../common/limits.js';
 
 export interface ObjectInfo {
   key: string;

@@ -1,5 +1,5 @@
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
 import { type Operation, swap, swapOut } from './compare-and-swap.js';
 import type { Expiry, ObjectStore, StoredObject } from './object-store.js';
 import type { Base } from './write-trail.js';

@@ -1,4 +1,4 @@
-import type { CallOptions } from '../core/deadline.js';
+import type { CallOptions } from '../../common/deadline.js';
 import { digest } from './digest.js';
 import { allVersions } from './listing.js';
 import type { ObjectHead, ObjectStore, VersionInfo } from './object-store.js';

@@ -1,5 +1,5 @@
+import { AfsError } from '../../common/errors.js';
 import type { Clock } from '../core/clock.js';
-import { AfsError } from '../core/errors.js';
 import { withGuard } from '../storage/guarded-store.js';
 import type { Keys } from './keys.js';
 import type { TenantStores } from './layout.js';

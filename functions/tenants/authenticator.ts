@@ -1,11 +1,11 @@
-import type { Rules } from '../contract/tenants.js';
+import type { Rules } from '../../common/contract/tenants.js';
+import type { Secret } from '../../common/environment.js';
+import { AfsError } from '../../common/errors.js';
+import { prefixOf } from '../../common/paths.js';
+import { Policy } from '../../common/rules/policy.js';
 import type { Clock } from '../core/clock.js';
-import type { Secret } from '../core/environment.js';
-import { AfsError } from '../core/errors.js';
 import { noteInRequestLog } from '../core/log.js';
-import { prefixOf } from '../core/paths.js';
 import { mountAt } from '../files/mounts.js';
-import { Policy } from '../files/policy.js';
 import { digest } from '../storage/digest.js';
 import { suspendedError } from './access-check.js';
 import type { Principal } from './caller.js';

@@ -1,9 +1,9 @@
-import type { TenantSettings } from '../contract/tenants.js';
-import { workspaceSettings } from '../contract/workspace-settings.js';
+import type { TenantSettings } from '../../common/contract/tenants.js';
+import { workspaceSettings } from '../../common/contract/workspace-settings.js';
+import type { Policy } from '../../common/rules/policy.js';
 import type { Clock } from '../core/clock.js';
 import { Files } from '../files/files.js';
 import { withMounts } from '../files/mounts.js';
-import type { Policy } from '../files/policy.js';
 import { underRoot } from '../files/roots.js';
 import type { Mount, RecentChecks, Scope } from '../files/scope.js';
 import type { ObjectStore } from '../storage/object-store.js';

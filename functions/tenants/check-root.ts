@@ -1,8 +1,8 @@
-import type { TenantSettings } from '../contract/tenants.js';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError, ignoring } from '../core/errors.js';
-import { ancestorsOf, prefixOf } from '../core/paths.js';
-import { quote } from '../core/quote.js';
+import type { TenantSettings } from '../../common/contract/tenants.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError, ignoring } from '../../common/errors.js';
+import { ancestorsOf, prefixOf } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
 import type { Files } from '../files/files.js';
 import { mountAt } from '../files/mounts.js';
 import { findGlobRootError, isOddRoot, normalizeRoot } from '../files/roots.js';

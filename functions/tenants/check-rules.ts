@@ -1,12 +1,12 @@
-import type { Rules } from '../contract/tenants.js';
-import { AfsError } from '../core/errors.js';
-import { baseName } from '../core/paths.js';
-import { quote } from '../core/quote.js';
-import { formatRuleAdvice } from '../core/rule-advice.js';
-import { splitGlobList, withoutGroups } from '../files/globs/glob-lists.js';
-import { compileGrant } from '../files/globs/rule-globs.js';
-import { tidy } from '../files/globs.js';
-import { Policy, RULE_NAMES } from '../files/policy.js';
+import type { Rules } from '../../common/contract/tenants.js';
+import { AfsError } from '../../common/errors.js';
+import { tidy } from '../../common/globs/compile.js';
+import { splitGlobList, withoutGroups } from '../../common/globs/glob-lists.js';
+import { baseName } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
+import { formatRuleAdvice } from '../../common/rules/advice.js';
+import { Policy, RULE_NAMES } from '../../common/rules/policy.js';
+import { compileGrant } from '../../common/rules/rule-globs.js';
 import { findMeantGlobs, findRootRepeat, isRepeatApplied } from './meant-rules.js';
 
 type RuleName = keyof Rules;

@@ -1,5 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
-import { randomId } from '../core/ids.js';
+import { randomId } from '../../common/ids.js';
 import { digest } from '../storage/digest.js';
 
 const PREFIXES = { key: 'afs', token: 'afst' };

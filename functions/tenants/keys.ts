@@ -1,9 +1,9 @@
-import type { PageQuery } from '../contract/common.js';
-import type { KeyRequest, Rules } from '../contract/tenants.js';
+import type { PageQuery } from '../../common/contract/common.js';
+import type { KeyRequest, Rules } from '../../common/contract/tenants.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
 import type { Clock } from '../core/clock.js';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { quote } from '../core/quote.js';
 import { digest } from '../storage/digest.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';

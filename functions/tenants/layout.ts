@@ -1,4 +1,4 @@
-import { prefixOf } from '../core/paths.js';
+import { prefixOf } from '../../common/paths.js';
 import { folderOf } from '../files/roots.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';

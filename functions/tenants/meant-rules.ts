@@ -1,7 +1,7 @@
-import type { Rules } from '../contract/tenants.js';
-import { ignoring } from '../core/errors.js';
-import { splitGlobList } from '../files/globs/glob-lists.js';
-import { asMeant, compileGlob, tidy } from '../files/globs.js';
+import type { Rules } from '../../common/contract/tenants.js';
+import { ignoring } from '../../common/errors.js';
+import { asMeant, compileGlob, tidy } from '../../common/globs/compile.js';
+import { splitGlobList } from '../../common/globs/glob-lists.js';
 
 /*
  * A rule that forbids must not fail for a slip of the pen. So `deny` and `readOnly` also cover what a glob was plainly

@@ -1,8 +1,8 @@
-import type { MountSetting } from '../contract/tenants.js';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { ancestorsOf, isWithin, normalizeDirectory, prefixOf, spellingsOf } from '../core/paths.js';
-import { quote } from '../core/quote.js';
+import type { MountSetting } from '../../common/contract/tenants.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { ancestorsOf, isWithin, normalizeDirectory, prefixOf, spellingsOf } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
 import { normalizeRoot } from '../files/roots.js';
 import type { ObjectStore } from '../storage/object-store.js';
 

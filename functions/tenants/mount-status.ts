@@ -1,8 +1,8 @@
 import pMap from 'p-map';
-import type { MountSetting } from '../contract/tenants.js';
-import type { CallOptions } from '../core/deadline.js';
-import { ignoring } from '../core/errors.js';
-import { quote } from '../core/quote.js';
+import type { MountSetting } from '../../common/contract/tenants.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { ignoring } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
 import type { Storage } from './layout.js';
 import { mountsOf } from './mounts.js';
 import { isLive, type Tenant, type Tenants } from './tenants.js';

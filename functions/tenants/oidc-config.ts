@@ -1,6 +1,6 @@
-import { badVariable, type Environment, readText } from '../core/environment.js';
-import { LIMITS } from '../core/limits.js';
-import { hasGlobName, isNameable } from '../core/paths.js';
+import { badVariable, type Environment, readText } from '../../common/environment.js';
+import { LIMITS } from '../../common/limits.js';
+import { hasGlobName, isNameable } from '../../common/paths.js';
 
 export interface OidcConfig {
   /** Compared with `iss` exactly, a final slash included. */

@@ -1,7 +1,7 @@
 import { createRemoteJWKSet, errors, type JWTPayload, type JWTVerifyGetKey, jwtVerify } from 'jose';
+import { AfsError, isAfsError } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
 import type { Clock } from '../core/clock.js';
-import { AfsError, isAfsError } from '../core/errors.js';
-import { quote } from '../core/quote.js';
 import { digest } from '../storage/digest.js';
 import { isTenantId } from './layout.js';
 import { isTrustedUrl, type OidcConfig } from './oidc-config.js';

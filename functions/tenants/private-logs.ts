@@ -1,5 +1,5 @@
-import type { WorkspaceSettings } from '../contract/workspace-settings.js';
-import { normalizeDirectory, prefixOf } from '../core/paths.js';
+import type { WorkspaceSettings } from '../../common/contract/workspace-settings.js';
+import { normalizeDirectory, prefixOf } from '../../common/paths.js';
 import type { Files } from '../files/files.js';
 
 /* A conversation file quotes a user's sessions, which are private even where files are shared. */

@@ -1,8 +1,8 @@
+import { counted } from '../../common/counted.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { formatBytes } from '../../common/limits.js';
 import type { Clock } from '../core/clock.js';
-import { counted } from '../core/counted.js';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { formatBytes } from '../core/limits.js';
 import type { SizeChange, TakeOptions } from '../files/scope.js';
 import { MAX_PAGE } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';

@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
+import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import type { Clock } from '../core/clock.js';
-import { AfsError, ignoring, isAfsError } from '../core/errors.js';
 import type { Quota } from '../files/scope.js';
 import type { TenantStores } from './layout.js';
 import { measureGrowth, QuotaLedger } from './quota-ledger.js';

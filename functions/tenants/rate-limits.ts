@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { IRateLimiterOptions, RateLimiterAbstract, RateLimiterRes } from 'rate-limiter-flexible';
-import { AfsError } from '../core/errors.js';
+import { AfsError } from '../../common/errors.js';
 import { describeError, type Logger } from '../core/log.js';
 import { digest } from '../storage/digest.js';
 import type { Principal } from './caller.js';

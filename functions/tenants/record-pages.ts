@@ -1,6 +1,6 @@
 import pMap from 'p-map';
-import type { PageQuery } from '../contract/common.js';
-import { badCursorError } from '../core/errors.js';
+import type { PageQuery } from '../../common/contract/common.js';
+import { badCursorError } from '../../common/errors.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import type { RecordKind } from '../storage/records.js';
 

@@ -1,9 +1,9 @@
-import type { Rules } from '../contract/tenants.js';
-import { quote } from '../core/quote.js';
-import { compileBan, compileGrant } from '../files/globs/rule-globs.js';
-import { tidy } from '../files/globs.js';
+import type { Rules } from '../../common/contract/tenants.js';
+import { tidy } from '../../common/globs/compile.js';
+import { quote } from '../../common/quote.js';
+import { type RightsText, RULE_NAMES } from '../../common/rules/policy.js';
+import { compileBan, compileGrant } from '../../common/rules/rule-globs.js';
 import { mountAt } from '../files/mounts.js';
-import { type RightsText, RULE_NAMES } from '../files/policy.js';
 import type { Tenant } from './tenants.js';
 
 /* What a caller is told of its own rights. Nothing here decides an access: the caller's `Policy` does. */

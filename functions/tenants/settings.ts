@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
-import type { MountSetting, SettingsPatch, TenantSettings } from '../contract/tenants.js';
-import { workspaceSettings } from '../contract/workspace-settings.js';
+import type { MountSetting, SettingsPatch, TenantSettings } from '../../common/contract/tenants.js';
+import { workspaceSettings } from '../../common/contract/workspace-settings.js';
+import { AfsError } from '../../common/errors.js';
+import { normalizeDirectory } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
 import { isTimeZone } from '../core/clock.js';
-import { AfsError } from '../core/errors.js';
 import { logWithinRequest } from '../core/log.js';
-import { normalizeDirectory } from '../core/paths.js';
-import { quote } from '../core/quote.js';
 import { isLegacyEncoding } from '../files/text/encoding.js';
 import { findGlobFault, findUrlFault } from './webhook-setting.js';
 

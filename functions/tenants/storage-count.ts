@@ -1,5 +1,5 @@
-import type { TenantUsageAnswer } from '../contract/usage.js';
-import type { CallOptions } from '../core/deadline.js';
+import type { TenantUsageAnswer } from '../../common/contract/usage.js';
+import type { CallOptions } from '../../common/deadline.js';
 import { listAll } from '../storage/listing.js';
 import type { ObjectInfo, ObjectStore } from '../storage/object-store.js';
 

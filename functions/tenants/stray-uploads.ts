@@ -1,6 +1,6 @@
 import pMap from 'p-map';
-import type { CallOptions } from '../core/deadline.js';
-import { ignoring, isAfsError } from '../core/errors.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { ignoring, isAfsError } from '../../common/errors.js';
 import { digest } from '../storage/digest.js';
 import { viewOf } from '../storage/guarded-store.js';
 import { keyOf, type Listed } from '../storage/listing.js';

@@ -1,6 +1,6 @@
-import { type TenantSettings, tenantDefaults } from '../contract/tenants.js';
-import { AfsError } from '../core/errors.js';
-import { validate } from '../core/validate.js';
+import { type TenantSettings, tenantDefaults } from '../../common/contract/tenants.js';
+import { AfsError } from '../../common/errors.js';
+import { validate } from '../../common/validate.js';
 import { normalizeMounts } from './mount-settings.js';
 import { checkSettings } from './settings.js';
 

@@ -1,11 +1,17 @@
-import type { PageQuery } from '../contract/common.js';
-import type { MountSetting, SettingsPatch, TenantAnswer, TenantPatch, TenantSettings } from '../contract/tenants.js';
+import type { PageQuery } from '../../common/contract/common.js';
+import type {
+  MountSetting,
+  SettingsPatch,
+  TenantAnswer,
+  TenantPatch,
+  TenantSettings,
+} from '../../common/contract/tenants.js';
+import { counted } from '../../common/counted.js';
+import { type CallOptions, sleep } from '../../common/deadline.js';
+import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
+import { randomId } from '../../common/ids.js';
+import { quote } from '../../common/quote.js';
 import type { Clock } from '../core/clock.js';
-import { counted } from '../core/counted.js';
-import { type CallOptions, sleep } from '../core/deadline.js';
-import { AfsError, ignoring, isAfsError } from '../core/errors.js';
-import { randomId } from '../core/ids.js';
-import { quote } from '../core/quote.js';
 import { RecordKind } from '../storage/records.js';
 import { controlKeys, isTenantId, type Storage, tenantStores } from './layout.js';
 import { checkNothingHidden, normalizeMounts, resolveMounts } from './mount-settings.js';

@@ -1,7 +1,7 @@
-import type { Rules, TokenRequest } from '../contract/tenants.js';
+import type { Rules, TokenRequest } from '../../common/contract/tenants.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
 import { type Clock, DAY_MS } from '../core/clock.js';
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
 import { digest } from '../storage/digest.js';
 import { listAll } from '../storage/listing.js';
 import type { ObjectStore } from '../storage/object-store.js';

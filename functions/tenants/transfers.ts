@@ -1,8 +1,8 @@
 import { createHmac } from 'node:crypto';
+import { counted } from '../../common/counted.js';
+import { AfsError, isAfsError } from '../../common/errors.js';
+import { prefixOf } from '../../common/paths.js';
 import type { Clock } from '../core/clock.js';
-import { counted } from '../core/counted.js';
-import { AfsError, isAfsError } from '../core/errors.js';
-import { prefixOf } from '../core/paths.js';
 import { mountAt } from '../files/mounts.js';
 import { digest } from '../storage/digest.js';
 import { checkMode, type Written } from '../storage/object-store.js';

@@ -1,6 +1,6 @@
+import type { CallOptions } from '../../common/deadline.js';
+import { ancestorsOf, prefixOf } from '../../common/paths.js';
 import { DAY_MS } from '../core/clock.js';
-import type { CallOptions } from '../core/deadline.js';
-import { ancestorsOf, prefixOf } from '../core/paths.js';
 import { digest } from '../storage/digest.js';
 import { listAll } from '../storage/listing.js';
 import type { ObjectStore } from '../storage/object-store.js';

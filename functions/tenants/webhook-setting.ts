@@ -1,8 +1,8 @@
-import type { TenantSettings } from '../contract/tenants.js';
-import { ignoring } from '../core/errors.js';
-import { escapeInvisible, quote } from '../core/quote.js';
-import { splitGlobList, withoutGroups } from '../files/globs/glob-lists.js';
-import { compileFilter, type PathTest } from '../files/globs.js';
+import type { TenantSettings } from '../../common/contract/tenants.js';
+import { ignoring } from '../../common/errors.js';
+import { compileFilter, type PathTest } from '../../common/globs/compile.js';
+import { splitGlobList, withoutGroups } from '../../common/globs/glob-lists.js';
+import { escapeInvisible, quote } from '../../common/quote.js';
 
 type Webhook = NonNullable<TenantSettings['webhook']>;
 

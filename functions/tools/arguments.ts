@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { checkJsonText, checkJsonValue } from '../core/json-size.js';
-import { validate } from '../core/validate.js';
+import { checkJsonText, checkJsonValue } from '../../common/json-size.js';
+import { validate } from '../../common/validate.js';
 
 export interface JsonSchema {
   type?: string;

@@ -1,6 +1,6 @@
-import type { WriteAnswer } from '../contract/files.js';
-import { counted } from '../core/counted.js';
-import { type FileKind, isImageKind, kindByName } from '../core/file-kinds.js';
+import type { WriteAnswer } from '../../common/contract/files.js';
+import { counted } from '../../common/counted.js';
+import { type FileKind, isImageKind, kindByName } from '../../common/file-kinds.js';
 import { countLines, endsLine, lineNumbersAt } from '../files/text/lines.js';
 import type { EditReport } from '../files/writes.js';
 

@@ -1,4 +1,4 @@
-import type { ToolFormat } from '../contract/tools.js';
+import type { ToolFormat } from '../../common/contract/tools.js';
 import { parametersOf } from './arguments.js';
 import type { Tool } from './tool.js';
 

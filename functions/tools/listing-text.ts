@@ -1,4 +1,4 @@
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../../common/limits.js';
 
 export interface RowOptions {
   /** What the rows are, in the plural. */

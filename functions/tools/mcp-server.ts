@@ -1,6 +1,6 @@
 import { type CallToolResult, Server, type Tool } from '@modelcontextprotocol/server';
-import { AfsError, isAfsError } from '../core/errors.js';
-import { VERSION } from '../core/version.js';
+import { AfsError, isAfsError } from '../../common/errors.js';
+import { VERSION } from '../../common/version.js';
 import { failedOutcome, type ToolOutcome } from './result.js';
 
 type CallOutcome = Pick<ToolOutcome, 'ok' | 'parts'>;

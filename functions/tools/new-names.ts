@@ -1,7 +1,7 @@
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError, ignoring } from '../core/errors.js';
-import { ancestorsOf, baseName, normalizePath } from '../core/paths.js';
-import { quote } from '../core/quote.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError, ignoring } from '../../common/errors.js';
+import { ancestorsOf, baseName, normalizePath } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
 import type { Files } from '../files/files.js';
 
 /**

@@ -1,6 +1,6 @@
-import type { ToolAnswer, ToolImage } from '../contract/tools.js';
-import { AfsError, type FailedTool } from '../core/errors.js';
-import { formatBytes, LIMITS } from '../core/limits.js';
+import type { ToolAnswer, ToolImage } from '../../common/contract/tools.js';
+import { AfsError, type FailedTool } from '../../common/errors.js';
+import { formatBytes, LIMITS } from '../../common/limits.js';
 import { fitBytes } from '../files/text/pages.js';
 import type { FileView, ImageSource } from '../files/views/view.js';
 

@@ -1,9 +1,9 @@
-import type { SearchSummary } from '../contract/agent-file-store.js';
-import type { FileSearchResult, SearchRequest, SkippedFile } from '../contract/search.js';
-import { locatedLine, rowsOf } from '../contract/search-rows.js';
-import { counted } from '../core/counted.js';
-import { formatBytes, LIMITS } from '../core/limits.js';
-import { quote } from '../core/quote.js';
+import type { SearchSummary } from '../../common/contract/agent-file-store.js';
+import type { FileSearchResult, SearchRequest, SkippedFile } from '../../common/contract/search.js';
+import { locatedLine, rowsOf } from '../../common/contract/search-rows.js';
+import { counted } from '../../common/counted.js';
+import { formatBytes, LIMITS } from '../../common/limits.js';
+import { quote } from '../../common/quote.js';
 
 const NAMED_SKIPS = 5;
 /** The most text that one search shows a model. */

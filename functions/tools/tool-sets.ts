@@ -1,9 +1,9 @@
-import { namesIn, type ToolSetName } from '../contract/tools.js';
-import { type WorkspaceOverrides, workspaceSettings } from '../contract/workspace-settings.js';
+import { namesIn, type ToolSetName } from '../../common/contract/tools.js';
+import { type WorkspaceOverrides, workspaceSettings } from '../../common/contract/workspace-settings.js';
+import type { Policy } from '../../common/rules/policy.js';
 import type { Clock } from '../core/clock.js';
 import type { Files } from '../files/files.js';
 import { LayeredAgentFileStore } from '../files/layered-store.js';
-import type { Policy } from '../files/policy.js';
 import { classicTools } from './sets/classic.js';
 import { filesTools } from './sets/files/index.js';
 import { memoryTools } from './sets/memory/index.js';

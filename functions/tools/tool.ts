@@ -1,9 +1,9 @@
 import type { z } from 'zod';
-import type { ToolAnswer } from '../contract/tools.js';
-import { AfsError, isAfsError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
+import type { ToolAnswer } from '../../common/contract/tools.js';
+import { AfsError, isAfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
+import { quote } from '../../common/quote.js';
 import { logWithinRequest, TOOL_CALL_LINE } from '../core/log.js';
-import { quote } from '../core/quote.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { parseArguments } from './arguments.js';
 import {

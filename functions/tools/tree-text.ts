@@ -1,6 +1,6 @@
-import type { TreeAnswer } from '../contract/files.js';
-import { counted } from '../core/counted.js';
-import { quote } from '../core/quote.js';
+import type { TreeAnswer } from '../../common/contract/files.js';
+import { counted } from '../../common/counted.js';
+import { quote } from '../../common/quote.js';
 
 const NAMED_SKIPS = 5;
 

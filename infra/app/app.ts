@@ -1,5 +1,5 @@
 import { App } from 'aws-cdk-lib';
-import type { Environment } from '../../functions/core/environment.js';
+import type { Environment } from '../../common/environment.js';
 import { addChecks } from './checks.js';
 import { readSettings } from './settings.js';
 import { AgentFileStoreStack } from './stack.js';

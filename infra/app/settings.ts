@@ -1,9 +1,9 @@
 import type { Construct } from 'constructs';
 import { z } from 'zod';
+import { tenantDefaults } from '../../common/contract/tenants.js';
+import type { Environment } from '../../common/environment.js';
+import { validate } from '../../common/validate.js';
 import { MODEL_API_NAMES } from '../../functions/agent/models/apis.js';
-import { tenantDefaults } from '../../functions/contract/tenants.js';
-import type { Environment } from '../../functions/core/environment.js';
-import { validate } from '../../functions/core/validate.js';
 
 const text = z.string().trim();
 const count = z.coerce.number().int().min(1);

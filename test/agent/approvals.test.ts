@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { ChatAnswer } from '../../functions/contract/chat.js';
+import type { ChatAnswer } from '../../common/contract/chat.js';
 import type { Api } from '../support/api.js';
 import { intercepted } from '../support/backends.js';
 import { call, say } from '../support/scripted-model.js';

@@ -1,6 +1,6 @@
 import { afterAll, afterEach } from 'vitest';
+import { type ChatEvent, chatEvent } from '../../common/contract/chat.js';
 import type { AppParts } from '../../functions/app.js';
-import { type ChatEvent, chatEvent } from '../../functions/contract/chat.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { Answer } from '../support/api.js';
 import { type ScriptedModel, startScriptedModel } from '../support/scripted-model.js';

@@ -1,5 +1,5 @@
 import { describe, expect, test, vi } from 'vitest';
-import { chatAnswer } from '../../functions/contract/chat.js';
+import { chatAnswer } from '../../common/contract/chat.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { intercepted } from '../support/backends.js';
 import { waitFor } from '../support/processes.js';

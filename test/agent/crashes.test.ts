@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
+import type { SessionAnswer } from '../../common/contract/chat.js';
+import { AfsError } from '../../common/errors.js';
 import { LEASE_MS } from '../../functions/agent/sessions/lease.js';
-import type { SessionAnswer } from '../../functions/contract/chat.js';
-import { AfsError } from '../../functions/core/errors.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import type { Api } from '../support/api.js';
 import { backends, intercepted } from '../support/backends.js';

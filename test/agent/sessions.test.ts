@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { sessionAnswer } from '../../common/contract/chat.js';
 import { readConfig } from '../../functions/config.js';
-import { sessionAnswer } from '../../functions/contract/chat.js';
 import { DAY_MS } from '../../functions/core/clock.js';
 import { sweep } from '../../functions/local/sweep.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';

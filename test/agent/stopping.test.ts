@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { AfsError } from '../../common/errors.js';
 import { LEASE_MS } from '../../functions/agent/sessions/lease.js';
-import { AfsError } from '../../functions/core/errors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { fill, namesIn } from '../jobs/job-setup.js';
 import { intercepted } from '../support/backends.js';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { isNameable } from '../../functions/core/paths.js';
+import { isNameable } from '../../common/paths.js';
 import { SEED, seededRandom } from '../support/random.js';
 
 export type Corpus = Map<string, Buffer>;

@@ -1,6 +1,6 @@
 import { deepStrictEqual, ok, strictEqual } from 'node:assert';
 import pMap from 'p-map';
-import { randomId } from '../../functions/core/ids.js';
+import { randomId } from '../../common/ids.js';
 import { namesIn } from '../jobs/job-setup.js';
 import type { Answer, Api } from '../support/api.js';
 import { limitRow } from './limits.js';

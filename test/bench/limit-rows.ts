@@ -3,7 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import pMap from 'p-map';
-import { randomId } from '../../functions/core/ids.js';
+import { randomId } from '../../common/ids.js';
 import type { Answer, Api } from '../support/api.js';
 import { PROJECT_ROOT } from '../support/programs.js';
 import { limitRow } from './limits.js';

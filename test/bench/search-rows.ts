@@ -1,5 +1,5 @@
 import { deepStrictEqual } from 'node:assert';
-import type { SearchAnswer } from '../../functions/contract/search.js';
+import type { SearchAnswer } from '../../common/contract/search.js';
 import { Child } from './child.js';
 import { type Corpus, expectedLines, tenCopiesOf } from './corpus.js';
 import { installPeers, PEER_ENV } from './peers.js';

@@ -2,7 +2,7 @@ import { deepStrictEqual } from 'node:assert';
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { toolSetName } from '../../functions/contract/tools.js';
+import { toolSetName } from '../../common/contract/tools.js';
 import type { Api } from '../support/api.js';
 import { PROJECT_ROOT } from '../support/programs.js';
 import type { Corpus } from './corpus.js';

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { Client } from '../../clients/typescript/index.js';
-import { AfsError } from '../../functions/core/errors.js';
+import { AfsError } from '../../common/errors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { fill, namesIn } from '../jobs/job-setup.js';
 import { intercepted } from '../support/backends.js';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { AfsError } from '../../common/errors.js';
 import { LEASE_MS } from '../../functions/agent/sessions/lease.js';
-import { AfsError } from '../../functions/core/errors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { appendLine, askWeather } from '../agent/caller-tool-samples.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { completion, completionChunk } from '../../functions/contract/completions.js';
+import { completion, completionChunk } from '../../common/contract/completions.js';
 import { appendLine, askWeather, together } from '../agent/caller-tool-samples.js';
 import { modelForSuite, openChat } from '../agent/chat-service.js';
 import { makeImage } from '../documents/make-image.js';

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { beforeEach, describe, expect, it } from 'vitest';
-import { AfsError } from '../../functions/core/errors.js';
+import { AfsError } from '../../common/errors.js';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { allVersions, keyOf, listAll } from '../../functions/storage/listing.js';
 import type { ListOptions, ObjectStore } from '../../functions/storage/object-store.js';

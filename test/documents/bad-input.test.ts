@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { isAfsError } from '../../functions/core/errors.js';
+import { isAfsError } from '../../common/errors.js';
 import { documentText, imageForModel, pdfPage } from '../../functions/files/documents/convert.js';
 import { linesIn } from './convert.js';
 import { makeImage } from './make-image.js';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
-import { ignoring } from '../../functions/core/errors.js';
+import { ignoring } from '../../common/errors.js';
 import type { Files } from '../../functions/files/files.js';
 import { allVersions } from '../../functions/storage/listing.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';

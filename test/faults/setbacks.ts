@@ -1,6 +1,6 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { S3Client } from '@aws-sdk/client-s3';
-import { LIMITS } from '../../functions/core/limits.js';
+import { LIMITS } from '../../common/limits.js';
 import type { ProxiedRequest } from '../support/s3-proxy.js';
 
 /** A read is tried this many times, and a write more often. */

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import pMap from 'p-map';
 import { describe, expect, it } from 'vitest';
-import { isNameable } from '../../functions/core/paths.js';
-import { linearTest } from '../../functions/files/globs/linear-match.js';
-import { compileFilter, compileGlob, regexOf } from '../../functions/files/globs.js';
+import { compileFilter, compileGlob, regexOf } from '../../common/globs/compile.js';
+import { linearTest } from '../../common/globs/linear-match.js';
+import { isNameable } from '../../common/paths.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ListOptions, ObjectStore } from '../../functions/storage/object-store.js';
 import { findTool } from '../../functions/tools/sets/files/list-tools.js';

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { compileGlob } from '../../functions/files/globs.js';
+import { compileGlob } from '../../common/globs/compile.js';
 import type { Api } from '../support/api.js';
 import { backends } from '../support/backends.js';
 import { openService } from '../support/service.js';

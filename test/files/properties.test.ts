@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import iconv from 'iconv-lite';
 import { describe, expect, it } from 'vitest';
-import { Policy } from '../../functions/files/policy.js';
+import { Policy } from '../../common/rules/policy.js';
 import { occurrencesOf } from '../../functions/files/text/occurrences.js';
 import { pageAt, pageOfLines } from '../../functions/files/text/pages.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';

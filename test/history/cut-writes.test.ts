@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
+import { Policy } from '../../common/rules/policy.js';
 import { Files } from '../../functions/files/files.js';
-import { Policy } from '../../functions/files/policy.js';
 import { underRoot } from '../../functions/files/roots.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { tenantStores } from '../../functions/tenants/layout.js';

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { AfsError } from '../../functions/core/errors.js';
+import { AfsError } from '../../common/errors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { Api } from '../support/api.js';
 import { backends, intercepted } from '../support/backends.js';

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { expect, it, onTestFinished } from 'vitest';
-import { VERSION } from '../../functions/core/version.js';
+import { VERSION } from '../../common/version.js';
 import { allRoutes } from '../../functions/http/route-table.js';
 import { onPath } from '../support/programs.js';
 import { openService, spawnServer } from '../support/service.js';

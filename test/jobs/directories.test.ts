@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
-import { AfsError } from '../../functions/core/errors.js';
+import { AfsError } from '../../common/errors.js';
 import { openObject, PIECE_BYTES, piecesOf } from '../../functions/storage/bodies.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { storedOperation } from '../../functions/storage/records.js';

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { AfsError, type Progress } from '../../functions/core/errors.js';
+import { AfsError, type Progress } from '../../common/errors.js';
 import { viewOf } from '../../functions/storage/guarded-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { intercepted, type StoreCall } from '../support/backends.js';

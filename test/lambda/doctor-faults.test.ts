@@ -5,7 +5,7 @@ import { gatewayChecks } from '../../clients/cli/doctor/gateway-checks.js';
 import { searchChecks } from '../../clients/cli/doctor/search-checks.js';
 import { storageChecks } from '../../clients/cli/doctor/storage-checks.js';
 import { checkWorker } from '../../clients/cli/doctor/worker-check.js';
-import { AfsError } from '../../functions/core/errors.js';
+import { AfsError } from '../../common/errors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { ADMIN_KEY } from '../support/api.js';
 import { listenAsGateway } from '../support/gateway.js';

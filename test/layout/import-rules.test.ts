@@ -21,7 +21,7 @@ it('keeps the contract out of core, and the service out of the client', () => {
 });
 
 it('lets the console import the policy, and nothing else of its folder', () => {
-  expect(check({ 'clients/console/x.ts': "import '../../functions/files/policy.js';" })).toEqual([]);
+  expect(check({ 'clients/console/x.ts': "import '../../common/rules/policy.js';" })).toEqual([]);
   expect(check({ 'clients/console/x.ts': "import '../../functions/files/files.js';" })).toHaveLength(1);
 });
 

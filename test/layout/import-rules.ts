@@ -27,7 +27,7 @@ const ALLOWED: Record<string, string[]> = {
   'clients/typescript': [],
   'clients/cli': ['clients/typescript', ...inFunctions('local', 'tools')],
   // The console reads a key's rules with the service's own code, so that the two cannot disagree.
-  'clients/console': ['clients/typescript', 'functions/files/policy.ts'],
+  'clients/console': ['clients/typescript', 'common/rules/policy.ts'],
 };
 
 /** Each file's text, by its path from the project's root. */

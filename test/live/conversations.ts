@@ -1,4 +1,4 @@
-import type { ChatAnswer } from '../../functions/contract/chat.js';
+import type { ChatAnswer } from '../../common/contract/chat.js';
 import { makePdf } from '../documents/make-pdf.js';
 import type { Api } from '../support/api.js';
 

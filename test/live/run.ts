@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { quote } from '../../common/quote.js';
 import { createApp } from '../../functions/app.js';
 import { readConfig } from '../../functions/config.js';
 import { silentLogger } from '../../functions/core/log.js';
-import { quote } from '../../functions/core/quote.js';
 import { loadDotEnv } from '../../functions/local/dot-env.js';
 import { ADMIN_KEY, Api } from '../support/api.js';
 import { type Calls, CONVERSATIONS } from './conversations.js';

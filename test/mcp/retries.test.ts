@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, it } from 'vitest';
+import { AfsError } from '../../common/errors.js';
 import { createApp } from '../../functions/app.js';
 import { readConfig } from '../../functions/config.js';
-import { AfsError } from '../../functions/core/errors.js';
 import { silentLogger } from '../../functions/core/log.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { fill, namesIn } from '../jobs/job-setup.js';

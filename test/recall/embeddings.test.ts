@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
 import { readConfig } from '../../functions/config.js';
-import type { RetrieveAnswer } from '../../functions/contract/retrieve.js';
 import { FileSystemAgentFileStore } from '../../functions/index.js';
 import { RecallCache } from '../../functions/search/ranked/recall-cache.js';
 import { VectorStore } from '../../functions/search/ranked/vectors.js';

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { afterAll, beforeEach } from 'vitest';
-import type { RetrieveAnswer } from '../../functions/contract/retrieve.js';
+import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
 import type { Scope } from '../../functions/files/scope.js';
 import { type RetrieveQuery, retrieve } from '../../functions/files/search.js';
 import type { Instance } from '../search/fixture.js';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { LIMITS } from '../../functions/core/limits.js';
+import { LIMITS } from '../../common/limits.js';
 import { RecallCache } from '../../functions/search/ranked/recall-cache.js';
 import { type Shard, VectorStore } from '../../functions/search/ranked/vectors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { AfsError } from '../../functions/core/errors.js';
+import { AfsError } from '../../common/errors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { modelForSuite, openChat } from '../agent/chat-service.js';
 import { intercepted } from '../support/backends.js';

@@ -2,7 +2,7 @@ import { utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { retrieveAnswer } from '../../functions/contract/retrieve.js';
+import { retrieveAnswer } from '../../common/contract/retrieve.js';
 import { linesOf } from '../../functions/files/text/lines.js';
 import { FileSystemAgentFileStore, InMemoryAgentFileStore } from '../../functions/index.js';
 import { sectionsOf } from '../../functions/search/ranked/passages.js';

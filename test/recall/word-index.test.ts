@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { sleep } from '../../functions/core/deadline.js';
-import { AfsError } from '../../functions/core/errors.js';
+import { sleep } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { Policy } from '../../common/rules/policy.js';
 import { Files } from '../../functions/files/files.js';
-import { Policy } from '../../functions/files/policy.js';
 import { forgetText } from '../../functions/files/search.js';
 import { buildSegment } from '../../functions/search/ranked/build-segment.js';
 import { Segment } from '../../functions/search/ranked/segment.js';

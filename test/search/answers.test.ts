@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Policy } from '../../functions/files/policy.js';
+import { Policy } from '../../common/rules/policy.js';
 import { InMemoryAgentFileStore } from '../../functions/library/stores.js';
 import { backends, filesIn } from '../support/backends.js';
 import { openService } from '../support/service.js';

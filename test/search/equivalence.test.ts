@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Policy } from '../../functions/files/policy.js';
+import { Policy } from '../../common/rules/policy.js';
 import type { Scope } from '../../functions/files/scope.js';
 import type { SearchQuery } from '../../functions/files/search.js';
 import { SEED } from '../support/random.js';

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import type { FileSearchResult, SearchAnswer } from '../../functions/contract/search.js';
+import type { FileSearchResult, SearchAnswer } from '../../common/contract/search.js';
+import { Policy } from '../../common/rules/policy.js';
 import { entriesOf } from '../../functions/files/listing.js';
-import { Policy } from '../../functions/files/policy.js';
 import type { Scope } from '../../functions/files/scope.js';
 import type { SearchQuery } from '../../functions/files/search.js';
 import { search } from '../../functions/files/search.js';

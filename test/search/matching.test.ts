@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Policy } from '../../functions/files/policy.js';
+import { Policy } from '../../common/rules/policy.js';
 import { filesOf } from '../../functions/library/custom-store.js';
 import { InMemoryAgentFileStore } from '../../functions/library/stores.js';
 import { TUNING } from '../../functions/search/corpus/corpus.js';

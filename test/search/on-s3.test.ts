@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { ListObjectVersionsCommand } from '@aws-sdk/client-s3';
 import pMap from 'p-map';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import type { SearchAnswer } from '../../functions/contract/search.js';
+import type { SearchAnswer } from '../../common/contract/search.js';
 import { S3AgentFileStore } from '../../functions/library/stores.js';
 import { createS3Client } from '../../functions/storage/s3/s3-calls.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';

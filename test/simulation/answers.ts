@@ -1,4 +1,4 @@
-import { isWithin } from '../../functions/core/paths.js';
+import { isWithin } from '../../common/paths.js';
 import type { Ledger, Operation, Request, Write } from './ledger.js';
 
 /* Holds each answer against what its operation did in storage. */

@@ -1,6 +1,6 @@
+import { AfsError } from '../../common/errors.js';
 import { createApp } from '../../functions/app.js';
 import { readConfig } from '../../functions/config.js';
-import { AfsError } from '../../functions/core/errors.js';
 import { silentLogger } from '../../functions/core/log.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { isWithin } from '../../functions/core/paths.js';
+import { isWithin } from '../../common/paths.js';
 import type { StoredObject } from '../../functions/storage/object-store.js';
 
 /*

@@ -1,4 +1,4 @@
-import { AfsError } from '../../functions/core/errors.js';
+import { AfsError } from '../../common/errors.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { intercepted } from './backends.js';
 import { SEED } from './random.js';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { Policy } from '../../common/rules/policy.js';
 import { withMounts } from '../../functions/files/mounts.js';
-import { Policy } from '../../functions/files/policy.js';
 import { folderOf } from '../../functions/files/roots.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';

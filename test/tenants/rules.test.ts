@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { compileBan, compileGrant } from '../../functions/files/globs/rule-globs.js';
+import { compileBan, compileGrant } from '../../common/rules/rule-globs.js';
 import type { Api } from '../support/api.js';
 import { backends } from '../support/backends.js';
 import { openService } from '../support/service.js';

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { AfsError } from '../../common/errors.js';
 import { TokenMeter } from '../../functions/agent/token-meter.js';
-import { AfsError } from '../../functions/core/errors.js';
 import { silentLogger } from '../../functions/core/log.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';

@@ -1,9 +1,9 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { deadlineError } from '../../common/deadline.js';
 import { readConfig } from '../../functions/config.js';
 import { DAY_MS } from '../../functions/core/clock.js';
-import { deadlineError } from '../../functions/core/deadline.js';
 import { DOCUMENT_LIMITS, EXTRACTOR_VERSION } from '../../functions/files/documents/limits.js';
 import { Files } from '../../functions/files/files.js';
 import { refused } from '../../functions/files/views/conversion.js';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { approvalMode, reasoningEffort } from '../../../functions/contract/chat.js';
-import { toolSetList, toolSetName } from '../../../functions/contract/tools.js';
-import { quote } from '../../../functions/core/quote.js';
+import { approvalMode, reasoningEffort } from '../../../common/contract/chat.js';
+import { toolSetList, toolSetName } from '../../../common/contract/tools.js';
+import { quote } from '../../../common/quote.js';
 import { Chat, type ChatOptions } from '../chat.js';
 import { clientFor, findAccess } from '../connection.js';
 import { EXIT } from '../failure.js';

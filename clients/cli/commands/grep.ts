@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
-import type { SearchAnswer } from '../../../functions/contract/search.js';
-import { locatedLine, rowsOf } from '../../../functions/contract/search-rows.js';
-import { LIMITS } from '../../../functions/core/limits.js';
-import { normalizeDirectory } from '../../../functions/core/paths.js';
+import type { SearchAnswer } from '../../../common/contract/search.js';
+import { locatedLine, rowsOf } from '../../../common/contract/search-rows.js';
+import { LIMITS } from '../../../common/limits.js';
+import { normalizeDirectory } from '../../../common/paths.js';
 import { examples, Invocation, repeated, wholeNumber } from '../invocation.js';
 import { paint } from '../output.js';
 import { concludeSearch } from '../search-outcome.js';

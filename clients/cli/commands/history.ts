@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
-import type { ChangeSet, FileChange, FileVersion, UndoAnswer } from '../../../functions/contract/history.js';
-import { counted } from '../../../functions/core/counted.js';
-import { AfsError, isAfsError } from '../../../functions/core/errors.js';
-import { formatBytes } from '../../../functions/core/limits.js';
-import { quote } from '../../../functions/core/quote.js';
+import type { ChangeSet, FileChange, FileVersion, UndoAnswer } from '../../../common/contract/history.js';
+import { counted } from '../../../common/counted.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
+import { formatBytes } from '../../../common/limits.js';
+import { quote } from '../../../common/quote.js';
 import { advising, EXIT } from '../failure.js';
 import { changeSetOption, collect, examples, Invocation, wholeNumber } from '../invocation.js';
 import { diffLines, diffStyle, localTime, note, onProgress, paint, table } from '../output.js';

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { KeyInfo } from '../../../functions/contract/tenants.js';
-import { shellWord } from '../../../functions/core/quote.js';
-import { parseRuleAdvice } from '../../../functions/core/rule-advice.js';
+import type { KeyInfo } from '../../../common/contract/tenants.js';
+import { shellWord } from '../../../common/quote.js';
+import { parseRuleAdvice } from '../../../common/rules/advice.js';
 import { advising } from '../failure.js';
 import { collect, examples, Invocation, repeated } from '../invocation.js';
 import { AFS, fieldLines, localTime, note, paint, table } from '../output.js';

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { FileEntry } from '../../../functions/contract/files.js';
-import { AfsError } from '../../../functions/core/errors.js';
-import { formatBytes } from '../../../functions/core/limits.js';
-import { normalizeDirectory, parentOf } from '../../../functions/core/paths.js';
-import { quote } from '../../../functions/core/quote.js';
+import type { FileEntry } from '../../../common/contract/files.js';
+import { AfsError } from '../../../common/errors.js';
+import { formatBytes } from '../../../common/limits.js';
+import { normalizeDirectory, parentOf } from '../../../common/paths.js';
+import { quote } from '../../../common/quote.js';
 import type { Client } from '../../typescript/client.js';
 import type { ListOptions } from '../../typescript/files.js';
 import { collect, examples, Invocation } from '../invocation.js';

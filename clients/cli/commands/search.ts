@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import type { Passage } from '../../../functions/contract/retrieve.js';
-import { LIMITS } from '../../../functions/core/limits.js';
-import { normalizeDirectory } from '../../../functions/core/paths.js';
+import type { Passage } from '../../../common/contract/retrieve.js';
+import { LIMITS } from '../../../common/limits.js';
+import { normalizeDirectory } from '../../../common/paths.js';
 import { examples, Invocation, wholeNumber } from '../invocation.js';
 import { paint } from '../output.js';
 import { concludeSearch } from '../search-outcome.js';

@@ -1,9 +1,9 @@
 import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { AfsError } from '../../../functions/core/errors.js';
-import { formatBytes } from '../../../functions/core/limits.js';
-import { normalizeDirectory, prefixOf } from '../../../functions/core/paths.js';
-import { escapeInvisible, quote } from '../../../functions/core/quote.js';
+import { AfsError } from '../../../common/errors.js';
+import { formatBytes } from '../../../common/limits.js';
+import { normalizeDirectory, prefixOf } from '../../../common/paths.js';
+import { escapeInvisible, quote } from '../../../common/quote.js';
 import { localKeysPath } from '../../../functions/local/local-keys.js';
 import { findAccess } from '../connection.js';
 import { EXIT, EXIT_OF } from '../failure.js';

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import type { TenantAnswer } from '../../../functions/contract/tenants.js';
-import { AfsError } from '../../../functions/core/errors.js';
-import { quote } from '../../../functions/core/quote.js';
+import type { TenantAnswer } from '../../../common/contract/tenants.js';
+import { AfsError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import { collect, examples, Invocation } from '../invocation.js';
 import { AFS, fieldLines, localTime, paint, table } from '../output.js';
 

@@ -1,4 +1,4 @@
-import { quote } from '../../../functions/core/quote.js';
+import { quote } from '../../../common/quote.js';
 
 export interface Reply {
   status: number;

@@ -1,5 +1,5 @@
-import { randomId } from '../../../functions/core/ids.js';
-import { escapeInvisible } from '../../../functions/core/quote.js';
+import { randomId } from '../../../common/ids.js';
+import { escapeInvisible } from '../../../common/quote.js';
 import type { Scratch } from './check.js';
 import { Connection } from './connection.js';
 import { gatewayChecks } from './gateway-checks.js';

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { FileEntry } from '../../../functions/contract/files.js';
+import type { FileEntry } from '../../../common/contract/files.js';
 import type { Check } from './check.js';
 import { type Connection, expectStatus, fileRoute } from './connection.js';
 

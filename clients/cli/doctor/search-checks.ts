@@ -1,5 +1,5 @@
-import type { SearchAnswer } from '../../../functions/contract/search.js';
-import { quote } from '../../../functions/core/quote.js';
+import type { SearchAnswer } from '../../../common/contract/search.js';
+import { quote } from '../../../common/quote.js';
 import type { Check } from './check.js';
 import { expectStatus } from './connection.js';
 

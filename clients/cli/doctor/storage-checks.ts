@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import type { WriteAnswer } from '../../../functions/contract/files.js';
-import type { DownloadAnswer, UploadAnswer } from '../../../functions/contract/transfers.js';
+import type { WriteAnswer } from '../../../common/contract/files.js';
+import type { DownloadAnswer, UploadAnswer } from '../../../common/contract/transfers.js';
 import type { Check } from './check.js';
 import { type Connection, expectStatus, fileRoute, request } from './connection.js';
 

@@ -1,5 +1,5 @@
-import { WORKER_CHECK_PATH, type WorkerAnswer } from '../../../functions/contract/worker.js';
-import { sleep } from '../../../functions/core/deadline.js';
+import { WORKER_CHECK_PATH, type WorkerAnswer } from '../../../common/contract/worker.js';
+import { sleep } from '../../../common/deadline.js';
 import type { Patient } from './check.js';
 
 const POLL_MS = 500;

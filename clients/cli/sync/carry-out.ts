@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import type { ErrorCode } from '../../../functions/core/errors.js';
+import type { ErrorCode } from '../../../common/errors.js';
 import { explained } from '../failure.js';
 import type { Plan } from './plan.js';
 import { Progress } from './progress.js';

@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
-import { WORKSPACE_DEFAULTS } from '../../../functions/contract/workspace-settings.js';
-import { AfsError } from '../../../functions/core/errors.js';
-import { ancestorsOf, baseName } from '../../../functions/core/paths.js';
+import { WORKSPACE_DEFAULTS } from '../../../common/contract/workspace-settings.js';
+import { AfsError } from '../../../common/errors.js';
+import { ancestorsOf, baseName } from '../../../common/paths.js';
 
 /** `.data` and the `.env` files hold keys, and `.afs` a folder store's versions. */
 export const DEFAULT_EXCLUSIONS = [...WORKSPACE_DEFAULTS.excludedDirectories, '.data', '.afs', '.env', '.env*.local'];

@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
-import type { FileEntry } from '../../../functions/contract/files.js';
-import { ancestorsOf } from '../../../functions/core/paths.js';
+import type { FileEntry } from '../../../common/contract/files.js';
+import { ancestorsOf } from '../../../common/paths.js';
 import { type Pairing, remotePath } from './plan.js';
 
 /** The paths of the files and directories that a listing shows, composed. A directory's ends in `/`. */

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { type Environment, readText } from '../../../functions/core/environment.js';
+import { type Environment, readText } from '../../../common/environment.js';
 
 /** A file as it was when both sides last held the same bytes. */
 export interface Agreement {

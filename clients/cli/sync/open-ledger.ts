@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import type { Environment } from '../../../functions/core/environment.js';
-import { baseName, parentOf } from '../../../functions/core/paths.js';
+import type { Environment } from '../../../common/environment.js';
+import { baseName, parentOf } from '../../../common/paths.js';
 import { Ledger, ledgerPath } from './ledger.js';
 
 /*

@@ -1,5 +1,5 @@
-import type { FileEntry } from '../../../functions/contract/files.js';
-import { prefixOf, relativeTo } from '../../../functions/core/paths.js';
+import type { FileEntry } from '../../../common/contract/files.js';
+import { prefixOf, relativeTo } from '../../../common/paths.js';
 import type { Client } from '../../typescript/client.js';
 import type { Exclusions } from './exclusions.js';
 import type { Ledger } from './ledger.js';

@@ -1,4 +1,4 @@
-import { formatBytes } from '../../../functions/core/limits.js';
+import { formatBytes } from '../../../common/limits.js';
 import type { Task } from './plan.js';
 
 const BAR_WIDTH = 24;

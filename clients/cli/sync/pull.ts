@@ -3,11 +3,11 @@ import { chmodSync, createWriteStream, lstatSync, mkdirSync, openSync, renameSyn
 import { dirname, join, sep } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import pMap from 'p-map';
-import type { FileEntry } from '../../../functions/contract/files.js';
-import { AfsError, ignoring } from '../../../functions/core/errors.js';
-import { randomId } from '../../../functions/core/ids.js';
-import { ancestorsOf, isNameable, prefixOf } from '../../../functions/core/paths.js';
-import { quote } from '../../../functions/core/quote.js';
+import type { FileEntry } from '../../../common/contract/files.js';
+import { AfsError, ignoring } from '../../../common/errors.js';
+import { randomId } from '../../../common/ids.js';
+import { ancestorsOf, isNameable, prefixOf } from '../../../common/paths.js';
+import { quote } from '../../../common/quote.js';
 import { withScratch } from '../local-content.js';
 import { listedPaths, requireVisible, sweepGone } from './gone.js';
 import { EMPTY_DIRECTORY, sha256OfFile } from './ledger.js';

@@ -1,9 +1,9 @@
 import type { Dirent } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { FileEntry } from '../../../functions/contract/files.js';
-import { AfsError, ignoring, isAfsError } from '../../../functions/core/errors.js';
-import { normalizePath, prefixOf } from '../../../functions/core/paths.js';
+import type { FileEntry } from '../../../common/contract/files.js';
+import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
+import { normalizePath, prefixOf } from '../../../common/paths.js';
 import { advising } from '../failure.js';
 import { blamingChangeOf, blobOf } from '../local-content.js';
 import { GitIgnore } from './gitignore.js';

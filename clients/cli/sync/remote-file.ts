@@ -1,4 +1,4 @@
-import type { FileEntry } from '../../../functions/contract/files.js';
+import type { FileEntry } from '../../../common/contract/files.js';
 import { type Agreement, sha256Of } from './ledger.js';
 import type { Pairing } from './plan.js';
 

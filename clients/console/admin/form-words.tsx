@@ -1,4 +1,4 @@
-import { parseRuleAdvice } from '../../../functions/core/rule-advice.js';
+import { parseRuleAdvice } from '../../../common/rules/advice.js';
 import { messageOf, shown } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import type { KeyRequest } from '../../../functions/contract/tenants.js';
+import type { KeyRequest } from '../../../common/contract/tenants.js';
 import { Field } from '../ui/controls.js';
 import { count, shown } from '../ui/format.js';
 import { listIn } from './form-words.js';

@@ -1,4 +1,4 @@
-import type { MountSetting } from '../../../functions/contract/tenants.js';
+import type { MountSetting } from '../../../common/contract/tenants.js';
 import { Button, Field, IconButton, once } from '../ui/controls.js';
 import { Icon } from '../ui/icon.js';
 

@@ -1,4 +1,4 @@
-import type { MountSetting, SettingsPatch, TenantSettings } from '../../../functions/contract/tenants.js';
+import type { MountSetting, SettingsPatch, TenantSettings } from '../../../common/contract/tenants.js';
 import { listIn } from './form-words.js';
 
 const MIB = 1024 * 1024;

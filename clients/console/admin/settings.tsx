@@ -1,6 +1,6 @@
 import type { InputHTMLAttributes } from 'preact';
 import { useState } from 'preact/hooks';
-import { WORKSPACE_DEFAULTS } from '../../../functions/contract/workspace-settings.js';
+import { WORKSPACE_DEFAULTS } from '../../../common/contract/workspace-settings.js';
 import type { Client, TenantAnswer } from '../../typescript/index.js';
 import { Copyable, Field } from '../ui/controls.js';
 import { ask } from '../ui/dialogs.js';

@@ -1,5 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
-import { isAfsError } from '../../../functions/core/errors.js';
+import { isAfsError } from '../../../common/errors.js';
 import type { Client, TenantAnswer } from '../../typescript/index.js';
 import { go, linkTo } from '../place.js';
 import { Button, Field, IconButton } from '../ui/controls.js';

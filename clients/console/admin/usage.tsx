@@ -1,4 +1,4 @@
-import { formatBytes } from '../../../functions/core/limits.js';
+import { formatBytes } from '../../../common/limits.js';
 import type { Client, TenantAnswer } from '../../typescript/index.js';
 import { useLoaded } from '../ui/loading.js';
 import { Await } from '../ui/states.js';

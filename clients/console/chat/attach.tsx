@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import { isAfsError } from '../../../functions/core/errors.js';
-import { normalizePath, parentOf } from '../../../functions/core/paths.js';
+import { isAfsError } from '../../../common/errors.js';
+import { normalizePath, parentOf } from '../../../common/paths.js';
 import { NAME_TAKEN } from '../files/file-actions.js';
 import { newChangeSet } from '../history/change-set-ids.js';
 import { currentPlace } from '../place.js';

@@ -1,5 +1,5 @@
-import { isAfsError } from '../../../functions/core/errors.js';
-import { randomId } from '../../../functions/core/ids.js';
+import { isAfsError } from '../../../common/errors.js';
+import { randomId } from '../../../common/ids.js';
 import type { Approval, ChatEvent, ChatRequest } from '../../typescript/index.js';
 import { Observable } from '../ui/observable.js';
 import type { Workspace } from '../workspace.js';

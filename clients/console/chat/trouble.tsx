@@ -1,4 +1,4 @@
-import { isAfsError } from '../../../functions/core/errors.js';
+import { isAfsError } from '../../../common/errors.js';
 import { Button, Copyable } from '../ui/controls.js';
 import { Failure } from '../ui/states.js';
 import { type Conversation, isOutOfTouch, type Message } from './conversation.js';

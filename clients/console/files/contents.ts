@@ -1,6 +1,6 @@
-import { isAfsError } from '../../../functions/core/errors.js';
-import { kindByName } from '../../../functions/core/file-kinds.js';
-import { LIMITS } from '../../../functions/core/limits.js';
+import { isAfsError } from '../../../common/errors.js';
+import { kindByName } from '../../../common/file-kinds.js';
+import { LIMITS } from '../../../common/limits.js';
 import type { Client, FileInfo } from '../../typescript/index.js';
 import { decodeText, type TextFile } from './text-file.js';
 

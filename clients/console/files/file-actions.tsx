@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
-import { isAfsError } from '../../../functions/core/errors.js';
-import { LIMITS } from '../../../functions/core/limits.js';
-import { baseName, normalizePath, prefixOf } from '../../../functions/core/paths.js';
+import { isAfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { baseName, normalizePath, prefixOf } from '../../../common/paths.js';
 import type { FileInfo } from '../../typescript/index.js';
 import { newChangeSet } from '../history/change-set-ids.js';
 import { undo } from '../history/undo.js';

@@ -1,6 +1,6 @@
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import { formatBytes } from '../../../functions/core/limits.js';
-import { parentOf } from '../../../functions/core/paths.js';
+import { formatBytes } from '../../../common/limits.js';
+import { parentOf } from '../../../common/paths.js';
 import { Versions } from '../history/versions.js';
 import { go, type Place } from '../place.js';
 import { Back, Button, IconButton } from '../ui/controls.js';

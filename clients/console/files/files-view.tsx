@@ -1,5 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { parentOf } from '../../../functions/core/paths.js';
+import { parentOf } from '../../../common/paths.js';
 import type { Place } from '../place.js';
 import { Button, IconButton } from '../ui/controls.js';
 import { shown } from '../ui/format.js';

@@ -1,6 +1,6 @@
 // Moving and copying a file or a folder, and deleting a folder.
-import { isAfsError } from '../../../functions/core/errors.js';
-import { baseName, isWithin } from '../../../functions/core/paths.js';
+import { isAfsError } from '../../../common/errors.js';
+import { baseName, isWithin } from '../../../common/paths.js';
 import type { Progress, TreeAnswer } from '../../typescript/index.js';
 import { newChangeSet } from '../history/change-set-ids.js';
 import { currentPlace, go } from '../place.js';

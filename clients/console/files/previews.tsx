@@ -1,5 +1,5 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
-import { baseName } from '../../../functions/core/paths.js';
+import { baseName } from '../../../common/paths.js';
 import { shown } from '../ui/format.js';
 import { MARKDOWN_CHARACTERS, Markdown } from '../ui/markdown.js';
 import { Empty } from '../ui/states.js';

@@ -1,6 +1,6 @@
-import type { MeAnswer } from '../../../functions/contract/tenants.js';
-import { isWithin } from '../../../functions/core/paths.js';
-import { Policy } from '../../../functions/files/policy.js';
+import type { MeAnswer } from '../../../common/contract/tenants.js';
+import { isWithin } from '../../../common/paths.js';
+import { Policy } from '../../../common/rules/policy.js';
 
 /** Who is signed in. For the admin the page makes this itself, without asking the service. */
 export type Me = Omit<MeAnswer, 'tenantCreatedAt'>;

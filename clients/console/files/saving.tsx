@@ -1,4 +1,4 @@
-import { isAfsError } from '../../../functions/core/errors.js';
+import { isAfsError } from '../../../common/errors.js';
 import { newChangeSet } from '../history/change-set-ids.js';
 import { ask } from '../ui/dialogs.js';
 import { Diff, diffOf } from '../ui/diff.js';

@@ -1,5 +1,5 @@
 import { diffArrays } from 'diff';
-import { AfsError } from '../../../functions/core/errors.js';
+import { AfsError } from '../../../common/errors.js';
 
 export interface TextFile {
   /** With LF for every line end, as a text area has it. */

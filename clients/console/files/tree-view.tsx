@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { parentOf } from '../../../functions/core/paths.js';
+import { parentOf } from '../../../common/paths.js';
 import { go } from '../place.js';
 import { shown } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';

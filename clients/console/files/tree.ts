@@ -1,5 +1,5 @@
-import { LIMITS } from '../../../functions/core/limits.js';
-import { ancestorsOf, baseName, parentOf } from '../../../functions/core/paths.js';
+import { LIMITS } from '../../../common/limits.js';
+import { ancestorsOf, baseName, parentOf } from '../../../common/paths.js';
 import type { Client, FileEntry } from '../../typescript/index.js';
 import { Observable } from '../ui/observable.js';
 

@@ -1,4 +1,4 @@
-import { formatBytes } from '../../../functions/core/limits.js';
+import { formatBytes } from '../../../common/limits.js';
 import { Button, IconButton, once } from '../ui/controls.js';
 import { count, shown } from '../ui/format.js';
 import { useObserved } from '../ui/observable.js';

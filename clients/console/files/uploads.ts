@@ -1,6 +1,6 @@
-import { isAfsError } from '../../../functions/core/errors.js';
-import { LIMITS } from '../../../functions/core/limits.js';
-import { prefixOf } from '../../../functions/core/paths.js';
+import { isAfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { prefixOf } from '../../../common/paths.js';
 import type { Client } from '../../typescript/index.js';
 import { newChangeSet } from '../history/change-set-ids.js';
 import { messageOf } from '../ui/format.js';

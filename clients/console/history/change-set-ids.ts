@@ -1,4 +1,4 @@
-import { randomId } from '../../../functions/core/ids.js';
+import { randomId } from '../../../common/ids.js';
 
 const PREFIX = 'console-';
 

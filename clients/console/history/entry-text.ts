@@ -1,4 +1,4 @@
-import { baseName, parentOf } from '../../../functions/core/paths.js';
+import { baseName, parentOf } from '../../../common/paths.js';
 import type { ChangeSet } from '../../typescript/index.js';
 import { count, shown } from '../ui/format.js';
 import { isFromConsole } from './change-set-ids.js';

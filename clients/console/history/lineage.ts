@@ -1,4 +1,4 @@
-import { isAfsError } from '../../../functions/core/errors.js';
+import { isAfsError } from '../../../common/errors.js';
 import type { Client, FileVersion } from '../../typescript/index.js';
 
 /** A version, with the name that the file had then. */

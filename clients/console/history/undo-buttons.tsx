@@ -1,6 +1,6 @@
 import type { RefObject } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
-import { isAfsError } from '../../../functions/core/errors.js';
+import { isAfsError } from '../../../common/errors.js';
 import type { ChangeSet } from '../../typescript/index.js';
 import { DeliberateButton } from '../ui/deliberate-button.js';
 import { Icon } from '../ui/icon.js';

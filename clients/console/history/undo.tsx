@@ -1,4 +1,4 @@
-import { isAfsError } from '../../../functions/core/errors.js';
+import { isAfsError } from '../../../common/errors.js';
 import type { UndoAnswer } from '../../typescript/index.js';
 import { ask } from '../ui/dialogs.js';
 import { count } from '../ui/format.js';

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { formatBytes } from '../../../functions/core/limits.js';
+import { formatBytes } from '../../../common/limits.js';
 import type { Client } from '../../typescript/index.js';
 import { TEXT_BYTES } from '../files/contents.js';
 import { download, offerUndo } from '../files/file-actions.js';

@@ -1,4 +1,4 @@
-import { escapeInvisible } from '../../../functions/core/quote.js';
+import { escapeInvisible } from '../../../common/quote.js';
 
 export const count = (number: number, noun: string): string =>
   `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;

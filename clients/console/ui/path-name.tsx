@@ -1,4 +1,4 @@
-import { baseName, parentOf } from '../../../functions/core/paths.js';
+import { baseName, parentOf } from '../../../common/paths.js';
 import { shown } from './format.js';
 
 const LISTED = 5;

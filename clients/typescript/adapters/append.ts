@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
-import type { WriteAnswer } from '../../../functions/contract/files.js';
-import { backOff } from '../../../functions/core/deadline.js';
-import { AfsError, ignoring } from '../../../functions/core/errors.js';
-import { quote } from '../../../functions/core/quote.js';
+import type { WriteAnswer } from '../../../common/contract/files.js';
+import { backOff } from '../../../common/deadline.js';
+import { AfsError, ignoring } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import type { Client } from '../client.js';
 import { isBinaryOrPdf, isUtf16, notTextError, TOOL_TEXT_BYTES } from './keep-documents.js';
 import { fetchFile, isDocumentName, runTool } from './store-access.js';

@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import pMap from 'p-map';
-import { AfsError, ignoring, isAfsError } from '../../../functions/core/errors.js';
-import { quote } from '../../../functions/core/quote.js';
+import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import type { Client } from '../client.js';
 import type { PutOptions } from '../files.js';
 import { appendAtomically } from './append.js';

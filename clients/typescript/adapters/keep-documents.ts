@@ -1,7 +1,7 @@
 // A model may write back the text that it read from a document. The service's tools refuse that, but an upload does not.
-import { AfsError, ignoring } from '../../../functions/core/errors.js';
-import { LIMITS } from '../../../functions/core/limits.js';
-import { quote } from '../../../functions/core/quote.js';
+import { AfsError, ignoring } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { quote } from '../../../common/quote.js';
 import type { Client } from '../client.js';
 import { runTool } from './store-access.js';
 

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
-import type { FileSearchMatch, SearchAnswer, SearchRequest, SkippedFile } from '../../../functions/contract/search.js';
-import { ignoring } from '../../../functions/core/errors.js';
+import type { FileSearchMatch, SearchAnswer, SearchRequest, SkippedFile } from '../../../common/contract/search.js';
+import { ignoring } from '../../../common/errors.js';
 import type { Client } from '../client.js';
 
 export interface LineSearch extends Pick<SearchAnswer, 'stopped'> {

@@ -1,9 +1,9 @@
 import { isUtf8 } from 'node:buffer';
 import { createHash } from 'node:crypto';
 import pMap from 'p-map';
-import { AfsError, ignoring } from '../../../functions/core/errors.js';
-import { isWithin } from '../../../functions/core/paths.js';
-import { quote } from '../../../functions/core/quote.js';
+import { AfsError, ignoring } from '../../../common/errors.js';
+import { isWithin } from '../../../common/paths.js';
+import { quote } from '../../../common/quote.js';
 import type { Client } from '../client.js';
 import { fetchFile } from './store-access.js';
 

@@ -1,11 +1,11 @@
 // What every adapter needs of the service: paths, lookups, text and tools.
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
-import type { FileEntry, TreeAnswer } from '../../../functions/contract/files.js';
-import { AfsError, ignoring, isAfsError } from '../../../functions/core/errors.js';
-import { isImageKind, kindByName } from '../../../functions/core/file-kinds.js';
-import { baseName, normalizeDirectory, parentOf } from '../../../functions/core/paths.js';
-import { quote } from '../../../functions/core/quote.js';
+import type { FileEntry, TreeAnswer } from '../../../common/contract/files.js';
+import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
+import { isImageKind, kindByName } from '../../../common/file-kinds.js';
+import { baseName, normalizeDirectory, parentOf } from '../../../common/paths.js';
+import { quote } from '../../../common/quote.js';
 import type { Client } from '../client.js';
 
 export interface AdapterOptions {

@@ -4,7 +4,7 @@ import {
   ConverseCommand,
   ConverseStreamCommand,
 } from '@aws-sdk/client-bedrock-runtime';
-import { quote } from '../../core/quote.js';
+import { quote } from '../../../common/quote.js';
 import { BedrockReply } from './bedrock-reply.js';
 import { converseRequest } from './bedrock-request.js';
 import { Fallbacks } from './fallbacks.js';

@@ -1,5 +1,5 @@
-import { sleep } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
+import { sleep } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
 import type { ChatConfig } from '../config.js';
 import { MODEL_APIS } from './apis.js';
 import { type ConnectedModel, type Model, type ModelRequest, originOf, type ReplyOptions } from './model.js';

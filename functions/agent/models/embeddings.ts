@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError, isAfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
 import { describeError, type Logger } from '../../core/log.js';
 import type { EmbeddingConfig } from '../config.js';
 import { estimateTokens } from '../messages.js';

@@ -1,6 +1,6 @@
 import { createParser } from 'eventsource-parser';
 import OpenAI, { APIError } from 'openai';
-import { formatBytes } from '../../core/limits.js';
+import { formatBytes } from '../../../common/limits.js';
 import type { ModelSettings } from './model.js';
 import { ModelError, modelError } from './model-error.js';
 import { unlessStalled } from './stall-guard.js';

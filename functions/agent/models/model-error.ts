@@ -1,5 +1,5 @@
-import { AfsError } from '../../core/errors.js';
-import { quote } from '../../core/quote.js';
+import { AfsError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 
 /** `refused` is a request that the server will never take as it is. */
 export type FailureKind = 'transient' | 'overflow' | 'refused';

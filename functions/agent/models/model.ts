@@ -1,6 +1,6 @@
-import type { ReasoningEffort, TokenUsage } from '../../contract/chat.js';
-import type { CallOptions } from '../../core/deadline.js';
-import type { Secret } from '../../core/environment.js';
+import type { ReasoningEffort, TokenUsage } from '../../../common/contract/chat.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import type { Secret } from '../../../common/environment.js';
 import type { SourcedImage } from '../../tools/result.js';
 import type { Tool } from '../../tools/tool.js';
 import type { Echo, ModelMessage } from '../messages.js';

@@ -1,5 +1,5 @@
-import { checkDeadline, untilAborted } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
+import { checkDeadline, untilAborted } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
 import { ModelError } from './model-error.js';
 
 interface Watch {

@@ -1,5 +1,5 @@
-import { AfsError, isAfsError } from '../../core/errors.js';
-import { quote } from '../../core/quote.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import type { WriteOptions } from '../../files/write-options.js';
 import type { Workspace } from '../../tools/sets/workspace/workspace.js';
 import { replyOf, type Turn } from '../sessions/records.js';

@@ -1,7 +1,7 @@
-import type { Passage } from '../../contract/retrieve.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { isAfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
+import type { Passage } from '../../../common/contract/retrieve.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { isAfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
 import type { Files } from '../../files/files.js';
 import type { Recalled } from '../turns/run.js';
 

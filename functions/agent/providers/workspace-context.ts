@@ -1,8 +1,8 @@
 import pMap from 'p-map';
-import type { WorkspaceSettings } from '../../contract/workspace-settings.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { isAfsError } from '../../core/errors.js';
-import { parentOf, prefixOf } from '../../core/paths.js';
+import type { WorkspaceSettings } from '../../../common/contract/workspace-settings.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { isAfsError } from '../../../common/errors.js';
+import { parentOf, prefixOf } from '../../../common/paths.js';
 import type { Files } from '../../files/files.js';
 import type { Workspace } from '../../tools/sets/workspace/workspace.js';
 import type { Context } from '../context-provider.js';

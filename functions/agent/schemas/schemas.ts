@@ -1,8 +1,8 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
-import { checkJsonText } from '../../core/json-size.js';
-import { formatBytes } from '../../core/limits.js';
-import { escapeInvisible, quote } from '../../core/quote.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
+import { checkJsonText } from '../../../common/json-size.js';
+import { formatBytes } from '../../../common/limits.js';
+import { escapeInvisible, quote } from '../../../common/quote.js';
 import { ranOutOfMemory, runInThread } from '../../threads/pool.js';
 import { BYTES_PER_TOKEN, clip } from '../messages.js';
 import type { TurnOptions } from '../sessions/records.js';

@@ -1,6 +1,6 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
-import { randomId } from '../../core/ids.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
+import { randomId } from '../../../common/ids.js';
 import type { StoredObject } from '../../storage/object-store.js';
 import { lastTurn, type Session, sessionKeys } from './records.js';
 import type { SessionStore } from './session-store.js';

@@ -5,8 +5,8 @@ import type {
   CallerTool,
   ChatAnswer,
   SessionTurn,
-} from '../../contract/chat.js';
-import type { ToolAnswer } from '../../contract/tools.js';
+} from '../../../common/contract/chat.js';
+import type { ToolAnswer } from '../../../common/contract/tools.js';
 import type { PlannedChange } from '../../files/write-options.js';
 import { digest } from '../../storage/digest.js';
 import { RecordKind, type Upgrades } from '../../storage/records.js';

@@ -1,8 +1,8 @@
 import { pMapIterable } from 'p-map';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError, badCursorError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import { type Clock, DAY_MS } from '../../core/clock.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError, badCursorError } from '../../core/errors.js';
-import { quote } from '../../core/quote.js';
 import { swap } from '../../storage/compare-and-swap.js';
 import { keyOf, listAll } from '../../storage/listing.js';
 import type { ObjectStore, StoredObject } from '../../storage/object-store.js';

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
+import type { CallOptions } from '../../../common/deadline.js';
 import { DAY_MS } from '../../core/clock.js';
-import type { CallOptions } from '../../core/deadline.js';
 import { swap } from '../../storage/compare-and-swap.js';
 import { lastTurn, type PageRef, pageRecords, type Session, sessionKeys, type Turn } from './records.js';
 import type { SessionStore } from './session-store.js';

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import type { CallOptions } from '../../core/deadline.js';
+import type { CallOptions } from '../../../common/deadline.js';
 import { clip } from '../messages.js';
 import { type SessionStore, sees, type Viewer } from './session-store.js';
 import { turnsOf } from './transcript.js';

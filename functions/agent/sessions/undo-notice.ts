@@ -1,5 +1,5 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { quote } from '../../core/quote.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { quote } from '../../../common/quote.js';
 import type { UndoResult } from '../../files/history/undo.js';
 import type { Session } from './records.js';
 import type { SessionStore } from './session-store.js';

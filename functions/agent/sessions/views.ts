@@ -1,4 +1,11 @@
-import type { Approval, ChatAnswer, SessionSummary, SessionTurn, TokenUsage, ToolCall } from '../../contract/chat.js';
+import type {
+  Approval,
+  ChatAnswer,
+  SessionSummary,
+  SessionTurn,
+  TokenUsage,
+  ToolCall,
+} from '../../../common/contract/chat.js';
 import type { Usage } from '../models/model.js';
 import { type Call, lastTurn, replyOf, type Session, type Turn } from './records.js';
 import type { SessionStore } from './session-store.js';

@@ -1,4 +1,4 @@
-import { type ApprovalMode, approvalMode } from '../../contract/chat.js';
+import { type ApprovalMode, approvalMode } from '../../../common/contract/chat.js';
 import type { PlannedChange } from '../../files/write-options.js';
 import type { ToolOutcome } from '../../tools/result.js';
 import { executeTool, type ToolContext } from '../../tools/tool.js';

@@ -1,4 +1,4 @@
-import { randomId } from '../../core/ids.js';
+import { randomId } from '../../../common/ids.js';
 import { clip } from '../messages.js';
 import type { ModelReply } from '../models/model.js';
 import type { Step } from '../sessions/records.js';

@@ -1,5 +1,5 @@
-import type { CallerTool } from '../../contract/chat.js';
-import { AfsError } from '../../core/errors.js';
+import type { CallerTool } from '../../../common/contract/chat.js';
+import { AfsError } from '../../../common/errors.js';
 import { failedOutcome, type ToolOutcome } from '../../tools/result.js';
 import type { Context } from '../context-provider.js';
 import { mismatchIn } from '../schemas/schemas.js';

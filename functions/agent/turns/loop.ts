@@ -1,4 +1,4 @@
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../../common/limits.js';
 import { gatherContext } from '../context-provider.js';
 import type { StopReason } from '../sessions/records.js';
 import { recordPause, type TurnOutcome } from '../sessions/turn-states.js';

@@ -1,5 +1,5 @@
-import { AfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
+import { AfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
 import { mismatchIn } from '../schemas/schemas.js';
 import type { Step, TurnOptions } from '../sessions/records.js';
 import type { Run } from './run.js';

@@ -1,7 +1,7 @@
-import { backOff, type CallOptions, sleep } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
-import { quote } from '../../core/quote.js';
+import { backOff, type CallOptions, sleep } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { quote } from '../../../common/quote.js';
 import { Lease } from '../sessions/lease.js';
 import { type Decision, lastTurn, type Session, type Turn } from '../sessions/records.js';
 import { busyError, visibleTo } from '../sessions/session-store.js';

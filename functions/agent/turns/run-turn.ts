@@ -1,5 +1,5 @@
-import { AfsError, isAfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
 import { describeError } from '../../core/log.js';
 import type { Lease } from '../sessions/lease.js';
 import { lastTurn, nextCall } from '../sessions/records.js';

@@ -1,5 +1,5 @@
-import type { ApprovalMode, ChatEvent, ToolCall } from '../../contract/chat.js';
-import type { CallOptions } from '../../core/deadline.js';
+import type { ApprovalMode, ChatEvent, ToolCall } from '../../../common/contract/chat.js';
+import type { CallOptions } from '../../../common/deadline.js';
 import type { Logger } from '../../core/log.js';
 import type { WriteOptions } from '../../files/write-options.js';
 import type { AgentTool, Context, ContextProvider } from '../context-provider.js';

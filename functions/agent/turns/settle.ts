@@ -1,5 +1,5 @@
-import { type CallOptions, sleep } from '../../core/deadline.js';
-import { LIMITS } from '../../core/limits.js';
+import { type CallOptions, sleep } from '../../../common/deadline.js';
+import { LIMITS } from '../../../common/limits.js';
 import { Lease } from '../sessions/lease.js';
 import type { Session, Turn } from '../sessions/records.js';
 import type { TurnHost } from './run.js';

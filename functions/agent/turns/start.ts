@@ -1,6 +1,6 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
-import { newestFirst, randomId } from '../../core/ids.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
+import { newestFirst, randomId } from '../../../common/ids.js';
 import type { Attached } from '../attachments.js';
 import { clip, estimateTokens, type Message } from '../messages.js';
 import { Lease } from '../sessions/lease.js';

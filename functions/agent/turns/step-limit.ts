@@ -1,6 +1,6 @@
-import { isAfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
-import { quote } from '../../core/quote.js';
+import { isAfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { quote } from '../../../common/quote.js';
 import type { Call, Step, Turn } from '../sessions/records.js';
 import { argumentsOf } from '../sessions/views.js';
 import { askWithoutTools } from './ask-model.js';

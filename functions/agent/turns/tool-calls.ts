@@ -1,7 +1,7 @@
 import pMap from 'p-map';
-import { AfsError, isAfsError } from '../../core/errors.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import { describeError } from '../../core/log.js';
-import { quote } from '../../core/quote.js';
 import { failedOutcome, imagesOf, type ToolOutcome, toAnswer } from '../../tools/result.js';
 import { executeTool, isReading, unknownToolError } from '../../tools/tool.js';
 import type { AgentTool } from '../context-provider.js';

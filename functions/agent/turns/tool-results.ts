@@ -1,7 +1,7 @@
-import type { CallerToolResult } from '../../contract/chat.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
-import { quote } from '../../core/quote.js';
+import type { CallerToolResult } from '../../../common/contract/chat.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import { withinLimit } from '../../tools/result.js';
 import { type Call, lastTurn, type Session, type Step, type Turn, type TurnOptions } from '../sessions/records.js';
 import { pendingCalls } from '../sessions/turn-states.js';

@@ -1,7 +1,7 @@
-import { AfsError, isAfsError, type Progress } from '../../core/errors.js';
-import { randomId } from '../../core/ids.js';
-import { LIMITS } from '../../core/limits.js';
-import { quote } from '../../core/quote.js';
+import { AfsError, isAfsError, type Progress } from '../../../common/errors.js';
+import { randomId } from '../../../common/ids.js';
+import { LIMITS } from '../../../common/limits.js';
+import { quote } from '../../../common/quote.js';
 import type { PlannedChange } from '../../files/write-options.js';
 import { storedOperation } from '../../storage/records.js';
 import { failedOutcome, type ToolOutcome } from '../../tools/result.js';

@@ -1,5 +1,5 @@
-import { AfsError } from '../../core/errors.js';
-import { newestFirst, randomId } from '../../core/ids.js';
+import { AfsError } from '../../../common/errors.js';
+import { newestFirst, randomId } from '../../../common/ids.js';
 import { digest } from '../../storage/digest.js';
 import type { ObjectInfo, ObjectStore } from '../../storage/object-store.js';
 import { RecordKind } from '../../storage/records.js';

@@ -1,9 +1,9 @@
 import { pMapIterable } from 'p-map';
-import type { PageQuery } from '../../contract/common.js';
-import type { ChangeSet as ChangeSetAnswer, FileChange } from '../../contract/history.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError, badCursorError, ignoring } from '../../core/errors.js';
-import { quote } from '../../core/quote.js';
+import type { PageQuery } from '../../../common/contract/common.js';
+import type { ChangeSet as ChangeSetAnswer, FileChange } from '../../../common/contract/history.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError, badCursorError, ignoring } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import { remember } from '../../core/remember.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
 import { isVisible } from '../listing.js';

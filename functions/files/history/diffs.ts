@@ -1,5 +1,5 @@
-import { counted } from '../../core/counted.js';
-import { escapeInvisible } from '../../core/quote.js';
+import { counted } from '../../../common/counted.js';
+import { escapeInvisible } from '../../../common/quote.js';
 import { tryDecode } from '../text/encoding.js';
 import { fitBytes } from '../text/pages.js';
 

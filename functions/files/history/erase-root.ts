@@ -1,8 +1,8 @@
 import pMap from 'p-map';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError, isAfsError } from '../../core/errors.js';
-import { prefixOf, spellingsOf } from '../../core/paths.js';
-import { quote } from '../../core/quote.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
+import { prefixOf, spellingsOf } from '../../../common/paths.js';
+import { quote } from '../../../common/quote.js';
 import { listAll } from '../../storage/listing.js';
 import type { ObjectInfo, ObjectStore } from '../../storage/object-store.js';
 import { withPrefix } from '../../storage/prefixed-store.js';

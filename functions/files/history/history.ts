@@ -1,6 +1,6 @@
-import type { PageQuery } from '../../contract/common.js';
-import type { ChangeSetQuery, VersionsQuery } from '../../contract/history.js';
-import type { CallOptions } from '../../core/deadline.js';
+import type { PageQuery } from '../../../common/contract/common.js';
+import type { ChangeSetQuery, VersionsQuery } from '../../../common/contract/history.js';
+import type { CallOptions } from '../../../common/deadline.js';
 import type { Scope } from '../scope.js';
 import type { Conditions, WriteOptions } from '../write-options.js';
 import { filesChanged, listChangeSets } from './change-sets.js';

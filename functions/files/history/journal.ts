@@ -1,5 +1,5 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError, ignoring, isAfsError } from '../../core/errors.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
 import { type Attempt, type Operation, type Swapped, swap } from '../../storage/compare-and-swap.js';
 import type { ObjectHead, ObjectStore } from '../../storage/object-store.js';
 import { baseOf } from '../../storage/write-trail.js';

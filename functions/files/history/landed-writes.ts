@@ -1,8 +1,8 @@
 import pMap from 'p-map';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError, ignoring } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
-import { prefixOf } from '../../core/paths.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError, ignoring } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { prefixOf } from '../../../common/paths.js';
 import { keyOf, listAll } from '../../storage/listing.js';
 import { RecordKind } from '../../storage/records.js';
 import { didDeleteLand, didPutLand, markOf, versionsSince, wasAbsent } from '../../storage/write-trail.js';

@@ -1,5 +1,5 @@
-import type { FileVersion } from '../../contract/history.js';
-import type { CallOptions } from '../../core/deadline.js';
+import type { FileVersion } from '../../../common/contract/history.js';
+import type { CallOptions } from '../../../common/deadline.js';
 import type { Scope } from '../scope.js';
 import { writesTo } from './landed-writes.js';
 import { findSet } from './root-sets.js';

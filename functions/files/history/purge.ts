@@ -1,5 +1,5 @@
-import { AfsError, isAfsError } from '../../core/errors.js';
-import { relativeTo } from '../../core/paths.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
+import { relativeTo } from '../../../common/paths.js';
 import { digest } from '../../storage/digest.js';
 import { allVersions } from '../../storage/listing.js';
 import { RecordKind } from '../../storage/records.js';

@@ -1,5 +1,5 @@
-import type { WriteAnswer } from '../../contract/files.js';
-import type { RestoreRequest } from '../../contract/history.js';
+import type { WriteAnswer } from '../../../common/contract/files.js';
+import type { RestoreRequest } from '../../../common/contract/history.js';
 import { openObject } from '../../storage/bodies.js';
 import { type Current, commitWrite } from '../commit.js';
 import { withTimeFor } from '../jobs/pacing.js';

@@ -1,4 +1,4 @@
-import { ignoring, isAfsError } from '../../core/errors.js';
+import { ignoring, isAfsError } from '../../../common/errors.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import type { Write } from '../jobs/steps.js';
 import { continues, hasId, haveOtherIds, isAnotherFile, isLeftover, isSameFile, isTransferred } from '../lineage.js';

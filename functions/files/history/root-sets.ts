@@ -1,5 +1,5 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { prefixOf } from '../../core/paths.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { prefixOf } from '../../../common/paths.js';
 import { mountAt, withoutMounts } from '../mounts.js';
 import { underRoot } from '../roots.js';
 import type { Scope } from '../scope.js';

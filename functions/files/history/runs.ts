@@ -1,4 +1,4 @@
-import type { CallOptions } from '../../core/deadline.js';
+import type { CallOptions } from '../../../common/deadline.js';
 import { allVersions } from '../../storage/listing.js';
 import type { Scope } from '../scope.js';
 import type { VersionRef } from './change-records.js';

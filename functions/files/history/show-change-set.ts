@@ -1,9 +1,9 @@
 import pMap from 'p-map';
-import type { ChangeSetQuery, FileChange } from '../../contract/history.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { badCursorError, isAfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
-import { normalizePath, spellingsOf } from '../../core/paths.js';
+import type { ChangeSetQuery, FileChange } from '../../../common/contract/history.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { badCursorError, isAfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { normalizePath, spellingsOf } from '../../../common/paths.js';
 import { compareKeys } from '../../storage/listing.js';
 import { ownTime } from '../jobs/pacing.js';
 import type { Scope } from '../scope.js';

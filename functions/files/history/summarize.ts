@@ -1,4 +1,4 @@
-import type { FileChange } from '../../contract/history.js';
+import type { FileChange } from '../../../common/contract/history.js';
 import { compareKeys } from '../../storage/listing.js';
 import type { WritesByFile } from './landed-writes.js';
 

@@ -1,4 +1,4 @@
-import type { CallOptions } from '../../core/deadline.js';
+import type { CallOptions } from '../../../common/deadline.js';
 import { runInThread } from '../../threads/pool.js';
 import { countLines, linesOf, usualLineEnd } from '../text/lines.js';
 import {

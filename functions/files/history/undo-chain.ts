@@ -1,6 +1,6 @@
-import type { ChangeSet } from '../../contract/history.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
+import type { ChangeSet } from '../../../common/contract/history.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
 import { remember } from '../../core/remember.js';
 import type { Scope } from '../scope.js';
 import { type ChangeSetHeader, changeKeys, headers, stateOf, UNDO_PREFIX, undoIdOf } from './change-records.js';

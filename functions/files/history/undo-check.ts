@@ -1,6 +1,6 @@
-import type { UndoneFile, UndoRequest } from '../../contract/history.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError, ignoring, isAfsError } from '../../core/errors.js';
+import type { UndoneFile, UndoRequest } from '../../../common/contract/history.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
 import { digest } from '../../storage/digest.js';
 import { compareKeys } from '../../storage/listing.js';
 import { RecordKind } from '../../storage/records.js';

@@ -1,9 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit';
 import pMap from 'p-map';
-import type { UndoneFile } from '../../contract/history.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { LIMITS } from '../../core/limits.js';
-import { ancestorsOf, parentOf, prefixOf } from '../../core/paths.js';
+import type { UndoneFile } from '../../../common/contract/history.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { LIMITS } from '../../../common/limits.js';
+import { ancestorsOf, parentOf, prefixOf } from '../../../common/paths.js';
 import { remember } from '../../core/remember.js';
 import { keyOf, listAll } from '../../storage/listing.js';
 import type { ObjectHead } from '../../storage/object-store.js';

@@ -1,6 +1,6 @@
-import { ancestorsOf, isNameable } from '../../core/paths.js';
+import { ancestorsOf, isNameable } from '../../../common/paths.js';
+import { nameSpare } from '../../../common/rules/spare-names.js';
 import { ANY_STATE, type Step, type Write } from '../jobs/steps.js';
-import { nameSpare } from '../spare-names.js';
 import type { PlannedFile } from './undo-plan.js';
 
 /*

@@ -1,6 +1,6 @@
-import type { Conflict, UndoAnswer, UndoneFile, UndoRequest } from '../../contract/history.js';
-import { AfsError, ignoring, isAfsError } from '../../core/errors.js';
-import { quote } from '../../core/quote.js';
+import type { Conflict, UndoAnswer, UndoneFile, UndoRequest } from '../../../common/contract/history.js';
+import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import { writeIdOf } from '../../storage/compare-and-swap.js';
 import { digest } from '../../storage/digest.js';
 import { compareKeys } from '../../storage/listing.js';

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import type { CallOptions } from '../../core/deadline.js';
-import { isAfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { isAfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
 import { bytesOf, isStreamed, type OpenObject, openObject, PIECE_BYTES } from '../../storage/bodies.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import { kindOf } from '../documents/kind.js';

@@ -1,9 +1,9 @@
 import pMap from 'p-map';
-import type { FileVersion as VersionAnswer, VersionsQuery } from '../../contract/history.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
-import { quote } from '../../core/quote.js';
+import type { FileVersion as VersionAnswer, VersionsQuery } from '../../../common/contract/history.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { quote } from '../../../common/quote.js';
 import { allVersions } from '../../storage/listing.js';
 import type { GetOptions, StoredObject, VersionInfo } from '../../storage/object-store.js';
 import { admit, type Scope, type Target } from '../scope.js';

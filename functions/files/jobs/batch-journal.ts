@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import type { CallOptions } from '../../core/deadline.js';
+import type { CallOptions } from '../../../common/deadline.js';
 import { type Swapped, writeIdOf } from '../../storage/compare-and-swap.js';
 import { wasAbsent } from '../../storage/write-trail.js';
 import {

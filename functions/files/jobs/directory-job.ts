@@ -1,11 +1,11 @@
 import pMap from 'p-map';
-import type { TreeAnswer } from '../../contract/files.js';
-import { counted } from '../../core/counted.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError, ignoring } from '../../core/errors.js';
-import { formatBytes, LIMITS } from '../../core/limits.js';
-import { normalizeDirectory, prefixOf } from '../../core/paths.js';
-import { quote } from '../../core/quote.js';
+import type { TreeAnswer } from '../../../common/contract/files.js';
+import { counted } from '../../../common/counted.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError, ignoring } from '../../../common/errors.js';
+import { formatBytes, LIMITS } from '../../../common/limits.js';
+import { normalizeDirectory, prefixOf } from '../../../common/paths.js';
+import { quote } from '../../../common/quote.js';
 import { digest } from '../../storage/digest.js';
 import { checkChangeSetId } from '../history/change-records.js';
 import { isVisible } from '../listing.js';

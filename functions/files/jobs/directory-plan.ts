@@ -1,9 +1,9 @@
 import pMap, { pMapSkip } from 'p-map';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError, ignoring } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
-import { ancestorsOf, isWithin, normalizeDirectory, normalizePath, prefixOf } from '../../core/paths.js';
-import { quote } from '../../core/quote.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError, ignoring } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { ancestorsOf, isWithin, normalizeDirectory, normalizePath, prefixOf } from '../../../common/paths.js';
+import { quote } from '../../../common/quote.js';
 import { listAll } from '../../storage/listing.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
 import { VersionReader } from '../history/version-reader.js';

@@ -1,5 +1,5 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { randomId } from '../../core/ids.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { randomId } from '../../../common/ids.js';
 import { digest } from '../../storage/digest.js';
 import { MemoryObjectStore } from '../../storage/memory-store.js';
 import type { ObjectStore } from '../../storage/object-store.js';

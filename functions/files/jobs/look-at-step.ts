@@ -1,4 +1,4 @@
-import type { CallOptions } from '../../core/deadline.js';
+import type { CallOptions } from '../../../common/deadline.js';
 import { openObject, PIECE_BYTES } from '../../storage/bodies.js';
 import { baseOf, trailFrom } from '../../storage/write-trail.js';
 import type { Current } from '../commit.js';

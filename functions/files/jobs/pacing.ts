@@ -1,5 +1,5 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { LIMITS } from '../../core/limits.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { LIMITS } from '../../../common/limits.js';
 import { PIECE_BYTES } from '../../storage/bodies.js';
 import type { WriteOptions } from '../write-options.js';
 

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError, isAfsError, type Progress } from '../../core/errors.js';
-import { quote } from '../../core/quote.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError, isAfsError, type Progress } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import type { Scope } from '../scope.js';
 import type { WriteOptions } from '../write-options.js';
 import { BatchJournal } from './batch-journal.js';

@@ -1,5 +1,5 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { ignoring, isAfsError } from '../../core/errors.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { ignoring, isAfsError } from '../../../common/errors.js';
 import { type OpenObject, openObject, PIECE_BYTES } from '../../storage/bodies.js';
 import { TraceLostError, writeIdOf } from '../../storage/compare-and-swap.js';
 import { markOf, trailOf } from '../../storage/write-trail.js';

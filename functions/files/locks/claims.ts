@@ -1,4 +1,4 @@
-import { ancestorsOf, normalizeDirectory } from '../../core/paths.js';
+import { ancestorsOf, normalizeDirectory } from '../../../common/paths.js';
 import { digest } from '../../storage/digest.js';
 import type { Scope } from '../scope.js';
 import type { ChangeSetRef } from '../write-options.js';

@@ -1,5 +1,5 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError, ignoring } from '../../core/errors.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError, ignoring } from '../../../common/errors.js';
 import { swap } from '../../storage/compare-and-swap.js';
 import type { ObjectStore } from '../../storage/object-store.js';
 import { RecordKind } from '../../storage/records.js';

@@ -1,4 +1,4 @@
-import { isAfsError } from '../../core/errors.js';
+import { isAfsError } from '../../../common/errors.js';
 import { digest } from '../../storage/digest.js';
 import { withGuard } from '../../storage/guarded-store.js';
 import { MemoryObjectStore } from '../../storage/memory-store.js';

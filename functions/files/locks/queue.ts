@@ -1,7 +1,7 @@
 import pMap from 'p-map';
-import { backOff, type CallOptions } from '../../core/deadline.js';
-import { AfsError, isAfsError } from '../../core/errors.js';
-import { randomId } from '../../core/ids.js';
+import { backOff, type CallOptions } from '../../../common/deadline.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
+import { randomId } from '../../../common/ids.js';
 import { keyOf, listAll } from '../../storage/listing.js';
 import type { ObjectStore } from '../../storage/object-store.js';
 import { decodeClaim, encodeClaims, overlap, shorten } from './claims.js';

@@ -1,5 +1,5 @@
-import { AfsError } from '../../core/errors.js';
-import { quote } from '../../core/quote.js';
+import { AfsError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import {
   decodeLegacy,
   decodeText,

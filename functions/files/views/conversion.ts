@@ -1,4 +1,4 @@
-import type { ErrorCode } from '../../core/errors.js';
+import type { ErrorCode } from '../../../common/errors.js';
 import type { ShownImage } from '../documents/convert.js';
 
 /*

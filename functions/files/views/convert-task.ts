@@ -1,5 +1,5 @@
 // This runs in a worker thread, where a conversion that takes too long or too much memory can be stopped.
-import { isAfsError } from '../../core/errors.js';
+import { isAfsError } from '../../../common/errors.js';
 import { documentText, imageForModel, pdfPage } from '../documents/convert.js';
 import { type Conversion, type Refusal, refused, type ViewName } from './conversion.js';
 

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
-import { type CallOptions, checkDeadline, untilAborted } from '../../core/deadline.js';
+import { type CallOptions, checkDeadline, untilAborted } from '../../../common/deadline.js';
+import { quote } from '../../../common/quote.js';
 import { describeError, logWithinRequest, requestLog } from '../../core/log.js';
-import { quote } from '../../core/quote.js';
 import { KeyQueue } from '../../storage/key-queue.js';
 import { ranOutOfMemory, runInThread } from '../../threads/pool.js';
 import { DOCUMENT_LIMITS } from '../documents/limits.js';

@@ -1,8 +1,8 @@
 // Keeps documents and images away from everything that treats a file's bytes as text.
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
-import { type FileKind, isImageKind } from '../../core/file-kinds.js';
-import { quote } from '../../core/quote.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
+import { type FileKind, isImageKind } from '../../../common/file-kinds.js';
+import { quote } from '../../../common/quote.js';
 import type { ObjectStore, StoredObject } from '../../storage/object-store.js';
 import { isContainer, kindOf } from '../documents/kind.js';
 import { DOCUMENT_LIMITS } from '../documents/limits.js';

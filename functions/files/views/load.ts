@@ -1,8 +1,8 @@
 import type { LimitFunction } from 'p-limit';
-import { type CallOptions, untilAborted } from '../../core/deadline.js';
-import { ignoring } from '../../core/errors.js';
-import { type FileKind, isImageKind, kindByName } from '../../core/file-kinds.js';
-import { LIMITS } from '../../core/limits.js';
+import { type CallOptions, untilAborted } from '../../../common/deadline.js';
+import { ignoring } from '../../../common/errors.js';
+import { type FileKind, isImageKind, kindByName } from '../../../common/file-kinds.js';
+import { LIMITS } from '../../../common/limits.js';
 import type { ObjectInfo, StoredObject } from '../../storage/object-store.js';
 import { kindOf } from '../documents/kind.js';
 import { DOCUMENT_LIMITS } from '../documents/limits.js';

@@ -1,8 +1,8 @@
 import { isUtf8 } from 'node:buffer';
 import pLimit from 'p-limit';
-import { isAfsError } from '../../core/errors.js';
-import { type FileKind, isDocumentName, isImageKind } from '../../core/file-kinds.js';
-import { LIMITS } from '../../core/limits.js';
+import { isAfsError } from '../../../common/errors.js';
+import { type FileKind, isDocumentName, isImageKind } from '../../../common/file-kinds.js';
+import { LIMITS } from '../../../common/limits.js';
 import type { Corpus, DecodedFile } from '../../search/corpus/corpus.js';
 import { checkSize } from '../../storage/object-store.js';
 import { EXTRACTOR_VERSION } from '../documents/limits.js';

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
-import type { CallOptions } from '../../core/deadline.js';
-import { ignoring } from '../../core/errors.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { ignoring } from '../../../common/errors.js';
 import { digest } from '../../storage/digest.js';
 import { listAll } from '../../storage/listing.js';
 import type { ObjectInfo, ObjectStore } from '../../storage/object-store.js';

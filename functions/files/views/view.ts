@@ -1,8 +1,8 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
-import { type FileKind, isImageKind } from '../../core/file-kinds.js';
-import { LIMITS } from '../../core/limits.js';
-import { quote } from '../../core/quote.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
+import { type FileKind, isImageKind } from '../../../common/file-kinds.js';
+import { LIMITS } from '../../../common/limits.js';
+import { quote } from '../../../common/quote.js';
 import { checkSize } from '../../storage/object-store.js';
 import type { ShownImage } from '../documents/convert.js';
 import { firstFound } from '../reads.js';

@@ -1,7 +1,7 @@
+import { type CallOptions, sleep } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
 import { lastTurn } from '../../agent/sessions/records.js';
 import { SessionStore } from '../../agent/sessions/session-store.js';
-import { type CallOptions, sleep } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
 import { changeKeys, headers } from '../../files/history/change-records.js';
 import { folderOf } from '../../files/roots.js';
 import { withPrefix } from '../../storage/prefixed-store.js';

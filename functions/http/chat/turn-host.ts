@@ -1,3 +1,4 @@
+import { workspaceSettings } from '../../../common/contract/workspace-settings.js';
 import { type Context, type ContextProvider, ToolSetProvider } from '../../agent/context-provider.js';
 import { SessionImages } from '../../agent/images.js';
 import { BYTES_PER_TOKEN } from '../../agent/messages.js';
@@ -10,7 +11,6 @@ import type { TurnOptions } from '../../agent/sessions/records.js';
 import { SessionStore } from '../../agent/sessions/session-store.js';
 import { TokenMeter } from '../../agent/token-meter.js';
 import type { TurnConfig, TurnHost } from '../../agent/turns/run.js';
-import { workspaceSettings } from '../../contract/workspace-settings.js';
 import type { Caller } from '../../tenants/caller.js';
 import { withoutOthersLogs } from '../../tenants/private-logs.js';
 import { searchTools } from '../../tools/sets/search.js';

@@ -1,8 +1,8 @@
+import { AfsError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import { requireModel } from '../../agent/models/connect.js';
 import { checkCallerSchemas } from '../../agent/schemas/schemas.js';
 import type { TurnOptions } from '../../agent/sessions/records.js';
-import { AfsError } from '../../core/errors.js';
-import { quote } from '../../core/quote.js';
 import { combinedTools } from '../../tools/tool-sets.js';
 import type { RouteContext } from '../route.js';
 

@@ -1,10 +1,10 @@
+import type { ChatRequest } from '../../../common/contract/chat.js';
+import { AfsError } from '../../../common/errors.js';
 import { readAttachments } from '../../agent/attachments.js';
 import { BYTES_PER_TOKEN, estimateTokens } from '../../agent/messages.js';
 import type { TurnOptions } from '../../agent/sessions/records.js';
 import type { ReadyTurn } from '../../agent/turns/run.js';
 import { newSessionId, startTurn } from '../../agent/turns/start.js';
-import type { ChatRequest } from '../../contract/chat.js';
-import { AfsError } from '../../core/errors.js';
 import { newTurnId } from '../../files/history/change-records.js';
 import { digest } from '../../storage/digest.js';
 import { RecordKind } from '../../storage/records.js';

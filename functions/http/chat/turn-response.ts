@@ -1,7 +1,7 @@
+import type { ChatAnswer, ChatEvent } from '../../../common/contract/chat.js';
+import type { AfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
 import type { ReadyTurn, RunOptions } from '../../agent/turns/run.js';
-import type { ChatAnswer, ChatEvent } from '../../contract/chat.js';
-import type { AfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
 import { describeError } from '../../core/log.js';
 import { publicError, STATUS_OF } from '../errors.js';
 import type { Platform, Services } from '../services.js';

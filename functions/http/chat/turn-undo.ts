@@ -1,9 +1,9 @@
+import type { CallOptions } from '../../../common/deadline.js';
+import { Policy } from '../../../common/rules/policy.js';
 import type { SessionStore } from '../../agent/sessions/session-store.js';
 import { tellOfUndo } from '../../agent/sessions/undo-notice.js';
 import type { TurnUndo } from '../../agent/turns/run.js';
-import type { CallOptions } from '../../core/deadline.js';
 import { undoIdOf } from '../../files/history/change-records.js';
-import { Policy } from '../../files/policy.js';
 import type { Caller } from '../../tenants/caller.js';
 import type { Services } from '../services.js';
 

@@ -1,9 +1,9 @@
+import type { ChatAnswer } from '../../../common/contract/chat.js';
+import type { Completion } from '../../../common/contract/completions.js';
+import type { AfsError, ErrorCode } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import type { Usage } from '../../agent/models/model.js';
 import { jsonIn } from '../../agent/turns/reply-check.js';
-import type { ChatAnswer } from '../../contract/chat.js';
-import type { Completion } from '../../contract/completions.js';
-import type { AfsError, ErrorCode } from '../../core/errors.js';
-import { quote } from '../../core/quote.js';
 import { errorResponse, STATUS_OF } from '../errors.js';
 import { callIdOf } from './continuation.js';
 import { RetryRefused } from './equal-requests.js';

@@ -1,7 +1,7 @@
+import type { ChatAnswer, ChatEvent } from '../../../common/contract/chat.js';
+import type { Completion, CompletionChunk } from '../../../common/contract/completions.js';
+import type { AfsError } from '../../../common/errors.js';
 import type { TurnRef } from '../../agent/turns/settle.js';
-import type { ChatAnswer, ChatEvent } from '../../contract/chat.js';
-import type { Completion, CompletionChunk } from '../../contract/completions.js';
-import type { AfsError } from '../../core/errors.js';
 import { EventStream } from '../chat/event-stream.js';
 import { idHeaders } from '../chat/turn-response.js';
 import { approvalNotice, choiceOf, errorBody, openAiErrorResponse, replyIn, turnOf } from './answer.js';

@@ -1,3 +1,8 @@
+import type { CompletionMessage } from '../../../common/contract/completions.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { quote } from '../../../common/quote.js';
 import type { Message } from '../../agent/messages.js';
 import type { Usage } from '../../agent/models/model.js';
 import type { TurnOptions } from '../../agent/sessions/records.js';
@@ -5,11 +10,6 @@ import { sees } from '../../agent/sessions/session-store.js';
 import { pendingCalls } from '../../agent/sessions/turn-states.js';
 import type { ReadyTurn, TurnHost } from '../../agent/turns/run.js';
 import { answerToolCalls, matchResults } from '../../agent/turns/tool-results.js';
-import type { CompletionMessage } from '../../contract/completions.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
-import { quote } from '../../core/quote.js';
 import { textOf } from './history.js';
 import { imageRefsOf } from './images.js';
 

@@ -1,9 +1,9 @@
 import pMap from 'p-map';
+import { AfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
 import { hasCalls, hasLeftChanges } from '../../agent/turns/rollback.js';
 import type { TurnHost } from '../../agent/turns/run.js';
 import { type FoundTurn, settleTurn } from '../../agent/turns/settle.js';
-import { AfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
 import { digest } from '../../storage/digest.js';
 import { RecordKind } from '../../storage/records.js';
 import type { RequestContext } from '../chat/turn-options.js';

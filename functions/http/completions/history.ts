@@ -1,8 +1,8 @@
+import type { CompletionMessage } from '../../../common/contract/completions.js';
+import { AfsError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import type { AnsweredCall, Message } from '../../agent/messages.js';
 import { asReplayed } from '../../agent/sessions/views.js';
-import type { CompletionMessage } from '../../contract/completions.js';
-import { AfsError } from '../../core/errors.js';
-import { quote } from '../../core/quote.js';
 import { withinLimit } from '../../tools/result.js';
 import { imageRefsOf } from './images.js';
 

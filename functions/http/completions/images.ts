@@ -1,8 +1,8 @@
+import type { CompletionMessage } from '../../../common/contract/completions.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
 import { MAX_SHOWN_IMAGES, type SessionImages } from '../../agent/images.js';
 import type { ImageRef } from '../../agent/messages.js';
-import type { CompletionMessage } from '../../contract/completions.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
 import { convertInThread } from '../../files/views/converter.js';
 import { digest } from '../../storage/digest.js';
 

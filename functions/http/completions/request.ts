@@ -1,8 +1,8 @@
+import type { CompletionRequest } from '../../../common/contract/completions.js';
+import { AfsError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import { estimateTokens } from '../../agent/messages.js';
 import { startTurn } from '../../agent/turns/start.js';
-import type { CompletionRequest } from '../../contract/completions.js';
-import { AfsError } from '../../core/errors.js';
-import { quote } from '../../core/quote.js';
 import { turnHost } from '../chat/turn-host.js';
 import { type AskedOptions, type RequestContext, turnOptions } from '../chat/turn-options.js';
 import { newReceipt } from '../chat/turn-request.js';

@@ -1,10 +1,10 @@
+import type { ChatAnswer, ChatEvent } from '../../../common/contract/chat.js';
+import type { Completion, CompletionRequest } from '../../../common/contract/completions.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
+import { randomId } from '../../../common/ids.js';
 import { hasLeftChanges } from '../../agent/turns/rollback.js';
 import type { RunOptions } from '../../agent/turns/run.js';
 import { settleTurn } from '../../agent/turns/settle.js';
-import type { ChatAnswer, ChatEvent } from '../../contract/chat.js';
-import type { Completion, CompletionRequest } from '../../contract/completions.js';
-import { AfsError, isAfsError } from '../../core/errors.js';
-import { randomId } from '../../core/ids.js';
 import { awaitAnswer, idHeaders, interruptionOf, type TurnContext } from '../chat/turn-response.js';
 import { choiceOf, cutAtStop, openAiErrorResponse, turnOf, usageOf } from './answer.js';
 import { ChunkStream } from './chunk-stream.js';

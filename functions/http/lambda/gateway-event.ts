@@ -1,5 +1,5 @@
 import type { APIGatewayProxyEvent } from 'aws-lambda';
-import { AfsError } from '../../core/errors.js';
+import { AfsError } from '../../../common/errors.js';
 
 /** The part of a REST API's proxy event that the adapter reads. */
 export type GatewayEvent = Pick<

@@ -1,5 +1,3 @@
-import { showUsage } from '../../agent/sessions/views.js';
-import { dateOf, usageOn } from '../../agent/token-meter.js';
 import {
   chatAnswer,
   chatRequest,
@@ -8,8 +6,10 @@ import {
   memoryChatRequest,
   usageAnswer,
   usageQuery,
-} from '../../contract/chat.js';
-import { AfsError } from '../../core/errors.js';
+} from '../../../common/contract/chat.js';
+import { AfsError } from '../../../common/errors.js';
+import { showUsage } from '../../agent/sessions/views.js';
+import { dateOf, usageOn } from '../../agent/token-meter.js';
 import { acceptChatRequest } from '../chat/turn-request.js';
 import { awaitAnswer, jsonResponse, turnResponse } from '../chat/turn-response.js';
 import { route } from '../route.js';

@@ -1,4 +1,4 @@
-import { completion, completionRequest, modelList } from '../../contract/completions.js';
+import { completion, completionRequest, modelList } from '../../../common/contract/completions.js';
 import { refusalOfModel } from '../chat/turn-options.js';
 import { openAiErrorResponse, unknownModelResponse } from '../completions/answer.js';
 import { acceptCompletion } from '../completions/request.js';

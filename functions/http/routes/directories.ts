@@ -7,10 +7,10 @@ import {
   pathAnswer,
   transferRequest,
   treeAnswer,
-} from '../../contract/files.js';
-import { AfsError } from '../../core/errors.js';
-import { normalizeDirectory } from '../../core/paths.js';
-import { quote } from '../../core/quote.js';
+} from '../../../common/contract/files.js';
+import { AfsError } from '../../../common/errors.js';
+import { normalizeDirectory } from '../../../common/paths.js';
+import { quote } from '../../../common/quote.js';
 import { replacementOf } from '../file-response.js';
 import { iso, route, WRITE_HEADERS } from '../route.js';
 

@@ -1,9 +1,9 @@
-import { AfsError } from '../../core/errors.js';
-import { normalizePath } from '../../core/paths.js';
+import { AfsError } from '../../../common/errors.js';
+import { normalizePath } from '../../../common/paths.js';
 import { conditionsOf, fileResponse } from '../file-response.js';
 import { route, WRITE_HEADERS } from '../route.js';
 
-const schemas = () => import('../../contract/files.js');
+const schemas = () => import('../../../common/contract/files.js');
 
 const CONDITIONS = {
   'If-Match': 'Go ahead only if the file has this ETag.',

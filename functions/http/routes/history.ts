@@ -1,6 +1,4 @@
-import { messagesOf } from '../../agent/sessions/turn-messages.js';
-import { tellOfUndo } from '../../agent/sessions/undo-notice.js';
-import { pathAnswer, writeAnswer } from '../../contract/files.js';
+import { pathAnswer, writeAnswer } from '../../../common/contract/files.js';
 import {
   changeSet,
   changeSetQuery,
@@ -11,9 +9,11 @@ import {
   undoRequest,
   versionsAnswer,
   versionsQuery,
-} from '../../contract/history.js';
-import { AfsError, isAfsError } from '../../core/errors.js';
-import { normalizePath } from '../../core/paths.js';
+} from '../../../common/contract/history.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
+import { normalizePath } from '../../../common/paths.js';
+import { messagesOf } from '../../agent/sessions/turn-messages.js';
+import { tellOfUndo } from '../../agent/sessions/undo-notice.js';
 import type { ChangeSet } from '../../files/history/change-sets.js';
 import { awaitTurnOfSet, sessionsUnder } from '../chat/running-turn.js';
 import { conditionsOf } from '../file-response.js';

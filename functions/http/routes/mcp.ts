@@ -1,10 +1,10 @@
 import { createMcpHandler } from '@modelcontextprotocol/server';
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import { toolsQuery } from '../../contract/tools.js';
-import { AfsError } from '../../core/errors.js';
+import { toolsQuery } from '../../../common/contract/tools.js';
+import { AfsError } from '../../../common/errors.js';
+import { quote } from '../../../common/quote.js';
 import { describeError, noteInRequestLog } from '../../core/log.js';
-import { quote } from '../../core/quote.js';
 import type { Caller } from '../../tenants/caller.js';
 import { toolFormats } from '../../tools/formats.js';
 import { mcpServer } from '../../tools/mcp-server.js';

@@ -1,4 +1,4 @@
-import { meAnswer } from '../../contract/tenants.js';
+import { meAnswer } from '../../../common/contract/tenants.js';
 import { keyRulesOf } from '../../tenants/rights.js';
 import { iso, route } from '../route.js';
 

@@ -1,5 +1,5 @@
-import { resourceMetadata } from '../../contract/oauth.js';
-import { AfsError } from '../../core/errors.js';
+import { resourceMetadata } from '../../../common/contract/oauth.js';
+import { AfsError } from '../../../common/errors.js';
 import { METADATA_PATH, serviceUrl } from '../oauth-discovery.js';
 import { route } from '../route.js';
 

@@ -1,4 +1,4 @@
-import { pathAnswer } from '../../contract/files.js';
+import { pathAnswer } from '../../../common/contract/files.js';
 import { route } from '../route.js';
 
 export const routes = [

@@ -1,5 +1,5 @@
-import { retrieveAnswer, retrieveRequest } from '../../contract/retrieve.js';
-import { searchAnswer, searchRequest } from '../../contract/search.js';
+import { retrieveAnswer, retrieveRequest } from '../../../common/contract/retrieve.js';
+import { searchAnswer, searchRequest } from '../../../common/contract/search.js';
 import { route } from '../route.js';
 
 // In a new process, this loads while the caller's key is being read. If it fails, the search itself will say so.

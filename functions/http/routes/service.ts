@@ -13,7 +13,7 @@ export const serviceRoutes = (allRoutes: () => Promise<Route[]>): Route[] => [
     access: 'public',
     name: 'health',
     summary: 'Check that the service answers. Storage is not touched',
-    answer: async () => (await import('../../contract/common.js')).healthAnswer,
+    answer: async () => (await import('../../../common/contract/common.js')).healthAnswer,
     handle: async () => ({ status: 'ok' as const }),
   }),
   route({

@@ -1,10 +1,3 @@
-import { requireModel } from '../../agent/models/connect.js';
-import { busyError, visibleTo } from '../../agent/sessions/session-store.js';
-import { readTurns } from '../../agent/sessions/transcript.js';
-import { showSession, showTurn } from '../../agent/sessions/views.js';
-import { answerApproval, cancelTurn } from '../../agent/turns/resume.js';
-import { LISTED_CHANGES } from '../../agent/turns/run-turn.js';
-import { answerToolCalls } from '../../agent/turns/tool-results.js';
 import {
   approvalRequest,
   chatAnswer,
@@ -15,8 +8,15 @@ import {
   sessionsAnswer,
   sessionsQuery,
   toolResultsRequest,
-} from '../../contract/chat.js';
-import { badCursorError } from '../../core/errors.js';
+} from '../../../common/contract/chat.js';
+import { badCursorError } from '../../../common/errors.js';
+import { requireModel } from '../../agent/models/connect.js';
+import { busyError, visibleTo } from '../../agent/sessions/session-store.js';
+import { readTurns } from '../../agent/sessions/transcript.js';
+import { showSession, showTurn } from '../../agent/sessions/views.js';
+import { answerApproval, cancelTurn } from '../../agent/turns/resume.js';
+import { LISTED_CHANGES } from '../../agent/turns/run-turn.js';
+import { answerToolCalls } from '../../agent/turns/tool-results.js';
 import { turnHost } from '../chat/turn-host.js';
 import { turnResponse } from '../chat/turn-response.js';
 import { route } from '../route.js';

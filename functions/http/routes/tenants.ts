@@ -10,9 +10,9 @@ import {
   tenantPatch,
   tenantRequest,
   tenantsAnswer,
-} from '../../contract/tenants.js';
-import { WORKER_CHECK_PATH, workerAnswer } from '../../contract/worker.js';
-import { Policy } from '../../files/policy.js';
+} from '../../../common/contract/tenants.js';
+import { WORKER_CHECK_PATH, workerAnswer } from '../../../common/contract/worker.js';
+import { Policy } from '../../../common/rules/policy.js';
 import { checkRootIsNoFile } from '../../tenants/check-root.js';
 import { iso, route } from '../route.js';
 import { showKey, showTenants, showWithWarnings } from '../tenant-answers.js';

@@ -1,4 +1,4 @@
-import { textQuery } from '../../contract/files.js';
+import { textQuery } from '../../../common/contract/files.js';
 import { route } from '../route.js';
 
 export const routes = [

@@ -1,4 +1,4 @@
-import { tokenAnswer, tokenRequest } from '../../contract/tenants.js';
+import { tokenAnswer, tokenRequest } from '../../../common/contract/tenants.js';
 import { checkRootIsNoFile } from '../../tenants/check-root.js';
 import { iso, route } from '../route.js';
 

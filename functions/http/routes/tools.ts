@@ -1,4 +1,4 @@
-import { toolAnswer, toolArguments, toolsAnswer, toolsQuery } from '../../contract/tools.js';
+import { toolAnswer, toolArguments, toolsAnswer, toolsQuery } from '../../../common/contract/tools.js';
 import { toolFormats } from '../../tools/formats.js';
 import { isReading, runTool, type Tool, unknownToolError } from '../../tools/tool.js';
 import { combinedTools, type ToolHost, toolSets, usableTools } from '../../tools/tool-sets.js';

@@ -1,10 +1,10 @@
-import { writeAnswer } from '../../contract/files.js';
-import { downloadAnswer, downloadRequest, uploadAnswer, uploadRequest } from '../../contract/transfers.js';
-import { AfsError } from '../../core/errors.js';
+import { writeAnswer } from '../../../common/contract/files.js';
+import { downloadAnswer, downloadRequest, uploadAnswer, uploadRequest } from '../../../common/contract/transfers.js';
+import { AfsError } from '../../../common/errors.js';
+import { normalizePath } from '../../../common/paths.js';
+import { quote } from '../../../common/quote.js';
+import { Policy } from '../../../common/rules/policy.js';
 import { noteInRequestLog } from '../../core/log.js';
-import { normalizePath } from '../../core/paths.js';
-import { quote } from '../../core/quote.js';
-import { Policy } from '../../files/policy.js';
 import type { Caller } from '../../tenants/caller.js';
 import type { Terms } from '../../tenants/transfers.js';
 import { fileResponse, replacementOf } from '../file-response.js';

@@ -1,8 +1,8 @@
+import { tenantUsageAnswer, tenantUsageQuery } from '../../../common/contract/usage.js';
+import { AfsError } from '../../../common/errors.js';
 import { addUsage } from '../../agent/models/model.js';
 import { showUsage } from '../../agent/sessions/views.js';
 import { dateOf, usageOn } from '../../agent/token-meter.js';
-import { tenantUsageAnswer, tenantUsageQuery } from '../../contract/usage.js';
-import { AfsError } from '../../core/errors.js';
 import { route } from '../route.js';
 
 const DAYS = Array.from({ length: 31 }, (_, index) => String(index + 1).padStart(2, '0'));

@@ -1,4 +1,4 @@
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../../common/limits.js';
 import { takeTurns } from '../../core/take-turns.js';
 import { compareKeys } from '../../storage/listing.js';
 import type { ObjectInfo } from '../../storage/object-store.js';

@@ -1,6 +1,6 @@
-import type { SkippedFile } from '../../contract/search.js';
-import type { CallOptions } from '../../core/deadline.js';
-import { LIMITS } from '../../core/limits.js';
+import type { SkippedFile } from '../../../common/contract/search.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { LIMITS } from '../../../common/limits.js';
 import type { ObjectInfo, ObjectStore } from '../../storage/object-store.js';
 
 /*

@@ -1,7 +1,7 @@
 import type { LimitFunction } from 'p-limit';
-import type { SkippedFile } from '../../contract/search.js';
-import { isAfsError } from '../../core/errors.js';
-import { formatBytes, LIMITS } from '../../core/limits.js';
+import type { SkippedFile } from '../../../common/contract/search.js';
+import { isAfsError } from '../../../common/errors.js';
+import { formatBytes, LIMITS } from '../../../common/limits.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
 import { type Batch, type BatchFile, type ScanContext, totalSizeOf } from './batches.js';
 import { type FileText, fetchedText, repack } from './blocks.js';

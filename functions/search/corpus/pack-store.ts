@@ -1,6 +1,6 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { ignoring } from '../../core/errors.js';
-import { randomId } from '../../core/ids.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { ignoring } from '../../../common/errors.js';
+import { randomId } from '../../../common/ids.js';
 import type { ObjectStore } from '../../storage/object-store.js';
 import { decodePack, type Pack } from './pack.js';
 import { decodeIndex, emptyIndex, indexRecords, type PackIndex } from './pack-index.js';

@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { ignoring } from '../../core/errors.js';
+import { ignoring } from '../../../common/errors.js';
 import { RecordKind } from '../../storage/records.js';
 import { type Block, type FileText, filesIn, type PackEntry } from './blocks.js';
 

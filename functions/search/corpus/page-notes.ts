@@ -1,4 +1,4 @@
-import { quote } from '../../core/quote.js';
+import { quote } from '../../../common/quote.js';
 import type { PackEntry } from './blocks.js';
 
 const NAMED_FILES = 5;

@@ -1,6 +1,6 @@
 import { pMapIterable } from 'p-map';
-import { checkDeadline } from '../../core/deadline.js';
-import { isNameable } from '../../core/paths.js';
+import { checkDeadline } from '../../../common/deadline.js';
+import { isNameable } from '../../../common/paths.js';
 import { compareKeys } from '../../storage/listing.js';
 import type { ListPage, ObjectInfo, ObjectStore } from '../../storage/object-store.js';
 import type { Selection } from './corpus.js';

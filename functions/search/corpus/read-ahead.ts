@@ -1,4 +1,4 @@
-import { untilAborted } from '../../core/deadline.js';
+import { untilAborted } from '../../../common/deadline.js';
 
 /** Bounds the bytes that a scan has begun to load and its reader has not yet finished with. */
 export class ReadAhead {

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import { pMapIterable } from 'p-map';
-import { type CallOptions, checkDeadline, untilAborted } from '../../core/deadline.js';
+import { type CallOptions, checkDeadline, untilAborted } from '../../../common/deadline.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
 import { type Batch, batchesOf, type ListedRange, rangesOf, type ScanContext, totalSizeOf } from './batches.js';
 import type { Corpus, Selection, Tuning } from './corpus.js';

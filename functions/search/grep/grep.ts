@@ -1,8 +1,8 @@
-import type { SearchAnswer, SearchOptions, SkippedFile } from '../../contract/search.js';
-import { type CallOptions, checkDeadline } from '../../core/deadline.js';
-import { isAfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
-import { quote } from '../../core/quote.js';
+import type { SearchAnswer, SearchOptions, SkippedFile } from '../../../common/contract/search.js';
+import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
+import { isAfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { quote } from '../../../common/quote.js';
 import { compareKeys } from '../../storage/listing.js';
 import type { PackEntry } from '../corpus/blocks.js';
 import type { Tuning } from '../corpus/corpus.js';

@@ -1,5 +1,5 @@
 import { inflateRawSync } from 'node:zlib';
-import type { FileSearchMatch, SearchAnswer } from '../../contract/search.js';
+import type { FileSearchMatch, SearchAnswer } from '../../../common/contract/search.js';
 import { lineLocator } from '../corpus/locations.js';
 import { escapeText } from './characters.js';
 import { matchText } from './match-text.js';

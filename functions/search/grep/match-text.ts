@@ -1,4 +1,4 @@
-import type { FileSearchMatch } from '../../contract/search.js';
+import type { FileSearchMatch } from '../../../common/contract/search.js';
 
 export interface TextQuery {
   regex: RegExp;

@@ -1,6 +1,6 @@
-import type { SearchAnswer, SearchOptions } from '../../contract/search.js';
-import { AfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
+import type { SearchAnswer, SearchOptions } from '../../../common/contract/search.js';
+import { AfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
 import { runInThread, warmUpThread } from '../../threads/pool.js';
 import { type Block, type FileText, textSizeOf } from '../corpus/blocks.js';
 import { mayHoldAny } from '../corpus/ngram-filter.js';

@@ -1,4 +1,4 @@
-import { quote } from '../../core/quote.js';
+import { quote } from '../../../common/quote.js';
 import { characterOf } from './characters.js';
 import type { Translation } from './dialects.js';
 

@@ -1,7 +1,7 @@
-import type { SearchRequest } from '../../contract/search.js';
-import { AfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
-import { escapeInvisible } from '../../core/quote.js';
+import type { SearchRequest } from '../../../common/contract/search.js';
+import { AfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { escapeInvisible } from '../../../common/quote.js';
 import { escapeText, isValid, NO_WORD_AFTER, NO_WORD_BEFORE } from './characters.js';
 import { translate } from './dialects.js';
 import { requiredLiterals } from './literals.js';

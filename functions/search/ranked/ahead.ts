@@ -1,5 +1,5 @@
-import { randomId } from '../../core/ids.js';
-import { ancestorsOf, prefixOf } from '../../core/paths.js';
+import { randomId } from '../../../common/ids.js';
+import { ancestorsOf, prefixOf } from '../../../common/paths.js';
 import { viewOf } from '../../storage/guarded-store.js';
 import { type Corpus, TUNING } from '../corpus/corpus.js';
 import { isBefore, isInRange, type KeyRange, type PackIndex } from '../corpus/pack-index.js';

@@ -1,7 +1,7 @@
-import type { SearchAnswer, SkippedFile } from '../../contract/search.js';
-import { isAfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
-import { quote } from '../../core/quote.js';
+import type { SearchAnswer, SkippedFile } from '../../../common/contract/search.js';
+import { isAfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
+import { quote } from '../../../common/quote.js';
 import type { FileText } from '../corpus/blocks.js';
 import type { Tuning } from '../corpus/corpus.js';
 import type { LoadedBatch } from '../corpus/load-batch.js';

@@ -1,5 +1,5 @@
-import type { CallOptions } from '../../core/deadline.js';
-import { ignoring } from '../../core/errors.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { ignoring } from '../../../common/errors.js';
 import { type Block, type FileText, fetchedText, inflated, type PackEntry } from '../corpus/blocks.js';
 import type { Part } from '../corpus/parts.js';
 import type { RecallCache } from './recall-cache.js';

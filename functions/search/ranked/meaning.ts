@@ -1,7 +1,7 @@
 import pMap from 'p-map';
-import type { CallOptions } from '../../core/deadline.js';
-import { AfsError, isAfsError } from '../../core/errors.js';
-import { LIMITS } from '../../core/limits.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
 import { takeTurns } from '../../core/take-turns.js';
 import type { CachedPart, Collection, Member } from './collection.js';
 import type { PassageRow } from './segment.js';

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import type { CallOptions } from '../../core/deadline.js';
-import { ignoring } from '../../core/errors.js';
-import { randomId } from '../../core/ids.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { ignoring } from '../../../common/errors.js';
+import { randomId } from '../../../common/ids.js';
 import type { ObjectStore } from '../../storage/object-store.js';
 import { RecordKind } from '../../storage/records.js';
 import type { Corpus } from '../corpus/corpus.js';

@@ -1,8 +1,8 @@
 import pMap from 'p-map';
-import type { Passage, RetrieveAnswer } from '../../contract/retrieve.js';
-import type { SkippedFile } from '../../contract/search.js';
-import { type CallOptions, checkDeadline } from '../../core/deadline.js';
-import { quote } from '../../core/quote.js';
+import type { Passage, RetrieveAnswer } from '../../../common/contract/retrieve.js';
+import type { SkippedFile } from '../../../common/contract/search.js';
+import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
+import { quote } from '../../../common/quote.js';
 import { wouldBeListed } from '../corpus/batches.js';
 import type { Tuning } from '../corpus/corpus.js';
 import { unsearchedPageNotes } from '../corpus/page-notes.js';

@@ -1,5 +1,5 @@
-import { deadlineError } from '../../core/deadline.js';
-import { LIMITS } from '../../core/limits.js';
+import { deadlineError } from '../../../common/deadline.js';
+import { LIMITS } from '../../../common/limits.js';
 import { digest } from '../../storage/digest.js';
 import { runInThread } from '../../threads/pool.js';
 import { type FileText, textSizeOf } from '../corpus/blocks.js';

@@ -1,5 +1,5 @@
 import { stemmer } from 'stemmer';
-import { LIMITS } from '../../core/limits.js';
+import { LIMITS } from '../../../common/limits.js';
 
 /*
  * A term is a word as the index holds it: without case or accents, and without the endings that can be removed safely.

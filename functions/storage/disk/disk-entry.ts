@@ -1,8 +1,8 @@
 import type { BigIntStats } from 'node:fs';
 import { mkdir, rename, rm, rmdir, stat, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { AfsError } from '../../core/errors.js';
-import { randomId } from '../../core/ids.js';
+import { AfsError } from '../../../common/errors.js';
+import { randomId } from '../../../common/ids.js';
 import type { ObjectHead, ObjectInfo, PutOptions, Written } from '../object-store.js';
 import type { DiskHistory, DiskVersion } from './disk-history.js';
 import { type Identity, identify, type PlainFile, reconcile, stampOf } from './disk-identity.js';

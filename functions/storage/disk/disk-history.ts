@@ -1,7 +1,7 @@
 import { constants } from 'node:fs';
 import { appendFile, copyFile, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { randomId } from '../../core/ids.js';
+import { randomId } from '../../../common/ids.js';
 import type { ObjectInfo } from '../object-store.js';
 import { RecordKind } from '../records.js';
 import { isPruned, type VersionCap } from '../retention.js';

@@ -1,6 +1,6 @@
 import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
-import { AfsError, isAfsError } from '../../core/errors.js';
-import { randomId } from '../../core/ids.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
+import { randomId } from '../../../common/ids.js';
 
 export const errnoOf = (error: unknown): string => (error as NodeJS.ErrnoException | undefined)?.code ?? '';
 

@@ -1,6 +1,6 @@
 import { readdir, rmdir } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { type CallOptions, checkDeadline } from '../../core/deadline.js';
+import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
 import { digest } from '../digest.js';
 import { ifAbsent } from './disk-io.js';
 

@@ -1,7 +1,7 @@
 import { chmod, mkdir, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
+import { randomId } from '../../../common/ids.js';
 import { DAY_MS } from '../../core/clock.js';
-import { randomId } from '../../core/ids.js';
 import { flush, ifAbsent, type NewFileOptions, writeDurably } from './disk-io.js';
 import { PRIVATE_FOLDER } from './disk-layout.js';
 

@@ -1,7 +1,7 @@
 import { readdir, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
+import { type CallOptions, checkDeadline, untilAborted } from '../../../common/deadline.js';
 import { systemClock } from '../../core/clock.js';
-import { type CallOptions, checkDeadline, untilAborted } from '../../core/deadline.js';
 import { isStreamed } from '../bodies.js';
 import { compareKeys, isInRange, pageOf } from '../listing.js';
 import {

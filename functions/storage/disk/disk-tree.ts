@@ -1,8 +1,8 @@
 import type { BigIntStats } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import { checkDeadline } from '../../core/deadline.js';
-import { AfsError } from '../../core/errors.js';
+import { checkDeadline } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
 import { digest } from '../digest.js';
 import { compareKeys, type Listed } from '../listing.js';
 import type { ListOptions, ObjectInfo } from '../object-store.js';

@@ -1,7 +1,7 @@
 import { cp, readdir, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import pMap from 'p-map';
-import { isAfsError } from '../../core/errors.js';
+import { isAfsError } from '../../../common/errors.js';
 import { DiskHistory } from './disk-history.js';
 import { errnoOf, ifAbsent, makeFolder } from './disk-io.js';
 import { historyFolder, PRIVATE_FOLDER } from './disk-layout.js';

@@ -1,4 +1,4 @@
-import { AfsError, ignoring } from '../../core/errors.js';
+import { AfsError, ignoring } from '../../../common/errors.js';
 import { checkMode, conditionFailed, type ObjectHead, type Written } from '../object-store.js';
 import type { S3Bucket } from './s3-bucket.js';
 import { deleteVersion, versionsOfKey } from './s3-versions.js';

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { AfsError } from '../../core/errors.js';
+import { AfsError } from '../../../common/errors.js';
 import { compareKeys } from '../listing.js';
 import {
   checkMode,

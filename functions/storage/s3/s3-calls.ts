@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { S3Client, type S3ClientConfig } from '@aws-sdk/client-s3';
-import { backOff, checkDeadline, deadlineError } from '../../core/deadline.js';
-import { AfsError, isAfsError } from '../../core/errors.js';
+import { backOff, checkDeadline, deadlineError } from '../../../common/deadline.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
 import { conditionFailed } from '../object-store.js';
 
 const READ_ATTEMPTS = 6;

@@ -9,7 +9,7 @@ import {
   UploadPartCommand,
   type UploadPartCommandOutput,
 } from '@aws-sdk/client-s3';
-import { ignoring } from '../../core/errors.js';
+import { ignoring } from '../../../common/errors.js';
 import type { StreamedBody } from '../object-store.js';
 import type { S3Bucket } from './s3-bucket.js';
 

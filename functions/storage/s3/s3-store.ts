@@ -12,7 +12,7 @@ import {
   type PutObjectCommandOutput,
   type S3Client,
 } from '@aws-sdk/client-s3';
-import type { CallOptions } from '../../core/deadline.js';
+import type { CallOptions } from '../../../common/deadline.js';
 import { isStreamed } from '../bodies.js';
 import {
   type Body,

@@ -1,5 +1,5 @@
 import { DeleteObjectCommand, ListObjectVersionsCommand } from '@aws-sdk/client-s3';
-import { badCursorError } from '../../core/errors.js';
+import { badCursorError } from '../../../common/errors.js';
 import { compareKeys, isInRange } from '../listing.js';
 import {
   type DeletedOptions,

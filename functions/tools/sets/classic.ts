@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import type { AgentFileStore, SearchFilesOptions, SearchSummary } from '../../contract/agent-file-store.js';
-import { AfsError, ignoring } from '../../core/errors.js';
-import { kindByName } from '../../core/file-kinds.js';
-import { LIMITS } from '../../core/limits.js';
-import { normalizePath } from '../../core/paths.js';
-import { quote } from '../../core/quote.js';
+import type { AgentFileStore, SearchFilesOptions, SearchSummary } from '../../../common/contract/agent-file-store.js';
+import { AfsError, ignoring } from '../../../common/errors.js';
+import { kindByName } from '../../../common/file-kinds.js';
+import { LIMITS } from '../../../common/limits.js';
+import { normalizePath } from '../../../common/paths.js';
+import { quote } from '../../../common/quote.js';
 import { LayeredAgentFileStore } from '../../files/layered-store.js';
 import type { FileView } from '../../files/views/view.js';
 import { existsError } from '../../files/writes.js';

@@ -1,7 +1,7 @@
 // Converts the given files, and prints each one's text and times as JSON, with this process's peak memory.
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { isAfsError } from '../../../functions/core/errors.js';
+import { isAfsError } from '../../../common/errors.js';
 import { documentText } from '../../../functions/files/documents/convert.js';
 
 export interface Conversion {

@@ -3,7 +3,7 @@ import '../../support/offline.js';
 import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, extname, join, resolve } from 'node:path';
-import { kindByName } from '../../../functions/core/file-kinds.js';
+import { kindByName } from '../../../common/file-kinds.js';
 import { makeXlsx } from '../../documents/make-office.js';
 import { makePdf } from '../../documents/make-pdf.js';
 import { shell } from '../../package/shell.js';

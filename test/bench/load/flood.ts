@@ -1,4 +1,4 @@
-import { sleep } from '../../../functions/core/deadline.js';
+import { sleep } from '../../../common/deadline.js';
 import { startRateTable } from '../../support/dynamo.js';
 import { createBucket } from '../../support/minio.js';
 import { startS3Proxy } from '../../support/s3-proxy.js';

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Passage } from '../../../functions/contract/retrieve.js';
+import type { Passage } from '../../../common/contract/retrieve.js';
 
 /** How much of an answer's text counts. */
 const BUDGET = 4000;

@@ -1,4 +1,4 @@
-import type { RetrieveAnswer } from '../../../functions/contract/retrieve.js';
+import type { RetrieveAnswer } from '../../../common/contract/retrieve.js';
 import { type Corpus, tenCopiesOf } from '../corpus.js';
 import { repeat } from '../report.js';
 import type { Service } from '../rig.js';

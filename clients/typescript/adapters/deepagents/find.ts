@@ -2,9 +2,9 @@
 import { posix } from 'node:path';
 import type { GrepResult } from 'deepagents';
 import picomatch from 'picomatch';
-import type { FileEntry } from '../../../../functions/contract/files.js';
-import { locatedLine } from '../../../../functions/contract/search-rows.js';
-import { baseName, relativeTo } from '../../../../functions/core/paths.js';
+import type { FileEntry } from '../../../../common/contract/files.js';
+import { locatedLine } from '../../../../common/contract/search-rows.js';
+import { baseName, relativeTo } from '../../../../common/paths.js';
 import type { Client } from '../../client.js';
 import { searchLines } from '../search-lines.js';
 import { listEntries, toStorePath } from '../store-access.js';

@@ -15,8 +15,8 @@ import {
   type WriteResult,
 } from 'deepagents';
 import pMap from 'p-map';
-import type { FileEntry } from '../../../../functions/contract/files.js';
-import { AfsError, type ErrorCode, isAfsError } from '../../../../functions/core/errors.js';
+import type { FileEntry } from '../../../../common/contract/files.js';
+import { AfsError, type ErrorCode, isAfsError } from '../../../../common/errors.js';
 import type { Client } from '../../client.js';
 import { isBinaryOrPdf, refuseStoredDocument, writeText } from '../keep-documents.js';
 import {

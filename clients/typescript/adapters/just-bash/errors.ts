@@ -1,4 +1,4 @@
-import { type ErrorCode, isAfsError } from '../../../../functions/core/errors.js';
+import { type ErrorCode, isAfsError } from '../../../../common/errors.js';
 import type { Client } from '../../client.js';
 import { failedAsDirectory, toStorePath } from '../store-access.js';
 import { noteFailure } from './sed.js';

@@ -1,5 +1,5 @@
 import { type Command, type CommandContext, defineCommand } from 'just-bash';
-import { relativeTo } from '../../../../functions/core/paths.js';
+import { relativeTo } from '../../../../common/paths.js';
 import type { Client } from '../../client.js';
 import { toStorePath } from '../store-access.js';
 

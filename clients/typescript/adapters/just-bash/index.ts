@@ -12,9 +12,9 @@ import {
   type MkdirOptions,
   type RmOptions,
 } from 'just-bash';
-import type { FileEntry } from '../../../../functions/contract/files.js';
-import { isAfsError } from '../../../../functions/core/errors.js';
-import { baseName, parentOf } from '../../../../functions/core/paths.js';
+import type { FileEntry } from '../../../../common/contract/files.js';
+import { isAfsError } from '../../../../common/errors.js';
+import { baseName, parentOf } from '../../../../common/paths.js';
 import type { Client } from '../../client.js';
 import { GuardedFiles } from '../guarded-files.js';
 import { type AdapterOptions, clientFor, deleteAll, entryAt, listEntries, toStorePath } from '../store-access.js';

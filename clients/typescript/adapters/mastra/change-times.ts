@@ -1,4 +1,4 @@
-import type { FileEntry } from '../../../../functions/contract/files.js';
+import type { FileEntry } from '../../../../common/contract/files.js';
 
 /**
  * Mastra tells that a file has changed by its time, which HTTP and S3 give only to the second. So a change that leaves

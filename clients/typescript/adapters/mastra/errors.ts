@@ -6,7 +6,7 @@ import {
   PermissionError,
   StaleFileError,
 } from '@mastra/core/workspace';
-import { isAfsError } from '../../../../functions/core/errors.js';
+import { isAfsError } from '../../../../common/errors.js';
 import type { Client } from '../../client.js';
 import { failedAsDirectory, toStorePath } from '../store-access.js';
 

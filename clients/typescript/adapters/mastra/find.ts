@@ -1,8 +1,8 @@
 import type { FilesystemGrepOptions, FilesystemGrepResult, WalkEntry, WalkOptions } from '@mastra/core/workspace';
-import type { FileEntry } from '../../../../functions/contract/files.js';
-import { AfsError } from '../../../../functions/core/errors.js';
-import { LIMITS } from '../../../../functions/core/limits.js';
-import { ancestorsOf, baseName, relativeTo } from '../../../../functions/core/paths.js';
+import type { FileEntry } from '../../../../common/contract/files.js';
+import { AfsError } from '../../../../common/errors.js';
+import { LIMITS } from '../../../../common/limits.js';
+import { ancestorsOf, baseName, relativeTo } from '../../../../common/paths.js';
 import type { Client } from '../../client.js';
 import { searchLines } from '../search-lines.js';
 import { toStorePath } from '../store-access.js';

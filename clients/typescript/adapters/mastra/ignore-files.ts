@@ -1,4 +1,4 @@
-import { ancestorsOf, prefixOf, relativeTo } from '../../../../functions/core/paths.js';
+import { ancestorsOf, prefixOf, relativeTo } from '../../../../common/paths.js';
 import type { Client } from '../../client.js';
 
 export const IGNORE_FILE = '.gitignore';

@@ -24,9 +24,9 @@ import {
   type WalkOptions,
   type WriteOptions,
 } from '@mastra/core/workspace';
-import { isAfsError } from '../../../../functions/core/errors.js';
-import { randomId } from '../../../../functions/core/ids.js';
-import { baseName } from '../../../../functions/core/paths.js';
+import { isAfsError } from '../../../../common/errors.js';
+import { randomId } from '../../../../common/ids.js';
+import { baseName } from '../../../../common/paths.js';
 import type { Client } from '../../client.js';
 import { GuardedFiles } from '../guarded-files.js';
 import {

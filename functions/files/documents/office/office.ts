@@ -1,4 +1,4 @@
-import { isAfsError } from '../../../core/errors.js';
+import { isAfsError } from '../../../../common/errors.js';
 import { markedLocation } from '../../../search/corpus/locations.js';
 import { Markdown } from '../markdown.js';
 import { damaged, tooLarge, unreadable } from '../refusals.js';

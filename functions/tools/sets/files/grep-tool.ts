@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { SearchSummary } from '../../../contract/agent-file-store.js';
-import { AfsError, ignoring } from '../../../core/errors.js';
-import { LIMITS } from '../../../core/limits.js';
-import { quote } from '../../../core/quote.js';
+import type { SearchSummary } from '../../../../common/contract/agent-file-store.js';
+import { AfsError, ignoring } from '../../../../common/errors.js';
+import { LIMITS } from '../../../../common/limits.js';
+import { quote } from '../../../../common/quote.js';
 import type { Files } from '../../../files/files.js';
 import { describeSearch } from '../../search-text.js';
 import { defineTool, type Tool, type ToolContext } from '../../tool.js';

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { AfsError, ignoring } from '../../../core/errors.js';
-import { formatBytes } from '../../../core/limits.js';
-import { baseName, normalizeDirectory, parentOf, relativeTo } from '../../../core/paths.js';
-import { quote } from '../../../core/quote.js';
+import { AfsError, ignoring } from '../../../../common/errors.js';
+import { emptyGlobNote } from '../../../../common/globs/advice.js';
+import { formatBytes } from '../../../../common/limits.js';
+import { baseName, normalizeDirectory, parentOf, relativeTo } from '../../../../common/paths.js';
+import { quote } from '../../../../common/quote.js';
 import type { Files } from '../../../files/files.js';
-import { emptyGlobNote } from '../../../files/glob-advice.js';
 import type { Entry, ListQuery } from '../../../files/listing.js';
 import { listRows } from '../../listing-text.js';
 import { defineTool, type Tool, type ToolContext } from '../../tool.js';

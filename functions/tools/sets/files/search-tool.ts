@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { type RetrieveAnswer, retrieveRequest } from '../../../contract/retrieve.js';
-import { LIMITS } from '../../../core/limits.js';
+import { type RetrieveAnswer, retrieveRequest } from '../../../../common/contract/retrieve.js';
+import { LIMITS } from '../../../../common/limits.js';
 import type { Files } from '../../../files/files.js';
 import { describeGaps, fitting, TEXT_BYTES } from '../../search-text.js';
 import { defineTool, type Tool } from '../../tool.js';

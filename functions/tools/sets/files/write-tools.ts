@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { counted } from '../../../core/counted.js';
-import { LIMITS } from '../../../core/limits.js';
-import { quote } from '../../../core/quote.js';
+import { counted } from '../../../../common/counted.js';
+import { LIMITS } from '../../../../common/limits.js';
+import { quote } from '../../../../common/quote.js';
 import type { Files } from '../../../files/files.js';
 import { plainTextNote, watchEdit, writtenNote } from '../../edit-effect.js';
 import { checkNewName } from '../../new-names.js';

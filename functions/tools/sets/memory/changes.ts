@@ -1,6 +1,6 @@
-import type { TreeAnswer } from '../../../contract/files.js';
-import { AfsError, ignoring } from '../../../core/errors.js';
-import { checkText } from '../../../core/validate.js';
+import type { TreeAnswer } from '../../../../common/contract/files.js';
+import { AfsError, ignoring } from '../../../../common/errors.js';
+import { checkText } from '../../../../common/validate.js';
 import type { Files } from '../../../files/files.js';
 import { insertLines } from '../../../files/text/replace-lines.js';
 import { checkNewName } from '../../new-names.js';

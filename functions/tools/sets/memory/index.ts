@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { MEMORY_COMMANDS, type MemoryCommand } from '../../../contract/memory-handlers.js';
-import { validate } from '../../../core/validate.js';
+import { MEMORY_COMMANDS, type MemoryCommand } from '../../../../common/contract/memory-handlers.js';
+import { validate } from '../../../../common/validate.js';
 import type { Files } from '../../../files/files.js';
 import { watchEdit, writtenNote } from '../../edit-effect.js';
 import { checkNewName } from '../../new-names.js';

@@ -1,6 +1,6 @@
-import { AfsError } from '../../../core/errors.js';
-import { normalizeDirectory } from '../../../core/paths.js';
-import { quote } from '../../../core/quote.js';
+import { AfsError } from '../../../../common/errors.js';
+import { normalizeDirectory } from '../../../../common/paths.js';
+import { quote } from '../../../../common/quote.js';
 
 /** The tenant's directory that the model knows as `/memories`. */
 export const MEMORY_ROOT = 'memories';

@@ -1,5 +1,5 @@
-import type { CallOptions } from '../../../core/deadline.js';
-import { formatBytes } from '../../../core/limits.js';
+import type { CallOptions } from '../../../../common/deadline.js';
+import { formatBytes } from '../../../../common/limits.js';
 import type { Files } from '../../../files/files.js';
 import { pageAt, pageOfLines } from '../../../files/text/pages.js';
 import { listRows } from '../../listing-text.js';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { PURPOSES } from '../../../contract/workspace-settings.js';
-import { AfsError, isAfsError } from '../../../core/errors.js';
-import { LIMITS } from '../../../core/limits.js';
-import { quote } from '../../../core/quote.js';
+import { PURPOSES } from '../../../../common/contract/workspace-settings.js';
+import { AfsError, isAfsError } from '../../../../common/errors.js';
+import { LIMITS } from '../../../../common/limits.js';
+import { quote } from '../../../../common/quote.js';
 import { plainTextNote, watchEdit, writtenNote } from '../../edit-effect.js';
 import { listRows } from '../../listing-text.js';
 import { imagesIn, withinLimit } from '../../result.js';

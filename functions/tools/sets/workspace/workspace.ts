@@ -1,9 +1,9 @@
-import type { WriteAnswer } from '../../../contract/files.js';
-import { PURPOSES, type Purpose, type WorkspaceSettings } from '../../../contract/workspace-settings.js';
+import type { WriteAnswer } from '../../../../common/contract/files.js';
+import { PURPOSES, type Purpose, type WorkspaceSettings } from '../../../../common/contract/workspace-settings.js';
+import { AfsError, isAfsError } from '../../../../common/errors.js';
+import { baseName, normalizeDirectory, normalizePath, parentOf, prefixOf } from '../../../../common/paths.js';
+import { quote } from '../../../../common/quote.js';
 import { type Clock, systemClock } from '../../../core/clock.js';
-import { AfsError, isAfsError } from '../../../core/errors.js';
-import { baseName, normalizeDirectory, normalizePath, parentOf, prefixOf } from '../../../core/paths.js';
-import { quote } from '../../../core/quote.js';
 import type { Files } from '../../../files/files.js';
 import type { FileView } from '../../../files/views/view.js';
 import type { RewriteOptions } from '../../../files/writes.js';

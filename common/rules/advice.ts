@@ -1,5 +1,5 @@
-import { LIMITS } from './limits.js';
-import { quote } from './quote.js';
+import { LIMITS } from '../limits.js';
+import { quote } from '../quote.js';
 
 /* A message about a key's rules may end with the right globs, in JSON. The command and the console show them in their own form. */
 

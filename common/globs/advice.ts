@@ -1,6 +1,6 @@
-import { isAfsError } from '../core/errors.js';
-import { quote } from '../core/quote.js';
-import { compileFilter } from './globs.js';
+import { isAfsError } from '../errors.js';
+import { quote } from '../quote.js';
+import { compileFilter } from './compile.js';
 
 /** Better globs are tried on the main thread, so only for this long. */
 const TRYING_MS = 250;

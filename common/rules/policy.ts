@@ -1,8 +1,8 @@
 import type { Rules } from '../contract/tenants.js';
-import { AfsError } from '../core/errors.js';
-import { quote } from '../core/quote.js';
-import { compileBan, compileGrant, reachesInto } from './globs/rule-globs.js';
-import type { PathTest } from './globs.js';
+import { AfsError } from '../errors.js';
+import type { PathTest } from '../globs/compile.js';
+import { quote } from '../quote.js';
+import { compileBan, compileGrant, reachesInto } from './rule-globs.js';
 import { withoutSpareSuffix } from './spare-names.js';
 
 export type Access = 'read' | 'write';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../limits.js';
 import { nextCursor, pageQuery, timestamp } from './common.js';
 
 export const versionsQuery = z.strictObject({

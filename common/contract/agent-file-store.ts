@@ -1,7 +1,7 @@
-import type { CallOptions } from '../core/deadline.js';
-import { AfsError } from '../core/errors.js';
-import { baseName, relativeTo } from '../core/paths.js';
-import { quote } from '../core/quote.js';
+import type { CallOptions } from '../deadline.js';
+import { AfsError } from '../errors.js';
+import { baseName, relativeTo } from '../paths.js';
+import { quote } from '../quote.js';
 import type { FileSearchResult, SearchAnswer, SearchOptions, SearchRequest } from './search.js';
 
 export interface WriteFileOptions extends CallOptions {

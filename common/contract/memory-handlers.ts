@@ -1,4 +1,4 @@
-import { AfsError, type ErrorCode } from '../core/errors.js';
+import { AfsError, type ErrorCode } from '../errors.js';
 
 export const MEMORY_COMMANDS = ['view', 'create', 'str_replace', 'insert', 'delete', 'rename'] as const;
 

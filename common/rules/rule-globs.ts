@@ -1,4 +1,4 @@
-import { compile, fixedStartOf, type PathTest, tidy } from '../globs.js';
+import { compile, fixedStartOf, type PathTest, tidy } from '../globs/compile.js';
 
 /* The globs of a key's rules. Where they differ from a search's, it is so that a rule errs toward less access. */
 

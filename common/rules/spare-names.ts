@@ -1,4 +1,4 @@
-import { randomId } from '../core/ids.js';
+import { randomId } from '../ids.js';
 
 /*
  * An undo may keep a spare copy of a file while it runs. The spare's path is the file's own with a suffix on one of its

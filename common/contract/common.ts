@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { CallOptions } from '../core/deadline.js';
-import { ERROR_CODES } from '../core/errors.js';
+import type { CallOptions } from '../deadline.js';
+import { ERROR_CODES } from '../errors.js';
 
 export const timestamp = z.iso.datetime();
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../limits.js';
 
 /** What a search takes besides its pattern and the files to look in. */
 export const searchOptions = z.object({

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { LIMITS } from '../core/limits.js';
+import { LIMITS } from '../limits.js';
 import { searchAnswer, searchRequest } from './search.js';
 
 export const retrieveRequest = z

@@ -1,9 +1,9 @@
 import picomatch from 'picomatch';
-import { AfsError } from '../core/errors.js';
-import { LIMITS } from '../core/limits.js';
-import { quote } from '../core/quote.js';
-import { linearTest } from './globs/linear-match.js';
-import { rangeSource } from './globs/ranges.js';
+import { AfsError } from '../errors.js';
+import { LIMITS } from '../limits.js';
+import { quote } from '../quote.js';
+import { linearTest } from './linear-match.js';
+import { rangeSource } from './ranges.js';
 
 export type PathTest = (path: string) => boolean;
 
