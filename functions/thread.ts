@@ -1,12 +1,12 @@
 // The program that each worker thread runs. `threads/pool.ts` starts it, and sends it one task at a time.
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import type { SchemaCheck } from './agent/schemas/schema-task.js';
-import { mergeLines } from './files/history/take-out.js';
-import { findChanges } from './files/history/unified-diff.js';
-import { convertFile } from './files/views/convert-task.js';
+import type { TaskMessage } from './core/threads/pool.js';
+import { convertFile } from './documents/convert-task.js';
 import { matchLines } from './search/grep/match-lines.js';
 import { buildSegment } from './search/ranked/build-segment.js';
-import type { TaskMessage } from './threads/pool.js';
+import { mergeLines } from './text/merge.js';
+import { findChanges } from './text/unified-diff.js';
 
 /** Loads on first use, so that a thread which only searches does not wait for the validator. */
 const checkSchemas = async (checks: SchemaCheck[]) =>

@@ -1,7 +1,7 @@
 import { copyFile, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
-import { installedWasm, WASM_FILES } from '../functions/files/documents/wasm.js';
+import { installedWasm, WASM_FILES } from '../functions/documents/wasm.js';
 import { BUNDLE_FOLDER } from './bundle-folder.js';
 import { inlineConsole } from './console-plugin.js';
 

@@ -1,5 +1,5 @@
-import { fitBytes } from '../files/text/pages.js';
 import type { ImageSource } from '../files/views/view.js';
+import { fitBytes } from '../text/pages.js';
 import type { Part } from '../tools/result.js';
 
 export interface UserMessage {

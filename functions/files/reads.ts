@@ -1,7 +1,7 @@
 import { LIMITS } from '../../common/limits.js';
 import type { GetOptions, HeadOptions, ObjectHead, StoredObject } from '../storage/object-store.js';
+import { type Decoding, decodeFile } from './decode-file.js';
 import { admit, type Scope } from './scope.js';
-import { type Decoding, decodeFile } from './text/named-encoding.js';
 
 /** Checks that the caller may read a path, and tries each key that it may be stored under. */
 export async function firstFound<T>(

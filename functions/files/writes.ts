@@ -4,12 +4,12 @@ import { LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import { checkText } from '../../common/validate.js';
 import { bytesOf } from '../storage/bodies.js';
+import { adaptLineEnds, type Edited, usualLineEnd } from '../text/lines.js';
+import { outgrownError } from '../text/replace.js';
 import { type Content, type Current, commitDelete, commitWrite } from './commit.js';
+import { type Decoding, decodeFile } from './decode-file.js';
 import { missingFileError } from './near-names.js';
 import { admit, type Scope, type Target } from './scope.js';
-import { adaptLineEnds, type Edited, usualLineEnd } from './text/lines.js';
-import { type Decoding, decodeFile } from './text/named-encoding.js';
-import { outgrownError } from './text/replace.js';
 import type { Conditions, WriteOptions } from './write-options.js';
 
 export interface PutFileOptions extends WriteOptions, Conditions {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { parse, populate } from 'dotenv';
-import { decodeText } from '../files/text/encoding.js';
+import { decodeText } from '../text/encoding.js';
 
 /**
  * Reads `.env` in the working directory. A variable that is set already wins. Node's own parser is not used, because it

@@ -6,7 +6,7 @@ import { normalizeDirectory } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { isTimeZone } from '../core/clock.js';
 import { logWithinRequest } from '../core/log.js';
-import { isLegacyEncoding } from '../files/text/encoding.js';
+import { isLegacyEncoding } from '../text/encoding.js';
 import { findGlobFault, findUrlFault } from './webhook-setting.js';
 
 export function withDefaults(settings: TenantSettings) {

@@ -1,8 +1,8 @@
 import type { WriteAnswer } from '../../common/contract/files.js';
 import { counted } from '../../common/counted.js';
 import { type FileKind, isImageKind, kindByName } from '../../common/file-kinds.js';
-import { countLines, endsLine, lineNumbersAt } from '../files/text/lines.js';
 import type { EditReport } from '../files/writes.js';
+import { countLines, endsLine, lineNumbersAt } from '../text/lines.js';
 
 const NAMED_JOINS = 5;
 

@@ -1,8 +1,8 @@
 import type { ToolAnswer, ToolImage } from '../../common/contract/tools.js';
 import { AfsError, type FailedTool } from '../../common/errors.js';
 import { formatBytes, LIMITS } from '../../common/limits.js';
-import { fitBytes } from '../files/text/pages.js';
 import type { FileView, ImageSource } from '../files/views/view.js';
+import { fitBytes } from '../text/pages.js';
 
 /** An image for the model. With its `source`, a later turn can read it again, so a session need not store it. */
 export type SourcedImage = ToolImage & { source?: ImageSource };

@@ -3,7 +3,7 @@ import { createServer } from 'node:http';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { isAfsError } from '../../common/errors.js';
-import { documentText, imageForModel, pdfPage } from '../../functions/files/documents/convert.js';
+import { documentText, imageForModel, pdfPage } from '../../functions/documents/convert.js';
 import { linesIn } from './convert.js';
 import { makeImage } from './make-image.js';
 import {

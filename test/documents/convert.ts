@@ -1,4 +1,4 @@
-import { documentText } from '../../functions/files/documents/convert.js';
+import { documentText } from '../../functions/documents/convert.js';
 
 /** A document's lines, without the empty ones. It has no name, so its bytes alone decide its kind. */
 export const linesIn = async (bytes: Uint8Array): Promise<string[]> =>

@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { imageForModel } from '../../functions/files/documents/convert.js';
-import { DOCUMENT_LIMITS } from '../../functions/files/documents/limits.js';
+import { imageForModel } from '../../functions/documents/convert.js';
+import { DOCUMENT_LIMITS } from '../../functions/documents/limits.js';
 import { BLUE, inspectImage, makeImage, RED, withOrientation } from './make-image.js';
 
 describe.each(['png', 'jpeg', 'gif', 'webp'] as const)('a %s image', (kind) => {

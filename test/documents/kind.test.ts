@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { kindOf } from '../../functions/files/documents/kind.js';
+import { kindOf } from '../../functions/documents/kind.js';
 import { makeImage } from './make-image.js';
 import { makeCompoundFile, makeDocx, makePptx, makeXlsx, zipOf } from './make-office.js';
 import { makePdf } from './make-pdf.js';

@@ -1,6 +1,6 @@
 import { ImageMagick, MagickFormat, MagickReadSettings } from '@imagemagick/magick-wasm';
 // Starts ImageMagick.
-import '../../functions/files/documents/image.js';
+import '../../functions/documents/image.js';
 import type { ImageKind } from '../../common/file-kinds.js';
 
 type Rgba = [red: number, green: number, blue: number, alpha: number];

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { documentText } from '../../functions/files/documents/convert.js';
-import { PAGE_NOTES, pagesWithoutText } from '../../functions/files/documents/marks.js';
-import { lineLocator } from '../../functions/search/corpus/locations.js';
+import { documentText } from '../../functions/documents/convert.js';
+import { lineLocator } from '../../functions/documents/locations.js';
+import { PAGE_NOTES, pagesWithoutText } from '../../functions/documents/marks.js';
 import { makeDocx, makePptx, makeXlsx, paragraph, part } from './make-office.js';
 import { makePdf, pdfString, SCANNED_PAGE } from './make-pdf.js';
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { pdfPage } from '../../functions/files/documents/convert.js';
+import { pdfPage } from '../../functions/documents/convert.js';
 import { ARABIC, CHINESE, linesIn } from './convert.js';
 import { inspectImage, RED } from './make-image.js';
 import { makePdf, type PageSpec, type Placed, pdfString, SCANNED_PAGE } from './make-pdf.js';

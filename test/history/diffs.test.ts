@@ -1,7 +1,7 @@
 import { applyPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { describeChange } from '../../functions/files/history/diffs.js';
+import { describeChange } from '../../functions/text/diffs.js';
 import { SEED } from '../support/random.js';
 
 const diffOf = (before: string, after: string) => describeChange('f', Buffer.from(before), Buffer.from(after));

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { mergeLines, takeOutInThread } from '../../functions/files/history/take-out.js';
+import { mergeLines, takeOutInThread } from '../../functions/text/merge.js';
 import { SEED } from '../support/random.js';
 
 it.each([

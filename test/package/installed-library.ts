@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'esbuild';
-import { WASM_FILES } from '../../functions/files/documents/wasm.js';
+import { WASM_FILES } from '../../functions/documents/wasm.js';
 import { PROJECT_ROOT } from '../support/programs.js';
 import { call, type ScriptedModel, say } from '../support/scripted-model.js';
 import { whileServing } from './installed-command.js';

@@ -5,14 +5,14 @@ import { entriesOf } from '../../functions/files/listing.js';
 import type { Scope } from '../../functions/files/scope.js';
 import type { SearchQuery } from '../../functions/files/search.js';
 import { search } from '../../functions/files/search.js';
-import { tryDecode } from '../../functions/files/text/encoding.js';
-import { linesOf } from '../../functions/files/text/lines.js';
 import { TUNING, type Tuning } from '../../functions/search/corpus/corpus.js';
 import { compilePattern } from '../../functions/search/grep/pattern.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { tenantStores } from '../../functions/tenants/layout.js';
+import { tryDecode } from '../../functions/text/encoding.js';
+import { linesOf } from '../../functions/text/lines.js';
 import { intercepted, type StoreCall } from '../support/backends.js';
 
 /** A few files fill a pack, a block and a range. */

@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { expect, it } from 'vitest';
 import { requestLog, silentLogger } from '../../functions/core/log.js';
-import { runInThread } from '../../functions/threads/pool.js';
+import { runInThread } from '../../functions/core/threads/pool.js';
 
 const match = (regex: RegExp, text: string, options = {}) => {
   const span = { start: 0, end: text.length };

@@ -4,10 +4,10 @@ import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { deadlineError } from '../../common/deadline.js';
 import { readConfig } from '../../functions/config.js';
 import { DAY_MS } from '../../functions/core/clock.js';
-import { DOCUMENT_LIMITS, EXTRACTOR_VERSION } from '../../functions/files/documents/limits.js';
+import { refused } from '../../functions/documents/conversion.js';
+import { convertInThread } from '../../functions/documents/converter.js';
+import { DOCUMENT_LIMITS, EXTRACTOR_VERSION } from '../../functions/documents/limits.js';
 import { Files } from '../../functions/files/files.js';
-import { refused } from '../../functions/files/views/conversion.js';
-import { convertInThread } from '../../functions/files/views/converter.js';
 import { FileSystemAgentFileStore, InMemoryAgentFileStore } from '../../functions/index.js';
 import { sweep } from '../../functions/local/sweep.js';
 import { digest } from '../../functions/storage/digest.js';
@@ -21,7 +21,7 @@ import { backends, filesIn, intercepted, scratchFolder } from '../support/backen
 import { openService } from '../support/service.js';
 import { asciiPdf } from './samples.js';
 
-vi.mock('../../functions/files/views/converter.js', { spy: true });
+vi.mock('../../functions/documents/converter.js', { spy: true });
 const convert = vi.mocked(convertInThread);
 beforeEach(() => void convert.mockReset());
 afterEach(() => void vi.useRealTimers());

@@ -1,8 +1,8 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
-import { DOCUMENT_LIMITS } from '../../functions/files/documents/limits.js';
-import { convertInThread } from '../../functions/files/views/converter.js';
+import { convertInThread } from '../../functions/documents/converter.js';
+import { DOCUMENT_LIMITS } from '../../functions/documents/limits.js';
 import { makeDocx } from '../documents/make-office.js';
 import { tsxArgs } from '../support/service.js';
 import { largeSheet } from './samples.js';

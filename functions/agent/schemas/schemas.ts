@@ -3,7 +3,7 @@ import { AfsError } from '../../../common/errors.js';
 import { checkJsonText } from '../../../common/json-size.js';
 import { formatBytes } from '../../../common/limits.js';
 import { escapeInvisible, quote } from '../../../common/quote.js';
-import { ranOutOfMemory, runInThread } from '../../threads/pool.js';
+import { ranOutOfMemory, runInThread } from '../../core/threads/pool.js';
 import { BYTES_PER_TOKEN, clip } from '../messages.js';
 import type { TurnOptions } from '../sessions/records.js';
 import type { checkSchemas, SchemaCheck, SchemaFault } from './schema-task.js';

@@ -3,14 +3,14 @@ import { LRUCache } from 'lru-cache';
 import type { CallOptions } from '../../../common/deadline.js';
 import { isAfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
+import { kindOf } from '../../documents/kind.js';
 import { bytesOf, isStreamed, type OpenObject, openObject, PIECE_BYTES } from '../../storage/bodies.js';
 import type { ObjectHead } from '../../storage/object-store.js';
-import { kindOf } from '../documents/kind.js';
+import { tryDecode } from '../../text/encoding.js';
+import { takeOutInThread } from '../../text/merge.js';
+import { repeatsLine } from '../../text/repeated-lines.js';
 import { isOnlyWrittenSince } from '../lineage.js';
 import type { Scope } from '../scope.js';
-import { tryDecode } from '../text/encoding.js';
-import { repeatsLine } from './repeated-lines.js';
-import { takeOutInThread } from './take-out.js';
 import { goneError } from './versions.js';
 
 export interface Version {

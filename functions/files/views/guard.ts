@@ -3,9 +3,9 @@ import type { CallOptions } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
 import { type FileKind, isImageKind } from '../../../common/file-kinds.js';
 import { quote } from '../../../common/quote.js';
+import { isContainer, kindOf } from '../../documents/kind.js';
+import { DOCUMENT_LIMITS } from '../../documents/limits.js';
 import type { ObjectStore, StoredObject } from '../../storage/object-store.js';
-import { isContainer, kindOf } from '../documents/kind.js';
-import { DOCUMENT_LIMITS } from '../documents/limits.js';
 
 const NOUNS: Partial<Record<FileKind, string>> = {
   pdf: 'a PDF',

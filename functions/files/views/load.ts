@@ -3,13 +3,13 @@ import { type CallOptions, untilAborted } from '../../../common/deadline.js';
 import { ignoring } from '../../../common/errors.js';
 import { type FileKind, isImageKind, kindByName } from '../../../common/file-kinds.js';
 import { LIMITS } from '../../../common/limits.js';
+import type { Conversion, ViewName } from '../../documents/conversion.js';
+import { kindOf } from '../../documents/kind.js';
+import { DOCUMENT_LIMITS } from '../../documents/limits.js';
+import { checkFileSize } from '../../documents/refusals.js';
 import type { ObjectInfo, StoredObject } from '../../storage/object-store.js';
-import { kindOf } from '../documents/kind.js';
-import { DOCUMENT_LIMITS } from '../documents/limits.js';
-import { checkFileSize } from '../documents/refusals.js';
 import { sourceOf } from '../mounts.js';
 import type { Scope } from '../scope.js';
-import type { Conversion, ViewName } from './conversion.js';
 import { readView, saveView } from './view-cache.js';
 
 /** A file as a reader gets it: converted, or as it is stored if it has no view that the reader wants. */
@@ -67,7 +67,7 @@ async function convertOnce(scope: Scope, object: StoredObject, view: ViewName, {
   const shared = joined && (await untilAborted(joined.catch(ignoring()), signal));
   if (shared) return shared;
   const convert = async () => {
-    const { convertInThread } = await import('./converter.js');
+    const { convertInThread } = await import('../../documents/converter.js');
     const conversion = await convertInThread({ bytes: object.body, name: object.key, view }, { signal });
     // There is no end to the pages that a PDF does not have.
     const isWrongPage = view.startsWith('page-') && conversion.refusal && !conversion.refusal.retryAt;

@@ -3,13 +3,13 @@ import pLimit from 'p-limit';
 import { isAfsError } from '../../../common/errors.js';
 import { type FileKind, isDocumentName, isImageKind } from '../../../common/file-kinds.js';
 import { LIMITS } from '../../../common/limits.js';
+import type { Conversion } from '../../documents/conversion.js';
+import { EXTRACTOR_VERSION } from '../../documents/limits.js';
+import { pagesWithoutText } from '../../documents/marks.js';
 import type { Corpus, DecodedFile } from '../../search/corpus/corpus.js';
 import { checkSize } from '../../storage/object-store.js';
-import { EXTRACTOR_VERSION } from '../documents/limits.js';
-import { pagesWithoutText } from '../documents/marks.js';
+import { explainUnreadable, tryDecode, type Unreadable } from '../../text/encoding.js';
 import type { Scope } from '../scope.js';
-import { explainUnreadable, tryDecode, type Unreadable } from '../text/encoding.js';
-import type { Conversion } from './conversion.js';
 import { loadFile } from './load.js';
 
 /** A search fetches a few documents ahead of the one that is being converted, but only one that is large. */

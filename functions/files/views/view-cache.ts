@@ -2,14 +2,14 @@ import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import type { CallOptions } from '../../../common/deadline.js';
 import { ignoring } from '../../../common/errors.js';
+import type { Conversion, ViewName } from '../../documents/conversion.js';
+import type { ShownImage } from '../../documents/convert.js';
+import { EXTRACTOR_VERSION } from '../../documents/limits.js';
 import { digest } from '../../storage/digest.js';
 import { listAll } from '../../storage/listing.js';
 import type { ObjectInfo, ObjectStore } from '../../storage/object-store.js';
 import { RecordKind } from '../../storage/records.js';
-import type { ShownImage } from '../documents/convert.js';
-import { EXTRACTOR_VERSION } from '../documents/limits.js';
 import type { Scope } from '../scope.js';
-import type { Conversion, ViewName } from './conversion.js';
 
 /*
  * Each view is the object `views/<digest of the file's key>/<view>`, so a file's new view replaces its old one, and a

@@ -3,12 +3,12 @@ import { AfsError } from '../../../common/errors.js';
 import { type FileKind, isImageKind } from '../../../common/file-kinds.js';
 import { LIMITS } from '../../../common/limits.js';
 import { quote } from '../../../common/quote.js';
+import type { ViewName } from '../../documents/conversion.js';
+import type { ShownImage } from '../../documents/convert.js';
 import { checkSize } from '../../storage/object-store.js';
-import type { ShownImage } from '../documents/convert.js';
+import { type Decoding, decodeFile } from '../decode-file.js';
 import { firstFound } from '../reads.js';
 import type { Scope } from '../scope.js';
-import { type Decoding, decodeFile } from '../text/named-encoding.js';
-import type { ViewName } from './conversion.js';
 import { loadFile, wholeView } from './load.js';
 
 export interface ViewOptions extends CallOptions, Decoding {

@@ -3,7 +3,7 @@ import type { CallOptions } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
 import { MAX_SHOWN_IMAGES, type SessionImages } from '../../agent/images.js';
 import type { ImageRef } from '../../agent/messages.js';
-import { convertInThread } from '../../files/views/converter.js';
+import { convertInThread } from '../../documents/converter.js';
 import { digest } from '../../storage/digest.js';
 
 const DATA_URL = /^data:[^,]{0,200};base64,/i;

@@ -1,4 +1,4 @@
-import { type CharacterSet, characterOf, escapeText, NO_WORD_EDGE, setOf, WORD_EDGE } from './characters.js';
+import { type CharacterSet, characterOf, escapeText, NO_WORD_EDGE, setOf, WORD_EDGE } from '../../text/characters.js';
 
 /* Turns what users of JavaScript, grep -E, grep -P, ripgrep and Python write into JavaScript with the `u` flag. */
 

@@ -1,7 +1,7 @@
 import { inflateRawSync } from 'node:zlib';
 import type { FileSearchMatch, SearchAnswer } from '../../../common/contract/search.js';
-import { lineLocator } from '../corpus/locations.js';
-import { escapeText } from './characters.js';
+import { lineLocator } from '../../documents/locations.js';
+import { escapeText } from '../../text/characters.js';
 import { matchText } from './match-text.js';
 import type { Pattern } from './pattern.js';
 

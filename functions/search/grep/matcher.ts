@@ -1,7 +1,7 @@
 import type { SearchAnswer, SearchOptions } from '../../../common/contract/search.js';
 import { AfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
-import { runInThread, warmUpThread } from '../../threads/pool.js';
+import { runInThread, warmUpThread } from '../../core/threads/pool.js';
 import { type Block, type FileText, textSizeOf } from '../corpus/blocks.js';
 import { mayHoldAny } from '../corpus/ngram-filter.js';
 import type { MatchInput, matchLines } from './match-lines.js';

@@ -1,5 +1,5 @@
 import { quote } from '../../../common/quote.js';
-import { characterOf } from './characters.js';
+import { characterOf } from '../../text/characters.js';
 import type { Translation } from './dialects.js';
 
 /** Sentences on the ways in which a pattern may not mean what its writer thinks. */

@@ -2,7 +2,7 @@ import type { SearchRequest } from '../../../common/contract/search.js';
 import { AfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
 import { escapeInvisible } from '../../../common/quote.js';
-import { escapeText, isValid, NO_WORD_AFTER, NO_WORD_BEFORE } from './characters.js';
+import { escapeText, isValid, NO_WORD_AFTER, NO_WORD_BEFORE } from '../../text/characters.js';
 import { translate } from './dialects.js';
 import { requiredLiterals } from './literals.js';
 import { notesOn, notesOnLiteral, type PatternNotes } from './pattern-notes.js';

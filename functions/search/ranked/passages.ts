@@ -1,5 +1,5 @@
 import { crc32 } from 'node:zlib';
-import { markedLocation } from '../corpus/locations.js';
+import { markedLocation } from '../../documents/locations.js';
 
 /** Some whole lines of a file, or a piece of a very long one. `start` and `end` are offsets in the text. */
 export interface Span {

@@ -1,7 +1,7 @@
 import { deadlineError } from '../../../common/deadline.js';
 import { LIMITS } from '../../../common/limits.js';
+import { runInThread } from '../../core/threads/pool.js';
 import { digest } from '../../storage/digest.js';
-import { runInThread } from '../../threads/pool.js';
 import { type FileText, textSizeOf } from '../corpus/blocks.js';
 import type { Corpus, Selection, Tuning } from '../corpus/corpus.js';
 import type { LoadedBatch } from '../corpus/load-batch.js';

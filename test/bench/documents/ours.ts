@@ -2,7 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { isAfsError } from '../../../common/errors.js';
-import { documentText } from '../../../functions/files/documents/convert.js';
+import { documentText } from '../../../functions/documents/convert.js';
 
 export interface Conversion {
   text?: string;

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { BAD_BYTE_MARK } from '../../../files/decode-file.js';
 import type { Files } from '../../../files/files.js';
-import { BAD_BYTE_MARK } from '../../../files/text/named-encoding.js';
-import { type LinePage, pageAt, pageOfLines } from '../../../files/text/pages.js';
 import type { FileView, ViewOptions } from '../../../files/views/view.js';
+import { type LinePage, pageAt, pageOfLines } from '../../../text/pages.js';
 import { imagesIn } from '../../result.js';
 import { defineTool, type Tool } from '../../tool.js';
 

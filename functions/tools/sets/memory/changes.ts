@@ -2,7 +2,7 @@ import type { TreeAnswer } from '../../../../common/contract/files.js';
 import { AfsError, ignoring } from '../../../../common/errors.js';
 import { checkText } from '../../../../common/validate.js';
 import type { Files } from '../../../files/files.js';
-import { insertLines } from '../../../files/text/replace-lines.js';
+import { insertLines } from '../../../text/replace-lines.js';
 import { checkNewName } from '../../new-names.js';
 import type { ToolContext } from '../../tool.js';
 import { shown } from './memory-paths.js';

@@ -1,7 +1,7 @@
 import type { CallOptions } from '../../../../common/deadline.js';
 import { formatBytes } from '../../../../common/limits.js';
 import type { Files } from '../../../files/files.js';
-import { pageAt, pageOfLines } from '../../../files/text/pages.js';
+import { pageAt, pageOfLines } from '../../../text/pages.js';
 import { listRows } from '../../listing-text.js';
 import { imagesIn } from '../../result.js';
 import type { ToolOutput } from '../../tool.js';

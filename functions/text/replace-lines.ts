@@ -1,6 +1,6 @@
-import { AfsError } from '../../../common/errors.js';
-import { quote } from '../../../common/quote.js';
-import { checkText } from '../../../common/validate.js';
+import { AfsError } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
+import { checkText } from '../../common/validate.js';
 import { adaptLineEnds, countLines, type Edited, endsLine, linesNumbered, usualLineEnd } from './lines.js';
 import { LEAVE_NUMBERS_OUT, withoutLineNumbers } from './pasted-numbers.js';
 

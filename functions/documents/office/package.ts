@@ -4,7 +4,7 @@ import { unescape as unescapePercents } from 'node:querystring';
 import { finished } from 'node:stream/promises';
 import { crc32 } from 'node:zlib';
 import { type Entry, fromBufferPromise, type ZipFile } from 'yauzl';
-import { formatBytes } from '../../../../common/limits.js';
+import { formatBytes } from '../../../common/limits.js';
 import { DOCUMENT_LIMITS } from '../limits.js';
 import { passwordProtected, tooLarge } from '../refusals.js';
 import { attribute, type Handlers, type XmlElement, xmlReader } from './xml.js';

@@ -1,4 +1,4 @@
-import { runInThread } from '../../threads/pool.js';
+import { runInThread } from '../core/threads/pool.js';
 import { hunksOf, isSmall, lineStart, MAX_CHANGED_LINES, pastLines, sharedEnd, sharedStart } from './changed-lines.js';
 
 /** Whole lines of the old text, from offset `start` up to `end`, and the lines that take their place. */

@@ -1,6 +1,5 @@
-import type { CallOptions } from '../../../common/deadline.js';
-import { runInThread } from '../../threads/pool.js';
-import { countLines, linesOf, usualLineEnd } from '../text/lines.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { runInThread } from '../core/threads/pool.js';
 import {
   type Hunk,
   hunksOf,
@@ -12,6 +11,7 @@ import {
   sharedLines,
   sharedStart,
 } from './changed-lines.js';
+import { countLines, linesOf, usualLineEnd } from './lines.js';
 
 type Texts = [before: string, after: string, current: string];
 

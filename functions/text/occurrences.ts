@@ -1,4 +1,4 @@
-import { NO_WORD_AFTER, NO_WORD_BEFORE } from '../../search/grep/characters.js';
+import { NO_WORD_AFTER, NO_WORD_BEFORE } from './characters.js';
 
 /** V8's own search is linear only for text up to about this long. */
 const NATIVE_LENGTH = 250;

@@ -14,8 +14,8 @@ import {
   Orientation,
   ResourceLimits,
 } from '@imagemagick/magick-wasm';
-import type { ImageKind } from '../../../common/file-kinds.js';
-import { formatBytes } from '../../../common/limits.js';
+import type { ImageKind } from '../../common/file-kinds.js';
+import { formatBytes } from '../../common/limits.js';
 import { DOCUMENT_LIMITS } from './limits.js';
 import { damaged, tooLarge } from './refusals.js';
 import { compileWasm, withinEngineMemory } from './wasm.js';

@@ -1,6 +1,6 @@
-import { counted } from '../../../common/counted.js';
-import { AfsError } from '../../../common/errors.js';
-import { LIMITS } from '../../../common/limits.js';
+import { counted } from '../../common/counted.js';
+import { AfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
 import { countLines, linesOf, safeCut } from './lines.js';
 
 /** Leaves room in a tool's text for the note that says how to go on. */

@@ -1,5 +1,5 @@
-import type { ErrorCode } from '../../../common/errors.js';
-import type { ShownImage } from '../documents/convert.js';
+import type { ErrorCode } from '../../common/errors.js';
+import type { ShownImage } from './convert.js';
 
 /*
  * A view is what a reading tool sees in place of a document's or an image's bytes. It is derived, and never written back.

@@ -1,7 +1,7 @@
 // This runs in a worker thread, where a conversion that takes too long or too much memory can be stopped.
-import { isAfsError } from '../../../common/errors.js';
-import { documentText, imageForModel, pdfPage } from '../documents/convert.js';
+import { isAfsError } from '../../common/errors.js';
 import { type Conversion, type Refusal, refused, type ViewName } from './conversion.js';
+import { documentText, imageForModel, pdfPage } from './convert.js';
 
 export interface ConvertInput {
   bytes: Uint8Array;

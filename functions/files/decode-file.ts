@@ -1,5 +1,5 @@
-import { AfsError } from '../../../common/errors.js';
-import { quote } from '../../../common/quote.js';
+import { AfsError } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
 import {
   decodeLegacy,
   decodeText,
@@ -9,7 +9,7 @@ import {
   type TextFile,
   tryDecode,
   unreadableError,
-} from './encoding.js';
+} from '../text/encoding.js';
 
 /** What stands for bytes that are no text in the encoding. */
 export const BAD_BYTE_MARK = '\ufffd';
@@ -21,7 +21,7 @@ export interface Decoding {
 
 /** A file's own text. It refuses a document even if its bytes would pass for text, as a PDF's may. */
 export async function decodeFile(path: string, bytes: Uint8Array, { encoding }: Decoding, fallbackEncoding?: string) {
-  (await import('../views/guard.js')).refuseDocument(path, bytes);
+  (await import('./views/guard.js')).refuseDocument(path, bytes);
   return encoding ? decodeAs(path, bytes, encoding) : decodeText(path, bytes, fallbackEncoding);
 }
 

@@ -1,4 +1,4 @@
-import { AfsError } from '../../../../common/errors.js';
+import { AfsError } from '../../../common/errors.js';
 import type { Pixels } from '../image.js';
 import { DOCUMENT_LIMITS } from '../limits.js';
 import { Markdown, textCounter } from '../markdown.js';

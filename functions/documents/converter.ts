@@ -1,12 +1,12 @@
 import pLimit from 'p-limit';
-import { type CallOptions, checkDeadline, untilAborted } from '../../../common/deadline.js';
-import { quote } from '../../../common/quote.js';
-import { describeError, logWithinRequest, requestLog } from '../../core/log.js';
-import { KeyQueue } from '../../storage/key-queue.js';
-import { ranOutOfMemory, runInThread } from '../../threads/pool.js';
-import { DOCUMENT_LIMITS } from '../documents/limits.js';
+import { type CallOptions, checkDeadline, untilAborted } from '../../common/deadline.js';
+import { quote } from '../../common/quote.js';
+import { describeError, logWithinRequest, requestLog } from '../core/log.js';
+import { ranOutOfMemory, runInThread } from '../core/threads/pool.js';
+import { KeyQueue } from '../storage/key-queue.js';
 import { type Conversion, refused } from './conversion.js';
 import type { ConvertInput, ConvertOutput, convertFile } from './convert-task.js';
+import { DOCUMENT_LIMITS } from './limits.js';
 
 /** WebAssembly's memory never shrinks, so a thread that holds more than this is ended after its task. */
 const RETIRE_ABOVE_BYTES = 128 * 1024 * 1024;

@@ -1,7 +1,7 @@
-import { AfsError, isAfsError } from '../../../common/errors.js';
-import type { FileKind, UnreadableKind } from '../../../common/file-kinds.js';
-import { formatBytes } from '../../../common/limits.js';
-import { quote } from '../../../common/quote.js';
+import { AfsError, isAfsError } from '../../common/errors.js';
+import type { FileKind, UnreadableKind } from '../../common/file-kinds.js';
+import { formatBytes } from '../../common/limits.js';
+import { quote } from '../../common/quote.js';
 import { DOCUMENT_LIMITS } from './limits.js';
 
 /** Every refusal starts so. The converters do not know the file's name, which `naming` adds. */

@@ -1,5 +1,5 @@
-import { isAfsError } from '../../../../common/errors.js';
-import { markedLocation } from '../../../search/corpus/locations.js';
+import { isAfsError } from '../../../common/errors.js';
+import { markedLocation } from '../locations.js';
 import { Markdown } from '../markdown.js';
 import { damaged, tooLarge, unreadable } from '../refusals.js';
 import { OfficePackage } from './package.js';

@@ -1,7 +1,7 @@
-import { counted } from '../../../common/counted.js';
-import { escapeInvisible } from '../../../common/quote.js';
-import { tryDecode } from '../text/encoding.js';
-import { fitBytes } from '../text/pages.js';
+import { counted } from '../../common/counted.js';
+import { escapeInvisible } from '../../common/quote.js';
+import { tryDecode } from './encoding.js';
+import { fitBytes } from './pages.js';
 
 const DIFF_BYTES = 256 * 1024;
 

@@ -6,7 +6,7 @@ import {
   kindByName,
   type OfficeKind,
   type UnreadableKind,
-} from '../../../common/file-kinds.js';
+} from '../../common/file-kinds.js';
 
 /** The first bytes of each image format, read as Latin-1. */
 const IMAGE_SIGNATURES: [RegExp, ImageKind][] = [

@@ -2,9 +2,9 @@ import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import pLimit, { type LimitFunction } from 'p-limit';
-import { type CallOptions, checkDeadline, untilAborted } from '../../common/deadline.js';
-import { AfsError } from '../../common/errors.js';
-import { requestLog } from '../core/log.js';
+import { type CallOptions, checkDeadline, untilAborted } from '../../../common/deadline.js';
+import { AfsError } from '../../../common/errors.js';
+import { requestLog } from '../log.js';
 
 /* Work that could hold the main thread for long runs here. `functions/thread.ts` lists the tasks. */
 

@@ -1,5 +1,5 @@
 // The lines that the converters add to a document's own. `locations.ts` in the search corpus reads the marks back.
-import { markedLocation } from '../../search/corpus/locations.js';
+import { markedLocation } from './locations.js';
 
 /** One of these follows the mark of a PDF's page that may show words which its text lacks. */
 export const PAGE_NOTES = {

@@ -1,7 +1,7 @@
 // The converters' entry points. They keep a processor busy, so call them in a worker thread. Each format's code and
 // libraries load on first use.
 
-import { isImageKind } from '../../../common/file-kinds.js';
+import { isImageKind } from '../../common/file-kinds.js';
 import type { ShownImage } from './image.js';
 import { kindOf } from './kind.js';
 import { checkFileSize, naming, refusalOf, wrongKind } from './refusals.js';

@@ -1,6 +1,6 @@
-import { AfsError } from '../../../common/errors.js';
-import { formatBytes, LIMITS } from '../../../common/limits.js';
-import { checkText } from '../../../common/validate.js';
+import { AfsError } from '../../common/errors.js';
+import { formatBytes, LIMITS } from '../../common/limits.js';
+import { checkText } from '../../common/validate.js';
 import { adaptLineEnds, type Edited, endsLine, lineEndsIn, lineNumbersAt, usualLineEnd, withLf } from './lines.js';
 import { nearestMatch } from './nearest-match.js';
 import { occurrencesOf, wholeWordsOf } from './occurrences.js';

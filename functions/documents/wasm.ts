@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
-import { formatBytes } from '../../../common/limits.js';
+import { formatBytes } from '../../common/limits.js';
 import { DOCUMENT_LIMITS } from './limits.js';
 import { tooLarge } from './refusals.js';
 

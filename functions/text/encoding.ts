@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { AfsError } from '../../../common/errors.js';
-import { quote } from '../../../common/quote.js';
+import { AfsError } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
 
 export interface TextFile {
   /** Without the BOM, and with line ends as they are. */
