@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
-import type { Files } from '../files/files.js';
+import type { Files } from '../file-api/files.js';
 import { digest } from '../storage/digest.js';
 import { fitBytes } from '../text/pages.js';
 import { imagesIn } from '../tools/result.js';

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { CallOptions } from '../../common/deadline.js';
 import { isAfsError } from '../../common/errors.js';
-import type { Files } from '../files/files.js';
+import type { Files } from '../file-api/files.js';
 import { digest } from '../storage/digest.js';
 import { imagesIn, type Part, type SourcedImage } from '../tools/result.js';
 import type { ImageRef, Message, ModelMessage } from './messages.js';

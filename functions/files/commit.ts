@@ -7,7 +7,7 @@ import { bytesOf, type OpenObject } from '../storage/bodies.js';
 import { swap, swapOut } from '../storage/compare-and-swap.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import { describeChange } from '../text/diffs.js';
-import { Journal, type MoveSource, type WriteJournal } from './history/journal.js';
+import { Journal, type MoveSource, type WriteJournal } from './change-sets/journal.js';
 import { type CopiedContent, inheritLineage } from './lineage.js';
 import { checkRoom } from './name-clashes.js';
 import { keyFor, type Scope, type Target } from './scope.js';

@@ -7,8 +7,8 @@ import { listFor } from '../../common/globs/fixed-start.js';
 import { LIMITS } from '../../common/limits.js';
 import { isNameable } from '../../common/paths.js';
 import { takeTurns } from '../core/take-turns.js';
+import { mountsNamedBy, requireOpen } from '../layers/mounts.js';
 import { compareKeys, keyOf, type Listed, listAll } from '../storage/listing.js';
-import { mountsNamedBy, requireOpen } from './mounts.js';
 import { prefixesFor, type Scope } from './scope.js';
 
 export interface Entry extends Omit<FileEntry, 'modifiedAt'> {
@@ -71,7 +71,7 @@ function sinceTest(modifiedSince: string | undefined): (entry: Entry) => boolean
 /** The deleted files that the caller may read. Without `recursive`, a directory stands for those within it. */
 async function* deletedEntries(scope: Scope, query: ListQuery): AsyncGenerator<Entry> {
   const { signal } = query;
-  await (await import('./history/versions.js')).requireVersioning(scope, { signal });
+  await (await import('../history/versions.js')).requireVersioning(scope, { signal });
   const matches = compileFilter(query.glob);
   const giveWay = takeTurns(signal);
   const start = query.cursor ? decodeCursor(query.cursor) : undefined;

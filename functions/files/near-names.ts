@@ -4,9 +4,9 @@ import { AfsError, ignoring } from '../../common/errors.js';
 import { baseName, parentOf, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { takeTurns } from '../core/take-turns.js';
+import { mountAt } from '../layers/mounts.js';
 import { keyOf } from '../storage/listing.js';
 import { isVisible } from './listing.js';
-import { mountAt } from './mounts.js';
 import type { Scope } from './scope.js';
 
 const SUGGESTIONS = 3;

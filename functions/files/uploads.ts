@@ -5,7 +5,7 @@ import { formatBytes, LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import type { PlannedPut } from '../storage/presigner.js';
 import { extendTrail, WRITE_ID_LENGTH } from '../storage/write-trail.js';
-import { Journal } from './history/journal.js';
+import { Journal } from './change-sets/journal.js';
 import { inheritLineage } from './lineage.js';
 import { checkRoom } from './name-clashes.js';
 import { keyFor, type Scope } from './scope.js';

@@ -3,7 +3,7 @@ import { AfsError, ignoring } from '../../common/errors.js';
 import { formatBytes } from '../../common/limits.js';
 import { baseName } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
-import type { Files } from '../files/files.js';
+import type { Files } from '../file-api/files.js';
 import type { Conditions } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
 import { PIECE_BYTES, piecesOf } from '../storage/bodies.js';

@@ -19,7 +19,7 @@ import type { ReadyTurn, TurnEvent, TurnHost } from '../agent/turns/run.js';
 import { newSessionId, startTurn } from '../agent/turns/start.js';
 import { isTimeZone, systemClock } from '../core/clock.js';
 import { consoleLogger, type Logger } from '../core/log.js';
-import { newTurnId } from '../files/history/change-records.js';
+import { newTurnId } from '../files/change-sets/records.js';
 import { MemoryObjectStore } from '../storage/memory-store.js';
 
 const settingsSchema = chatRequest.pick({

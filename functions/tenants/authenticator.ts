@@ -5,7 +5,7 @@ import { prefixOf } from '../../common/paths.js';
 import { Policy } from '../../common/rules/policy.js';
 import type { Clock } from '../core/clock.js';
 import { noteInRequestLog } from '../core/log.js';
-import { mountAt } from '../files/mounts.js';
+import { mountAt } from '../layers/mounts.js';
 import { digest } from '../storage/digest.js';
 import { suspendedError } from './access-check.js';
 import type { Principal } from './caller.js';

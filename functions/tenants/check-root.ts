@@ -3,9 +3,9 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, ignoring } from '../../common/errors.js';
 import { ancestorsOf, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
-import type { Files } from '../files/files.js';
-import { mountAt } from '../files/mounts.js';
-import { findGlobRootError, isOddRoot, normalizeRoot } from '../files/roots.js';
+import type { Files } from '../file-api/files.js';
+import { mountAt } from '../layers/mounts.js';
+import { findGlobRootError, isOddRoot, normalizeRoot } from '../layers/roots.js';
 
 /** The root of a new key or token, in canonical form. `outer` is that of the key which asks for a token. */
 export function checkRoot(

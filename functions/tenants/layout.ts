@@ -1,5 +1,5 @@
 import { prefixOf } from '../../common/paths.js';
-import { folderOf } from '../files/roots.js';
+import { folderOf } from '../layers/roots.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
 import type { Presigner } from '../storage/presigner.js';

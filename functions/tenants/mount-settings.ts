@@ -3,7 +3,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
 import { ancestorsOf, isWithin, normalizeDirectory, prefixOf, spellingsOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
-import { normalizeRoot } from '../files/roots.js';
+import { normalizeRoot } from '../layers/roots.js';
 import type { ObjectStore } from '../storage/object-store.js';
 
 /** IAM gives these a meaning in a resource's name, so they would widen the policy of a mount's session. */

@@ -1,5 +1,5 @@
-import { storesUnder } from '../files/roots.js';
 import type { Mount } from '../files/scope.js';
+import { storesUnder } from '../layers/roots.js';
 import { type Storage, tenantStores } from './layout.js';
 import { withoutStrays } from './stray-uploads.js';
 import type { Tenant, Tenants } from './tenants.js';

@@ -1,6 +1,6 @@
 import type { WorkspaceSettings } from '../../common/contract/workspace-settings.js';
 import { normalizeDirectory, prefixOf } from '../../common/paths.js';
-import type { Files } from '../files/files.js';
+import type { Files } from '../file-api/files.js';
 
 /* A conversation file quotes a user's sessions, which are private even where files are shared. */
 

@@ -3,7 +3,7 @@ import { tidy } from '../../common/globs/compile.js';
 import { quote } from '../../common/quote.js';
 import { type RightsText, RULE_NAMES } from '../../common/rules/policy.js';
 import { compileBan, compileGrant } from '../../common/rules/rule-globs.js';
-import { mountAt } from '../files/mounts.js';
+import { mountAt } from '../layers/mounts.js';
 import type { Tenant } from './tenants.js';
 
 /* What a caller is told of its own rights. Nothing here decides an access: the caller's `Policy` does. */

@@ -3,7 +3,7 @@ import { counted } from '../../common/counted.js';
 import { AfsError, isAfsError } from '../../common/errors.js';
 import { prefixOf } from '../../common/paths.js';
 import type { Clock } from '../core/clock.js';
-import { mountAt } from '../files/mounts.js';
+import { mountAt } from '../layers/mounts.js';
 import { digest } from '../storage/digest.js';
 import { checkMode, type Written } from '../storage/object-store.js';
 import type { PlannedGet, PlannedPut } from '../storage/presigner.js';

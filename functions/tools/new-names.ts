@@ -2,7 +2,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, ignoring } from '../../common/errors.js';
 import { ancestorsOf, baseName, normalizePath } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
-import type { Files } from '../files/files.js';
+import type { Files } from '../file-api/files.js';
 
 /**
  * Refuses a path that would make a file or directory whose name starts or ends with white space. From a model that is

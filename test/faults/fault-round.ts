@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { ignoring } from '../../common/errors.js';
-import type { Files } from '../../functions/files/files.js';
+import type { Files } from '../../functions/file-api/files.js';
 import { allVersions } from '../../functions/storage/listing.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { withPrefix } from '../../functions/storage/prefixed-store.js';

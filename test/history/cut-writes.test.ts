@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
-import { Files } from '../../functions/files/files.js';
-import { underRoot } from '../../functions/files/roots.js';
+import { Files } from '../../functions/file-api/files.js';
+import { underRoot } from '../../functions/layers/roots.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { tenantStores } from '../../functions/tenants/layout.js';
 import { dyingAtFile, elsewhere } from '../jobs/job-setup.js';

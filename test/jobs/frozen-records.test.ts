@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { summaries } from '../../functions/files/history/landed-writes.js';
-import { drafts } from '../../functions/files/history/undo-check.js';
-import { jobPlans } from '../../functions/files/jobs/job-store.js';
 import { lockRecords } from '../../functions/files/locks/lock-entry.js';
+import { summaries } from '../../functions/history/landed-writes.js';
+import { drafts } from '../../functions/history/undo-check.js';
+import { jobPlans } from '../../functions/jobs/job-store.js';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { storedOperation } from '../../functions/storage/records.js';
 import { tenantStores } from '../../functions/tenants/layout.js';

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { describe, expect, it } from 'vitest';
-import type { Files } from '../../functions/files/files.js';
-import { undoIdOf } from '../../functions/files/history/change-records.js';
+import type { Files } from '../../functions/file-api/files.js';
+import { undoIdOf } from '../../functions/files/change-sets/records.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { filesIn, intercepted } from '../support/backends.js';
 import { treeOf } from '../support/operations.js';

@@ -2,7 +2,7 @@ import { appendFileSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { AfsError } from '../../common/errors.js';
-import { risingTime } from '../../functions/files/history/change-records.js';
+import { risingTime } from '../../functions/files/change-sets/records.js';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { storedOperation } from '../../functions/storage/records.js';

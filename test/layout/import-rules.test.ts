@@ -22,7 +22,7 @@ it('keeps the contract out of core, and the service out of the client', () => {
 
 it('lets the console import the policy, and nothing else of its folder', () => {
   expect(check({ 'clients/console/x.ts': "import '../../common/rules/policy.js';" })).toEqual([]);
-  expect(check({ 'clients/console/x.ts': "import '../../functions/files/files.js';" })).toHaveLength(1);
+  expect(check({ 'clients/console/x.ts': "import '../../functions/file-api/files.js';" })).toHaveLength(1);
 });
 
 it('reports a folder without a rule, and an import from outside the source', () => {

@@ -5,7 +5,7 @@ import { json } from 'node:stream/consumers';
 import { afterAll, beforeEach } from 'vitest';
 import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
 import type { Scope } from '../../functions/files/scope.js';
-import { type RetrieveQuery, retrieve } from '../../functions/files/search.js';
+import { type RetrieveQuery, retrieve } from '../../functions/search/search.js';
 import type { Instance } from '../search/fixture.js';
 
 export function recall(instance: Instance, query: string | RetrieveQuery, scope: Partial<Scope> = {}) {

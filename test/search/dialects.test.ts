@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import type { SearchQuery } from '../../functions/files/search.js';
 import { spellingsOf } from '../../functions/search/grep/spellings.js';
+import type { SearchQuery } from '../../functions/search/search.js';
 import { Instance } from './fixture.js';
 
 /** The second search reads the text from a pack, through its filter. */

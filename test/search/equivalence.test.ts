@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
 import type { Scope } from '../../functions/files/scope.js';
-import type { SearchQuery } from '../../functions/files/search.js';
+import type { SearchQuery } from '../../functions/search/search.js';
 import { SEED } from '../support/random.js';
 import { Instance, plainScan } from './fixture.js';
 

@@ -3,10 +3,10 @@ import type { FileSearchResult, SearchAnswer } from '../../common/contract/searc
 import { Policy } from '../../common/rules/policy.js';
 import { entriesOf } from '../../functions/files/listing.js';
 import type { Scope } from '../../functions/files/scope.js';
-import type { SearchQuery } from '../../functions/files/search.js';
-import { search } from '../../functions/files/search.js';
 import { TUNING, type Tuning } from '../../functions/search/corpus/corpus.js';
 import { compilePattern } from '../../functions/search/grep/pattern.js';
+import type { SearchQuery } from '../../functions/search/search.js';
+import { search } from '../../functions/search/search.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';

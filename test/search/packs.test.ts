@@ -4,8 +4,8 @@ import { setImmediate } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { AfsError } from '../../common/errors.js';
 import { Policy } from '../../common/rules/policy.js';
-import { forgetText } from '../../functions/files/search.js';
 import { decodePack } from '../../functions/search/corpus/pack.js';
+import { forgetText } from '../../functions/search/search.js';
 import { Instance, namesIn, numbered, PACKS, TINY } from './fixture.js';
 
 async function packed(files = { ...numbered(40, 'a'), ...numbered(40, 'b') }): Promise<Instance> {

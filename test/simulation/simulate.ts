@@ -10,7 +10,7 @@ export type Patch = [file: string, text: string, replacement: string];
 const ROOT = join(import.meta.dirname, '..', '..');
 
 /** With small batches, a job of a few files stops and goes on as a large one does. */
-const SMALL_BATCHES: Patch = ['functions/files/jobs/pacing.ts', 'BATCH_FILES = 250', 'BATCH_FILES = 3'];
+const SMALL_BATCHES: Patch = ['functions/jobs/pacing.ts', 'BATCH_FILES = 250', 'BATCH_FILES = 3'];
 
 export const ROUND_OPERATIONS = 100;
 

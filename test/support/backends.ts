@@ -2,7 +2,7 @@ import { mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Policy } from '../../common/rules/policy.js';
-import { Files } from '../../functions/files/files.js';
+import { Files } from '../../functions/file-api/files.js';
 import type { Scope } from '../../functions/files/scope.js';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import type { Files } from '../../functions/files/files.js';
+import type { Files } from '../../functions/file-api/files.js';
 import type { WriteOptions } from '../../functions/files/write-options.js';
 
 /** Each file's bytes, one character a byte. */

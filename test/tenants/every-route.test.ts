@@ -1,8 +1,8 @@
 import { afterAll, describe, expect, it } from 'vitest';
 import { z } from 'zod';
-import { folderOf } from '../../functions/files/roots.js';
 import type { Route } from '../../functions/http/route.js';
 import { allRoutes } from '../../functions/http/route-table.js';
+import { folderOf } from '../../functions/layers/roots.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { Answer, Api } from '../support/api.js';
 import { intercepted, type StoreCall } from '../support/backends.js';

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { bucketStorage } from '../../functions/aws/bucket-storage.js';
 import { storedSecret } from '../../functions/aws/stored-secret.js';
 import { sessionPolicy } from '../../functions/aws/tenant-sessions.js';
-import { folderOf } from '../../functions/files/roots.js';
+import { folderOf } from '../../functions/layers/roots.js';
 import { createS3Client, statusOf } from '../../functions/storage/s3/s3-calls.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import type { Storage } from '../../functions/tenants/layout.js';

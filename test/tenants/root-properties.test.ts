@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
-import { withMounts } from '../../functions/files/mounts.js';
-import { folderOf } from '../../functions/files/roots.js';
+import { withMounts } from '../../functions/layers/mounts.js';
+import { folderOf } from '../../functions/layers/roots.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ListOptions, ObjectStore } from '../../functions/storage/object-store.js';

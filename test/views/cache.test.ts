@@ -7,7 +7,7 @@ import { DAY_MS } from '../../functions/core/clock.js';
 import { refused } from '../../functions/documents/conversion.js';
 import { convertInThread } from '../../functions/documents/converter.js';
 import { DOCUMENT_LIMITS, EXTRACTOR_VERSION } from '../../functions/documents/limits.js';
-import { Files } from '../../functions/files/files.js';
+import { Files } from '../../functions/file-api/files.js';
 import { FileSystemAgentFileStore, InMemoryAgentFileStore } from '../../functions/index.js';
 import { sweep } from '../../functions/local/sweep.js';
 import { digest } from '../../functions/storage/digest.js';

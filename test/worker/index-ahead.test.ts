@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { folderOf } from '../../functions/files/roots.js';
+import { folderOf } from '../../functions/layers/roots.js';
 import { decodePack } from '../../functions/search/corpus/pack.js';
 import { embeddingServer } from '../recall/fixture.js';
 import { everyKey, found, tokenOf } from '../tenants/users.js';

@@ -2,7 +2,7 @@ import type { Passage } from '../../../common/contract/retrieve.js';
 import type { CallOptions } from '../../../common/deadline.js';
 import { isAfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
-import type { Files } from '../../files/files.js';
+import type { Files } from '../../file-api/files.js';
 import type { Recalled } from '../turns/run.js';
 
 /** The reply waits for the search, which keeps what it has read for the next one. */

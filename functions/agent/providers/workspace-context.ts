@@ -3,7 +3,7 @@ import type { WorkspaceSettings } from '../../../common/contract/workspace-setti
 import type { CallOptions } from '../../../common/deadline.js';
 import { isAfsError } from '../../../common/errors.js';
 import { parentOf, prefixOf } from '../../../common/paths.js';
-import type { Files } from '../../files/files.js';
+import type { Files } from '../../file-api/files.js';
 import type { Workspace } from '../../tools/sets/workspace/workspace.js';
 import type { Context } from '../context-provider.js';
 import { clip } from '../messages.js';

@@ -1,6 +1,6 @@
 import type { CallOptions } from '../../../common/deadline.js';
 import { quote } from '../../../common/quote.js';
-import type { UndoResult } from '../../files/history/undo.js';
+import type { UndoResult } from '../../history/undo.js';
 import type { Session } from './records.js';
 import type { SessionStore } from './session-store.js';
 import { findTurn } from './transcript.js';

@@ -7,8 +7,8 @@ import type { Conversion, ViewName } from '../../documents/conversion.js';
 import { kindOf } from '../../documents/kind.js';
 import { DOCUMENT_LIMITS } from '../../documents/limits.js';
 import { checkFileSize } from '../../documents/refusals.js';
+import { sourceOf } from '../../layers/mounts.js';
 import type { ObjectInfo, StoredObject } from '../../storage/object-store.js';
-import { sourceOf } from '../mounts.js';
 import type { Scope } from '../scope.js';
 import { readView, saveView } from './view-cache.js';
 

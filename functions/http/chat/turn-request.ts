@@ -5,7 +5,7 @@ import { BYTES_PER_TOKEN, estimateTokens } from '../../agent/messages.js';
 import type { TurnOptions } from '../../agent/sessions/records.js';
 import type { ReadyTurn } from '../../agent/turns/run.js';
 import { newSessionId, startTurn } from '../../agent/turns/start.js';
-import { newTurnId } from '../../files/history/change-records.js';
+import { newTurnId } from '../../files/change-sets/records.js';
 import { digest } from '../../storage/digest.js';
 import { RecordKind } from '../../storage/records.js';
 import { idempotencyKeyOf } from '../idempotency.js';

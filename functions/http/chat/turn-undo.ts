@@ -3,7 +3,7 @@ import { Policy } from '../../../common/rules/policy.js';
 import type { SessionStore } from '../../agent/sessions/session-store.js';
 import { tellOfUndo } from '../../agent/sessions/undo-notice.js';
 import type { TurnUndo } from '../../agent/turns/run.js';
-import { undoIdOf } from '../../files/history/change-records.js';
+import { undoIdOf } from '../../files/change-sets/records.js';
 import type { Caller } from '../../tenants/caller.js';
 import type { Services } from '../services.js';
 

@@ -14,7 +14,7 @@ import { AfsError, isAfsError } from '../../../common/errors.js';
 import { normalizePath } from '../../../common/paths.js';
 import { messagesOf } from '../../agent/sessions/turn-messages.js';
 import { tellOfUndo } from '../../agent/sessions/undo-notice.js';
-import type { ChangeSet } from '../../files/history/change-sets.js';
+import type { ChangeSet } from '../../history/change-sets.js';
 import { awaitTurnOfSet, sessionsUnder } from '../chat/running-turn.js';
 import { conditionsOf } from '../file-response.js';
 import { iso, type RouteContext, route, WRITE_HEADERS } from '../route.js';

@@ -3,7 +3,7 @@ import { searchAnswer, searchRequest } from '../../../common/contract/search.js'
 import { route } from '../route.js';
 
 // In a new process, this loads while the caller's key is being read. If it fails, the search itself will say so.
-import('../../files/search.js').catch(() => {});
+import('../../search/search.js').catch(() => {});
 
 export const routes = [
   route({

@@ -5,7 +5,7 @@ import { kindByName } from '../../../common/file-kinds.js';
 import { LIMITS } from '../../../common/limits.js';
 import { normalizePath } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
-import { LayeredAgentFileStore } from '../../files/layered-store.js';
+import { LayeredAgentFileStore } from '../../file-api/agent-file-store.js';
 import type { FileView } from '../../files/views/view.js';
 import { existsError } from '../../files/writes.js';
 import { writtenNote } from '../edit-effect.js';

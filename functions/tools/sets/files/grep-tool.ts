@@ -3,7 +3,7 @@ import type { SearchSummary } from '../../../../common/contract/agent-file-store
 import { AfsError, ignoring } from '../../../../common/errors.js';
 import { LIMITS } from '../../../../common/limits.js';
 import { quote } from '../../../../common/quote.js';
-import type { Files } from '../../../files/files.js';
+import type { Files } from '../../../file-api/files.js';
 import { describeSearch } from '../../search-text.js';
 import { defineTool, type Tool, type ToolContext } from '../../tool.js';
 

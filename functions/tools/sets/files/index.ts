@@ -1,4 +1,4 @@
-import type { Files } from '../../../files/files.js';
+import type { Files } from '../../../file-api/files.js';
 import type { ToolSet } from '../../tool.js';
 import { searchTools } from '../search.js';
 import { lsTool } from './list-tools.js';

@@ -4,7 +4,7 @@ import { emptyGlobNote } from '../../../../common/globs/advice.js';
 import { formatBytes } from '../../../../common/limits.js';
 import { baseName, normalizeDirectory, parentOf, relativeTo } from '../../../../common/paths.js';
 import { quote } from '../../../../common/quote.js';
-import type { Files } from '../../../files/files.js';
+import type { Files } from '../../../file-api/files.js';
 import type { Entry, ListQuery } from '../../../files/listing.js';
 import { listRows } from '../../listing-text.js';
 import { defineTool, type Tool, type ToolContext } from '../../tool.js';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import type { Files } from '../../../file-api/files.js';
 import { BAD_BYTE_MARK } from '../../../files/decode-file.js';
-import type { Files } from '../../../files/files.js';
 import type { FileView, ViewOptions } from '../../../files/views/view.js';
 import { type LinePage, pageAt, pageOfLines } from '../../../text/pages.js';
 import { imagesIn } from '../../result.js';

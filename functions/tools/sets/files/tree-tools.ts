@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { AfsError, isAfsError } from '../../../../common/errors.js';
 import { baseName, normalizeDirectory, normalizePath, prefixOf } from '../../../../common/paths.js';
 import { quote } from '../../../../common/quote.js';
-import type { Files } from '../../../files/files.js';
+import type { Files } from '../../../file-api/files.js';
 import { checkNewName } from '../../new-names.js';
 import { defineTool, type Tool, type ToolContext } from '../../tool.js';
 import { countNote } from '../../tree-text.js';

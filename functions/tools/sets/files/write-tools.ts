@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { counted } from '../../../../common/counted.js';
 import { LIMITS } from '../../../../common/limits.js';
 import { quote } from '../../../../common/quote.js';
-import type { Files } from '../../../files/files.js';
+import type { Files } from '../../../file-api/files.js';
 import { plainTextNote, watchEdit, writtenNote } from '../../edit-effect.js';
 import { checkNewName } from '../../new-names.js';
 import { defineTool, type Tool } from '../../tool.js';

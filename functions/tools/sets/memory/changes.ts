@@ -1,7 +1,7 @@
 import type { TreeAnswer } from '../../../../common/contract/files.js';
 import { AfsError, ignoring } from '../../../../common/errors.js';
 import { checkText } from '../../../../common/validate.js';
-import type { Files } from '../../../files/files.js';
+import type { Files } from '../../../file-api/files.js';
 import { insertLines } from '../../../text/replace-lines.js';
 import { checkNewName } from '../../new-names.js';
 import type { ToolContext } from '../../tool.js';

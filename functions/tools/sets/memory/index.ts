@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { MEMORY_COMMANDS, type MemoryCommand } from '../../../../common/contract/memory-handlers.js';
 import { validate } from '../../../../common/validate.js';
-import type { Files } from '../../../files/files.js';
+import type { Files } from '../../../file-api/files.js';
 import { watchEdit, writtenNote } from '../../edit-effect.js';
 import { checkNewName } from '../../new-names.js';
 import { defineTool, type ToolContext, type ToolOutput, type ToolSet } from '../../tool.js';

@@ -1,6 +1,6 @@
 import type { CallOptions } from '../../../../common/deadline.js';
 import { formatBytes } from '../../../../common/limits.js';
-import type { Files } from '../../../files/files.js';
+import type { Files } from '../../../file-api/files.js';
 import { pageAt, pageOfLines } from '../../../text/pages.js';
 import { listRows } from '../../listing-text.js';
 import { imagesIn } from '../../result.js';

@@ -4,7 +4,7 @@ import { AfsError, isAfsError } from '../../../../common/errors.js';
 import { baseName, normalizeDirectory, normalizePath, parentOf, prefixOf } from '../../../../common/paths.js';
 import { quote } from '../../../../common/quote.js';
 import { type Clock, systemClock } from '../../../core/clock.js';
-import type { Files } from '../../../files/files.js';
+import type { Files } from '../../../file-api/files.js';
 import type { FileView } from '../../../files/views/view.js';
 import type { RewriteOptions } from '../../../files/writes.js';
 import { checkNewName } from '../../new-names.js';

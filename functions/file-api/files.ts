@@ -1,0 +1,185 @@
+import type { TreeAnswer, WriteAnswer } from '../../common/contract/files.js';
+import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
+import type { SearchAnswer } from '../../common/contract/search.js';
+import type { CallOptions } from '../../common/deadline.js';
+import type { AfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
+import { normalizePath } from '../../common/paths.js';
+import type { Policy, Restriction } from '../../common/rules/policy.js';
+import type { Decoding } from '../files/decode-file.js';
+import { createDirectory, deleteDirectory, directoryExists } from '../files/directories.js';
+import { type Entry, type EntryPage, entriesOf, type ListQuery, pageOfEntries } from '../files/listing.js';
+import type { MoveOptions } from '../files/move.js';
+import { missingFileError } from '../files/near-names.js';
+import { readBytes, readText, statFile } from '../files/reads.js';
+import type { Scope } from '../files/scope.js';
+import { planUpload, type UploadOptions } from '../files/uploads.js';
+import type { FileView, ViewOptions } from '../files/views/view.js';
+import type { Conditions, WriteOptions } from '../files/write-options.js';
+import {
+  appendText,
+  deleteFile,
+  type Edit,
+  type EditOptions,
+  editText,
+  type PutFileOptions,
+  type RewriteOptions,
+  writeFile,
+} from '../files/writes.js';
+import type { History } from '../history/history.js';
+import type { TreeResult } from '../jobs/trees.js';
+import { readableMounts } from '../layers/mounts.js';
+import type { RetrieveQuery, SearchQuery } from '../search/search.js';
+import type { GetOptions, HeadOptions, ObjectHead, StoredObject } from '../storage/object-store.js';
+import type { PlannedPut } from '../storage/presigner.js';
+import { checkReplacement, type Replacement, replaceText } from '../text/replace.js';
+import { checkLineEdits, type LineEdit, replaceLines } from '../text/replace-lines.js';
+
+/**
+ * The file layer: one caller's files, under that caller's policy. Routes, tools and chat all go through it.
+ * Each change to one file is atomic and made once; nothing is atomic across files.
+ */
+export class Files {
+  readonly #scope: Scope;
+
+  constructor(scope: Scope) {
+    this.#scope = scope;
+  }
+
+  get policy(): Policy {
+    return this.#scope.policy;
+  }
+
+  /** The paths of the mounts that the caller may read in. */
+  get mounts(): string[] {
+    return readableMounts(this.#scope).map(({ path }) => path);
+  }
+
+  /** The same files under a narrower policy. */
+  restrict(restriction: Restriction, hidesFiles: boolean): Files {
+    return new Files({ ...this.#scope, policy: this.policy.narrow(restriction, hidesFiles) });
+  }
+
+  async stat(path: string, options: HeadOptions = {}): Promise<ObjectHead | null> {
+    return statFile(this.#scope, path, options);
+  }
+
+  async readBytes(path: string, options: GetOptions = {}): Promise<StoredObject | null> {
+    return readBytes(this.#scope, path, options);
+  }
+
+  /** A text file's own text, which can be changed and written back. It refuses a document or an image. */
+  async readText(path: string, options: HeadOptions & Decoding = {}): Promise<string | null> {
+    return readText(this.#scope, path, options);
+  }
+
+  /** What the reading tools see: a text file's text, a document's text, or an image. It loads on first use. */
+  async view(path: string, options: ViewOptions = {}): Promise<FileView | null> {
+    return (await import('../files/views/view.js')).viewFile(this.#scope, path, options);
+  }
+
+  /** The `not_found` error for a path, with near names that the caller may see. */
+  async missing(path: string, options: CallOptions = {}): Promise<AfsError> {
+    return missingFileError(this.#scope, normalizePath(path), options);
+  }
+
+  async write(path: string, content: string | Uint8Array, options: PutFileOptions = {}): Promise<WriteAnswer> {
+    return writeFile(this.#scope, path, content, options);
+  }
+
+  /** Checks a write whose bytes will go straight to storage, and gives the put that makes it. */
+  async planUpload(path: string, size: number, options: UploadOptions): Promise<PlannedPut> {
+    return planUpload(this.#scope, path, size, options);
+  }
+
+  async append(path: string, content: string, options: RewriteOptions = {}): Promise<WriteAnswer> {
+    return appendText(this.#scope, path, content, options);
+  }
+
+  /** `edit` must be pure: it runs again after each conflict. */
+  async edit(path: string, edit: Edit, options: EditOptions = {}): Promise<WriteAnswer> {
+    return editText(this.#scope, path, edit, options);
+  }
+
+  /** `count` is absent when an earlier run of the operation made the write. */
+  async replace(
+    path: string,
+    replacement: Replacement,
+    options: RewriteOptions = {},
+  ): Promise<WriteAnswer & { count?: number }> {
+    checkReplacement(replacement);
+    let count: number | undefined;
+    const edit = (text: string) => {
+      const replaced = replaceText(text, replacement);
+      count = replaced.count;
+      return replaced;
+    };
+    return { ...(await this.edit(path, edit, options)), count };
+  }
+
+  async replaceLines(path: string, edits: LineEdit[], options: RewriteOptions = {}): Promise<WriteAnswer> {
+    checkLineEdits(edits);
+    return this.edit(path, (text) => replaceLines(text, edits), options);
+  }
+
+  /** False if there was no such file. */
+  async delete(path: string, options: WriteOptions & Conditions = {}): Promise<boolean> {
+    return deleteFile(this.#scope, path, options);
+  }
+
+  /** Moves a file, or a directory with all that it holds. */
+  async move(from: string, to: string, options: MoveOptions = {}): Promise<TreeResult> {
+    return (await import('../jobs/trees.js')).transferTree(this.#scope, 'move', from, to, options);
+  }
+
+  /** Copies a file, or a directory with all that it holds. */
+  async copy(from: string, to: string, options: MoveOptions = {}): Promise<TreeResult> {
+    return (await import('../jobs/trees.js')).transferTree(this.#scope, 'copy', from, to, options);
+  }
+
+  /** Deletes a file, or a directory with all that it holds. It throws `not_found` if there is neither. */
+  async deleteAll(path: string, options: WriteOptions = {}): Promise<TreeResult> {
+    return (await import('../jobs/trees.js')).deleteTree(this.#scope, path, options);
+  }
+
+  /** Deletes a directory with all that it holds. It gives nothing if there is no such directory. */
+  async deleteDirectoryTree(path: string, options: WriteOptions = {}): Promise<TreeAnswer | undefined> {
+    const { runDirectoryJob } = await import('../jobs/directory-job.js');
+    return runDirectoryJob(this.#scope, { kind: 'delete', from: path }, options);
+  }
+
+  async list(query: ListQuery = {}): Promise<EntryPage> {
+    return pageOfEntries(this.#scope, query);
+  }
+
+  /** Every entry, fetched as it is needed. */
+  entries(query: ListQuery = {}): AsyncGenerator<Entry> {
+    return entriesOf(this.#scope, query);
+  }
+
+  async createDirectory(path: string, options: CallOptions = {}): Promise<string> {
+    return createDirectory(this.#scope, path, options);
+  }
+
+  async deleteDirectory(path: string, options: CallOptions = {}): Promise<boolean> {
+    return deleteDirectory(this.#scope, path, options);
+  }
+
+  async directoryExists(path: string, options: CallOptions = {}): Promise<boolean> {
+    return directoryExists(this.#scope, path, options);
+  }
+
+  // Search and history load on first use too, which keeps them out of a cold start.
+  async search(query: SearchQuery): Promise<SearchAnswer> {
+    return (await import('../search/search.js')).search(this.#scope, query);
+  }
+
+  /** The passages that best fit a query. After `searchMs`, it ranks the files that it has read by then. */
+  async retrieve(query: RetrieveQuery, searchMs: number = LIMITS.searchMs): Promise<RetrieveAnswer> {
+    return (await import('../search/search.js')).retrieve(this.#scope, query, { searchMs });
+  }
+
+  async history(): Promise<History> {
+    return (await import('../history/history.js')).historyOf(this.#scope);
+  }
+}

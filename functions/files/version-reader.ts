@@ -1,0 +1,140 @@
+import { createHash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import type { CallOptions } from '../../common/deadline.js';
+import { isAfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
+import { kindOf } from '../documents/kind.js';
+import { goneError } from '../history/versions.js';
+import { bytesOf, isStreamed, type OpenObject, openObject, PIECE_BYTES } from '../storage/bodies.js';
+import type { ObjectHead } from '../storage/object-store.js';
+import { tryDecode } from '../text/encoding.js';
+import { takeOutInThread } from '../text/merge.js';
+import { repeatsLine } from '../text/repeated-lines.js';
+import { isOnlyWrittenSince } from './lineage.js';
+import type { Scope } from './scope.js';
+
+export interface Version {
+  key: string;
+  versionId?: string;
+}
+
+/** What a set did to a file, or to a file that it moved. `null` stands for no file. */
+export interface Change {
+  before: Version | null;
+  after: Version;
+}
+
+/** Says how to make some content: take a stored version, and take these changes out of it in order. */
+export interface Recipe extends Version {
+  takeOut?: Change[];
+}
+
+/** Content while an undo is planned. `merged` holds its bytes if changes have been taken out. */
+export interface Content extends Recipe {
+  head?: ObjectHead;
+  merged?: Uint8Array;
+}
+
+/** How many changes are fetched ahead of the one that is being taken out, and the largest version that is. */
+export const READ_AHEAD = 8;
+export const SMALL_BYTES = 512 * 1024;
+
+/** Reads and compares the versions of a file, and merges them. It holds few at a time, and large ones not at all. */
+export class VersionReader {
+  private readonly opened = new LRUCache<string, Promise<OpenObject>>({ max: READ_AHEAD * 3 });
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly options: CallOptions,
+  ) {}
+
+  /** Throws `not_found` if the version is gone. */
+  open({ key, versionId }: Version, wholeBytes = SMALL_BYTES): Promise<OpenObject> {
+    const name = `${versionId} ${key}`;
+    const opening =
+      this.opened.get(name) ??
+      openObject(this.scope.store, key, { versionId, wholeBytes, ...this.options }).then(
+        (object) => object ?? Promise.reject(goneError(key)),
+      );
+    this.opened.set(name, opening);
+    return opening;
+  }
+
+  /** The stored object that some content is, or was merged from. */
+  async headOf(content: Content): Promise<ObjectHead> {
+    return content.head ?? this.open(content);
+  }
+
+  /** What a file holds now. */
+  async current(key: string): Promise<Content | null> {
+    const head = await this.scope.store.head(key, this.options);
+    return head && { key, versionId: head.versionId ?? 'null', head };
+  }
+
+  readAhead(versions: (Version | null)[]): void {
+    for (const version of versions) if (version) this.open(version).catch(() => {});
+  }
+
+  async isSame(a: Content | null, b: Content | null): Promise<boolean> {
+    if (!a || !b || isSameVersion(a, b)) return isSameVersion(a, b);
+    const facts = async (it: Content) =>
+      it.merged ? { size: it.merged.length, etag: undefined } : (it.head ?? this.open(it));
+    const [first, second] = await Promise.all([facts(a), facts(b)]);
+    if (first.size !== second.size) return false;
+    if (first.etag !== undefined && first.etag === second.etag) return true;
+    // Equal bytes may have different ETags, on disk and under KMS.
+    return (await this.hashOf(a)) === (await this.hashOf(b));
+  }
+
+  /** Gives nothing if the change cannot be taken out of the content. */
+  async takeOut(change: Change, content: Content): Promise<Content | undefined> {
+    const textOf = async (it: Content | null) => {
+      const body = it ? (it.merged ?? (await this.open(it)).body) : new Uint8Array();
+      if (body.length > LIMITS.textFileBytes) return 'binary';
+      const bytes = await bytesOf(body);
+      // A PDF's bytes may pass for text, but a merge of its lines would break it.
+      return kindOf(bytes, '') ? 'binary' : tryDecode(bytes, this.scope.fallbackEncoding);
+    };
+    const [old, ours, theirs] = await Promise.all([change.before, change.after, content].map(textOf));
+    if (typeof old !== 'object' || typeof ours !== 'object' || typeof theirs !== 'object') return undefined;
+    const text = await takeOutInThread(old.text, ours.text, theirs.text, this.options);
+    if (text === undefined) return undefined;
+    const mayHaveGoneBack = !isOnlyWrittenSince(await this.headOf(content), await this.headOf(change.after));
+    if (repeatsLine({ before: old.text, after: ours.text, current: theirs.text, merged: text }, mayHaveGoneBack))
+      return undefined;
+    // The set may have changed the encoding or the BOM too. That goes back, unless others have changed it since.
+    const restoresForm =
+      change.before &&
+      Buffer.from(ours.encode('')).equals(theirs.encode('')) &&
+      old.encode('').length !== ours.encode('').length;
+    try {
+      const merged = (restoresForm ? old : theirs).encode(text);
+      return { key: content.key, versionId: content.versionId, takeOut: [...(content.takeOut ?? []), change], merged };
+    } catch (error) {
+      if (isAfsError(error, 'unsupported_encoding')) return undefined;
+      throw error;
+    }
+  }
+
+  /** Makes what a recipe says. It gives nothing if a change can no longer be taken out. */
+  async build({ key, versionId, takeOut = [] }: Recipe): Promise<OpenObject | undefined> {
+    const stored = await this.open({ key, versionId }, PIECE_BYTES);
+    let content: Content | undefined = { key, versionId };
+    for (const [at, change] of takeOut.entries()) {
+      this.readAhead(takeOut.slice(at, at + READ_AHEAD).flatMap(({ before, after }) => [before, after]));
+      content = await this.takeOut(change, content);
+      if (!content) return undefined;
+    }
+    return { ...stored, body: content.merged ?? stored.body };
+  }
+
+  private async hashOf(content: Content): Promise<string> {
+    const body = content.merged ?? (await this.open(content)).body;
+    const hash = createHash('sha256');
+    for await (const chunk of isStreamed(body) ? body.chunks() : [body]) hash.update(chunk);
+    return hash.digest('hex');
+  }
+}
+
+export const isSameVersion = (a: Recipe | null, b: Recipe | null): boolean =>
+  a === b || (a?.key === b?.key && a?.versionId === b?.versionId && !a?.takeOut && !b?.takeOut);

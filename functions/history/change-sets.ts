@@ -1,0 +1,81 @@
+import { pMapIterable } from 'p-map';
+import type { PageQuery } from '../../common/contract/common.js';
+import type { ChangeSet as ChangeSetAnswer, FileChange } from '../../common/contract/history.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError, badCursorError, ignoring } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
+import { remember } from '../core/remember.js';
+import { type ChangeSetHeader, changeKeys, headers, stateOf } from '../files/change-sets/records.js';
+import { isVisible } from '../files/listing.js';
+import type { Scope } from '../files/scope.js';
+import type { ObjectInfo } from '../storage/object-store.js';
+import { firstWrites, landedWrites, type WritesByFile } from './landed-writes.js';
+import { setOf, shown } from './root-sets.js';
+import { summarize } from './summarize.js';
+import { UndoChains } from './undo-chain.js';
+
+export interface ChangeSet extends ChangeSetHeader, Omit<ChangeSetAnswer, keyof ChangeSetHeader> {}
+
+const LISTED_FILES = 50;
+/** A page of the list looks at this many sets, or at `limit` if that is more, however few the caller may see. */
+const SCANNED_SETS = 40;
+
+export const visibleOf = (scope: Scope, files: WritesByFile): WritesByFile =>
+  new Map([...files].filter(([key]) => isVisible(scope, key)));
+
+export const noChangeSetError = (id: string): AfsError =>
+  new AfsError('not_found', `There is no change set ${quote(id)}: it changed no file, or it has expired.`);
+
+/** The files that a set changed, as far as the caller may see them. Empty if the set has no writes. */
+export async function filesChanged(scope: Scope, id: string, options: CallOptions): Promise<FileChange[]> {
+  return summarize(visibleOf(scope, await landedWrites(scope, id, options)));
+}
+
+/** Newest first. A page may be short, or empty, and still have a next. */
+export async function listChangeSets(caller: Scope, { cursor, limit = 20, signal }: PageQuery) {
+  if (cursor !== undefined && !/^[0-9a-z]{9}-[0-9a-f]{24}$/.test(cursor)) {
+    throw badCursorError();
+  }
+  const state = stateOf(caller);
+  const chainsByRoot = new Map<string, UndoChains>();
+  const load = async (entry: ObjectInfo): Promise<ChangeSet | undefined> => {
+    const stored = await headers.read(state, changeKeys.headerOfIndexEntry(entry), { signal });
+    // Two first writes that raced each left an index entry, and the header names the one that counts.
+    if (!stored || changeKeys.indexEntry(stored) !== entry.key) return undefined;
+    const found = setOf(caller, stored);
+    const { scope, header } = found;
+    const { files, truncated } = scope.policy.hidesFiles
+      ? { files: await landedWrites(scope, header.id, { signal }), truncated: false }
+      : await firstWrites(scope, header.id, LISTED_FILES * 2, { signal });
+    const visible = visibleOf(scope, files);
+    if (visible.size === 0) return undefined;
+    const changes = summarize(visible);
+    const cut = truncated || changes.length > LISTED_FILES;
+    const chains = remember(chainsByRoot, found.prefix, () => new UndoChains(scope, { signal }));
+    const [origin, undoState] = await Promise.all([
+      chains.originOf(header),
+      // A large set's undo is large too, and reading it would hold up the page.
+      cut ? {} : chains.undoStateOf({ id: header.id, files: visible }).catch(ignoring('too_large')),
+    ]);
+    const listed = { files: changes.slice(0, LISTED_FILES), truncated: cut || undefined };
+    return shown(found, { ...header, ...origin, ...undoState, ...listed });
+  };
+  const { index: prefix } = changeKeys;
+  const page = await state.list({
+    prefix,
+    after: cursor && prefix + cursor,
+    limit: Math.max(limit + 1, SCANNED_SETS),
+    signal,
+  });
+  const changeSets: ChangeSet[] = [];
+  const loaded = pMapIterable(page.objects, async (entry) => ({ entry, set: await load(entry) }), {
+    concurrency: Math.min(limit + 1, 8),
+  });
+  let last = '';
+  for await (const { entry, set } of loaded) {
+    if (set && changeSets.length === limit) return { changeSets, nextCursor: last };
+    if (set) changeSets.push(set);
+    last = entry.key.slice(prefix.length);
+  }
+  return { changeSets, nextCursor: page.next?.slice(prefix.length) };
+}

@@ -1,0 +1,118 @@
+import type { UndoneFile, UndoRequest } from '../../common/contract/history.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
+import type { Scope } from '../files/scope.js';
+import type { JobState, JobStore } from '../jobs/job-store.js';
+import { BATCH_FILES, inBatches, ownTime } from '../jobs/pacing.js';
+import { digest } from '../storage/digest.js';
+import { compareKeys } from '../storage/listing.js';
+import { RecordKind } from '../storage/records.js';
+import type { WritesByFile } from './landed-writes.js';
+import { UndoChains } from './undo-chain.js';
+import { groupsOf, type PlannedFile, UndoPlanner } from './undo-plan.js';
+import { goneError, requireVersioning } from './versions.js';
+
+/* Checks every file of a set before an undo changes any. For a large set that takes several calls. */
+
+export type UndoJobs = JobStore<UndoneFile[]>;
+
+export interface CheckOptions extends UndoRequest, CallOptions {
+  /** The set's work must be gone for certain, so a file that others have moved or deleted since is a conflict. */
+  isStrict?: boolean;
+}
+
+/** The part of a plan that a call made before its time ran out. `basis` names all that the plan was made from. */
+export const drafts = new RecordKind<{ basis: string; at: number; groups: number; files: PlannedFile[] }>(
+  'undo draft',
+  2,
+  'receipt',
+  // Format 2 adds `keptAt` to a file. An older draft is not used, since its files must be checked again for that.
+  { 1: (record) => ({ ...record, at: 0 }) },
+);
+
+/** An older draft says too little of the files as they are. */
+const DRAFT_MS = 3_600_000;
+
+/**
+ * An undo has three stages: it reads the set's records, checks the files, and changes them. So that `progress` only
+ * rises, each stage counts for a third of the files.
+ */
+export const inStage =
+  (stage: 0 | 1 | 2, files?: number) =>
+  (error: unknown): never => {
+    if (!isAfsError(error) || !error.progress) throw error;
+    const total = files ?? error.progress.total;
+    const done = Math.floor((total * (stage + error.progress.done / error.progress.total)) / 3);
+    throw new AfsError(error.code, error.message, { cause: error.cause, progress: { done, total } });
+  };
+
+/** Gives each file's plan, and in the same order its action under these options. */
+export async function checkFiles(
+  scope: Scope,
+  id: string,
+  all: WritesByFile,
+  jobs: UndoJobs,
+  previous: JobState | null,
+  options: CheckOptions,
+) {
+  await requireVersioning(scope, ownTime());
+  const undone = await new UndoChains(scope, options).undoneWrites(id).catch(inStage(0));
+  const standing: WritesByFile = new Map();
+  const kept: PlannedFile[] = [];
+  for (const key of [...all.keys()].sort(compareKeys)) {
+    const writes = (all.get(key) ?? []).filter((write) => !undone.has(write.writeId));
+    if (writes.length > 0) standing.set(key, writes);
+    else kept.push({ key, over: null, action: 'keep' });
+  }
+  const planner = new UndoPlanner(scope, all, options.isStrict);
+  const checked = await planFiles(planner, standing, jobs, previous, options).catch(inStage(1, all.size));
+  const planned = [...checked, ...kept];
+
+  const { force } = options;
+  const gone = planned.find((file) => file.action === 'gone');
+  if (gone && !force) throw goneError(gone.key);
+  const allowed = new Map(Array.isArray(force) ? force.map(({ path, etag }) => [path.normalize('NFC'), etag]) : []);
+  const isForced = ({ key, over }: PlannedFile) => {
+    const path = key.normalize('NFC');
+    return force === true || (allowed.has(path) && [undefined, over?.etag ?? null].includes(allowed.get(path)));
+  };
+  const doomed = new Set(planned.filter((file) => file.action === 'delete').map((file) => file.key));
+  const files = planned.map((file): UndoneFile => {
+    const clashes = (file.conflict && !isForced(file)) || file.inTheWay?.some((key) => !doomed.has(key));
+    return { path: file.key, action: clashes ? 'conflict' : file.action };
+  });
+  return { planned, files };
+}
+
+/** Looks at every file before any is changed. If its time runs out, it keeps a draft for the next call. */
+async function planFiles(
+  planner: UndoPlanner,
+  files: WritesByFile,
+  { records, folder }: UndoJobs,
+  previous: JobState | null,
+  options: CallOptions,
+): Promise<PlannedFile[]> {
+  const place = `${folder}draft.json`;
+  const groups = groupsOf(files);
+  const writeIds = [...files.values()].flat().map((write) => write.writeId);
+  const basis = digest(JSON.stringify([previous?.id, writeIds, planner.isStrict]));
+  const stored = groups.length > BATCH_FILES ? await drafts.read(records, place, ownTime()) : null;
+  const draft =
+    stored?.basis === basis && Date.now() - stored.at < DRAFT_MS ? stored : { groups: 0, files: [] as PlannedFile[] };
+  const left = await inBatches(groups.slice(draft.groups), options, async (batch, call) => {
+    for (const file of await planner.plan(batch, call)) draft.files.push(file);
+  });
+  if (left === 0) {
+    if (stored) await records.delete(place, ownTime()).catch(ignoring());
+    return draft.files;
+  }
+  await drafts.overwrite(
+    records,
+    place,
+    { basis, at: Date.now(), groups: groups.length - left, files: draft.files },
+    ownTime(),
+  );
+  const progress = { done: draft.files.length, total: files.size };
+  const message = `The undo has checked ${progress.done} of ${progress.total} files, and changes none until all are checked. Send the same request again to go on.`;
+  throw new AfsError('outcome_unknown', message, { progress });
+}

@@ -1,0 +1,131 @@
+import pMap from 'p-map';
+import type { TreeAnswer } from '../../common/contract/files.js';
+import { counted } from '../../common/counted.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError, ignoring } from '../../common/errors.js';
+import { formatBytes, LIMITS } from '../../common/limits.js';
+import { normalizeDirectory, prefixOf } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
+import { checkChangeSetId } from '../files/change-sets/records.js';
+import { isVisible } from '../files/listing.js';
+import { claimTransfer } from '../files/locks/claims.js';
+import { withLock } from '../files/locks/lock.js';
+import type { Scope } from '../files/scope.js';
+import type { PlannedChange, WriteOptions } from '../files/write-options.js';
+import { digest } from '../storage/digest.js';
+import { type DirectoryDetails, type DirectoryRequest, listUnder, planDirectory } from './directory-plan.js';
+import { isUnfinished, JobStore } from './job-store.js';
+import { ownTime } from './pacing.js';
+import { runJob, takeRoom } from './run-job.js';
+import type { Step } from './steps.js';
+
+const NAMED_FILES = 50;
+const NAMED_SKIPS = 1000;
+
+const sourceOf = ({ put, delete: removal }: Step): string => removal?.key ?? put?.source.key ?? '';
+
+/** Moves, copies or deletes a directory, or goes on with doing so. It gives nothing if there is no such directory. */
+export async function runDirectoryJob(
+  scope: Scope,
+  request: DirectoryRequest,
+  options: WriteOptions,
+): Promise<TreeAnswer | undefined> {
+  const { operation, changeSet } = options;
+  if ([request.from, request.to].some((path) => path !== undefined && normalizeDirectory(path) === '')) {
+    throw new AfsError(
+      'invalid_path',
+      `The root cannot be ${request.kind === 'delete' ? 'deleted' : 'moved, copied or replaced'}. Name a directory in it.`,
+    );
+  }
+  if (changeSet) checkChangeSetId(changeSet);
+  const lock = { claims: claimTransfer(scope, request, changeSet), owner: operation?.id };
+  return withLock(scope, lock, options, (locked) => runLocked(locked, request, options));
+}
+
+async function runLocked(
+  scope: Scope,
+  request: DirectoryRequest,
+  options: WriteOptions,
+): Promise<TreeAnswer | undefined> {
+  const { operation } = options;
+  const jobs = new JobStore<DirectoryDetails>(scope, JSON.stringify([operation?.id, request]));
+  const call = ownTime();
+  const state = await jobs.readState(call);
+  // An operation has one job for good, so its retry never lists the directory again. Any other request starts from the
+  // files as they are, since nothing says that it is the same as an earlier one.
+  let job = state && operation ? await jobs.load(state, call) : undefined;
+  const planning = { ...call, mayBeHalfCopied: isUnfinished(state), pinsSources: options.inspect !== undefined };
+  const plan = job ?? (await planDirectory(scope, request, planning));
+  if (!plan) return undefined;
+  const { steps, details } = plan;
+  const { present = 0 } = details;
+
+  if (!job?.state.finished) {
+    const progress = job && { done: present + job.state.next, total: present + steps.length };
+    await options.inspect?.({ ...describe(request, steps), progress });
+    if (options.dryRun) return { files: present + steps.length };
+    // A batch that has begun has had its room, and its files may already count as stored.
+    const firstNew = job ? job.state.next + (job.state.begun?.length ?? 0) : 0;
+    await takeRoom(scope, steps.slice(firstNew), call).catch((cause) => {
+      throw progress
+        ? new AfsError('outcome_unknown', `The work stopped part way. ${cause.message}`, { cause, progress })
+        : cause;
+    });
+  }
+  job ??= await jobs.start(plan, call);
+  const finish = async (call: CallOptions) => {
+    await pMap(details.markers, (path) => makeMarker(scope, path, call), { concurrency: 32 });
+    if (request.kind !== 'copy') await removeMarkers(scope, request.from, details.markers, call);
+  };
+  const { skipped } = await runJob(scope, jobs, job, { ...options, finish, doneBefore: present });
+  const names = skipped.slice(0, NAMED_SKIPS).map((at) => sourceOf(steps[at] as Step));
+  return { files: present + steps.length - skipped.length, skipped: names.length > 0 ? names : undefined };
+}
+
+/** The whole job as one change, for approval. It reads no file. */
+function describe({ kind, from, to }: DirectoryRequest, steps: Step[]): PlannedChange {
+  const replaced = steps.filter(({ put }) => put?.over).length;
+  const bytes = steps.reduce((sum, { put, delete: removal }) => sum + (put?.size ?? removal?.over?.size ?? 0), 0);
+  const verb = { delete: 'Deletes', move: 'Moves', copy: 'Copies' }[kind];
+  const lines = [
+    `${verb} the directory ${quote(from)}${to ? ` to ${quote(to)}` : ''}: ${counted(steps.length, 'file')}, ${formatBytes(bytes)}.`,
+    ...(replaced > 0 ? [`It replaces ${counted(replaced, 'file')} there.`] : []),
+    ...steps.slice(0, NAMED_FILES).map((step) => `  ${quote(sourceOf(step))}`),
+    ...(steps.length > NAMED_FILES ? [`  and ${steps.length - NAMED_FILES} more`] : []),
+  ];
+  const states = steps.map((step) => [
+    sourceOf(step),
+    step.put?.over?.etag,
+    (step.delete?.over ?? step.put?.sourceState)?.etag,
+  ]);
+  return {
+    ...(kind === 'copy'
+      ? { kind: replaced > 0 ? 'overwrite' : 'create', path: normalizeDirectory(to) }
+      : { kind, path: normalizeDirectory(from), to: to && normalizeDirectory(to) }),
+    files: steps.length,
+    etag: digest(JSON.stringify(states), 32),
+    diff: async () => lines.join('\n'),
+  };
+}
+
+async function makeMarker({ store }: Scope, path: string, options: CallOptions): Promise<void> {
+  await store
+    .put(prefixOf(path), new Uint8Array(), { kind: 'create' }, options)
+    .catch(ignoring('precondition_failed', 'conflict'));
+}
+
+/** A folder lists a directory only once it is empty, so each round may show the parents of the last. */
+async function removeMarkers(scope: Scope, directory: string, kept: string[], options: CallOptions): Promise<void> {
+  const passed = new Set(kept.map(prefixOf));
+  const isDoomed = (key: string) =>
+    key.endsWith('/') &&
+    !passed.has(key) &&
+    isVisible(scope, key) &&
+    scope.policy.allows('write', key.slice(0, -1).normalize('NFC'));
+  for (let round = 0; round <= LIMITS.pathDepth; round++) {
+    const markers = await listUnder(scope, directory, isDoomed, options);
+    if (markers.length === 0) return;
+    for (const { key } of markers) passed.add(key);
+    await pMap(markers, ({ key }) => scope.store.delete(key, options), { concurrency: 32 });
+  }
+}

@@ -1,0 +1,33 @@
+import type { CallOptions } from '../../common/deadline.js';
+import { LIMITS } from '../../common/limits.js';
+import type { WriteOptions } from '../files/write-options.js';
+import { PIECE_BYTES } from '../storage/bodies.js';
+
+/*
+ * Work on many files treats the request's deadline as the time to stop beginning things. A batch that has begun runs to
+ * its end under a limit of its own. So every call does at least one batch, and nothing is running when it answers.
+ */
+
+export const BATCH_FILES = 250;
+
+/** A time limit for one piece of work. It is long, since that may be the copy of a 5 GiB file. */
+export const ownTime = (): Required<CallOptions> => ({ signal: AbortSignal.timeout(LIMITS.turnMs) });
+
+/** The options for copying one file. A large one may take longer than a request is given. */
+export const withTimeFor = <Options extends CallOptions>(bytes: number, options: Options): Options =>
+  bytes > PIECE_BYTES ? { ...options, ...ownTime() } : options;
+
+export const isOutOfTime = ({ signal, stop }: WriteOptions): boolean => Boolean(signal?.aborted || stop?.aborted);
+
+/** Works through `items` a batch at a time until the call's time is up, and gives how many are left. */
+export async function inBatches<T>(
+  items: T[],
+  options: WriteOptions,
+  work: (batch: T[], options: CallOptions) => Promise<unknown>,
+): Promise<number> {
+  for (let start = 0; start < items.length; start += BATCH_FILES) {
+    if (start > 0 && isOutOfTime(options)) return items.length - start;
+    await work(items.slice(start, start + BATCH_FILES), ownTime());
+  }
+  return 0;
+}

@@ -1,0 +1,172 @@
+import pMap from 'p-map';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError, isAfsError, type Progress } from '../../common/errors.js';
+import { quote } from '../../common/quote.js';
+import type { Scope } from '../files/scope.js';
+import type { WriteOptions } from '../files/write-options.js';
+import { BatchJournal } from './batch-journal.js';
+import type { Job, JobState, JobStore } from './job-store.js';
+import { basesOf, lookAt } from './look-at-step.js';
+import { BATCH_FILES, isOutOfTime, ownTime } from './pacing.js';
+import { StepRunner } from './run-step.js';
+import type { Step } from './steps.js';
+
+/*
+ * The one executor for work on many files: an undo, or the move, copy or delete of a directory. It takes the plan's
+ * steps a batch at a time. For each batch it looks at the files, stores what it found, makes the writes, and stores its
+ * place. A call that finds a batch begun but not ended repeats it, and the stored state tells which writes were made.
+ * The caller holds the lock on the job's files.
+ */
+
+export interface JobOptions extends WriteOptions {
+  /** Runs after the last step, and again if the call is cut short before the job is marked as finished. */
+  finish?(options: CallOptions): Promise<void>;
+  /** The files that needed no step, which count in the progress. */
+  doneBefore?: number;
+}
+
+const BATCH_BYTES = 32 * 1024 * 1024;
+/** A merge holds several versions of its file at once. */
+const MERGE_WEIGHT = 8;
+const STEPS_AT_ONCE = 32;
+const MAX_FAILURES = 16;
+/** A larger job does not store who made each delete, which would be one request in six. */
+const NOTED_STEPS = 100;
+
+/** Runs a job to its end and gives its state. If it must stop before that, it throws an error with `progress`. */
+export async function runJob<Details>(
+  scope: Scope,
+  jobs: JobStore<Details>,
+  job: Job<Details>,
+  options: JobOptions,
+): Promise<JobState> {
+  const run = new JobRun(scope, jobs, job, options);
+  try {
+    while (!run.state.finished) {
+      await run.advance(ownTime());
+      if (run.state.next < job.steps.length && isOutOfTime(options)) break;
+    }
+  } catch (cause) {
+    throw stoppedError(run.progress, isAfsError(cause) ? cause.message : 'It met an unexpected error.', cause);
+  }
+  if (!run.state.finished) throw stoppedError(run.progress, 'Its time ran out.');
+  return run.state;
+}
+
+function stoppedError(progress: Progress, why: string, cause?: unknown): AfsError {
+  const message = `The work stopped after ${progress.done} of ${progress.total} files. ${why} Send the same request again to go on.`;
+  return new AfsError('outcome_unknown', message, { progress, cause });
+}
+
+/** Takes room in the quota for all that some steps add. */
+export async function takeRoom({ quota }: Scope, steps: Step[], options: CallOptions): Promise<void> {
+  const lasting = steps.filter(({ spareOf }) => spareOf === undefined);
+  const changes = lasting.flatMap(({ put, delete: removal }) => [
+    ...(put ? [{ key: put.key, before: put.over?.size ?? 0, after: put.size }] : []),
+    ...(removal ? [{ key: removal.key, before: removal.over?.size ?? 0, after: 0 }] : []),
+  ]);
+  await quota?.take(changes, options);
+}
+
+/** One call's work on a job. */
+class JobRun<Details> {
+  state: JobState;
+  /** The steps that were done in a batch that then failed. */
+  private doneInBatch = 0;
+  private readonly runner: StepRunner;
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly jobs: JobStore<Details>,
+    private readonly job: Job<Details>,
+    private readonly options: JobOptions,
+  ) {
+    this.state = job.state;
+    this.runner = new StepRunner(scope, job.state.id, options.changeSet);
+  }
+
+  get progress(): Progress {
+    const { doneBefore = 0 } = this.options;
+    return { done: doneBefore + this.state.next + this.doneInBatch, total: doneBefore + this.job.steps.length };
+  }
+
+  /** Does the next batch, or ends the job. */
+  async advance(call: CallOptions): Promise<void> {
+    const { steps } = this.job;
+    if (this.state.next < steps.length) return this.runBatch(batchAt(steps, this.state.next), call);
+    await this.options.finish?.(call);
+    await this.save({ finished: true }, call);
+  }
+
+  private async runBatch(steps: Step[], call: CallOptions): Promise<void> {
+    const { scope, job } = this;
+    const { id: jobId, next: start } = this.state;
+    const firstSkipped = job.steps[this.state.skipped[0] ?? -1];
+    const mayRun = ({ phase, spareOf }: Step) => !firstSkipped || firstSkipped.phase === phase || spareOf !== undefined;
+    const look = async (step: Step) =>
+      mayRun(step) ? lookAt(scope, step, { ...call, trustsPlan: job.isNew }) : undefined;
+    const found = this.state.begun ? undefined : await settle(steps, look);
+    if (found) await this.save({ begun: found.map((files) => (files ? basesOf(files) : null)) }, call);
+    const { begun = [] } = this.state;
+
+    const journal = new BatchJournal(scope, {
+      jobId,
+      start,
+      changeSet: this.options.changeSet,
+      resumed: !found,
+      notesDeletes: job.steps.length <= NOTED_STEPS,
+    });
+    for (const [at, step] of steps.entries()) if (begun[at]) journal.add(step, begun[at]);
+    await journal.begin(call);
+    const run = async (step: Step, at: number) => {
+      const bases = begun[at];
+      const done = bases ? await this.runner.run(step, { bases, found: found?.[at], journal }, call) : false;
+      this.doneInBatch++;
+      return done ? [] : [start + at];
+    };
+    const skipped = await settle(steps, run).catch(async (error) => {
+      await Promise.allSettled([journal.end(false, call)]);
+      throw error;
+    });
+    await journal.end(true, call);
+    await this.save(
+      { next: start + steps.length, skipped: [...this.state.skipped, ...skipped.flat()], begun: undefined },
+      call,
+    );
+    this.doneInBatch = 0;
+  }
+
+  private async save(change: Partial<JobState>, call: CallOptions): Promise<void> {
+    this.state = await this.jobs.save({ ...this.state, ...change }, call);
+  }
+}
+
+/** The steps from `start` that run together: of one phase, and of a bounded size unless the first alone is larger. */
+function batchAt(steps: Step[], start: number): Step[] {
+  const batch: Step[] = [];
+  let bytes = 0;
+  for (const step of steps.slice(start, start + BATCH_FILES)) {
+    bytes += (step.put?.size ?? 0) * (step.put?.source.takeOut ? MERGE_WEIGHT : 1);
+    if (batch[0] && (bytes > BATCH_BYTES || step.phase !== batch[0].phase)) break;
+    batch.push(step);
+  }
+  return batch;
+}
+
+/**
+ * Works on every step, and then throws the first failure. A file that storage refuses does not hold up the others, so
+ * each repeat comes equally far. After many failures it begins no more.
+ */
+async function settle<T>(steps: Step[], work: (step: Step, at: number) => Promise<T>): Promise<T[]> {
+  const failures: unknown[] = [];
+  const attempt = async (step: Step, at: number) =>
+    failures.length < MAX_FAILURES && work(step, at).catch((error) => failures.push(atFile(step, error)));
+  const results = await pMap(steps, attempt, { concurrency: STEPS_AT_ONCE });
+  if (failures.length > 0) throw failures[0];
+  return results as T[];
+}
+
+function atFile({ put, delete: removal }: Step, cause: unknown): unknown {
+  if (!isAfsError(cause)) return cause;
+  return new AfsError(cause.code, `It failed at ${quote(put?.key ?? removal?.key ?? '')}. ${cause.message}`, { cause });
+}

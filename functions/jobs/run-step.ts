@@ -1,0 +1,140 @@
+import type { CallOptions } from '../../common/deadline.js';
+import { ignoring, isAfsError } from '../../common/errors.js';
+import { type Current, commitDelete, commitWrite } from '../files/commit.js';
+import { withdrawCopy } from '../files/leftovers.js';
+import { asBranch, asCopied, asMoved, asReturned, hasId, isLeftover } from '../files/lineage.js';
+import type { Scope } from '../files/scope.js';
+import { VersionReader } from '../files/version-reader.js';
+import type { ChangeSetRef } from '../files/write-options.js';
+import { type OpenObject, openObject, PIECE_BYTES } from '../storage/bodies.js';
+import { TraceLostError, writeIdOf } from '../storage/compare-and-swap.js';
+import { markOf, trailOf } from '../storage/write-trail.js';
+import type { BatchJournal } from './batch-journal.js';
+import type { Found } from './look-at-step.js';
+import { type Bases, isUnchanged, type Put, type Step, type Write } from './steps.js';
+
+/** A step whose batch has begun. `found` is absent if an earlier call began it. */
+interface Begun {
+  bases: Bases;
+  found?: Found;
+  journal: BatchJournal;
+}
+
+function isAsBegun(step: Step, { bases }: Begun, kind: keyof Bases, current: Current | null): boolean {
+  const over = step[kind]?.over ?? null;
+  return isUnchanged(current, over && { ...over, base: bases[kind] });
+}
+
+/** Runs the steps of one job, in one call. */
+export class StepRunner {
+  /** The keys that this call has put. It has held the lock since, so no other move or undo has taken those files. */
+  private readonly written = new Set<string>();
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly jobId: string,
+    private readonly changeSet?: ChangeSetRef,
+  ) {}
+
+  /**
+   * Makes a step's writes, each over the state in `bases` and only once. It gives false if the step was skipped, because
+   * somebody else has changed one of its files.
+   */
+  run(step: Step, begun: Begun, call: CallOptions): Promise<boolean> {
+    return this.write(step, begun, call).catch((error) => {
+      // Another program has written one of the files, and nothing tells what became of our write. So both stay as they are.
+      if (isAfsError(error) && error.cause instanceof TraceLostError) return false;
+      throw error;
+    });
+  }
+
+  private async write(step: Step, begun: Begun, call: CallOptions): Promise<boolean> {
+    const { put, delete: removal } = step;
+    if (put && !(await this.put(step, put, begun, call))) return false;
+    if (!removal || !begun.bases.delete) return true;
+    if (step.spareOf !== undefined) return this.removeSpare(removal, step.spareOf, call);
+    const keptAt = put ? { key: put.key } : removal.keptAt;
+    let isLeftAlone = false;
+    const approve = async (current: Current) => {
+      isLeftAlone = !(isAsBegun(step, begun, 'delete', current) && (await this.isKept(keptAt, call)));
+      return !isLeftAlone;
+    };
+    const job = { current: begun.found?.delete ?? null, journal: begun.journal.entry('delete', removal.key) };
+    await commitDelete(this.scope, targetAt(removal.key), { approve, job }, call);
+    // If somebody else has deleted the file, that is all that the step asks for.
+    if (!isLeftAlone) return true;
+    if (put && !put.reverts) {
+      const move = { source: removal.key, target: put.key, isOwn: (copy: Current) => this.isOwn(copy) };
+      await withdrawCopy(this.scope, move, { ...call, changeSet: this.changeSet });
+    }
+    return false;
+  }
+
+  /** It is purged, so that no version of the file is left under a name that a purge of the file would miss. */
+  private async removeSpare({ key, keptAt }: Write, original: string, call: CallOptions): Promise<boolean> {
+    const { store } = this.scope;
+    const spare = await store.head(key, call);
+    if (!spare) return true;
+    const isSpare =
+      this.isOwn(spare) && ((await this.isKept(keptAt, call)) || (await this.isUnused(spare, original, call)));
+    if (isSpare) await store.purge(key, call);
+    return isSpare;
+  }
+
+  private async put(step: Step, put: Put, begun: Begun, call: CallOptions): Promise<boolean> {
+    const job = { current: begun.found?.put ?? null, journal: begun.journal.entry('put', put.key) };
+    let isSent = false;
+    const change = async (current: Current | null) => {
+      if (!isAsBegun(step, begun, 'put', current) || !(await this.isKept(put.keptAt, call))) return undefined;
+      const source = await this.openSource(step, put, begun, call);
+      if (!source) return undefined;
+      isSent = true;
+      // A file with no id gets one as it comes back, so that a redo can tell it from another.
+      if (put.reverts) return put.mayLiveOn || !(current || hasId(source)) ? asBranch(source) : asReturned(source);
+      return (put.movedFrom ?? step.spareOf) === undefined ? asCopied(source) : asMoved(source);
+    };
+    // A folder refuses a name that has been taken meanwhile, and a streamed source can change as it is read.
+    await commitWrite(this.scope, targetAt(put.key), { kind: 'overwrite', change, job }, call).catch(
+      ignoring('conflict'),
+    );
+    if (isSent && job.journal.applied) this.written.add(put.key);
+    return job.journal.applied;
+  }
+
+  /** Gives nothing if the source has gone, or has changed where it may not. */
+  private async openSource(step: Step, { source, sourceState, size }: Put, begun: Begun, { signal }: CallOptions) {
+    const { store } = this.scope;
+    if (begun.found?.delete?.body) return begun.found.delete as OpenObject;
+    if (source.versionId !== undefined) {
+      if (
+        step.delete &&
+        !begun.found &&
+        !isAsBegun(step, begun, 'delete', await store.head(step.delete.key, { signal }))
+      )
+        return undefined;
+      return new VersionReader(this.scope, { signal }).build(source).catch(ignoring('not_found'));
+    }
+    const object = await openObject(store, source.key, { wholeBytes: Math.min(size, PIECE_BYTES), signal });
+    if (step.delete && !isAsBegun(step, begun, 'delete', object)) return undefined;
+    return sourceState && !isUnchanged(object, sourceState) ? undefined : object;
+  }
+
+  /** Whether content that a write is about to remove is known to be under its other name. */
+  private async isKept(keptAt: Write['keptAt'], { signal }: CallOptions): Promise<boolean> {
+    if (!keptAt || this.written.has(keptAt.key)) return true;
+    const head = await this.scope.store.head(keptAt.key, { signal });
+    return head !== null && (keptAt.etag === undefined ? this.isOwn(head) : head.etag === keptAt.etag);
+  }
+
+  /** Whether the job never came to write over the file that a spare copy was made of. */
+  private async isUnused(spare: Current, key: string, { signal }: CallOptions): Promise<boolean> {
+    const file = await this.scope.store.head(key, { signal });
+    return file !== null && isLeftover(spare, file) && !trailOf(file).includes(writeIdOf(this.jobId, 'put', key));
+  }
+
+  private isOwn(file: Current): boolean {
+    return markOf(file) === writeIdOf(this.jobId, 'put', file.key);
+  }
+}
+
+const targetAt = (key: string) => ({ path: key, spellings: [key] });

@@ -1,0 +1,75 @@
+import type { Recipe } from '../files/version-reader.js';
+import type { ObjectHead, ObjectInfo } from '../storage/object-store.js';
+import { type Base, baseOf } from '../storage/write-trail.js';
+
+/** A file as the job's plan saw it. */
+export interface FileState {
+  etag: string;
+  size: number;
+  modifiedAt: number;
+  /** Is known if the plan read the file's head, and did not only list it. */
+  base?: Base;
+}
+
+export interface Write {
+  key: string;
+  /** The write is made only over this state. `null` stands for no file. */
+  over: FileState | null;
+  /** The ids of the writes that this one undoes. */
+  reverts?: string[];
+  /**
+   * Where the content that this write removes lives on. The write is made only while that file has this ETag or,
+   * without one, is as the job has put it.
+   */
+  keptAt?: { key: string; etag?: string };
+}
+
+export interface Put extends Write {
+  /** Without a `versionId`, the source is the file as it is when the step runs. */
+  source: Recipe;
+  /** Is set if the source may be copied only in this state, which somebody has approved. */
+  sourceState?: FileState;
+  size: number;
+  movedFrom?: string;
+  /** An undo brings back a version whose file others may have given another name. */
+  mayLiveOn?: boolean;
+}
+
+/** What a job does to one file. A step with both a put and a delete is a move, and deletes only once it has put. */
+export interface Step {
+  put?: Put;
+  delete?: Write;
+  /** Steps of one phase may run in any order. Those of a later phase run only if none before them was skipped. */
+  phase?: number;
+  /**
+   * The step makes or removes a spare copy of this file, which the job needs only while it runs. No change set records
+   * that, and the copy is removed even if other steps were skipped.
+   */
+  spareOf?: string;
+}
+
+/** What a step's keys held just before it was first tried. */
+export type Bases = Partial<Record<'put' | 'delete', Base>>;
+
+export const listedState = ({ etag, size, modifiedAt }: ObjectInfo): FileState => ({
+  etag,
+  size,
+  modifiedAt: modifiedAt.getTime(),
+});
+
+/** For a file that the job itself has yet to make. */
+export const ANY_STATE: FileState = { etag: '', size: 0, modifiedAt: Number.MAX_SAFE_INTEGER };
+
+export const seenState = (head: ObjectHead): FileState => ({ ...listedState(head), base: baseOf(head) });
+
+/** Whether nobody has written the file since the plan saw it. */
+export function isUnchanged(head: ObjectHead | null, state: FileState | null): boolean {
+  if (!head || !state) return head === state;
+  if (state.base) return head.etag === state.etag && baseOf(head).mark === state.base.mark;
+  // A listing gives no version id. The time, which S3 gives in seconds, tells a file that was written again unchanged.
+  // A store of only seven methods lists no ETag.
+  const seconds = (time: number) => Math.floor(time / 1000);
+  return (
+    (state.etag === '' || head.etag === state.etag) && seconds(head.modifiedAt.getTime()) <= seconds(state.modifiedAt)
+  );
+}

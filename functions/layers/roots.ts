@@ -1,0 +1,99 @@
+import { AfsError } from '../../common/errors.js';
+import { splitGlobList } from '../../common/globs/glob-lists.js';
+import { LIMITS } from '../../common/limits.js';
+import { ancestorsOf, hasGlobName, isNameable, normalizeDirectory, prefixOf } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
+import { remember } from '../core/remember.js';
+import type { RecentChecks, Scope } from '../files/scope.js';
+import { digest } from '../storage/digest.js';
+import { keyOf, listAll } from '../storage/listing.js';
+import type { ObjectStore } from '../storage/object-store.js';
+import { withPrefix } from '../storage/prefixed-store.js';
+
+/*
+ * A root is a directory that a caller sees as the top. Its files are the tenant's, under their full paths. Its records
+ * and its cache are its own, in `roots/<a hash for each of its names>/_/`, so no id, index or listing is shared with
+ * another root. The folders nest as the roots do, so one prefix holds all that belongs to a directory.
+ */
+
+const ROOTS = 'roots/';
+const OWN = '_/';
+
+/** A root's path in its one form. It gives `undefined` for the top itself. */
+export function normalizeRoot(input: string | undefined): string | undefined {
+  const root = normalizeDirectory(input);
+  if (root.split('/').length > LIMITS.rootDepth) {
+    throw new AfsError('invalid_path', `${quote(root)} is more than ${LIMITS.rootDepth} levels deep. Use fewer.`);
+  }
+  return root || undefined;
+}
+
+/** The refusal of a root that is plainly a glob. `topAdvice` is for one that starts with its wildcard. */
+export function findGlobRootError(root: string, topAdvice: string): AfsError | undefined {
+  if (!hasGlobName(root)) return undefined;
+  const directory = root.replace(/\/?[^/]*\*.*/s, '');
+  const advice = directory ? `Give one directory, such as ${quote(directory)}.` : topAdvice;
+  return new AfsError('invalid_request', `The root ${quote(root)} is a glob. ${advice}`);
+}
+
+/** Whether a root has wildcards, braces, quotes or outer spaces, which are seldom meant as part of a name. */
+export const isOddRoot = (root: string): boolean => /[*?{]|^\s|\s$/.test(root) || splitGlobList(root) !== undefined;
+
+/** Holds the records, or the cache, of a root and of every root beneath it. */
+export const nestOf = (root: string): string =>
+  ROOTS + root.replace(/([^/]+)\/?/g, (_, name: string) => `${digest(name, 24)}/`);
+
+/** Holds the records, or the cache, of this very root. Those of the top lie directly in the tenant's. */
+export const folderOf = (root: string): string => (root === '' ? '' : nestOf(root) + OWN);
+
+/** A short name for the root with this folder. It tells nothing of the root's path. */
+export const tagOf = (folder: string): string => digest(folder, 24);
+
+/** The roots from which a file can be seen, the top among them. */
+export const rootsAbove = (path: string): string[] => ['', ...ancestorsOf(path).slice(0, LIMITS.rootDepth)];
+
+/** The folder of each root under `nest` that has stored anything. */
+export async function* rootFolders(store: ObjectStore, nest = ROOTS, signal?: AbortSignal): AsyncGenerator<string> {
+  for await (const entry of listAll(store, { prefix: nest, delimited: true, signal })) {
+    if (keyOf(entry) === nest + OWN) yield nest + OWN;
+    else if (typeof entry === 'string') yield* rootFolders(store, entry, signal);
+  }
+}
+
+type Stores = Pick<Scope, 'store' | 'cache'>;
+
+/** A directory's files, with the cache that every reader of just that directory shares. */
+export const storesUnder = ({ store, cache }: Stores, root: string): Stores => ({
+  store: withPrefix(store, prefixOf(root)),
+  cache: cache && withPrefix(cache, folderOf(root)),
+});
+
+/** What a caller with this root has in place of the tenant's scope. The policy's paths are taken from the root. */
+export function underRoot(tenant: Scope, root: string): Scope {
+  const { state, quota, recent, policy } = tenant;
+  const prefix = prefixOf(root);
+  return {
+    ...tenant,
+    ...storesUnder(tenant, root),
+    state: state && withPrefix(state, folderOf(root)),
+    root: { path: root, tag: tagOf(folderOf(root)), tenantState: state },
+    // The tenant's own key must be able to name every file.
+    policy: policy.narrow(
+      (_, path) => (isNameable(prefix + path) ? undefined : 'the path is too long or too deep. Shorten it'),
+      false,
+    ),
+    quota: quota && {
+      take: (changes, options) =>
+        quota.take(
+          changes.map((change) => ({ ...change, key: prefix + change.key })),
+          options,
+        ),
+    },
+    recent: recent && recentUnder(recent, root),
+  };
+}
+
+function recentUnder(tenant: RecentChecks, root: string): RecentChecks {
+  tenant.roots ??= new Map();
+  return remember(tenant.roots, root, () => ({ changeSets: new Set(), directories: new Map() }));
+}

@@ -1,0 +1,71 @@
+import { type RetrieveAnswer, type RetrieveRequest, retrieveRequest } from '../../common/contract/retrieve.js';
+import { type SearchAnswer, type SearchRequest, searchOptions } from '../../common/contract/search.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { normalizeDirectory } from '../../common/paths.js';
+import { validate } from '../../common/validate.js';
+import type { Scope } from '../files/scope.js';
+import { TUNING, type Tuning } from './corpus/corpus.js';
+import type { Part } from './corpus/parts.js';
+import { purgePacks } from './corpus/scan.js';
+import { corpusOf } from './corpus/searchable.js';
+import { grep } from './grep/grep.js';
+import { compilePattern } from './grep/pattern.js';
+import { RecallCache } from './ranked/recall-cache.js';
+import { overParts } from './search-parts.js';
+import { SearchSelection, type SelectionQuery } from './selection.js';
+
+export interface SearchQuery extends SearchRequest, CallOptions {}
+export interface RetrieveQuery extends RetrieveRequest, CallOptions {}
+
+const DEFAULT_PASSAGES = 10;
+
+/** Searches the files that the caller may read. */
+export async function search(scope: Scope, query: SearchQuery, tuning = TUNING): Promise<SearchAnswer> {
+  const pattern = compilePattern(query);
+  const options = { ...optionsOf(query), tuning, signal: query.signal };
+  return searchTarget(scope, query, (parts) => grep(parts, pattern, options));
+}
+
+/** Ranks the passages of the files that the caller may read. */
+export async function retrieve(scope: Scope, input: RetrieveQuery, tuned?: Partial<Tuning>): Promise<RetrieveAnswer> {
+  const { signal, ...request } = input;
+  const { query, limit, ...target } = validate(retrieveRequest, request, 'search');
+  const tuning = { ...TUNING, ...tuned };
+  const options = { query, limit: limit ?? DEFAULT_PASSAGES, tuning, embedder: scope.embedder, signal };
+  const { rankPassages } = await import('./ranked/retrieve.js');
+  return searchTarget(scope, { ...target, signal }, (parts) => rankPassages(parts, options));
+}
+
+/** Runs a search on the directory or the one file that a query names. If it picks no file, the answer says why. */
+async function searchTarget<Answer extends Pick<SearchAnswer, 'stopped' | 'complete' | 'notes'>>(
+  scope: Scope,
+  query: SelectionQuery,
+  run: (parts: Part[]) => Promise<Answer>,
+): Promise<Answer> {
+  let selection = new SearchSelection(scope, query, 'directory');
+  await selection.narrowToGlob();
+  let answer = await overParts(scope, selection, run);
+  // Most searches name a directory, so the name is tried as a file's only when nothing was seen under it.
+  if (!selection.sawFiles && answer.complete && normalizeDirectory(query.directory ?? undefined) !== '') {
+    const file = new SearchSelection(scope, query, 'file');
+    answer = await overParts(scope, file, run);
+    if (file.sawFiles) selection = file;
+  }
+  const note = answer.stopped ? undefined : await selection.whyEmpty();
+  return note ? { ...answer, notes: [note, ...answer.notes] } : answer;
+}
+
+/** The library's callers come here with no route to check what they pass. */
+function optionsOf(query: SearchQuery) {
+  const { data, error } = searchOptions.safeParse(query);
+  if (data) return data;
+  const [issue] = error.issues;
+  throw new AfsError('invalid_request', `The search option ${issue?.path.join('.')} is not valid. ${issue?.message}.`);
+}
+
+/** Removes all the text, words and vectors that search has cached. The next search fetches the files again. */
+export async function forgetText(scope: Scope, options: CallOptions): Promise<void> {
+  // Words are indexed from the packs, so those go first.
+  await purgePacks(corpusOf(scope), options).finally(() => new RecallCache(scope).purge(options));
+}
