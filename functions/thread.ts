@@ -1,4 +1,4 @@
-// The program that each worker thread runs. `threads/pool.ts` starts it, and sends it one task at a time.
+// The program that each worker thread runs. `core/threads/pool.ts` starts it, and sends it one task at a time.
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import type { SchemaCheck } from './agent/schemas/schema-task.js';
 import type { TaskMessage } from './core/threads/pool.js';

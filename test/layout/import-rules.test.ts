@@ -10,19 +10,19 @@ it('reports an import that runs upward, whether static, lazy or of types', () =>
   );
 });
 
-it('passes an import that runs downward, and one of the contract', () => {
-  const source = "import '../../storage/a.js';\nimport '../b.js';\nimport '../../contract/c.js';";
-  expect(check({ 'functions/files/text/x.ts': source })).toEqual([]);
+it('passes an import that runs downward, and one of common/', () => {
+  const source = "import '../../storage/a.js';\nimport '../b.js';\nimport '../../../common/c.js';";
+  expect(check({ 'functions/files/views/x.ts': source })).toEqual([]);
 });
 
-it('keeps the contract out of core, and the service out of the client', () => {
-  expect(check({ 'functions/core/x.ts': "import '../contract/a.js';" })).toHaveLength(1);
-  expect(check({ 'clients/typescript/x.ts': "import '../../functions/files/a.js';" })).toHaveLength(1);
+it.each(['common/x.ts', 'clients/typescript/x.ts', 'clients/console/x.ts'])('keeps the service out of %s', (file) => {
+  const up = '../'.repeat(file.split('/').length - 1);
+  expect(check({ [file]: `import '${up}functions/core/a.js';` })).toEqual([`${file} must not import functions/core`]);
 });
 
-it('lets the console import the policy, and nothing else of its folder', () => {
-  expect(check({ 'clients/console/x.ts': "import '../../common/rules/policy.js';" })).toEqual([]);
-  expect(check({ 'clients/console/x.ts': "import '../../functions/file-api/files.js';" })).toHaveLength(1);
+it('lets history use the job executor, and keeps history out of jobs', () => {
+  expect(check({ 'functions/history/x.ts': "import '../jobs/a.js';" })).toEqual([]);
+  expect(check({ 'functions/jobs/x.ts': "import '../history/a.js';" })).toHaveLength(1);
 });
 
 it('reports a folder without a rule, and an import from outside the source', () => {

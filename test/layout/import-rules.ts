@@ -3,37 +3,46 @@ import { posix } from 'node:path';
 
 const inFunctions = (...names: string[]) => names.map((name) => `functions/${name}`);
 
-const SERVICE = inFunctions('storage', 'files', 'tenants', 'tools', 'agent');
+/** What every feature is built on. */
+const STACK = inFunctions('core', 'storage', 'text', 'documents', 'files', 'layers');
+const FEATURES = inFunctions('jobs', 'history', 'search');
+const FILE_API = [...STACK, ...FEATURES, 'functions/file-api'];
+const SERVICE = [...FILE_API, ...inFunctions('tenants', 'tools', 'agent')];
 
-/** Every folder may import these two. */
-const SHARED = inFunctions('core', 'contract');
-
-/** What else each folder may import: folders, or single files. The files directly in `functions/` wire it all, and may import anything. */
+/**
+ * What each folder may import besides `common/`: folders, or single files. The files directly in `functions/` wire it
+ * all, and may import anything.
+ */
 const ALLOWED: Record<string, string[]> = {
+  common: [],
   'functions/core': [],
-  'functions/contract': [],
-  'functions/threads': [],
-  'functions/storage': [],
-  'functions/search': inFunctions('storage', 'threads'),
-  'functions/files': inFunctions('storage', 'threads', 'search'),
-  'functions/tenants': inFunctions('storage', 'files'),
-  'functions/tools': inFunctions('storage', 'files'),
-  'functions/agent': inFunctions('storage', 'threads', 'files', 'tools'),
+  'functions/storage': inFunctions('core'),
+  'functions/text': inFunctions('core'),
+  'functions/documents': inFunctions('core', 'text'),
+  'functions/files': inFunctions('core', 'storage', 'text', 'documents'),
+  'functions/layers': STACK,
+  'functions/jobs': STACK,
+  'functions/history': [...STACK, 'functions/jobs'],
+  'functions/search': STACK,
+  'functions/file-api': FILE_API,
+  'functions/tenants': FILE_API,
+  'functions/tools': FILE_API,
+  'functions/agent': [...FILE_API, 'functions/tools'],
   'functions/http': SERVICE,
   'functions/library': SERVICE,
-  'functions/events': inFunctions('storage', 'files', 'tenants'),
-  'functions/aws': inFunctions('storage', 'tenants'),
+  'functions/events': [...FILE_API, 'functions/tenants'],
+  'functions/aws': inFunctions('core', 'storage', 'tenants'),
   'functions/local': [...SERVICE, ...inFunctions('http', 'events', 'app.ts', 'config.ts')],
   'clients/typescript': [],
   'clients/cli': ['clients/typescript', ...inFunctions('local', 'tools')],
-  // The console reads a key's rules with the service's own code, so that the two cannot disagree.
-  'clients/console': ['clients/typescript', 'common/rules/policy.ts'],
+  'clients/console': ['clients/typescript'],
 };
 
 /** Each file's text, by its path from the project's root. */
 export type Sources = Map<string, string>;
 
-const partOf = (path: string): string => path.split('/').slice(0, 2).join('/');
+const partOf = (path: string): string =>
+  path.startsWith('common/') ? 'common' : path.split('/').slice(0, 2).join('/');
 
 /** The project's files that one file imports, whether statically, lazily or for types alone. */
 function importsOf(file: string, sources: Sources): string[] {
@@ -47,11 +56,11 @@ function wrongDirections(file: string, sources: Sources): string[] {
   const own = partOf(file);
   const isWiring = own === file;
   if (!isWiring && !ALLOWED[own]) return [`${file}: the folder ${own} has no import rule`];
-  const allowed = [own, ...(own === 'functions/core' ? [] : SHARED), ...(ALLOWED[own] ?? [])];
+  const allowed = [own, 'common', ...(ALLOWED[own] ?? [])];
   return importsOf(file, sources)
     .filter((imported) => !allowed.includes(imported))
     .map(partOf)
-    .filter((part) => (isWiring ? !/^(functions|clients)\//.test(part) : !allowed.includes(part)))
+    .filter((part) => (isWiring ? !/^(common$|functions\/|clients\/)/.test(part) : !allowed.includes(part)))
     .map((part) => `${file} must not import ${part}`);
 }
 

@@ -13,35 +13,35 @@ export const WITHOUT: Record<string, Patch[]> = {
     [`${FILES}/locks/claims.ts`, 'to === undefined ? []', 'true ? []'],
   ],
   'the lock that an undo takes': [
-    [`${FILES}/history/undo.ts`, 'await withLock(scope, lock,', 'await withLock(scope, { claims: [] },'],
+    ['functions/history/undo.ts', 'await withLock(scope, lock,', 'await withLock(scope, { claims: [] },'],
   ],
   'a new plan for a job with no key': [
-    [`${FILES}/jobs/directory-job.ts`, 'state && operation ?', 'state && (operation || !state.finished) ?'],
+    ['functions/jobs/directory-job.ts', 'state && operation ?', 'state && (operation || !state.finished) ?'],
   ],
   "a job's look at the target before it deletes a source": [
-    [`${FILES}/jobs/run-step.ts`, 'if (!keptAt || this.written.has(keptAt.key)) return true;', 'return true;'],
+    ['functions/jobs/run-step.ts', 'if (!keptAt || this.written.has(keptAt.key)) return true;', 'return true;'],
   ],
   "a file move's look at the target when it is retried": [[`${FILES}/move.ts`, 'if (!replayed) return;', 'return;']],
-  'taking back a stale copy': [[`${FILES}/jobs/run-step.ts`, 'if (put && !put.reverts) {', 'if (false) {']],
-  'finishing a half-made move': [[`${FILES}/jobs/directory-plan.ts`, 'isLeftover(target, source)', 'false']],
+  'taking back a stale copy': [['functions/jobs/run-step.ts', 'if (put && !put.reverts) {', 'if (false) {']],
+  'finishing a half-made move': [['functions/jobs/directory-plan.ts', 'isLeftover(target, source)', 'false']],
   "an undo's look at the source of a half-made move": [
-    [`${FILES}/history/reversal.ts`, 'of this.halfMoves) await', 'of []) await'],
+    ['functions/history/reversal.ts', 'of this.halfMoves) await', 'of []) await'],
   ],
   'telling a file from its copy in an undo': [
     [`${FILES}/lineage.ts`, 'hasId(later) && hasId(earlier) && !continues(later, earlier)', 'false'],
-    [`${FILES}/history/reversal.ts`, '!before && !continues(held, left)', 'false'],
+    ['functions/history/reversal.ts', '!before && !continues(held, left)', 'false'],
   ],
   "the order of an undo's writes": [
-    [`${FILES}/history/undo-steps.ts`, '...(destination ? [destination.key] : [])', ''],
-    [`${FILES}/history/undo-steps.ts`, 'keptAt: keptAtOf(file)', 'keptAt: file.keptAt'],
+    ['functions/history/undo-steps.ts', '...(destination ? [destination.key] : [])', ''],
+    ['functions/history/undo-steps.ts', 'keptAt: keptAtOf(file)', 'keptAt: file.keptAt'],
   ],
-  "an undo's memory of its key": [[`${FILES}/history/undo.ts`, 'if (earlier) return earlier;', '']],
+  "an undo's memory of its key": [['functions/history/undo.ts', 'if (earlier) return earlier;', '']],
   "a write's memory of its key": [
     ['functions/http/idempotency.ts', 'storedOperation(caller.state, receipt.operationId)', 'undefined'],
   ],
   "the source's state in the approval of a file": [[`${FILES}/commit.ts`, 'content?.sourceEtag ?', 'false ?']],
   "the sources' state in the approval of a directory": [
-    [`${FILES}/jobs/directory-job.ts`, 'pinsSources: options.inspect !== undefined', 'pinsSources: false'],
+    ['functions/jobs/directory-job.ts', 'pinsSources: options.inspect !== undefined', 'pinsSources: false'],
   ],
   'undoing a completion that failed': [['functions/agent/turns/rollback.ts', 'await undoToEnd(run, undo);', '']],
   'a turn of its own for each completion with no key': [
