@@ -3,12 +3,12 @@ import type { FileEntry, ListRequest } from '../../common/contract/files.js';
 import { type CallOptions, checkDeadline } from '../../common/deadline.js';
 import { AfsError, badCursorError } from '../../common/errors.js';
 import { compileFilter } from '../../common/globs/compile.js';
-import { listFor } from '../../common/globs/fixed-start.js';
 import { LIMITS } from '../../common/limits.js';
 import { isNameable } from '../../common/paths.js';
 import { takeTurns } from '../core/take-turns.js';
 import { mountsNamedBy, requireOpen } from '../layers/mounts.js';
 import { compareKeys, keyOf, type Listed, listAll } from '../storage/listing.js';
+import { listFor } from './glob-directories.js';
 import { prefixesFor, type Scope } from './scope.js';
 
 export interface Entry extends Omit<FileEntry, 'modifiedAt'> {

@@ -1,7 +1,7 @@
-import { compareKeys, entriesIn, type Listed, listAll } from '../../functions/storage/listing.js';
-import type { ListOptions, ObjectStore } from '../../functions/storage/object-store.js';
-import { type CallOptions, checkDeadline } from '../deadline.js';
-import { fixedStartOf } from './compile.js';
+import { type CallOptions, checkDeadline } from '../../common/deadline.js';
+import { fixedStartOf } from '../../common/globs/compile.js';
+import { compareKeys, entriesIn, type Listed, listAll } from '../storage/listing.js';
+import type { ListOptions, ObjectStore } from '../storage/object-store.js';
 
 /*
  * A glob such as `docs/*.md` can only match keys that start with `docs/`, in some spelling: `Docs/` and `DOCS/` count
