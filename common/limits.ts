@@ -10,6 +10,8 @@ export const LIMITS = {
   jsonValues: 100_000,
   jsonDepth: 64,
   requestMs: 30_000,
+  /** The longest life of an upload or download URL. */
+  transferUrlSeconds: 900,
   textFileBytes: 16 * MIB,
   /** The most files that one move, copy or delete of a directory takes. */
   jobFiles: 50_000,

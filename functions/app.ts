@@ -19,7 +19,6 @@ import { Quotas } from './tenants/quotas.js';
 import { type CounterFactory, countInMemory, RateLimits } from './tenants/rate-limits.js';
 import { FOLDER_CACHE_MS } from './tenants/record-cache.js';
 import { countStorage } from './tenants/storage-count.js';
-import { withoutStrays } from './tenants/stray-uploads.js';
 import { type Tenant, Tenants } from './tenants/tenants.js';
 import { Tokens } from './tenants/tokens.js';
 import { Transfers } from './tenants/transfers.js';
@@ -63,10 +62,7 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
   const { adminKey, oidc, chat, requestMs, corsOrigins, storageOrigins } = config;
   const opened = parts.store ? over(parts.store) : await openStorage(config.storage, clock);
   const storage = parts.wrapStore ? wrapped(opened, parts.wrapStore) : opened;
-  const storesOf = async (tenant: Tenant) => {
-    const stores = tenantStores((await storage.rootFor(tenant.id)).store, tenant.id);
-    return { ...stores, files: withoutStrays(stores.files, tenant) };
-  };
+  const storesOf = async ({ id }: Tenant) => tenantStores((await storage.rootFor(id)).store, id);
   const { tenantDefaults } = config;
   const defaults = async () =>
     tenantDefaults ? (await import('./tenants/tenant-defaults.js')).checkedDefaults(tenantDefaults) : {};

@@ -42,6 +42,12 @@ export interface Config {
 
 export const DEFAULT_STORAGE = '.data';
 
+/**
+ * An upload URL of S3 cannot be revoked, and S3 checks its expiry only when the upload begins. So an erased id rests
+ * for a URL's longest life, and then for a day, in which 5 GiB arrive at half a megabit a second.
+ */
+const S3_ID_REUSE_SECONDS = LIMITS.transferUrlSeconds + 86_400;
+
 /** Reads every variable, and throws with the name of the first that is wrong. */
 export function readConfig(env: Environment): Config {
   const storage = readStorage(env);
@@ -63,8 +69,10 @@ export function readConfig(env: Environment): Config {
     requestMs: readInteger(env, 'AFS_REQUEST_TIMEOUT_MS', LIMITS.requestMs, 100, 900_000),
     retentionDays: readInteger(env, 'AFS_RETENTION_DAYS', DEFAULT_RETENTION_DAYS, 1, 36_500),
     maxOldVersions: readInteger(env, 'AFS_MAX_OLD_VERSIONS', 0, 1, MAX_VERSION_CAP) || undefined,
-    // Long enough for other instances to learn of the erase, and for their requests to end.
-    idReuseSeconds: readInteger(env, 'AFS_ID_REUSE_SECONDS', storage.kind === 's3' ? 60 : 0, 0, 31_536_000),
+    idReuseSeconds: Math.max(
+      readInteger(env, 'AFS_ID_REUSE_SECONDS', 0, 0, 31_536_000),
+      storage.kind === 's3' ? S3_ID_REUSE_SECONDS : 0,
+    ),
     rateTable: readText(env, 'AFS_RATE_TABLE'),
     tenantDefaults: readTenantDefaults(env),
     hasWorker: readChoice(env, 'AFS_WORKER', ['true', 'false']) !== 'false',

@@ -11,9 +11,6 @@ import type { AgentFileStoreServiceProps } from './service-props.js';
 
 const SECRET_VARIABLES = ['AFS_ADMIN_KEY', 'OPENAI_API_KEY', 'API_KEY', 'AFS_EMBEDDING_KEY'];
 
-/** Outlasts every upload URL and chat turn of an erased tenant. */
-const ID_REUSE_SECONDS = 3600;
-
 export interface Wiring {
   bucketName: string;
   tenantRoleArn: string;
@@ -67,7 +64,7 @@ function variablesOf(props: AgentFileStoreServiceProps, wiring: Wiring): Record<
     if (name in own) throw new Error(`${name} is set by the construct. Use the prop for it, not environment.`);
   }
   const set = Object.entries(own).filter((entry): entry is [string, string] => Boolean(entry[1]));
-  return { AFS_ID_REUSE_SECONDS: String(ID_REUSE_SECONDS), ...environment, ...Object.fromEntries(set) };
+  return { ...environment, ...Object.fromEntries(set) };
 }
 
 /** The one secret that the worker reads: the key of the embedding server, which may be the chat model's. */

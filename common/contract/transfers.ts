@@ -1,7 +1,13 @@
 import { z } from 'zod';
+import { LIMITS } from '../limits.js';
 import { timestamp } from './common.js';
 
-const expiresIn = z.int().min(1).max(900).default(300).describe('Seconds within which the transfer must begin.');
+const expiresIn = z
+  .int()
+  .min(1)
+  .max(LIMITS.transferUrlSeconds)
+  .default(300)
+  .describe('Seconds within which the transfer must begin.');
 
 export const uploadRequest = z
   .strictObject({

@@ -7,7 +7,6 @@ import { describeError, type Logger } from '../core/log.js';
 import { digest } from '../storage/digest.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import type { Tenant } from '../tenants/tenants.js';
-import { hashOf } from '../tenants/upload-notes.js';
 import { compileWebhookFilter } from '../tenants/webhook-setting.js';
 import type { Change } from './changes.js';
 
@@ -36,12 +35,8 @@ function eventOf({ kind, time, tenant, path, size, etag, versionId }: Change): W
   };
 }
 
-/** Most changes are told as they came. For two kinds, storage must be asked. */
-async function isTold({ kind, path, versionId }: Change, tenant: Tenant, files: () => Promise<ObjectStore>) {
-  // An upload for an erased tenant of the same id may have landed here, and its name is not this tenant's to know.
-  if (tenant.strayUploads?.includes(hashOf(path)) && kind !== 'deleted') {
-    return kind === 'written' && (await (await files()).head(path, { versionId })) !== null;
-  }
+/** A purge of old versions leaves the file as it is, so it is no event. */
+async function isEvent({ kind, path }: Change, files: () => Promise<ObjectStore>): Promise<boolean> {
   return kind !== 'purged' || (await (await files()).head(path)) === null;
 }
 
@@ -62,7 +57,7 @@ export class Webhooks {
     private readonly times = WEBHOOK_TIMES,
   ) {}
 
-  /** Gives the changes that must be tried again. `files` opens the tenant's files without any strays. */
+  /** Gives the changes that must be tried again. `files` opens the tenant's files. */
   async send<T extends Change>(tenant: Tenant, changes: T[], files: () => Promise<ObjectStore>): Promise<T[]> {
     const { webhookSecret, settings } = tenant;
     if (!settings.webhook || !webhookSecret) return [];
@@ -79,7 +74,7 @@ export class Webhooks {
       if (this.clock() >= endsAt || this.clock() < (this.resting.get(endpoint) ?? 0)) return false;
       const takenBefore = taken;
       try {
-        if (!(await isTold(change, tenant, files))) return true;
+        if (!(await isEvent(change, files))) return true;
         const { ok, status } = await this.post(url, signer, id, JSON.stringify(eventOf(change)));
         if (ok) {
           taken++;

@@ -8,7 +8,6 @@ import type { Scope } from '../files/scope.js';
 import { indexAhead, isWorthIndexing } from '../search/index-ahead.js';
 import type { Grant } from '../tenants/access-check.js';
 import { type Storage, type TenantStores, tenantStores } from '../tenants/layout.js';
-import { withoutStrays } from '../tenants/stray-uploads.js';
 import { isLive, type Tenant, type Tenants } from '../tenants/tenants.js';
 import { type Change, changesIn, type Source } from './changes.js';
 import { type WEBHOOK_TIMES, Webhooks } from './webhooks.js';
@@ -78,7 +77,7 @@ export class Worker {
       if (!isLive(tenant)) return [];
       // Earlier changes were those of an erased tenant with the same id.
       const changes = received.filter(({ time }) => time >= tenant.createdAt);
-      const files = async () => withoutStrays((await this.storesOf(id)).files, tenant);
+      const files = async () => (await this.storesOf(id)).files;
       const [failed] = await Promise.all([
         this.webhooks.send(tenant, changes, files),
         this.updateCache(tenant, changes, signal).catch((error) =>

@@ -1,7 +1,6 @@
 import type { Mount } from '../files/scope.js';
 import { storesUnder } from '../layers/roots.js';
 import { type Storage, tenantStores } from './layout.js';
-import { withoutStrays } from './stray-uploads.js';
 import type { Tenant, Tenants } from './tenants.js';
 
 /** A tenant's mounts. Each reads the source's own files, and not its mounts, so mounts do not chain. */
@@ -15,7 +14,7 @@ export function mountsOf({ settings, mountSources }: Tenant, tenants: Tenants, s
       if (source?.status !== 'active' || source.incarnation !== mountSources?.[at]) return undefined;
       const { files, cache } = tenantStores((await storage.rootFor(id, directory)).store, id);
       return {
-        ...storesUnder({ store: withoutStrays(files, source), cache }, directory),
+        ...storesUnder({ store: files, cache }, directory),
         fallbackEncoding: source.settings.fallbackEncoding,
       };
     },

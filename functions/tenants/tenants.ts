@@ -6,7 +6,6 @@ import type {
   TenantPatch,
   TenantSettings,
 } from '../../common/contract/tenants.js';
-import { counted } from '../../common/counted.js';
 import { type CallOptions, sleep } from '../../common/deadline.js';
 import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
@@ -18,7 +17,6 @@ import { checkNothingHidden, normalizeMounts, resolveMounts } from './mount-sett
 import { RecordCache } from './record-cache.js';
 import { pageOfRecords } from './record-pages.js';
 import { checkSettings, patchSettings, secretFor, withTenantDefaults } from './settings.js';
-import { LONGEST_UPLOAD_MS, notedUploads } from './upload-notes.js';
 
 export interface Tenant {
   id: string;
@@ -34,11 +32,9 @@ export interface Tenant {
   webhookSecret?: string;
   /** Makes this the record of an id whose tenant is gone. Callers never see such a record. */
   erasedAt?: number;
-  /** Where uploads of this id's earlier tenants may yet land; see `stray-uploads.ts`. */
-  strayUploads?: string[];
 }
 
-/** Format 2 adds mounts, the rate limit, the webhook and stray uploads. */
+/** Format 2 adds mounts, the rate limit and the webhook. Its `strayUploads`, which some records have, is not read. */
 export const tenantRecords = new RecordKind<Tenant>('tenant', 2, undefined, { 1: (record) => record });
 
 export const isLive = (tenant: Tenant | null): tenant is Tenant & { status: 'active' | 'suspended' } =>
@@ -75,12 +71,11 @@ export class Tenants {
     const settings = await withTenantDefaults(id, given, await this.defaults(), this.incarnationOf, warn);
     const { mounts, mountSources } = (await resolveMounts(id, settings.mounts, this.incarnationOf))();
     const incarnation = randomId();
-    const createdAt = this.clock();
     const fresh: Tenant = {
       id,
       incarnation,
       status: 'active',
-      createdAt,
+      createdAt: this.clock(),
       settings: patchSettings({}, { ...settings, mounts }),
       mountSources,
       webhookSecret: secretFor(settings),
@@ -88,14 +83,15 @@ export class Tenants {
     const claimed = await this.change(id, options, (found) => {
       if (!found) return fresh;
       this.checkReusable(found);
-      return { ...fresh, status: 'erasing', strayUploads: this.straysOf(found) };
+      return { ...fresh, status: 'erasing' };
     });
     if (isLive(claimed)) return claimed;
     if (this.briefCacheMs) await sleep(this.briefCacheMs);
     // Another instance, or an upload URL, may have written for the last tenant after its erase.
     await this.purge(id, options);
+    // The tenant begins after that purge, so that its webhook is not sent the names of the purged files.
     return this.change(id, options, (found) =>
-      found?.incarnation === incarnation && exists(found) ? { ...fresh, strayUploads: found.strayUploads } : undefined,
+      found?.incarnation === incarnation && exists(found) ? { ...fresh, createdAt: this.clock() } : undefined,
     );
   }
 
@@ -154,18 +150,17 @@ export class Tenants {
   /** Shuts the tenant out first, so an erase that is cut short can be repeated. So can one that has finished. */
   async erase(id: string, options: CallOptions = {}): Promise<void> {
     const emptied = { settings: {}, mountSources: undefined, webhookSecret: undefined, erasedAt: undefined };
-    const { incarnation } = await this.change(id, options, (found) =>
-      found ? { ...found, ...emptied, status: 'erasing' } : undefined,
-    );
+    // To repeat a finished erase does not begin the id's rest again.
+    let firstErasedAt: number | undefined;
+    const { incarnation } = await this.change(id, options, (found) => {
+      firstErasedAt = found?.erasedAt;
+      return found ? { ...found, ...emptied, status: 'erasing' } : undefined;
+    });
     await this.purge(id, options);
+    const erasedAt = firstErasedAt ?? this.clock();
     await this.change(id, options, (found) =>
-      found?.incarnation === incarnation ? { ...found, status: 'erasing', erasedAt: this.clock() } : undefined,
+      found?.incarnation === incarnation ? { ...found, status: 'erasing', erasedAt } : undefined,
     );
-  }
-
-  /** What an erased tenant hands on to the next. Nothing can land any more if the erase is long past. */
-  private straysOf({ strayUploads, erasedAt = 0 }: Tenant): string[] | undefined {
-    return this.clock() - erasedAt < LONGEST_UPLOAD_MS ? strayUploads : undefined;
   }
 
   /** It opens the mount too, so that one which storage cannot allow is refused when it is set. */
@@ -181,11 +176,12 @@ export class Tenants {
       const advice = status === 'erasing' ? 'It is being erased: send DELETE again to finish.' : 'Choose another id.';
       throw new AfsError('already_exists', `The tenant ${quote(id)} already exists. ${advice}`);
     }
-    const seconds = Math.ceil((erasedAt + this.idReuseMs - this.clock()) / 1000);
-    if (seconds > 0) {
+    const freeAt = erasedAt + this.idReuseMs;
+    if (this.clock() < freeAt) {
       throw new AfsError(
         'conflict',
-        `The tenant ${quote(id)} was just erased. Its id is free in ${counted(seconds, 'second')}.`,
+        `The tenant ${quote(id)} was erased, and its id cannot be used again until ${new Date(freeAt).toISOString()}, ` +
+          'when no upload or request of that tenant can still arrive. Choose another id, or wait.',
       );
     }
   }
@@ -195,14 +191,7 @@ export class Tenants {
       await this.storage.control.purgeAll(controlKeys.keys(id), options);
       await this.storage.control.purgeAll(controlKeys.tokens(id), options);
       const { store: root } = await this.storage.rootFor(id);
-      const stores = tenantStores(root, id);
-      // The notes go with the tenant's records, so what they say is stored first.
-      const noted = await notedUploads(stores.state, this.clock() - LONGEST_UPLOAD_MS, options);
-      if (noted.length > 0) {
-        const withNoted = (found: Tenant) => [...new Set([...(found.strayUploads ?? []), ...noted])];
-        await this.change(id, options, (found) => (found ? { ...found, strayUploads: withNoted(found) } : undefined));
-      }
-      for (const store of Object.values(stores)) await store.purgeAll('', options);
+      for (const store of Object.values(tenantStores(root, id))) await store.purgeAll('', options);
     } catch (cause) {
       if (!isAfsError(cause)) throw cause;
       const message = `The tenant ${quote(id)} is shut out, but not all its data is gone yet. Send DELETE again to go on.`;

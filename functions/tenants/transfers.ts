@@ -11,9 +11,7 @@ import { type AccessCheck, erasedError, type Grant } from './access-check.js';
 import { matchesHash } from './credentials.js';
 import { filesPrefix, type Storage, tenantStores } from './layout.js';
 import type { Quotas } from './quotas.js';
-import { uploadMark } from './stray-uploads.js';
 import { isLive, type Tenant, type Tenants } from './tenants.js';
-import { noteUpload } from './upload-notes.js';
 
 /** A plan's key is a path from the root of the caller who made it. */
 type Rooted<Plan> = Plan & { root?: string };
@@ -73,15 +71,11 @@ export class Transfers {
 
   async uploadUrl(plan: Plans['put'], terms: Terms): Promise<{ url: string; headers: Record<string, string> }> {
     const { tenant, seconds } = terms;
-    const { store, presigner } = await this.storage.rootFor(tenant.id);
+    const { presigner } = await this.storage.rootFor(tenant.id);
     if (!presigner) return { url: this.ticket('put', plan, terms), headers: {} };
-    await noteUpload(tenantStores(store, tenant.id).state, pathOf(plan));
-    // An erase that begins after this check finds the note.
+    // An erased id rests for as long as a URL that was signed before the erase can be used, so none is signed after it.
     await this.checkOf(terms).confirm({ fresh: true });
-    return (await presigner()).put(
-      inRoot(tenant, { ...plan, metadata: { ...plan.metadata, ...uploadMark(tenant, this.clock()) } }),
-      seconds,
-    );
+    return (await presigner()).put(inRoot(tenant, plan), seconds);
   }
 
   async downloadUrl(plan: Plans['get'], terms: Terms): Promise<string> {

@@ -1,9 +1,5 @@
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { listAll } from '../../functions/storage/listing.js';
-import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
-import { uploadMark, withoutStrays } from '../../functions/tenants/stray-uploads.js';
-import type { Tenant } from '../../functions/tenants/tenants.js';
-import { hashOf, LONGEST_UPLOAD_MS } from '../../functions/tenants/upload-notes.js';
 import { gate, modelForSuite, openChat } from '../agent/chat-service.js';
 import type { Api } from '../support/api.js';
 import { backends } from '../support/backends.js';
@@ -115,52 +111,43 @@ describe.each(backends.filter(({ name }) => ['memory', 'disk'].includes(name)))(
   });
 });
 
-it('purges a stray, and keeps a marked file that was copied from another tenant or a backup', async () => {
-  const now = 2 * LONGEST_UPLOAD_MS;
-  const store = new MemoryObjectStore({ clock: () => now });
-  const earlier: Tenant = { id: 't', incarnation: 'earlier', status: 'active', createdAt: 0, settings: {} };
-  const marks = {
-    copied: uploadMark({ ...earlier, id: 'other' }, now),
-    restored: uploadMark(earlier, 0),
-    stray: uploadMark(earlier, now - 1000),
-  };
-  for (const [key, metadata] of Object.entries(marks))
-    await store.put(key, Buffer.from('text'), { kind: 'create' }, { metadata });
-  const strayUploads = Object.keys(marks).map(hashOf);
-  const files = withoutStrays(store, { ...earlier, incarnation: 'next', createdAt: now, strayUploads });
-  expect(await files.get('stray', { maxBytes: 1 })).toBeNull();
-  await expect(files.get('copied', { maxBytes: 1 })).rejects.toMatchObject({ code: 'too_large' });
-  for (const view of [files, store])
-    expect((await view.list({ prefix: '' })).objects.map(({ key }) => key)).toEqual(['copied', 'restored']);
-});
+describe.skipIf(!minioUrl)('an erased id on S3', () => {
+  const REST_MS = 15 * 60_000 + 24 * 3_600_000;
 
-describe.skipIf(!minioUrl)("an erased tenant's presigned upload", () => {
-  it.each([
-    ['a listing', async (api: Api) => (await api.get('/v1/files')).json.entries.flatMap(Object.values).includes('hr')],
-    ['a deep listing', async (api: Api) => (await api.paths()).includes('hr/pay.txt')],
-    ['a read', async (api: Api) => (await api.read('hr/pay.txt')).status !== 404],
-    ['versions', async (api: Api) => (await api.get('/v1/versions/hr/pay.txt')).status !== 404],
-    ['a search', async (api: Api) => (await api.post('/v1/search', { pattern: 'salary' })).json.results.length > 0],
-    ['a create', async (api: Api) => (await api.write('hr/pay.txt', 'x', { 'if-none-match': '*' })).status !== 200],
-  ])('does not reach the next tenant through %s', async (_, isSeenBy) => {
+  async function openOnS3() {
     const { env, endpoint } = await createBucket();
     vi.stubEnv('AWS_ENDPOINT_URL_S3', endpoint);
     onTestFinished(() => void vi.unstubAllEnvs());
-    const { admin } = await openService({ env: { ...env, AFS_ID_REUSE_SECONDS: '0' } });
-    const planFor = async (api: Api, path: string) => (await api.post('/v1/uploads', { path, size: 6 })).json;
-    const send = async ({ url, headers }: { url: string; headers: Record<string, string> }, body: string) =>
-      expect((await fetch(url, { method: 'PUT', headers, body })).status).toBe(200);
+    const time = { now: Date.now() };
+    // The setting cannot shorten the rest.
+    const { admin, app } = await openService({ env: { ...env, AFS_ID_REUSE_SECONDS: '0' }, clock: () => time.now });
+    return { admin, time, store: app.store };
+  }
+
+  it('rests until no upload can land, and the next tenant gets nothing that landed meanwhile', async () => {
+    const { admin, time, store } = await openOnS3();
     const first = await admin.tenant('t');
-    const stray = await planFor(first, 'hr/pay.txt');
-    await planFor(first, 'own.txt');
-    // The tenant in between must hand on what it was told.
+    const { url, headers } = (await first.post('/v1/uploads', { path: 'hr/pay.txt', size: 6, expiresIn: 900 })).json;
     await endings.erased(admin);
+    const freeAt = new Date(time.now + REST_MS).toISOString();
+    expect((await fetch(url, { method: 'PUT', headers, body: 'salary' })).status).toBe(200);
+    time.now += REST_MS - 1;
+    expect((await admin.post('/v1/tenants', { id: 't' })).json.error).toMatchObject({
+      code: 'conflict',
+      message: expect.stringContaining(`until ${freeAt}`),
+    });
+    expect(await store.head('files/t/hr/pay.txt')).not.toBeNull();
+    time.now += 1;
+    expect(await (await admin.tenant('t')).paths()).toEqual([]);
+    expect((await store.versions('files/t/hr/pay.txt')).versions).toEqual([]);
+  });
+
+  it('does not rest longer because the erase was repeated', async () => {
+    const { admin, time } = await openOnS3();
     await admin.tenant('t');
     await endings.erased(admin);
-    const next = await admin.tenant('t');
-    await send(stray, 'salary');
-    await send(await planFor(next, 'own.txt'), 'my own');
-    expect(await isSeenBy(next)).toBe(false);
-    expect([(await next.paths()).includes('own.txt'), (await next.read('own.txt')).text]).toEqual([true, 'my own']);
+    time.now += REST_MS;
+    expect((await endings.erased(admin)).status).toBe(200);
+    expect((await admin.post('/v1/tenants', { id: 't' })).status).toBe(201);
   });
 });

@@ -105,7 +105,7 @@ it("holds a token to its key's rules in a mount, whatever its root, and tells a 
 });
 
 it('closes a mount while its source is suspended, and for good once that is erased, and says so', async () => {
-  const { admin, ann, setMounts } = await mounted(undefined, { AFS_ID_REUSE_SECONDS: '0' });
+  const { admin, ann, setMounts } = await mounted();
   const expectClosed = async () => {
     const inside = [
       ann.read('handbook/leave.md'),

@@ -132,7 +132,9 @@ describe('erase', () => {
     await old.write('early.txt', 'x');
     await admin.call('DELETE', '/v1/tenants/acme');
     expect((await old.write('late.txt', 'x')).status).toBe(200);
-    expect((await admin.post('/v1/tenants', { id: 'acme' })).json.error.message).toContain('free in 60 seconds');
+    expect((await admin.post('/v1/tenants', { id: 'acme' })).json.error.message).toContain(
+      'cannot be used again until',
+    );
     pass(60_000);
     const fresh = await admin.tenant('acme');
     expect(await fresh.paths()).toEqual([]);

@@ -1,10 +1,7 @@
 import { Webhook } from 'standardwebhooks';
 import { expect, it } from 'vitest';
 import { WEBHOOK_TIMES } from '../../functions/events/webhooks.js';
-import { tenantStores } from '../../functions/tenants/layout.js';
-import { uploadMark } from '../../functions/tenants/stray-uploads.js';
 import { tenantRecords } from '../../functions/tenants/tenants.js';
-import { noteUpload } from '../../functions/tenants/upload-notes.js';
 import { waitFor } from '../support/processes.js';
 import { tokenOf } from '../tenants/users.js';
 import { openEndpoint, openRig } from './fixture.js';
@@ -129,17 +126,15 @@ it("tells of a file's purged versions once, and with the same id in a retry", as
 
 it("tells nothing of an erased tenant, nor of its late upload, to the id's next tenant", async () => {
   let now = Date.now();
-  const { api, admin, endpoint, settings, catchUp, messages, background, store, bucket } = await withWebhook({
-    clock: () => now,
+  const { api, admin, endpoint, settings, catchUp, messages, background, bucket } = await withWebhook({
+    clock: () => now++,
   });
   await api.write('private', 'x');
-  await noteUpload(tenantStores(store, 't').state, 'late');
-  const metadata = uploadMark(await tenantRecords.read(store, 'control/tenants/t.json'), now);
   await admin.call('DELETE', '/v1/tenants/t');
   expect(await background.worker.handle(messages)).toEqual([]);
   now += 1000;
+  await bucket.put('files/t/late', Buffer.from('x'), { kind: 'create' });
   await (await admin.tenant('t', settings)).write('new', 'x');
-  await bucket.put('files/t/late', Buffer.from('x'), { kind: 'create' }, { metadata });
   await catchUp();
   expect(endpoint.told()).toEqual(['file.written new']);
 });
