@@ -1,9 +1,9 @@
 import pLimit from 'p-limit';
 import { type CallOptions, checkDeadline, untilAborted } from '../../common/deadline.js';
 import { quote } from '../../common/quote.js';
-import { describeError, logWithinRequest, requestLog } from '../core/log.js';
+import { describeError, logWithinRequest } from '../core/log.js';
+import { limitPerOwner } from '../core/threads/owner.js';
 import { ranOutOfMemory, runInThread } from '../core/threads/pool.js';
-import { KeyQueue } from '../storage/key-queue.js';
 import { type Conversion, refused } from './conversion.js';
 import type { ConvertInput, ConvertOutput, convertFile } from './convert-task.js';
 import { DOCUMENT_LIMITS } from './limits.js';
@@ -18,7 +18,7 @@ const GRACE_MS = 3000;
 const RETRY_AFTER_MS = 3_600_000;
 
 /** One conversion may take hundreds of MiB. A tenant runs one at a time, and a process two. */
-const tenantQueue = new KeyQueue();
+const ownerLimit = limitPerOwner(1);
 const processLimit = pLimit(2);
 
 /**
@@ -41,8 +41,7 @@ export function convertInThread(
   };
   checkDeadline(signal);
   signal?.addEventListener('abort', startGrace, { once: true });
-  const tenant = String(requestLog.getStore()?.fields.tenant ?? '');
-  const queued = tenantQueue.run(tenant, () => processLimit(run));
+  const queued = ownerLimit(() => processLimit(run));
   return untilAborted(queued, graceOver.signal).finally(() => {
     signal?.removeEventListener('abort', startGrace);
     clearTimeout(timer);

@@ -4,6 +4,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { Policy } from '../../common/rules/policy.js';
 import type { Clock } from '../core/clock.js';
 import { describeError, type Logger, requestLog } from '../core/log.js';
+import { runAsOwner } from '../core/threads/owner.js';
 import type { Scope } from '../files/scope.js';
 import { indexAhead, isWorthIndexing } from '../search/index-ahead.js';
 import type { Grant } from '../tenants/access-check.js';
@@ -37,7 +38,7 @@ type Received = Change & { message: Message };
 const INDEXING_MS = 75_000;
 
 /** All indexing takes one tenant's share of the threads, under a name that no tenant can have. */
-const THREAD_SHARE = '(worker)';
+const OWNER = '(worker)';
 
 /** Handles the bucket's notifications, which may come more than once and in any order. It writes nothing in `files/`. */
 export class Worker {
@@ -112,7 +113,8 @@ export class Worker {
     };
     try {
       if (isChecked) await noteCheck((await this.storesOf(tenant.id)).cache, clock());
-      if (indexes) await this.oneAtATime(() => requestLog.run({ logger, fields: { tenant: THREAD_SHARE } }, index));
+      const logged = () => requestLog.run({ logger, fields: { tenant: tenant.id } }, index);
+      if (indexes) await this.oneAtATime(() => runAsOwner(OWNER, logged));
     } finally {
       await this.clearIfErased(tenant);
     }

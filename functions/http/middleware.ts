@@ -2,6 +2,7 @@ import type { MiddlewareHandler } from 'hono';
 import { AfsError } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
 import { type LogFields, type Logger, REQUEST_LINE, requestLog } from '../core/log.js';
+import { runAsOwner } from '../core/threads/owner.js';
 import type { Caller } from '../tenants/caller.js';
 import { checkRawPath } from './request-input.js';
 import type { Access } from './route.js';
@@ -73,5 +74,5 @@ export const authenticate =
     const principal = await authenticator.principal(credential, c.req.header('x-tenant-id'));
     await rateLimits.admit(principal);
     c.set('caller', await callerFor(principal));
-    return next();
+    return runAsOwner(principal.tenant.id, next);
   };

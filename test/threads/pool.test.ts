@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { expect, it } from 'vitest';
-import { requestLog, silentLogger } from '../../functions/core/log.js';
+import { runAsOwner } from '../../functions/core/threads/owner.js';
 import { runInThread } from '../../functions/core/threads/pool.js';
 
 const match = (regex: RegExp, text: string, options = {}) => {
@@ -33,17 +33,16 @@ it('reports a task that throws, and takes the next', async () => {
   expect(await match(/b/, 'abc')).toMatchObject({ results: [{ snippet: 'abc' }] });
 });
 
-it('leaves threads for others while one tenant has many endless tasks', async () => {
-  const as = <T>(tenant: string, run: () => T) => requestLog.run({ logger: silentLogger, fields: { tenant } }, run);
+it('leaves threads for others while one tenant has many endless tasks, with no request log', async () => {
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   let ended = 0;
   const endless = Array.from({ length: 24 }, () =>
-    as('greedy', () => match(...ENDLESS, { signal: stop.signal }).finally(() => ended++)),
+    runAsOwner('greedy', () => match(...ENDLESS, { signal: stop.signal }).finally(() => ended++)),
   );
-  expect(await as('neighbour', () => match(/b/, 'abc'))).toMatchObject({ results: [{ snippet: 'abc' }] });
+  expect(await runAsOwner('neighbour', () => match(/b/, 'abc'))).toMatchObject({ results: [{ snippet: 'abc' }] });
   expect(ended).toBe(0);
   stop.abort();
   await Promise.allSettled(endless);
-  expect(await as('greedy', () => match(/b/, 'abc'))).toMatchObject({ results: [{ snippet: 'abc' }] });
+  expect(await runAsOwner('greedy', () => match(/b/, 'abc'))).toMatchObject({ results: [{ snippet: 'abc' }] });
 });

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { Worker } from 'node:worker_threads';
-import pLimit, { type LimitFunction } from 'p-limit';
+import pLimit from 'p-limit';
 import { type CallOptions, checkDeadline, untilAborted } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
-import { requestLog } from '../log.js';
+import { limitPerOwner } from './owner.js';
 
 /* Work that could hold the main thread for long runs here. `functions/thread.ts` lists the tasks. */
 
@@ -32,12 +32,11 @@ interface Thread {
 }
 
 const MAX_BUSY = 8;
-const MAX_BUSY_PER_TENANT = 2;
+const MAX_BUSY_PER_OWNER = 2;
 const MAX_IDLE = 2;
 
 const limit = pLimit(MAX_BUSY);
-/** The queue of each tenant that has tasks, and how many it has. */
-const shares = new Map<unknown, { limit: LimitFunction; tasks: number }>();
+const ownerLimit = limitPerOwner(MAX_BUSY_PER_OWNER, MAX_BUSY);
 const idle = new Set<Thread>();
 
 /** The idle threads that have this heap limit, or that have none. */
@@ -78,22 +77,8 @@ export function runInThread<Task extends (input: never) => unknown>(
   input: Parameters<Task>[0],
   options: TaskOptions<Awaited<ReturnType<Task>>>,
 ): Promise<Awaited<ReturnType<Task>> | undefined> {
-  const running = withinShare(() => limit(() => runTask({ name, input }, options)));
+  const running = ownerLimit(() => limit(() => runTask({ name, input }, options)));
   return untilAborted(running, options.signal) as Promise<Awaited<ReturnType<Task>> | undefined>;
-}
-
-/** A tenant's tasks wait behind its own, so the other threads stay free. Outside a request there is no tenant. */
-async function withinShare<T>(run: () => Promise<T>): Promise<T> {
-  const tenant = requestLog.getStore()?.fields.tenant;
-  if (tenant === undefined) return run();
-  const share = shares.get(tenant) ?? { limit: pLimit(MAX_BUSY_PER_TENANT), tasks: 0 };
-  shares.set(tenant, share);
-  share.tasks++;
-  try {
-    return await share.limit(run);
-  } finally {
-    if (--share.tasks === 0) shares.delete(tenant);
-  }
 }
 
 async function runTask(message: TaskMessage, options: TaskOptions): Promise<unknown> {
