@@ -6,14 +6,14 @@ import { convertFile } from './documents/convert-task.js';
 import { matchLines } from './search/grep/match-lines.js';
 import { buildSegment } from './search/ranked/build-segment.js';
 import { mergeLines } from './text/merge.js';
-import { findChanges } from './text/unified-diff.js';
+import { diffPart } from './text/unified-diff.js';
 
 /** Loads on first use, so that a thread which only searches does not wait for the validator. */
 const checkSchemas = async (checks: SchemaCheck[]) =>
   (await import('./agent/schemas/schema-task.js')).checkSchemas(checks);
 
 /** A task's input and output are copied between threads, so both must be plain data. */
-const tasks = { buildSegment, checkSchemas, convertFile, matchLines, findChanges, mergeLines };
+const tasks = { buildSegment, checkSchemas, convertFile, matchLines, diffPart, mergeLines };
 
 const port = parentPort as MessagePort;
 port.on('message', async ({ name, input }: TaskMessage) => {

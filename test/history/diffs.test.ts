@@ -24,6 +24,13 @@ it('shows one line added to millions', async () => {
   expect(await diffOf(MANY, `${MANY}new\n`)).toBe(`${HEAD}@@ -7999998,3 +7999998,4 @@\n x\n x\n x\n+new\n`);
 });
 
+it('shows three lines on each side of a change that equal lines follow', async () => {
+  const some = 'x\n'.repeat(9);
+  expect(await diffOf(`${some}a\n${some}`, `${some}b\nx\n${some}`)).toBe(
+    `${HEAD}@@ -7,7 +7,8 @@\n x\n x\n x\n-a\n+b\n+x\n x\n x\n x\n`,
+  );
+});
+
 it('numbers the hunks of changes that lie far apart', async () => {
   const some = 'x\n'.repeat(5000);
   expect(await diffOf(`a\n${some}b`, `A\nA\n${some}B`)).toBe(

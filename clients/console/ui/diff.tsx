@@ -1,4 +1,4 @@
-import { structuredPatch } from 'diff';
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
 import { useMemo, useState } from 'preact/hooks';
 import { Button } from './controls.js';
 import { count } from './format.js';
@@ -16,16 +16,12 @@ interface Row {
 
 /** As the service gives one: the hunks of a unified diff, or a sentence in their place. */
 export function diffOf(before: string, after: string): string {
-  const patch = structuredPatch('', '', before, after, '', '', { context: 3, timeout: DIFF_MS });
-  if (!patch) return 'No diff: too much of the file changed.';
-  const hunks = patch.hunks.map(
-    ({ oldStart, oldLines, newStart, newLines, lines }) =>
-      `@@ -${oldStart},${oldLines} +${newStart},${newLines} @@\n${lines.join('\n')}\n`,
-  );
-  return `--- a\n+++ b\n${hunks.join('')}`;
+  const options = { context: 3, timeout: DIFF_MS, headerOptions: FILE_HEADERS_ONLY };
+  return createTwoFilesPatch('a', 'b', before, after, '', '', options) ?? 'No diff: too much of the file changed.';
 }
 
 /**
+ * The library's `parsePatch` throws on a diff that the service has cut short, and drops the sentences in one.
  * A file's diff has several parts, each with a header, if others wrote between the edits. A header looks just like a
  * removed line that starts with "-- ", so only the count of lines in a hunk tells them apart.
  */
