@@ -6,8 +6,7 @@ import type { Terminal } from './terminal.js';
 
 export type Waiting = Pick<ChatAnswer, 'approvals' | 'pendingToolCalls'>;
 
-/** A service of the first release sends no `pendingToolCalls`. */
-export const isWaiting = (turn: Waiting): boolean => turn.approvals.length > 0 || turn.pendingToolCalls?.length > 0;
+export const isWaiting = (turn: Waiting): boolean => turn.approvals.length > 0 || turn.pendingToolCalls.length > 0;
 
 export async function askForApproval(terminal: Terminal, approval: Approval) {
   showApproval(terminal, approval);

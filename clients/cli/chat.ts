@@ -63,12 +63,12 @@ export class Chat {
     // A message may begin with a path.
     if (/^\/[a-z]*$|^\/undo /.test(line)) return this.terminal.line(HELP);
     const { session: _, ...options } = this.options;
-    // A service of the first release refuses the field, even if it is empty.
-    const attachments = this.attachments.length > 0 ? this.attachments : undefined;
+    const { attachments } = this;
     const request = { ...options, message: line, sessionId: this.sessionId, attachments };
     const idempotencyKey = randomUUID();
     const turn = await this.follow(() => this.client.chat.stream(request, { idempotencyKey })).catch((error) => {
-      if (attachments) this.terminal.line(`Still attached: ${attachments.join(', ')}. /attach drops them.`, 'dim');
+      if (attachments.length > 0)
+        this.terminal.line(`Still attached: ${attachments.join(', ')}. /attach drops them.`, 'dim');
       throw error;
     });
     this.attachments = [];

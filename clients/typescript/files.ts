@@ -50,13 +50,15 @@ const rangeHeader = (start: number, end: number) => `bytes=${start}-${end === In
 
 const directoryRoute = (path: string): string => `/v1/directories/${encodePath(path.replace(/\/$/, ''))}`;
 
-function infoOf({ headers }: Response): FileInfo {
+const etagOf = (headers: Headers): string => (headers.get('etag') ?? '').replace(/^W\/|"/g, '');
+
+function parseFileInfo({ headers }: Response): FileInfo {
+  // API Gateway may rename Content-Length.
+  const size = headers.get('x-file-size');
+  if (!size) throw new AfsError('unavailable', 'The answer has no X-File-Size. A proxy must let that header pass.');
   return {
-    // API Gateway may rename Content-Length, which was all that the first release of the service sent.
-    size: Number(
-      headers.get('x-file-size') ?? headers.get('content-range')?.split('/')[1] ?? headers.get('content-length'),
-    ),
-    etag: (headers.get('etag') ?? '').replace(/^W\/|"/g, ''),
+    size: Number(size),
+    etag: etagOf(headers),
     versionId: headers.get('x-version-id') ?? undefined,
     modifiedAt: new Date(headers.get('last-modified') ?? 0),
   };
@@ -94,7 +96,7 @@ export class FilesClient {
         await this.connection.send({ ...call, method: 'GET' }, (response) => response.body?.cancel());
       throw error;
     };
-    return (await this.connection.send(call, infoOf).catch(explain).catch(ignoring('not_found'))) ?? null;
+    return (await this.connection.send(call, parseFileInfo).catch(explain).catch(ignoring('not_found'))) ?? null;
   }
 
   /** A string is stored as UTF-8. In Node, `fs.openAsBlob` gives a large file without reading it all. */
@@ -205,7 +207,7 @@ export class FilesClient {
     } as const;
     return this.connection.send(call, async (response) => {
       await response.arrayBuffer();
-      return { path: normalizePath(path), etag: infoOf(response).etag || undefined };
+      return { path: normalizePath(path), etag: etagOf(response.headers) || undefined };
     });
   }
 
@@ -226,7 +228,7 @@ export class FilesClient {
     const headers = { Range: rangeHeader(start, askedEnd) };
     const call = { method: 'GET', path: `/v1/files/${encodePath(path)}`, query: { version }, headers, signal } as const;
     const takeOrPresign = async (response: Response) => {
-      const info = infoOf(response);
+      const info = parseFileInfo(response);
       if (Math.min(end, info.size) <= askedEnd) return { ...info, ...(await take(response)) };
       await response.body?.cancel();
       const { url, size, etag } = await this.downloadUrl(path, { version: info.versionId, signal });
@@ -238,10 +240,6 @@ export class FilesClient {
       } as const;
       return { ...info, size, etag, ...(await this.connection.send(direct, take)) };
     };
-    return this.connection.send(call, takeOrPresign).catch((error) => {
-      // The first release of the service refuses every range of an empty file.
-      if (start > 0 || !isAfsError(error, 'invalid_request') || !error.message.endsWith('has 0 bytes.')) throw error;
-      return this.connection.send({ ...call, headers: {} }, takeOrPresign);
-    });
+    return this.connection.send(call, takeOrPresign);
   }
 }

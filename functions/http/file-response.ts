@@ -114,24 +114,16 @@ export async function fileResponse(
   if (request.method === 'HEAD') return new Response(null, init);
   if (read) return new Response(read.body as BodyInit, init);
 
-  const pieces = piecesOf({ get: (key, options) => files.readBytes(key, options) }, file, { start, end });
   const { maxAnswerBytes = Infinity } = platform;
-  if (end - start <= maxAnswerBytes) return new Response(await streamOf(pieces), init);
-  const refusal = new AfsError(
-    'too_large',
-    `The gateway carries at most ${formatBytes(maxAnswerBytes)}, and ${formatBytes(end - start)} were asked for. ` +
-      'Get a URL from POST /v1/downloads, or ask for a smaller Range.',
-  );
-  // The first release's client learns a file's size from this answer's headers, hangs up, and asks for a URL, so a 413
-  // would break it. Only the header that `fetch` adds tells it from other callers.
-  if (request.headers.get('sec-fetch-mode') !== 'cors') throw refusal;
-  return new Response(await streamOf(cutShort(pieces, refusal)), init);
-}
-
-/** One piece lets the headers arrive well before the failure. */
-async function* cutShort(pieces: AsyncGenerator<Uint8Array>, refusal: AfsError): AsyncGenerator<Uint8Array> {
-  yield (await pieces.next()).value;
-  throw refusal;
+  if (end - start > maxAnswerBytes) {
+    throw new AfsError(
+      'too_large',
+      `The gateway carries at most ${formatBytes(maxAnswerBytes)}, and ${formatBytes(end - start)} were asked for. ` +
+        'Get a URL from POST /v1/downloads, or ask for a smaller Range.',
+    );
+  }
+  const pieces = piecesOf({ get: (key, options) => files.readBytes(key, options) }, file, { start, end });
+  return new Response(await streamOf(pieces), init);
 }
 
 /** The first piece is fetched before the status is sent, so that its failure is an ordinary error. */

@@ -59,15 +59,10 @@ describe('a client behind a gateway that renames Content-Length', () => {
     },
   );
 
-  it("reads an empty file from the first release's service, which refuses any range of it", async () => {
-    const error = { code: 'invalid_request', message: 'The range is past the end: the file has 0 bytes.' };
-    const fetch = async (_, { headers }) =>
-      headers.Range
-        ? Response.json({ error }, { status: 416 })
-        : new Response('', { headers: { 'content-length': '0', etag: '"e"' } });
-    const { files } = new Client({ url: 'http://127.0.0.1', key: 'k', fetch });
-    expect(await files.read('f')).toMatchObject({ size: 0, etag: 'e', bytes: new Uint8Array() });
-    await expect(files.read('f', { range: { start: 1 } })).rejects.toThrow('past the end');
+  it('fails, and does not take the first part for the whole file, if X-File-Size is dropped too', async () => {
+    const fetch = async () => new Response('the first part', { status: 206 });
+    const { files } = new Client({ url: 'http://127.0.0.1', key: 'k', fetch, retries: 0 });
+    await expect(files.read('f')).rejects.toThrow('X-File-Size');
   });
 
   it('costs one request to storage for a small file', async () => {
@@ -102,11 +97,8 @@ describe('a file that is larger than Lambda can stream', () => {
     expect((await api.call('HEAD', '/v1/files/huge')).headers.get('x-file-size')).toBe(String(size));
   });
 
-  it("still gives the first release's client the headers that it needs, and never passes for whole", async () => {
-    const get = () => fetch(`${lambda.url}/v1/files/huge`, { headers: { authorization: `Bearer ${api.key}` } });
-    const left = await get();
-    expect([left.status, left.headers.get('content-length')]).toEqual([200, String(size)]);
-    await left.body?.cancel();
-    await expect((await get()).arrayBuffer()).rejects.toThrow();
+  it('is refused in the same way when `fetch` asks for it', async () => {
+    const answer = await fetch(`${lambda.url}/v1/files/huge`, { headers: { authorization: `Bearer ${api.key}` } });
+    expect([answer.status, (await answer.json()).error.code]).toEqual([413, 'too_large']);
   });
 });

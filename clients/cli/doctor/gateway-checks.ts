@@ -38,8 +38,6 @@ export const gatewayChecks: Record<string, Check> = {
     await api.write('sized.txt', '12345');
     const { headers } = expectStatus(await api.send('HEAD', fileRoute('sized.txt')), 'HEAD', 200);
     if (headers.get('x-file-size') !== '5') throw new Error('X-File-Size is missing or wrong. Let that header pass.');
-    if (headers.get('content-length') === '5') return undefined;
-    return "The gateway changes Content-Length, from which the first release's client takes sizes. Upgrade your clients.";
   },
 
   'a range of bytes': async ({ tenant: { api } }) => {

@@ -41,8 +41,10 @@ def _etag_of(response: httpx.Response) -> str:
 
 def info_of(response: httpx.Response) -> FileInfo:
     headers = response.headers
-    # API Gateway may rename Content-Length, which was all that the first release of the service sent.
-    size = headers.get("x-file-size") or headers.get("content-range", "").partition("/")[2] or headers["content-length"]
+    # API Gateway may rename Content-Length.
+    size = headers.get("x-file-size")
+    if not size:
+        raise AfsError("unavailable", "The answer has no X-File-Size. A proxy must let that header pass.")
     modified_at = parsedate_to_datetime(headers["last-modified"])
     return FileInfo(int(size), _etag_of(response), headers.get("x-version-id"), modified_at)
 
