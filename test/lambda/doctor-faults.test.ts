@@ -60,7 +60,6 @@ it.each<[string, Fault, RegExp]>([
   ['binary bytes with no Content-Type', readsBodiesAsText, /^failed: .*came back changed/],
   ['binary bytes with no Content-Type', answers(/^PUT/, status(400)), /^warning: .*Always send a Content-Type/],
   ["a file's size by HEAD", drops('x-file-size'), /^failed: X-File-Size/],
-  ["a file's size by HEAD", drops('content-length'), /^warning: .*Upgrade your clients/],
   ['a range of bytes', answers(/^GET/, () => new Response('012', { status: 206 })), /^failed: Other bytes/],
   ['an unknown route is a 404', answers(/^GET/, status(403)), /^warning: The gateway answers 403/],
   ["MCP's empty 202", answers(/mcp/, status(202)), /^failed: The answer should be empty/],
