@@ -4,9 +4,12 @@ import type { Config, StorageConfig } from './config.js';
 import { type Clock, systemClock } from './core/clock.js';
 import { atLevel, consoleLogger, type Logger } from './core/log.js';
 import type { WorkerHost } from './events/worker.js';
+import { lastCheck } from './events/worker-check.js';
 import { createHttpApp } from './http/http-app.js';
 import type { HttpApp } from './http/router.js';
 import type { Services } from './http/services.js';
+import { DiskObjectStore } from './storage/disk/disk-store.js';
+import { MemoryObjectStore } from './storage/memory-store.js';
 import type { ObjectStore } from './storage/object-store.js';
 import { AccessCheck, type Grant } from './tenants/access-check.js';
 import { Authenticator } from './tenants/authenticator.js';
@@ -51,9 +54,9 @@ const wrapped = ({ control, rootFor }: Storage, wrap: (store: ObjectStore) => Ob
 async function openStorage(storage: StorageConfig, clock: Clock): Promise<Storage> {
   if (storage.kind === 's3') return (await import('./aws/bucket-storage.js')).bucketStorage(storage, clock);
   const options = { clock, versioned: isVersioned };
-  if (storage.kind === 'memory')
-    return over(new (await import('./storage/memory-store.js')).MemoryObjectStore(options));
-  return over(new (await import('./storage/disk/disk-store.js')).DiskObjectStore(storage.folder, options));
+  return over(
+    storage.kind === 'memory' ? new MemoryObjectStore(options) : new DiskObjectStore(storage.folder, options),
+  );
 }
 
 /** Wires the service, once for each process. */
@@ -103,8 +106,7 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
       return { ...count, oldVersions };
     },
     hasWorker: config.hasWorker,
-    lastWorkerCheck: async (tenant, options) =>
-      (await import('./events/worker-check.js')).lastCheck((await storesOf(tenant)).cache, options),
+    lastWorkerCheck: async (tenant, options) => lastCheck((await storesOf(tenant)).cache, options),
     probeIsolation: async (...args) => (await import('./aws/isolation-probe.js')).probeIsolation(storage, ...args),
     oidc,
     chat,

@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { approvalMode, reasoningEffort } from '../../../common/contract/chat.js';
 import { toolSetList, toolSetName } from '../../../common/contract/tools.js';
 import { quote } from '../../../common/quote.js';
+import { partsOf } from '../../../functions/tools/result.js';
 import { Chat, type ChatOptions } from '../chat.js';
 import { clientFor, findAccess } from '../connection.js';
 import { EXIT } from '../failure.js';
@@ -49,10 +50,9 @@ async function chat(options: ChatOptions, command: Command) {
 async function mcp({ toolset }: { toolset?: string }, command: Command) {
   const run = new Invocation(command);
   const client = run.client();
-  const [{ serveStdio }, { mcpServer }, { partsOf }, { instructions, tools }] = await Promise.all([
+  const [{ serveStdio }, { mcpServer }, { instructions, tools }] = await Promise.all([
     import('@modelcontextprotocol/server/stdio'),
     import('../../../functions/tools/mcp-server.js'),
-    import('../../../functions/tools/result.js'),
     client.tools.list({ toolset, format: 'mcp' }),
   ]);
   // The service runs a tool of any set by its name, so the choice of set is held here.

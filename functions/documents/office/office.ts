@@ -2,13 +2,18 @@ import { isAfsError } from '../../../common/errors.js';
 import { markedLocation } from '../locations.js';
 import { Markdown } from '../markdown.js';
 import { damaged, tooLarge, unreadable } from '../refusals.js';
+import { writeDocx } from './docx.js';
 import { OfficePackage } from './package.js';
+import { writePptx } from './pptx.js';
+
+/** Only a workbook needs `numfmt`, which is large. */
+const writeXlsx: typeof writeDocx = async (...args) => (await import('./xlsx.js')).writeXlsx(...args);
 
 /** By the name of the main part. Every writer in use keeps these names. */
 const CONVERTERS = [
-  { main: /document\d*\.xml$/i, load: async () => (await import('./docx.js')).writeDocx },
-  { main: /workbook\d*\.xml$/i, load: async () => (await import('./xlsx.js')).writeXlsx },
-  { main: /presentation\d*\.xml$/i, load: async () => (await import('./pptx.js')).writePptx },
+  { main: /document\d*\.xml$/i, write: writeDocx },
+  { main: /workbook\d*\.xml$/i, write: writeXlsx },
+  { main: /presentation\d*\.xml$/i, write: writePptx },
 ];
 
 function asDamage(error: unknown): never {
@@ -29,9 +34,8 @@ export async function officeText(bytes: Uint8Array): Promise<string> {
   const [main = ''] = (await file.relationships('').catch(asDamage)).parts('officeDocument');
   const converter = CONVERTERS.find((it) => it.main.test(main));
   if (!converter) throw unreadable(describeOther(main));
-  const write = await converter.load();
   const out = new Markdown();
-  await write(file, main, out).catch(asDamage);
+  await converter.write(file, main, out).catch(asDamage);
   const text = out.toString();
   if (file.hasMedia() && !hasOwnWords(text)) {
     throw unreadable('has pictures but no text, as a scan does. Save it as PDF, whose pages can be read as images');

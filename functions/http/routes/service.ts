@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { ApiDocument } from '../reference-page.js';
+import { type ApiDocument, REFERENCE_STYLE, referencePage } from '../reference-page.js';
 import { type Route, route } from '../route.js';
 
 const apiDocument = async (routes: Route[], options?: { inline: boolean }): Promise<object> =>
@@ -33,7 +33,6 @@ export const serviceRoutes = (allRoutes: () => Promise<Route[]>): Route[] => [
     summary: 'Browse this description of the API',
     answer: 'text/html',
     handle: async () => {
-      const { REFERENCE_STYLE, referencePage } = await import('../reference-page.js');
       const style = createHash('sha256').update(REFERENCE_STYLE).digest('base64');
       const headers = {
         'Content-Type': 'text/html; charset=utf-8',

@@ -42,6 +42,7 @@ import { attributesOf, inputFor } from './s3-attributes.js';
 import { readBody, S3Bucket } from './s3-bucket.js';
 import { createS3Client, isMissing, S3Calls, statusOf } from './s3-calls.js';
 import { listPage } from './s3-list.js';
+import { putInParts } from './s3-multipart.js';
 import { purgeListed, purgeVersions } from './s3-purge.js';
 import { countOldVersions, listDeleted, versionsOfKey } from './s3-versions.js';
 
@@ -186,7 +187,7 @@ export class S3ObjectStore implements ObjectStore {
       IfMatch: mode.kind === 'update' ? `"${mode.etag}"` : undefined,
     };
     const output = isStreamed(body)
-      ? await (await import('./s3-multipart.js')).putInParts(this.bucket, input, body, signal)
+      ? await putInParts(this.bucket, input, body, signal)
       : await this.bucket.calls.once(signal, (attempt) => {
           attempt.allow(body.length);
           return this.bucket.send<PutObjectCommandOutput>(new PutObjectCommand({ ...input, Body: body }), attempt);
