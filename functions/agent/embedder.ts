@@ -1,9 +1,9 @@
-import type { Scope } from '../files/scope.js';
+import type { Embedder } from '../core/embedder.js';
 import type { EmbeddingConfig } from './config.js';
 import type { EmbeddingHost } from './models/embeddings.js';
 
 /** What ranked search embeds with. The model client loads on first use, which keeps it out of a cold start. */
-export function embedderOf(config: EmbeddingConfig | undefined, host: EmbeddingHost): Scope['embedder'] {
+export function embedderOf(config: EmbeddingConfig | undefined, host: EmbeddingHost): Embedder | undefined {
   if (!config) return undefined;
   return {
     model: config.model,

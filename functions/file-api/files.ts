@@ -8,13 +8,14 @@ import { normalizePath } from '../../common/paths.js';
 import type { Policy, Restriction } from '../../common/rules/policy.js';
 import type { Decoding } from '../files/decode-file.js';
 import { createDirectory, deleteDirectory, directoryExists } from '../files/directories.js';
+import type { Location } from '../files/layer.js';
 import { type Entry, type EntryPage, entriesOf, type ListQuery, pageOfEntries } from '../files/listing.js';
 import type { MoveOptions } from '../files/move.js';
 import { missingFileError } from '../files/near-names.js';
 import { readBytes, readText, statFile } from '../files/reads.js';
-import type { Scope } from '../files/scope.js';
+import { type Scope, topLayer } from '../files/scope.js';
 import { planUpload, type UploadOptions } from '../files/uploads.js';
-import type { FileView, ViewOptions } from '../files/views/view.js';
+import { type FileView, type ViewOptions, viewFile } from '../files/views/view.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import {
   appendText,
@@ -26,9 +27,9 @@ import {
   type RewriteOptions,
   writeFile,
 } from '../files/writes.js';
-import type { History } from '../history/history.js';
-import type { TreeResult } from '../jobs/trees.js';
-import { readableMounts } from '../layers/mounts.js';
+import { type History, openHistory } from '../history/history.js';
+import { runDirectoryJob } from '../jobs/directory-job.js';
+import { deleteTree, type TreeResult, transferTree } from '../jobs/trees.js';
 import type { RetrieveQuery, SearchQuery } from '../search/search.js';
 import type { GetOptions, HeadOptions, ObjectHead, StoredObject } from '../storage/object-store.js';
 import type { PlannedPut } from '../storage/presigner.js';
@@ -50,11 +51,6 @@ export class Files {
     return this.#scope.policy;
   }
 
-  /** The paths of the mounts that the caller may read in. */
-  get mounts(): string[] {
-    return readableMounts(this.#scope).map(({ path }) => path);
-  }
-
   /** The same files under a narrower policy. */
   restrict(restriction: Restriction, hidesFiles: boolean): Files {
     return new Files({ ...this.#scope, policy: this.policy.narrow(restriction, hidesFiles) });
@@ -73,9 +69,15 @@ export class Files {
     return readText(this.#scope, path, options);
   }
 
-  /** What the reading tools see: a text file's text, a document's text, or an image. It loads on first use. */
+  /** What the reading tools see: a text file's text, a document's text, or an image. */
   async view(path: string, options: ViewOptions = {}): Promise<FileView | null> {
-    return (await import('../files/views/view.js')).viewFile(this.#scope, path, options);
+    return viewFile(this.#scope, path, options);
+  }
+
+  /** Where the file with this key is stored, for a URL that goes straight to storage. `stat` gives the key. */
+  async locate(key: string): Promise<Pick<Location, 'address' | 'key'> | undefined> {
+    const stored = await topLayer(this.#scope).locate(key);
+    return stored && { address: stored.address, key: stored.key };
   }
 
   /** The `not_found` error for a path, with near names that the caller may see. */
@@ -129,22 +131,21 @@ export class Files {
 
   /** Moves a file, or a directory with all that it holds. */
   async move(from: string, to: string, options: MoveOptions = {}): Promise<TreeResult> {
-    return (await import('../jobs/trees.js')).transferTree(this.#scope, 'move', from, to, options);
+    return transferTree(this.#scope, 'move', from, to, options);
   }
 
   /** Copies a file, or a directory with all that it holds. */
   async copy(from: string, to: string, options: MoveOptions = {}): Promise<TreeResult> {
-    return (await import('../jobs/trees.js')).transferTree(this.#scope, 'copy', from, to, options);
+    return transferTree(this.#scope, 'copy', from, to, options);
   }
 
   /** Deletes a file, or a directory with all that it holds. It throws `not_found` if there is neither. */
   async deleteAll(path: string, options: WriteOptions = {}): Promise<TreeResult> {
-    return (await import('../jobs/trees.js')).deleteTree(this.#scope, path, options);
+    return deleteTree(this.#scope, path, options);
   }
 
   /** Deletes a directory with all that it holds. It gives nothing if there is no such directory. */
   async deleteDirectoryTree(path: string, options: WriteOptions = {}): Promise<TreeAnswer | undefined> {
-    const { runDirectoryJob } = await import('../jobs/directory-job.js');
     return runDirectoryJob(this.#scope, { kind: 'delete', from: path }, options);
   }
 
@@ -169,7 +170,7 @@ export class Files {
     return directoryExists(this.#scope, path, options);
   }
 
-  // Search and history load on first use too, which keeps them out of a cold start.
+  // Search loads on first use, since it needs zod and a parser of regular expressions, which a cold read does not.
   async search(query: SearchQuery): Promise<SearchAnswer> {
     return (await import('../search/search.js')).search(this.#scope, query);
   }
@@ -179,7 +180,7 @@ export class Files {
     return (await import('../search/search.js')).retrieve(this.#scope, query, { searchMs });
   }
 
-  async history(): Promise<History> {
-    return (await import('../history/history.js')).historyOf(this.#scope);
+  history(): History {
+    return openHistory(this.#scope);
   }
 }

@@ -10,6 +10,7 @@ import {
   tryDecode,
   unreadableError,
 } from '../text/encoding.js';
+import { refuseDocument } from './views/guard.js';
 
 /** What stands for bytes that are no text in the encoding. */
 export const BAD_BYTE_MARK = '\ufffd';
@@ -21,7 +22,7 @@ export interface Decoding {
 
 /** A file's own text. It refuses a document even if its bytes would pass for text, as a PDF's may. */
 export async function decodeFile(path: string, bytes: Uint8Array, { encoding }: Decoding, fallbackEncoding?: string) {
-  (await import('./views/guard.js')).refuseDocument(path, bytes);
+  refuseDocument(path, bytes);
   return encoding ? decodeAs(path, bytes, encoding) : decodeText(path, bytes, fallbackEncoding);
 }
 

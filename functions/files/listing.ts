@@ -6,10 +6,10 @@ import { compileFilter } from '../../common/globs/compile.js';
 import { LIMITS } from '../../common/limits.js';
 import { isNameable } from '../../common/paths.js';
 import { takeTurns } from '../core/take-turns.js';
-import { mountsNamedBy, requireOpen } from '../layers/mounts.js';
 import { compareKeys, keyOf, type Listed, listAll } from '../storage/listing.js';
 import { listFor } from './glob-directories.js';
-import { prefixesFor, type Scope } from './scope.js';
+import { prefixesFor, type Scope, topLayer } from './scope.js';
+import { requireVersioning } from './versioning.js';
 
 export interface Entry extends Omit<FileEntry, 'modifiedAt'> {
   modifiedAt?: Date;
@@ -71,7 +71,7 @@ function sinceTest(modifiedSince: string | undefined): (entry: Entry) => boolean
 /** The deleted files that the caller may read. Without `recursive`, a directory stands for those within it. */
 async function* deletedEntries(scope: Scope, query: ListQuery): AsyncGenerator<Entry> {
   const { signal } = query;
-  await (await import('../history/versions.js')).requireVersioning(scope, { signal });
+  await requireVersioning(scope, { signal });
   const matches = compileFilter(query.glob);
   const giveWay = takeTurns(signal);
   const start = query.cursor ? decodeCursor(query.cursor) : undefined;
@@ -99,7 +99,7 @@ async function* presentEntries(scope: Scope, query: ListQuery): AsyncGenerator<E
   const giveWay = takeTurns(signal);
   const after = query.cursor ? decodeCursor(query.cursor) : undefined;
   for (const prefix of prefixesFor(query.directory).sort(compareKeys)) {
-    await requireOpen(mountsNamedBy(scope, prefix, recursive ? query.glob : undefined));
+    await topLayer(scope).requireOpen({ prefix, glob: recursive ? query.glob : undefined }, scope.policy);
     const shown = async (listed: Listed): Promise<boolean> => {
       await giveWay();
       const key = keyOf(listed);

@@ -4,10 +4,9 @@ import { AfsError, ignoring } from '../../common/errors.js';
 import { baseName, parentOf, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { takeTurns } from '../core/take-turns.js';
-import { mountAt } from '../layers/mounts.js';
 import { keyOf } from '../storage/listing.js';
 import { isVisible } from './listing.js';
-import type { Scope } from './scope.js';
+import { type Scope, topLayer } from './scope.js';
 
 const SUGGESTIONS = 3;
 
@@ -34,11 +33,8 @@ function scoreOf(wanted: string, found: string): number {
  * that is not all of the folder, it also lists the places where the name would sort if it were spelled a little differently.
  */
 export async function missingFileError(scope: Scope, path: string, { signal }: CallOptions): Promise<AfsError> {
-  const mount = mountAt(scope.mounted?.mounts, path);
-  if (mount && (await scope.mounted?.own.head(path, { signal }))) {
-    const message = `Your own ${quote(path)} is hidden by the shared directory ${quote(mount.path)}. The operator can move it.`;
-    return new AfsError('not_found', message);
-  }
+  const covered = await topLayer(scope).explainMissing(path, { signal });
+  if (covered) return new AfsError('not_found', covered);
   const keys = new Set<string>();
   const giveWay = takeTurns(signal);
   const gather = async (prefixes: string[]) => {

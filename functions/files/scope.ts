@@ -1,22 +1,17 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { normalizeDirectory, normalizePath, prefixOf, spellingsOf } from '../../common/paths.js';
 import type { Access, Policy } from '../../common/rules/policy.js';
-import type { Embedder } from '../search/ranked/meaning.js';
+import type { Embedder } from '../core/embedder.js';
 import type { ObjectHead, ObjectStore } from '../storage/object-store.js';
+import { type Layer, PlainLayer, type Source } from './layer.js';
 
-/** One caller's view of one tree of files. Nothing outside `files/` gets at its stores. */
-export interface Scope {
-  /** The files: each key is a path. */
-  store: ObjectStore;
-  /** Where search packs and the views of documents are kept. Without it, they are kept in this process's memory. */
-  cache?: ObjectStore;
-  /** Where change sets are kept. */
+/** One caller's view of one tree of files: its stores as the layers show them, its rules, and its tenant's settings. */
+export interface Scope extends Source {
+  /** Where change sets, jobs and locks are kept. */
   state?: ObjectStore;
   /** Where the locks of moves and jobs are kept, if there is no `state`. */
   locks?: ObjectStore;
   policy: Policy;
-  /** How to read text that is not Unicode. */
-  fallbackEncoding?: string;
   /** Recorded with each version. */
   author?: string;
   quota?: Quota;
@@ -25,23 +20,27 @@ export interface Scope {
   /** Gives what the reading tools see, where the store is a service that converts documents itself. */
   viewText?(key: string, options: CallOptions): Promise<string | null>;
   recent?: RecentChecks;
-  /** Is set if the stores are those of a root. `tenantState` is where the tenant's own key finds its change sets. */
-  root?: { path: string; tag: string; tenantState?: ObjectStore };
-  /** Goes before each path in a diff or a conflict, for a caller who looks at a root's change set from the top. */
-  shownUnder?: string;
-  /** Is set if `store` shows mounts. `own` is the store without them. */
-  mounted?: { mounts: Mount[]; own: ObjectStore };
+  root?: Root;
+  /** The top layer, if there are any. `topLayer` gives it. */
+  layer?: Layer;
 }
 
-/** A mounted directory's files and its cache, under the names that they have within it. */
-export type MountSource = Pick<Scope, 'store' | 'cache' | 'fallbackEncoding'>;
-
-/** A directory of another tenant, which can be read as it is now. Its history and its authors do not show. */
-export interface Mount {
+/** The directory of the tenant that a scope's stores are those of. */
+export interface Root {
   path: string;
-  /** Is called only when the mount is used. It gives nothing while the source is suspended, or once it is erased. */
-  open(): Promise<MountSource | undefined>;
+  /** A short name for it, which tells nothing of its path. */
+  tag: string;
+  /** Where the tenant's own key finds the root's change sets. */
+  tenantState?: ObjectStore;
+  /** The caller has no root itself, and knows these files by their paths from the top. */
+  isSeenFromTop?: boolean;
 }
+
+export const topLayer = (scope: Scope): Layer => scope.layer ?? new PlainLayer(scope);
+
+/** The path by which the caller knows a key, for a diff or a message. */
+export const showPath = ({ root }: Scope, key: string): string =>
+  root?.isSeenFromTop ? prefixOf(root.path) + key : key;
 
 /** What this process has learned about a tenant in the last 30 seconds. It saves requests for writes in a change set. */
 export interface RecentChecks {

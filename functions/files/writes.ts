@@ -10,6 +10,7 @@ import { type Content, type Current, commitDelete, commitWrite } from './commit.
 import { type Decoding, decodeFile } from './decode-file.js';
 import { missingFileError } from './near-names.js';
 import { admit, type Scope, type Target } from './scope.js';
+import { refuseStoredDocument } from './views/guard.js';
 import type { Conditions, WriteOptions } from './write-options.js';
 
 export interface PutFileOptions extends WriteOptions, Conditions {
@@ -72,7 +73,6 @@ export function writeFile(scope: Scope, path: string, content: string | Uint8Arr
     checkConditions(target.path, current, options);
     if (current && options.overwrite === false) throw existsError(target.path);
     if (current?.body instanceof Uint8Array) {
-      const { refuseStoredDocument } = await import('./views/guard.js');
       await refuseStoredDocument(scope.store, { ...current, body: current.body }, options).catch(
         hidingContent(scope, target),
       );

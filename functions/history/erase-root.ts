@@ -6,7 +6,6 @@ import { quote } from '../../common/quote.js';
 import { changeKeys, headers, stateOf, tenantWideId } from '../files/change-sets/records.js';
 import type { Scope } from '../files/scope.js';
 import { purgeAllViews } from '../files/views/view-cache.js';
-import { withoutMounts } from '../layers/mounts.js';
 import {
   findGlobRootError,
   isOddRoot,
@@ -14,13 +13,14 @@ import {
   normalizeRoot,
   rootFolders,
   rootsAbove,
-  storesUnder,
+  sourceUnder,
   tagOf,
 } from '../layers/roots.js';
 import { forgetText } from '../search/search.js';
 import { listAll } from '../storage/listing.js';
 import type { ObjectInfo, ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
+import { historyScope } from './root-sets.js';
 
 /**
  * Removes, for good, the files under a directory with their versions, and the records and cached text of every root at
@@ -30,7 +30,7 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
   if (!scope.policy.privileged) throw new AfsError('forbidden', 'Erasing a root needs a key without a root or rules.');
   const root = normalizeRoot(input);
   if (!root) throw new AfsError('invalid_path', 'Name the directory to erase. To erase everything, erase the tenant.');
-  const tenant = withoutMounts(scope);
+  const tenant = historyScope(scope);
   const state = stateOf(scope);
   const spellings = spellingsOf(input, root);
   const mistake = await findMistake(tenant, root, spellings, options);
@@ -41,7 +41,7 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
     scope.recent?.roots?.clear();
     // A search from any directory above may have cached the text too, among that of other files.
     for (const above of [root, ...rootsAbove(root)]) {
-      const stores = { ...tenant, ...storesUnder(tenant, above) };
+      const stores = { ...tenant, ...sourceUnder(tenant, above) };
       await Promise.all([forgetText(stores, options), purgeAllViews(stores, options)]);
     }
     await scope.cache?.purgeAll(nestOf(root), options);

@@ -5,7 +5,7 @@ import { admit, type Scope } from '../files/scope.js';
 import { purgeViews } from '../files/views/view-cache.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
-import { rootsAbove, storesUnder } from '../layers/roots.js';
+import { rootsAbove, sourceUnder } from '../layers/roots.js';
 import { forgetText } from '../search/search.js';
 import { digest } from '../storage/digest.js';
 import { allVersions } from '../storage/listing.js';
@@ -52,7 +52,7 @@ export async function purgeFile(scope: Scope, path: string, options: WriteOption
   }
   // Each root or mount that shows the file has a cache of its own.
   const forget = async (root: string) => {
-    const stores = { ...scope, ...storesUnder(scope, root) };
+    const stores = { ...scope, ...sourceUnder(scope, root) };
     const views = target.spellings.map((key) => purgeViews(stores, relativeTo(root)(key), { signal }));
     await Promise.all([forgetText(stores, { signal }), ...views]);
   };

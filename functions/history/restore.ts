@@ -3,11 +3,12 @@ import type { RestoreRequest } from '../../common/contract/history.js';
 import { type Current, commitWrite } from '../files/commit.js';
 import { asCopied, asRestored } from '../files/lineage.js';
 import { admit, type Scope } from '../files/scope.js';
+import { goneError, requireVersioning } from '../files/versioning.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
 import { withTimeFor } from '../jobs/pacing.js';
 import { openObject } from '../storage/bodies.js';
-import { checkVersionId, goneError, keyWithHistory, newestContent, requireVersioning } from './versions.js';
+import { checkVersionId, keyWithHistory, newestContent } from './versions.js';
 
 export interface RestoreOptions extends WriteOptions, Conditions, RestoreRequest {}
 

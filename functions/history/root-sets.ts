@@ -1,9 +1,8 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { prefixOf } from '../../common/paths.js';
 import { type ChangeSetHeader, changeKeys, headers, stateOf, tenantWideId } from '../files/change-sets/records.js';
-import type { Scope } from '../files/scope.js';
-import { mountAt, withoutMounts } from '../layers/mounts.js';
-import { underRoot } from '../layers/roots.js';
+import { type Scope, topLayer } from '../files/scope.js';
+import { stackLayers } from '../layers/stack.js';
 
 /*
  * A change set that was made under a root is stored among that root's records, with paths from the root. The tenant's
@@ -27,28 +26,17 @@ export async function findSet(scope: Scope, id: string, options: CallOptions): P
   return header ? setOf(scope, header) : undefined;
 }
 
-/**
- * A set is about the caller's own files, even those that a mount has since covered. But a key's rules for such a path
- * speak of the mount, so they cannot allow what it covers in a root.
- */
-function ownFiles(scope: Scope): Scope {
-  const { root, mounted, policy } = scope;
-  if (!root || !mounted || !policy.hidesFiles) return withoutMounts(scope);
-  const uncovered = policy.narrow((_, path) => mountAt(mounted.mounts, path) && 'a shared directory covers it', true);
-  return { ...withoutMounts(scope), policy: uncovered };
-}
+/** The caller's scope without the files that only a layer shows, which have no history here. */
+export const historyScope = (scope: Scope): Scope => ({ ...scope, ...topLayer(scope).openHistory(scope.policy) });
 
-export function setOf(scope: Scope, { root, ...header }: ChangeSetHeader): FoundSet {
-  if (root === undefined) return { scope: ownFiles(scope), header, prefix: '', showId: (id) => id };
+export function setOf(caller: Scope, { root, ...header }: ChangeSetHeader): FoundSet {
+  const own = historyScope(caller);
+  if (root === undefined) return { scope: own, header, prefix: '', showId: (id) => id };
   const prefix = prefixOf(root);
-  const policy = scope.policy.translated((path) => prefix + path);
-  const inner = underRoot({ ...withoutMounts(scope), policy }, root);
-  return {
-    scope: { ...inner, shownUnder: prefix },
-    header: { ...header, id: header.id.replace(/@.*/, '') },
-    prefix,
-    showId: (id) => tenantWideId(id, inner.root?.tag),
-  };
+  const policy = own.policy.translated((path) => prefix + path);
+  const scope = stackLayers({ ...own, policy }, { root, isSeenFromTop: true });
+  const id = header.id.replace(/@.*/, '');
+  return { scope, header: { ...header, id }, prefix, showId: (id) => tenantWideId(id, scope.root?.tag) };
 }
 
 const ID_FIELDS = ['id', 'undoes', 'original', 'toUndo', 'toRedo'] as const;

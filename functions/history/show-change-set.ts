@@ -5,7 +5,7 @@ import { badCursorError, isAfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { normalizePath, spellingsOf } from '../../common/paths.js';
 import type { VersionRef } from '../files/change-sets/records.js';
-import type { Scope } from '../files/scope.js';
+import { type Scope, showPath } from '../files/scope.js';
 import { ownTime } from '../jobs/pacing.js';
 import { compareKeys } from '../storage/listing.js';
 import { describeChange } from '../text/diffs.js';
@@ -101,14 +101,8 @@ async function diffOf(
         moved ? read(from, files.get(from)?.[0]?.landed.before ?? null) : read(path, run.before),
         read(path, run.after),
       ]);
-      const { fallbackEncoding, shownUnder = '' } = scope;
-      const diff = await describeChange(
-        shownUnder + path,
-        before,
-        after,
-        fallbackEncoding,
-        shownUnder + (moved ? from : path),
-      );
+      const oldPath = showPath(scope, moved ? from : path);
+      const diff = await describeChange(showPath(scope, path), before, after, scope.fallbackEncoding, oldPath);
       budget.characters -= diff.length;
       diffs.push(diff);
     }

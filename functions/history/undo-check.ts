@@ -2,6 +2,7 @@ import type { UndoneFile, UndoRequest } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import type { Scope } from '../files/scope.js';
+import { goneError, requireVersioning } from '../files/versioning.js';
 import type { JobState, JobStore } from '../jobs/job-store.js';
 import { BATCH_FILES, inBatches, ownTime } from '../jobs/pacing.js';
 import { digest } from '../storage/digest.js';
@@ -10,7 +11,6 @@ import { RecordKind } from '../storage/records.js';
 import type { WritesByFile } from './landed-writes.js';
 import { UndoChains } from './undo-chain.js';
 import { groupsOf, type PlannedFile, UndoPlanner } from './undo-plan.js';
-import { goneError, requireVersioning } from './versions.js';
 
 /* Checks every file of a set before an undo changes any. For a large set that takes several calls. */
 

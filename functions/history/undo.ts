@@ -5,7 +5,7 @@ import { type ChangeSetHeader, stateOf, undoIdOf } from '../files/change-sets/re
 import { isVisible } from '../files/listing.js';
 import { claimChangeSet, claimPaths } from '../files/locks/claims.js';
 import { withLock } from '../files/locks/lock.js';
-import type { Scope } from '../files/scope.js';
+import { type Scope, showPath } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { isUnfinished, type JobPlan, JobStore } from '../jobs/job-store.js';
 import { ownTime } from '../jobs/pacing.js';
@@ -95,7 +95,6 @@ async function undoSet(
   options: UndoOptions,
 ): Promise<UndoResult> {
   const { id } = header;
-  const { shownUnder = '' } = scope;
   const jobs: UndoJobs = new JobStore(scope, undoIdOf(id));
   const changeSet = { id: undoIdOf(id), undoes: id, sessionId: header.sessionId };
   const actions = new Map<string, UndoneFile['action']>();
@@ -129,7 +128,7 @@ async function undoSet(
       }
       if (conflicts.length > 0)
         throw conflictError(
-          conflicts.map(({ path }) => shownUnder + path),
+          conflicts.map(({ path }) => showPath(scope, path)),
           hasBegun,
         );
       // Whatever is written from here on was not seen by the caller, so it is never forced.
@@ -162,7 +161,7 @@ async function undoSet(
   }
   if (skipped.size === 0) return answer();
   throw conflictError(
-    [...skipped].map((key) => shownUnder + key),
+    [...skipped].map((key) => showPath(scope, key)),
     true,
   );
 }

@@ -6,32 +6,18 @@ import { LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import { type Authorship, authorshipFor, changeKeys, markerNotes } from '../files/change-sets/records.js';
 import { admit, type Scope, type Target } from '../files/scope.js';
+import { goneError, requireVersioning } from '../files/versioning.js';
 import { allVersions } from '../storage/listing.js';
 import type { GetOptions, StoredObject, VersionInfo } from '../storage/object-store.js';
 import { movedFromOf } from './moved-versions.js';
 
 export interface FileVersion extends VersionInfo, Authorship, Pick<VersionAnswer, 'movedFrom'> {}
 
-export async function requireVersioning(scope: Scope, options: CallOptions): Promise<void> {
-  if (await scope.store.keepsVersions(options)) return;
-  throw new AfsError(
-    'invalid_request',
-    'The bucket does not have versioning on, so it keeps no old versions and nothing can be undone. ' +
-      'The operator can turn versioning on; history starts from then.',
-  );
-}
-
 export function checkVersionId(id: string | undefined, name: string): void {
   if (id !== undefined && !/^[\w.+/=,-]{1,1024}$/.test(id)) {
     throw new AfsError('invalid_request', `The ${name} is not valid. Pass one that the list of versions gave.`);
   }
 }
-
-export const goneError = (key: string): AfsError =>
-  new AfsError(
-    'not_found',
-    `That version of ${quote(key)} is gone: it was purged, or is older than versions are kept.`,
-  );
 
 /** An object from before the bucket had versioning has no id of its own; S3 calls it "null". */
 export async function readVersion(

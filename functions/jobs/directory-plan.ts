@@ -7,10 +7,9 @@ import { quote } from '../../common/quote.js';
 import { isLeftover } from '../files/lineage.js';
 import { isVisible } from '../files/listing.js';
 import { checkNoFileAt, isDirectoryError, isFileError } from '../files/name-clashes.js';
-import { prefixesFor, type Scope } from '../files/scope.js';
+import { prefixesFor, type Scope, topLayer } from '../files/scope.js';
 import { VersionReader } from '../files/version-reader.js';
 import { existsError } from '../files/writes.js';
-import { readableMounts, requireOpen } from '../layers/mounts.js';
 import { listAll } from '../storage/listing.js';
 import type { ObjectInfo } from '../storage/object-store.js';
 import type { JobPlan } from './job-store.js';
@@ -52,10 +51,7 @@ export async function planDirectory(
   request: DirectoryRequest,
   options: PlanOptions,
 ): Promise<JobPlan<DirectoryDetails> | undefined> {
-  const source = prefixOf(normalizeDirectory(request.from));
-  await requireOpen(
-    readableMounts(scope).filter(({ path }) => prefixOf(path).startsWith(source) || source.startsWith(prefixOf(path))),
-  );
+  await topLayer(scope).requireOpen({ prefix: prefixOf(normalizeDirectory(request.from)), whole: true }, scope.policy);
   const entries = await listUnder(scope, request.from, (key) => isVisible(scope, key), options);
   if (entries.length === 0) return undefined;
   const files = entries.filter((entry) => !isMarker(entry));

@@ -1,142 +1,102 @@
-import { AfsError } from '../../common/errors.js';
+import type { CallOptions } from '../../common/deadline.js';
 import { fixedStartOf } from '../../common/globs/compile.js';
-import { isWithin, prefixOf } from '../../common/paths.js';
+import { prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
-import type { Mount, MountSource, Scope } from '../files/scope.js';
-import { compareKeys, entriesIn, keyOf, type Listed, pageOf } from '../storage/listing.js';
-import type { HeadOptions, ListOptions, ListPage, ObjectHead, ObjectStore } from '../storage/object-store.js';
+import type { Policy } from '../../common/rules/policy.js';
+import type { KeyRange, Layer, Location, Portion, Reach } from '../files/layer.js';
+import { type Scope, topLayer } from '../files/scope.js';
+import { closedMountError, describeClosed, findMount, type Mount, openMount } from './mount.js';
+import { overlayMounts } from './mounted-store.js';
 
-export const mountAt = <T extends { path: string }>(mounts: T[] | undefined, key: string): T | undefined =>
-  mounts?.find(({ path }) => isWithin(key, path));
-
-export const closedMountNote = ({ path }: Mount): string =>
-  `The shared directory ${quote(path)} is closed, because its source is suspended or was erased.`;
-
-export const closedMountError = (mount: Mount): AfsError =>
-  new AfsError('forbidden', `${closedMountNote(mount)} Ask the operator.`);
-
-async function opened(mount: Mount): Promise<MountSource> {
-  const source = await mount.open();
-  if (!source) throw closedMountError(mount);
-  return source;
-}
-
-/** The mounts that the caller's rules reach into. Of the others, nothing is told. */
-export const readableMounts = ({ mounted, policy }: Scope): Mount[] =>
-  mounted?.mounts.filter(({ path }) => policy.readsWithin(path)) ?? [];
-
-/** The mount that holds a directory's prefix, or those that a glob names from there, in any case. */
-export function mountsNamedBy(scope: Scope, prefix: string, glob: string | undefined): Mount[] {
-  const start = (prefix + fixedStartOf(glob, true)).normalize('NFC').toLowerCase();
-  return readableMounts(scope).filter(({ path }) => {
-    const top = prefixOf(path);
-    return prefix.startsWith(top) || (top.startsWith(prefix) && start.startsWith(top.toLowerCase()));
-  });
-}
-
-/** A closed mount must not pass for an empty directory, so this throws if one of them is closed. */
-export async function requireOpen(mounts: Mount[]): Promise<void> {
-  await Promise.all(mounts.map(opened));
-}
-
-/** Where a key is really stored: in the scope itself, or in a mount's source. It throws if that mount is closed. */
-export async function sourceOf(scope: Scope, key: string): Promise<{ scope: Scope; key: string }> {
-  const mount = mountAt(scope.mounted?.mounts, key);
-  if (!mount || key === mount.path) return { scope, key };
-  return { scope: { policy: scope.policy, ...(await opened(mount)) }, key: key.slice(mount.path.length + 1) };
-}
-
-export function withMounts(scope: Scope, mounts: Mount[]): Scope {
-  if (mounts.length === 0) return scope;
-  const policy = scope.policy.guard((access, path) => {
-    const mount = access === 'write' && mountAt(mounts, path);
+/** The scope with each mount, read-only, in place of whatever it holds at the mount's path. */
+export function withMounts(below: Scope, mounts: Mount[]): Scope {
+  const policy = below.policy.guard((access, path) => {
+    const mount = access === 'write' && findMount(mounts, path);
     return mount ? `${quote(mount.path)} is shared and read-only. Copy a file elsewhere to change it` : undefined;
   });
-  return { ...scope, policy, store: overlay(scope.store, mounts), mounted: { mounts, own: scope.store } };
+  return { ...below, policy, store: overlayMounts(below.store, mounts), layer: new MountLayer(below, mounts) };
 }
 
-export const withoutMounts = ({ mounted, ...scope }: Scope): Scope => ({
-  ...scope,
-  store: mounted?.own ?? scope.store,
-});
+class MountLayer implements Layer {
+  private readonly layerBelow: Layer;
 
-/** The caller's own store, with each mount in place of whatever that holds at the mount's path. */
-function overlay(own: ObjectStore, mounts: Mount[]): ObjectStore {
-  const ownKey = (key: string): string => {
-    const mount = mountAt(mounts, key);
-    if (!mount) return key;
-    throw new AfsError('forbidden', `${quote(mount.path)} is shared and read-only, and shows no older versions.`);
-  };
-  const read = async <T extends ObjectHead>(
-    key: string,
-    options: HeadOptions | undefined,
-    from: (store: ObjectStore, key: string) => Promise<T | null>,
-  ): Promise<T | null> => {
-    const mount = mountAt(mounts, key);
-    if (!mount || options?.versionId !== undefined) return from(own, ownKey(key));
-    const inner = key.slice(mount.path.length + 1);
-    const object = inner === '' ? null : await from((await opened(mount)).store, inner);
-    return object && { ...object, key, versionId: undefined, metadata: {} };
-  };
-  return {
-    location: own.location,
-    keepsPacks: own.keepsPacks,
-    get: (key, options) => read(key, options, (store, key) => store.get(key, options)),
-    head: (key, options) => read(key, options, (store, key) => store.head(key, options)),
-    list: (options) => listMerged(own, mounts, options),
-    listDeleted: async (options) => {
-      const page = await own.listDeleted(options);
-      return { ...page, objects: page.objects.filter(({ key }) => !mountAt(mounts, key)) };
-    },
-    put: async (key, body, mode, options) => own.put(ownKey(key), body, mode, options),
-    delete: async (key, options) => own.delete(ownKey(key), options),
-    keepsVersions: (options) => own.keepsVersions(options),
-    versions: async (key, options) => own.versions(ownKey(key), options),
-    oldVersions: (prefix, options) => own.oldVersions(prefix, options),
-    purge: async (key, options) => own.purge(ownKey(key), options),
-    purgeAll: async (prefix, options) => own.purgeAll(ownKey(prefix), options),
-  };
-}
-
-/** One page of each store that has keys under the prefix, as far as all of them have come. */
-async function listMerged(own: ObjectStore, mounts: Mount[], options: ListOptions): Promise<ListPage> {
-  const inside = mounts.find(({ path }) => options.prefix.startsWith(prefixOf(path)));
-  const reached = inside ? [inside] : mounts.filter(({ path }) => path.startsWith(options.prefix));
-  if (reached.length === 0) return own.list(options);
-  const first: ListPage = inside ? { objects: [], prefixes: [] } : await own.list(options);
-  const isDue = ({ path }: Mount) => first.next === undefined || compareKeys(prefixOf(path), first.next) <= 0;
-  const pages = await Promise.all(reached.filter(isDue).map((mount) => listMount(mount, options)));
-  const [end] = [first, ...pages].flatMap(({ next }) => next ?? []).sort(compareKeys);
-  const entries = [...entriesIn(first).filter((it) => !mountAt(mounts, keyOf(it))), ...pages.flatMap(entriesIn)];
-  const merged = [...new Map(entries.map((entry): [string, Listed] => [keyOf(entry), entry])).values()]
-    .filter((entry) => end === undefined || compareKeys(keyOf(entry), end) <= 0)
-    .sort((a, b) => compareKeys(keyOf(a), keyOf(b)));
-  const page = await pageOf(merged, options.limit);
-  return { ...page, next: page.next ?? end };
-}
-
-/** A mount is listed as a directory even while it is empty or closed. */
-async function listMount(mount: Mount, options: ListOptions): Promise<ListPage> {
-  const { prefix, after, delimited } = options;
-  const top = prefixOf(mount.path);
-  const isNew = (key: string) => after === undefined || compareKeys(key, after) > 0;
-  if (delimited && prefix.length < top.length) {
-    return { objects: [], prefixes: [top.slice(0, top.indexOf('/', prefix.length) + 1)].filter(isNew) };
+  constructor(
+    private readonly below: Scope,
+    private readonly mounts: Mount[],
+  ) {
+    this.layerBelow = topLayer(below);
   }
-  if (!isNew(top) && !after?.startsWith(top)) return { objects: [], prefixes: [] };
-  const marker = { key: top, size: 0, etag: 'directory', modifiedAt: new Date(0) };
-  const inner = {
-    ...options,
-    prefix: prefix.slice(top.length),
-    after: (!isNew(top) && after?.slice(top.length)) || undefined,
-  };
-  const { objects = [], prefixes = [], next } = (await (await mount.open())?.store.list(inner)) ?? {};
-  return {
-    objects: [
-      ...(top.startsWith(prefix) && isNew(top) ? [marker] : []),
-      ...objects.map((object) => ({ ...object, key: top + object.key })),
-    ],
-    prefixes: prefixes.map((found) => top + found),
-    next: next === undefined ? undefined : top + next,
-  };
+
+  async locate(key: string): Promise<Location | undefined> {
+    const mount = findMount(this.mounts, key);
+    if (!mount) return this.layerBelow.locate(key);
+    if (key === mount.path) return undefined;
+    return { source: await openMount(mount), address: mount.address, key: key.slice(mount.path.length + 1) };
+  }
+
+  async divide(range: KeyRange, policy: Policy, onGap: (note: string) => void): Promise<Portion[]> {
+    const { prefixes, recursive } = range;
+    const wantsBelow = (key: string): boolean => {
+      if (!range.wants(key)) return false;
+      const mount = findMount(this.mounts, key);
+      if (mount) onGap(describeCovered(mount));
+      return !mount;
+    };
+    const portionOf = async (mount: Mount): Promise<Portion[]> => {
+      const prefix = prefixOf(mount.path);
+      const inside = prefixes.filter((it) => it.startsWith(prefix)).map((it) => it.slice(prefix.length));
+      const isWhole = recursive && prefixes.some((it) => prefix.startsWith(it));
+      if (!isWhole && inside.length === 0) return [];
+      const source = await mount.open();
+      const wants = (key: string) => range.wants(prefix + key);
+      if (source) return [{ source, prefix, prefixes: isWhole ? [''] : inside, recursive, wants }];
+      if (!policy.readsWithin(mount.path)) return [];
+      if (inside.length > 0) throw closedMountError(mount);
+      onGap(`${describeClosed(mount)} It was not searched.`);
+      return [];
+    };
+    const own = this.layerBelow.divide({ prefixes, recursive, wants: wantsBelow }, policy, onGap);
+    return (await Promise.all([own, ...this.mounts.map(portionOf)])).flat();
+  }
+
+  findBoundaries(reach: Reach, policy: Policy): string[] {
+    const own = this.findReached(reach, policy).map(({ path }) => prefixOf(path));
+    return [...this.layerBelow.findBoundaries(reach, policy), ...own];
+  }
+
+  async requireOpen(reach: Reach, policy: Policy): Promise<void> {
+    await Promise.all([this.layerBelow.requireOpen(reach, policy), ...this.findReached(reach, policy).map(openMount)]);
+  }
+
+  async explainMissing(key: string, { signal }: CallOptions): Promise<string | undefined> {
+    const mount = findMount(this.mounts, key);
+    if (!mount || !(await this.below.store.head(key, { signal })))
+      return this.layerBelow.explainMissing(key, { signal });
+    return `Your own ${quote(key)} is hidden by the shared directory ${quote(mount.path)}. The operator can move it.`;
+  }
+
+  /**
+   * History is about the caller's own files, even those that a mount has since covered. But a key's rules for such a
+   * path speak of the mount, so they cannot allow what it covers in a root.
+   */
+  openHistory(policy: Policy) {
+    const refuseCovered = (_: unknown, path: string) => findMount(this.mounts, path) && 'a shared directory covers it';
+    return this.layerBelow.openHistory(
+      this.below.root && policy.hidesFiles ? policy.narrow(refuseCovered, true) : policy,
+    );
+  }
+
+  /** The mount that holds the prefix, or those that are reached from there. A glob names them in any letter case. */
+  private findReached({ prefix, glob, whole }: Reach, policy: Policy): Mount[] {
+    const start = (prefix + fixedStartOf(glob, true)).normalize('NFC').toLowerCase();
+    return this.mounts.filter(({ path }) => {
+      const top = prefixOf(path);
+      const isReached =
+        prefix.startsWith(top) || (top.startsWith(prefix) && (whole || start.startsWith(top.toLowerCase())));
+      return isReached && policy.readsWithin(path);
+    });
+  }
 }
+
+const describeCovered = ({ path }: Mount): string =>
+  `The shared directory ${quote(path)} hides files of your own at that path, which were not searched. The operator can move them.`;

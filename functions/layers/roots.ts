@@ -4,6 +4,7 @@ import { LIMITS } from '../../common/limits.js';
 import { ancestorsOf, hasGlobName, isNameable, normalizeDirectory, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { remember } from '../core/remember.js';
+import { PlainLayer, type Source } from '../files/layer.js';
 import type { RecentChecks, Scope } from '../files/scope.js';
 import { digest } from '../storage/digest.js';
 import { keyOf, listAll } from '../storage/listing.js';
@@ -60,23 +61,24 @@ export async function* rootFolders(store: ObjectStore, nest = ROOTS, signal?: Ab
   }
 }
 
-type Stores = Pick<Scope, 'store' | 'cache'>;
-
 /** A directory's files, with the cache that every reader of just that directory shares. */
-export const storesUnder = ({ store, cache }: Stores, root: string): Stores => ({
+export const sourceUnder = ({ store, cache, fallbackEncoding }: Source, root: string): Source => ({
   store: withPrefix(store, prefixOf(root)),
   cache: cache && withPrefix(cache, folderOf(root)),
+  fallbackEncoding,
 });
 
 /** What a caller with this root has in place of the tenant's scope. The policy's paths are taken from the root. */
-export function underRoot(tenant: Scope, root: string): Scope {
+export function withRoot(tenant: Scope, root: string, isSeenFromTop?: boolean): Scope {
   const { state, quota, recent, policy } = tenant;
   const prefix = prefixOf(root);
+  const source = sourceUnder(tenant, root);
   return {
     ...tenant,
-    ...storesUnder(tenant, root),
+    ...source,
+    layer: new PlainLayer(source, root),
     state: state && withPrefix(state, folderOf(root)),
-    root: { path: root, tag: tagOf(folderOf(root)), tenantState: state },
+    root: { path: root, tag: tagOf(folderOf(root)), tenantState: state, isSeenFromTop },
     // The tenant's own key must be able to name every file.
     policy: policy.narrow(
       (_, path) => (isNameable(prefix + path) ? undefined : 'the path is too long or too deep. Shorten it'),

@@ -3,7 +3,7 @@ import { ignoring } from '../../common/errors.js';
 import { isDocumentName } from '../../common/file-kinds.js';
 import { isNameable, prefixOf } from '../../common/paths.js';
 import type { Scope } from '../files/scope.js';
-import { folderOf, nestOf, rootsAbove, storesUnder } from '../layers/roots.js';
+import { folderOf, nestOf, rootsAbove, sourceUnder } from '../layers/roots.js';
 import { PackStore } from './corpus/pack-store.js';
 import { corpusOf } from './corpus/searchable.js';
 import { prepareSearch } from './ranked/ahead.js';
@@ -26,7 +26,7 @@ export const isWorthIndexing = (paths: string[]): boolean => weightOf(paths) >= 
 export async function indexAhead(tenant: Scope, paths: string[], signal: AbortSignal): Promise<void> {
   for (const [root, changed] of await treesOf(tenant, paths, signal)) {
     if (signal.aborted) return;
-    const corpus = corpusOf({ ...tenant, ...storesUnder(tenant, root) });
+    const corpus = corpusOf(sourceUnder(tenant, root));
     const keys = changed.map((path) => path.slice(prefixOf(root).length));
     // A document's text is cached by itself, so it is kept even where the rest has to wait.
     const convert = async (key: string) => {

@@ -4,7 +4,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
 import { normalizeDirectory } from '../../common/paths.js';
 import { validate } from '../../common/validate.js';
-import type { Scope } from '../files/scope.js';
+import { type Scope, topLayer } from '../files/scope.js';
 import { TUNING, type Tuning } from './corpus/corpus.js';
 import type { Part } from './corpus/parts.js';
 import { purgePacks } from './corpus/scan.js';
@@ -12,7 +12,7 @@ import { corpusOf } from './corpus/searchable.js';
 import { grep } from './grep/grep.js';
 import { compilePattern } from './grep/pattern.js';
 import { RecallCache } from './ranked/recall-cache.js';
-import { overParts } from './search-parts.js';
+import { rankPassages } from './ranked/retrieve.js';
 import { SearchSelection, type SelectionQuery } from './selection.js';
 
 export interface SearchQuery extends SearchRequest, CallOptions {}
@@ -33,7 +33,6 @@ export async function retrieve(scope: Scope, input: RetrieveQuery, tuned?: Parti
   const { query, limit, ...target } = validate(retrieveRequest, request, 'search');
   const tuning = { ...TUNING, ...tuned };
   const options = { query, limit: limit ?? DEFAULT_PASSAGES, tuning, embedder: scope.embedder, signal };
-  const { rankPassages } = await import('./ranked/retrieve.js');
   return searchTarget(scope, { ...target, signal }, (parts) => rankPassages(parts, options));
 }
 
@@ -45,15 +44,34 @@ async function searchTarget<Answer extends Pick<SearchAnswer, 'stopped' | 'compl
 ): Promise<Answer> {
   let selection = new SearchSelection(scope, query, 'directory');
   await selection.narrowToGlob();
-  let answer = await overParts(scope, selection, run);
+  let answer = await searchSources(scope, selection, run);
   // Most searches name a directory, so the name is tried as a file's only when nothing was seen under it.
   if (!selection.sawFiles && answer.complete && normalizeDirectory(query.directory ?? undefined) !== '') {
     const file = new SearchSelection(scope, query, 'file');
-    answer = await overParts(scope, file, run);
+    answer = await searchSources(scope, file, run);
     if (file.sawFiles) selection = file;
   }
   const note = answer.stopped ? undefined : await selection.whyEmpty();
   return note ? { ...answer, notes: [note, ...answer.notes] } : answer;
+}
+
+/** Runs a search on each source that holds some of the selection, and adds to its answer what they left uncovered. */
+async function searchSources<Answer extends Pick<SearchAnswer, 'complete' | 'notes'>>(
+  scope: Scope,
+  selection: SearchSelection,
+  run: (parts: Part[]) => Promise<Answer>,
+): Promise<Answer> {
+  const gaps = new Set<string>();
+  const { wantsAll, isOneFile } = selection;
+  const portions = await topLayer(scope).divide(selection, scope.policy, (note) => gaps.add(note));
+  const answer = await run(
+    portions.map(({ source, prefix, ...range }) => ({
+      prefix,
+      corpus: corpusOf(source),
+      selection: { ...range, wantsAll, isOneFile },
+    })),
+  );
+  return gaps.size === 0 ? answer : { ...answer, complete: false, notes: [...gaps, ...answer.notes] };
 }
 
 /** The library's callers come here with no route to check what they pass. */

@@ -2,12 +2,11 @@ import type { SearchRequest } from '../../common/contract/search.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { emptyGlobNote } from '../../common/globs/advice.js';
 import { compileFilter, type PathTest } from '../../common/globs/compile.js';
-import { ancestorsOf, baseName, normalizeDirectory, prefixOf } from '../../common/paths.js';
+import { ancestorsOf, baseName, normalizeDirectory } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { directoriesFor } from '../files/glob-directories.js';
 import { entriesOf, isVisible, showsAnything } from '../files/listing.js';
-import { prefixesFor, type Scope } from '../files/scope.js';
-import { mountsNamedBy } from '../layers/mounts.js';
+import { prefixesFor, type Scope, topLayer } from '../files/scope.js';
 import { compareKeys } from '../storage/listing.js';
 import type { Selection } from './corpus/corpus.js';
 
@@ -52,9 +51,10 @@ export class SearchSelection implements Selection {
     const glob = this.query.glob ?? undefined;
     const below = async (prefix: string) => {
       const found = await directoriesFor(this.scope.store, glob, prefix, this.query);
-      // A mount in which nothing was found may be closed, or hide own files. Searching it tells of either.
-      const unseen = mountsNamedBy(this.scope, prefix, glob)
-        .map(({ path }) => (prefix.startsWith(prefixOf(path)) ? prefix : prefixOf(path)))
+      // Another source in which nothing was found may be closed, or cover files. Searching it tells of either.
+      const unseen = topLayer(this.scope)
+        .findBoundaries({ prefix, glob }, this.scope.policy)
+        .map((boundary) => (prefix.startsWith(boundary) ? prefix : boundary))
         .filter((top) => !found.some((it) => it.startsWith(top) || top.startsWith(it)));
       return [...found, ...unseen].sort(compareKeys);
     };

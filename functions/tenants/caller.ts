@@ -3,9 +3,9 @@ import { workspaceSettings } from '../../common/contract/workspace-settings.js';
 import type { Policy } from '../../common/rules/policy.js';
 import type { Clock } from '../core/clock.js';
 import { Files } from '../file-api/files.js';
-import type { Mount, RecentChecks, Scope } from '../files/scope.js';
-import { withMounts } from '../layers/mounts.js';
-import { underRoot } from '../layers/roots.js';
+import type { RecentChecks, Scope } from '../files/scope.js';
+import type { Mount } from '../layers/mount.js';
+import { stackLayers } from '../layers/stack.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import type { AccessCheck, Grant } from './access-check.js';
 import type { ApiKey } from './keys.js';
@@ -46,21 +46,21 @@ export function callerOf(
   principal: Principal,
   { files, state, cache }: TenantStores,
   clock: Clock,
-  { quota, embedder, mounts = [] }: Pick<Scope, 'quota' | 'embedder'> & { mounts?: Mount[] } = {},
+  { quota, embedder, mounts }: Pick<Scope, 'quota' | 'embedder'> & { mounts?: Mount[] } = {},
 ): Omit<Caller, 'access'> {
   const { subject, tenant, root } = principal;
-  const policy = principal.policy.describedBy(() => describeRights(principal, layer.mounts));
+  const policy = principal.policy.describedBy(() => describeRights(principal, principal.policy));
   const { fallbackEncoding } = tenant.settings;
   const recent = recentChecks.get(tenant) ?? { changeSets: new Set(), directories: new Map() };
   recentChecks.set(tenant, recent);
   const top: Scope = { store: files, state, cache, policy, fallbackEncoding, author: subject, quota, embedder, recent };
-  const scope = root ? underRoot(top, root) : top;
-  const layer: Files = new Files(withMounts(scope, mounts));
+  const scope = stackLayers(top, { root, mounts });
+  const all = new Files(scope);
   const isSharedRoot = root !== undefined && principal.sharesRoot;
   return {
     ...principal,
     // Another user's name may match the root by chance, as with the root `orgs/1` and the user `1`.
-    files: isSharedRoot ? withoutOthersLogs(layer, workspaceSettings(tenant.settings), { keepsLog: false }) : layer,
+    files: isSharedRoot ? withoutOthersLogs(all, workspaceSettings(tenant.settings), { keepsLog: false }) : all,
     state: scope.state ?? state,
     tenantState: state,
     settings: tenant.settings,

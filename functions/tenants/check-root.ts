@@ -4,7 +4,7 @@ import { AfsError, ignoring } from '../../common/errors.js';
 import { ancestorsOf, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import type { Files } from '../file-api/files.js';
-import { mountAt } from '../layers/mounts.js';
+import { findMount } from '../layers/mount.js';
 import { findGlobRootError, isOddRoot, normalizeRoot } from '../layers/roots.js';
 
 /** The root of a new key or token, in canonical form. `outer` is that of the key which asks for a token. */
@@ -16,7 +16,7 @@ export function checkRoot(
   const root = normalizeRoot(input);
   if (root === undefined) return { warnings: [] };
   const whole = normalizeRoot(prefixOf(outer) + root) ?? '';
-  const mount = mountAt(settings.mounts, root) ?? mountAt(settings.mounts, whole);
+  const mount = findMount(settings.mounts, root) ?? findMount(settings.mounts, whole);
   if (mount)
     throw new AfsError('invalid_request', `A root cannot lie in the mount ${quote(mount.path)}. Choose another.`);
   const globError = findGlobRootError(root, 'For all files, leave the root out.');

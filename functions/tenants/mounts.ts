@@ -1,5 +1,5 @@
-import type { Mount } from '../files/scope.js';
-import { storesUnder } from '../layers/roots.js';
+import type { Mount } from '../layers/mount.js';
+import { sourceUnder } from '../layers/roots.js';
 import { type Storage, tenantStores } from './layout.js';
 import type { Tenant, Tenants } from './tenants.js';
 
@@ -7,16 +7,14 @@ import type { Tenant, Tenants } from './tenants.js';
 export function mountsOf({ settings, mountSources }: Tenant, tenants: Tenants, storage: Storage): Mount[] {
   return (settings.mounts ?? []).map(({ path, tenant: id, directory = '' }, at) => ({
     path,
+    address: { tenantId: id, directory },
     open: async () => {
       const cached = await tenants.recent(id);
       // This instance may still remember an earlier tenant of the same id.
       const source = cached?.status === 'erasing' ? await tenants.latest(id) : cached;
       if (source?.status !== 'active' || source.incarnation !== mountSources?.[at]) return undefined;
       const { files, cache } = tenantStores((await storage.rootFor(id, directory)).store, id);
-      return {
-        ...storesUnder({ store: files, cache }, directory),
-        fallbackEncoding: source.settings.fallbackEncoding,
-      };
+      return sourceUnder({ store: files, cache, fallbackEncoding: source.settings.fallbackEncoding }, directory);
     },
   }));
 }

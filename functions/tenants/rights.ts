@@ -1,9 +1,9 @@
 import type { Rules } from '../../common/contract/tenants.js';
 import { tidy } from '../../common/globs/compile.js';
 import { quote } from '../../common/quote.js';
-import { type RightsText, RULE_NAMES } from '../../common/rules/policy.js';
+import { type Policy, type RightsText, RULE_NAMES } from '../../common/rules/policy.js';
 import { compileBan, compileGrant } from '../../common/rules/rule-globs.js';
-import { mountAt } from '../layers/mounts.js';
+import { findMount } from '../layers/mount.js';
 import type { Tenant } from './tenants.js';
 
 /* What a caller is told of its own rights. Nothing here decides an access: the caller's `Policy` does. */
@@ -26,7 +26,9 @@ export function keyRulesOf({ madeBy, tenant }: RuleHolder): Rules | undefined {
   const { rules, below } = madeBy;
   if (!below) return rulesOf(rules);
   const rewrite = (globs: string[] | undefined, forbids: boolean) =>
-    globs?.map(tidy).flatMap((glob) => (mountAt(tenant.settings.mounts, glob) ? glob : seenFrom(below, glob, forbids)));
+    globs
+      ?.map(tidy)
+      .flatMap((glob) => (findMount(tenant.settings.mounts, glob) ? glob : seenFrom(below, glob, forbids)));
   return {
     read: rewrite(rules.read, false),
     write: rewrite(rules.write, false),
@@ -50,8 +52,12 @@ function seenFrom(directory: string, glob: string, forbids: boolean): string[] {
   return [parts.join('/')];
 }
 
+/** The paths of the mounts that a caller's rules reach into. It is told nothing of the others. */
+export const listReadableMounts = ({ settings }: Tenant, policy: Policy): string[] =>
+  (settings.mounts ?? []).map(({ path }) => path).filter((path) => policy.readsWithin(path));
+
 /** Sentences for a model on what it may write and read. There are none for a caller with no rules and no mounts. */
-export function describeRights(holder: RuleHolder, mountPaths: string[]): RightsText {
+export function describeRights(holder: RuleHolder, policy: Policy): RightsText {
   const sets = [holder.rules, keyRulesOf(holder)].filter((rules) => rules !== undefined);
   const matching = (lists: string[][]) =>
     lists
@@ -61,7 +67,9 @@ export function describeRights(holder: RuleHolder, mountPaths: string[]): Rights
   const readOnly = sets.flatMap((rules) => rules.readOnly ?? []);
   const writable = sets.flatMap(({ write }) => (write ? [write] : []));
   const readable = sets.flatMap(({ read, readOnly = [] }) => (read ? [[...read, ...readOnly]] : []));
-  const mounts = mountPaths.map((path) => quote(path, 1000)).join(', ');
+  const mounts = listReadableMounts(holder.tenant, policy)
+    .map((path) => quote(path, 1000))
+    .join(', ');
   const limitOf = (verb: string, lists: string[][]) =>
     lists.some((globs) => globs.length === 0)
       ? `You may ${verb} no file.`

@@ -3,7 +3,7 @@ import { counted } from '../../common/counted.js';
 import { AfsError, isAfsError } from '../../common/errors.js';
 import { prefixOf } from '../../common/paths.js';
 import type { Clock } from '../core/clock.js';
-import { mountAt } from '../layers/mounts.js';
+import type { Location } from '../files/layer.js';
 import { digest } from '../storage/digest.js';
 import { checkMode, type Written } from '../storage/object-store.js';
 import type { PlannedGet, PlannedPut } from '../storage/presigner.js';
@@ -78,13 +78,13 @@ export class Transfers {
     return (await presigner()).put(inRoot(tenant, plan), seconds);
   }
 
-  async downloadUrl(plan: Plans['get'], terms: Terms): Promise<string> {
-    const { tenant } = terms;
-    const mount = mountAt(tenant.settings.mounts, plan.key);
-    const [id, directory] = mount ? [mount.tenant, mount.directory ?? ''] : [tenant.id];
-    const stored = mount ? { root: directory, key: plan.key.slice(mount.path.length + 1) } : plan;
-    const presigner = await (await this.storage.rootFor(id, directory)).presigner?.();
-    return presigner?.get(inRoot({ id }, stored), terms.seconds) ?? this.ticket('get', plan, terms);
+  /** `stored` is where the plan's file really is. A ticket keeps the caller's name for it, and finds it again when it is used. */
+  async downloadUrl(plan: Plans['get'], stored: Pick<Location, 'address' | 'key'>, terms: Terms): Promise<string> {
+    const { tenantId, directory } = stored.address;
+    const id = tenantId ?? terms.tenant.id;
+    const { presigner } = await this.storage.rootFor(id, tenantId === undefined ? undefined : directory);
+    if (!presigner) return this.ticket('get', plan, terms);
+    return (await presigner()).get(inRoot({ id }, { ...plan, root: directory, key: stored.key }), terms.seconds);
   }
 
   async redeem<Kind extends keyof Plans>(kind: Kind, ticket: string): Promise<Grant & { plan: Plans[Kind] }> {

@@ -2,6 +2,7 @@ import { counted } from '../../common/counted.js';
 import { escapeInvisible } from '../../common/quote.js';
 import { tryDecode } from './encoding.js';
 import { fitBytes } from './pages.js';
+import { unifiedHunks } from './unified-diff.js';
 
 const DIFF_BYTES = 256 * 1024;
 
@@ -19,8 +20,6 @@ export async function describeChange(
   const sizes = `${counted(before?.length ?? 0, 'byte')} before, ${after?.length ?? 0} after`;
   if (typeof old !== 'object' || typeof fresh !== 'object') return `No diff: the file is not text (${sizes}).`;
 
-  // Loaded here, so that a plain write does not wait for the diff library.
-  const { unifiedHunks } = await import('./unified-diff.js');
   const hunks = await unifiedHunks(old.text, fresh.text, DIFF_BYTES);
   if (hunks === undefined) return `No diff: too much of the file changed (${sizes}).`;
   const diff = [

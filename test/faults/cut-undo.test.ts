@@ -40,7 +40,7 @@ it.skipIf(!minioUrl)(
         'moved text',
         expect.stringMatching(/^(same\n){1,2}theirs\n$/),
       ]);
-      const history = await files.history();
+      const history = files.history();
       const { id } = await history.undo('turn');
       expect(Object.fromEntries(await treeOf(files)), `request ${request}`).toEqual({
         from: 'moved text',

@@ -39,7 +39,7 @@ it("leaves a whole file after kill -9 at each step of a write, and the dead proc
 
   await new DiskObjectStore(root).prune(new Date(0));
   expect(readdirSync(root, { recursive: true }).filter((name) => String(name).endsWith('.tmp'))).toEqual([]);
-  for (const { versionId, size } of (await (await store.files.history()).versions('f')).versions) {
+  for (const { versionId, size } of (await store.files.history().versions('f')).versions) {
     expect((await store.readFile('f', { versionId } as object))?.length).toBe(size);
   }
 });

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
 import { Files } from '../../functions/file-api/files.js';
-import { underRoot } from '../../functions/layers/roots.js';
+import { stackLayers } from '../../functions/layers/stack.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { tenantStores } from '../../functions/tenants/layout.js';
 import { dyingAtFile, elsewhere } from '../jobs/job-setup.js';
@@ -14,7 +14,7 @@ import { contentsOf, inSet } from './history-setup.js';
 function seenFrom(store, root: string) {
   const { files, state, cache } = tenantStores(store, 't');
   const top = { store: files, state, cache, policy: Policy.OPEN };
-  return { files: new Files(root ? underRoot(top, root) : top), path: 'users/ann/a'.slice(root && root.length + 1) };
+  return { files: new Files(stackLayers(top, { root })), path: 'users/ann/a'.slice(root && root.length + 1) };
 }
 
 it.each([
@@ -31,7 +31,7 @@ it.each([
   await expect(seenFrom(dying, ours).files.delete(path, inSet)).rejects.toThrow();
   const other = seenFrom(store, theirs);
   await other.files.delete(other.path, { changeSet: { id } });
-  await (await files.history()).undo('set');
+  await files.history().undo('set');
   expect(await contentsOf(filesIn(store))).toEqual({});
 });
 
@@ -49,9 +49,9 @@ it.each([
     await joined;
     return proceed();
   });
-  await (await filesIn(racing).history()).undo('set');
+  await filesIn(racing).history().undo('set');
   expect(await contentsOf(files)).toEqual({ a: 'two\n' });
-  const history = await files.history();
+  const history = files.history();
   const { id } = await history.undo('set');
   expect(await contentsOf(files)).toEqual(left);
   await history.undo(id);

@@ -9,5 +9,5 @@ export async function withFiles(contents: Record<string, string>) {
   const root = new MemoryObjectStore();
   const files = filesIn(root);
   for (const [path, text] of Object.entries(contents)) await files.write(path, text);
-  return { root, files, history: await files.history() };
+  return { root, files, history: files.history() };
 }

@@ -28,7 +28,10 @@ describe.each([
       const { root, files, history, after } = await moved();
       writes = 0;
       const dying = dyingAtFile(root, ({ method }) => ['put', 'delete'].includes(method) && ++writes === fatal);
-      await (await filesIn(dying).history()).undo('set').catch((error) => expect(error.code).toBe('outcome_unknown'));
+      await filesIn(dying)
+        .history()
+        .undo('set')
+        .catch((error) => expect(error.code).toBe('outcome_unknown'));
       expect(Object.values(await contentsOf(files)), `write ${fatal}`).toEqual(
         expect.arrayContaining(Object.values(after)),
       );
@@ -47,7 +50,7 @@ it('does not write over a moved file whose old name somebody takes during the un
     if (method === 'put' && key === 'files/t/a') await filesIn(elsewhere(root)).write('a', 'theirs');
     return proceed();
   });
-  await expect((await filesIn(raced).history()).undo('set')).rejects.toMatchObject({ code: 'conflict' });
+  await expect(filesIn(raced).history().undo('set')).rejects.toMatchObject({ code: 'conflict' });
   expect(await contentsOf(files)).toEqual({ a: 'theirs', b: 'A' });
 });
 
@@ -62,7 +65,7 @@ it('leaves no spare copy when somebody edits a file just before a swap is undone
     }
     return proceed();
   });
-  await (await filesIn(raced).history()).undo('set');
+  await filesIn(raced).history().undo('set');
   expect(await contentsOf(files)).toEqual({ a: 'A\nmore\n', b: 'B\nmore\n' });
 });
 

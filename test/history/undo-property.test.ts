@@ -12,7 +12,7 @@ describe.each(backends)('on $name', ({ name, open }) => {
     let run = 0;
     const property = fc.asyncProperty(steps, steps, fc.uint8Array(), async (earlier, turn, bytes) => {
       const files = filesIn(withPrefix(root, `run${run++}/`));
-      const history = await files.history();
+      const history = files.history();
       await files.write('b', bytes);
       for (const step of earlier) await applyOperation(files, step);
       const before = await treeOf(files);

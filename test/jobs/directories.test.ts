@@ -72,7 +72,7 @@ describe.each(backends)('on $name', ({ open }) => {
     await files.move('a', 'b');
     await files.copy('b/large', 'c');
     await files.deleteAll('c', { changeSet: { id: 'set' } });
-    await (await files.history()).undo('set');
+    await files.history().undo('set');
     const hash = createHash('sha1');
     for await (const piece of piecesOf(root, await openObject(root, 'files/t/c', {}))) hash.update(piece);
     expect([hash.digest('hex'), largestRead]).toEqual([createHash('sha1').update(body).digest('hex'), PIECE_BYTES]);

@@ -25,14 +25,14 @@ it('goes on with a job of format 1, and undoes it', async () => {
   const { files, operation } = stoppedJobs();
   expect((await files.move('a', 'b', { operation: operation('move'), changeSet: { id: 'set' } })).files).toBe(2);
   expect(Object.fromEntries(await treeOf(files))).toEqual({ 'b/1': 'a/1', 'b/2': 'a/2', doomed: 'doomed' });
-  await (await files.history()).undo('set');
+  await files.history().undo('set');
   expect([...(await treeOf(files)).keys()]).toEqual(['a/1', 'a/2', 'doomed']);
 });
 
 it('purges only what a purge list of format 1 names', async () => {
   const { files, operation } = stoppedJobs();
   await files.write('doomed', 'new');
-  const history = await files.history();
+  const history = files.history();
   await history.purge('doomed', { operation: operation('purge') });
   expect((await history.versions('doomed')).versions).toMatchObject([{ size: 3 }]);
 });
@@ -70,7 +70,7 @@ it('goes on with an undo of format 2, clears its lock, and redoes it', async () 
     await jobPlans.update(state, key, (plan) => ({ ...plan, steps: plan.steps.map(withEtag) }));
   }
 
-  const history = await files.history();
+  const history = files.history();
   const { id } = await history.undo('swap');
   expect(Object.fromEntries(await treeOf(files))).toEqual({ a: 'A', b: 'B', d: 'D' });
   expect((await state.list({ prefix: 'locks/' })).objects).toEqual([]);
@@ -80,7 +80,7 @@ it('goes on with an undo of format 2, clears its lock, and redoes it', async () 
 
 it("gives an undo's answer of format 1 to its retry, and reads a draft of format 2", async () => {
   const { files, state } = stoppedUndo();
-  const retry = await (await files.history()).undo('other', { operation: storedOperation(state, 'undo') });
+  const retry = await files.history().undo('other', { operation: storedOperation(state, 'undo') });
   expect([retry.files, await files.readText('d')]).toEqual([[{ path: 'c', action: 'delete' }], 'D']);
   const draft = drafts.decode(Buffer.from(JSON.stringify(sample('undo-draft-format-2'))));
   expect(draft).toMatchObject({ groups: 1, files: [{ key: 'f0', action: 'delete' }] });

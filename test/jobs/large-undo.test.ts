@@ -28,7 +28,7 @@ it.each<[string, (files: Files) => Promise<unknown>]>([
     const hurried = intercepted(store, ({ key }, proceed) =>
       proceed().finally(() => key.includes('changes/sets/') && deadline.abort()),
     );
-    return (await filesIn(hurried).history()).undo('set', { signal: deadline.signal });
+    return filesIn(hurried).history().undo('set', { signal: deadline.signal });
   };
   const { stops } = await untilDone(undo);
   const shares = stops.map(({ done, total }) => done / total);
@@ -47,7 +47,7 @@ it("takes 300 appends out from among 300 of another writer's", async () => {
     await files.append('log', line);
   }
   const { store, seen } = counted(root);
-  await (await filesIn(store).history()).undo('set');
+  await filesIn(store).history().undo('set');
   expect(await files.readText('log')).toBe(theirs.join(''));
   expect(seen.calls.length).toBeLessThan(2000);
 });
@@ -63,10 +63,10 @@ describe('an undo that stopped after its first batch', () => {
     const hurried = intercepted(root, ({ method, key }, proceed) =>
       proceed().finally(() => method === 'put' && key.startsWith('files/') && deadline.abort()),
     );
-    const undoing = (await filesIn(hurried).history()).undo('set', { force, signal: deadline.signal });
+    const undoing = filesIn(hurried).history().undo('set', { force, signal: deadline.signal });
     await expect(undoing).rejects.toMatchObject({ code: 'outcome_unknown' });
     await endLocks(root);
-    return { files, history: await files.history(), paths: async () => [...(await treeOf(files)).keys()] };
+    return { files, history: files.history(), paths: async () => [...(await treeOf(files)).keys()] };
   }
 
   it('takes back what the set has gained since', async () => {

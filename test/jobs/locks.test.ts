@@ -43,7 +43,7 @@ describe('while a move is running', () => {
     ['the opposite move', (files) => files.move('b', 'a', { overwrite: true }), ['a/1', 'a/2', 'c/1']],
     ['the opposite move of one file', (files) => files.move('b/1', 'a/1', { overwrite: true }), ['a/1', 'b/2', 'c/1']],
     ['a copy of its target', (files) => files.copy('b', 'd'), ['b/1', 'b/2', 'c/1', 'd/1', 'd/2']],
-    ['its undo', async (files) => (await files.history()).undo('set'), ['a/1', 'a/2', 'c/1']],
+    ['its undo', async (files) => files.history().undo('set'), ['a/1', 'a/2', 'c/1']],
   ])('%s waits for it', async (_, rival, paths) => {
     const { root, moving, open } = await runningMove();
     const waiting = gate();
@@ -64,9 +64,7 @@ describe('while a move is running', () => {
     const { root, files, moving, open } = await runningMove();
     const refusal = { code: 'conflict', message: expect.stringContaining('still running') };
     await expect(files.deleteDirectoryTree('b', atOnce)).rejects.toMatchObject(refusal);
-    await expect((await files.history()).undo('set', { signal: AbortSignal.timeout(200) })).rejects.toMatchObject(
-      refusal,
-    );
+    await expect(files.history().undo('set', { signal: AbortSignal.timeout(200) })).rejects.toMatchObject(refusal);
     await files.move('c', 'ab', inSet);
     await files.write('b/3', 'new');
     open();
@@ -129,7 +127,7 @@ it('keeps the lock of a long job for its next request, and gives it up when the 
   const root = new MemoryObjectStore();
   await fill(root, namesIn('a', 600));
   const files = filesIn(root);
-  const history = await files.history();
+  const history = files.history();
   const options = { ...inSet, operation: storedOperation(tenantStores(root, 't').state, 'one') };
   await expect(files.move('a/', 'b', { ...options, ...atOnce })).rejects.toMatchObject({ progress: { done: 250 } });
   await expect(history.undo('set', { signal: AbortSignal.timeout(200) })).rejects.toMatchObject({ code: 'conflict' });

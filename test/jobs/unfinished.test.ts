@@ -28,7 +28,7 @@ describe.each(backends)('on $name', ({ open }) => {
   it.each([
     ['nothing', async () => {}],
     ['a delete of its target', (files) => files.deleteAll('b')],
-    ['an undo', async (files) => (await files.history()).undo('set')],
+    ['an undo', async (files) => files.history().undo('set')],
   ])('a move that is sent again with no key, after %s, takes every file to the target', async (_, between) => {
     const root = await open();
     await fill(root, namesIn('a', 12));
@@ -66,7 +66,7 @@ describe.each(backends)('on $name', ({ open }) => {
     expect(await contentsOf(root)).toEqual({ 'a/1': 'a/1!', 'b/1': before['b/1'], 'b/2': 'a/2' });
     expect((await files.move('a', 'b', { overwrite, ...inSet })).files).toBe(1);
     expect(await contentsOf(root)).toEqual({ 'b/1': 'a/1!', 'b/2': 'a/2' });
-    await (await files.history()).undo('set');
+    await files.history().undo('set');
     expect(await contentsOf(root)).toEqual({ ...before, 'a/1': 'a/1!' });
   });
 });
@@ -131,7 +131,7 @@ describe.each([
     const files = filesIn(root);
     await files.write('a/1', 'one\n');
     await halfMove(root, from, to, options(root));
-    return { root, files, history: await files.history() };
+    return { root, files, history: files.history() };
   }
 
   it('is finished by a repeat, with what the source has gained since', async () => {
@@ -186,7 +186,7 @@ it('keeps a file that its set half moved, somebody else finished moving, and the
   onTestFinished(() => vi.useRealTimers());
   await files.move('a', 'b');
   await files.move('b', 'a', inSet);
-  await expect((await files.history()).undo('set')).rejects.toMatchObject({ code: 'conflict' });
+  await expect(files.history().undo('set')).rejects.toMatchObject({ code: 'conflict' });
   expect(await contentsOf(root)).toEqual({ a: 'A' });
 });
 
@@ -199,7 +199,7 @@ it('keeps a file whose half-made move is finished between the two calls of its u
   const dying = await filesIn(dyingAtFile(root, ({ method }) => method === 'put')).history();
   await expect(dying.undo('set')).rejects.toMatchObject({ code: 'outcome_unknown' });
   await files.move('b/1', 'a/2', { ...inSet, ...keyed(root) });
-  await (await files.history()).undo('set');
+  await files.history().undo('set');
   expect(await contentsOf(root)).toEqual({ 'a/1': 'a/1', 'a/2': 'a/2' });
 });
 

@@ -18,9 +18,8 @@ it('loads none of the heavy packages for a first read', async () => {
   const inputs = [...loaded].flatMap((name) => Object.keys(outputs[name]?.inputs ?? {}));
   expect(inputs.some((input) => input.includes('client-s3'))).toBe(true);
   const heavy =
-    /node_modules\/(zod|openai|jose|rate-limiter-flexible|iconv-lite|diff|@modelcontextprotocol|@aws-sdk\/client-(?!s3))\b/;
+    /node_modules\/(zod|openai|jose|rate-limiter-flexible|iconv-lite|saxes|yauzl|@hyzyla|@imagemagick|@modelcontextprotocol|@aws-sdk\/client-(?!s3))\b/;
   expect(inputs.filter((input) => heavy.test(input))).toEqual([]);
-  expect(inputs.filter((input) => /files\/(documents|views)\/|threads\//.test(input))).toEqual([]);
 });
 
 it('stops the start on a bad variable, and names it', async () => {

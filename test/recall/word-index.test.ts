@@ -82,7 +82,7 @@ test('a purge removes the index, also what a search that was under way goes on t
   const instance = await new Instance().put(notes(40));
   await recall(instance, 'note');
   expect(await instance.keys(WORDS)).not.toEqual([]);
-  await (await new Files(instance.scope).history()).purge('d/0007.txt', {});
+  await new Files(instance.scope).history().purge('d/0007.txt', {});
   expect(await instance.keys('cache/t/recall/')).toEqual([]);
 
   let purged: Promise<void> | undefined;

@@ -115,7 +115,7 @@ describe.skipIf(!minioUrl)('on S3', () => {
       await files.search({ pattern: text });
     }
     expect(await versions()).toHaveLength(2);
-    await (await files.history()).purge('x');
+    await files.history().purge('x');
     expect(await versions()).toEqual([]);
   });
 

@@ -17,7 +17,7 @@ function replaceKeepingTime(path: string, content: string | Uint8Array, how: str
 }
 
 async function textsOfVersions(files: ReturnType<typeof filesIn>, path: string) {
-  const { versions } = await (await files.history()).versions(path);
+  const { versions } = await files.history().versions(path);
   return Promise.all(versions.map(({ versionId }) => files.readText(path, { versionId })));
 }
 
@@ -38,7 +38,7 @@ describe.each(['in place', 'by a rename'])('a file that is replaced %s by one of
     await expect(files.write('f', 'lost', { ifMatch: [first.etag as string] })).rejects.toMatchObject({
       code: 'precondition_failed',
     });
-    const { versions } = await (await files.history()).versions('f');
+    const { versions } = await files.history().versions('f');
     expect(versions.map(({ versionId, author }) => [versionId, author])).toEqual([
       [now?.versionId, undefined],
       [first.versionId, 'ann'],
@@ -49,7 +49,7 @@ describe.each(['in place', 'by a rename'])('a file that is replaced %s by one of
     const { files } = await replacedFile();
     await files.write('f', 'new', { changeSet: { id: 'set' } });
     expect(await textsOfVersions(files, 'f')).toEqual(['new', 'two', 'one']);
-    await (await files.history()).undo('set');
+    await files.history().undo('set');
     expect(await files.readText('f')).toBe('two');
   });
 
@@ -84,6 +84,6 @@ it('keeps the version and its author through a change of permissions, and in a c
   for (const folder of [root, copy]) {
     const files = filesIn(new DiskObjectStore(folder));
     expect((await files.stat('f'))?.versionId).toBe(versionId);
-    expect((await (await files.history()).versions('f')).versions).toMatchObject([{ versionId, author: 'ann' }]);
+    expect((await files.history().versions('f')).versions).toMatchObject([{ versionId, author: 'ann' }]);
   }
 });

@@ -62,7 +62,7 @@ it("keeps a file's permissions through an edit, a move and a restore", async () 
   const { files } = new FileSystemAgentFileStore(root);
   await files.replace('run.sh', { oldText: '1', newText: '2' });
   await files.move('run.sh', 'moved.sh');
-  await (await files.history()).restore('run.sh');
+  await files.history().restore('run.sh');
   expect(['run.sh', 'moved.sh'].map((name) => statSync(join(root, name)).mode & 0o777)).toEqual([0o750, 0o750]);
 });
 
@@ -82,7 +82,7 @@ it("takes an editor's changes and deletes into the history", async () => {
   writeFileSync(join(root, 'd/f'), 'by hand again');
   await files.write('d/f', 'ours again');
   unlinkSync(join(root, 'd/f'));
-  const { versions } = await (await files.history()).versions('d/f');
+  const { versions } = await files.history().versions('d/f');
   expect(await Promise.all(versions.map(({ versionId }) => files.readText('d/f', { versionId })))).toEqual([
     null,
     'ours again',

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
-import { withMounts } from '../../functions/layers/mounts.js';
 import { folderOf } from '../../functions/layers/roots.js';
+import { stackLayers } from '../../functions/layers/stack.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ListOptions, ObjectStore } from '../../functions/storage/object-store.js';
@@ -143,7 +143,7 @@ it('lists own files and mounts, at any page size, as one store that held them al
   const property = fc.asyncProperty(keys, keys, options, async (own, shared, options) => {
     const source = { store: await storeOf(shared) };
     const mounts = ['b', 'a/b'].map((path) => ({ path, open: async () => source }));
-    const { store } = withMounts({ store: await storeOf(own), policy: Policy.OPEN }, mounts);
+    const { store } = stackLayers({ store: await storeOf(own), policy: Policy.OPEN }, { mounts });
     const whole = await storeOf([
       ...own.filter((key) => !/^(a\/)?b(\/|$)/.test(key)),
       ...mounts.flatMap(({ path }) => ['', ...shared].map((key) => `${path}/${key}`)),

@@ -60,7 +60,7 @@ describe.each(backends)('on $name', ({ open }) => {
     async (when) => {
       const root = await open();
       await filesIn(root).write('a.docx', HERON);
-      const purge = async () => (await filesIn(root).history()).purge('a.docx');
+      const purge = async () => filesIn(root).history().purge('a.docx');
       const racing = intercepted(root, async ({ method, key }, proceed) => {
         if (when.startsWith('just') && method === 'put') await purge();
         const result = await proceed();

@@ -122,14 +122,14 @@ const ROOT = 'afs-root';
 const FROM_OUTSIDE = 'afs-from-outside';
 
 /** The author as a root's own records may name it. Whoever undoes its work from the top is not named there. */
-export const authorInRoot = ({ author, shownUnder }: Scope): string | undefined => (shownUnder ? undefined : author);
+export const authorInRoot = ({ author, root }: Scope): string | undefined => (root?.isSeenFromTop ? undefined : author);
 
-export function toMetadata({ author, root, shownUnder }: Scope, changeSet: string | undefined): Record<string, string> {
+export function toMetadata({ author, root }: Scope, changeSet: string | undefined): Record<string, string> {
   return {
     ...(author && { [AUTHOR]: Buffer.from(author).subarray(0, 300).toString('base64url') }),
     ...(changeSet && { [CHANGE_SET]: changeSet }),
     ...(root && { [ROOT]: root.tag }),
-    ...(shownUnder && { [FROM_OUTSIDE]: 'true' }),
+    ...(root?.isSeenFromTop && { [FROM_OUTSIDE]: 'true' }),
   };
 }
 

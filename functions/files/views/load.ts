@@ -4,12 +4,12 @@ import { ignoring } from '../../../common/errors.js';
 import { type FileKind, isImageKind, kindByName } from '../../../common/file-kinds.js';
 import { LIMITS } from '../../../common/limits.js';
 import type { Conversion, ViewName } from '../../documents/conversion.js';
+import { convertInThread } from '../../documents/converter.js';
 import { kindOf } from '../../documents/kind.js';
 import { DOCUMENT_LIMITS } from '../../documents/limits.js';
 import { checkFileSize } from '../../documents/refusals.js';
-import { sourceOf } from '../../layers/mounts.js';
 import type { ObjectInfo, StoredObject } from '../../storage/object-store.js';
-import type { Scope } from '../scope.js';
+import type { Source } from '../layer.js';
 import { readView, saveView } from './view-cache.js';
 
 /** A file as a reader gets it: converted, or as it is stored if it has no view that the reader wants. */
@@ -33,26 +33,25 @@ export const wholeView = (kind: FileKind): ViewName => (isImageKind(kind) ? 'ima
  * Reads the file at a key that the caller may read. If its name says that it has a view, the cache is asked before the
  * file is fetched. Any other file takes one request, and only then may its bytes turn out to be a document's.
  */
-export async function loadFile(caller: Scope, name: string, options: LoadOptions): Promise<Loaded | null> {
-  const { scope, key } = await sourceOf(caller, name);
+export async function loadFile(source: Source, key: string, options: LoadOptions): Promise<Loaded | null> {
   const { viewFor, listed, limit, signal } = options;
   const named = kindByName(key);
   const expected = named && viewFor(named);
   const fetchFile = async (maxBytes: number): Promise<Loaded | null> => {
-    const object = await scope.store.get(key, { maxBytes, signal });
+    const object = await source.store.get(key, { maxBytes, signal });
     if (!object) return null;
     const { etag, body } = object;
     const kind = kindOf(body, key);
     const view = kind && viewFor(kind);
     if (!view) return { etag, body };
-    const cached = view === expected ? undefined : await readView(scope, key, view);
-    return { etag, conversion: cached?.etag === etag ? cached : await convertOnce(scope, object, view, { signal }) };
+    const cached = view === expected ? undefined : await readView(source, key, view);
+    return { etag, conversion: cached?.etag === etag ? cached : await convertOnce(source, object, view, { signal }) };
   };
   if (!expected) return fetchFile(LIMITS.textFileBytes);
 
   const [info, cached] = await Promise.all([
-    listed ?? scope.store.head(key, { signal }),
-    readView(scope, key, expected),
+    listed ?? source.store.head(key, { signal }),
+    readView(source, key, expected),
   ]);
   if (!info) return null;
   if (cached?.etag === info.etag) return { etag: info.etag, conversion: cached };
@@ -60,18 +59,17 @@ export async function loadFile(caller: Scope, name: string, options: LoadOptions
   return limit ? limit(fetchFile, DOCUMENT_LIMITS.fileBytes) : fetchFile(DOCUMENT_LIMITS.fileBytes);
 }
 
-async function convertOnce(scope: Scope, object: StoredObject, view: ViewName, { signal }: CallOptions) {
-  const id = JSON.stringify([scope.store.location, object.key, object.etag, view]);
+async function convertOnce(source: Source, object: StoredObject, view: ViewName, { signal }: CallOptions) {
+  const id = JSON.stringify([source.store.location, object.key, object.etag, view]);
   const joined = underWay.get(id);
   // If the reader who began it gives up, this one starts again.
   const shared = joined && (await untilAborted(joined.catch(ignoring()), signal));
   if (shared) return shared;
   const convert = async () => {
-    const { convertInThread } = await import('../../documents/converter.js');
     const conversion = await convertInThread({ bytes: object.body, name: object.key, view }, { signal });
     // There is no end to the pages that a PDF does not have.
     const isWrongPage = view.startsWith('page-') && conversion.refusal && !conversion.refusal.retryAt;
-    if (!isWrongPage) await saveView(scope, object, view, conversion);
+    if (!isWrongPage) await saveView(source, object, view, conversion);
     return conversion;
   };
   const work = convert().finally(() => underWay.delete(id));

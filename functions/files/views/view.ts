@@ -8,7 +8,7 @@ import type { ShownImage } from '../../documents/convert.js';
 import { checkSize } from '../../storage/object-store.js';
 import { type Decoding, decodeFile } from '../decode-file.js';
 import { firstFound } from '../reads.js';
-import type { Scope } from '../scope.js';
+import { type Scope, topLayer } from '../scope.js';
 import { loadFile, wholeView } from './load.js';
 
 export interface ViewOptions extends CallOptions, Decoding {
@@ -42,7 +42,8 @@ export async function viewFile(scope: Scope, path: string, options: ViewOptions)
   };
   return firstFound(scope, path, async (key): Promise<FileView | null> => {
     if (scope.viewText) return scope.viewText(key, { signal }).then((text) => (text === null ? null : { text }));
-    const loaded = await loadFile(scope, key, { viewFor, signal });
+    const stored = await topLayer(scope).locate(key);
+    const loaded = stored && (await loadFile(stored.source, stored.key, { viewFor, signal }));
     if (!loaded) return null;
     if (!loaded.conversion) {
       if (page !== undefined) {

@@ -79,7 +79,7 @@ export function turnHost(
     confirmAccess: (options) => caller.access.confirm(options),
     approvalFloor: settings.approval,
     meter: new TokenMeter(caller.tenantState, clock, logger, settings.dailyTokenBudget),
-    filesChanged: async (turnId, options) => (await files.history()).filesChanged(turnId, options),
+    filesChanged: async (turnId, options) => files.history().filesChanged(turnId, options),
     turnUndo: turnUndo(caller, services, sessions),
   };
 }

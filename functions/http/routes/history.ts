@@ -46,7 +46,7 @@ export const routes = [
     query: versionsQuery,
     answer: versionsAnswer,
     handle: async ({ caller, params, query, signal }) => {
-      const { versions, nextCursor } = await (await caller.files.history()).versions(params.path, { ...query, signal });
+      const { versions, nextCursor } = await caller.files.history().versions(params.path, { ...query, signal });
       return { versions: versions.map((version) => ({ ...version, modifiedAt: iso(version.modifiedAt) })), nextCursor };
     },
   }),
@@ -61,7 +61,7 @@ export const routes = [
     answer: writeAnswer,
     handle: ({ caller, params, body, request, once }) =>
       once(async (options) =>
-        (await caller.files.history()).restore(params.path, { ...options, ...body, ...conditionsOf(request) }),
+        caller.files.history().restore(params.path, { ...options, ...body, ...conditionsOf(request) }),
       ),
   }),
   route({
@@ -74,7 +74,7 @@ export const routes = [
     answer: pathAnswer,
     handle: ({ caller, params, request, once }) =>
       once(async (options) => {
-        await (await caller.files.history()).purge(params.path, { ...options, ...conditionsOf(request) });
+        await caller.files.history().purge(params.path, { ...options, ...conditionsOf(request) });
         return { path: normalizePath(params.path) };
       }),
   }),
@@ -88,7 +88,7 @@ export const routes = [
     answer: changeSetsAnswer,
     handle: async (context) => {
       const { caller, query, signal } = context;
-      const { changeSets, nextCursor } = await (await caller.files.history()).changeSets({ ...query, signal });
+      const { changeSets, nextCursor } = await caller.files.history().changeSets({ ...query, signal });
       return { changeSets: changeSets.map(await showing(changeSets, context)), nextCursor };
     },
   }),
@@ -102,7 +102,7 @@ export const routes = [
     answer: changeSet,
     handle: async (context) => {
       const { caller, params, query, signal } = context;
-      const set = await (await caller.files.history()).changeSet(params.id, { ...query, signal });
+      const set = await caller.files.history().changeSet(params.id, { ...query, signal });
       return (await showing([set], context))(set);
     },
   }),
@@ -118,7 +118,7 @@ export const routes = [
     handle: ({ caller, services, params, body, once }) =>
       once(async ({ signal, operation }) => {
         await awaitTurnOfSet(caller, services, params.id, { signal });
-        const result = await (await caller.files.history()).undo(params.id, { ...body, signal, operation });
+        const result = await caller.files.history().undo(params.id, { ...body, signal, operation });
         const { sessionId: _, inRoot, ...undone } = result;
         await tellOfUndo(sessionsUnder(caller, services, inRoot?.root), inRoot?.undo ?? result, {}).catch((cause) => {
           if (!isAfsError(cause, 'unavailable')) throw cause;

@@ -1,5 +1,5 @@
 import { meAnswer } from '../../../common/contract/tenants.js';
-import { keyRulesOf } from '../../tenants/rights.js';
+import { keyRulesOf, listReadableMounts } from '../../tenants/rights.js';
 import { iso, route } from '../route.js';
 
 const joined = (own?: string[], inherited?: string[]) =>
@@ -26,7 +26,7 @@ export const routes = [
         deny: joined(rules?.deny, keyRules?.deny),
         readOnly: joined(rules?.readOnly, keyRules?.readOnly),
         keyRules,
-        mounts: caller.files.mounts.map((path) => ({ path })),
+        mounts: listReadableMounts(tenant, caller.files.policy).map((path) => ({ path })),
         expiresAt: expiresAt === undefined ? undefined : iso(expiresAt),
       };
     },

@@ -11,7 +11,7 @@ export const routes = [
       "Erase one user: a directory's files and versions, and the sessions, change sets and cached text of its root",
     answer: pathAnswer,
     handle: async ({ caller, params, signal }) => ({
-      path: await (await caller.files.history()).eraseRoot(params.path, { signal }),
+      path: await caller.files.history().eraseRoot(params.path, { signal }),
     }),
   }),
 ];

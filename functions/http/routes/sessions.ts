@@ -59,10 +59,7 @@ export const sessionRoutes = [
       // A turn stores its list of changes when it ends, which an interrupted one has not done.
       const last = shown.at(-1);
       if (last?.status === 'interrupted') {
-        last.changes = (await (await caller.files.history()).filesChanged(last.turnId, { signal })).slice(
-          0,
-          LISTED_CHANGES,
-        );
+        last.changes = (await caller.files.history().filesChanged(last.turnId, { signal })).slice(0, LISTED_CHANGES);
       }
       return {
         ...showSession(sessions, session),

@@ -75,10 +75,12 @@ export const routes = [
           `${quote(path)} has no such version. GET /v1/versions/{path} lists those it has.`,
         );
       }
-      if (!file) throw await caller.files.missing(path, { signal });
+      const stored = file && (await caller.files.locate(file.key));
+      if (!stored) throw await caller.files.missing(path, { signal });
       const terms = termsOf(caller, request, body.expiresIn);
       const url = await services.transfers.downloadUrl(
         { key: file.key, versionId: file.versionId, root: caller.root },
+        stored,
         terms,
       );
       return { path, url, size: file.size, etag: file.etag, expiresAt: iso(terms.until) };

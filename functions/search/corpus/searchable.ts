@@ -6,7 +6,7 @@ import { LIMITS } from '../../../common/limits.js';
 import type { Conversion } from '../../documents/conversion.js';
 import { EXTRACTOR_VERSION } from '../../documents/limits.js';
 import { pagesWithoutText } from '../../documents/marks.js';
-import type { Scope } from '../../files/scope.js';
+import type { Source } from '../../files/layer.js';
 import { loadFile } from '../../files/views/load.js';
 import { checkSize } from '../../storage/object-store.js';
 import { explainUnreadable, tryDecode, type Unreadable } from '../../text/encoding.js';
@@ -19,8 +19,8 @@ const SMALL_BYTES = 4 * 1024 * 1024;
 const viewFor = (kind: FileKind) => (isImageKind(kind) ? undefined : 'text');
 
 /** The files as one search sees them: text files decoded, and documents as their text. */
-export function corpusOf(scope: Scope): Corpus {
-  const { store, cache, fallbackEncoding } = scope;
+export function corpusOf(source: Source): Corpus {
+  const { store, cache, fallbackEncoding } = source;
   const [small, large] = [pLimit(SMALL_AT_ONCE), pLimit(1)];
   return {
     store,
@@ -33,7 +33,7 @@ export function corpusOf(scope: Scope): Corpus {
       if (!isDocument) checkSize(size, LIMITS.textFileBytes);
       const limit = size <= SMALL_BYTES ? small : large;
       try {
-        const loaded = await loadFile(scope, key, { viewFor, listed, limit, signal });
+        const loaded = await loadFile(source, key, { viewFor, listed, limit, signal });
         if (!loaded) return null;
         const file = loaded.conversion ? asDocument(loaded.conversion) : await asText(loaded.body, fallbackEncoding);
         return { ...file, etag: loaded.etag };

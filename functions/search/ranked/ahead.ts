@@ -1,5 +1,6 @@
 import { randomId } from '../../../common/ids.js';
 import { ancestorsOf, prefixOf } from '../../../common/paths.js';
+import type { Embedder } from '../../core/embedder.js';
 import { viewOf } from '../../storage/guarded-store.js';
 import { type Corpus, TUNING } from '../corpus/corpus.js';
 import { isBefore, isInRange, type KeyRange, type PackIndex } from '../corpus/pack-index.js';
@@ -7,7 +8,7 @@ import { PackMemory } from '../corpus/pack-memory.js';
 import { PackStore } from '../corpus/pack-store.js';
 import { collect } from './collect.js';
 import { Collection } from './collection.js';
-import { type Embedder, scoreByMeaning } from './meaning.js';
+import { scoreByMeaning } from './meaning.js';
 import { RecallCache } from './recall-cache.js';
 import { withCache } from './retrieve.js';
 

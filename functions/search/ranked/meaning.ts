@@ -1,17 +1,11 @@
 import pMap from 'p-map';
-import type { CallOptions } from '../../../common/deadline.js';
 import { AfsError, isAfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
+import type { Embedder } from '../../core/embedder.js';
 import { takeTurns } from '../../core/take-turns.js';
 import type { CachedPart, Collection, Member } from './collection.js';
 import type { PassageRow } from './segment.js';
 import { cosine, type FileVectors, quantize, type Shard, shardOf, VectorStore } from './vectors.js';
-
-/** Turns texts into vectors of one length, in order. It fails with an `AfsError` whose message may be shown. */
-export interface Embedder {
-  model: string;
-  embed(texts: string[], options: CallOptions): Promise<number[][]>;
-}
 
 /** Some servers take no more texts in a request, and some refuse a text of more than 512 tokens. */
 const TEXTS_A_REQUEST = 32;

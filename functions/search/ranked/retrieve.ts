@@ -3,6 +3,7 @@ import type { Passage, RetrieveAnswer } from '../../../common/contract/retrieve.
 import type { SkippedFile } from '../../../common/contract/search.js';
 import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
 import { quote } from '../../../common/quote.js';
+import type { Embedder } from '../../core/embedder.js';
 import { wouldBeListed } from '../corpus/batches.js';
 import type { Tuning } from '../corpus/corpus.js';
 import { unsearchedPageNotes } from '../corpus/page-notes.js';
@@ -10,7 +11,7 @@ import type { Part } from '../corpus/parts.js';
 import { binaryNote } from '../grep/grep.js';
 import { collect } from './collect.js';
 import { type CachedPart, type Collection, type Member, nameOf } from './collection.js';
-import { type Embedder, scoreByMeaning } from './meaning.js';
+import { scoreByMeaning } from './meaning.js';
 import { RecallCache } from './recall-cache.js';
 import { bestOf, scoreByWords, spreadOf } from './scores.js';
 import { termsOf } from './words.js';

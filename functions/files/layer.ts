@@ -1,0 +1,101 @@
+import type { CallOptions } from '../../common/deadline.js';
+import type { Policy } from '../../common/rules/policy.js';
+import type { ObjectStore } from '../storage/object-store.js';
+
+/** Files that are stored together, with the cache that is made from them alone. */
+export interface Source {
+  /** Each key is a path. */
+  store: ObjectStore;
+  /** Holds what is derived from the files. Without it, that is kept in this process's memory only. */
+  cache?: ObjectStore;
+  /** How to read text that is not Unicode. */
+  fallbackEncoding?: string;
+}
+
+/** Where a source lies in the service's storage. */
+export interface Address {
+  /** Is set if the files are another tenant's. */
+  tenantId?: string;
+  directory: string;
+}
+
+/** Where one file is really stored. */
+export interface Location {
+  source: Source;
+  address: Address;
+  /** The file's key in that source. */
+  key: string;
+}
+
+/** The part of a directory that a call is about. With neither `glob` nor `whole`, it is the directory's own entries. */
+export interface Reach {
+  prefix: string;
+  /** Only the directories that its fixed start names count. */
+  glob?: string;
+  whole?: boolean;
+}
+
+/** The keys that a search is about. */
+export interface KeyRange {
+  /** The prefixes to list, in key order. */
+  prefixes: string[];
+  recursive: boolean;
+  /** Whether a key that was listed is to be searched. It is asked once for each. */
+  wants(key: string): boolean;
+}
+
+/** The part of a range that one source holds, under the keys that it has there. */
+export interface Portion extends KeyRange {
+  source: Source;
+  /** Goes before each of the source's keys, to give the caller's name for it. */
+  prefix: string;
+}
+
+/**
+ * A layer shows the files beneath it in another way, as a root or a mount does. Plain reads and writes need only the
+ * store that it gives. These are the questions which that store cannot answer. A caller asks the top layer, and each
+ * layer passes on to the one below what is not its own. `layers/stack.ts` puts them in order.
+ */
+export interface Layer {
+  /** It gives nothing for a key that no file can have, and throws if the file's source cannot be read now. */
+  locate(key: string): Promise<Location | undefined>;
+  /** Divides a range among the sources that hold it. `onGap` is given a sentence on anything that is left uncovered. */
+  divide(range: KeyRange, policy: Policy, onGap: (note: string) => void): Promise<Portion[]>;
+  /** The prefixes within reach that have a source of their own, as far as the caller may know of them. */
+  findBoundaries(reach: Reach, policy: Policy): string[];
+  /** Throws if a source within reach cannot be read now, since it must not pass for an empty directory. */
+  requireOpen(reach: Reach, policy: Policy): Promise<void>;
+  /** A sentence on why a file does not show, if it is stored and a layer covers it. */
+  explainMissing(key: string, options: CallOptions): Promise<string | undefined>;
+  /** The files that have versions and change sets, and the rules that apply to those. */
+  openHistory(policy: Policy): { store: ObjectStore; policy: Policy; layer: Layer };
+}
+
+/** Files that are all stored in one source, under the keys that they show. */
+export class PlainLayer implements Layer {
+  constructor(
+    private readonly source: Source,
+    private readonly directory = '',
+  ) {}
+
+  async locate(key: string): Promise<Location> {
+    return { source: this.source, address: { directory: this.directory }, key };
+  }
+
+  async divide(range: KeyRange): Promise<Portion[]> {
+    const { prefixes, recursive } = range;
+    return [{ source: this.source, prefix: '', prefixes, recursive, wants: (key) => range.wants(key) }];
+  }
+
+  findBoundaries(): string[] {
+    return [];
+  }
+
+  async requireOpen(): Promise<void> {}
+
+  async explainMissing(): Promise<undefined> {}
+
+  openHistory(policy: Policy) {
+    return { store: this.source.store, policy, layer: this };
+  }
+}

@@ -1,0 +1,22 @@
+import type { Scope } from '../files/scope.js';
+import type { Mount } from './mount.js';
+import { withMounts } from './mounts.js';
+import { withRoot } from './roots.js';
+
+/** How one caller's view differs from the tenant's own files. */
+export interface LayerSettings {
+  root?: string;
+  /** The caller is the tenant, which looks at the root's change sets without having that root. */
+  isSeenFromTop?: boolean;
+  mounts?: Mount[];
+}
+
+/** Puts a caller's layers over the tenant's files. Nothing else makes a layer, so this is their order everywhere. */
+export function stackLayers(tenant: Scope, { root, isSeenFromTop, mounts = [] }: LayerSettings): Scope {
+  const bottomUp = [
+    (below: Scope) => (root ? withRoot(below, root, isSeenFromTop) : below),
+    // Mounts lie over the root, so that each has the same path from every root.
+    (below: Scope) => (mounts.length > 0 ? withMounts(below, mounts) : below),
+  ];
+  return bottomUp.reduce((below, addLayer) => addLayer(below), tenant);
+}
