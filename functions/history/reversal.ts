@@ -9,8 +9,8 @@ import {
   isSameFile,
   isTransferred,
 } from '../files/lineage.js';
-import { type Content, isSameVersion, READ_AHEAD, type Version, type VersionReader } from '../files/version-reader.js';
 import type { Write } from '../jobs/steps.js';
+import { type Content, isSameVersion, READ_AHEAD, type Version, type VersionReader } from '../jobs/version-reader.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import type { LandedWrite, WritesByFile } from './landed-writes.js';
 import { type Run, runsOf } from './runs.js';

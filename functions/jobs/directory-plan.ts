@@ -8,12 +8,12 @@ import { isLeftover } from '../files/lineage.js';
 import { isVisible } from '../files/listing.js';
 import { checkNoFileAt, isDirectoryError, isFileError } from '../files/name-clashes.js';
 import { prefixesFor, type Scope, topLayer } from '../files/scope.js';
-import { VersionReader } from '../files/version-reader.js';
 import { existsError } from '../files/writes.js';
 import { listAll } from '../storage/listing.js';
 import type { ObjectInfo } from '../storage/object-store.js';
 import type { JobPlan } from './job-store.js';
 import { listedState, type Step } from './steps.js';
+import { VersionReader } from './version-reader.js';
 
 export type DirectoryRequest =
   | { kind: 'delete'; from: string; to?: undefined }

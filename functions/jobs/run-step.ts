@@ -4,14 +4,14 @@ import { type Current, commitDelete, commitWrite } from '../files/commit.js';
 import { withdrawCopy } from '../files/leftovers.js';
 import { asBranch, asCopied, asMoved, asReturned, hasId, isLeftover } from '../files/lineage.js';
 import type { Scope } from '../files/scope.js';
-import { VersionReader } from '../files/version-reader.js';
 import type { ChangeSetRef } from '../files/write-options.js';
 import { type OpenObject, openObject, PIECE_BYTES } from '../storage/bodies.js';
 import { TraceLostError, writeIdOf } from '../storage/compare-and-swap.js';
 import { markOf, trailOf } from '../storage/write-trail.js';
 import type { BatchJournal } from './batch-journal.js';
-import type { Found } from './look-at-step.js';
+import type { Found } from './inspect-step.js';
 import { type Bases, isUnchanged, type Put, type Step, type Write } from './steps.js';
+import { VersionReader } from './version-reader.js';
 
 /** A step whose batch has begun. `found` is absent if an earlier call began it. */
 interface Begun {

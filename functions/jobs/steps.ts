@@ -1,6 +1,6 @@
-import type { Recipe } from '../files/version-reader.js';
 import type { ObjectHead, ObjectInfo } from '../storage/object-store.js';
 import { type Base, baseOf } from '../storage/write-trail.js';
+import type { Recipe } from './version-reader.js';
 
 /** A file as the job's plan saw it. */
 export interface FileState {

@@ -4,14 +4,14 @@ import type { CallOptions } from '../../common/deadline.js';
 import { isAfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { kindOf } from '../documents/kind.js';
+import { isOnlyWrittenSince } from '../files/lineage.js';
+import type { Scope } from '../files/scope.js';
+import { goneError } from '../files/versioning.js';
 import { bytesOf, isStreamed, type OpenObject, openObject, PIECE_BYTES } from '../storage/bodies.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import { tryDecode } from '../text/encoding.js';
 import { takeOutInThread } from '../text/merge.js';
 import { repeatsLine } from '../text/repeated-lines.js';
-import { isOnlyWrittenSince } from './lineage.js';
-import type { Scope } from './scope.js';
-import { goneError } from './versioning.js';
 
 export interface Version {
   key: string;
