@@ -9,7 +9,7 @@ import type { Policy, Restriction } from '../../common/rules/policy.js';
 import type { Decoding } from '../files/decode-file.js';
 import { createDirectory, deleteDirectory, directoryExists } from '../files/directories.js';
 import type { Location } from '../files/layer.js';
-import { type Entry, type EntryPage, entriesOf, type ListQuery, pageOfEntries } from '../files/listing.js';
+import { type Entry, type EntryPage, type ListQuery, listEntries, listPage } from '../files/listing.js';
 import type { MoveOptions } from '../files/move.js';
 import { missingFileError } from '../files/near-names.js';
 import { readBytes, readText, statFile } from '../files/reads.js';
@@ -150,12 +150,12 @@ export class Files {
   }
 
   async list(query: ListQuery = {}): Promise<EntryPage> {
-    return pageOfEntries(this.#scope, query);
+    return listPage(this.#scope, query);
   }
 
   /** Every entry, fetched as it is needed. */
   entries(query: ListQuery = {}): AsyncGenerator<Entry> {
-    return entriesOf(this.#scope, query);
+    return listEntries(this.#scope, query);
   }
 
   async createDirectory(path: string, options: CallOptions = {}): Promise<string> {

@@ -9,15 +9,15 @@ import type { ObjectHead } from '../storage/object-store.js';
 import { describeChange } from '../text/diffs.js';
 import { Journal, type MoveSource, type WriteJournal } from './change-sets/journal.js';
 import { type CopiedContent, inheritLineage } from './lineage.js';
-import { checkRoom } from './name-clashes.js';
-import { keyFor, type Scope, type Target } from './scope.js';
+import { checkNameIsFree } from './name-clashes.js';
+import { findKey, type Scope, type Target } from './scope.js';
 import type { PlannedChange, WriteOptions } from './write-options.js';
 
 /* Every change to a file passes through `commitWrite` or `commitDelete`, or is planned in `uploads.ts`. */
 
 export type Current = ObjectHead & Partial<Pick<OpenObject, 'body'>>;
 
-export type Content = Pick<OpenObject, 'body' | 'attributes'> & Partial<CopiedContent>;
+export type NewContent = Pick<OpenObject, 'body' | 'attributes'> & Partial<CopiedContent>;
 
 export interface Plan {
   /** Reads the file as far as the change needs it. By default only its head is read. */
@@ -32,7 +32,7 @@ export interface WritePlan extends Plan {
   kind: 'overwrite' | 'append' | 'edit';
   move?: MoveSource;
   /** The new content, or `undefined` to leave the file alone. Runs again after each conflict. */
-  change(current: Current | null): Promise<Content | undefined> | Content | undefined;
+  change(current: Current | null): Promise<NewContent | undefined> | NewContent | undefined;
 }
 
 export interface DeletePlan extends Plan {
@@ -66,7 +66,7 @@ export async function commitOrReplay(
   plan: WritePlan,
   options: WriteOptions,
 ): Promise<{ answer: WriteAnswer; replayed?: boolean }> {
-  const key = await keyFor(scope, target, options);
+  const key = await findKey(scope, target, options);
   const journal = plan.job?.journal ?? new Journal(scope, key, plan.move, options);
   let nameIsFree = plan.job !== undefined;
   let created: boolean | undefined;
@@ -77,7 +77,7 @@ export async function commitOrReplay(
     if (!content) return undefined;
     const { body, attributes, lineage = inheritLineage(current) } = content;
     if (!current && !nameIsFree) {
-      await checkRoom(scope, key, options);
+      await checkNameIsFree(scope, key, options);
       nameIsFree = true;
     }
     created = !current;
@@ -105,7 +105,7 @@ export async function commitDelete(
   plan: DeletePlan,
   options: WriteOptions,
 ): Promise<boolean> {
-  const key = await keyFor(scope, target, options);
+  const key = await findKey(scope, target, options);
   const journal = plan.job?.journal ?? new Journal(scope, key, undefined, options);
   let approved = false;
   const unqueued = plan.movedTo !== undefined;
@@ -135,7 +135,7 @@ function planned(
   scope: Scope,
   change: Pick<PlannedChange, 'kind' | 'path' | 'to'>,
   current: Current | null,
-  content: Content | null,
+  content: NewContent | null,
   { signal }: CallOptions,
 ): PlannedChange {
   const after = content?.body;

@@ -48,7 +48,7 @@ export async function showsAnything(
 }
 
 /** What the caller may see of a directory, in path order. */
-export async function* entriesOf(scope: Scope, query: ListQuery): AsyncGenerator<Entry> {
+export async function* listEntries(scope: Scope, query: ListQuery): AsyncGenerator<Entry> {
   const isRecent = sinceTest(query.modifiedSince);
   for await (const entry of (query.deleted ? deletedEntries : presentEntries)(scope, query)) {
     if (isRecent(entry)) yield entry;
@@ -120,9 +120,9 @@ async function* presentEntries(scope: Scope, query: ListQuery): AsyncGenerator<E
   }
 }
 
-export async function pageOfEntries(scope: Scope, query: ListQuery): Promise<EntryPage> {
+export async function listPage(scope: Scope, query: ListQuery): Promise<EntryPage> {
   const entries: Entry[] = [];
-  for await (const entry of entriesOf(scope, query)) {
+  for await (const entry of listEntries(scope, query)) {
     const last = entries.at(-1);
     // The cursor names the last entry shown, never a hidden key.
     if (last && entries.length >= (query.limit ?? LIMITS.listPage)) return { entries, nextCursor: encodeCursor(last) };

@@ -8,7 +8,7 @@ import { withdrawCopy } from './leftovers.js';
 import { asCopied, asMoved, isLeftover, isMovedFrom } from './lineage.js';
 import { claimTransfer } from './locks/claims.js';
 import { withLock } from './locks/lock.js';
-import { admit, keyFor, type Scope, type Target } from './scope.js';
+import { admit, findKey, type Scope, type Target } from './scope.js';
 import type { Conditions, WriteOptions } from './write-options.js';
 import { admitWrite, checkConditions, existsError } from './writes.js';
 
@@ -112,7 +112,7 @@ class FileMove {
     const { scope, source, target, options } = this;
     if (!this.copy || options.dryRun || isAfsError(error, 'outcome_unknown')) throw error;
     const withdraw = async () => {
-      const keys = { source: await keyFor(scope, source, options), target: await keyFor(scope, target, options) };
+      const keys = { source: await findKey(scope, source, options), target: await findKey(scope, target, options) };
       return withdrawCopy(scope, { ...keys, isOwn: ({ etag }) => etag === this.copy?.etag }, options);
     };
     const isWithdrawn = !isAfsError(error, 'unavailable') && (await withdraw().catch(ignoring()));
@@ -134,7 +134,7 @@ export async function copyFile(
   let isMissing = false;
   // The source is read in here, so that a retry finds its earlier copy even if the source has gone since.
   const change = async (current: Current | null) => {
-    const original = await openObject(scope.store, await keyFor(scope, source, options), { signal: options.signal });
+    const original = await openObject(scope.store, await findKey(scope, source, options), { signal: options.signal });
     isMissing = !original;
     if (original) checkConditions(target.path, current, options);
     if (original && current && !options.overwrite) throw existsError(target.path);

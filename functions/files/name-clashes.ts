@@ -22,7 +22,7 @@ export async function holdsAnything({ store }: Scope, prefix: string, { signal }
 }
 
 /** Refuses a new file whose name is a directory's, or that would lie beneath a file. */
-export async function checkRoom(scope: Scope, path: string, options: CheckOptions): Promise<void> {
+export async function checkNameIsFree(scope: Scope, path: string, options: CheckOptions): Promise<void> {
   const [isDirectory] = await Promise.all([
     holdsAnything(scope, prefixOf(path), options),
     checkNoFileAt(scope, ancestorsOf(path), options),

@@ -11,7 +11,7 @@ import { type Scope, topLayer } from './scope.js';
 const SUGGESTIONS = 3;
 
 /** Drops what the eye does not tell apart: case, accents, widths, and kinds of space, dash and quote. */
-function looksOf(name: string): string {
+function foldLookalikes(name: string): string {
   return name
     .normalize('NFKD')
     .replace(/[\p{M}\p{Cf}]/gu, '')
@@ -20,7 +20,7 @@ function looksOf(name: string): string {
     .toLowerCase();
 }
 
-function scoreOf(wanted: string, found: string): number {
+function scoreLikeness(wanted: string, found: string): number {
   const edits = distance(wanted, found);
   if (edits <= Math.max(1, Math.min(3, baseName(wanted).length / 4))) return edits;
   const stem = (path: string) => baseName(path).replace(/(?<=.)\.[^.]*$/, '');
@@ -61,10 +61,10 @@ export async function missingFileError(scope: Scope, path: string, { signal }: C
 
 /** A name that looks the same is surely the one, so then no others are given. */
 function nearest(path: string, keys: string[]): string[] {
-  const wanted = looksOf(path);
+  const wanted = foldLookalikes(path);
   const scored = keys
     .filter((key) => !key.endsWith('/'))
-    .map((key) => ({ key, score: scoreOf(wanted, looksOf(key)) }))
+    .map((key) => ({ key, score: scoreLikeness(wanted, foldLookalikes(key)) }))
     .filter(({ score }) => Number.isFinite(score))
     .sort((a, b) => a.score - b.score);
   return scored

@@ -4,7 +4,7 @@ import { type Decoding, decodeFile } from './decode-file.js';
 import { admit, type Scope } from './scope.js';
 
 /** Checks that the caller may read a path, and tries each key that it may be stored under. */
-export async function firstFound<T>(
+export async function readAnySpelling<T>(
   scope: Scope,
   input: string,
   read: (key: string) => Promise<T | null>,
@@ -17,11 +17,11 @@ export async function firstFound<T>(
 }
 
 export function statFile(scope: Scope, path: string, options: HeadOptions): Promise<ObjectHead | null> {
-  return firstFound(scope, path, (key) => scope.store.head(key, options));
+  return readAnySpelling(scope, path, (key) => scope.store.head(key, options));
 }
 
 export function readBytes(scope: Scope, path: string, options: GetOptions): Promise<StoredObject | null> {
-  return firstFound(scope, path, (key) => scope.store.get(key, options));
+  return readAnySpelling(scope, path, (key) => scope.store.get(key, options));
 }
 
 export async function readText(scope: Scope, path: string, options: HeadOptions & Decoding): Promise<string | null> {

@@ -66,7 +66,7 @@ export function admit(scope: Scope, input: string, ...accesses: Access[]): Targe
 }
 
 /** The key that holds the target, or the canonical one if none does. It costs requests only for accented names. */
-export async function keyFor(scope: Scope, { path, spellings }: Target, { signal }: CallOptions): Promise<string> {
+export async function findKey(scope: Scope, { path, spellings }: Target, { signal }: CallOptions): Promise<string> {
   if (spellings.length === 1) return path;
   const found = await Promise.all(spellings.map((key) => scope.store.head(key, { signal })));
   return spellings.find((_, index) => found[index]) ?? path;

@@ -7,8 +7,8 @@ import type { PlannedPut } from '../storage/presigner.js';
 import { extendTrail, WRITE_ID_LENGTH } from '../storage/write-trail.js';
 import { Journal } from './change-sets/journal.js';
 import { inheritLineage } from './lineage.js';
-import { checkRoom } from './name-clashes.js';
-import { keyFor, type Scope } from './scope.js';
+import { checkNameIsFree } from './name-clashes.js';
+import { findKey, type Scope } from './scope.js';
 import type { ChangeSetRef, Conditions } from './write-options.js';
 import { admitWrite, checkConditions, existsError } from './writes.js';
 
@@ -37,7 +37,7 @@ export async function planUpload(
     throw new AfsError('too_large', `An upload holds at most ${formatBytes(MAX_UPLOAD_BYTES)}. Split the file.`);
   }
   const { until, signal = AbortSignal.timeout(LIMITS.requestMs) } = options;
-  const key = await keyFor(scope, target, options);
+  const key = await findKey(scope, target, options);
   const journal = new Journal(scope, key, undefined, options);
   const current = await scope.store.head(key, { signal });
   checkConditions(target.path, current, options);
@@ -49,7 +49,7 @@ export async function planUpload(
       `This key may not read ${quote(target.path)}, so it cannot replace it by URL. Delete the file first, or choose another path.`,
     );
   }
-  if (!current) await checkRoom(scope, key, options);
+  if (!current) await checkNameIsFree(scope, key, options);
   await scope.quota?.take([{ key, before: current?.size ?? 0, after: size }], { signal, reserveUntil: until });
   const writeId = randomId(WRITE_ID_LENGTH);
   await journal.intend('put', current, { writeId, signal });

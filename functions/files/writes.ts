@@ -6,7 +6,7 @@ import { checkText } from '../../common/validate.js';
 import { bytesOf } from '../storage/bodies.js';
 import { adaptLineEnds, type Edited, usualLineEnd } from '../text/lines.js';
 import { outgrownError } from '../text/replace.js';
-import { type Content, type Current, commitDelete, commitWrite } from './commit.js';
+import { type Current, commitDelete, commitWrite, type NewContent } from './commit.js';
 import { type Decoding, decodeFile } from './decode-file.js';
 import { missingFileError } from './near-names.js';
 import { admit, type Scope, type Target } from './scope.js';
@@ -161,7 +161,7 @@ function apply(edit: Edit, text: string): Edited {
   return typeof edited === 'string' ? { text: edited } : edited;
 }
 
-async function rewrite(scope: Scope, current: Current, edit: Edit, options: RewriteOptions): Promise<Content> {
+async function rewrite(scope: Scope, current: Current, edit: Edit, options: RewriteOptions): Promise<NewContent> {
   const file = await decodeFile(
     current.key,
     await bytesOf(current.body ?? new Uint8Array()),

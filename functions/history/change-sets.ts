@@ -5,12 +5,12 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, badCursorError, ignoring } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import { remember } from '../core/remember.js';
-import { type ChangeSetHeader, changeKeys, headers, stateOf } from '../files/change-sets/records.js';
+import { type ChangeSetHeader, changeKeys, headers, requireState } from '../files/change-sets/records.js';
 import { isVisible } from '../files/listing.js';
 import type { Scope } from '../files/scope.js';
 import type { ObjectInfo } from '../storage/object-store.js';
-import { firstWrites, landedWrites, type WritesByFile } from './landed-writes.js';
-import { setOf, shown } from './root-sets.js';
+import { readFirstWrites, readLandedWrites, type WritesByFile } from './landed-writes.js';
+import { openSet, toCallerNames } from './root-sets.js';
 import { summarize } from './summarize.js';
 import { UndoChains } from './undo-chain.js';
 
@@ -20,7 +20,7 @@ const LISTED_FILES = 50;
 /** A page of the list looks at this many sets, or at `limit` if that is more, however few the caller may see. */
 const SCANNED_SETS = 40;
 
-export const visibleOf = (scope: Scope, files: WritesByFile): WritesByFile =>
+export const keepVisible = (scope: Scope, files: WritesByFile): WritesByFile =>
   new Map([...files].filter(([key]) => isVisible(scope, key)));
 
 export const noChangeSetError = (id: string): AfsError =>
@@ -28,7 +28,7 @@ export const noChangeSetError = (id: string): AfsError =>
 
 /** The files that a set changed, as far as the caller may see them. Empty if the set has no writes. */
 export async function filesChanged(scope: Scope, id: string, options: CallOptions): Promise<FileChange[]> {
-  return summarize(visibleOf(scope, await landedWrites(scope, id, options)));
+  return summarize(keepVisible(scope, await readLandedWrites(scope, id, options)));
 }
 
 /** Newest first. A page may be short, or empty, and still have a next. */
@@ -36,29 +36,29 @@ export async function listChangeSets(caller: Scope, { cursor, limit = 20, signal
   if (cursor !== undefined && !/^[0-9a-z]{9}-[0-9a-f]{24}$/.test(cursor)) {
     throw badCursorError();
   }
-  const state = stateOf(caller);
+  const state = requireState(caller);
   const chainsByRoot = new Map<string, UndoChains>();
   const load = async (entry: ObjectInfo): Promise<ChangeSet | undefined> => {
     const stored = await headers.read(state, changeKeys.headerOfIndexEntry(entry), { signal });
     // Two first writes that raced each left an index entry, and the header names the one that counts.
     if (!stored || changeKeys.indexEntry(stored) !== entry.key) return undefined;
-    const found = setOf(caller, stored);
+    const found = openSet(caller, stored);
     const { scope, header } = found;
     const { files, truncated } = scope.policy.hidesFiles
-      ? { files: await landedWrites(scope, header.id, { signal }), truncated: false }
-      : await firstWrites(scope, header.id, LISTED_FILES * 2, { signal });
-    const visible = visibleOf(scope, files);
+      ? { files: await readLandedWrites(scope, header.id, { signal }), truncated: false }
+      : await readFirstWrites(scope, header.id, LISTED_FILES * 2, { signal });
+    const visible = keepVisible(scope, files);
     if (visible.size === 0) return undefined;
     const changes = summarize(visible);
     const cut = truncated || changes.length > LISTED_FILES;
     const chains = remember(chainsByRoot, found.prefix, () => new UndoChains(scope, { signal }));
     const [origin, undoState] = await Promise.all([
-      chains.originOf(header),
+      chains.findOrigin(header),
       // A large set's undo is large too, and reading it would hold up the page.
-      cut ? {} : chains.undoStateOf({ id: header.id, files: visible }).catch(ignoring('too_large')),
+      cut ? {} : chains.readUndoState({ id: header.id, files: visible }).catch(ignoring('too_large')),
     ]);
     const listed = { files: changes.slice(0, LISTED_FILES), truncated: cut || undefined };
-    return shown(found, { ...header, ...origin, ...undoState, ...listed });
+    return toCallerNames(found, { ...header, ...origin, ...undoState, ...listed });
   };
   const { index: prefix } = changeKeys;
   const page = await state.list({

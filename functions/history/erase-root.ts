@@ -3,18 +3,18 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, isAfsError } from '../../common/errors.js';
 import { prefixOf, spellingsOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
-import { changeKeys, headers, stateOf, tenantWideId } from '../files/change-sets/records.js';
+import { changeKeys, headers, requireState, tenantWideId } from '../files/change-sets/records.js';
 import type { Scope } from '../files/scope.js';
 import { purgeAllViews } from '../files/views/view-cache.js';
 import {
   findGlobRootError,
   isOddRoot,
-  nestOf,
+  listRootFolders,
   normalizeRoot,
-  rootFolders,
   rootsAbove,
+  rootTag,
+  rootTreeFolder,
   sourceUnder,
-  tagOf,
 } from '../layers/roots.js';
 import { forgetText } from '../search/search.js';
 import { listAll } from '../storage/listing.js';
@@ -31,20 +31,21 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
   const root = normalizeRoot(input);
   if (!root) throw new AfsError('invalid_path', 'Name the directory to erase. To erase everything, erase the tenant.');
   const tenant = historyScope(scope);
-  const state = stateOf(scope);
+  const state = requireState(scope);
   const spellings = spellingsOf(input, root);
   const mistake = await findMistake(tenant, root, spellings, options);
   try {
     for (const spelling of spellings) await tenant.store.purgeAll(prefixOf(spelling), options);
-    for await (const folder of rootFolders(state, nestOf(root), options.signal)) await unlist(state, folder, options);
-    await state.purgeAll(nestOf(root), options);
+    for await (const folder of listRootFolders(state, rootTreeFolder(root), options.signal))
+      await unlist(state, folder, options);
+    await state.purgeAll(rootTreeFolder(root), options);
     scope.recent?.roots?.clear();
     // A search from any directory above may have cached the text too, among that of other files.
     for (const above of [root, ...rootsAbove(root)]) {
       const stores = { ...tenant, ...sourceUnder(tenant, above) };
       await Promise.all([forgetText(stores, options), purgeAllViews(stores, options)]);
     }
-    await scope.cache?.purgeAll(nestOf(root), options);
+    await scope.cache?.purgeAll(rootTreeFolder(root), options);
   } catch (cause) {
     if (!isAfsError(cause, 'unavailable', 'outcome_unknown')) throw cause;
     const message = `Not all that lies under ${quote(root)} is gone yet. Send the same request again to go on.`;
@@ -63,7 +64,7 @@ async function findMistake(tenant: Scope, root: string, spellings: string[], opt
 
   const hasKeys = async (place: ObjectStore, prefix: string) =>
     (await place.list({ prefix, limit: 1, ...options })).objects.length > 0;
-  if (await hasKeys(stateOf(tenant), nestOf(root))) return undefined;
+  if (await hasKeys(requireState(tenant), rootTreeFolder(root))) return undefined;
   for (const prefix of spellings.map(prefixOf)) {
     if ((await hasKeys(store, prefix)) || (await store.oldVersions(prefix, options)).count > 0) return undefined;
   }
@@ -85,9 +86,9 @@ async function unlist(state: ObjectStore, folder: string, options: CallOptions):
     if (typeof entry === 'string') return;
     const header = await headers.read(records, changeKeys.headerOfIndexEntry(entry), options);
     if (!header) return;
-    const place = changeKeys.header(tenantWideId(header.id, tagOf(folder)));
+    const place = changeKeys.header(tenantWideId(header.id, rootTag(folder)));
     const copy = await headers.read(state, place, options);
-    if (copy?.root !== undefined && folder.startsWith(nestOf(copy.root))) {
+    if (copy?.root !== undefined && folder.startsWith(rootTreeFolder(copy.root))) {
       for (const key of new Set([changeKeys.indexEntry(copy), place])) await state.purge(key, options);
     }
     // A repeated erase then has less to do.

@@ -8,14 +8,14 @@ import {
   changeKeys,
   fromMetadata,
   markerNotes,
-  stateOf,
+  requireState,
   type VersionRef,
   type WriteRecord,
   writeRecords,
 } from '../files/change-sets/records.js';
 import type { Scope } from '../files/scope.js';
-import { inBatches, ownTime } from '../jobs/pacing.js';
-import { folderOf, rootsAbove } from '../layers/roots.js';
+import { freshDeadline, inBatches } from '../jobs/pacing.js';
+import { rootFolder, rootsAbove } from '../layers/roots.js';
 import { keyOf, listAll } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
 import { didDeleteLand, didPutLand, markOf, versionsSince, wasAbsent } from '../storage/write-trail.js';
@@ -44,9 +44,9 @@ const MAX_RECORDS = LIMITS.jobFiles * 2;
 const READS_AT_ONCE = 32;
 
 /** The writes of a set that reached their files. If its time runs out, it keeps what it has read for the next call. */
-export async function landedWrites(scope: Scope, id: string, options: CallOptions): Promise<WritesByFile> {
-  const state = stateOf(scope);
-  const names = await recordNames(scope, changeKeys.writes(id), MAX_RECORDS + 1, ownTime());
+export async function readLandedWrites(scope: Scope, id: string, options: CallOptions): Promise<WritesByFile> {
+  const state = requireState(scope);
+  const names = await listRecordNames(scope, changeKeys.writes(id), MAX_RECORDS + 1, freshDeadline());
   if (names.length > MAX_RECORDS) {
     throw new AfsError(
       'too_large',
@@ -54,7 +54,7 @@ export async function landedWrites(scope: Scope, id: string, options: CallOption
     );
   }
   const summary =
-    names.length >= SUMMARY_RECORDS ? await summaries.read(state, changeKeys.summary(id), ownTime()) : null;
+    names.length >= SUMMARY_RECORDS ? await summaries.read(state, changeKeys.summary(id), freshDeadline()) : null;
   const settled = new Map(summary?.records);
   const known = settled.size;
   const writes = names.flatMap((name) => settled.get(name) ?? []);
@@ -74,14 +74,16 @@ export async function landedWrites(scope: Scope, id: string, options: CallOption
     throw new AfsError('outcome_unknown', message, { progress });
   } finally {
     if (settled.size - known >= SUMMARY_RECORDS) {
-      await summaries.overwrite(state, changeKeys.summary(id), { records: [...settled] }, ownTime()).catch(ignoring());
+      await summaries
+        .overwrite(state, changeKeys.summary(id), { records: [...settled] }, freshDeadline())
+        .catch(ignoring());
     }
   }
 }
 
 /** The writes in a set's first few records, and whether it has more. */
-export async function firstWrites(scope: Scope, id: string, records: number, options: CallOptions) {
-  const names = await recordNames(scope, changeKeys.writes(id), records + 1, options);
+export async function readFirstWrites(scope: Scope, id: string, records: number, options: CallOptions) {
+  const names = await listRecordNames(scope, changeKeys.writes(id), records + 1, options);
   // A job's record holds many files, so one is enough.
   const firstBatch = names.findIndex((name) => name.startsWith(changeKeys.batches(id)));
   const taken = names.slice(0, firstBatch < 0 ? records : firstBatch + 1);
@@ -89,9 +91,14 @@ export async function firstWrites(scope: Scope, id: string, records: number, opt
 }
 
 /** The writes to some files, and to those that they were moved from. Of other files it reads only jobs' records. */
-export async function writesTo(scope: Scope, id: string, keys: string[], options: CallOptions): Promise<WritesByFile> {
+export async function readWritesTo(
+  scope: Scope,
+  id: string,
+  keys: string[],
+  options: CallOptions,
+): Promise<WritesByFile> {
   const under = async (prefix: string) =>
-    readRecords(scope, id, await recordNames(scope, prefix, MAX_RECORDS, options), options);
+    readRecords(scope, id, await listRecordNames(scope, prefix, MAX_RECORDS, options), options);
   const batched = byFile(await under(changeKeys.batches(id)));
   const wanted = new Set(keys);
   const writes: LandedWrite[] = [];
@@ -104,9 +111,9 @@ export async function writesTo(scope: Scope, id: string, keys: string[], options
   return byFile(writes);
 }
 
-async function recordNames(scope: Scope, prefix: string, max: number, { signal }: CallOptions): Promise<string[]> {
+async function listRecordNames(scope: Scope, prefix: string, max: number, { signal }: CallOptions): Promise<string[]> {
   const names: string[] = [];
-  for await (const entry of listAll(stateOf(scope), { prefix, limit: max, signal }))
+  for await (const entry of listAll(requireState(scope), { prefix, limit: max, signal }))
     if (names.push(keyOf(entry)) === max) break;
   return names;
 }
@@ -117,7 +124,7 @@ async function readRecords(scope: Scope, id: string, names: string[], options: C
 }
 
 async function readRecord(scope: Scope, id: string, name: string, { signal }: CallOptions) {
-  const state = stateOf(scope);
+  const state = requireState(scope);
   const stored = name.startsWith(changeKeys.batches(id))
     ? (await batchRecords.read(state, name, { signal }))?.writes
     : await writeRecords.read(state, name, { signal }).then((write) => write && [write]);
@@ -175,11 +182,11 @@ async function isOthersDelete(
   { key, versionId }: { key: string; versionId: string },
   signal?: AbortSignal,
 ): Promise<boolean> {
-  const records = scope.root?.tenantState ?? stateOf(scope);
+  const records = scope.root?.tenantState ?? requireState(scope);
   const ownRoot = scope.root?.path ?? '';
   const path = prefixOf(ownRoot) + key;
   const claims = await pMap(rootsAbove(path), async (root) => {
-    const place = folderOf(root) + changeKeys.markerNote(path.slice(prefixOf(root).length), versionId);
+    const place = rootFolder(root) + changeKeys.markerNote(path.slice(prefixOf(root).length), versionId);
     const note = await markerNotes.read(records, place, { signal });
     return note !== null && (root !== ownRoot || note.changeSet !== id);
   });

@@ -12,7 +12,7 @@ import { allVersions } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
 import { baseOf } from '../storage/write-trail.js';
 
-interface Doomed {
+interface PurgedFile {
   key: string;
   /** Newest first. */
   versionIds: string[];
@@ -21,7 +21,7 @@ interface Doomed {
 }
 
 /** What an operation's purge found at its first try. A retry removes that, and nothing that was written since. */
-export const purgeLists = new RecordKind<{ files: Doomed[] }>('purge list', 1, 'receipt');
+export const purgeLists = new RecordKind<{ files: PurgedFile[] }>('purge list', 1, 'receipt');
 
 /** Removes a file, all its versions, and its cached text. It cannot be undone. */
 export async function purgeFile(scope: Scope, path: string, options: WriteOptions & Conditions): Promise<void> {
@@ -37,7 +37,9 @@ export async function purgeFile(scope: Scope, path: string, options: WriteOption
     const place = `receipts/purges/${digest(operation.id, 32)}.json`;
     let list = await purgeLists.read(state, place, { signal });
     if (!list) {
-      const found = { files: await Promise.all(target.spellings.map((key) => doomedOf(scope, key, signal))) };
+      const found = {
+        files: await Promise.all(target.spellings.map((key) => listVersionsToPurge(scope, key, signal))),
+      };
       await check();
       list = (await purgeLists.create(state, place, found, { signal })) ?? found;
     }
@@ -63,7 +65,7 @@ export async function purgeFile(scope: Scope, path: string, options: WriteOption
   });
 }
 
-async function doomedOf({ store }: Scope, key: string, signal?: AbortSignal): Promise<Doomed> {
+async function listVersionsToPurge({ store }: Scope, key: string, signal?: AbortSignal): Promise<PurgedFile> {
   const { mark } = baseOf(await store.head(key, { signal }));
   const versionIds: string[] = [];
   for await (const { versionId } of allVersions(store, key, { signal })) versionIds.push(versionId);

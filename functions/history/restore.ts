@@ -6,9 +6,9 @@ import { admit, type Scope } from '../files/scope.js';
 import { goneError, requireVersioning } from '../files/versioning.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
-import { withTimeFor } from '../jobs/pacing.js';
+import { allowTimeToCopy } from '../jobs/pacing.js';
 import { openObject } from '../storage/bodies.js';
-import { checkVersionId, keyWithHistory, newestContent } from './versions.js';
+import { checkVersionId, findKeyWithHistory, findNewestContent } from './versions.js';
 
 export interface RestoreOptions extends WriteOptions, Conditions, RestoreRequest {}
 
@@ -18,11 +18,11 @@ export async function restoreVersion(scope: Scope, path: string, options: Restor
   const target = admit(scope, path, 'write', 'read');
   checkVersionId(versionId, 'version id');
   await requireVersioning(scope, options);
-  const key = await keyWithHistory(scope, target, options);
-  const source = from === undefined ? key : await keyWithHistory(scope, admit(scope, from, 'read'), options);
-  const id = versionId ?? (await newestContent(scope, source, options));
+  const key = await findKeyWithHistory(scope, target, options);
+  const source = from === undefined ? key : await findKeyWithHistory(scope, admit(scope, from, 'read'), options);
+  const id = versionId ?? (await findNewestContent(scope, source, options));
   const size = (await scope.store.head(source, { versionId: id, signal }))?.size ?? 0;
-  const timed = withTimeFor(size, options);
+  const timed = allowTimeToCopy(size, options);
   const change = async (current: Current | null) => {
     checkConditions(target.path, current, options);
     if (current && versionId === undefined) return undefined;

@@ -10,10 +10,16 @@ import {
   isTransferred,
 } from '../files/lineage.js';
 import type { Write } from '../jobs/steps.js';
-import { type Content, isSameVersion, READ_AHEAD, type Version, type VersionReader } from '../jobs/version-reader.js';
+import {
+  isSameVersion,
+  type PlannedContent,
+  READ_AHEAD,
+  type Version,
+  type VersionReader,
+} from '../jobs/version-reader.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import type { LandedWrite, WritesByFile } from './landed-writes.js';
-import { type Run, runsOf } from './runs.js';
+import { type Run, splitIntoRuns } from './runs.js';
 
 /*
  * Works out what files must become for a set's writes to be taken out of them. It goes back through each file's runs,
@@ -23,7 +29,7 @@ import { type Run, runsOf } from './runs.js';
 
 export interface Reversal {
   /** What the file must hold. After a conflict, it is what a forced undo would write. */
-  content: Content | null;
+  content: PlannedContent | null;
   /** The name under which that content is now. It has none if it was deleted, or replaced by a move. */
   movedFrom?: string;
   /** What the file holds now is the copy of an unfinished move, and its source is here. */
@@ -52,7 +58,7 @@ interface FileWork extends Reversal {
 /** The copy of a move that the set never finished, as it was before its put was reversed. */
 interface HalfMove extends Pick<Reversal, 'movedFrom' | 'merged'> {
   put: LandedWrite;
-  content: Content;
+  content: PlannedContent;
 }
 
 /** An object from before the bucket had versioning has no id of its own; S3 calls it "null". */
@@ -101,7 +107,7 @@ export class Reverser {
     }
     for (const [key, list] of writes) {
       const head = heads.get(key);
-      const runs = runsOf(list, (write) => write.movedFrom !== undefined || this.moves.has(write));
+      const runs = splitIntoRuns(list, (write) => write.movedFrom !== undefined || this.moves.has(write));
       const content = head ? { ...(versionOf(key, head) as Version), head } : null;
       const held = { content, movedFrom: head ? key : undefined };
       this.files.set(key, { key, runs, ...held, passed: [held] });
@@ -187,7 +193,7 @@ export class Reverser {
     // Merging half a move would leave others' lines under one name, and take the rest of their file to another.
     const isHalfAMove = run.first.movedFrom !== undefined || this.displaced.has(key);
     const mayMerge = !isHalfAMove && !hasSameBytes && (!mayBeAnother || isEdit);
-    const merged = content && after && mayMerge && (await reader.takeOut({ before, after }, content));
+    const merged = content && after && mayMerge && (await reader.revert({ before, after }, content));
     if (merged) Object.assign(file, { content: merged, merged: true });
     else Object.assign(file, { content: before, movedFrom: undefined, merged: false, conflict: true, reset: true });
   }
@@ -196,13 +202,13 @@ export class Reverser {
   private async isAsBefore({ key, content }: FileWork, before: Version | null): Promise<boolean> {
     if (!(await this.reader.isSame(content, before))) return false;
     if (!content || !before || !this.displaced.has(key)) return true;
-    return !haveOtherIds(await this.reader.headOf(content), await this.reader.headOf(before));
+    return !haveOtherIds(await this.reader.readHead(content), await this.reader.readHead(before));
   }
 
   /** Whether another file has taken the name since the set wrote `after`. */
-  private async isReplaced(content: Content | null, after: Content | null): Promise<boolean> {
+  private async isReplaced(content: PlannedContent | null, after: PlannedContent | null): Promise<boolean> {
     if (!content || !after || isSameVersion(content, after)) return false;
-    return isAnotherFile(await this.reader.headOf(content), await this.reader.headOf(after));
+    return isAnotherFile(await this.reader.readHead(content), await this.reader.readHead(after));
   }
 
   /**
@@ -210,18 +216,20 @@ export class Reverser {
    * drops the id. An older release gave none, and did not mark its copies, so any file that it made may be one.
    */
   private async mayBeOriginal(
-    content: Content | null,
+    content: PlannedContent | null,
     before: Version | null,
     after: Version | null,
   ): Promise<boolean> {
     if (!content || !after || isSameVersion(content, after)) return false;
-    const [held, left] = [await this.reader.headOf(content), await this.reader.headOf(after)];
+    const [held, left] = [await this.reader.readHead(content), await this.reader.readHead(after)];
     return hasId(held) ? !before && !continues(held, left) : isTransferred(left);
   }
 
   /** Whether a run changed a file that was there already, and did not make or copy one. */
   private async isEdit(before: Version | null, after: Version | null): Promise<boolean> {
-    return Boolean(before && after && isSameFile(await this.reader.headOf(after), await this.reader.headOf(before)));
+    return Boolean(
+      before && after && isSameFile(await this.reader.readHead(after), await this.reader.readHead(before)),
+    );
   }
 
   /** The copy of an unfinished move may go only if its source is still there. If not, it stays, even by force. */
@@ -231,8 +239,8 @@ export class Reverser {
     const source = this.files.get(key);
     // An undo that put another file under the old name has finished its move without a delete.
     if (source && put.reverts) return;
-    const isOriginal = async (content: Content) => {
-      const [head, copyHead] = await Promise.all([reader.headOf(content), reader.headOf(copy.content)]);
+    const isOriginal = async (content: PlannedContent) => {
+      const [head, copyHead] = await Promise.all([reader.readHead(content), reader.readHead(copy.content)]);
       return isLeftover(copyHead, head) || reader.isSame(content, copy.content);
     };
     // The set may have moved the file away and back.
@@ -253,11 +261,11 @@ export class Reverser {
     await this.reverseDownTo(this.files.get(put.key) as FileWork, put);
     const carried = this.carried.get(put);
     const after = versionOf(put.key, put.landed) as Version;
-    let content: Content | null | undefined = before;
+    let content: PlannedContent | null | undefined = before;
     if (carried?.merged && carried.content) {
       // The redo of an undo may have changed the file as it moved it.
       const movedAsItWas = await reader.isSame(before, after);
-      content = movedAsItWas ? carried.content : await reader.takeOut({ before, after }, carried.content);
+      content = movedAsItWas ? carried.content : await reader.revert({ before, after }, carried.content);
     } else if (carried && file.runs.length === 0 && !put.reverts) {
       // The copy has the same bytes, and is at hand even when the old version has expired.
       content = carried.content;

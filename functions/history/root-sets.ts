@@ -1,6 +1,6 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { prefixOf } from '../../common/paths.js';
-import { type ChangeSetHeader, changeKeys, headers, stateOf, tenantWideId } from '../files/change-sets/records.js';
+import { type ChangeSetHeader, changeKeys, headers, requireState, tenantWideId } from '../files/change-sets/records.js';
 import { type Scope, topLayer } from '../files/scope.js';
 import { stackLayers } from '../layers/stack.js';
 
@@ -22,14 +22,14 @@ export interface FoundSet {
 }
 
 export async function findSet(scope: Scope, id: string, options: CallOptions): Promise<FoundSet | undefined> {
-  const header = await headers.read(stateOf(scope), changeKeys.header(id), options);
-  return header ? setOf(scope, header) : undefined;
+  const header = await headers.read(requireState(scope), changeKeys.header(id), options);
+  return header ? openSet(scope, header) : undefined;
 }
 
 /** The caller's scope without the files that only a layer shows, which have no history here. */
 export const historyScope = (scope: Scope): Scope => ({ ...scope, ...topLayer(scope).openHistory(scope.policy) });
 
-export function setOf(caller: Scope, { root, ...header }: ChangeSetHeader): FoundSet {
+export function openSet(caller: Scope, { root, ...header }: ChangeSetHeader): FoundSet {
   const own = historyScope(caller);
   if (root === undefined) return { scope: own, header, prefix: '', showId: (id) => id };
   const prefix = prefixOf(root);
@@ -44,7 +44,7 @@ const ID_FIELDS = ['id', 'undoes', 'original', 'toUndo', 'toRedo'] as const;
 type SetIds = Partial<Record<(typeof ID_FIELDS)[number], string>>;
 
 /** A set's header and files, under the ids and paths that the caller knows. */
-export function shown<Set extends SetIds & { files: { path: string; from?: string }[] }>(
+export function toCallerNames<Set extends SetIds & { files: { path: string; from?: string }[] }>(
   { prefix, showId }: FoundSet,
   set: Set,
 ): Set {

@@ -12,7 +12,10 @@ export interface Run {
 }
 
 /** `standsAlone` picks writes that must each be a run of their own. */
-export function runsOf(writes: LandedWrite[], standsAlone: (write: LandedWrite) => boolean = () => false): Run[] {
+export function splitIntoRuns(
+  writes: LandedWrite[],
+  standsAlone: (write: LandedWrite) => boolean = () => false,
+): Run[] {
   const runs: Run[] = [];
   for (const write of writes) {
     const { before, versionId } = write.landed;
@@ -26,12 +29,12 @@ export function runsOf(writes: LandedWrite[], standsAlone: (write: LandedWrite) 
 }
 
 /** Instances' clocks differ a little. Where the times of a file's writes do not give one run, its versions decide. */
-export async function inVersionOrder(
+export async function sortByVersion(
   scope: Scope,
   writes: LandedWrite[],
   { signal }: CallOptions,
 ): Promise<LandedWrite[]> {
-  if (!writes[0] || runsOf(writes).length === 1) return writes;
+  if (!writes[0] || splitIntoRuns(writes).length === 1) return writes;
   const wanted = new Set(writes.map((write) => write.landed.versionId));
   const ages = new Map<string | undefined, number>();
   for await (const { versionId } of allVersions(scope.store, writes[0].key, { signal })) {

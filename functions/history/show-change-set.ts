@@ -6,13 +6,13 @@ import { LIMITS } from '../../common/limits.js';
 import { normalizePath, spellingsOf } from '../../common/paths.js';
 import type { VersionRef } from '../files/change-sets/records.js';
 import { type Scope, showPath } from '../files/scope.js';
-import { ownTime } from '../jobs/pacing.js';
+import { freshDeadline } from '../jobs/pacing.js';
 import { compareKeys } from '../storage/listing.js';
 import { describeChange } from '../text/diffs.js';
-import { type ChangeSet, noChangeSetError, visibleOf } from './change-sets.js';
-import { landedWrites, type WritesByFile, writesTo } from './landed-writes.js';
-import { findSet, shown } from './root-sets.js';
-import { inVersionOrder, runsOf } from './runs.js';
+import { type ChangeSet, keepVisible, noChangeSetError } from './change-sets.js';
+import { readLandedWrites, readWritesTo, type WritesByFile } from './landed-writes.js';
+import { findSet, toCallerNames } from './root-sets.js';
+import { sortByVersion, splitIntoRuns } from './runs.js';
 import { summarize } from './summarize.js';
 import { UndoChains } from './undo-chain.js';
 import { readVersion } from './versions.js';
@@ -41,8 +41,8 @@ export async function showChangeSet(
   const { scope, header, prefix } = found;
   const { id } = header;
   const keys = spellings?.filter((key) => key.startsWith(prefix)).map((key) => key.slice(prefix.length));
-  const files = await (keys ? writesTo(scope, id, keys, { signal }) : landedWrites(scope, id, { signal }));
-  const visible = visibleOf(scope, files);
+  const files = await (keys ? readWritesTo(scope, id, keys, { signal }) : readLandedWrites(scope, id, { signal }));
+  const visible = keepVisible(scope, files);
   if (visible.size === 0 && (!keys || scope.policy.hidesFiles)) throw noChangeSetError(asked);
 
   const changes = summarize(visible).filter(
@@ -50,18 +50,18 @@ export async function showChangeSet(
   );
   const page = changes.slice(0, limit);
   const last = page.length < changes.length ? page.at(-1) : undefined;
-  const undoState = keys ? {} : await new UndoChains(scope, { signal }).undoStateOf({ id, files: visible });
+  const undoState = keys ? {} : await new UndoChains(scope, { signal }).readUndoState({ id, files: visible });
   // Reading a large set's records may have used up the request's time, and must not leave none for the answer.
-  const options = ownTime();
+  const options = freshDeadline();
   const budget = { ...BUDGET, until: Date.now() + BUDGET.ms };
   const withDiff = async (change: FileChange) => ({
     ...change,
-    diff: isSpent(budget) ? NO_ROOM : await diffOf(scope, change, visible, budget, options),
+    diff: isSpent(budget) ? NO_ROOM : await buildDiff(scope, change, visible, budget, options),
   });
-  return shown(found, {
+  return toCallerNames(found, {
     ...header,
     ...undoState,
-    ...(await new UndoChains(scope, options).originOf(header)),
+    ...(await new UndoChains(scope, options).findOrigin(header)),
     files: diffs ? await pMap(page, withDiff, { concurrency: 2 }) : page,
     nextCursor: last && Buffer.from(last.path).toString('base64url'),
   });
@@ -77,7 +77,7 @@ function pathIn(cursor: string): string {
 const joined = (diffs: string[]): string =>
   diffs.reduce((text, diff) => (text === '' || text.endsWith('\n') ? text + diff : `${text}\n${diff}`), '');
 
-async function diffOf(
+async function buildDiff(
   scope: Scope,
   { path, from }: FileChange,
   files: WritesByFile,
@@ -93,7 +93,7 @@ async function diffOf(
   };
   try {
     const diffs: string[] = [];
-    for (const run of runsOf(await inVersionOrder(scope, files.get(path) ?? [], { signal }))) {
+    for (const run of splitIntoRuns(await sortByVersion(scope, files.get(path) ?? [], { signal }))) {
       if (diffs.length > 0 && isSpent(budget)) return joined([...diffs, NO_ROOM_FOR_REST]);
       // A moved file is compared with what it was under its old name, unless the move replaced another file.
       const moved = from !== undefined && diffs.length === 0 && run.before === null;

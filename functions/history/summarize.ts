@@ -11,7 +11,7 @@ export function summarize(files: WritesByFile): FileChange[] {
     if (existed || exists) changes.set(path, { path, kind: exists ? (existed ? 'changed' : 'created') : 'deleted' });
   }
   for (const change of changes.values()) {
-    const from = change.kind === 'deleted' ? undefined : originOf(files, change.path);
+    const from = change.kind === 'deleted' ? undefined : findOrigin(files, change.path);
     if (from === undefined || changes.get(from)?.kind !== 'deleted') continue;
     changes.delete(from);
     Object.assign(change, { kind: 'moved', from });
@@ -20,7 +20,7 @@ export function summarize(files: WritesByFile): FileChange[] {
 }
 
 /** Follows a file back through the set's moves. */
-function originOf(files: WritesByFile, path: string, before = Number.POSITIVE_INFINITY): string | undefined {
+function findOrigin(files: WritesByFile, path: string, before = Number.POSITIVE_INFINITY): string | undefined {
   const move = files.get(path)?.findLast((write) => write.movedFrom !== undefined && write.at < before);
-  return move?.movedFrom === undefined ? undefined : (originOf(files, move.movedFrom, move.at) ?? move.movedFrom);
+  return move?.movedFrom === undefined ? undefined : (findOrigin(files, move.movedFrom, move.at) ?? move.movedFrom);
 }

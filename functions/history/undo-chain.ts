@@ -6,12 +6,12 @@ import {
   type ChangeSetHeader,
   changeKeys,
   headers,
-  stateOf,
+  requireState,
   UNDO_PREFIX,
   undoIdOf,
 } from '../files/change-sets/records.js';
 import type { Scope } from '../files/scope.js';
-import { type LandedWrite, landedWrites, type WritesByFile } from './landed-writes.js';
+import { type LandedWrite, readLandedWrites, type WritesByFile } from './landed-writes.js';
 import { summarize } from './summarize.js';
 
 /* An undo is a change set too. So a set heads a chain: its undo, the undo of that (a redo), and so on. */
@@ -40,22 +40,22 @@ function leavesNothing(files: WritesByFile, undone: Set<string>): boolean {
 
 /** Reads one scope's chains for one request. It reads each set once, since a list may hold many sets of one chain. */
 export class UndoChains {
-  private readonly writesOf: (id: string) => Promise<WritesByFile>;
-  private readonly headerOf: (id: string) => Promise<ChangeSetHeader | null>;
+  private readonly readWrites: (id: string) => Promise<WritesByFile>;
+  private readonly readHeader: (id: string) => Promise<ChangeSetHeader | null>;
 
   constructor(scope: Scope, options: CallOptions) {
-    this.writesOf = oncePerId((id) => landedWrites(scope, id, options));
-    this.headerOf = oncePerId((id) => headers.read(stateOf(scope), changeKeys.header(id), options));
+    this.readWrites = oncePerId((id) => readLandedWrites(scope, id, options));
+    this.readHeader = oncePerId((id) => headers.read(requireState(scope), changeKeys.header(id), options));
   }
 
   /** The ids of a set's writes that an undo has taken out, and that no redo has put back. */
   async undoneWrites(id: string): Promise<Set<string>> {
-    return revertedBy(await this.undosOf(id));
+    return revertedBy(await this.readUndos(id));
   }
 
   /** How far a set with these files is undone, and what takes it either way from there. */
-  async undoStateOf(set: Link): Promise<Pick<ChangeSet, 'undone' | 'toUndo' | 'toRedo'>> {
-    const undos = await this.undosOf(set.id);
+  async readUndoState(set: Link): Promise<Pick<ChangeSet, 'undone' | 'toUndo' | 'toRedo'>> {
+    const undos = await this.readUndos(set.id);
     const reverted = revertedBy(undos);
     const chain = [set, ...undos];
     // Undoing the last set gives each undo and redo an entry of its own. It is enough only if each took back all of the one before.
@@ -67,20 +67,20 @@ export class UndoChains {
   }
 
   /** For an undo: the set at the head of its chain, and whether this one makes that set's changes again. */
-  async originOf({ undoes }: ChangeSetHeader): Promise<Pick<ChangeSet, 'original' | 'isRedo'>> {
+  async findOrigin({ undoes }: ChangeSetHeader): Promise<Pick<ChangeSet, 'original' | 'isRedo'>> {
     let original = undoes;
     for (let depth = 1; original !== undefined && depth <= MAX_UNDO_DEPTH + 1; depth++) {
       if (!original.startsWith(UNDO_PREFIX)) return { original, isRedo: depth % 2 === 0 };
-      original = (await this.headerOf(original))?.undoes;
+      original = (await this.readHeader(original))?.undoes;
     }
     return {};
   }
 
   /** The sets that follow this one in its chain, oldest first. */
-  private async undosOf(id: string): Promise<Link[]> {
+  private async readUndos(id: string): Promise<Link[]> {
     const undos: Link[] = [];
     for (let next = undoIdOf(id); undos.length <= MAX_UNDO_DEPTH; next = undoIdOf(next)) {
-      const files = await this.writesOf(next);
+      const files = await this.readWrites(next);
       if (files.size === 0) return undos;
       undos.push({ id: next, files });
     }

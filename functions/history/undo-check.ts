@@ -4,13 +4,13 @@ import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import type { Scope } from '../files/scope.js';
 import { goneError, requireVersioning } from '../files/versioning.js';
 import type { JobState, JobStore } from '../jobs/job-store.js';
-import { BATCH_FILES, inBatches, ownTime } from '../jobs/pacing.js';
+import { BATCH_FILES, freshDeadline, inBatches } from '../jobs/pacing.js';
 import { digest } from '../storage/digest.js';
 import { compareKeys } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
 import type { WritesByFile } from './landed-writes.js';
 import { UndoChains } from './undo-chain.js';
-import { groupsOf, type PlannedFile, UndoPlanner } from './undo-plan.js';
+import { groupByMoves, type PlannedFile, UndoPlanner } from './undo-plan.js';
 
 /* Checks every file of a set before an undo changes any. For a large set that takes several calls. */
 
@@ -22,22 +22,22 @@ export interface CheckOptions extends UndoRequest, CallOptions {
 }
 
 /** The part of a plan that a call made before its time ran out. `basis` names all that the plan was made from. */
-export const drafts = new RecordKind<{ basis: string; at: number; groups: number; files: PlannedFile[] }>(
+export const partialPlans = new RecordKind<{ basis: string; at: number; groups: number; files: PlannedFile[] }>(
   'undo draft',
   2,
   'receipt',
-  // Format 2 adds `keptAt` to a file. An older draft is not used, since its files must be checked again for that.
+  // Format 2 adds `keptAt` to a file. An older record is not used, since its files must be checked again for that.
   { 1: (record) => ({ ...record, at: 0 }) },
 );
 
-/** An older draft says too little of the files as they are. */
-const DRAFT_MS = 3_600_000;
+/** An older partial plan says too little of the files as they are. */
+const PARTIAL_PLAN_MS = 3_600_000;
 
 /**
  * An undo has three stages: it reads the set's records, checks the files, and changes them. So that `progress` only
  * rises, each stage counts for a third of the files.
  */
-export const inStage =
+export const scaleProgress =
   (stage: 0 | 1 | 2, files?: number) =>
   (error: unknown): never => {
     if (!isAfsError(error) || !error.progress) throw error;
@@ -55,8 +55,8 @@ export async function checkFiles(
   previous: JobState | null,
   options: CheckOptions,
 ) {
-  await requireVersioning(scope, ownTime());
-  const undone = await new UndoChains(scope, options).undoneWrites(id).catch(inStage(0));
+  await requireVersioning(scope, freshDeadline());
+  const undone = await new UndoChains(scope, options).undoneWrites(id).catch(scaleProgress(0));
   const standing: WritesByFile = new Map();
   const kept: PlannedFile[] = [];
   for (const key of [...all.keys()].sort(compareKeys)) {
@@ -65,7 +65,7 @@ export async function checkFiles(
     else kept.push({ key, over: null, action: 'keep' });
   }
   const planner = new UndoPlanner(scope, all, options.isStrict);
-  const checked = await planFiles(planner, standing, jobs, previous, options).catch(inStage(1, all.size));
+  const checked = await planFiles(planner, standing, jobs, previous, options).catch(scaleProgress(1, all.size));
   const planned = [...checked, ...kept];
 
   const { force } = options;
@@ -84,7 +84,7 @@ export async function checkFiles(
   return { planned, files };
 }
 
-/** Looks at every file before any is changed. If its time runs out, it keeps a draft for the next call. */
+/** Looks at every file before any is changed. If its time runs out, it stores what it has planned for the next call. */
 async function planFiles(
   planner: UndoPlanner,
   files: WritesByFile,
@@ -93,26 +93,28 @@ async function planFiles(
   options: CallOptions,
 ): Promise<PlannedFile[]> {
   const place = `${folder}draft.json`;
-  const groups = groupsOf(files);
+  const groups = groupByMoves(files);
   const writeIds = [...files.values()].flat().map((write) => write.writeId);
   const basis = digest(JSON.stringify([previous?.id, writeIds, planner.isStrict]));
-  const stored = groups.length > BATCH_FILES ? await drafts.read(records, place, ownTime()) : null;
-  const draft =
-    stored?.basis === basis && Date.now() - stored.at < DRAFT_MS ? stored : { groups: 0, files: [] as PlannedFile[] };
-  const left = await inBatches(groups.slice(draft.groups), options, async (batch, call) => {
-    for (const file of await planner.plan(batch, call)) draft.files.push(file);
+  const stored = groups.length > BATCH_FILES ? await partialPlans.read(records, place, freshDeadline()) : null;
+  const partial =
+    stored?.basis === basis && Date.now() - stored.at < PARTIAL_PLAN_MS
+      ? stored
+      : { groups: 0, files: [] as PlannedFile[] };
+  const left = await inBatches(groups.slice(partial.groups), options, async (batch, call) => {
+    for (const file of await planner.plan(batch, call)) partial.files.push(file);
   });
   if (left === 0) {
-    if (stored) await records.delete(place, ownTime()).catch(ignoring());
-    return draft.files;
+    if (stored) await records.delete(place, freshDeadline()).catch(ignoring());
+    return partial.files;
   }
-  await drafts.overwrite(
+  await partialPlans.overwrite(
     records,
     place,
-    { basis, at: Date.now(), groups: groups.length - left, files: draft.files },
-    ownTime(),
+    { basis, at: Date.now(), groups: groups.length - left, files: partial.files },
+    freshDeadline(),
   );
-  const progress = { done: draft.files.length, total: files.size };
+  const progress = { done: partial.files.length, total: files.size };
   const message = `The undo has checked ${progress.done} of ${progress.total} files, and changes none until all are checked. Send the same request again to go on.`;
   throw new AfsError('outcome_unknown', message, { progress });
 }

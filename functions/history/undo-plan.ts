@@ -14,7 +14,7 @@ import { keyOf, listAll } from '../storage/listing.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import type { WritesByFile } from './landed-writes.js';
 import { type Reversal, Reverser } from './reversal.js';
-import { inVersionOrder } from './runs.js';
+import { sortByVersion } from './runs.js';
 
 /** What an undo would do to one file. `action` is what it does if it is forced. */
 export interface PlannedFile
@@ -27,7 +27,7 @@ export interface PlannedFile
 }
 
 /** Divides a set's files into the groups that moves connect. */
-export function groupsOf(files: WritesByFile): WritesByFile[] {
+export function groupByMoves(files: WritesByFile): WritesByFile[] {
   const links = new Map([...files.keys()].map((key) => [key, [] as string[]]));
   for (const { key, movedFrom } of [...files.values()].flat()) {
     if (movedFrom !== undefined && links.get(movedFrom)?.push(key)) links.get(key)?.push(movedFrom);
@@ -66,7 +66,7 @@ export class UndoPlanner {
     const writes: WritesByFile = new Map();
     const heads = new Map<string, ObjectHead | null>();
     for (const [key, list] of group) {
-      writes.set(key, await inVersionOrder(this.scope, list, options));
+      writes.set(key, await sortByVersion(this.scope, list, options));
       const isAbsent = list.at(-1)?.kind === 'delete' && (await this.isEmpty(key, options));
       heads.set(key, isAbsent ? null : await this.scope.store.head(key, options));
     }
@@ -121,7 +121,7 @@ export class UndoPlanner {
       size: stored.size,
       movedFrom: from,
       mayLiveOn: (mayLiveOn && !merged && from === undefined) || undefined,
-      inTheWay: head ? undefined : await this.inTheWayOf(file.key, options),
+      inTheWay: head ? undefined : await this.findBlockers(file.key, options),
     };
   }
 
@@ -134,7 +134,7 @@ export class UndoPlanner {
     return made !== null && isSameFile(file, made);
   }
 
-  private async inTheWayOf(path: string, options: CallOptions): Promise<string[] | undefined> {
+  private async findBlockers(path: string, options: CallOptions): Promise<string[] | undefined> {
     const { store } = this.scope;
     const fileAt = async (key: string) =>
       (await this.isEmpty(prefixOf(parentOf(key)), options))

@@ -26,22 +26,22 @@ function assignPhases(waits: Map<string, string[]>): Map<string, number> {
   return phases;
 }
 
-export function stepsOf(files: PlannedFile[]): Step[] {
+export function orderSteps(files: PlannedFile[]): Step[] {
   const writes = new Map(files.flatMap((file) => (file.source || file.action === 'delete' ? [[file.key, file]] : [])));
   /** For a name whose content moves, the file that it becomes. */
   const goesTo = new Map(files.flatMap((file) => (file.movedFrom === undefined ? [] : [[file.movedFrom, file]])));
   const spares = new Map<string, string | undefined>();
   /** The file in which this one's content lives on. For the copy of a half-made move, that is wherever its source goes. */
-  const destinationOf = (file: PlannedFile): PlannedFile | undefined => {
+  const findDestination = (file: PlannedFile): PlannedFile | undefined => {
     const ofSource = file.keptAt && goesTo.get(file.keptAt.key);
     return goesTo.get(file.key) ?? (ofSource === file ? undefined : ofSource);
   };
-  const waitsOf = (file: PlannedFile): string[] => {
+  const listPrerequisites = (file: PlannedFile): string[] => {
     const { key, inTheWay = [] } = file;
-    const destination = spares.has(key) ? undefined : destinationOf(file);
+    const destination = spares.has(key) ? undefined : findDestination(file);
     return [...inTheWay, ...(destination ? [destination.key] : [])].filter((other) => writes.has(other));
   };
-  const order = () => assignPhases(new Map([...writes].map(([key, file]) => [key, waitsOf(file)])));
+  const order = () => assignPhases(new Map([...writes].map(([key, file]) => [key, listPrerequisites(file)])));
   let phases = order();
   for (const [key, { over }] of writes) {
     if (!over || phases.has(key) || !goesTo.get(key)?.source) continue;
@@ -54,7 +54,7 @@ export function stepsOf(files: PlannedFile[]): Step[] {
 
   const keptAtOf = (file: PlannedFile): Write['keptAt'] => {
     const { key } = file;
-    const destination = destinationOf(file);
+    const destination = findDestination(file);
     // A source that the undo itself changes or removes has been judged by the plan.
     const keptAt = file.keptAt && writes.has(file.keptAt.key) ? undefined : file.keptAt;
     const spare = spares.get(key);
@@ -63,7 +63,7 @@ export function stepsOf(files: PlannedFile[]): Step[] {
       ? { key: destination.key, etag: destination.source ? undefined : destination.over?.etag }
       : keptAt;
   };
-  const writeOf = (file: PlannedFile): Write => ({
+  const toWrite = (file: PlannedFile): Write => ({
     key: file.key,
     over: file.over,
     reverts: file.reverts,
@@ -77,10 +77,10 @@ export function stepsOf(files: PlannedFile[]): Step[] {
   const steps = [...writes.values()].flatMap((file): Step[] => {
     const { key, source, movedFrom, mayLiveOn, size = 0 } = file;
     const phase = phases.get(key) ?? last;
-    if (!source) return isPaired(file) ? [] : [{ phase: inTheWay.has(key) ? phase : last, delete: writeOf(file) }];
+    if (!source) return isPaired(file) ? [] : [{ phase: inTheWay.has(key) ? phase : last, delete: toWrite(file) }];
     const left = writes.get(movedFrom ?? '');
-    const removal = isPaired(left) && goesTo.get(left.key) === file ? writeOf(left) : undefined;
-    return [{ phase, put: { ...writeOf(file), movedFrom, mayLiveOn, source, size }, delete: removal }];
+    const removal = isPaired(left) && goesTo.get(left.key) === file ? toWrite(left) : undefined;
+    return [{ phase, put: { ...toWrite(file), movedFrom, mayLiveOn, source, size }, delete: removal }];
   });
   for (const [key, spare] of spares) {
     if (spare === undefined) continue;

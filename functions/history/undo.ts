@@ -1,26 +1,26 @@
 import type { Conflict, UndoAnswer, UndoneFile, UndoRequest } from '../../common/contract/history.js';
 import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
-import { type ChangeSetHeader, stateOf, undoIdOf } from '../files/change-sets/records.js';
+import { type ChangeSetHeader, requireState, undoIdOf } from '../files/change-sets/records.js';
 import { isVisible } from '../files/listing.js';
 import { claimChangeSet, claimPaths } from '../files/locks/claims.js';
 import { withLock } from '../files/locks/lock.js';
 import { type Scope, showPath } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { isUnfinished, type JobPlan, JobStore } from '../jobs/job-store.js';
-import { ownTime } from '../jobs/pacing.js';
-import { runJob, takeRoom } from '../jobs/run-job.js';
+import { freshDeadline } from '../jobs/pacing.js';
+import { runJob, takeQuota } from '../jobs/run-job.js';
 import type { Step } from '../jobs/steps.js';
 import { writeIdOf } from '../storage/compare-and-swap.js';
 import { digest } from '../storage/digest.js';
 import { compareKeys } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
 import { noChangeSetError } from './change-sets.js';
-import { landedWrites, type WritesByFile } from './landed-writes.js';
-import { findSet, shown } from './root-sets.js';
-import { type CheckOptions, checkFiles, inStage, type UndoJobs } from './undo-check.js';
+import { readLandedWrites, type WritesByFile } from './landed-writes.js';
+import { findSet, toCallerNames } from './root-sets.js';
+import { type CheckOptions, checkFiles, scaleProgress, type UndoJobs } from './undo-check.js';
 import type { PlannedFile } from './undo-plan.js';
-import { stepsOf } from './undo-steps.js';
+import { orderSteps } from './undo-steps.js';
 
 export interface UndoOptions extends CheckOptions, Pick<WriteOptions, 'operation'> {}
 
@@ -51,7 +51,7 @@ export async function undoChangeSet(caller: Scope, id: string, options: UndoOpti
   const force = Array.isArray(options.force) ? options.force.flatMap(inside) : options.force;
   const undo = await undoLocked(scope, header, { ...options, force });
   const conflicts = undo.conflicts?.map((conflict) => ({ ...conflict, path: prefix + conflict.path }));
-  return { ...shown(found, undo), conflicts, inRoot: { root: prefix.slice(0, -1), undo } };
+  return { ...toCallerNames(found, undo), conflicts, inRoot: { root: prefix.slice(0, -1), undo } };
 }
 
 /** Locks the set, so that no move or job of it is still running, and its files. */
@@ -60,7 +60,7 @@ async function undoLocked(scope: Scope, header: ChangeSetHeader, options: UndoOp
   const place = options.operation && !options.dryRun && `receipts/undos/${digest(options.operation.id, 32)}.json`;
   const pathsIn = (all: WritesByFile) =>
     [...all.values()].flat().flatMap(({ key, movedFrom }) => [key, movedFrom ?? key]);
-  let all = await landedWrites(scope, id, options).catch(inStage(0));
+  let all = await readLandedWrites(scope, id, options).catch(scaleProgress(0));
   for (let round = 0; round < MAX_ROUNDS; round++) {
     const paths = new Set(pathsIn(all));
     const sets = [claimChangeSet(scope, id), claimChangeSet(scope, undoIdOf(id))];
@@ -69,14 +69,14 @@ async function undoLocked(scope: Scope, header: ChangeSetHeader, options: UndoOp
       owner: `${scope.root?.tag} ${undoIdOf(id)}`,
     };
     const result = await withLock(scope, lock, options, async (locked) => {
-      const earlier = place && (await undoAnswers.read(stateOf(locked), place, ownTime()));
+      const earlier = place && (await undoAnswers.read(requireState(locked), place, freshDeadline()));
       if (earlier) return earlier;
       // A move that was running has ended meanwhile, and the set may have files that are not locked.
-      if (!options.dryRun) all = await landedWrites(locked, id, ownTime());
+      if (!options.dryRun) all = await readLandedWrites(locked, id, freshDeadline());
       if (pathsIn(all).some((path) => !paths.has(path))) return undefined;
       checkRights(locked, id, [...all.keys()]);
       const answer = await undoSet(locked, header, all, options);
-      if (place) await undoAnswers.create(stateOf(locked), place, answer, ownTime()).catch(ignoring());
+      if (place) await undoAnswers.create(requireState(locked), place, answer, freshDeadline()).catch(ignoring());
       return answer;
     });
     if (result) return result;
@@ -111,17 +111,17 @@ async function undoSet(
 
   /** Plans and runs one job, or goes on with one. It gives the answer, unless another round is needed. */
   const runRound = async (round: number): Promise<UndoResult | undefined> => {
-    const previous = await jobs.readState(ownTime());
-    let job = !options.dryRun && isUnfinished(previous) ? await jobs.load(previous, ownTime()) : undefined;
+    const previous = await jobs.readState(freshDeadline());
+    let job = !options.dryRun && isUnfinished(previous) ? await jobs.load(previous, freshDeadline()) : undefined;
     const isResumed = job !== undefined;
     if (job) {
       force &&= seenBy(job);
     } else {
       // What earlier rounds did is known only to this call, so a later round's plan is not cut short.
-      const { signal } = round === 0 ? options : ownTime();
+      const { signal } = round === 0 ? options : freshDeadline();
       const { isStrict } = options;
       const { planned, files } = await checkFiles(scope, id, all, jobs, previous, { force, isStrict, signal });
-      const conflicts = planned.filter((_, at) => files[at]?.action === 'conflict').map(conflictOf);
+      const conflicts = planned.filter((_, at) => files[at]?.action === 'conflict').map(toConflict);
       if (options.dryRun) {
         report(files);
         return answer(conflicts.length > 0 ? conflicts : undefined);
@@ -132,23 +132,23 @@ async function undoSet(
           hasBegun,
         );
       // Whatever is written from here on was not seen by the caller, so it is never forced.
-      force &&= planned.filter((file) => file.conflict).map(conflictOf);
-      const steps = stepsOf(planned);
+      force &&= planned.filter((file) => file.conflict).map(toConflict);
+      const steps = orderSteps(planned);
       if (steps.length === 0) {
         report(files);
         return answer();
       }
-      await takeRoom(scope, steps, ownTime());
-      job = await jobs.start({ steps, details: files }, ownTime());
+      await takeQuota(scope, steps, freshDeadline());
+      job = await jobs.start({ steps, details: files }, freshDeadline());
     }
     hasBegun = true;
     const state = await runJob(scope, jobs, job, { signal: options.signal, changeSet }).catch(
-      inStage(2, job.details.length),
+      scaleProgress(2, job.details.length),
     );
     const { steps } = job;
-    skipped = new Set(writesOf(state.skipped.flatMap((at) => steps[at] ?? [])).map(({ key }) => key));
+    skipped = new Set(listWrites(state.skipped.flatMap((at) => steps[at] ?? [])).map(({ key }) => key));
     // A step that is skipped at its delete has made its put.
-    const made = skipped.size > 0 ? await landedWrites(scope, changeSet.id, ownTime()) : undefined;
+    const made = skipped.size > 0 ? await readLandedWrites(scope, changeSet.id, freshDeadline()) : undefined;
     const wasPut = (key: string) => made?.get(key)?.some(({ writeId }) => writeId === writeIdOf(state.id, 'put', key));
     report(job.details.filter(({ path }) => !skipped.has(path) || wasPut(path)));
     // Since an earlier call made the plan, the set may have grown, or what was undone may have been redone.
@@ -186,18 +186,18 @@ function checkRights(scope: Scope, id: string, keys: string[]): void {
   }
 }
 
-const conflictOf = ({ key, over }: Pick<PlannedFile, 'key' | 'over'>): Conflict => ({
+const toConflict = ({ key, over }: Pick<PlannedFile, 'key' | 'over'>): Conflict => ({
   path: key,
   etag: over?.etag ?? null,
 });
 
 /** The files as a job's plan saw them. One whose old version is gone is never written, so its state does not matter. */
 const seenBy = ({ steps, details }: JobPlan<UndoneFile[]>): UndoRequest['force'] => [
-  ...writesOf(steps).map(conflictOf),
+  ...listWrites(steps).map(toConflict),
   ...details.filter(({ action }) => action === 'gone').map(({ path }) => ({ path })),
 ];
 
-const writesOf = (steps: Step[]) => steps.flatMap((step) => [step.put ?? [], step.delete ?? []].flat());
+const listWrites = (steps: Step[]) => steps.flatMap((step) => [step.put ?? [], step.delete ?? []].flat());
 
 function conflictError(paths: string[], hasBegun: boolean): AfsError {
   const more = paths.length > 50 ? ` and ${paths.length - 50} more (a dry run lists all)` : '';

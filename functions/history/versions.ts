@@ -9,7 +9,7 @@ import { admit, type Scope, type Target } from '../files/scope.js';
 import { goneError, requireVersioning } from '../files/versioning.js';
 import { allVersions } from '../storage/listing.js';
 import type { GetOptions, StoredObject, VersionInfo } from '../storage/object-store.js';
-import { movedFromOf } from './moved-versions.js';
+import { findMoveSource } from './moved-versions.js';
 
 export interface FileVersion extends VersionInfo, Authorship, Pick<VersionAnswer, 'movedFrom'> {}
 
@@ -32,8 +32,8 @@ export async function readVersion(
   return object;
 }
 
-/** Like `keyFor`, but it also finds a file that is deleted. */
-export async function keyWithHistory(
+/** Like `findKey`, but it also finds a file that is deleted. */
+export async function findKeyWithHistory(
   scope: Scope,
   { path, spellings }: Target,
   { signal }: CallOptions,
@@ -48,7 +48,7 @@ export async function listVersions(scope: Scope, path: string, query: VersionsQu
   const target = admit(scope, path, 'read');
   checkVersionId(cursor, 'cursor');
   await requireVersioning(scope, { signal });
-  const key = await keyWithHistory(scope, target, { signal });
+  const key = await findKeyWithHistory(scope, target, { signal });
   const page = await scope.store.versions(key, { after: cursor, limit: Math.min(limit, LIMITS.listPage), signal });
   if (page.versions.length === 0 && cursor === undefined) {
     throw new AfsError('not_found', `${quote(target.path)} has no versions: it never existed, or they have expired.`);
@@ -60,13 +60,15 @@ export async function listVersions(scope: Scope, path: string, query: VersionsQu
     const version = { versionId, deleted, size, modifiedAt, ...authorship };
     // Looking for a move costs several requests, so it is done only where the name had no file before.
     const isFirst = !deleted && page.versions[at + 1]?.deleted !== false;
-    return moves && isFirst ? { ...version, movedFrom: await movedFromOf(scope, key, version, { signal }) } : version;
+    return moves && isFirst
+      ? { ...version, movedFrom: await findMoveSource(scope, key, version, { signal }) }
+      : version;
   };
   return { versions: await pMap(page.versions, describe, { concurrency: 32 }), nextCursor: page.next };
 }
 
 /** The id of the newest version that has content. */
-export async function newestContent(scope: Scope, key: string, { signal }: CallOptions): Promise<string> {
+export async function findNewestContent(scope: Scope, key: string, { signal }: CallOptions): Promise<string> {
   for await (const version of allVersions(scope.store, key, { limit: 20, signal })) {
     if (!version.deleted) return version.versionId;
   }

@@ -4,8 +4,8 @@ import { noteDelete, openChangeSet, type WriteJournal } from '../files/change-se
 import {
   batchRecords,
   changeKeys,
+  requireState,
   risingTime,
-  stateOf,
   toMetadata,
   type WriteRecord,
 } from '../files/change-sets/records.js';
@@ -100,6 +100,6 @@ export class BatchJournal {
       const landed = stored?.writes.filter((write) => write.landed) ?? [];
       return { writes: [...new Map([...writes, ...landed].map((write) => [write.writeId, write])).values()] };
     };
-    await batchRecords.update(stateOf(this.scope), place, merge, options);
+    await batchRecords.update(requireState(this.scope), place, merge, options);
   }
 }

@@ -15,8 +15,8 @@ import type { PlannedChange, WriteOptions } from '../files/write-options.js';
 import { digest } from '../storage/digest.js';
 import { type DirectoryDetails, type DirectoryRequest, listUnder, planDirectory } from './directory-plan.js';
 import { isUnfinished, JobStore } from './job-store.js';
-import { ownTime } from './pacing.js';
-import { runJob, takeRoom } from './run-job.js';
+import { freshDeadline } from './pacing.js';
+import { runJob, takeQuota } from './run-job.js';
 import type { Step } from './steps.js';
 
 const NAMED_FILES = 50;
@@ -49,7 +49,7 @@ async function runLocked(
 ): Promise<TreeAnswer | undefined> {
   const { operation } = options;
   const jobs = new JobStore<DirectoryDetails>(scope, JSON.stringify([operation?.id, request]));
-  const call = ownTime();
+  const call = freshDeadline();
   const state = await jobs.readState(call);
   // An operation has one job for good, so its retry never lists the directory again. Any other request starts from the
   // files as they are, since nothing says that it is the same as an earlier one.
@@ -66,7 +66,7 @@ async function runLocked(
     if (options.dryRun) return { files: present + steps.length };
     // A batch that has begun has had its room, and its files may already count as stored.
     const firstNew = job ? job.state.next + (job.state.begun?.length ?? 0) : 0;
-    await takeRoom(scope, steps.slice(firstNew), call).catch((cause) => {
+    await takeQuota(scope, steps.slice(firstNew), call).catch((cause) => {
       throw progress
         ? new AfsError('outcome_unknown', `The work stopped part way. ${cause.message}`, { cause, progress })
         : cause;

@@ -22,7 +22,7 @@ const movesAsItIs = ({ put, delete: removal }: Step): boolean =>
  * Looks at a step's files, and gives nothing if one has changed since the plan was made. With `trustsPlan` it does not
  * look again at a file whose head the plan has read.
  */
-export async function lookAt(
+export async function inspectStep(
   { store }: Scope,
   step: Step,
   { signal, trustsPlan }: CallOptions & { trustsPlan?: boolean },
@@ -50,7 +50,7 @@ export async function lookAt(
   return holds('put') && holds('delete') ? found : undefined;
 }
 
-export const basesOf = ({ put, delete: removal }: Found): Bases => ({
+export const toBases = ({ put, delete: removal }: Found): Bases => ({
   put: put === undefined ? undefined : baseOf(put),
   delete: removal ? baseOf(removal) : undefined,
 });

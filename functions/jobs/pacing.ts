@@ -11,11 +11,11 @@ import { PIECE_BYTES } from '../storage/bodies.js';
 export const BATCH_FILES = 250;
 
 /** A time limit for one piece of work. It is long, since that may be the copy of a 5 GiB file. */
-export const ownTime = (): Required<CallOptions> => ({ signal: AbortSignal.timeout(LIMITS.turnMs) });
+export const freshDeadline = (): Required<CallOptions> => ({ signal: AbortSignal.timeout(LIMITS.turnMs) });
 
 /** The options for copying one file. A large one may take longer than a request is given. */
-export const withTimeFor = <Options extends CallOptions>(bytes: number, options: Options): Options =>
-  bytes > PIECE_BYTES ? { ...options, ...ownTime() } : options;
+export const allowTimeToCopy = <Options extends CallOptions>(bytes: number, options: Options): Options =>
+  bytes > PIECE_BYTES ? { ...options, ...freshDeadline() } : options;
 
 export const isOutOfTime = ({ signal, stop }: WriteOptions): boolean => Boolean(signal?.aborted || stop?.aborted);
 
@@ -27,7 +27,7 @@ export async function inBatches<T>(
 ): Promise<number> {
   for (let start = 0; start < items.length; start += BATCH_FILES) {
     if (start > 0 && isOutOfTime(options)) return items.length - start;
-    await work(items.slice(start, start + BATCH_FILES), ownTime());
+    await work(items.slice(start, start + BATCH_FILES), freshDeadline());
   }
   return 0;
 }

@@ -5,9 +5,9 @@ import { quote } from '../../common/quote.js';
 import type { Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { BatchJournal } from './batch-journal.js';
-import { basesOf, lookAt } from './inspect-step.js';
+import { inspectStep, toBases } from './inspect-step.js';
 import type { Job, JobState, JobStore } from './job-store.js';
-import { BATCH_FILES, isOutOfTime, ownTime } from './pacing.js';
+import { BATCH_FILES, freshDeadline, isOutOfTime } from './pacing.js';
 import { StepRunner } from './run-step.js';
 import type { Step } from './steps.js';
 
@@ -43,7 +43,7 @@ export async function runJob<Details>(
   const run = new JobRun(scope, jobs, job, options);
   try {
     while (!run.state.finished) {
-      await run.advance(ownTime());
+      await run.advance(freshDeadline());
       if (run.state.next < job.steps.length && isOutOfTime(options)) break;
     }
   } catch (cause) {
@@ -59,7 +59,7 @@ function stoppedError(progress: Progress, why: string, cause?: unknown): AfsErro
 }
 
 /** Takes room in the quota for all that some steps add. */
-export async function takeRoom({ quota }: Scope, steps: Step[], options: CallOptions): Promise<void> {
+export async function takeQuota({ quota }: Scope, steps: Step[], options: CallOptions): Promise<void> {
   const lasting = steps.filter(({ spareOf }) => spareOf === undefined);
   const changes = lasting.flatMap(({ put, delete: removal }) => [
     ...(put ? [{ key: put.key, before: put.over?.size ?? 0, after: put.size }] : []),
@@ -104,9 +104,9 @@ class JobRun<Details> {
     const firstSkipped = job.steps[this.state.skipped[0] ?? -1];
     const mayRun = ({ phase, spareOf }: Step) => !firstSkipped || firstSkipped.phase === phase || spareOf !== undefined;
     const look = async (step: Step) =>
-      mayRun(step) ? lookAt(scope, step, { ...call, trustsPlan: job.isNew }) : undefined;
+      mayRun(step) ? inspectStep(scope, step, { ...call, trustsPlan: job.isNew }) : undefined;
     const found = this.state.begun ? undefined : await settle(steps, look);
-    if (found) await this.save({ begun: found.map((files) => (files ? basesOf(files) : null)) }, call);
+    if (found) await this.save({ begun: found.map((files) => (files ? toBases(files) : null)) }, call);
     const { begun = [] } = this.state;
 
     const journal = new BatchJournal(scope, {

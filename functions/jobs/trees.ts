@@ -11,7 +11,7 @@ import type { WriteOptions } from '../files/write-options.js';
 import { deleteFile } from '../files/writes.js';
 import { runDirectoryJob } from './directory-job.js';
 import type { DirectoryRequest } from './directory-plan.js';
-import { withTimeFor } from './pacing.js';
+import { allowTimeToCopy } from './pacing.js';
 
 /* Moving, copying and deleting whatever a path names: one file, or a directory with all that it holds. */
 
@@ -34,7 +34,7 @@ export async function transferTree(
     // A file that is not there may have been moved or copied by an earlier run of the operation.
     if (size === undefined && !(options.operation && mayBeFile(scope, to, ['write']))) return undefined;
     const move = size === undefined ? findEarlierMove : moveFile;
-    return (kind === 'move' ? move : copyFile)(scope, from, to, withTimeFor(size ?? 0, options));
+    return (kind === 'move' ? move : copyFile)(scope, from, to, allowTimeToCopy(size ?? 0, options));
   };
   if (options.ifMatch) {
     const file = await asFile();

@@ -10,7 +10,7 @@ import { goneError } from '../files/versioning.js';
 import { bytesOf, isStreamed, type OpenObject, openObject, PIECE_BYTES } from '../storage/bodies.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import { tryDecode } from '../text/encoding.js';
-import { takeOutInThread } from '../text/merge.js';
+import { revertEdit } from '../text/merge.js';
 import { repeatsLine } from '../text/repeated-lines.js';
 
 export interface Version {
@@ -19,23 +19,23 @@ export interface Version {
 }
 
 /** What a set did to a file, or to a file that it moved. `null` stands for no file. */
-export interface Change {
+export interface VersionEdit {
   before: Version | null;
   after: Version;
 }
 
-/** Says how to make some content: take a stored version, and take these changes out of it in order. */
+/** Says how to make some content: take a stored version, and revert the edits in `takeOut`, in order. Job plans store it. */
 export interface Recipe extends Version {
-  takeOut?: Change[];
+  takeOut?: VersionEdit[];
 }
 
-/** Content while an undo is planned. `merged` holds its bytes if changes have been taken out. */
-export interface Content extends Recipe {
+/** Content while an undo is planned. `merged` holds its bytes if edits have been reverted. */
+export interface PlannedContent extends Recipe {
   head?: ObjectHead;
   merged?: Uint8Array;
 }
 
-/** How many changes are fetched ahead of the one that is being taken out, and the largest version that is. */
+/** How many edits are fetched ahead of the one that is being reverted, and the largest version that is held whole. */
 export const READ_AHEAD = 8;
 export const SMALL_BYTES = 512 * 1024;
 
@@ -61,12 +61,12 @@ export class VersionReader {
   }
 
   /** The stored object that some content is, or was merged from. */
-  async headOf(content: Content): Promise<ObjectHead> {
+  async readHead(content: PlannedContent): Promise<ObjectHead> {
     return content.head ?? this.open(content);
   }
 
   /** What a file holds now. */
-  async current(key: string): Promise<Content | null> {
+  async current(key: string): Promise<PlannedContent | null> {
     const head = await this.scope.store.head(key, this.options);
     return head && { key, versionId: head.versionId ?? 'null', head };
   }
@@ -75,31 +75,31 @@ export class VersionReader {
     for (const version of versions) if (version) this.open(version).catch(() => {});
   }
 
-  async isSame(a: Content | null, b: Content | null): Promise<boolean> {
+  async isSame(a: PlannedContent | null, b: PlannedContent | null): Promise<boolean> {
     if (!a || !b || isSameVersion(a, b)) return isSameVersion(a, b);
-    const facts = async (it: Content) =>
+    const facts = async (it: PlannedContent) =>
       it.merged ? { size: it.merged.length, etag: undefined } : (it.head ?? this.open(it));
     const [first, second] = await Promise.all([facts(a), facts(b)]);
     if (first.size !== second.size) return false;
     if (first.etag !== undefined && first.etag === second.etag) return true;
     // Equal bytes may have different ETags, on disk and under KMS.
-    return (await this.hashOf(a)) === (await this.hashOf(b));
+    return (await this.hashContent(a)) === (await this.hashContent(b));
   }
 
-  /** Gives nothing if the change cannot be taken out of the content. */
-  async takeOut(change: Change, content: Content): Promise<Content | undefined> {
-    const textOf = async (it: Content | null) => {
+  /** Gives nothing if the edit cannot be reverted in the content. */
+  async revert(change: VersionEdit, content: PlannedContent): Promise<PlannedContent | undefined> {
+    const readText = async (it: PlannedContent | null) => {
       const body = it ? (it.merged ?? (await this.open(it)).body) : new Uint8Array();
       if (body.length > LIMITS.textFileBytes) return 'binary';
       const bytes = await bytesOf(body);
       // A PDF's bytes may pass for text, but a merge of its lines would break it.
       return kindOf(bytes, '') ? 'binary' : tryDecode(bytes, this.scope.fallbackEncoding);
     };
-    const [old, ours, theirs] = await Promise.all([change.before, change.after, content].map(textOf));
+    const [old, ours, theirs] = await Promise.all([change.before, change.after, content].map(readText));
     if (typeof old !== 'object' || typeof ours !== 'object' || typeof theirs !== 'object') return undefined;
-    const text = await takeOutInThread(old.text, ours.text, theirs.text, this.options);
+    const text = await revertEdit(old.text, ours.text, theirs.text, this.options);
     if (text === undefined) return undefined;
-    const mayHaveGoneBack = !isOnlyWrittenSince(await this.headOf(content), await this.headOf(change.after));
+    const mayHaveGoneBack = !isOnlyWrittenSince(await this.readHead(content), await this.readHead(change.after));
     if (repeatsLine({ before: old.text, after: ours.text, current: theirs.text, merged: text }, mayHaveGoneBack))
       return undefined;
     // The set may have changed the encoding or the BOM too. That goes back, unless others have changed it since.
@@ -116,19 +116,19 @@ export class VersionReader {
     }
   }
 
-  /** Makes what a recipe says. It gives nothing if a change can no longer be taken out. */
+  /** Makes what a recipe says. It gives nothing if an edit can no longer be reverted. */
   async build({ key, versionId, takeOut = [] }: Recipe): Promise<OpenObject | undefined> {
     const stored = await this.open({ key, versionId }, PIECE_BYTES);
-    let content: Content | undefined = { key, versionId };
+    let content: PlannedContent | undefined = { key, versionId };
     for (const [at, change] of takeOut.entries()) {
       this.readAhead(takeOut.slice(at, at + READ_AHEAD).flatMap(({ before, after }) => [before, after]));
-      content = await this.takeOut(change, content);
+      content = await this.revert(change, content);
       if (!content) return undefined;
     }
     return { ...stored, body: content.merged ?? stored.body };
   }
 
-  private async hashOf(content: Content): Promise<string> {
+  private async hashContent(content: PlannedContent): Promise<string> {
     const body = content.merged ?? (await this.open(content)).body;
     const hash = createHash('sha256');
     for await (const chunk of isStreamed(body) ? body.chunks() : [body]) hash.update(chunk);

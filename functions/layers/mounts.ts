@@ -42,7 +42,7 @@ class MountLayer implements Layer {
       if (mount) onGap(describeCovered(mount));
       return !mount;
     };
-    const portionOf = async (mount: Mount): Promise<Portion[]> => {
+    const findPortion = async (mount: Mount): Promise<Portion[]> => {
       const prefix = prefixOf(mount.path);
       const inside = prefixes.filter((it) => it.startsWith(prefix)).map((it) => it.slice(prefix.length));
       const isWhole = recursive && prefixes.some((it) => prefix.startsWith(it));
@@ -56,7 +56,7 @@ class MountLayer implements Layer {
       return [];
     };
     const own = this.layerBelow.divide({ prefixes, recursive, wants: wantsBelow }, policy, onGap);
-    return (await Promise.all([own, ...this.mounts.map(portionOf)])).flat();
+    return (await Promise.all([own, ...this.mounts.map(findPortion)])).flat();
   }
 
   findBoundaries(reach: Reach, policy: Policy): string[] {

@@ -40,31 +40,31 @@ export function findGlobRootError(root: string, topAdvice: string): AfsError | u
 /** Whether a root has wildcards, braces, quotes or outer spaces, which are seldom meant as part of a name. */
 export const isOddRoot = (root: string): boolean => /[*?{]|^\s|\s$/.test(root) || splitGlobList(root) !== undefined;
 
-/** Holds the records, or the cache, of a root and of every root beneath it. */
-export const nestOf = (root: string): string =>
+/** The folder that holds the records, or the cache, of a root and of every root beneath it. */
+export const rootTreeFolder = (root: string): string =>
   ROOTS + root.replace(/([^/]+)\/?/g, (_, name: string) => `${digest(name, 24)}/`);
 
-/** Holds the records, or the cache, of this very root. Those of the top lie directly in the tenant's. */
-export const folderOf = (root: string): string => (root === '' ? '' : nestOf(root) + OWN);
+/** The folder that holds those of this root alone. Those of the top lie directly in the tenant's. */
+export const rootFolder = (root: string): string => (root === '' ? '' : rootTreeFolder(root) + OWN);
 
 /** A short name for the root with this folder. It tells nothing of the root's path. */
-export const tagOf = (folder: string): string => digest(folder, 24);
+export const rootTag = (folder: string): string => digest(folder, 24);
 
 /** The roots from which a file can be seen, the top among them. */
 export const rootsAbove = (path: string): string[] => ['', ...ancestorsOf(path).slice(0, LIMITS.rootDepth)];
 
 /** The folder of each root under `nest` that has stored anything. */
-export async function* rootFolders(store: ObjectStore, nest = ROOTS, signal?: AbortSignal): AsyncGenerator<string> {
+export async function* listRootFolders(store: ObjectStore, nest = ROOTS, signal?: AbortSignal): AsyncGenerator<string> {
   for await (const entry of listAll(store, { prefix: nest, delimited: true, signal })) {
     if (keyOf(entry) === nest + OWN) yield nest + OWN;
-    else if (typeof entry === 'string') yield* rootFolders(store, entry, signal);
+    else if (typeof entry === 'string') yield* listRootFolders(store, entry, signal);
   }
 }
 
 /** A directory's files, with the cache that every reader of just that directory shares. */
 export const sourceUnder = ({ store, cache, fallbackEncoding }: Source, root: string): Source => ({
   store: withPrefix(store, prefixOf(root)),
-  cache: cache && withPrefix(cache, folderOf(root)),
+  cache: cache && withPrefix(cache, rootFolder(root)),
   fallbackEncoding,
 });
 
@@ -77,8 +77,8 @@ export function withRoot(tenant: Scope, root: string, isSeenFromTop?: boolean): 
     ...tenant,
     ...source,
     layer: new PlainLayer(source, root),
-    state: state && withPrefix(state, folderOf(root)),
-    root: { path: root, tag: tagOf(folderOf(root)), tenantState: state, isSeenFromTop },
+    state: state && withPrefix(state, rootFolder(root)),
+    root: { path: root, tag: rootTag(rootFolder(root)), tenantState: state, isSeenFromTop },
     // The tenant's own key must be able to name every file.
     policy: policy.narrow(
       (_, path) => (isNameable(prefix + path) ? undefined : 'the path is too long or too deep. Shorten it'),

@@ -3,7 +3,7 @@ import type { App } from '../app.js';
 import type { Config } from '../config.js';
 import { DAY_MS } from '../core/clock.js';
 import { expireCache } from '../files/views/view-cache.js';
-import { rootFolders } from '../layers/roots.js';
+import { listRootFolders } from '../layers/roots.js';
 import { keyOf, listAll } from '../storage/listing.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
@@ -16,7 +16,7 @@ async function* statesIn(store: ObjectStore): AsyncGenerator<ObjectStore> {
   for await (const entry of listAll(store, { prefix: 'state/', delimited: true })) {
     const tenant = withPrefix(store, keyOf(entry));
     yield tenant;
-    for await (const folder of rootFolders(tenant)) yield withPrefix(tenant, folder);
+    for await (const folder of listRootFolders(tenant)) yield withPrefix(tenant, folder);
   }
 }
 

@@ -3,7 +3,7 @@ import { ignoring } from '../../common/errors.js';
 import { isDocumentName } from '../../common/file-kinds.js';
 import { isNameable, prefixOf } from '../../common/paths.js';
 import type { Scope } from '../files/scope.js';
-import { folderOf, nestOf, rootsAbove, sourceUnder } from '../layers/roots.js';
+import { rootFolder, rootsAbove, rootTreeFolder, sourceUnder } from '../layers/roots.js';
 import { PackStore } from './corpus/pack-store.js';
 import { corpusOf } from './corpus/searchable.js';
 import { prepareSearch } from './ranked/ahead.js';
@@ -14,17 +14,17 @@ const DOCUMENTS_AT_ONCE = 8;
 const ROOTS_AT_ONCE = 16;
 
 /** How many changes these files count as. A document is slow enough to read that one alone is worth indexing. */
-const weightOf = (paths: string[]): number =>
+const weighChanges = (paths: string[]): number =>
   paths.reduce((sum, path) => sum + (isDocumentName(path) ? LEAST_CHANGES : 1), 0);
 
-export const isWorthIndexing = (paths: string[]): boolean => weightOf(paths) >= LEAST_CHANGES;
+export const isWorthIndexing = (paths: string[]): boolean => weighChanges(paths) >= LEAST_CHANGES;
 
 /**
  * Does for the changed files of a tenant what its next search would do, in each cache that is likely to be searched.
  * The paths only say where to look. What is cached comes from the files as they are now.
  */
 export async function indexAhead(tenant: Scope, paths: string[], signal: AbortSignal): Promise<void> {
-  for (const [root, changed] of await treesOf(tenant, paths, signal)) {
+  for (const [root, changed] of await findRootsToIndex(tenant, paths, signal)) {
     if (signal.aborted) return;
     const corpus = corpusOf(sourceUnder(tenant, root));
     const keys = changed.map((path) => path.slice(prefixOf(root).length));
@@ -37,7 +37,7 @@ export async function indexAhead(tenant: Scope, paths: string[], signal: AbortSi
       concurrency: DOCUMENTS_AT_ONCE,
     });
     const isSearched = (key: string) => !key.endsWith('/') && isNameable(key);
-    await prepareSearch(corpus, { keys, weight: weightOf(keys), isSearched, embedder: tenant.embedder, signal });
+    await prepareSearch(corpus, { keys, weight: weighChanges(keys), isSearched, embedder: tenant.embedder, signal });
   }
 }
 
@@ -45,7 +45,11 @@ export async function indexAhead(tenant: Scope, paths: string[], signal: AbortSi
  * The roots to index, each with its changed paths. Any directory could be a root or be mounted, so one counts only if
  * it has records or a cache already. The top takes the paths that no root does, and all of them once it has packs.
  */
-async function treesOf({ state, cache }: Scope, paths: string[], signal: AbortSignal): Promise<[string, string[]][]> {
+async function findRootsToIndex(
+  { state, cache }: Scope,
+  paths: string[],
+  signal: AbortSignal,
+): Promise<[string, string[]][]> {
   const below = new Map<string, string[]>();
   for (const path of paths) {
     for (const root of rootsAbove(path)) below.get(root)?.push(path) ?? below.set(root, [path]);
@@ -59,10 +63,10 @@ async function treesOf({ state, cache }: Scope, paths: string[], signal: AbortSi
   const nests = new Map<string, Promise<boolean>>();
   const isInUse = async (root: string): Promise<boolean> => {
     for (const above of [...rootsAbove(root), root]) {
-      if (!nests.has(above)) nests.set(above, holdsAnything(nestOf(above)));
+      if (!nests.has(above)) nests.set(above, holdsAnything(rootTreeFolder(above)));
       if (!(await nests.get(above))) return false;
     }
-    return holdsAnything(folderOf(root));
+    return holdsAnything(rootFolder(root));
   };
   const used = await pMap(candidates, ([root]) => isInUse(root), { concurrency: ROOTS_AT_ONCE });
   const roots = candidates.filter((_, at) => used[at]);

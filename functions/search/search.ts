@@ -23,7 +23,7 @@ const DEFAULT_PASSAGES = 10;
 /** Searches the files that the caller may read. */
 export async function search(scope: Scope, query: SearchQuery, tuning = TUNING): Promise<SearchAnswer> {
   const pattern = compilePattern(query);
-  const options = { ...optionsOf(query), tuning, signal: query.signal };
+  const options = { ...parseOptions(query), tuning, signal: query.signal };
   return searchTarget(scope, query, (parts) => grep(parts, pattern, options));
 }
 
@@ -75,7 +75,7 @@ async function searchSources<Answer extends Pick<SearchAnswer, 'complete' | 'not
 }
 
 /** The library's callers come here with no route to check what they pass. */
-function optionsOf(query: SearchQuery) {
+function parseOptions(query: SearchQuery) {
   const { data, error } = searchOptions.safeParse(query);
   if (data) return data;
   const [issue] = error.issues;

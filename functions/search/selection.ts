@@ -5,7 +5,7 @@ import { compileFilter, type PathTest } from '../../common/globs/compile.js';
 import { ancestorsOf, baseName, normalizeDirectory } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { directoriesFor } from '../files/glob-directories.js';
-import { entriesOf, isVisible, showsAnything } from '../files/listing.js';
+import { isVisible, listEntries, showsAnything } from '../files/listing.js';
 import { prefixesFor, type Scope, topLayer } from '../files/scope.js';
 import { compareKeys } from '../storage/listing.js';
 import type { Selection } from './corpus/corpus.js';
@@ -104,7 +104,7 @@ export class SearchSelection implements Selection {
     if (this.isOneFile) return [baseName(directory)];
     const names: string[] = [];
     const { recursive } = this;
-    for await (const { path, type } of entriesOf(this.scope, { directory, recursive, signal: this.query.signal })) {
+    for await (const { path, type } of listEntries(this.scope, { directory, recursive, signal: this.query.signal })) {
       if (type === 'file' && names.push(this.nameOf(path)) >= SAMPLE_NAMES) break;
     }
     return names;

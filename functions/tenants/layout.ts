@@ -1,5 +1,5 @@
 import { prefixOf } from '../../common/paths.js';
-import { folderOf } from '../layers/roots.js';
+import { rootFolder } from '../layers/roots.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
 import type { Presigner } from '../storage/presigner.js';
@@ -30,7 +30,7 @@ export const filesPrefix = (tenantId: string): string => `files/${tenantId}/`;
 /** Where a mounted directory's files are, and the cache that is made from them alone. */
 export const mountPrefixes = (tenantId: string, directory: string) => ({
   files: filesPrefix(tenantId) + prefixOf(directory),
-  cache: `cache/${tenantId}/${folderOf(directory)}`,
+  cache: `cache/${tenantId}/${rootFolder(directory)}`,
 });
 
 export function tenantStores(root: ObjectStore, tenantId: string): TenantStores {

@@ -13,6 +13,18 @@ import {
 } from './changed-lines.js';
 import { countLines, linesOf, usualLineEnd } from './lines.js';
 
+/*
+ * A three-way merge by lines, used to revert an edit. `after` is the base. One side is the way back to `before`, and the
+ * other is what others have made of it since, `current`. The result has both.
+ *
+ *   before      after       current     result
+ *   tea         tea         coffee      coffee      Only others changed this line, so their change stays.
+ *   milk        cream       cream       milk        Only the edit changed this one, so it goes back.
+ *                           bread       bread       Others added this one.
+ *
+ * If `current` had `butter` on its second line, both sides would have changed that line, and there is no result.
+ */
+
 type Texts = [before: string, after: string, current: string];
 
 /** A merge holds some ten copies of the changed part. */
@@ -22,11 +34,11 @@ const DIFF_MS = 2000;
 const THREAD_MS = 8000;
 
 /**
- * Takes the change from `before` to `after` out of `current`, which others have changed since. Changes to neighbouring
- * lines do not clash. Gives `undefined` if the two touch the same line, might do so, or are too large to compare.
+ * Reverts the edit from `before` to `after` in `current`. Changes to neighbouring lines do not conflict. It gives
+ * `undefined` if the two sides touch the same line, might do so, or are too large to compare.
  * It never holds the main thread for long: a large changed part is merged in a worker thread.
  */
-export async function takeOutInThread(
+export async function revertEdit(
   before: string,
   after: string,
   current: string,

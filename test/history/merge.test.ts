@@ -1,10 +1,12 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { mergeLines, takeOutInThread } from '../../functions/text/merge.js';
+import { mergeLines, revertEdit } from '../../functions/text/merge.js';
 import { SEED } from '../support/random.js';
 
 it.each([
   ['a later line in a diary', 'a\n', 'a\nours\n', 'a\nours\ntheirs\n', 'a\ntheirs\n'],
+  ['the worked example', 'tea\nmilk\n', 'tea\ncream\n', 'coffee\ncream\nbread\n', 'coffee\nmilk\nbread\n'],
+  ['the worked conflict', 'tea\nmilk\n', 'tea\ncream\n', 'coffee\nbutter\nbread\n', undefined],
   ['a file that we made', '', 'ours\n', 'ours\ntheirs\n', 'theirs\n'],
   ['lines that start with their line end', 'a', 'a\nours', 'a\nours\ntheirs', 'a\ntheirs'],
   ['CRLF lines with an open end', 'a', 'a\r\nours', 'a\r\nours\r\ntheirs', 'a\r\ntheirs'],
@@ -30,13 +32,13 @@ it.each([
   ['text added to our open line', 'a\n', 'a\nours', 'a\nours and theirs', undefined],
   ['a line put in the middle of ours', '', '1\n2\n', '1\ntheirs\n2\n', undefined],
 ])('%s', async (_, before, after, current, expected) => {
-  expect(await takeOutInThread(before, after, current)).toBe(expected);
+  expect(await revertEdit(before, after, current)).toBe(expected);
 });
 
 it('keeps a row that was added after the set reordered a large file', async () => {
   const rows = Array.from({ length: 20_000 }, (_, index) => `${index}\n`);
   const [before, after] = [rows.join(''), rows.toReversed().join('')];
-  expect((await takeOutInThread(before, after, `${after}new\n`)) === `${before}new\n`).toBe(true);
+  expect((await revertEdit(before, after, `${after}new\n`)) === `${before}new\n`).toBe(true);
 });
 
 it('either refuses, or leaves each record with the value that others gave it', async () => {
@@ -58,7 +60,7 @@ it('either refuses, or leaves each record with the value that others gave it', a
     const before = setUp.reduce(edited, new Map());
     const after = edited(before, ours);
     const result =
-      ours[0] === theirs[0] ? undefined : await takeOutInThread(show(before), show(after), show(edited(after, theirs)));
+      ours[0] === theirs[0] ? undefined : await revertEdit(show(before), show(after), show(edited(after, theirs)));
     if (result === undefined) return;
     merged++;
     const recordsOf = (text: string) => text.split(/(?=- flag)/).sort();
@@ -77,7 +79,7 @@ it('gives the same result from the changed part as from the whole texts, if both
     const texts = [before, after, after.toSpliced(theirs[0], theirs[1], ...theirs[2])].map((text) =>
       text.join('').slice(0, open ? -1 : undefined),
     ) as [string, string, string];
-    const [part, whole] = [await takeOutInThread(...texts), mergeLines(texts)];
+    const [part, whole] = [await revertEdit(...texts), mergeLines(texts)];
     if (part === undefined || whole === undefined) return;
     merged++;
     expect(part).toBe(whole);
@@ -88,11 +90,11 @@ it('gives the same result from the changed part as from the whole texts, if both
 
 it('merges separate changes among millions of lines, and interleaved ones up to a limit', async () => {
   const many = 'x\n'.repeat(4_000_000);
-  const near = await takeOutInThread(`${many}a\nb\n${many}`, `${many}A\nb\n${many}`, `${many}A\nB\n${many}`);
+  const near = await revertEdit(`${many}a\nb\n${many}`, `${many}A\nb\n${many}`, `${many}A\nB\n${many}`);
   expect(near === `${many}a\nB\n${many}`).toBe(true);
-  const far = await takeOutInThread(`a\n${many}b\n`, `A\n${many}b\n`, `A\n${many}B\n`);
+  const far = await revertEdit(`a\n${many}b\n`, `A\n${many}b\n`, `A\n${many}B\n`);
   expect(far === `a\n${many}B\n`).toBe(true);
-  const around = (gap: string) => takeOutInThread(`a${gap}b${gap}c`, `A${gap}b${gap}C`, `A${gap}B${gap}C`);
+  const around = (gap: string) => revertEdit(`a${gap}b${gap}c`, `A${gap}b${gap}C`, `A${gap}B${gap}C`);
   const some = '\nx\n'.repeat(5000);
   expect([await around(some), await around(`\n${many}`)]).toEqual([`a${some}B${some}c`, undefined]);
 });

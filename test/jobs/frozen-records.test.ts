@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { lockRecords } from '../../functions/files/locks/lock-entry.js';
 import { summaries } from '../../functions/history/landed-writes.js';
-import { drafts } from '../../functions/history/undo-check.js';
+import { partialPlans } from '../../functions/history/undo-check.js';
 import { jobPlans } from '../../functions/jobs/job-store.js';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { storedOperation } from '../../functions/storage/records.js';
@@ -37,11 +37,11 @@ it('purges only what a purge list of format 1 names', async () => {
   expect((await history.versions('doomed')).versions).toMatchObject([{ size: 3 }]);
 });
 
-it("reads a set's summary and an undo's draft of format 1", () => {
+it("reads a set's summary and an undo's partial plan of format 1", () => {
   const { summary, draft } = sample('large-set-format-1');
   const stored = (record: object) => Buffer.from(JSON.stringify(record));
   expect(summaries.decode(stored(summary)).records[0][1]).toMatchObject([{ key: 'f61', landed: { before: {} } }]);
-  expect(drafts.decode(stored(draft))).toMatchObject({ groups: 1, files: [{ key: 'f0', action: 'restore' }] });
+  expect(partialPlans.decode(stored(draft))).toMatchObject({ groups: 1, files: [{ key: 'f0', action: 'restore' }] });
 });
 
 /** A folder in which the undo of a swap died with its lock held and its spare copies made, after another undo had ended. */
@@ -78,10 +78,10 @@ it('goes on with an undo of format 2, clears its lock, and redoes it', async () 
   expect(Object.fromEntries(await treeOf(files))).toEqual({ a: 'B', b: 'A', d: 'D' });
 });
 
-it("gives an undo's answer of format 1 to its retry, and reads a draft of format 2", async () => {
+it("gives an undo's answer of format 1 to its retry, and reads a partial plan of format 2", async () => {
   const { files, state } = stoppedUndo();
   const retry = await files.history().undo('other', { operation: storedOperation(state, 'undo') });
   expect([retry.files, await files.readText('d')]).toEqual([[{ path: 'c', action: 'delete' }], 'D']);
-  const draft = drafts.decode(Buffer.from(JSON.stringify(sample('undo-draft-format-2'))));
+  const draft = partialPlans.decode(Buffer.from(JSON.stringify(sample('undo-draft-format-2'))));
   expect(draft).toMatchObject({ groups: 1, files: [{ key: 'f0', action: 'delete' }] });
 });

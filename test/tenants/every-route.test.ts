@@ -2,7 +2,7 @@ import { afterAll, describe, expect, it } from 'vitest';
 import { z } from 'zod';
 import type { Route } from '../../functions/http/route.js';
 import { allRoutes } from '../../functions/http/route-table.js';
-import { folderOf } from '../../functions/layers/roots.js';
+import { rootFolder } from '../../functions/layers/roots.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { Answer, Api } from '../support/api.js';
 import { intercepted, type StoreCall } from '../support/backends.js';
@@ -197,7 +197,7 @@ describe.each(guarded)('$method $path', (route) => {
       const result = await attempt(route, await tokenOf(place.key, { root: 'ann' }), place);
       expect(result).toMatchObject(refusedIfAdmin);
       for (const hidden of [CONTENT, UNNAMED, 'ann2']) expect(result.text).not.toContain(hidden);
-      const own = ['files/owner/ann/', `state/owner/${folderOf('ann')}`, `cache/owner/${folderOf('ann')}`];
+      const own = ['files/owner/ann/', `state/owner/${rootFolder('ann')}`, `cache/owner/${rootFolder('ann')}`];
       // The tenant counts the user's tokens, lists the user's change sets, and has one place for all locks.
       const shared = /^state\/owner\/(usage|locks|changes\/index|changes\/sets)\//;
       expect(result.ownersKeys.filter((key) => !own.some((it) => key.startsWith(it)) && !shared.test(key))).toEqual([]);
@@ -210,7 +210,7 @@ describe.each(guarded)('$method $path', (route) => {
       const result = await attempt(route, await mountingUser(place, directory), place);
       expect(result).toMatchObject(refusedIfAdmin);
       expect(result.fileWrites.filter((key) => /^files\/(owner|other\/ann\/private)\//.test(key))).toEqual([]);
-      const reached = [`files/owner/${directory}/`, `cache/owner/${folderOf(directory)}`];
+      const reached = [`files/owner/${directory}/`, `cache/owner/${rootFolder(directory)}`];
       expect(result.ownersKeys.filter((key) => !reached.some((it) => key.startsWith(it)))).toEqual([]);
     }
   });

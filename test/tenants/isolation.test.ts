@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { bucketStorage } from '../../functions/aws/bucket-storage.js';
 import { storedSecret } from '../../functions/aws/stored-secret.js';
 import { sessionPolicy } from '../../functions/aws/tenant-sessions.js';
-import { folderOf } from '../../functions/layers/roots.js';
+import { rootFolder } from '../../functions/layers/roots.js';
 import { createS3Client, statusOf } from '../../functions/storage/s3/s3-calls.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import type { Storage } from '../../functions/tenants/layout.js';
@@ -63,7 +63,7 @@ describe.skipIf(!minioUrl)("a tenant's session, from MinIO's STS", () => {
 
   it("reads a mounted directory and keeps that one's cache, and is refused all else of the source", async () => {
     const { store } = await storage.rootFor('library', '手册');
-    const [file, cached] = ['files/library/手册/a', `cache/library/${folderOf('手册')}a`];
+    const [file, cached] = ['files/library/手册/a', `cache/library/${rootFolder('手册')}a`];
     const outside = ['files/library/手册2/a', 'files/library/a', 'cache/library/search/a', 'state/library/a'];
     for (const key of [file, ...outside]) await storage.control.put(key, bytes, overwrite);
     await store.put(cached, bytes, overwrite);

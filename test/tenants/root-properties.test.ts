@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
-import { folderOf } from '../../functions/layers/roots.js';
+import { rootFolder } from '../../functions/layers/roots.js';
 import { stackLayers } from '../../functions/layers/stack.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
@@ -65,8 +65,8 @@ const WRITABLE = [
   'files/acme/users/ann/',
   // The whole tenant shares its locks, since work under a root can overlap with work from above.
   'state/acme/locks/',
-  ...['state', 'cache'].map((kind) => `${kind}/acme/${folderOf('users/ann')}`),
-  `cache/library/${folderOf('public')}`,
+  ...['state', 'cache'].map((kind) => `${kind}/acme/${rootFolder('users/ann')}`),
+  `cache/library/${rootFolder('public')}`,
 ];
 /** The copy of a change set's header, by which the tenant finds it. It is only ever created. */
 const isListing = ({ method, key }: StoreCall) =>

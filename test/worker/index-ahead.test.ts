@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { folderOf } from '../../functions/layers/roots.js';
+import { rootFolder } from '../../functions/layers/roots.js';
 import { decodePack } from '../../functions/search/corpus/pack.js';
 import { embeddingServer } from '../recall/fixture.js';
 import { everyKey, found, tokenOf } from '../tenants/users.js';
@@ -103,7 +103,7 @@ it('fills the cache of a root that is in use and of a mounted directory, and of 
   for (const prefix of ['users/ann/deep/', 'books/more/']) await upload(rig, prefix, 40);
   await rig.catchUp();
   const indexes = (await everyKey(rig.store, ['cache/t/'])).filter((key) => key.endsWith('index.json'));
-  expect(indexes).toEqual(['users/ann', 'books'].map((it) => `cache/t/${folderOf(it)}search/index.json`).sort());
+  expect(indexes).toEqual(['users/ann', 'books'].map((it) => `cache/t/${rootFolder(it)}search/index.json`).sort());
   expect([await workLeft(rig, ann.key), await workLeft(rig, reader.key)]).toEqual([[], []]);
 });
 

@@ -12,8 +12,8 @@ import {
   checkChangeSetId,
   headers,
   markerNotes,
+  requireState,
   risingTime,
-  stateOf,
   tenantWideId,
   toMetadata,
   type WriteRecord,
@@ -65,7 +65,7 @@ export class Journal implements WriteJournal {
     return {
       id: options.operation.id,
       anchor: async (writeId, _base, call) =>
-        (await writeRecords.read(stateOf(this.scope), changeKeys.write(set.id, this.key, writeId), call))?.base,
+        (await writeRecords.read(requireState(this.scope), changeKeys.write(set.id, this.key, writeId), call))?.base,
     };
   }
 
@@ -74,7 +74,7 @@ export class Journal implements WriteJournal {
     // A put is found again by its id. A delete has none, so its record must name the very version that it is aimed at.
     if (!this.set || (this.record && kind === 'put')) return;
     const { key, move } = this;
-    const state = stateOf(this.scope);
+    const state = requireState(this.scope);
     const record = {
       writeId,
       key,
@@ -107,7 +107,7 @@ export class Journal implements WriteJournal {
     const record = { ...this.record, at: risingTime(), landed };
     await Promise.all([
       writeRecords
-        .overwrite(stateOf(scope), changeKeys.write(set.id, key, record.writeId), record, { signal })
+        .overwrite(requireState(scope), changeKeys.write(set.id, key, record.writeId), record, { signal })
         .catch(ignoring()),
       noteDelete(scope, set, record, { signal }),
     ]);
@@ -117,7 +117,7 @@ export class Journal implements WriteJournal {
   async withdraw(): Promise<void> {
     const { set, record, options } = this;
     if (!set || !record || options.operation) return;
-    await stateOf(this.scope)
+    await requireState(this.scope)
       .delete(changeKeys.write(set.id, this.key, record.writeId), { signal: options.signal })
       .catch(ignoring());
   }
@@ -134,13 +134,13 @@ export async function noteDelete(
   if (!versionId) return;
   const note = { author: authorInRoot(scope), changeSet: set.id };
   await markerNotes
-    .create(stateOf(scope), changeKeys.markerNote(write.key, versionId), note, options)
+    .create(requireState(scope), changeKeys.markerNote(write.key, versionId), note, options)
     .catch(ignoring());
 }
 
 /** Stores a set's header unless it has one. Under a root, the tenant's copy goes first, so the tenant finds every set. */
 export async function openChangeSet(scope: Scope, set: ChangeSetRef, { signal }: CallOptions): Promise<void> {
-  const state = stateOf(scope);
+  const state = requireState(scope);
   if (scope.recent?.changeSets.has(set.id)) return;
   if (!(await state.head(changeKeys.header(set.id), { signal }))) {
     const header = { ...set, createdAt: Date.now(), author: scope.author };

@@ -111,7 +111,7 @@ export function checkChangeSetId({ id, undoes, sessionId }: ChangeSetRef): void 
   }
 }
 
-export function stateOf(scope: Scope): ObjectStore {
+export function requireState(scope: Scope): ObjectStore {
   if (!scope.state) throw new AfsError('invalid_request', 'This store keeps no change sets. They need the service.');
   return scope.state;
 }

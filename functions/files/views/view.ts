@@ -7,7 +7,7 @@ import type { ViewName } from '../../documents/conversion.js';
 import type { ShownImage } from '../../documents/convert.js';
 import { checkSize } from '../../storage/object-store.js';
 import { type Decoding, decodeFile } from '../decode-file.js';
-import { firstFound } from '../reads.js';
+import { readAnySpelling } from '../reads.js';
 import { type Scope, topLayer } from '../scope.js';
 import { loadFile, wholeView } from './load.js';
 
@@ -40,7 +40,7 @@ export async function viewFile(scope: Scope, path: string, options: ViewOptions)
     if (page !== undefined) return kind === 'pdf' ? `page-${page}` : undefined;
     return images || !isImageKind(kind) ? wholeView(kind) : undefined;
   };
-  return firstFound(scope, path, async (key): Promise<FileView | null> => {
+  return readAnySpelling(scope, path, async (key): Promise<FileView | null> => {
     if (scope.viewText) return scope.viewText(key, { signal }).then((text) => (text === null ? null : { text }));
     const stored = await topLayer(scope).locate(key);
     const loaded = stored && (await loadFile(stored.source, stored.key, { viewFor, signal }));

@@ -3,7 +3,7 @@ import { AfsError } from '../../../common/errors.js';
 import { lastTurn } from '../../agent/sessions/records.js';
 import { SessionStore } from '../../agent/sessions/session-store.js';
 import { changeKeys, headers } from '../../files/change-sets/records.js';
-import { folderOf } from '../../layers/roots.js';
+import { rootFolder } from '../../layers/roots.js';
 import { withPrefix } from '../../storage/prefixed-store.js';
 import type { Caller } from '../../tenants/caller.js';
 import type { Services } from '../services.js';
@@ -14,7 +14,7 @@ const POLL_MS = 125;
 
 /** The sessions of a root beneath the caller's, or the caller's own. */
 export const sessionsUnder = (caller: Caller, { chat }: Services, root = ''): SessionStore =>
-  new SessionStore(withPrefix(caller.state, folderOf(root)), caller.clock, chat.sessionDays);
+  new SessionStore(withPrefix(caller.state, rootFolder(root)), caller.clock, chat.sessionDays);
 
 /** If a change set is that of a running turn, or undoes one, it waits briefly for the turn's end, and then throws. */
 export async function awaitTurnOfSet(caller: Caller, services: Services, id: string, { signal }: CallOptions) {
