@@ -9,7 +9,7 @@ const isLongerThan = (text: string, bytes: number): boolean =>
   text.length * 3 > bytes && encoder.encode(text).length > bytes;
 
 /** Why a path, with `/` for its separators, cannot name a file; `undefined` if it can. */
-function flawOf(path: string): string | undefined {
+function findFlaw(path: string): string | undefined {
   if (path === '') return 'it is empty. Give a name such as "notes/today.md"';
   if (/^(\/|[a-z]:(\/|$))/i.test(path)) return 'it is absolute. Leave out the leading separator or drive';
   if (/\p{Cc}/u.test(path)) return 'it holds a control character. Remove it';
@@ -32,7 +32,7 @@ const tidy = (input: string): string => input.replace(/[\\/]+/g, '/').replace(/^
 function checked(input: string, tidied: string): string {
   // Composing takes quadratic time over a long run of accents, and shrinks no text to a quarter.
   const path = tidied.length > LIMITS.pathBytes * 4 ? tidied : tidied.normalize('NFC');
-  const flaw = flawOf(path);
+  const flaw = findFlaw(path);
   if (flaw) throw new AfsError('invalid_path', `The path ${quote(input)} is not valid: ${flaw}.`);
   return path;
 }
@@ -53,13 +53,13 @@ export function normalizeDirectory(input = ''): string {
  * The keys under which other tools may have stored this path, likeliest first: as given (so that a listed name can be
  * read), composed, and decomposed as macOS writes names. For most paths there is just one.
  */
-export function spellingsOf(input: string, path: string): string[] {
+export function listSpellings(input: string, path: string): string[] {
   const decomposed = path.normalize('NFD');
   const given = tidy(input).replace(/\/$/, '');
   if (decomposed === path && given === path) return [path];
   const slash = path.lastIndexOf('/') + 1;
   const mixed = path.slice(0, slash) + path.slice(slash).normalize('NFD');
-  return [...new Set([given, path, decomposed, mixed])].filter((key) => key === path || flawOf(key) === undefined);
+  return [...new Set([given, path, decomposed, mixed])].filter((key) => key === path || findFlaw(key) === undefined);
 }
 
 /** Most keys are of this form, in which a short one can have no flaw. A listing checks every key. */
@@ -68,7 +68,7 @@ const PLAIN_PATH = /^\w[\w.-]*(?:\/\w[\w.-]*)*$/;
 /** False for a key, put there by another tool, that no path can name: `a//b`, `a\b`, a control character. */
 export function isNameable(key: string): boolean {
   if (key.length < LIMITS.pathDepth * 2 && PLAIN_PATH.test(key)) return true;
-  return !key.includes('\\') && flawOf(key) === undefined;
+  return !key.includes('\\') && findFlaw(key) === undefined;
 }
 
 /** Whether one of a path's names is `*` or holds `**`, as only a glob's does. */

@@ -1,4 +1,4 @@
-import { embedderOf } from './agent/embedder.js';
+import { createEmbedder } from './agent/embedder.js';
 import { TokenMeter } from './agent/token-meter.js';
 import type { Config, StorageConfig } from './config.js';
 import { type Clock, systemClock } from './core/clock.js';
@@ -65,7 +65,7 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
   const { adminKey, oidc, chat, requestMs, corsOrigins, storageOrigins } = config;
   const opened = parts.store ? over(parts.store) : await openStorage(config.storage, clock);
   const storage = parts.wrapStore ? wrapped(opened, parts.wrapStore) : opened;
-  const storesOf = async ({ id }: Tenant) => tenantStores((await storage.rootFor(id)).store, id);
+  const openStores = async ({ id }: Tenant) => tenantStores((await storage.rootFor(id)).store, id);
   const { tenantDefaults } = config;
   const defaults = async () =>
     tenantDefaults ? (await import('./tenants/tenant-defaults.js')).checkedDefaults(tenantDefaults) : {};
@@ -78,12 +78,12 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
   const makeCounter: CounterFactory = rateTable
     ? async (options) => (await import('./aws/rate-table.js')).countInTable(rateTable, options)
     : countInMemory;
-  const checkOf = (grant: Grant) => new AccessCheck(grant, { tenants, keys }, clock);
+  const createAccessCheck = (grant: Grant) => new AccessCheck(grant, { tenants, keys }, clock);
   const openFor = async (grant: Grant) => {
-    const access = checkOf(grant);
-    const stores = access.guard(await storesOf(grant.tenant));
+    const access = createAccessCheck(grant);
+    const stores = access.guard(await openStores(grant.tenant));
     const meter = new TokenMeter(stores.state, clock, logger, grant.tenant.settings.dailyTokenBudget);
-    return { access, stores, embedder: embedderOf(config.embeddings, { meter, logger }) };
+    return { access, stores, embedder: createEmbedder(config.embeddings, { meter, logger }) };
   };
   const services: Services = {
     rateLimits: new RateLimits(makeCounter, logger),
@@ -92,7 +92,7 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
     mountStatus: new MountStatus(tenants, storage),
     keys,
     tokens,
-    transfers: new Transfers(storage, tenants, quotas, clock, checkOf),
+    transfers: new Transfers(storage, tenants, quotas, clock, createAccessCheck),
     authenticator: new Authenticator({ tenants, keys, tokens, adminKey, oidc }, clock),
     callerFor: async (principal) => {
       const { access, stores, embedder } = await openFor(principal);
@@ -101,12 +101,12 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
       return { ...callerOf(principal, stores, clock, { quota, embedder, mounts }), access };
     },
     countStorage: async (tenant, options) => {
-      const { files } = await storesOf(tenant);
+      const { files } = await openStores(tenant);
       const [count, oldVersions] = await Promise.all([countStorage(files, options), files.oldVersions('', options)]);
       return { ...count, oldVersions };
     },
     hasWorker: config.hasWorker,
-    lastWorkerCheck: async (tenant, options) => lastCheck((await storesOf(tenant)).cache, options),
+    lastWorkerCheck: async (tenant, options) => lastCheck((await openStores(tenant)).cache, options),
     probeIsolation: async (...args) => (await import('./aws/isolation-probe.js')).probeIsolation(storage, ...args),
     oidc,
     chat,

@@ -15,13 +15,13 @@ const MODEL_ARN = /^arn:[^:]+:bedrock:[^:]*:[^:]*:([a-z-]+)\/([^*?]+)$/;
 const GEOGRAPHY = /^(global|apac|us-gov|[a-z]{2})\./;
 
 /** A Bedrock model's id, given with no server and no key, can mean only Bedrock. */
-export function modelApiOf(model: ModelProps | undefined): ModelApi | undefined {
+export function inferModelApi(model: ModelProps | undefined): ModelApi | undefined {
   if (!model || model.api || model.baseUrl || model.apiKeySecret) return model?.api;
   return MODEL_ID.test(model.name) || MODEL_ARN.test(model.name) ? 'bedrock' : undefined;
 }
 
 function namedModels({ model, environment }: Props): string[] {
-  if (!model || modelApiOf(model) !== 'bedrock') return [];
+  if (!model || inferModelApi(model) !== 'bedrock') return [];
   const others = (environment?.AFS_MODELS ?? '').split(',').map((name) => name.trim());
   return [...new Set([model.name, ...others.filter(Boolean)])];
 }
@@ -37,7 +37,7 @@ function modelBehind(name: string): string | undefined {
 export const modelsBehindProfiles = (props: Props): string[] =>
   namedModels(props).flatMap((name) => modelBehind(name) ?? []);
 
-function arnOf({ partition, region, account }: Stack, name: string): string {
+function buildArn({ partition, region, account }: Stack, name: string): string {
   if (MODEL_ARN.test(name)) return name;
   if (!MODEL_ID.test(name)) {
     const given = Token.isUnresolved(name) ? 'A name that is known only at deployment' : JSON.stringify(name);
@@ -57,7 +57,7 @@ export function grantBedrockModels(role: Role, props: Props): void {
   }
   const stack = Stack.of(role);
   for (const name of namedModels(props)) {
-    const arn = arnOf(stack, name);
+    const arn = buildArn(stack, name);
     role.addToPrincipalPolicy(new PolicyStatement({ actions: ACTIONS, resources: [arn] }));
     const behind = modelBehind(name);
     if (!behind) continue;

@@ -5,8 +5,8 @@ import { validate } from '../common/validate.js';
 import { readConfig } from '../functions/config.js';
 import { normalizeMounts } from '../functions/tenants/mount-settings.js';
 import { checkPathsAndZone } from '../functions/tenants/settings.js';
-import { modelApiOf } from './bedrock-access.js';
-import { retentionOf } from './lifecycle-rules.js';
+import { inferModelApi } from './bedrock-access.js';
+import { resolveRetention } from './lifecycle-rules.js';
 import type { AgentFileStoreServiceProps } from './service-props.js';
 
 const SECRET_VARIABLES = ['AFS_ADMIN_KEY', 'OPENAI_API_KEY', 'API_KEY', 'AFS_EMBEDDING_KEY'];
@@ -22,9 +22,9 @@ export interface Wiring {
 
 const idOf = (secret?: ISecret) => secret && (secret.secretFullArn ?? secret.secretName);
 
-function variablesOf(props: AgentFileStoreServiceProps, wiring: Wiring): Record<string, string> {
+function buildVariables(props: AgentFileStoreServiceProps, wiring: Wiring): Record<string, string> {
   const { model, embeddings, oidc, corsOrigins, environment = {} } = props;
-  const { prefix, retentionDays, sessionDays } = retentionOf(props);
+  const { prefix, retentionDays, sessionDays } = resolveRetention(props);
   const own = {
     AFS_STORAGE: `s3://${wiring.bucketName}/${prefix}`,
     AFS_TENANT_ROLE_ARN: wiring.tenantRoleArn,
@@ -44,7 +44,7 @@ function variablesOf(props: AgentFileStoreServiceProps, wiring: Wiring): Record<
     AFS_OIDC_ALGORITHMS: oidc?.algorithms?.join(','),
     AFS_OIDC_SCOPES: oidc?.scopes?.join(','),
     AFS_MODEL_KEY_SECRET: idOf(model?.apiKeySecret),
-    AFS_MODEL_API: modelApiOf(model),
+    AFS_MODEL_API: inferModelApi(model),
     OPENAI_MODEL: model?.name,
     OPENAI_BASE_URL: model?.baseUrl,
     // Without the prop, `environment` may set these.
@@ -103,14 +103,14 @@ function checkPrefix(prefix: string): void {
 
 /** A value that would stop the function's start stops the synth instead, unless it is known only at deployment. */
 export function functionEnvironment(props: AgentFileStoreServiceProps, wiring: Wiring): Record<string, string> {
-  checkPrefix(retentionOf(props).prefix);
+  checkPrefix(resolveRetention(props).prefix);
   if (props.tenantDefaults) checkDefaults(props.tenantDefaults);
-  const sample = variablesOf(props, { ...wiring, bucketName: 'bucket', tenantRoleArn: SAMPLE_ROLE });
+  const sample = buildVariables(props, { ...wiring, bucketName: 'bucket', tenantRoleArn: SAMPLE_ROLE });
   const checked = Object.entries(sample).filter(([name]) => !/_SECRET$|^AFS_KMS_|^AFS_RATE_|^POWERTOOLS_/.test(name));
   // Only whether a model's key has a secret matters here, and the secret's id may be a token.
   const keys = Object.keys(sample).flatMap((name) =>
     /^AFS_(MODEL|EMBEDDING)_KEY_SECRET$/.test(name) ? [[name, 'id']] : [],
   );
   if (!checked.some(([, value]) => Token.isUnresolved(value))) readConfig(Object.fromEntries([...checked, ...keys]));
-  return variablesOf(props, wiring);
+  return buildVariables(props, wiring);
 }

@@ -11,7 +11,7 @@ import { controlKeys } from '../functions/tenants/layout.js';
 import { TOKEN_RECORD_DAYS } from '../functions/tenants/tokens.js';
 import type { RetentionProps } from './service-props.js';
 
-export function retentionOf(props: RetentionProps): Required<Omit<RetentionProps, 'maxOldVersions'>> {
+export function resolveRetention(props: RetentionProps): Required<Omit<RetentionProps, 'maxOldVersions'>> {
   const { retentionDays = DEFAULT_RETENTION_DAYS, sessionDays = 30, prefix = '' } = props;
   return { retentionDays, sessionDays, prefix: prefixOf(prefix.replace(/\/$/, '')) };
 }
@@ -37,7 +37,7 @@ function capRules(prefix: string, versions: number | undefined): LifecycleRule[]
 
 /** The rules that the service counts on. None of them expires a file that is still there. */
 export function lifecycleRules(props: RetentionProps = {}): LifecycleRule[] {
-  const { prefix, ...days } = retentionOf(props);
+  const { prefix, ...days } = resolveRetention(props);
   const oldVersions = (kind: string, kept: number): LifecycleRule => ({
     id: `afs-old-${kind}`,
     prefix: `${prefix}${kind}/`,

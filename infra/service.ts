@@ -15,7 +15,7 @@ import { grantBedrockModels } from './bedrock-access.js';
 import { allowTransfers, createBuckets } from './buckets.js';
 import { BUNDLE_FOLDER } from './bundle-folder.js';
 import { functionEnvironment, workerSecrets } from './function-environment.js';
-import { retentionOf } from './lifecycle-rules.js';
+import { resolveRetention } from './lifecycle-rules.js';
 import { createMonitoring } from './monitoring.js';
 import { createRateTable } from './rate-table.js';
 import { createRestApi } from './rest-api.js';
@@ -67,7 +67,7 @@ export class AgentFileStoreService extends Construct {
 
     const key = props.encryptionKey ?? this.bucket.encryptionKey;
     const secrets = [this.adminKey, model?.apiKeySecret, embeddings?.apiKeySecret].filter((it) => it !== undefined);
-    const reach = { bucket: this.bucket, prefix: retentionOf(props).prefix, key, secrets };
+    const reach = { bucket: this.bucket, prefix: resolveRetention(props).prefix, key, secrets };
     const roles = createRoles(this, reach);
     this.functionRole = roles.functionRole;
     this.tenantRole = roles.tenantRole;

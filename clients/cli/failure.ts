@@ -39,7 +39,7 @@ const LOCAL_FAILURES: Record<string, [ErrorCode, string]> = {
 };
 
 /** Puts a failure of this machine's disk, or of a download that broke off, in our terms. Anything else is a bug. */
-export function explained(error: unknown): AfsError {
+export function toAfsError(error: unknown): AfsError {
   if (isAfsError(error)) return error;
   const { syscall, code = '', path, message } = Object(error) as NodeJS.ErrnoException;
   if (error instanceof TypeError && message === 'terminated') {

@@ -33,7 +33,7 @@ export async function withScratch<T>(path: string, work: () => Promise<T>): Prom
 }
 
 /** A file's content, read from disk as it is sent. Reading fails if the file changes meanwhile. */
-export async function blobOf(file: string): Promise<Blob> {
+export async function openBlob(file: string): Promise<Blob> {
   // `openAsBlob` does not say why it cannot open a file.
   const handle = await open(file);
   const { size } = await handle.stat().finally(() => handle.close());
@@ -45,7 +45,7 @@ export async function blobOf(file: string): Promise<Blob> {
 }
 
 /** A handler for `.catch`. To `fetch`, a file that changed as it was sent looks like a failure of the network. */
-export const blamingChangeOf =
+export const explainIfChanged =
   (content: Blob) =>
   async (error: unknown): Promise<never> => {
     await content
@@ -63,6 +63,6 @@ export function withSpooled<T>(input: Readable, use: (content: Blob) => Promise<
   const folder = mkdtempSync(join(tmpdir(), 'afs-'));
   return withScratch(folder, async () => {
     await pipeline(input, createWriteStream(join(folder, 'input')));
-    return use(await blobOf(join(folder, 'input')));
+    return use(await openBlob(join(folder, 'input')));
   });
 }

@@ -13,7 +13,7 @@ import { addServiceCommands } from './commands/service.js';
 import { addSyncCommands } from './commands/sync.js';
 import { addTenantCommands } from './commands/tenants.js';
 import { addWriteCommands } from './commands/write.js';
-import { EXIT, EXIT_OF, explained } from './failure.js';
+import { EXIT, EXIT_OF, toAfsError } from './failure.js';
 import { note } from './output.js';
 
 const FOOTER = `
@@ -68,7 +68,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 });
 
 function fail(error: unknown): void {
-  const { code, message } = explained(error);
+  const { code, message } = toAfsError(error);
   report(code, message);
   process.exitCode = EXIT_OF[code];
 }

@@ -19,7 +19,7 @@ import { Toasts } from './ui/toasts.js';
 function Screen() {
   const { visit, error, isChecking } = useObserved(standing);
   if (visit && !visit.hasEnded) return <Shell key={visit.id} visit={visit} onTenant={actFor} onSignOut={signOut} />;
-  if (!isChecking) return <SignIn error={error} unsaved={visit?.workspace?.drafts.paths ?? []} onKey={signIn} />;
+  if (!isChecking) return <SignIn error={error} unsaved={visit?.workspace?.edits.paths ?? []} onKey={signIn} />;
   return (
     <main class="sign-in">
       <Loading label="Signing in" />

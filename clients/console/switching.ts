@@ -53,7 +53,7 @@ async function switchTo(next: Identity | undefined, place: Place, method: 'pushS
   startAfresh(place, method);
   const visit = next && begin(next);
   if (last?.workspace && last.sharesFilesWith(next)) {
-    visit?.workspace?.drafts.takeOver(last.workspace.drafts);
+    visit?.workspace?.edits.takeOver(last.workspace.edits);
     visit?.workspace?.unsent.set(last.workspace.unsent.value);
   }
   standing.set({ visit });

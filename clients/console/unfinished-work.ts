@@ -11,9 +11,9 @@ const sentences = (...parts: (string | false | undefined)[]): string => parts.fi
 /** What a switch to `next` would lose. What was typed goes along to the same files. */
 export function workAtStake(visit: Visit | undefined, next?: Identity): string {
   if (!visit?.workspace) return '';
-  const { drafts, unsent, uploads, hasJob } = visit.workspace;
+  const { edits, unsent, uploads, hasJob } = visit.workspace;
   const typed = sentences(
-    drafts.paths.length > 0 && `Your edits to ${listed(drafts.paths)} are not saved.`,
+    edits.paths.length > 0 && `Your edits to ${listed(edits.paths)} are not saved.`,
     unsent.value.text.trim() && 'Your chat message is not sent.',
   );
   return sentences(

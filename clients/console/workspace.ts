@@ -1,9 +1,9 @@
 import { createContext } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Client } from '../typescript/index.js';
-import { Drafts } from './files/drafts.js';
 import { type Me, Rights } from './files/rights.js';
 import { Tree } from './files/tree.js';
+import { UnsavedEdits } from './files/unsaved-edits.js';
 import { Uploads } from './files/uploads.js';
 import { Observable, useObserved } from './ui/observable.js';
 
@@ -20,7 +20,7 @@ export class Workspace {
   readonly uploads: Uploads = new Uploads(this);
   /** Goes up whenever files may have changed. Views load again when it does. */
   readonly revision = new Observable(0);
-  readonly drafts = new Drafts();
+  readonly edits = new UnsavedEdits();
   /** What is in the search box. It outlives the view, so that Back finds it again. */
   readonly query = new Observable<Query>({ text: '', mode: 'exact' });
   /** What is in the chat's message box. */

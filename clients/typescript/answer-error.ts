@@ -11,7 +11,7 @@ const CODE_OF_STATUS: Record<number, ErrorCode> = {
 };
 
 /** The error that an answer stands for. It is `transient` if the same call may succeed in a moment. */
-export async function errorOf(response: Response, isRead: boolean): Promise<AfsError> {
+export async function readError(response: Response, isRead: boolean): Promise<AfsError> {
   const { status } = response;
   const body = Object(await response.json().catch(() => undefined));
   const { code, message, progress } = Object(body.error);

@@ -40,7 +40,7 @@ const turnCall = (path: string, json: object, options: TurnOptions): Call => ({
 const sessionPath = (id: string): string => `/v1/sessions/${encodeId(id)}`;
 
 /** Ends with the `done` event, or throws. Leaving early does not stop the turn; `sessions.cancel` does. */
-async function* eventsOf(connection: Connection, call: Call): AsyncGenerator<ChatEvent> {
+async function* streamEvents(connection: Connection, call: Call): AsyncGenerator<ChatEvent> {
   const body = await connection.send(
     { ...call, json: { ...(call.json as object), stream: true } },
     (response) => response.body,
@@ -75,7 +75,7 @@ export class ChatClient {
 
   /** The turn's events as they happen. The last is `done`; a stream that breaks before it throws. */
   stream(request: Asked, options: TurnOptions = {}): AsyncGenerator<ChatEvent> {
-    return eventsOf(this.connection, turnCall('/v1/chat', request, options));
+    return streamEvents(this.connection, turnCall('/v1/chat', request, options));
   }
 
   /** Approves or declines the call that a turn waits on, and takes the turn on. */
@@ -84,7 +84,7 @@ export class ChatClient {
   }
 
   async *streamAnswer(sessionId: string, answer: Answered, options: TurnOptions = {}): AsyncGenerator<ChatEvent> {
-    yield* eventsOf(this.connection, turnCall(`${sessionPath(sessionId)}/approvals`, answer, options));
+    yield* streamEvents(this.connection, turnCall(`${sessionPath(sessionId)}/approvals`, answer, options));
   }
 
   /** Gives a turn the results of its `pendingToolCalls`, and takes the turn on. */
@@ -93,7 +93,7 @@ export class ChatClient {
   }
 
   async *streamToolResults(sessionId: string, results: Results, options: TurnOptions = {}): AsyncGenerator<ChatEvent> {
-    yield* eventsOf(this.connection, turnCall(`${sessionPath(sessionId)}/tool-results`, results, options));
+    yield* streamEvents(this.connection, turnCall(`${sessionPath(sessionId)}/tool-results`, results, options));
   }
 
   /** The names that a request may give as its `model`. The first is the default. */

@@ -2,8 +2,8 @@ import { backOff, type CallOptions, checkDeadline, sleep } from '../../common/de
 import { AfsError, isAfsError, type Progress } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
 import { LIMITS } from '../../common/limits.js';
-import { normalizePath, spellingsOf } from '../../common/paths.js';
-import { errorOf } from './answer-error.js';
+import { listSpellings, normalizePath } from '../../common/paths.js';
+import { readError } from './answer-error.js';
 import { CallHistory } from './call-history.js';
 
 export interface ClientOptions {
@@ -53,7 +53,7 @@ export interface Call extends WriteCallOptions {
 
 /** A file's path as it stands in a URL. It is checked here, since `fetch` would resolve `..` before the service saw it. */
 export function encodePath(path: string): string {
-  const [given = ''] = spellingsOf(path, normalizePath(path));
+  const [given = ''] = listSpellings(path, normalizePath(path));
   return given.split('/').map(encodeURIComponent).join('/');
 }
 
@@ -164,7 +164,7 @@ export class Connection {
       value === undefined ? [] : [`${name}=${encodeURIComponent(value)}`],
     );
     const url = presigned ? call.path : this.url + call.path + (query.length > 0 ? `?${query.join('&')}` : '');
-    const headers = headersOf(
+    const headers = buildHeaders(
       presigned ? { ...call.headers } : { ...this.commonHeaders(call, key, isRead), ...call.headers },
     );
     const timeout = new AbortController();
@@ -182,7 +182,7 @@ export class Connection {
         window: null,
       });
       clearTimeout(timer);
-      if (!response.ok) throw await errorOf(response, isRead);
+      if (!response.ok) throw await readError(response, isRead);
       return await read(response);
     } catch (cause) {
       if (cause instanceof AfsError) throw cause;
@@ -208,7 +208,7 @@ export class Connection {
 }
 
 /** `fetch`'s own refusal of a header would quote the value, which may be the key. */
-function headersOf(given: Record<string, string | undefined>): Record<string, string> {
+function buildHeaders(given: Record<string, string | undefined>): Record<string, string> {
   const entries = Object.entries(given).filter((entry): entry is [string, string] => entry[1] !== undefined);
   const bad = entries.find(([, value]) => !/^[ -~]*$/.test(value));
   if (bad) throw new AfsError('invalid_request', `The value for ${bad[0]} must be printable ASCII.`);

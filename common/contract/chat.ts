@@ -127,7 +127,7 @@ export const chatEvent = z.discriminatedUnion('type', [
 ]);
 
 /** For each answer that can come as a stream, the schema of its events. */
-export const eventsOf = new Map<z.ZodType, z.ZodType>([[chatAnswer, chatEvent]]);
+export const eventSchemas = new Map<z.ZodType, z.ZodType>([[chatAnswer, chatEvent]]);
 
 export const memoryChatRequest = z
   .strictObject({

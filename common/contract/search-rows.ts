@@ -11,7 +11,7 @@ export interface SearchRow {
 }
 
 /** The lines of some results in order, each once, although the context of two matches may overlap. */
-export function rowsOf(results: FileSearchResult[]): SearchRow[] {
+export function toRows(results: FileSearchResult[]): SearchRow[] {
   return results.flatMap(({ fileName, matchingLines }) => {
     const rows = new Map<number, SearchRow>();
     for (const { lineNumber: matched, line, location, before = [], after = [] } of matchingLines) {

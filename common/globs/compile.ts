@@ -11,7 +11,7 @@ export type PathTest = (path: string) => boolean;
 const NATIVE_STEPS = 100_000;
 
 /** At most how many ways there are through a glob's braces and brackets. */
-function branchesOf(glob: string): number {
+function countBranches(glob: string): number {
   const alternatives = glob
     .split('{')
     .slice(1)
@@ -35,7 +35,7 @@ export function tidy(glob: string): string {
   return tidied.endsWith('/') ? `${tidied}**` : tidied;
 }
 
-export function regexOf(glob: string, exactCase = false): RegExp {
+export function toRegex(glob: string, exactCase = false): RegExp {
   // picomatch would pass these on as regular expression syntax, but they are common in file names.
   const literal = glob.replace(/[()|"+]/g, '\\$&');
   try {
@@ -60,9 +60,9 @@ const GLOBSTAR_IN_BRACES = /(?<=(?:^|\/)\{(?:.*[{,])?)\*\*\/(?=.*\})/g;
 /** Takes a tidied glob, and tests paths in Unicode form NFC. */
 export function compile(written: string, exactCase = false): PathTest {
   const glob = written.replace(GLOBSTAR_IN_BRACES, '{$&,}');
-  const regex = regexOf(glob, exactCase);
+  const regex = toRegex(glob, exactCase);
   const stars = glob.match(/\*+/g)?.length ?? 0;
-  const stepsOfOneWay = branchesOf(glob) * Math.ceil(glob.length / 50);
+  const stepsOfOneWay = countBranches(glob) * Math.ceil(glob.length / 50);
   let linear: PathTest | undefined;
   return (path) => {
     if (stepsOfOneWay * (path.length + 1) ** stars <= NATIVE_STEPS) return regex.test(path);
@@ -79,7 +79,7 @@ export function compileGlob(glob: string): PathTest {
 
 // As written, `*.{md, txt}` and `src/**.ts` pick only some of the files that their writer means. That gives an answer
 // which looks whole, so a filter picks the others too. A rule that allows is never widened in this way.
-export const asMeant = (glob: string): string =>
+export const widenToIntent = (glob: string): string =>
   glob
     .replace(/\{[^{}]*\}/g, (braces) => braces.replace(/ *([{,}]) */g, '$1'))
     .replace(/(?<=\/)\*\*(?=[^/*,}])/g, '**/*');
@@ -87,13 +87,13 @@ export const asMeant = (glob: string): string =>
 /** A filter for a listing or a search. One without `/` tests the base name, at any depth. */
 export function compileFilter(glob: string | undefined): PathTest {
   if (glob === undefined || glob === '') return () => true;
-  const tests = [...new Set([tidy(glob), asMeant(tidy(glob))])].map((one) => compile(one));
+  const tests = [...new Set([tidy(glob), widenToIntent(tidy(glob))])].map((one) => compile(one));
   const test: PathTest = (path) => tests.some((one) => one(path.normalize('NFC')));
   return /[\\/]/.test(glob) ? test : (path) => test(path.slice(path.lastIndexOf('/') + 1));
 }
 
 /** The plain text that a path must start with to pass a filter, in some spelling. It may be empty. */
-export function fixedStartOf(glob: string | undefined, recursive: boolean): string {
+export function findLiteralPrefix(glob: string | undefined, recursive: boolean): string {
   if (!glob || (recursive && !/[\\/]/.test(glob))) return '';
   return tidy(glob).replace(/[*?[{].*/s, '');
 }

@@ -1,4 +1,4 @@
-import { compile, fixedStartOf, type PathTest, tidy } from '../globs/compile.js';
+import { compile, findLiteralPrefix, type PathTest, tidy } from '../globs/compile.js';
 
 /* The globs of a key's rules. Where they differ from a search's, it is so that a rule errs toward less access. */
 
@@ -31,7 +31,7 @@ export function compileGrant(glob: string, { contents = false } = {}): PathTest 
 
 /** Whether a rule that allows could match something in a directory, as far as its fixed start tells. */
 export function reachesInto(glob: string, directory: string): boolean {
-  const [start, prefix] = [fixedStartOf(glob, false).normalize('NFC'), `${directory}/`];
+  const [start, prefix] = [findLiteralPrefix(glob, false).normalize('NFC'), `${directory}/`];
   return start.startsWith(prefix) || (prefix.startsWith(start) && /\*\*|\//.test(tidy(glob).slice(start.length)));
 }
 

@@ -3,7 +3,7 @@ import type { EmbeddingConfig } from './config.js';
 import type { EmbeddingHost } from './models/embeddings.js';
 
 /** What ranked search embeds with. The model client loads on first use, which keeps it out of a cold start. */
-export function embedderOf(config: EmbeddingConfig | undefined, host: EmbeddingHost): Embedder | undefined {
+export function createEmbedder(config: EmbeddingConfig | undefined, host: EmbeddingHost): Embedder | undefined {
   if (!config) return undefined;
   return {
     model: config.model,

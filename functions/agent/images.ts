@@ -45,13 +45,13 @@ export class SessionImages {
         ? 'this model does not take images. Tell the user that you cannot see it'
         : `only the newest ${count} are. Read it again if you need it`,
     );
-    const partsOf = (text: string, images: ImageRef[] = []): Part[] => [
+    const toParts = (text: string, images: ImageRef[] = []): Part[] => [
       ...(text ? [{ type: 'text' as const, text }] : []),
       ...images.map((ref) => shown.get(ref) ?? leftOut),
     ];
     return messages.map((message) => {
-      if (message.role === 'user') return { role: 'user', parts: partsOf(message.text, message.images) };
-      const calls = message.calls?.map(({ result, images, ...call }) => ({ ...call, result: partsOf(result, images) }));
+      if (message.role === 'user') return { role: 'user', parts: toParts(message.text, message.images) };
+      const calls = message.calls?.map(({ result, images, ...call }) => ({ ...call, result: toParts(result, images) }));
       return { ...message, calls };
     });
   }

@@ -3,7 +3,7 @@ import { Metrics, MetricUnit } from '@aws-lambda-powertools/metrics';
 import { atLevel, type LogFields, type Logger, type LogLevel, REQUEST_LINE, TOOL_CALL_LINE } from '../core/log.js';
 import { METRIC_NAMESPACE, type MetricName } from './metric-names.js';
 
-function metricsOf(message: string, { status, outcome, ms }: LogFields): Partial<Record<MetricName, number>> {
+function toMetrics(message: string, { status, outcome, ms }: LogFields): Partial<Record<MetricName, number>> {
   if (message === TOOL_CALL_LINE) return { ToolCalls: 1, ToolFailures: Number(outcome !== 'ok') };
   if (message !== REQUEST_LINE) return {};
   const Denied = Number(status === 401 || status === 403);
@@ -26,7 +26,7 @@ export function powertoolsLogger(level: LogLevel): Logger {
     (method: keyof Logger) =>
     (message: string, fields: LogFields = {}) => {
       lines[method](message, fields);
-      for (const [name, value] of Object.entries(metricsOf(message, fields))) {
+      for (const [name, value] of Object.entries(toMetrics(message, fields))) {
         metrics.addMetric(name, name === 'Latency' ? MetricUnit.Milliseconds : MetricUnit.Count, value);
       }
       if (metrics.hasStoredMetrics()) metrics.publishStoredMetrics();

@@ -3,7 +3,7 @@ import { isNameable } from '../../common/paths.js';
 import { isTenantId } from '../tenants/layout.js';
 
 /** One thing that happened to one file. */
-export interface Change {
+export interface BucketEvent {
   tenant: string;
   path: string;
   /** `purged` means that one version was removed for good. That alone does not tell whether the file is still there. */
@@ -43,16 +43,19 @@ export type NotificationRecord = z.infer<typeof record>;
 const notification = z.union([z.object({ Records: z.array(record) }), z.object({ Event: z.literal('s3:TestEvent') })]);
 
 /** The changes to files in one of S3's notifications. It gives `undefined` for any other text. */
-export function changesIn(body: string, source: Source): Change[] | undefined {
+export function parseNotification(body: string, source: Source): BucketEvent[] | undefined {
   try {
     const parsed = notification.parse(JSON.parse(body));
-    return 'Records' in parsed ? parsed.Records.flatMap((it) => changeOf(it, source) ?? []) : [];
+    return 'Records' in parsed ? parsed.Records.flatMap((it) => parseRecord(it, source) ?? []) : [];
   } catch {
     return undefined;
   }
 }
 
-function changeOf({ eventName, eventTime, s3 }: NotificationRecord, { bucket, prefix }: Source): Change | undefined {
+function parseRecord(
+  { eventName, eventTime, s3 }: NotificationRecord,
+  { bucket, prefix }: Source,
+): BucketEvent | undefined {
   const { size, eTag, sequencer } = s3.object;
   // Keys come encoded as a form's values are.
   const key = decodeURIComponent(s3.object.key.replaceAll('+', ' '));

@@ -8,7 +8,7 @@ import { digest } from '../storage/digest.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import type { Tenant } from '../tenants/tenants.js';
 import { compileWebhookFilter } from '../tenants/webhook-setting.js';
-import type { Change } from './changes.js';
+import type { BucketEvent } from './changes.js';
 
 export const WEBHOOK_TIMES = {
   /** How long an endpoint has to answer. */
@@ -24,10 +24,10 @@ export const WEBHOOK_TIMES = {
 const FILES_AT_ONCE = 16;
 
 /** It is made from the change alone, so a retry and a repeated message have the same. */
-const idOf = ({ incarnation }: Tenant, { path, kind, versionId, sequencer, time }: Change): string =>
+const deriveMessageId = ({ incarnation }: Tenant, { path, kind, versionId, sequencer, time }: BucketEvent): string =>
   `msg_${digest(JSON.stringify([incarnation, path, kind, versionId, sequencer ?? time]), 32)}`;
 
-function eventOf({ kind, time, tenant, path, size, etag, versionId }: Change): WebhookEvent {
+function toWebhookEvent({ kind, time, tenant, path, size, etag, versionId }: BucketEvent): WebhookEvent {
   return {
     type: kind === 'written' ? 'file.written' : 'file.deleted',
     timestamp: new Date(time).toISOString(),
@@ -36,12 +36,12 @@ function eventOf({ kind, time, tenant, path, size, etag, versionId }: Change): W
 }
 
 /** A purge of old versions leaves the file as it is, so it is no event. */
-async function isEvent({ kind, path }: Change, files: () => Promise<ObjectStore>): Promise<boolean> {
+async function shouldSend({ kind, path }: BucketEvent, files: () => Promise<ObjectStore>): Promise<boolean> {
   return kind !== 'purged' || (await (await files()).head(path)) === null;
 }
 
 /** S3 reports each version that a purge removes. The last report of a file stands for the others, also in a retry. */
-function withOnePurgeEach<T extends Change>(inOrder: T[]): T[] {
+function withOnePurgeEach<T extends BucketEvent>(inOrder: T[]): T[] {
   const lastPurges = new Map(inOrder.filter(({ kind }) => kind === 'purged').map((change) => [change.path, change]));
   return inOrder.filter((change) => change.kind !== 'purged' || lastPurges.get(change.path) === change);
 }
@@ -58,7 +58,7 @@ export class Webhooks {
   ) {}
 
   /** Gives the changes that must be tried again. `files` opens the tenant's files. */
-  async send<T extends Change>(tenant: Tenant, changes: T[], files: () => Promise<ObjectStore>): Promise<T[]> {
+  async send<T extends BucketEvent>(tenant: Tenant, changes: T[], files: () => Promise<ObjectStore>): Promise<T[]> {
     const { webhookSecret, settings } = tenant;
     if (!settings.webhook || !webhookSecret) return [];
     const { url } = settings.webhook;
@@ -70,12 +70,12 @@ export class Webhooks {
     let lastTakenAt = this.clock();
     let cause = 'The endpoint was too slow, or had been dead a moment ago.';
 
-    const deliver = async (id: string, change: Change): Promise<boolean> => {
+    const deliver = async (id: string, change: BucketEvent): Promise<boolean> => {
       if (this.clock() >= endsAt || this.clock() < (this.resting.get(endpoint) ?? 0)) return false;
       const takenBefore = taken;
       try {
-        if (!(await isEvent(change, files))) return true;
-        const { ok, status } = await this.post(url, signer, id, JSON.stringify(eventOf(change)));
+        if (!(await shouldSend(change, files))) return true;
+        const { ok, status } = await this.post(url, signer, id, JSON.stringify(toWebhookEvent(change)));
         if (ok) {
           taken++;
           lastTakenAt = this.clock();
@@ -91,15 +91,15 @@ export class Webhooks {
     };
     const matches = compileWebhookFilter(settings.webhook);
     const wanted = withOnePurgeEach(changes.filter(({ path }) => matches(path)).sort((a, b) => a.time - b.time));
-    const deliverAllOf = async (path: string) => {
+    const deliverForFile = async (path: string) => {
       for (const change of wanted.filter((it) => it.path === path)) {
-        const id = idOf(tenant, change);
+        const id = deriveMessageId(tenant, change);
         if (!delivered.has(id)) delivered.set(id, await deliver(id, change));
       }
     };
-    await pMap(new Set(wanted.map(({ path }) => path)), deliverAllOf, { concurrency: FILES_AT_ONCE });
+    await pMap(new Set(wanted.map(({ path }) => path)), deliverForFile, { concurrency: FILES_AT_ONCE });
 
-    const failed = wanted.filter((change) => !delivered.get(idOf(tenant, change)));
+    const failed = wanted.filter((change) => !delivered.get(deriveMessageId(tenant, change)));
     if (failed.length > 0)
       this.logger.error('webhook failed', { tenant: tenant.id, events: failed.length, error: cause });
     return failed;

@@ -10,7 +10,7 @@ import { indexAhead, isWorthIndexing } from '../search/index-ahead.js';
 import type { Grant } from '../tenants/access-check.js';
 import { type Storage, type TenantStores, tenantStores } from '../tenants/layout.js';
 import { isLive, type Tenant, type Tenants } from '../tenants/tenants.js';
-import { type Change, changesIn, type Source } from './changes.js';
+import { type BucketEvent, parseNotification, type Source } from './changes.js';
 import { type WEBHOOK_TIMES, Webhooks } from './webhooks.js';
 import { noteCheck } from './worker-check.js';
 
@@ -32,7 +32,7 @@ export interface WorkerHost {
   logger: Logger;
 }
 
-type Received = Change & { message: Message };
+type Received = BucketEvent & { message: Message };
 
 /** One batch indexes for at most this long. The next search does what is left. */
 const INDEXING_MS = 75_000;
@@ -58,7 +58,7 @@ export class Worker {
     const { source, logger } = this.host;
     const byTenant = new Map<string, Received[]>();
     for (const message of messages) {
-      const changes = changesIn(message.body, source);
+      const changes = parseNotification(message.body, source);
       // No retry could make sense of it.
       if (!changes) logger.error('message dropped', { messageId: message.id, error: 'It is no S3 notification.' });
       for (const change of changes ?? []) {
@@ -78,7 +78,7 @@ export class Worker {
       if (!isLive(tenant)) return [];
       // Earlier changes were those of an erased tenant with the same id.
       const changes = received.filter(({ time }) => time >= tenant.createdAt);
-      const files = async () => (await this.storesOf(id)).files;
+      const files = async () => (await this.openStores(id)).files;
       const [failed] = await Promise.all([
         this.webhooks.send(tenant, changes, files),
         this.updateCache(tenant, changes, signal).catch((error) =>
@@ -112,7 +112,7 @@ export class Worker {
       logger.info('indexed ahead', { tenant: tenant.id, files: paths.length, ms: clock() - started });
     };
     try {
-      if (isChecked) await noteCheck((await this.storesOf(tenant.id)).cache, clock());
+      if (isChecked) await noteCheck((await this.openStores(tenant.id)).cache, clock());
       const logged = () => requestLog.run({ logger, fields: { tenant: tenant.id } }, index);
       if (indexes) await this.oneAtATime(() => runAsOwner(OWNER, logged));
     } finally {
@@ -124,12 +124,12 @@ export class Worker {
   private async clearIfErased({ id, incarnation }: Tenant): Promise<void> {
     const now = await this.host.tenants.recent(id, 0);
     if (isLive(now) && now.incarnation === incarnation) return;
-    const { cache, state } = await this.storesOf(id);
+    const { cache, state } = await this.openStores(id);
     await cache.purgeAll('');
     if (!isLive(now)) await state.purgeAll('usage/');
   }
 
-  private async storesOf(id: string) {
+  private async openStores(id: string) {
     return tenantStores((await this.host.storage.rootFor(id)).store, id);
   }
 }

@@ -3,7 +3,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { isAfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
-import { bytesOf, type OpenObject } from '../storage/bodies.js';
+import { type OpenObject, readAll } from '../storage/bodies.js';
 import { swap, swapOut } from '../storage/compare-and-swap.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import { describeChange } from '../text/diffs.js';
@@ -148,7 +148,7 @@ function planned(
     // A plan may have read only the start of the file.
     const isWhole = current?.body?.length === current?.size;
     const before = current && (isWhole ? current : await scope.store.get(current.key, options))?.body;
-    const [old, fresh] = await Promise.all([before, after].map((body) => body && bytesOf(body)));
+    const [old, fresh] = await Promise.all([before, after].map((body) => body && readAll(body)));
     return describeChange(change.path, old ?? null, fresh ?? null, scope.fallbackEncoding);
   };
   const etag = current?.etag ?? null;

@@ -1,5 +1,5 @@
 import { type CallOptions, checkDeadline } from '../../common/deadline.js';
-import { fixedStartOf } from '../../common/globs/compile.js';
+import { findLiteralPrefix } from '../../common/globs/compile.js';
 import { compareKeys, entriesIn, type Listed, listAll } from '../storage/listing.js';
 import type { ListOptions, ObjectStore } from '../storage/object-store.js';
 
@@ -86,7 +86,7 @@ export async function* listFor(
   options: ListOptions,
 ): AsyncGenerator<Listed> {
   const { prefix, delimited, signal } = options;
-  const start = fixedStartOf(glob, !delimited);
+  const start = findLiteralPrefix(glob, !delimited);
   const spellings = spellingsOf(delimited ? start.replace(/\/.*/s, '') : start);
   if (spellings.length === 0) return yield* listAll(store, options);
   for (let after = jump(spellings, prefix, options.after); after !== null; ) {
@@ -104,7 +104,7 @@ export async function directoriesFor(
   prefix: string,
   { signal }: CallOptions,
 ): Promise<string[]> {
-  const start = spellingsOf(fixedStartOf(glob, true));
+  const start = spellingsOf(findLiteralPrefix(glob, true));
   const spellings = start.slice(0, start.findLastIndex((choices) => choices.includes('/')) + 1);
   if (spellings.length === 0) return [prefix];
   const found = new Set<string>();

@@ -1,7 +1,7 @@
 import { randomId } from '../../common/ids.js';
 import type { OpenObject } from '../storage/bodies.js';
 import type { ObjectHead } from '../storage/object-store.js';
-import { markOf, trailOf } from '../storage/write-trail.js';
+import { markOf, parseTrail } from '../storage/write-trail.js';
 
 /*
  * Equal bytes do not make two files one, so each object's metadata says where it came from.
@@ -103,4 +103,4 @@ export const isMovedFrom = (target: Stored, source: ObjectHead): boolean =>
 
 /** Whether `target` is the untouched copy that an unfinished move made of `source`, which may have changed since. */
 export const isLeftover = (target: Stored, source: ObjectHead): boolean =>
-  trailOf(source).includes(target.metadata[MOVED_FROM] ?? '') && !isAnotherFile(source, target);
+  parseTrail(source).includes(target.metadata[MOVED_FROM] ?? '') && !isAnotherFile(source, target);

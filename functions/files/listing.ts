@@ -5,7 +5,7 @@ import { AfsError, badCursorError } from '../../common/errors.js';
 import { compileFilter } from '../../common/globs/compile.js';
 import { LIMITS } from '../../common/limits.js';
 import { isNameable } from '../../common/paths.js';
-import { takeTurns } from '../core/take-turns.js';
+import { createYielder } from '../core/yielder.js';
 import { compareKeys, keyOf, type Listed, listAll } from '../storage/listing.js';
 import { listFor } from './glob-directories.js';
 import { prefixesFor, type Scope, topLayer } from './scope.js';
@@ -39,10 +39,10 @@ export async function showsAnything(
   prefix: string,
   { signal, except }: CallOptions & { except?: string },
 ): Promise<boolean> {
-  const giveWay = takeTurns(signal);
+  const yieldIfDue = createYielder(signal);
   for await (const entry of listAll(scope.store, { prefix, signal })) {
     if (keyOf(entry) !== except && isVisible(scope, keyOf(entry))) return true;
-    await giveWay();
+    await yieldIfDue();
   }
   return false;
 }
@@ -73,7 +73,7 @@ async function* deletedEntries(scope: Scope, query: ListQuery): AsyncGenerator<E
   const { signal } = query;
   await requireVersioning(scope, { signal });
   const matches = compileFilter(query.glob);
-  const giveWay = takeTurns(signal);
+  const yieldIfDue = createYielder(signal);
   const start = query.cursor ? decodeCursor(query.cursor) : undefined;
   let shown = start;
   for (const prefix of prefixesFor(query.directory).sort(compareKeys)) {
@@ -81,7 +81,7 @@ async function* deletedEntries(scope: Scope, query: ListQuery): AsyncGenerator<E
     do {
       const page = await scope.store.listDeleted({ prefix, after, signal });
       for (const object of page.objects) {
-        await giveWay();
+        await yieldIfDue();
         const slash = query.recursive ? -1 : object.key.indexOf('/', prefix.length);
         const listed = slash < 0 ? object : object.key.slice(0, slash + 1);
         if (object.key.endsWith('/') || keyOf(listed) === shown || !isVisible(scope, object.key)) continue;
@@ -96,12 +96,12 @@ async function* deletedEntries(scope: Scope, query: ListQuery): AsyncGenerator<E
 async function* presentEntries(scope: Scope, query: ListQuery): AsyncGenerator<Entry> {
   const { recursive = false, signal } = query;
   const matches = compileFilter(query.glob);
-  const giveWay = takeTurns(signal);
+  const yieldIfDue = createYielder(signal);
   const after = query.cursor ? decodeCursor(query.cursor) : undefined;
   for (const prefix of prefixesFor(query.directory).sort(compareKeys)) {
     await topLayer(scope).requireOpen({ prefix, glob: recursive ? query.glob : undefined }, scope.policy);
     const shown = async (listed: Listed): Promise<boolean> => {
-      await giveWay();
+      await yieldIfDue();
       const key = keyOf(listed);
       if (key === prefix || !isNameable(withoutSlash(key)) || !matches(withoutSlash(key.slice(prefix.length))))
         return false;

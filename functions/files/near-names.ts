@@ -3,7 +3,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, ignoring } from '../../common/errors.js';
 import { baseName, parentOf, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
-import { takeTurns } from '../core/take-turns.js';
+import { createYielder } from '../core/yielder.js';
 import { keyOf } from '../storage/listing.js';
 import { isVisible } from './listing.js';
 import { type Scope, topLayer } from './scope.js';
@@ -36,14 +36,14 @@ export async function missingFileError(scope: Scope, path: string, { signal }: C
   const covered = await topLayer(scope).explainMissing(path, { signal });
   if (covered) return new AfsError('not_found', covered);
   const keys = new Set<string>();
-  const giveWay = takeTurns(signal);
+  const yieldIfDue = createYielder(signal);
   const gather = async (prefixes: string[]) => {
     const pages = await Promise.all(
       [...new Set(prefixes)].map((prefix) => scope.store.list({ prefix, signal }).catch(ignoring())),
     );
     for (const key of new Set(pages.flatMap((page) => page?.objects.map(keyOf) ?? []))) {
       if (isVisible(scope, key)) keys.add(key);
-      await giveWay();
+      await yieldIfDue();
     }
     return pages;
   };

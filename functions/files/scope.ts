@@ -1,5 +1,5 @@
 import type { CallOptions } from '../../common/deadline.js';
-import { normalizeDirectory, normalizePath, prefixOf, spellingsOf } from '../../common/paths.js';
+import { listSpellings, normalizeDirectory, normalizePath, prefixOf } from '../../common/paths.js';
 import type { Access, Policy } from '../../common/rules/policy.js';
 import type { Embedder } from '../core/embedder.js';
 import type { ObjectHead, ObjectStore } from '../storage/object-store.js';
@@ -62,7 +62,7 @@ export interface Target {
 export function admit(scope: Scope, input: string, ...accesses: Access[]): Target {
   const path = normalizePath(input);
   for (const access of accesses) scope.policy.require(access, path);
-  return { path, spellings: spellingsOf(input, path) };
+  return { path, spellings: listSpellings(input, path) };
 }
 
 /** The key that holds the target, or the canonical one if none does. It costs requests only for accented names. */
@@ -75,7 +75,7 @@ export async function findKey(scope: Scope, { path, spellings }: Target, { signa
 /** The key prefixes under which a directory's files are stored: usually one, but both Unicode forms may be in use. */
 export function prefixesFor(input: string | undefined): string[] {
   const directory = normalizeDirectory(input);
-  return directory === '' ? [''] : spellingsOf(input ?? '', directory).map(prefixOf);
+  return directory === '' ? [''] : listSpellings(input ?? '', directory).map(prefixOf);
 }
 
 /** The size of the file at a key, before and after a change. No file has the size 0. */

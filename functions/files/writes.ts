@@ -3,7 +3,7 @@ import { AfsError, isAfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import { checkText } from '../../common/validate.js';
-import { bytesOf } from '../storage/bodies.js';
+import { readAll } from '../storage/bodies.js';
 import { adaptLineEnds, type Edited, usualLineEnd } from '../text/lines.js';
 import { outgrownError } from '../text/replace.js';
 import { type Current, commitDelete, commitWrite, type NewContent } from './commit.js';
@@ -164,7 +164,7 @@ function apply(edit: Edit, text: string): Edited {
 async function rewrite(scope: Scope, current: Current, edit: Edit, options: RewriteOptions): Promise<NewContent> {
   const file = await decodeFile(
     current.key,
-    await bytesOf(current.body ?? new Uint8Array()),
+    await readAll(current.body ?? new Uint8Array()),
     options,
     scope.fallbackEncoding,
   );

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, isAfsError } from '../../common/errors.js';
-import { prefixOf, spellingsOf } from '../../common/paths.js';
+import { listSpellings, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { changeKeys, headers, requireState, tenantWideId } from '../files/change-sets/records.js';
 import type { Scope } from '../files/scope.js';
@@ -32,7 +32,7 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
   if (!root) throw new AfsError('invalid_path', 'Name the directory to erase. To erase everything, erase the tenant.');
   const tenant = historyScope(scope);
   const state = requireState(scope);
-  const spellings = spellingsOf(input, root);
+  const spellings = listSpellings(input, root);
   const mistake = await findMistake(tenant, root, spellings, options);
   try {
     for (const spelling of spellings) await tenant.store.purgeAll(prefixOf(spelling), options);

@@ -10,7 +10,7 @@ import { forgetText } from '../search/search.js';
 import { digest } from '../storage/digest.js';
 import { allVersions } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
-import { baseOf } from '../storage/write-trail.js';
+import { toBase } from '../storage/write-trail.js';
 
 interface PurgedFile {
   key: string;
@@ -45,7 +45,7 @@ export async function purgeFile(scope: Scope, path: string, options: WriteOption
     }
     for (const { key, versionIds, mark } of list.files) {
       const current = await store.head(key, { signal });
-      const isRewritten = current && current.versionId === undefined && baseOf(current).mark !== mark;
+      const isRewritten = current && current.versionId === undefined && toBase(current).mark !== mark;
       await store.purge(key, { versionIds: versionIds.filter((id) => !(isRewritten && id === 'null')), signal });
     }
   } else {
@@ -66,7 +66,7 @@ export async function purgeFile(scope: Scope, path: string, options: WriteOption
 }
 
 async function listVersionsToPurge({ store }: Scope, key: string, signal?: AbortSignal): Promise<PurgedFile> {
-  const { mark } = baseOf(await store.head(key, { signal }));
+  const { mark } = toBase(await store.head(key, { signal }));
   const versionIds: string[] = [];
   for await (const { versionId } of allVersions(store, key, { signal })) versionIds.push(versionId);
   return { key, versionIds, mark };

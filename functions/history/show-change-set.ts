@@ -3,7 +3,7 @@ import type { ChangeSetQuery, FileChange } from '../../common/contract/history.j
 import type { CallOptions } from '../../common/deadline.js';
 import { badCursorError, isAfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
-import { normalizePath, spellingsOf } from '../../common/paths.js';
+import { listSpellings, normalizePath } from '../../common/paths.js';
 import type { VersionRef } from '../files/change-sets/records.js';
 import { type Scope, showPath } from '../files/scope.js';
 import { freshDeadline } from '../jobs/pacing.js';
@@ -34,7 +34,7 @@ export async function showChangeSet(
   query: ChangeSetQuery & CallOptions,
 ): Promise<ChangeSet> {
   const { path, cursor, limit, diffs = true, signal } = query;
-  const spellings = path === undefined ? undefined : spellingsOf(path, normalizePath(path));
+  const spellings = path === undefined ? undefined : listSpellings(path, normalizePath(path));
   const after = cursor === undefined ? undefined : pathIn(cursor);
   const found = await findSet(caller, asked, { signal });
   if (!found) throw noChangeSetError(asked);

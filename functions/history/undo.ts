@@ -11,7 +11,7 @@ import { isUnfinished, type JobPlan, JobStore } from '../jobs/job-store.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import { runJob, takeQuota } from '../jobs/run-job.js';
 import type { Step } from '../jobs/steps.js';
-import { writeIdOf } from '../storage/compare-and-swap.js';
+import { deriveWriteId } from '../storage/compare-and-swap.js';
 import { digest } from '../storage/digest.js';
 import { compareKeys } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
@@ -149,7 +149,8 @@ async function undoSet(
     skipped = new Set(listWrites(state.skipped.flatMap((at) => steps[at] ?? [])).map(({ key }) => key));
     // A step that is skipped at its delete has made its put.
     const made = skipped.size > 0 ? await readLandedWrites(scope, changeSet.id, freshDeadline()) : undefined;
-    const wasPut = (key: string) => made?.get(key)?.some(({ writeId }) => writeId === writeIdOf(state.id, 'put', key));
+    const wasPut = (key: string) =>
+      made?.get(key)?.some(({ writeId }) => writeId === deriveWriteId(state.id, 'put', key));
     report(job.details.filter(({ path }) => !skipped.has(path) || wasPut(path)));
     // Since an earlier call made the plan, the set may have grown, or what was undone may have been redone.
     return skipped.size === 0 && !isResumed ? answer() : undefined;

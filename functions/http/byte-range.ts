@@ -14,14 +14,14 @@ function parseRange(headers: Headers): { first?: number; last?: number } {
 }
 
 /** The range that a request asks for, if that depends on neither the file's size nor its ETag. */
-export function boundedRangeOf({ headers }: Request): ByteRange | undefined {
+export function parseBoundedRange({ headers }: Request): ByteRange | undefined {
   const { first, last } = parseRange(headers);
   if (first === undefined || last === undefined || !Number.isSafeInteger(last + 1)) return undefined;
   return headers.has('if-range') ? undefined : { start: first, end: last + 1 };
 }
 
 /** The part of this file that a request asks for, or `undefined` for all of it. */
-export function rangeOf({ headers }: Request, { size, etag }: ObjectHead): ByteRange | undefined {
+export function resolveRange({ headers }: Request, { size, etag }: ObjectHead): ByteRange | undefined {
   const { first, last } = parseRange(headers);
   if ((headers.get('if-range') ?? `"${etag}"`) !== `"${etag}"`) return undefined;
   // Clients ask for the start of every file, whatever its size, so an empty one is no error.

@@ -6,9 +6,9 @@ import { quote } from '../../common/quote.js';
 import type { Files } from '../file-api/files.js';
 import type { Conditions } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
-import { PIECE_BYTES, piecesOf } from '../storage/bodies.js';
+import { PIECE_BYTES, readPieces } from '../storage/bodies.js';
 import type { HeadOptions, ObjectHead } from '../storage/object-store.js';
-import { boundedRangeOf, rangeOf } from './byte-range.js';
+import { parseBoundedRange, resolveRange } from './byte-range.js';
 import { errorResponse } from './errors.js';
 import type { RouteContext } from './route.js';
 
@@ -33,7 +33,7 @@ const PASSIVE = new Map<string, string>(
   }).flatMap(([type, extensions]) => extensions.split(' ').map((extension) => [`.${extension}`, type] as const)),
 );
 
-export function conditionsOf({ headers }: Request): Conditions {
+export function parseConditions({ headers }: Request): Conditions {
   const etags = (name: string) =>
     headers
       .get(name)
@@ -43,7 +43,7 @@ export function conditionsOf({ headers }: Request): Conditions {
 }
 
 /** What a request's body says of a file that would be replaced. To name its ETag is to allow that. */
-export function replacementOf({ overwrite, ifMatch }: { overwrite?: boolean; ifMatch?: string }) {
+export function parseOverwrite({ overwrite, ifMatch }: { overwrite?: boolean; ifMatch?: string }) {
   return {
     overwrite: overwrite || ifMatch !== undefined,
     ifMatch: ifMatch === undefined ? undefined : [ifMatch.replace(/^"(.*)"$/, '$1')],
@@ -73,7 +73,7 @@ async function readAtOnce(files: Files, path: string, request: Request, options:
   if (request.method !== 'GET') return undefined;
   if (!request.headers.has('range'))
     return files.readBytes(path, { ...options, maxBytes: PIECE_BYTES }).catch(ignoring('too_large'));
-  const range = boundedRangeOf(request);
+  const range = parseBoundedRange(request);
   return range && range.end - range.start <= PIECE_BYTES ? files.readBytes(path, { ...options, range }) : undefined;
 }
 
@@ -94,12 +94,12 @@ export async function fileResponse(
       : await files.missing(path, { signal });
 
   const headers = headersFor(file);
-  const { ifMatch, ifNoneMatch } = conditionsOf(request);
+  const { ifMatch, ifNoneMatch } = parseConditions(request);
   checkConditions(path, file, { ifMatch });
   if (ifNoneMatch?.some((etag) => etag === '*' || etag === file.etag))
     return new Response(null, { status: 304, headers });
 
-  const range = request.method === 'GET' ? rangeOf(request, file) : undefined;
+  const range = request.method === 'GET' ? resolveRange(request, file) : undefined;
   if (range && range.start >= range.end) {
     const error = new AfsError(
       'invalid_request',
@@ -122,12 +122,12 @@ export async function fileResponse(
         'Get a URL from POST /v1/downloads, or ask for a smaller Range.',
     );
   }
-  const pieces = piecesOf({ get: (key, options) => files.readBytes(key, options) }, file, { start, end });
-  return new Response(await streamOf(pieces), init);
+  const pieces = readPieces({ get: (key, options) => files.readBytes(key, options) }, file, { start, end });
+  return new Response(await openStream(pieces), init);
 }
 
 /** The first piece is fetched before the status is sent, so that its failure is an ordinary error. */
-async function streamOf(pieces: AsyncGenerator<Uint8Array>): Promise<ReadableStream> {
+async function openStream(pieces: AsyncGenerator<Uint8Array>): Promise<ReadableStream> {
   const first = await pieces.next();
   return new ReadableStream({
     start: (controller) => controller.enqueue(first.value ?? new Uint8Array()),

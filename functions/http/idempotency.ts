@@ -19,7 +19,7 @@ export const receipts = new RecordKind<Receipt>('request receipt', 1, 'receipt')
 const MEANINGFUL_HEADERS = ['if-match', 'if-none-match', 'x-change-set'];
 
 /** The request's `Idempotency-Key`, if it has one. */
-export function idempotencyKeyOf(request: Request): string | undefined {
+export function readIdempotencyKey(request: Request): string | undefined {
   const key = request.headers.get('idempotency-key') ?? undefined;
   if (key !== undefined && !/^[ -~]{1,255}$/.test(key)) {
     throw new AfsError(
@@ -30,7 +30,7 @@ export function idempotencyKeyOf(request: Request): string | undefined {
   return key;
 }
 
-function changeSetOf(request: Request): ToolContext['changeSet'] {
+function readChangeSet(request: Request): ToolContext['changeSet'] {
   const id = request.headers.get('x-change-set');
   return id === null ? undefined : { id };
 }
@@ -48,8 +48,8 @@ export async function runOnce<T extends object>(
   write: (options: ToolContext) => Promise<T>,
   position = 0,
 ): Promise<T> {
-  const options = { signal, changeSet: changeSetOf(request) };
-  const key = idempotencyKeyOf(request);
+  const options = { signal, changeSet: readChangeSet(request) };
+  const key = readIdempotencyKey(request);
   if (key === undefined) return write(options);
 
   const { pathname, search } = new URL(request.url);

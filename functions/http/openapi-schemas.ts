@@ -23,7 +23,7 @@ const NAMES = new Map<unknown, string>(
 );
 
 /** A JSON Schema. If `named` is given, each part that has a name moves there and leaves a reference behind. */
-export function schemaOf(schema: z.ZodType, io: 'input' | 'output', named?: NamedSchemas) {
+export function toJsonSchema(schema: z.ZodType, io: 'input' | 'output', named?: NamedSchemas) {
   const { $schema: _, ...rest } = z.toJSONSchema(schema, {
     io,
     override: ({ zodSchema, jsonSchema }) => {

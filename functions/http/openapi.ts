@@ -1,14 +1,14 @@
 import type { z } from 'zod';
-import { eventsOf } from '../../common/contract/chat.js';
+import { eventSchemas } from '../../common/contract/chat.js';
 import { errorAnswer } from '../../common/contract/common.js';
 import { ERROR_CODES } from '../../common/errors.js';
 import { STATUS_OF } from './errors.js';
-import { type NamedSchemas, schemaOf } from './openapi-schemas.js';
+import { type NamedSchemas, toJsonSchema } from './openapi-schemas.js';
 import type { Route } from './route.js';
 
 const BYTES = { type: 'string', format: 'binary' };
 
-function parametersOf(route: Route): object[] {
+function describeParameters(route: Route): object[] {
   const described = (place: string, entries: Record<string, string> = {}) =>
     Object.entries(entries).map(([name, description]) => ({
       name,
@@ -16,7 +16,7 @@ function parametersOf(route: Route): object[] {
       description,
       schema: { type: 'string' },
     }));
-  const query = route.query && schemaOf(route.query, 'input');
+  const query = route.query && toJsonSchema(route.query, 'input');
   return [
     ...[...route.path.matchAll(/\{(\w+)\}/g)].map(([, name]) => ({
       name,
@@ -40,44 +40,47 @@ function parametersOf(route: Route): object[] {
   ];
 }
 
-function streamOf(route: Route, answer: z.ZodType, named?: NamedSchemas): object | undefined {
+function describeStream(route: Route, answer: z.ZodType, named?: NamedSchemas): object | undefined {
   if (route.events) return { 'text/event-stream': { schema: { description: route.events, type: 'object' } } };
-  const events = eventsOf.get(answer);
+  const events = eventSchemas.get(answer);
   if (!events) return undefined;
   const description = "With stream: true, server-sent events. This is one of them; its name is its data's type.";
   const data = {
     type: 'string',
     contentMediaType: 'application/json',
-    contentSchema: schemaOf(events, 'output', named),
+    contentSchema: toJsonSchema(events, 'output', named),
   };
   const schema = { description, type: 'object', required: ['data'], properties: { event: { type: 'string' }, data } };
   return { 'text/event-stream': { schema } };
 }
 
-function contentOf(route: Route, answer: z.ZodType | string, named?: NamedSchemas): object {
+function describeContent(route: Route, answer: z.ZodType | string, named?: NamedSchemas): object {
   if (typeof answer !== 'string')
-    return { 'application/json': { schema: schemaOf(answer, 'output', named) }, ...streamOf(route, answer, named) };
+    return {
+      'application/json': { schema: toJsonSchema(answer, 'output', named) },
+      ...describeStream(route, answer, named),
+    };
   if (answer !== '*/*') return { [answer]: { schema: BYTES } };
   // Generators drop an answer whose only type is a wildcard, so the type of plain bytes stands before it.
   return { 'application/octet-stream': { schema: BYTES }, [answer]: { schema: BYTES } };
 }
 
-async function operationOf(route: Route, named?: NamedSchemas): Promise<object> {
+async function describeOperation(route: Route, named?: NamedSchemas): Promise<object> {
   const answer = typeof route.answer === 'function' ? await route.answer() : route.answer;
-  const content = contentOf(route, answer, named);
+  const content = describeContent(route, answer, named);
   const { body } = route;
   return {
     operationId: route.name,
     summary: route.summary,
     tags: [route.path.replace(/^\/v1/, '').split('/')[1]],
     security: route.access === 'public' ? [] : [{ [route.access === 'admin' ? 'adminKey' : 'key']: [] }],
-    parameters: parametersOf(route),
+    parameters: describeParameters(route),
     requestBody: body && {
       required: body !== 'bytes' && !body.safeParse({}).success,
       content:
         body === 'bytes'
           ? { 'application/octet-stream': { schema: BYTES } }
-          : { 'application/json': { schema: schemaOf(body, 'input') } },
+          : { 'application/json': { schema: toJsonSchema(body, 'input') } },
     },
     responses: {
       [route.status ?? 200]: { description: 'Done.', content: route.method === 'HEAD' ? undefined : content },
@@ -104,7 +107,7 @@ export async function openApiDocument(routes: Route[], { inline = false } = {}):
   const named: NamedSchemas | undefined = inline ? undefined : {};
   const paths: Record<string, Record<string, object>> = {};
   for (const route of routes)
-    paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: await operationOf(route, named) };
+    paths[route.path] = { ...paths[route.path], [route.method.toLowerCase()]: await describeOperation(route, named) };
   const codes = ERROR_CODES.map((code) => `${code} (${STATUS_OF[code]})`).join(', ');
   return {
     openapi: '3.1.0',
@@ -121,7 +124,7 @@ export async function openApiDocument(routes: Route[], { inline = false } = {}):
       responses: {
         Error: {
           description: `An error: ${codes}.`,
-          content: { 'application/json': { schema: schemaOf(errorAnswer, 'output', named) } },
+          content: { 'application/json': { schema: toJsonSchema(errorAnswer, 'output', named) } },
         },
       },
     },

@@ -10,7 +10,7 @@ interface Parameter {
   schema: JsonSchema;
 }
 
-type Content = Record<string, { schema: JsonSchema }>;
+type MediaTypes = Record<string, { schema: JsonSchema }>;
 
 interface Operation {
   operationId: string;
@@ -18,8 +18,8 @@ interface Operation {
   tags: string[];
   security: object[];
   parameters: Parameter[];
-  requestBody?: { content: Content };
-  responses: Record<string, { description?: string; content?: Content }>;
+  requestBody?: { content: MediaTypes };
+  responses: Record<string, { description?: string; content?: MediaTypes }>;
 }
 
 export interface ApiDocument {
@@ -47,11 +47,11 @@ const SAMPLES_UNDER: Record<string, typeof SAMPLES> = { directories: { path: 'dr
 
 const variantsOf = (schema: JsonSchema): JsonSchema[] => (schema.anyOf ?? schema.oneOf ?? [schema]) as JsonSchema[];
 
-function typeOf(schema: JsonSchema): string {
+function describeType(schema: JsonSchema): string {
   const describe = (variant: JsonSchema): string => {
     const values = (variant.enum ?? ('const' in variant ? [variant.const] : undefined)) as unknown[] | undefined;
     if (values && values.length <= 8) return values.map((value) => JSON.stringify(value)).join(' | ');
-    return variant.items ? `list of ${typeOf(variant.items)}` : (variant.type ?? 'any');
+    return variant.items ? `list of ${describeType(variant.items)}` : (variant.type ?? 'any');
   };
   return [...new Set(variantsOf(schema).map(describe))].join(' | ');
 }
@@ -59,14 +59,14 @@ function typeOf(schema: JsonSchema): string {
 type Row = [name: string, type: string, description: string];
 
 /** One row for each field, with nested fields under dotted names. */
-function rowsOf(schema: JsonSchema, prefix = ''): Row[] {
+function toRows(schema: JsonSchema, prefix = ''): Row[] {
   const rows = variantsOf(schema).flatMap((variant): Row[] => {
-    if (variant.items) return rowsOf(variant.items, prefix.replace(/\.$/, '[].'));
+    if (variant.items) return toRows(variant.items, prefix.replace(/\.$/, '[].'));
     return Object.entries(variant.properties ?? {}).flatMap(([name, field]): Row[] => {
       const description = String(field.description ?? variantsOf(field)[0]?.description ?? '');
       return [
-        [prefix + name + (variant.required?.includes(name) ? '' : '?'), typeOf(field), description],
-        ...rowsOf(field, `${prefix}${name}.`),
+        [prefix + name + (variant.required?.includes(name) ? '' : '?'), describeType(field), description],
+        ...toRows(field, `${prefix}${name}.`),
       ];
     });
   });
@@ -78,15 +78,17 @@ const table = (title: string, rows: Row[]) =>
   html`<h3>${title}</h3><table>${rows.map(([name, type, description]) => html`<tr><td><code>${name}</code></td><td>${type}</td><td>${description}</td></tr>`)}</table>`;
 
 /** The schema's own example, or else its required fields with placeholders. */
-function exampleOf(schema: JsonSchema): unknown {
+function buildExample(schema: JsonSchema): unknown {
   const [given] = (schema.examples ?? schema.enum ?? []) as unknown[];
   if (given !== undefined) return given;
-  if (schema.items) return [exampleOf(schema.items)];
+  if (schema.items) return [buildExample(schema.items)];
   if (schema.type !== 'object') return { boolean: true, integer: 1 }[schema.type ?? ''] ?? '...';
-  return Object.fromEntries((schema.required ?? []).map((name) => [name, exampleOf(schema.properties?.[name] ?? {})]));
+  return Object.fromEntries(
+    (schema.required ?? []).map((name) => [name, buildExample(schema.properties?.[name] ?? {})]),
+  );
 }
 
-function curlOf(method: string, path: string, { security, parameters, requestBody }: Operation): string {
+function buildCurlCommand(method: string, path: string, { security, parameters, requestBody }: Operation): string {
   const json = requestBody?.content['application/json'];
   const samples = { ...SAMPLES, ...SAMPLES_UNDER[path.split('/')[2] ?? ''] };
   const url = path.replace(/\{(\w+)\}/g, (_, name: string) => samples[name] ?? name.toUpperCase());
@@ -95,29 +97,29 @@ function curlOf(method: string, path: string, { security, parameters, requestBod
     ...security.map((scheme) => `-H "Authorization: Bearer $${'adminKey' in scheme ? 'AFS_ADMIN_KEY' : 'AFS_KEY'}"`),
     ...(parameters.some(({ name }) => name === 'X-Change-Set') ? [`-H "X-Change-Set: ${CHANGE_SET}"`] : []),
     ...(path === '/mcp' ? ['-H "Accept: application/json, text/event-stream"'] : []),
-    ...(json ? [`-H "Content-Type: application/json" -d ${shellWord(JSON.stringify(exampleOf(json.schema)))}`] : []),
+    ...(json ? [`-H "Content-Type: application/json" -d ${shellWord(JSON.stringify(buildExample(json.schema)))}`] : []),
     ...(requestBody && !json ? ["--data-binary 'Buy milk.'"] : []),
   ].join(' \\\n  ');
 }
 
-const bodyOf = (content?: Content): string =>
+const formatBody = (content?: MediaTypes): string =>
   content ? `The body is ${'*/*' in content ? "the file's bytes" : Object.keys(content).join(' or ')}.` : '';
 
 function section(method: string, path: string, operation: Operation) {
   const { operationId, summary, parameters, requestBody, responses } = operation;
-  const fieldsOf = (content?: Content) => rowsOf(content?.['application/json']?.schema ?? {});
+  const listFields = (content?: MediaTypes) => toRows(content?.['application/json']?.schema ?? {});
   const parameterRow = (it: Parameter): Row => [
     it.name + (it.required ? '' : '?'),
-    `${it.in}: ${typeOf(it.schema)}`,
+    `${it.in}: ${describeType(it.schema)}`,
     String(it.description ?? it.schema.description ?? ''),
   ];
   const answers = Object.entries(responses).filter(([status]) => status !== 'default');
-  return html`<section id="${operationId}"><h2>${method} ${path}</h2><p>${summary}.</p><pre>${curlOf(method, path, operation)}</pre>
-${table('Parameters', parameters.map(parameterRow))}${table('Body', fieldsOf(requestBody?.content))}
+  return html`<section id="${operationId}"><h2>${method} ${path}</h2><p>${summary}.</p><pre>${buildCurlCommand(method, path, operation)}</pre>
+${table('Parameters', parameters.map(parameterRow))}${table('Body', listFields(requestBody?.content))}
 ${answers.map(
   ([status, { description, content }]) =>
-    table(`Answer ${status}`, fieldsOf(content)) ||
-    html`<h3>Answer ${status}</h3><p>${description} ${bodyOf(content)}</p>`,
+    table(`Answer ${status}`, listFields(content)) ||
+    html`<h3>Answer ${status}</h3><p>${description} ${formatBody(content)}</p>`,
 )}</section>`;
 }
 

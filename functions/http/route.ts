@@ -49,7 +49,7 @@ export interface Route<
   body?: Body;
   /** Its JSON schema, or a media type. A route on the cold-start path gives a loader, which keeps zod out of it. */
   answer: Answer | (() => Promise<Answer>) | `${string}/${string}`;
-  /** Describes the events that it may send in place of the answer, if they have no schema in `eventsOf`. */
+  /** Describes the events that it may send in place of the answer, if they have no schema in `eventSchemas`. */
   events?: string;
   /** Answers a failure, in place of the API's own form. It also gets those of the key and of the body. */
   errorResponse?(error: AfsError): Response;

@@ -31,7 +31,7 @@ function answerFailure(thrown: unknown): Response {
 }
 
 /** OpenAPI's `{id}` is Hono's `:id`. A parameter named `path` takes the rest of the URL. */
-const patternOf = ({ path }: Route): string => path.replace('{path}', ':path{.*}').replace(/\{(\w+)\}/g, ':$1');
+const toHonoPattern = ({ path }: Route): string => path.replace('{path}', ':path{.*}').replace(/\{(\w+)\}/g, ':$1');
 
 /** Registers a group's routes with Hono. The key is checked first, so that a stranger's body is never read. */
 export function routerFor(routes: Route[], services: Services): HttpApp {
@@ -41,15 +41,15 @@ export function routerFor(routes: Route[], services: Services): HttpApp {
     const head = routes.find(({ method, path }) => method === 'HEAD' && path === route.path);
     app.on(
       route.method,
-      patternOf(route),
+      toHonoPattern(route),
       nameInLog(route, head),
       ownErrorForm(route),
       authenticate(route.access, services),
-      handlerOf(route, services),
+      createHandler(route, services),
     );
   }
-  for (const pattern of new Set(routes.map(patternOf))) {
-    const allowed = routes.flatMap((route) => (patternOf(route) === pattern ? route.method : [])).join(', ');
+  for (const pattern of new Set(routes.map(toHonoPattern))) {
+    const allowed = routes.flatMap((route) => (toHonoPattern(route) === pattern ? route.method : [])).join(', ');
     const error = new AfsError('invalid_request', `This route takes only ${allowed}.`);
     app.all(pattern, () => errorResponse(error, 405, { Allow: allowed }));
   }
@@ -73,7 +73,7 @@ const ownErrorForm =
   };
 
 /** Validates the query and the body against the route's schemas, runs the route, and sends its answer as JSON. */
-const handlerOf =
+const createHandler =
   (route: Route, services: Services): Handler<HttpEnv> =>
   async (c) => {
     const { signal, caller } = c.var;

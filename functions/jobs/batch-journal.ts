@@ -11,7 +11,7 @@ import {
 } from '../files/change-sets/records.js';
 import type { Scope } from '../files/scope.js';
 import type { ChangeSetRef } from '../files/write-options.js';
-import { type Swapped, writeIdOf } from '../storage/compare-and-swap.js';
+import { deriveWriteId, type Swapped } from '../storage/compare-and-swap.js';
 import { wasAbsent } from '../storage/write-trail.js';
 import type { Bases, Step } from './steps.js';
 
@@ -43,7 +43,7 @@ export class BatchJournal {
       const [write, base] = [step[kind], bases[kind]];
       if (!write || !base) continue;
       const { key, reverts } = write;
-      const writeId = writeIdOf(this.batch.jobId, kind, key);
+      const writeId = deriveWriteId(this.batch.jobId, kind, key);
       const movedFrom = kind === 'put' ? step.put?.movedFrom : undefined;
       const movedMark = movedFrom === undefined ? undefined : bases.delete?.mark;
       const record = { writeId, key, kind, at: risingTime(), base, movedFrom, movedMark, reverts };
@@ -55,7 +55,7 @@ export class BatchJournal {
   /** The journal of one of the writes. It makes no request, since `begin` and `end` speak for them all. */
   entry(kind: WriteRecord['kind'], key: string): WriteJournal & { readonly applied: boolean } {
     const { jobId, changeSet, resumed } = this.batch;
-    const write = this.writes.get(writeIdOf(jobId, kind, key)) as WriteRecord;
+    const write = this.writes.get(deriveWriteId(jobId, kind, key)) as WriteRecord;
     const { applied } = this;
     return {
       metadata: toMetadata(this.scope, changeSet?.id),

@@ -2,7 +2,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import type { Current } from '../files/commit.js';
 import type { Scope } from '../files/scope.js';
 import { openObject, PIECE_BYTES } from '../storage/bodies.js';
-import { baseOf, trailFrom } from '../storage/write-trail.js';
+import { toBase, trailFrom } from '../storage/write-trail.js';
 import { type Bases, type FileState, isUnchanged, type Step } from './steps.js';
 
 /** The files of a step, as they were found just before it runs. */
@@ -51,6 +51,6 @@ export async function inspectStep(
 }
 
 export const toBases = ({ put, delete: removal }: Found): Bases => ({
-  put: put === undefined ? undefined : baseOf(put),
-  delete: removal ? baseOf(removal) : undefined,
+  put: put === undefined ? undefined : toBase(put),
+  delete: removal ? toBase(removal) : undefined,
 });

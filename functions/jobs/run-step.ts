@@ -6,8 +6,8 @@ import { asBranch, asCopied, asMoved, asReturned, hasId, isLeftover } from '../f
 import type { Scope } from '../files/scope.js';
 import type { ChangeSetRef } from '../files/write-options.js';
 import { type OpenObject, openObject, PIECE_BYTES } from '../storage/bodies.js';
-import { TraceLostError, writeIdOf } from '../storage/compare-and-swap.js';
-import { markOf, trailOf } from '../storage/write-trail.js';
+import { deriveWriteId, TraceLostError } from '../storage/compare-and-swap.js';
+import { markOf, parseTrail } from '../storage/write-trail.js';
 import type { BatchJournal } from './batch-journal.js';
 import type { Found } from './inspect-step.js';
 import { type Bases, isUnchanged, type Put, type Step, type Write } from './steps.js';
@@ -129,11 +129,13 @@ export class StepRunner {
   /** Whether the job never came to write over the file that a spare copy was made of. */
   private async isUnused(spare: Current, key: string, { signal }: CallOptions): Promise<boolean> {
     const file = await this.scope.store.head(key, { signal });
-    return file !== null && isLeftover(spare, file) && !trailOf(file).includes(writeIdOf(this.jobId, 'put', key));
+    return (
+      file !== null && isLeftover(spare, file) && !parseTrail(file).includes(deriveWriteId(this.jobId, 'put', key))
+    );
   }
 
   private isOwn(file: Current): boolean {
-    return markOf(file) === writeIdOf(this.jobId, 'put', file.key);
+    return markOf(file) === deriveWriteId(this.jobId, 'put', file.key);
   }
 }
 

@@ -1,5 +1,5 @@
 import type { ObjectHead, ObjectInfo } from '../storage/object-store.js';
-import { type Base, baseOf } from '../storage/write-trail.js';
+import { type Base, toBase } from '../storage/write-trail.js';
 import type { Recipe } from './version-reader.js';
 
 /** A file as the job's plan saw it. */
@@ -60,12 +60,12 @@ export const listedState = ({ etag, size, modifiedAt }: ObjectInfo): FileState =
 /** For a file that the job itself has yet to make. */
 export const ANY_STATE: FileState = { etag: '', size: 0, modifiedAt: Number.MAX_SAFE_INTEGER };
 
-export const seenState = (head: ObjectHead): FileState => ({ ...listedState(head), base: baseOf(head) });
+export const seenState = (head: ObjectHead): FileState => ({ ...listedState(head), base: toBase(head) });
 
 /** Whether nobody has written the file since the plan saw it. */
 export function isUnchanged(head: ObjectHead | null, state: FileState | null): boolean {
   if (!head || !state) return head === state;
-  if (state.base) return head.etag === state.etag && baseOf(head).mark === state.base.mark;
+  if (state.base) return head.etag === state.etag && toBase(head).mark === state.base.mark;
   // A listing gives no version id. The time, which S3 gives in seconds, tells a file that was written again unchanged.
   // A store of only seven methods lists no ETag.
   const seconds = (time: number) => Math.floor(time / 1000);

@@ -7,7 +7,7 @@ import { kindOf } from '../documents/kind.js';
 import { isOnlyWrittenSince } from '../files/lineage.js';
 import type { Scope } from '../files/scope.js';
 import { goneError } from '../files/versioning.js';
-import { bytesOf, isStreamed, type OpenObject, openObject, PIECE_BYTES } from '../storage/bodies.js';
+import { isStreamed, type OpenObject, openObject, PIECE_BYTES, readAll } from '../storage/bodies.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import { tryDecode } from '../text/encoding.js';
 import { revertEdit } from '../text/merge.js';
@@ -91,7 +91,7 @@ export class VersionReader {
     const readText = async (it: PlannedContent | null) => {
       const body = it ? (it.merged ?? (await this.open(it)).body) : new Uint8Array();
       if (body.length > LIMITS.textFileBytes) return 'binary';
-      const bytes = await bytesOf(body);
+      const bytes = await readAll(body);
       // A PDF's bytes may pass for text, but a merge of its lines would break it.
       return kindOf(bytes, '') ? 'binary' : tryDecode(bytes, this.scope.fallbackEncoding);
     };

@@ -1,7 +1,7 @@
 import { AfsError } from '../../common/errors.js';
 import { prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
-import { compareKeys, entriesIn, keyOf, type Listed, pageOf } from '../storage/listing.js';
+import { compareKeys, entriesIn, keyOf, type Listed, takePage } from '../storage/listing.js';
 import type { HeadOptions, ListOptions, ListPage, ObjectHead, ObjectStore } from '../storage/object-store.js';
 import { findMount, type Mount, openMount } from './mount.js';
 
@@ -56,7 +56,7 @@ async function listMerged(own: ObjectStore, mounts: Mount[], options: ListOption
   const merged = [...new Map(entries.map((entry): [string, Listed] => [keyOf(entry), entry])).values()]
     .filter((entry) => end === undefined || compareKeys(keyOf(entry), end) <= 0)
     .sort((a, b) => compareKeys(keyOf(a), keyOf(b)));
-  const page = await pageOf(merged, options.limit);
+  const page = await takePage(merged, options.limit);
   return { ...page, next: page.next ?? end };
 }
 

@@ -1,5 +1,5 @@
 import type { CallOptions } from '../../common/deadline.js';
-import { fixedStartOf } from '../../common/globs/compile.js';
+import { findLiteralPrefix } from '../../common/globs/compile.js';
 import { prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import type { Policy } from '../../common/rules/policy.js';
@@ -88,7 +88,7 @@ class MountLayer implements Layer {
 
   /** The mount that holds the prefix, or those that are reached from there. A glob names them in any letter case. */
   private findReached({ prefix, glob, whole }: Reach, policy: Policy): Mount[] {
-    const start = (prefix + fixedStartOf(glob, true)).normalize('NFC').toLowerCase();
+    const start = (prefix + findLiteralPrefix(glob, true)).normalize('NFC').toLowerCase();
     return this.mounts.filter(({ path }) => {
       const top = prefixOf(path);
       const isReached =

@@ -54,7 +54,7 @@ export interface AgentRunOptions extends CallOptions {
   onEvent?(event: TurnEvent): void;
 }
 
-function configOf({ model }: AgentOptions): ChatConfig {
+function buildChatConfig({ model }: AgentOptions): ChatConfig {
   if (!model) return readChatConfig(process.env);
   const { name, baseUrl, apiKey, api } = model;
   return readChatConfig({ OPENAI_MODEL: name, OPENAI_BASE_URL: baseUrl, OPENAI_API_KEY: apiKey, AFS_MODEL_API: api });
@@ -74,7 +74,7 @@ export class Agent {
   private readonly hosts = new WeakMap<AgentSession, TurnHost>();
 
   constructor(private readonly options: AgentOptions = {}) {
-    this.config = configOf(options);
+    this.config = buildChatConfig(options);
     const { timeZone } = options;
     if (timeZone !== undefined && !isTimeZone(timeZone)) {
       throw new AfsError(
@@ -113,7 +113,7 @@ export class Agent {
     const { instructions, approval = 'none' } = this.options;
     const model = await requireModel(this.config);
     const request = { sessionId: session.id, turnId: newTurnId(), message };
-    const host = this.hostOf(session);
+    const host = this.ensureHost(session);
     const settings = settingsIn(options, this.options);
     await checkCallerSchemas(settings, { contextTokens: host.contextTokens });
     const turnOptions = () => ({ model, instructions, approval, ...settings });
@@ -122,10 +122,10 @@ export class Agent {
 
   /** Answers the approval that a turn waits for, and resumes the turn. */
   async answer(decision: Decision, session: AgentSession, options: AgentRunOptions = {}): Promise<TurnAnswer> {
-    return answerOrThrow(await answerApproval(this.hostOf(session), session.id, decision, {}), options);
+    return answerOrThrow(await answerApproval(this.ensureHost(session), session.id, decision, {}), options);
   }
 
-  private hostOf(session: AgentSession): TurnHost {
+  private ensureHost(session: AgentSession): TurnHost {
     const host = this.hosts.get(session);
     if (!host) throw new AfsError('not_found', 'That is not a session of this agent. Pass what createSession() gave.');
     return host;

@@ -6,9 +6,9 @@ import { parentOf } from '../../common/paths.js';
 import { Policy } from '../../common/rules/policy.js';
 import { LayeredAgentFileStore } from '../file-api/agent-file-store.js';
 import { Files } from '../file-api/files.js';
-import { bytesOf } from '../storage/bodies.js';
+import { readAll } from '../storage/bodies.js';
 import { digest } from '../storage/digest.js';
-import { compareKeys, type Listed, pageOf } from '../storage/listing.js';
+import { compareKeys, type Listed, takePage } from '../storage/listing.js';
 import { checkMode, checkSize, type GetOptions, type ObjectStore, type StoredObject } from '../storage/object-store.js';
 
 const adapted = new WeakMap<AgentFileStore, Files>();
@@ -17,7 +17,7 @@ const adapted = new WeakMap<AgentFileStore, Files>();
  * The file layer over any store. One with only the seven methods has no conditional write, so there an edit is safe
  * against rivals in this process only, and there are no versions.
  */
-export function filesOf(store: AgentFileStore): Files {
+export function openFiles(store: AgentFileStore): Files {
   if (store instanceof LayeredAgentFileStore) return store.files;
   const viewText = store.readViewText?.bind(store);
   const files = adapted.get(store) ?? new Files({ store: asObjectStore(store), policy: Policy.OPEN, viewText });
@@ -52,7 +52,7 @@ function asObjectStore(store: AgentFileStore): ObjectStore {
     get,
     head: get,
     put: async (key, given, mode, { signal } = {}) => {
-      const body = await bytesOf(given);
+      const body = await readAll(given);
       if (key.endsWith('/')) await store.createDirectory(key.slice(0, -1), { signal });
       else {
         checkMode(mode, (await get(key, { signal }))?.etag);
@@ -71,7 +71,7 @@ function asObjectStore(store: AgentFileStore): ObjectStore {
       const names = new Set((await keysUnder(prefix, { signal })).map(fold));
       const listed = (key: string): Listed =>
         key.endsWith('/') ? key : { key, size: 0, etag: '', modifiedAt: new Date(0) };
-      return pageOf(
+      return takePage(
         [...names]
           .filter((key) => compareKeys(key, after) > 0)
           .sort(compareKeys)

@@ -7,7 +7,7 @@ import type { Clock } from '../core/clock.js';
 import { type FileOperationResult, failedOperation, workspaceTools } from '../tools/sets/workspace/index.js';
 import { HOSTED_ROOT, type Place, Workspace } from '../tools/sets/workspace/workspace.js';
 import { runTool, type Tool } from '../tools/tool.js';
-import { filesOf } from './custom-store.js';
+import { openFiles } from './custom-store.js';
 import { FileSystemAgentFileStore } from './stores.js';
 
 export type FileToolsOptions = WorkspaceOverrides & { clock?: Clock } & (
@@ -26,9 +26,9 @@ export class FileTools {
       throw new AfsError('invalid_request', 'FileTools needs either a store or a workspace folder, and not both.');
     }
     const store = options.store ?? new FileSystemAgentFileStore(options.workspace);
-    const roots = store instanceof FileSystemAgentFileStore ? [store.root, realPathOf(store.root)] : [HOSTED_ROOT];
+    const roots = store instanceof FileSystemAgentFileStore ? [store.root, resolveRealPath(store.root)] : [HOSTED_ROOT];
     const set = workspaceTools(
-      new Workspace(filesOf(store), { ...workspaceSettings(options), roots, clock: options.clock }),
+      new Workspace(openFiles(store), { ...workspaceSettings(options), roots, clock: options.clock }),
     );
     this.tools = set.tools;
     this.instructions = set.instructions;
@@ -62,7 +62,7 @@ export class FileTools {
   }
 }
 
-function realPathOf(path: string): string {
+function resolveRealPath(path: string): string {
   try {
     return realpathSync(path);
   } catch {

@@ -4,7 +4,7 @@ import { AfsError } from '../../common/errors.js';
 import { normalizeDirectory, prefixOf } from '../../common/paths.js';
 import { Policy } from '../../common/rules/policy.js';
 import { readEmbeddingConfig } from '../agent/config.js';
-import { embedderOf } from '../agent/embedder.js';
+import { createEmbedder } from '../agent/embedder.js';
 import { DAY_MS } from '../core/clock.js';
 import { consoleLogger } from '../core/log.js';
 import { LayeredAgentFileStore } from '../file-api/agent-file-store.js';
@@ -12,7 +12,7 @@ import { Files } from '../file-api/files.js';
 import { expireCache } from '../files/views/view-cache.js';
 import { PRIVATE_FOLDER } from '../storage/disk/disk-layout.js';
 import { DiskObjectStore } from '../storage/disk/disk-store.js';
-import { viewOf } from '../storage/guarded-store.js';
+import { delegateTo } from '../storage/guarded-store.js';
 import { MemoryObjectStore } from '../storage/memory-store.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
@@ -34,7 +34,7 @@ function scopeWith({ fallbackEncoding, embeddings }: StoreOptions) {
     AFS_EMBEDDING_URL: baseUrl,
     AFS_EMBEDDING_KEY: apiKey,
   });
-  return { policy: Policy.OPEN, fallbackEncoding, embedder: embedderOf(config, { logger: consoleLogger }) };
+  return { policy: Policy.OPEN, fallbackEncoding, embedder: createEmbedder(config, { logger: consoleLogger }) };
 }
 
 export class InMemoryAgentFileStore extends LayeredAgentFileStore {
@@ -95,7 +95,7 @@ export interface S3AgentFileStoreOptions extends StoreOptions {
 const LOCK_FOLDER = '.afs-locks/';
 
 const withoutLocks = (store: ObjectStore): ObjectStore => ({
-  ...viewOf(store),
+  ...delegateTo(store),
   put: async (key, ...rest) => {
     if (!`${key}/`.startsWith(LOCK_FOLDER)) return store.put(key, ...rest);
     throw new AfsError('invalid_path', `"${LOCK_FOLDER}" is the store's own folder. Choose another name.`);

@@ -62,7 +62,7 @@ export class LocalQueue {
       const isLastTry = signal.aborted;
       const batch = new Set(all().filter(isDue).slice(0, batchSize));
       if (batch.size === 0) continue;
-      const failed = await this.failuresOf([...batch]);
+      const failed = await this.handleBatch([...batch]);
       const again = failed.flatMap(({ tries, ...message }) => {
         const waitMs = isLastTry ? undefined : retryMs[tries];
         return waitMs === undefined ? [] : { ...message, isRetry: true, tries: tries + 1, dueAt: Date.now() + waitMs };
@@ -73,7 +73,7 @@ export class LocalQueue {
     this.waiting.delete(tenant);
   }
 
-  private async failuresOf(batch: Waiting[]): Promise<Waiting[]> {
+  private async handleBatch(batch: Waiting[]): Promise<Waiting[]> {
     try {
       const ids = new Set(await this.handle(batch, { signal: this.closing.signal }));
       return batch.filter(({ id }) => ids.has(id));

@@ -2,7 +2,7 @@ import { ignoring, isAfsError } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
 import type { Clock } from '../core/clock.js';
 import type { NotificationRecord } from '../events/changes.js';
-import { viewOf } from '../storage/guarded-store.js';
+import { delegateTo } from '../storage/guarded-store.js';
 import { keyOf, listAll } from '../storage/listing.js';
 import type { ObjectStore, Written } from '../storage/object-store.js';
 
@@ -29,7 +29,7 @@ export function withReports(store: ObjectStore, report: Report, clock: Clock): O
     throw error;
   };
   return {
-    ...viewOf(store),
+    ...delegateTo(store),
     put: async (key, body, mode, options) => {
       const written = await store.put(key, body, mode, options).catch(afterFailure(key));
       notify('ObjectCreated:Put', key, { ...written, size: body.length });

@@ -14,7 +14,7 @@ export interface OpenObject extends ObjectHead {
 
 export const isStreamed = (body: Body): body is StreamedBody => 'chunks' in body;
 
-export async function bytesOf(body: Body): Promise<Uint8Array> {
+export async function readAll(body: Body): Promise<Uint8Array> {
   if (!isStreamed(body)) return body;
   if (body.length <= MAX_BUFFERED_BYTES) return buffer(body.chunks());
   const limit = formatBytes(MAX_BUFFERED_BYTES);
@@ -33,11 +33,11 @@ export async function openObject(
   const whole = await store.get(key, { versionId, signal, maxBytes: wholeBytes }).catch(ignoring('too_large'));
   if (whole !== undefined) return whole;
   const head = await store.head(key, { versionId, signal });
-  return head && { ...head, body: { length: head.size, chunks: () => piecesOf(store, head) } };
+  return head && { ...head, body: { length: head.size, chunks: () => readPieces(store, head) } };
 }
 
 /** The bytes of one version, in order. If that version can no longer be had, it throws rather than mix two. */
-export async function* piecesOf(
+export async function* readPieces(
   store: Pick<ObjectStore, 'get'>,
   { key, versionId, etag, size }: ObjectHead,
   { start, end } = { start: 0, end: size },

@@ -7,11 +7,11 @@ import { KeyQueue } from './key-queue.js';
 import type { Body, Expiry, ObjectHead, ObjectStore, PutMode, Written } from './object-store.js';
 import {
   type Base,
-  baseOf,
   didDeleteLand,
   didPutLand,
   extendTrail,
   markOf,
+  toBase,
   WRITE_ID_LENGTH,
   wasAbsent,
 } from './write-trail.js';
@@ -28,7 +28,7 @@ export interface Operation {
   anchor(writeId: string, base: Base, options: CallOptions): Promise<Base | undefined>;
 }
 
-export interface Draft {
+export interface NewObject {
   body: Body;
   metadata?: Record<string, string>;
   attributes?: Record<string, string>;
@@ -82,14 +82,14 @@ export function swap<T extends ObjectHead>(
   store: ObjectStore,
   key: string,
   options: SwapOptions<T>,
-  decide: (current: T | null, attempt: Attempt) => Promise<Draft | undefined> | Draft | undefined,
+  decide: (current: T | null, attempt: Attempt) => Promise<NewObject | undefined> | NewObject | undefined,
 ): Promise<Swapped> {
   return queueSwap(store, key, 'put', options, async (current, attempt) => {
-    const draft = await decide(current, attempt);
-    if (!draft) return undefined;
+    const next = await decide(current, attempt);
+    if (!next) return undefined;
     const mode: PutMode = current ? { kind: 'update', etag: current.etag } : { kind: 'create' };
-    const metadata = { ...draft.metadata, ...extendTrail(current, attempt.writeId) };
-    const { body, attributes, expiry } = draft;
+    const metadata = { ...next.metadata, ...extendTrail(current, attempt.writeId) };
+    const { body, attributes, expiry } = next;
     return () => store.put(key, body, mode, { metadata, attributes, expiry, signal: attempt.signal });
   });
 }
@@ -108,7 +108,7 @@ export function swapOut<T extends ObjectHead>(
 }
 
 /** The id that a write of an operation has in every run. */
-export const writeIdOf = (operationId: string, kind: 'put' | 'delete', key: string, step?: string): string =>
+export const deriveWriteId = (operationId: string, kind: 'put' | 'delete', key: string, step?: string): string =>
   digest(JSON.stringify([operationId, kind, key, step]), WRITE_ID_LENGTH);
 
 type Prepare<T> = (current: T | null, attempt: Attempt) => Promise<Send | undefined>;
@@ -121,7 +121,7 @@ function queueSwap<T extends ObjectHead>(
   prepare: Prepare<T>,
 ): Promise<Swapped> {
   const { operation, step, signal = AbortSignal.timeout(LIMITS.requestMs) } = options;
-  const writeId = operation ? writeIdOf(operation.id, kind, key, step) : randomId(WRITE_ID_LENGTH);
+  const writeId = operation ? deriveWriteId(operation.id, kind, key, step) : randomId(WRITE_ID_LENGTH);
   const run = () => attemptUntilSettled(store, key, kind, options, { writeId, signal }, prepare);
   return options.unqueued ? run() : queue.run(store.location + key, run, signal);
 }
@@ -161,7 +161,7 @@ async function attemptUntilSettled<T extends ObjectHead>(
   const { writeId, signal } = attempt;
   const didLand = kind === 'put' ? didPutLand : didDeleteLand;
   let current = assume === undefined ? await read(signal) : assume;
-  const earlier = await operation?.anchor(writeId, baseOf(current), { signal });
+  const earlier = await operation?.anchor(writeId, toBase(current), { signal });
   if (earlier && kind === 'delete' && wasAbsent(earlier)) return { applied: false };
 
   /** Set while a write of ours may have landed on top of this base. */
@@ -199,7 +199,7 @@ async function attemptUntilSettled<T extends ObjectHead>(
         if (isAfsError(error, 'outcome_unknown')) inFlight = current?.etag ?? null;
         if (!refused) [unsure, failures, lastFailure] = [true, failures + 1, error];
         // A refusal may be the work of our own unanswered request, or of a twin run of the same operation.
-        if (!refused || inFlight !== undefined || (operation && !operation.runsAlone)) doubt = baseOf(current);
+        if (!refused || inFlight !== undefined || (operation && !operation.runsAlone)) doubt = toBase(current);
       }
       await backOff(round, signal, 10, 500);
       current = await read(signal);

@@ -20,7 +20,7 @@ export function withGuard(store: ObjectStore, check: () => Promise<void>): Objec
           },
         };
   return {
-    ...viewOf(store),
+    ...delegateTo(store),
     put: guarded((key, body, mode, options) => store.put(key, checkedAtEnd(body), mode, options)),
     delete: guarded((key, options) => store.delete(key, options)),
     purge: guarded((key, options) => store.purge(key, options)),
@@ -29,7 +29,7 @@ export function withGuard(store: ObjectStore, check: () => Promise<void>): Objec
 }
 
 /** The store as a plain object, from which a wrapper takes the methods that it leaves as they are. */
-export const viewOf = (store: ObjectStore): ObjectStore => ({
+export const delegateTo = (store: ObjectStore): ObjectStore => ({
   location: store.location,
   keepsPacks: store.keepsPacks,
   get: (...args) => store.get(...args),

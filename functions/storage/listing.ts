@@ -28,7 +28,7 @@ export type Listed = ObjectInfo | string;
 export const keyOf = (entry: Listed): string => (typeof entry === 'string' ? entry : entry.key);
 
 /** Takes one page from entries that come in key order. */
-export async function pageOf(entries: AsyncIterable<Listed> | Iterable<Listed>, limit = MAX_PAGE): Promise<ListPage> {
+export async function takePage(entries: AsyncIterable<Listed> | Iterable<Listed>, limit = MAX_PAGE): Promise<ListPage> {
   const page: ListPage = { objects: [], prefixes: [] };
   let last: string | undefined;
   for await (const entry of entries) {

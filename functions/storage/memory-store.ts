@@ -1,9 +1,9 @@
 import { type CallOptions, checkDeadline } from '../../common/deadline.js';
 import { randomId } from '../../common/ids.js';
 import { type Clock, systemClock } from '../core/clock.js';
-import { bytesOf } from './bodies.js';
+import { readAll } from './bodies.js';
 import { digest } from './digest.js';
-import { compareKeys, isInRange, type Listed, pageOf } from './listing.js';
+import { compareKeys, isInRange, type Listed, takePage } from './listing.js';
 import {
   type Body,
   checkMode,
@@ -63,7 +63,7 @@ export class MemoryObjectStore implements ObjectStore, Prunable {
   }
 
   async put(key: string, given: Body, mode: PutMode, options: PutOptions = {}): Promise<Written> {
-    const body = await bytesOf(given);
+    const body = await readAll(given);
     checkMode(mode, this.find(key, options)?.etag);
     const version = this.newVersion();
     const etag = digest(body, 32);
@@ -86,7 +86,7 @@ export class MemoryObjectStore implements ObjectStore, Prunable {
 
   async list(options: ListOptions): Promise<ListPage> {
     checkDeadline(options.signal);
-    return pageOf(this.entries(options), options.limit);
+    return takePage(this.entries(options), options.limit);
   }
 
   async listDeleted(options: DeletedOptions): Promise<DeletedPage> {

@@ -27,22 +27,22 @@ export interface Base {
 
 export type Verdict = 'landed' | 'not-landed' | 'unknown';
 
-export function trailOf(object: ObjectHead | null): string[] {
+export function parseTrail(object: ObjectHead | null): string[] {
   if (!object) return [ORIGIN];
   return object.metadata[TRAIL]?.split('.') ?? [digest(`${object.etag} ${object.versionId}`, WRITE_ID_LENGTH)];
 }
 
 export function extendTrail(object: ObjectHead | null, writeId: string): Record<string, string> {
-  return { [TRAIL]: [writeId, ...trailOf(object)].slice(0, TRAIL_LENGTH).join('.') };
+  return { [TRAIL]: [writeId, ...parseTrail(object)].slice(0, TRAIL_LENGTH).join('.') };
 }
 
 /** Names the write that made an object. Unlike an ETag, it tells apart two writes of the same bytes. */
-export const markOf = (object: ObjectHead | null): string => trailOf(object)[0] ?? ORIGIN;
+export const markOf = (object: ObjectHead | null): string => parseTrail(object)[0] ?? ORIGIN;
 
 /** Whether this version was written where there was no object. */
-export const wasCreated = (object: ObjectHead): boolean => trailOf(object)[1] === ORIGIN;
+export const wasCreated = (object: ObjectHead): boolean => parseTrail(object)[1] === ORIGIN;
 
-export function baseOf(object: ObjectHead | null): Base {
+export function toBase(object: ObjectHead | null): Base {
   return { mark: markOf(object), versionId: object?.versionId, seenAt: Date.now() };
 }
 
@@ -81,7 +81,7 @@ export interface Inquiry extends CallOptions {
 
 export async function didPutLand(inquiry: Inquiry): Promise<Verdict> {
   const { store, key, writeId, base, current, signal } = inquiry;
-  const trail = trailOf(current);
+  const trail = parseTrail(current);
   if (trail.includes(writeId)) return 'landed';
   if (!wasAbsent(base) && trail.includes(base.mark)) return 'not-landed';
 
@@ -93,7 +93,7 @@ export async function didPutLand(inquiry: Inquiry): Promise<Verdict> {
     if (!version || version.deleted) continue;
     const object = await store.head(key, { versionId: version.versionId, signal });
     if (!object) return 'unknown';
-    const older = trailOf(object);
+    const older = parseTrail(object);
     if (older.includes(writeId)) return 'landed';
     // This version's trail also lists the writes of the versions just before it, so those need not be read. Its last
     // entry does not count, since that may mark the object's origin or another tool's write.
@@ -106,7 +106,7 @@ export async function didPutLand(inquiry: Inquiry): Promise<Verdict> {
 export async function didDeleteLand(inquiry: Inquiry): Promise<Verdict> {
   const { store, key, base, current } = inquiry;
   if (!current) return 'landed';
-  const trail = trailOf(current);
+  const trail = parseTrail(current);
   if (trail.includes(base.mark)) return 'not-landed';
   if (trail.includes(ORIGIN)) return 'landed';
   const newer = await versionsSince(store, key, base, inquiry);

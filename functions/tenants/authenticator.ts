@@ -104,7 +104,7 @@ export class Authenticator {
     return {
       tenant,
       subject: `key:${key.id}`,
-      ...this.rightsOf(tenant, key, listRootPaths(key.root), () =>
+      ...this.compileRights(tenant, key, listRootPaths(key.root), () =>
         key.root ? Policy.OPEN.withoutPrivilege() : Policy.OPEN,
       ),
       root: key.root,
@@ -134,7 +134,7 @@ export class Authenticator {
       tenant,
       subject,
       tokenFamily: token.subject === undefined ? `${token.keyId}:${rules}` : undefined,
-      ...this.rightsOf(tenant, token, listRootPaths(root, token.root), base),
+      ...this.compileRights(tenant, token, listRootPaths(root, token.root), base),
       root: whole,
       sharesRoot: token.subject !== undefined && !isRootOf(token.subject, whole),
       keyId: token.keyId,
@@ -154,7 +154,7 @@ export class Authenticator {
   }
 
   /** A policy may depend on the tenant's mounts, so it is kept only for as long as both records are. */
-  private rightsOf(tenant: Tenant, stored: Rules, roots: string[], base: () => Policy): Rights {
+  private compileRights(tenant: Tenant, stored: Rules, roots: string[], base: () => Policy): Rights {
     const known = this.policies.get(stored);
     if (known?.tenant === tenant) return known.rights;
     const meant = findMeantBans(stored, roots);

@@ -31,7 +31,7 @@ const listGlobs = (rules: Rules) => RULE_NAMES.flatMap((rule) => (rules[rule] ??
 export function checkRules(rules: Rules, roots: string[]): string[] {
   for (const { rule, glob } of listGlobs(rules)) {
     tidy(glob);
-    const fault = faultOf(rule, glob, roots);
+    const fault = findFault(rule, glob, roots);
     if (fault) throw new AfsError('invalid_pattern', `${nameGlob(rule, glob)} ${fault}`);
   }
   Policy.OPEN.withRules(rules);
@@ -41,7 +41,7 @@ export function checkRules(rules: Rules, roots: string[]): string[] {
     if (
       rule === 'readOnly' &&
       isReadable &&
-      !samplesOf(tidy(glob)).every((path) => isReadable.some((test) => test(path)))
+      !makeSamplePaths(tidy(glob)).every((path) => isReadable.some((test) => test(path)))
     ) {
       doubts.push('makes all that it matches readable, also what read leaves out.');
     }
@@ -52,7 +52,7 @@ export function checkRules(rules: Rules, roots: string[]): string[] {
 /** Names each glob of a stored key that a new key would be refused for, or that repeats its root. The key goes on working. */
 export function reviewStoredRules(rules: Rules, roots: string[]): string[] {
   return listGlobs(rules).flatMap(({ rule, glob }) => {
-    const fault = faultOf(rule, glob, roots);
+    const fault = findFault(rule, glob, roots);
     if (!fault) return doubtsAboutRoot(rule, glob, roots).map((doubt) => `${nameGlob(rule, glob)} ${doubt}`);
     const isCovered = forbids(rule) && findMeantGlobs(glob, roots).length > 0;
     return `Replace this key${isCovered ? ', though it is held to what was meant' : ''}. ${nameGlob(rule, glob)} ${fault}`;
@@ -60,12 +60,12 @@ export function reviewStoredRules(rules: Rules, roots: string[]): string[] {
 }
 
 /** Paths that stand for all that a `readOnly` glob covers. A name with no extension is taken for a directory's. */
-function samplesOf(glob: string): string[] {
+function makeSamplePaths(glob: string): string[] {
   const path = glob.replaceAll('**', '*/*');
   return EXTENSION.test(glob) ? [glob, path] : [`${path}/*/*`];
 }
 
-function faultOf(rule: RuleName, glob: string, roots: string[]): string | undefined {
+function findFault(rule: RuleName, glob: string, roots: string[]): string | undefined {
   const negation = NEGATION.exec(glob);
   if (negation) {
     const rest = negation[1] ?? negation[2] ?? '';

@@ -1,6 +1,6 @@
 import type { Rules } from '../../common/contract/tenants.js';
 import { ignoring } from '../../common/errors.js';
-import { asMeant, compileGlob, tidy } from '../../common/globs/compile.js';
+import { compileGlob, tidy, widenToIntent } from '../../common/globs/compile.js';
 import { splitGlobList } from '../../common/globs/glob-lists.js';
 
 /*
@@ -47,7 +47,9 @@ function isValid(glob: string): boolean {
 
 /** The globs that one in `deny` or `readOnly` covers besides itself. */
 export function findMeantGlobs(glob: string, roots: string[]): string[] {
-  const meant = (splitGlobList(glob) ?? [glob]).map((one) => asMeant(one.trim()).replace(/^\//, '')).filter(isValid);
+  const meant = (splitGlobList(glob) ?? [glob])
+    .map((one) => widenToIntent(one.trim()).replace(/^\//, ''))
+    .filter(isValid);
   const fromRoot = meant.flatMap((one) => {
     const repeat = findRootRepeat(one, roots);
     return repeat && isRepeatApplied(repeat) ? repeat.rest : [];

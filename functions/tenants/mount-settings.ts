@@ -1,7 +1,7 @@
 import type { MountSetting } from '../../common/contract/tenants.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
-import { ancestorsOf, isWithin, normalizeDirectory, prefixOf, spellingsOf } from '../../common/paths.js';
+import { ancestorsOf, isWithin, listSpellings, normalizeDirectory, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { normalizeRoot } from '../layers/roots.js';
 import type { ObjectStore } from '../storage/object-store.js';
@@ -44,7 +44,7 @@ export async function checkNothingHidden(files: ObjectStore, mounts: MountSettin
     const message = `A mount at ${quote(path)} would hide the tenant's own ${quote(file.key)}. Move it, or choose another path.`;
     throw new AfsError('conflict', message);
   };
-  await Promise.all(mounts.flatMap(({ path }) => spellingsOf(path, path)).map(check));
+  await Promise.all(mounts.flatMap(({ path }) => listSpellings(path, path)).map(check));
 }
 
 /** A tenant's mounts, and for each the incarnation of its source, which keeps a later tenant of that id from being mounted. */
@@ -60,7 +60,7 @@ const isSameMount = (a: MountSetting, b: MountSetting) =>
   a.path === b.path && a.tenant === b.tenant && a.directory === b.directory;
 
 /**
- * Gives the function that makes the mounts to store from those that are stored. `incarnationOf` gives nothing if there
+ * Gives the function that makes the mounts to store from those that are stored. `openSource` gives nothing if there
  * is no such tenant.
  *
  * The setting is a whole list, so a request that adds or removes one mount names the others too. Those keep their
@@ -71,14 +71,14 @@ const isSameMount = (a: MountSetting, b: MountSetting) =>
 export async function resolveMounts(
   id: string,
   given: MountSetting[] | null | undefined,
-  incarnationOf: (mount: MountSetting) => Promise<string | undefined>,
+  openSource: (mount: MountSetting) => Promise<string | undefined>,
 ): Promise<(stored?: StoredMounts) => StoredMounts> {
   if (!given) return () => ({});
   const wanted = normalizeMounts(given);
   if (wanted.some(({ tenant }) => tenant === id)) {
     throw invalid('A tenant cannot mount its own files. Keep them in a tenant of their own.');
   }
-  const present = await Promise.all(wanted.map(incarnationOf));
+  const present = await Promise.all(wanted.map(openSource));
   return ({ mounts = [], mountSources = [] } = {}) => {
     const isAlone = wanted.length === 1 && mounts.length === 1;
     const findSource = (mount: MountSetting, at: number): string => {

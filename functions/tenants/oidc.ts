@@ -20,7 +20,7 @@ function nameFor(claim: string): string {
 
 const refused = (why: string) => new AfsError('unauthorized', `The JWT was refused: ${why}. Sign in again.`);
 
-function refusalOf(error: unknown): AfsError {
+function toRefusal(error: unknown): AfsError {
   if (isAfsError(error)) return error;
   if (error instanceof errors.JWTExpired) return refused('it has expired');
   if (error instanceof errors.JWTClaimValidationFailed) {
@@ -59,7 +59,7 @@ export class OidcVerifier {
       requiredClaims: ['exp', 'sub'],
       clockTolerance: CLOCK_TOLERANCE_SECONDS,
       currentDate: new Date(this.clock()),
-    }).catch((error) => Promise.reject(refusalOf(error)));
+    }).catch((error) => Promise.reject(toRefusal(error)));
     if (!this.isForUs(payload)) throw refused('its "aud" claim is missing or wrong');
     const nameFrom = (name: string, what: string): string => {
       const claim = payload[name];

@@ -21,7 +21,7 @@ const NAMED_GLOBS = 20;
 const rulesOf = ({ read, write, deny, readOnly }: Rules): Rules => ({ read, write, deny, readOnly });
 
 /** The rules of the key that made a token, with paths from the token's root. They name nothing outside it. */
-export function keyRulesOf({ madeBy, tenant }: RuleHolder): Rules | undefined {
+export function translateKeyRules({ madeBy, tenant }: RuleHolder): Rules | undefined {
   if (!madeBy || RULE_NAMES.every((rule) => !madeBy.rules[rule])) return undefined;
   const { rules, below } = madeBy;
   if (!below) return rulesOf(rules);
@@ -58,7 +58,7 @@ export const listReadableMounts = ({ settings }: Tenant, policy: Policy): string
 
 /** Sentences for a model on what it may write and read. There are none for a caller with no rules and no mounts. */
 export function describeRights(holder: RuleHolder, policy: Policy): RightsText {
-  const sets = [holder.rules, keyRulesOf(holder)].filter((rules) => rules !== undefined);
+  const sets = [holder.rules, translateKeyRules(holder)].filter((rules) => rules !== undefined);
   const matching = (lists: string[][]) =>
     lists
       .filter((globs) => !globs.includes('**'))
@@ -70,20 +70,20 @@ export function describeRights(holder: RuleHolder, policy: Policy): RightsText {
   const mounts = listReadableMounts(holder.tenant, policy)
     .map((path) => quote(path, 1000))
     .join(', ');
-  const limitOf = (verb: string, lists: string[][]) =>
+  const describeLimit = (verb: string, lists: string[][]) =>
     lists.some((globs) => globs.length === 0)
       ? `You may ${verb} no file.`
       : matching(lists) && `You may ${verb} only paths that match ${matching(lists)}.`;
   const sentences = (...texts: (string | false)[]) => texts.filter(Boolean).join(' ');
   return {
     writing: sentences(
-      limitOf('write', writable),
+      describeLimit('write', writable),
       readOnly.length > 0 && `You may not change what matches ${listed(readOnly)}.`,
       mounts &&
         `These directories are shared with you and read-only: ${mounts}. You can list, read, search and copy their files.`,
     ),
     reading: sentences(
-      limitOf('read', readable),
+      describeLimit('read', readable),
       sets.some(({ deny }) => deny?.length) && 'Some paths are closed to you, and no listing or search shows them.',
     ),
   };

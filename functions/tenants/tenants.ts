@@ -68,8 +68,8 @@ export class Tenants {
   async create(id: string, given: SettingsPatch = {}, { warn, ...options }: CreateOptions = {}): Promise<Tenant> {
     if (!isTenantId(id)) throw new AfsError('invalid_request', "A tenant's id is 1 to 64 of a-z, 0-9, - and _.");
     await checkSettings(given);
-    const settings = await withTenantDefaults(id, given, await this.defaults(), this.incarnationOf, warn);
-    const { mounts, mountSources } = (await resolveMounts(id, settings.mounts, this.incarnationOf))();
+    const settings = await withTenantDefaults(id, given, await this.defaults(), this.openMountSource, warn);
+    const { mounts, mountSources } = (await resolveMounts(id, settings.mounts, this.openMountSource))();
     const incarnation = randomId();
     const fresh: Tenant = {
       id,
@@ -125,7 +125,7 @@ export class Tenants {
 
   async update(id: string, { status, settings = {} }: TenantPatch, options: CallOptions = {}): Promise<Tenant> {
     await checkSettings(settings);
-    const mergeMounts = await resolveMounts(id, settings.mounts, this.incarnationOf);
+    const mergeMounts = await resolveMounts(id, settings.mounts, this.openMountSource);
     if (settings.mounts) {
       await this.get(id, options);
       const { files } = tenantStores((await this.storage.rootFor(id)).store, id);
@@ -164,7 +164,7 @@ export class Tenants {
   }
 
   /** It opens the mount too, so that one which storage cannot allow is refused when it is set. */
-  private readonly incarnationOf = async ({ tenant, directory = '' }: MountSetting): Promise<string | undefined> => {
+  private readonly openMountSource = async ({ tenant, directory = '' }: MountSetting): Promise<string | undefined> => {
     const source = await this.latest(tenant);
     if (!isLive(source)) return undefined;
     await this.storage.rootFor(tenant, directory);

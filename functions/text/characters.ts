@@ -50,7 +50,7 @@ export function isValid(source: string, flags: string): boolean {
 }
 
 /** The set that `\w`, `\PL`, `\p{Greek}` or `[:alpha:]` names. Throws a `SyntaxError` for an unknown name. */
-export function setOf(token: string): CharacterSet | undefined {
+export function parseCharacterSet(token: string): CharacterSet | undefined {
   const [, not, posix] = /^\[:(\^?)(\w+):\]$/.exec(token) ?? [];
   if (posix) {
     const members = POSIX_CLASSES.get(posix);
@@ -72,7 +72,7 @@ export function setOf(token: string): CharacterSet | undefined {
 const CONTROLS = new Map(Object.entries({ a: '\x07', e: '\x1b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' }));
 
 /** The one character that a token stands for: `a`, `\.`, `\t`, `\x41`, `\x{e9}`, `\U0001F600` or `\012`. */
-export function characterOf(token: string): string | undefined {
+export function parseCharacter(token: string): string | undefined {
   if (/^.$/su.test(token)) return token;
   if (/^\\[^a-zA-Z\d]$/u.test(token)) return token.slice(1);
   const hex = /^\\[xuU]\{?([\da-fA-F]+)\}?$/.exec(token)?.[1];

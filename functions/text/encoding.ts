@@ -34,9 +34,9 @@ export async function tryDecode(bytes: Uint8Array, fallbackEncoding?: string): P
 
 /** Completes the sentence "The file ...", with what a program or its user can do about it. */
 export const explainUnreadable = (reason: Unreadable, fallbackEncoding?: string): string =>
-  `${causeOf(reason, fallbackEncoding)}. ${REMEDIES[reason] ?? 'Save it as UTF-8'}`;
+  `${describeCause(reason, fallbackEncoding)}. ${REMEDIES[reason] ?? 'Save it as UTF-8'}`;
 
-function causeOf(reason: Unreadable, fallbackEncoding?: string): string {
+function describeCause(reason: Unreadable, fallbackEncoding?: string): string {
   switch (reason) {
     case 'binary':
       return 'is binary, not text';
@@ -69,7 +69,7 @@ export function unreadableError(
   reason: Unreadable,
   { fallbackEncoding, toTry = ENCODINGS_TO_TRY[reason] }: { fallbackEncoding?: string; toTry?: string } = {},
 ): AfsError {
-  const cause = `The file ${quote(path)} ${causeOf(reason, fallbackEncoding)}.`;
+  const cause = `The file ${quote(path)} ${describeCause(reason, fallbackEncoding)}.`;
   const message = `The file ${quote(path)} ${explainUnreadable(reason, fallbackEncoding)}.`;
   return new AfsError('unsupported_encoding', message, {
     forModel: ({ name, takes }) => {

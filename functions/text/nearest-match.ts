@@ -8,7 +8,7 @@ const LEAST_LIKENESS = 0.3;
 const SEARCHED = { characters: 1_000_000, lines: 25_000 };
 
 /** Each pair of neighbouring characters, as one number. */
-function pairsOf(line: string): Set<number> {
+function collectBigrams(line: string): Set<number> {
   const squeezed = ` ${line.slice(0, COMPARED_CHARACTERS).toLowerCase().replace(/\s+/g, ' ').trim()} `;
   const pairs = new Set<number>();
   for (let at = 1; at < squeezed.length; at++) pairs.add((squeezed.charCodeAt(at - 1) << 16) | squeezed.charCodeAt(at));
@@ -17,7 +17,7 @@ function pairsOf(line: string): Set<number> {
 
 /** Mostly how much of `wanted` the line holds, since old text is often part of a line; a little, how little else. */
 function likeness(wanted: Set<number>, line: string): number {
-  const pairs = pairsOf(line);
+  const pairs = collectBigrams(line);
   let shared = 0;
   for (const pair of pairs) if (wanted.has(pair)) shared++;
   return (0.7 * shared) / wanted.size + (0.3 * shared) / Math.max(1, pairs.size);
@@ -28,7 +28,7 @@ export function nearestMatch(text: string, oldText: string): string | undefined 
   const probed: string[] = [];
   for (const { start, end } of linesOf(oldText)) if (probed.push(oldText.slice(start, end)) === SHOWN_LINES) break;
   const probe = probed.reduce((longest, line) => (line.trim().length > longest.trim().length ? line : longest), '');
-  const wanted = pairsOf(probe);
+  const wanted = collectBigrams(probe);
   let best = { number: 0, score: LEAST_LIKENESS };
   for (const line of linesOf(text)) {
     if (line.start > SEARCHED.characters || line.number > SEARCHED.lines) break;

@@ -4,7 +4,7 @@ import { NO_WORD_AFTER, NO_WORD_BEFORE } from './characters.js';
 const NATIVE_LENGTH = 250;
 
 /** Each offset at which `wanted` occurs, in linear time. */
-export function* occurrencesOf(text: string, wanted: string, overlapping: boolean): Generator<number> {
+export function* findOccurrences(text: string, wanted: string, overlapping: boolean): Generator<number> {
   if (wanted.length <= NATIVE_LENGTH) {
     const step = overlapping ? 1 : wanted.length;
     for (let at = text.indexOf(wanted); at >= 0; at = text.indexOf(wanted, at + step)) yield at;
@@ -33,11 +33,11 @@ function holdsAt(edge: RegExp, text: string, offset: number): boolean {
   return edge.test(text);
 }
 
-/** As `occurrencesOf`, but only whole words, by the same rule as a search. */
-export function* wholeWordsOf(text: string, wanted: string, overlapping: boolean): Generator<number> {
+/** As `findOccurrences`, but only whole words, by the same rule as a search. */
+export function* findWholeWords(text: string, wanted: string, overlapping: boolean): Generator<number> {
   const [start, end] = [new RegExp(NO_WORD_BEFORE, 'uy'), new RegExp(NO_WORD_AFTER, 'uy')];
   let free = 0;
-  for (const at of occurrencesOf(text, wanted, true)) {
+  for (const at of findOccurrences(text, wanted, true)) {
     if (at < free || !holdsAt(start, text, at) || !holdsAt(end, text, at + wanted.length)) continue;
     yield at;
     if (!overlapping) free = at + wanted.length;

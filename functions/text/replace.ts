@@ -3,7 +3,7 @@ import { formatBytes, LIMITS } from '../../common/limits.js';
 import { checkText } from '../../common/validate.js';
 import { adaptLineEnds, type Edited, endsLine, lineEndsIn, lineNumbersAt, usualLineEnd, withLf } from './lines.js';
 import { nearestMatch } from './nearest-match.js';
-import { occurrencesOf, wholeWordsOf } from './occurrences.js';
+import { findOccurrences, findWholeWords } from './occurrences.js';
 import { LEAVE_NUMBERS_OUT, withoutLineNumbers } from './pasted-numbers.js';
 
 export interface Replacement {
@@ -31,8 +31,8 @@ export function replaceText(text: string, replacement: Replacement): Edited & { 
   const { oldText, newText, all, wholeWord } = replacement;
   // A caller who spells out a CR means those very line ends, so then both texts are first taken as they are.
   const exact = oldText.includes('\r') && text.includes(oldText);
-  const search: Search = (within, wanted) => (wholeWord ? wholeWordsOf : occurrencesOf)(within, wanted, !all);
-  const found = exact ? spansOf(text, oldText, search) : spansAcrossLineEnds(text, withLf(oldText), search);
+  const search: Search = (within, wanted) => (wholeWord ? findWholeWords : findOccurrences)(within, wanted, !all);
+  const found = exact ? findSpans(text, oldText, search) : spansAcrossLineEnds(text, withLf(oldText), search);
   const spans = all ? found : atMostOne(text, found);
 
   const usual = usualLineEnd(text);
@@ -70,7 +70,7 @@ export const outgrownError = (): AfsError =>
     `The file would pass the limit of ${formatBytes(LIMITS.textFileBytes)} for text. Start another file.`,
   );
 
-function* spansOf(text: string, wanted: string, search: Search): Generator<Span> {
+function* findSpans(text: string, wanted: string, search: Search): Generator<Span> {
   for (const at of search(text, wanted)) yield [at, at + wanted.length];
 }
 
@@ -83,9 +83,9 @@ function* spansAcrossLineEnds(text: string, wanted: string, search: Search): Gen
       return at;
     };
   };
-  if (!text.includes('\r')) return yield* spansOf(text, wanted, search);
+  if (!text.includes('\r')) return yield* findSpans(text, wanted, search);
   const [mapStart, mapEnd] = [mapper(), mapper()];
-  for (const [start, end] of spansOf(withLf(text), wanted, search)) yield [mapStart(start), mapEnd(end)];
+  for (const [start, end] of findSpans(withLf(text), wanted, search)) yield [mapStart(start), mapEnd(end)];
 }
 
 function atMostOne(text: string, spans: Iterable<Span>): Span[] {
@@ -110,7 +110,7 @@ function atMostOne(text: string, spans: Iterable<Span>): Span[] {
 
 function noMatchError(text: string, oldText: string): AfsError {
   const lfText = withLf(text);
-  const holds = (wanted: string) => wanted !== '' && !occurrencesOf(lfText, withLf(wanted), false).next().done;
+  const holds = (wanted: string) => wanted !== '' && !findOccurrences(lfText, withLf(wanted), false).next().done;
   if (holds(oldText)) {
     const cause = 'The old text occurs only inside longer words, so nothing was changed.';
     return new AfsError('no_match', `${cause} Leave out wholeWord to replace it there.`);

@@ -21,7 +21,7 @@ const GRAMMAR_REPETITIONS = 1000;
 const schemas = new WeakMap<z.ZodObject, JsonSchema>();
 
 /** Plain JSON Schema with one `type` for each argument, since some model servers refuse a list of types. */
-export function parametersOf({ schema }: Signature): JsonSchema {
+export function toParameterSchema({ schema }: Signature): JsonSchema {
   let parameters = schemas.get(schema);
   if (!parameters) {
     const { $schema: _, ...rest } = z.toJSONSchema(schema, {
@@ -44,12 +44,12 @@ export function parametersOf({ schema }: Signature): JsonSchema {
  * Takes the shapes that models send in place of the declared ones: `null` for "not given", booleans and whole numbers
  * in quotes, a list or an object as JSON text, one object for a list of one, and `file_name` for `fileName`.
  */
-function forgive(given: unknown, schema: JsonSchema | undefined): unknown {
+function coerce(given: unknown, schema: JsonSchema | undefined): unknown {
   if (!schema) return given;
   const value = typeof given === 'string' ? unquote(given, schema) : given;
-  if (Array.isArray(value)) return value.map((item) => forgive(item, schema.items));
+  if (Array.isArray(value)) return value.map((item) => coerce(item, schema.items));
   if (typeof value !== 'object' || value === null) return value;
-  if (schema.items?.type === 'object') return [forgive(value, schema.items)];
+  if (schema.items?.type === 'object') return [coerce(value, schema.items)];
   const { properties, required } = schema;
   if (!properties) return value;
   const declared = new Map(Object.keys(properties).map((name) => [looseName(name), name]));
@@ -61,7 +61,7 @@ function forgive(given: unknown, schema: JsonSchema | undefined): unknown {
     const name = meant !== undefined && !taken.has(meant) ? meant : written;
     taken.add(name);
     if (name !== meant) entries.push([name, field]);
-    else if (field !== null || required?.includes(name)) entries.push([name, forgive(field, properties[name])]);
+    else if (field !== null || required?.includes(name)) entries.push([name, coerce(field, properties[name])]);
   }
   return Object.fromEntries(entries);
 }
@@ -81,18 +81,18 @@ function unquote(text: string, { type }: JsonSchema): unknown {
 }
 
 /** Such as `fileName, edits: [{line_number, expected_line?}]`. */
-function signatureOf({ properties = {}, required }: JsonSchema): string {
+function formatSignature({ properties = {}, required }: JsonSchema): string {
   const fields = Object.entries(properties).map(([name, { items }]) => {
-    const shape = items?.properties ? `: [{${signatureOf(items)}}]` : '';
+    const shape = items?.properties ? `: [{${formatSignature(items)}}]` : '';
     return `${name}${required?.includes(name) ? '' : '?'}${shape}`;
   });
   return fields.join(', ');
 }
 
 export function parseArguments(tool: Signature, args: unknown): Record<string, unknown> {
-  const parameters = parametersOf(tool);
-  const advice = `Nothing was done. Call it as ${tool.name}(${signatureOf(parameters)}).`;
-  // `forgive` copies every value, so the size is checked before it.
+  const parameters = toParameterSchema(tool);
+  const advice = `Nothing was done. Call it as ${tool.name}(${formatSignature(parameters)}).`;
+  // `coerce` copies every value, so the size is checked before it.
   checkJsonValue(args, 'arguments');
-  return validate(tool.schema, forgive(args ?? {}, parameters), 'arguments', advice);
+  return validate(tool.schema, coerce(args ?? {}, parameters), 'arguments', advice);
 }

@@ -19,7 +19,7 @@ export interface ToolOutcome extends Omit<ToolAnswer, 'text'> {
 }
 
 /** Tools, HTTP answers and stored sessions hold their content in plain fields. This turns those fields into parts. */
-export const partsOf = ({ text, images = [] }: { text: string; images?: SourcedImage[] }): Part[] => [
+export const toParts = ({ text, images = [] }: { text: string; images?: SourcedImage[] }): Part[] => [
   { type: 'text', text },
   ...images.map((image) => ({ type: 'image' as const, ...image })),
 ];
@@ -51,7 +51,7 @@ export function wordedForModel(
 export function failedOutcome(error: AfsError, result: unknown = null): ToolOutcome {
   const { code, message } = wordedForModel(error);
   const text = withinLimit(`Error (${code}): ${message}`);
-  return { ok: false, result, parts: partsOf({ text }), error: { code, message } };
+  return { ok: false, result, parts: toParts({ text }), error: { code, message } };
 }
 
 /** Cuts text to the limit for a tool that cannot page, and says how to get the rest. */

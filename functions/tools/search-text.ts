@@ -1,6 +1,6 @@
 import type { SearchSummary } from '../../common/contract/agent-file-store.js';
 import type { FileSearchResult, SearchRequest, SkippedFile } from '../../common/contract/search.js';
-import { locatedLine, rowsOf } from '../../common/contract/search-rows.js';
+import { locatedLine, toRows } from '../../common/contract/search-rows.js';
 import { counted } from '../../common/counted.js';
 import { formatBytes, LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
@@ -31,7 +31,7 @@ const describeSkip = ({ fileName, code, reason, isDocument }: SkippedFile, why: 
 
 const countOf = ({ count, matchingLines }: FileSearchResult): number => count ?? matchingLines.length;
 const countRow = (result: FileSearchResult): string => `${result.fileName}:${countOf(result)}`;
-const bytesOf = (rows: string[]): number => rows.reduce((sum, row) => sum + Buffer.byteLength(row) + 1, 0);
+const countBytes = (rows: string[]): number => rows.reduce((sum, row) => sum + Buffer.byteLength(row) + 1, 0);
 
 /** What a search did not look at, and its notes, a line each. */
 export function describeGaps(summary: Partial<SearchSummary>, why?: Partial<typeof WHY_SKIPPED>): string[] {
@@ -53,7 +53,7 @@ export function describeSearch(
   const { stopped, searchedFiles } = summary;
   const head = describeGaps(summary);
   if (results.length > 0) {
-    return [...head, ...resultRows(results, TEXT_BYTES - bytesOf(head), { ...options, stopped })].join('\n');
+    return [...head, ...resultRows(results, TEXT_BYTES - countBytes(head), { ...options, stopped })].join('\n');
   }
   if (searchedFiles === undefined) return [...head, 'No matches.'].join('\n');
   if (searchedFiles === 0) return [...head, 'No file was searched.'].join('\n');
@@ -74,9 +74,9 @@ function resultRows(
     if (shown.length < rows.length) return [`[${totals}. These are the first ${shown.length}. ${advice}]`, ...shown];
     return output === 'count' ? [`[${totals}.]`, ...rows] : rows;
   }
-  const rows = rowsOf(results);
+  const rows = toRows(results);
   const texts = rows.map((row) => [row.fileName, row.lineNumber, locatedLine(row)].join(row.isMatch ? ':' : '-'));
-  if (bytesOf(texts) <= room) return texts;
+  if (countBytes(texts) <= room) return texts;
 
   const shown = fitting(texts, room - REST_BYTES);
   const shownMatches = rows.slice(0, shown.length).filter((row) => row.isMatch).length;
@@ -95,7 +95,7 @@ function resultRows(
 export function fitting(rows: string[], bytes: number): string[] {
   let used = 0;
   const end = rows.findIndex((row) => {
-    used += bytesOf([row]);
+    used += countBytes([row]);
     return used > bytes;
   });
   return end < 0 ? rows : rows.slice(0, end);

@@ -8,10 +8,10 @@ import type { WriteOptions } from '../files/write-options.js';
 import { parseArguments } from './arguments.js';
 import {
   failedOutcome,
-  partsOf,
   type SourcedImage,
   type ToolOutcome,
   toAnswer,
+  toParts,
   withinLimit,
   wordedForModel,
 } from './result.js';
@@ -67,7 +67,7 @@ export async function executeTool(tool: Tool, args: unknown, context: ToolContex
   try {
     parsed = parseArguments(tool, args);
     const { result, text, images } = await tool.run(parsed, context);
-    return { ok: true, result, parts: partsOf({ text: withinLimit(text), images }) };
+    return { ok: true, result, parts: toParts({ text: withinLimit(text), images }) };
   } catch (error) {
     outcome = isAfsError(error) ? error.code : 'unavailable';
     if (!isAfsError(error) || isAfsError(error, 'unavailable', 'outcome_unknown')) throw error;

@@ -4,7 +4,7 @@ import { AwsSolutionsChecks } from 'cdk-nag';
 import type { Construct } from 'constructs';
 import { TENANT_KINDS } from '../../functions/tenants/layout.js';
 import { modelsBehindProfiles } from '../bedrock-access.js';
-import { retentionOf } from '../lifecycle-rules.js';
+import { resolveRetention } from '../lifecycle-rules.js';
 import type { Settings } from './settings.js';
 import type { AgentFileStoreStack } from './stack.js';
 
@@ -42,7 +42,7 @@ export function addChecks(app: App, { service }: AgentFileStoreStack, settings: 
     );
   }
 
-  const prefix = `${findingName(bucket)}/${retentionOf(settings).prefix}`;
+  const prefix = `${findingName(bucket)}/${resolveRetention(settings).prefix}`;
   accept(functionRole, `IAM5[Resource::${prefix}control/*]`, 'There is one record for each tenant, key and token.');
   if (service.worker) {
     accept(service.worker.handler, 'L1', 'It runs the same code as the function.');

@@ -20,12 +20,12 @@ function secretNamed(stack: Stack, id: string, name: string): ISecret {
     : Secret.fromSecretNameV2(stack, id, name);
 }
 
-function logRetentionOf(days: number): RetentionDays {
+function toLogRetention(days: number): RetentionDays {
   if (days in RetentionDays) return days;
   throw new Error(`logDays must be one of ${Object.values(RetentionDays).filter(Number.isInteger).join(', ')}.`);
 }
 
-function propsOf(stack: Stack, settings: Settings): AgentFileStoreServiceProps {
+function buildProps(stack: Stack, settings: Settings): AgentFileStoreServiceProps {
   const { prefix, retentionDays, sessionDays, corsOrigins, webAclArn, reservedConcurrency, memoryMb, environment } =
     settings;
   const { certificateArn = '', oidcAudience: audiences = [], oidcTenantClaim: tenantClaim = '' } = settings;
@@ -67,7 +67,7 @@ function propsOf(stack: Stack, settings: Settings): AgentFileStoreServiceProps {
       ),
     })),
     throttle: { rate: settings.throttleRate, burst: settings.throttleBurst },
-    logRetention: given(settings.logDays, logRetentionOf),
+    logRetention: given(settings.logDays, toLogRetention),
     alarmTopic: given(settings.alarmTopicArn, (arn) => Topic.fromTopicArn(stack, 'AlarmTopic', arn)),
   };
 }
@@ -79,7 +79,7 @@ export class AgentFileStoreStack extends Stack {
     super(scope, settings.stackName ?? 'AgentFileStore', {
       description: 'Agent File Store: durable files for AI agents',
     });
-    this.service = new AgentFileStoreService(this, 'Service', { ...propsOf(this, settings), bundleFolder });
+    this.service = new AgentFileStoreService(this, 'Service', { ...buildProps(this, settings), bundleFolder });
     const { url, adminKey, bucket, api } = this.service;
     const readKey = `aws secretsmanager get-secret-value --region ${this.region} --secret-id ${adminKey.secretArn} --query SecretString --output text`;
     const outputs = {

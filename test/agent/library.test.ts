@@ -10,7 +10,7 @@ import {
   InMemoryAgentFileStore,
   memoryHandlers,
 } from '../../functions/index.js';
-import { parametersOf } from '../../functions/tools/arguments.js';
+import { toParameterSchema } from '../../functions/tools/arguments.js';
 import { call, say } from '../support/scripted-model.js';
 import { modelForSuite } from './chat-service.js';
 
@@ -56,7 +56,7 @@ test('a provider after FileAccessProvider sees the five tools, their schemas and
   scripted.script(say('Hello.'));
   await new Agent({ model, instructions: 'Help.', contextProviders: [files, inspector] }).run('Hi.');
   const signatures = inspector.seen?.tools.map((tool) => {
-    const { properties = {}, required } = parametersOf(tool);
+    const { properties = {}, required } = toParameterSchema(tool);
     const names = Object.entries(properties).map(
       ([name, { type }]) => `${name}${required?.includes(name) ? '' : '?'}: ${type}`,
     );

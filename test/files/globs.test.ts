@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import pMap from 'p-map';
 import { describe, expect, it } from 'vitest';
-import { compileFilter, compileGlob, regexOf } from '../../common/globs/compile.js';
+import { compileFilter, compileGlob, toRegex } from '../../common/globs/compile.js';
 import { linearTest } from '../../common/globs/linear-match.js';
 import { isNameable } from '../../common/paths.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
@@ -35,7 +35,7 @@ it('matches without backtracking just what the regular expression matches', () =
   const property = fc.property(joined(syntax, 6), paths, (glob, names) => {
     let regex: RegExp;
     try {
-      regex = regexOf(glob);
+      regex = toRegex(glob);
     } catch {
       return;
     }

@@ -4,7 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { withPrefix } from '../../functions/storage/prefixed-store.js';
-import { occurrencesOf } from '../../functions/text/occurrences.js';
+import { findOccurrences } from '../../functions/text/occurrences.js';
 import { pageAt, pageOfLines } from '../../functions/text/pages.js';
 import { backends, filesIn, intercepted } from '../support/backends.js';
 import { applyOperation, operations, predict, type Tree, treeOf } from '../support/operations.js';
@@ -158,7 +158,7 @@ it('finds long old text wherever a plain scan does', () => {
       const expected = [...text.matchAll(new RegExp(overlapping ? `(?=${wanted})` : wanted, 'g'))].map(
         (match) => match.index,
       );
-      expect([...occurrencesOf(text, wanted, overlapping)]).toEqual(expected);
+      expect([...findOccurrences(text, wanted, overlapping)]).toEqual(expected);
     },
   );
   fc.assert(property, { seed: SEED, numRuns: 300 });

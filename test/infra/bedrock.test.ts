@@ -1,7 +1,7 @@
 import { Template } from 'aws-cdk-lib/assertions';
 import { expect, test } from 'vitest';
 import { createCdkApp } from '../../infra/app/app.js';
-import { modelApiOf } from '../../infra/bedrock-access.js';
+import { inferModelApi } from '../../infra/bedrock-access.js';
 import { scratchFolder } from '../support/backends.js';
 import { bundleFolder } from '../support/builds.js';
 
@@ -52,7 +52,7 @@ test("another server's model is not taken for Bedrock's", () => {
     { name: 'llama3.1:8b' },
     { name: 'openai.gpt-oss-20b-1:0', baseUrl: 'https://a/v1' },
   ];
-  expect(models.map(modelApiOf)).toEqual([undefined, undefined, undefined]);
+  expect(models.map(inferModelApi)).toEqual([undefined, undefined, undefined]);
 });
 
 test.each([

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { describe, expect, it } from 'vitest';
 import { AfsError } from '../../common/errors.js';
-import { openObject, PIECE_BYTES, piecesOf } from '../../functions/storage/bodies.js';
+import { openObject, PIECE_BYTES, readPieces } from '../../functions/storage/bodies.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { storedOperation } from '../../functions/storage/records.js';
 import { backends, filesIn, intercepted } from '../support/backends.js';
@@ -74,7 +74,7 @@ describe.each(backends)('on $name', ({ open }) => {
     await files.deleteAll('c', { changeSet: { id: 'set' } });
     await files.history().undo('set');
     const hash = createHash('sha1');
-    for await (const piece of piecesOf(root, await openObject(root, 'files/t/c', {}))) hash.update(piece);
+    for await (const piece of readPieces(root, await openObject(root, 'files/t/c', {}))) hash.update(piece);
     expect([hash.digest('hex'), largestRead]).toEqual([createHash('sha1').update(body).digest('hex'), PIECE_BYTES]);
   });
 });

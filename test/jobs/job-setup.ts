@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { AfsError, type Progress } from '../../common/errors.js';
-import { viewOf } from '../../functions/storage/guarded-store.js';
+import { delegateTo } from '../../functions/storage/guarded-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { intercepted, type StoreCall } from '../support/backends.js';
 
@@ -52,4 +52,4 @@ export function dyingAtFile(root: ObjectStore, isFatal: (call: StoreCall) => boo
 }
 
 /** The same store as another process sees it, whose writes do not queue behind this one's. */
-export const elsewhere = (root: ObjectStore): ObjectStore => ({ ...viewOf(root), location: 'elsewhere:' });
+export const elsewhere = (root: ObjectStore): ObjectStore => ({ ...delegateTo(root), location: 'elsewhere:' });

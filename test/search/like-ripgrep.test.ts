@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import type { SearchAnswer, SearchRequest } from '../../common/contract/search.js';
-import { rowsOf } from '../../common/contract/search-rows.js';
+import { toRows } from '../../common/contract/search-rows.js';
 import { onPath, reportMissing } from '../support/programs.js';
 import { SEED } from '../support/random.js';
 import { Instance } from './fixture.js';
@@ -81,7 +81,7 @@ function flagsFor(query: SearchRequest): string[] {
 function printed({ results }: SearchAnswer, { output }: SearchRequest): string[] {
   if (output === 'files') return results.map((it) => it.fileName);
   if (output === 'count') return results.map((it) => `${it.fileName}:${it.count}`);
-  return rowsOf(results).map((it) => [it.fileName, it.lineNumber, it.line].join(it.isMatch ? ':' : '-'));
+  return toRows(results).map((it) => [it.fileName, it.lineNumber, it.line].join(it.isMatch ? ':' : '-'));
 }
 
 describe.skipIf(!rg)('on text in several scripts', () => {

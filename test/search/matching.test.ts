@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
-import { filesOf } from '../../functions/library/custom-store.js';
+import { openFiles } from '../../functions/library/custom-store.js';
 import { InMemoryAgentFileStore } from '../../functions/library/stores.js';
 import { TUNING } from '../../functions/search/corpus/corpus.js';
 import { backends, filesIn } from '../support/backends.js';
@@ -87,7 +87,7 @@ describe('the caps', () => {
 it('caches nothing for a store of seven methods, which has no ETags to show a change', async () => {
   const inner = new InMemoryAgentFileStore();
   const methods = ['readFile', 'listFiles', 'fileExists'] as const;
-  const files = filesOf(Object.fromEntries(methods.map((name) => [name, inner[name].bind(inner)])) as never);
+  const files = openFiles(Object.fromEntries(methods.map((name) => [name, inner[name].bind(inner)])) as never);
   for (const text of ['one', 'two']) {
     await inner.writeFile('a', text);
     expect((await files.search({ pattern: 'o' })).results[0]?.snippet).toBe(text);

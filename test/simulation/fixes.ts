@@ -47,8 +47,8 @@ export const WITHOUT: Record<string, Patch[]> = {
   'a turn of its own for each completion with no key': [
     [
       'functions/http/chat/turn-request.ts',
-      'const key = idempotencyKeyOf(request);',
-      "const key = idempotencyKeyOf(request) ?? (request.url.endsWith('/completions') ? fresh.fingerprint : undefined);",
+      'const key = readIdempotencyKey(request);',
+      "const key = readIdempotencyKey(request) ?? (request.url.endsWith('/completions') ? fresh.fingerprint : undefined);",
     ],
   ],
   'keeping private sessions out of the conversation file': [

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { changesIn } from '../../functions/events/changes.js';
+import { parseNotification } from '../../functions/events/changes.js';
 import { SEED, seededRandom } from '../support/random.js';
 import { notificationOf } from '../support/worker.js';
 import { everyKey, found } from '../tenants/users.js';
@@ -74,5 +74,5 @@ it.each([
     (key) => notificationOf('ours', key),
   ),
 ])('finds no change to a file in %s', (body) => {
-  expect(changesIn(body, { bucket: 'ours', prefix: 'afs/' })).toEqual([]);
+  expect(parseNotification(body, { bucket: 'ours', prefix: 'afs/' })).toEqual([]);
 });

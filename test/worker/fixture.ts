@@ -2,7 +2,7 @@ import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { type Message, Worker } from '../../functions/events/worker.js';
 import { withReports } from '../../functions/local/reporting-store.js';
-import { viewOf } from '../../functions/storage/guarded-store.js';
+import { delegateTo } from '../../functions/storage/guarded-store.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { serveOnLoopback } from '../support/aws-stand-ins.js';
 import { intercepted, type StoreCall } from '../support/backends.js';
@@ -37,7 +37,7 @@ export async function openRig({ env = {}, times = undefined, clock = Date.now } 
     const calls: StoreCall[] = [];
     const hooks = { before: async (_: StoreCall) => {} };
     const own = intercepted(
-      { ...viewOf(store), keepsPacks: true, location: `process ${++processes}/` },
+      { ...delegateTo(store), keepsPacks: true, location: `process ${++processes}/` },
       async (call, proceed) => {
         calls.push(call);
         await hooks.before(call);

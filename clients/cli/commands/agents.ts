@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { approvalMode, reasoningEffort } from '../../../common/contract/chat.js';
 import { toolSetList, toolSetName } from '../../../common/contract/tools.js';
 import { quote } from '../../../common/quote.js';
-import { partsOf } from '../../../functions/tools/result.js';
+import { toParts } from '../../../functions/tools/result.js';
 import { Chat, type ChatOptions } from '../chat.js';
 import { clientFor, findAccess } from '../connection.js';
 import { EXIT } from '../failure.js';
@@ -61,7 +61,7 @@ async function mcp({ toolset }: { toolset?: string }, command: Command) {
     const answer = names.includes(name)
       ? await client.tools.call(name, args)
       : { ok: false, text: `Error (not_found): There is no such tool. The tools are: ${names.join(', ')}.` };
-    return { ok: answer.ok, parts: partsOf(answer) };
+    return { ok: answer.ok, parts: toParts(answer) };
   };
   serveStdio(() => mcpServer({ instructions, tools, call }), { onerror: (error) => note(error.message) });
   note(`Serving the tools of ${client.url} over stdio. To take back what they write: ${run.undoCommand()}`);

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { SearchAnswer } from '../../../common/contract/search.js';
-import { locatedLine, rowsOf } from '../../../common/contract/search-rows.js';
+import { locatedLine, toRows } from '../../../common/contract/search-rows.js';
 import { LIMITS } from '../../../common/limits.js';
 import { normalizeDirectory } from '../../../common/paths.js';
 import { examples, Invocation, repeated, wholeNumber } from '../invocation.js';
@@ -34,7 +34,7 @@ const IMPLIED = [
 ];
 
 /** One glob that matches what any of these does. In a glob with a `/`, a bare name must say "at any depth" itself. */
-function anyOf(globs: string[]): string | undefined {
+function joinGlobs(globs: string[]): string | undefined {
   if (globs.length < 2) return globs[0];
   return `{${globs.map((glob) => (glob.includes('/') ? glob : `**/${glob}`)).join(',')}}`;
 }
@@ -48,7 +48,7 @@ function printedLines({ results }: SearchAnswer, before: number, after: number):
       after: match.after?.slice(0, after),
     })),
   }));
-  return rowsOf(trimmed).flatMap(({ fileName, lineNumber, line, location, isMatch }, at, rows) => {
+  return toRows(trimmed).flatMap(({ fileName, lineNumber, line, location, isMatch }, at, rows) => {
     const row = [
       paint(fileName, 'magenta'),
       paint(`${lineNumber}`, 'green'),
@@ -69,8 +69,8 @@ async function grep(pattern: string, path = '', options: GrepOptions, command: C
   const answer = await client.search({
     pattern,
     directory,
-    glob: anyOf(glob ? [glob, ...include] : include),
-    exclude: anyOf([...exclude, ...excludeDir.map((name) => `**/${name.replace(/\/$/, '')}/*`)]),
+    glob: joinGlobs(glob ? [glob, ...include] : include),
+    exclude: joinGlobs([...exclude, ...excludeDir.map((name) => `**/${name.replace(/\/$/, '')}/*`)]),
     caseSensitive: options.ignoreCase === false,
     literal: options.fixedStrings,
     wholeWord: options.wordRegexp,

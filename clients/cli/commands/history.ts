@@ -48,11 +48,11 @@ async function diff(given: string | undefined, { path }: { path?: string }, comm
   const id = given ?? (await collect(history.changeSets(), 1))[0]?.id;
   if (id === undefined) throw new AfsError('not_found', 'There is no change set yet.');
   const set = await history.changeSet(id, { path });
-  const linesOf = (file: FileChange) => [
+  const formatFileChange = (file: FileChange) => [
     paint(describe(file), 'bold'),
     ...diffLines(file.diff ?? '').map((line) => paint(line, diffStyle(line))),
   ];
-  run.show(set, set.files.flatMap(linesOf));
+  run.show(set, set.files.flatMap(formatFileChange));
 }
 
 const actionLine = ({ action, path }: UndoAnswer['files'][number]): string =>

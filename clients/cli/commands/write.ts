@@ -12,24 +12,25 @@ import { quote } from '../../../common/quote.js';
 import type { Client } from '../../typescript/client.js';
 import { advising, EXIT } from '../failure.js';
 import { changeSetOption, collect, examples, Invocation } from '../invocation.js';
-import { blamingChangeOf, blobOf, withSpooled } from '../local-content.js';
+import { explainIfChanged, openBlob, withSpooled } from '../local-content.js';
 import { note, onProgress, paint } from '../output.js';
 import { entryAt } from './read.js';
 
 /** A target that ends in `/`, or is `.`, is a directory to put the file in. */
-const placed = (target: string, name: string): string => (/(^\.|\/)$/.test(target) ? `${target}/${name}` : target);
+const resolveTarget = (target: string, name: string): string =>
+  /(^\.|\/)$/.test(target) ? `${target}/${name}` : target;
 
 async function put(source: string, path: string | undefined, options: { clobber: boolean }, command: Command) {
   const run = new Invocation(command);
   const client = run.client();
-  if (source === '-' && (path === undefined || placed(path, '') !== path)) {
+  if (source === '-' && (path === undefined || resolveTarget(path, '') !== path)) {
     throw new AfsError('invalid_request', 'Standard input has no name. Give one: afs put - notes/today.md');
   }
-  const target = placed(path ?? '.', basename(source));
+  const target = resolveTarget(path ?? '.', basename(source));
   const write = async (content: Blob) => {
     const answer = await client.files
       .write(target, content, { overwrite: options.clobber })
-      .catch(blamingChangeOf(content))
+      .catch(explainIfChanged(content))
       .catch(advising('already_exists', () => `${quote(target)} exists. Leave out --no-clobber to replace it.`));
     const said = `Saved ${answer.path} (${formatBytes(content.size)}). To take it back: ${run.undoCommand()}`;
     run.show({ ...answer, changeSet: run.changeSet }, [paint(said)]);
@@ -40,11 +41,11 @@ async function put(source: string, path: string | undefined, options: { clobber:
   }
   const stats = await stat(source);
   if (stats.isDirectory()) throw new AfsError('invalid_request', `${quote(source)} is a folder. Use "afs push".`);
-  return stats.isFile() ? write(await blobOf(source)) : withSpooled(createReadStream(source), write);
+  return stats.isFile() ? write(await openBlob(source)) : withSpooled(createReadStream(source), write);
 }
 
 /** What `input` names, with the files that it stands for. */
-async function doomed(client: Client, input: string, recursive?: boolean) {
+async function findRemovalTarget(client: Client, input: string, recursive?: boolean) {
   const path = normalizeDirectory(input);
   if (path === '') throw new AfsError('invalid_path', 'The root cannot be removed. Name what is in it.');
   if (await client.files.stat(path)) return { path, isDirectory: false, files: [path] };
@@ -59,7 +60,7 @@ async function rm(paths: string[], options: { recursive?: boolean; force?: boole
   const client = run.client();
   // Every argument is looked up first, so that a mistyped one removes nothing.
   const lookUp = (path: string) => {
-    const found = doomed(client, path, options.recursive);
+    const found = findRemovalTarget(client, path, options.recursive);
     return options.force ? found.catch(ignoring('not_found')) : found;
   };
   const targets = (await pMap(paths, lookUp, { concurrency: 8 })).filter((target) => target !== undefined);
@@ -99,7 +100,7 @@ const transfer =
   (kind: 'move' | 'copy') =>
   async (from: string, to: string, { force = false }: { force?: boolean }, command: Command) => {
     const run = new Invocation(command);
-    const path = normalizeDirectory(placed(to, baseName(normalizeDirectory(from))));
+    const path = normalizeDirectory(resolveTarget(to, baseName(normalizeDirectory(from))));
     const answer = await run
       .client()
       .files[kind](from, path, { overwrite: force, onProgress })

@@ -4,7 +4,7 @@ import type { Check } from './check.js';
 import { expectStatus } from './connection.js';
 
 /** One page with one line of text. */
-function pdfOf(text: string): string {
+function buildPdf(text: string): string {
   const drawing = `BT /F1 12 Tf 20 50 Td (${text}) Tj ET`;
   const font = '<< /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >>';
   const objects = [
@@ -30,7 +30,7 @@ export const searchChecks: Record<string, Check> = {
 
   'a document': async ({ tenant: { api } }) => {
     const line = 'The doctor was here.';
-    await api.write('note.pdf', pdfOf(line));
+    await api.write('note.pdf', buildPdf(line));
     const text = expectStatus(await api.send('GET', '/v1/text/note.pdf'), "A PDF's text", 200).bytes.toString();
     if (!text.includes(`[page 1]`) || !text.includes(line)) throw new Error(`A PDF's text came as ${quote(text)}.`);
   },

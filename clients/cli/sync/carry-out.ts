@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import type { ErrorCode } from '../../../common/errors.js';
-import { explained } from '../failure.js';
+import { toAfsError } from '../failure.js';
 import type { Plan } from './plan.js';
 import { Progress } from './progress.js';
 
@@ -47,7 +47,7 @@ export async function carryOut({ tasks, skipped }: Plan, concurrency: number): P
         report.bytes += task.size;
       }
     } catch (error) {
-      const { code, message } = explained(error);
+      const { code, message } = toAfsError(error);
       report.failed.push({ path: task.path, code, message });
       if (OUTAGES.includes(code)) outages++;
     }

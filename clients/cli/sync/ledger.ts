@@ -13,13 +13,13 @@ export interface Agreement {
 /** What the ledger holds for an empty directory, under its path with a closing `/`. */
 export const EMPTY_DIRECTORY: Agreement = { etag: '', sha256: '' };
 
-export async function sha256Of(chunks: AsyncIterable<Uint8Array>): Promise<string> {
+export async function hashChunks(chunks: AsyncIterable<Uint8Array>): Promise<string> {
   const hash = createHash('sha256');
   for await (const chunk of chunks) hash.update(chunk);
   return hash.digest('hex');
 }
 
-export const sha256OfFile = (file: string): Promise<string> => sha256Of(createReadStream(file));
+export const hashFile = (file: string): Promise<string> => hashChunks(createReadStream(file));
 
 /** One ledger for each pairing of a folder with a directory, outside the folder. */
 export function ledgerPath(env: Environment, pairing: unknown[]): string {

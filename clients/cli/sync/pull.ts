@@ -10,12 +10,12 @@ import { ancestorsOf, isNameable, prefixOf } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import { withScratch } from '../local-content.js';
 import { listedPaths, requireVisible, sweepGone } from './gone.js';
-import { EMPTY_DIRECTORY, sha256OfFile } from './ledger.js';
+import { EMPTY_DIRECTORY, hashFile } from './ledger.js';
 import { type Outcome, type Pairing, type Plan, remoteEntries } from './plan.js';
 import { RemoteFile } from './remote-file.js';
 
 /** The service composes accents, while a folder that came from macOS may hold the same names decomposed. */
-function spelledHere(folder: string, path: string): string {
+function findLocalSpelling(folder: string, path: string): string {
   if (path === path.normalize('NFD') || !isNameable(path)) return path;
   return path.split('/').reduce((parent, name) => {
     const spellings = [name, name.normalize('NFD')].map((spelling) => prefixOf(parent) + spelling);
@@ -70,7 +70,7 @@ async function download({ client, folder, ledger }: Pairing, path: string, entry
 }
 
 async function pullEntry(pairing: Pairing, listed: string, entry: FileEntry): Promise<Outcome> {
-  const path = spelledHere(pairing.folder, listed);
+  const path = findLocalSpelling(pairing.folder, listed);
   const file = join(pairing.folder, path);
   const before = inspect(pairing.folder, path);
   if (before && !(entry.type === 'file' ? before.isFile() : before.isDirectory())) {
@@ -82,7 +82,7 @@ async function pullEntry(pairing: Pairing, listed: string, entry: FileEntry): Pr
     return before ? 'unchanged' : 'created';
   }
   if (before) {
-    const local = { size: before.size, sha256: await sha256OfFile(file) };
+    const local = { size: before.size, sha256: await hashFile(file) };
     if (await new RemoteFile(pairing, path, entry).holdsSame(local)) return 'unchanged';
     // The service keeps versions and this disk does not, so only bytes that the service has held are replaced.
     if (!pairing.force && pairing.ledger.files.get(path)?.sha256 !== local.sha256) {

@@ -5,10 +5,10 @@ import type { FileEntry } from '../../../common/contract/files.js';
 import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
 import { normalizePath, prefixOf } from '../../../common/paths.js';
 import { advising } from '../failure.js';
-import { blamingChangeOf, blobOf } from '../local-content.js';
+import { explainIfChanged, openBlob } from '../local-content.js';
 import { GitIgnore } from './gitignore.js';
 import { listedPaths, requireVisible, sweepGone } from './gone.js';
-import { EMPTY_DIRECTORY, sha256Of, sha256OfFile } from './ledger.js';
+import { EMPTY_DIRECTORY, hashChunks, hashFile } from './ledger.js';
 import { type Outcome, type Pairing, type Plan, remoteEntries, remotePath } from './plan.js';
 import { RemoteFile } from './remote-file.js';
 
@@ -22,8 +22,8 @@ async function pushFile(
 ): Promise<Outcome> {
   const file = join(pairing.folder, path);
   // Opened first: should the file change after this, sending fails, so the hash is always that of what was sent.
-  const content = await blobOf(file);
-  const local = { size: content.size, sha256: await sha256OfFile(file) };
+  const content = await openBlob(file);
+  const local = { size: content.size, sha256: await hashFile(file) };
   const remote = entry && new RemoteFile(pairing, path, entry);
   if (await remote?.holdsSame(local)) return 'unchanged';
   const agreed = pairing.ledger.files.get(path);
@@ -42,7 +42,7 @@ async function pushFile(
     const { etag } = await pairing.client.files
       .write(remotePath(pairing, path), content, entry ? { ifMatch: entry.etag } : { overwrite: false, receipt: false })
       .catch((error) => confirmLanded(pairing, path, local.sha256, error))
-      .catch(blamingChangeOf(content))
+      .catch(explainIfChanged(content))
       .catch(advising('precondition_failed', changedMeanwhile))
       .catch(advising('already_exists', (message) => (/overwrite/.test(message) ? changedMeanwhile() : message)));
     if (etag) pairing.ledger.files.set(path, { etag, sha256: local.sha256 });
@@ -59,7 +59,7 @@ async function confirmLanded(
 ): Promise<{ etag: string }> {
   if (!isAfsError(error, 'outcome_unknown')) throw error;
   const file = await pairing.client.files.open(remotePath(pairing, path)).catch(ignoring());
-  if (file && (await sha256Of(file.stream)) === sha256) return file;
+  if (file && (await hashChunks(file.stream)) === sha256) return file;
   throw error;
 }
 

@@ -1,5 +1,5 @@
 import type { FileEntry } from '../../../common/contract/files.js';
-import { type Agreement, sha256Of } from './ledger.js';
+import { type Agreement, hashChunks } from './ledger.js';
 import type { Pairing } from './plan.js';
 
 /** A listed file, fetched once at most. Times are never trusted, and an ETag only as the ledger knows it. */
@@ -32,7 +32,7 @@ export class RemoteFile {
     if (known && known.etag === this.entry.etag) return known;
     this.fetched ??= client.files
       .open(this.entry.path)
-      .then(async ({ etag, stream }) => ({ etag, sha256: await sha256Of(stream) }));
+      .then(async ({ etag, stream }) => ({ etag, sha256: await hashChunks(stream) }));
     return this.fetched;
   }
 }

@@ -17,7 +17,7 @@ export const KEY_LABELS = {
   expiresIn: 'Expires after (days)',
 };
 
-export function keyRequestOf(field: (name: string) => string): KeyRequest {
+export function readKeyForm(field: (name: string) => string): KeyRequest {
   const globs = (name: string) => (field(name) ? listIn(field(name), '\n') : undefined);
   return {
     name: field('name') || undefined,
@@ -31,7 +31,7 @@ export function keyRequestOf(field: (name: string) => string): KeyRequest {
 }
 
 /** What a key can do, in sentences. */
-export function rightsOf({ root: given = '', read, write, deny = [], readOnly = [] }: KeyRequest): string[] {
+export function describeRights({ root: given = '', read, write, deny = [], readOnly = [] }: KeyRequest): string[] {
   // A root such as "." is the top itself, and confines nothing.
   const root = /[^./\\]/.test(given) && given;
   const matching = (globs: string[]) => `what matches ${globs.join(' or ')}`;
@@ -54,7 +54,7 @@ export function KeyFields() {
   const [request, setRequest] = useState<KeyRequest>({});
   const follow = ({ target }: Event) => {
     const fields = new FormData((target as HTMLInputElement).form ?? undefined);
-    setRequest(keyRequestOf((name) => String(fields.get(name) ?? '').trim()));
+    setRequest(readKeyForm((name) => String(fields.get(name) ?? '').trim()));
   };
   const globs = (name: 'read' | 'write' | 'readOnly' | 'deny', placeholder: string, hint?: string) => (
     <Field label={KEY_LABELS[name]} hint={hint}>
@@ -87,7 +87,7 @@ export function KeyFields() {
       <p class="note" role="status">
         <span>
           <strong>This key: </strong>
-          {rightsOf(request).join(' ')}{' '}
+          {describeRights(request).join(' ')}{' '}
           {expiresIn ? `Expires after ${count(expiresIn / DAY_SECONDS, 'day')}.` : 'Works until it is revoked.'}
         </span>
       </p>

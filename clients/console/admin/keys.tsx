@@ -6,7 +6,7 @@ import { Icon } from '../ui/icon.js';
 import { take, useLoaded } from '../ui/loading.js';
 import { Await } from '../ui/states.js';
 import { rewording, Warnings } from './form-words.js';
-import { KEY_LABELS, KeyFields, keyRequestOf, rightsOf } from './key-form.js';
+import { describeRights, KEY_LABELS, KeyFields, readKeyForm } from './key-form.js';
 
 const MAX_KEYS = 1000;
 
@@ -19,13 +19,13 @@ export function Keys({ client, tenantId, revision }: { client: Client; tenantId:
   const loaded = useLoaded((signal) => take(client.tenants.keys(tenantId, { signal }), MAX_KEYS), [revision]);
   const issue = async (field: (name: string) => string) => {
     const { key, warnings, ...made } = await client.tenants
-      .createKey(tenantId, keyRequestOf(field))
+      .createKey(tenantId, readKeyForm(field))
       .catch(rewording(KEY_LABELS));
     loaded.reload();
     const body = (
       <>
         <p>Copy it now: it is not shown again.</p>
-        <p class="muted">{rightsOf(made).join(' ')}</p>
+        <p class="muted">{describeRights(made).join(' ')}</p>
         <Warnings warnings={warnings} labels={KEY_LABELS} />
         <Copyable label="Key" text={key} />
         <Copyable label="MCP configuration" text={mcpConfiguration(client.url, key)} />
@@ -64,7 +64,7 @@ export function Keys({ client, tenantId, revision }: { client: Client; tenantId:
               <li key={key.id} class="key row">
                 <div class="grow">
                   <strong>{shown(key.name ?? 'Unnamed')}</strong> <code>{key.id}</code>
-                  <p class="muted small">{rightsOf(key).join(' ')}</p>
+                  <p class="muted small">{describeRights(key).join(' ')}</p>
                   <Warnings warnings={key.warnings} labels={KEY_LABELS} />
                   <p class="muted small">
                     Made {when(key.createdAt)}

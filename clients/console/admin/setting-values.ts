@@ -25,7 +25,7 @@ export type TextName = Exclude<keyof typeof SETTING_LABELS, 'mounts'>;
 /** The settings as the form holds them. */
 export type Values = Record<TextName, string> & { mounts: MountSetting[] };
 
-export const valuesOf = (settings: TenantSettings): Values => ({
+export const toFormValues = (settings: TenantSettings): Values => ({
   approval: settings.approval === 'none' ? '' : (settings.approval ?? ''),
   storageQuotaBytes:
     settings.storageQuotaBytes === undefined ? '' : String(Number((settings.storageQuotaBytes / MIB).toFixed(6))),
@@ -41,7 +41,7 @@ export const valuesOf = (settings: TenantSettings): Values => ({
 });
 
 /** An empty field is `null`, which puts the default back. But an empty list is a list of nothing. */
-function settingsOf(values: Values): SettingsPatch {
+function toSettings(values: Values): SettingsPatch {
   const text = (name: TextName) => values[name].trim() || null;
   const number = (name: TextName, unit = 1) => (text(name) === null ? null : Math.round(Number(values[name]) * unit));
   const url = text('webhook');
@@ -65,10 +65,10 @@ function settingsOf(values: Values): SettingsPatch {
 }
 
 /** Only what was edited, so that another admin's change to the rest stands, and so does the webhook's secret. */
-export function patchOf(stored: Values, edited: Values): SettingsPatch {
-  const before: Record<string, unknown> = settingsOf(stored);
+export function buildPatch(stored: Values, edited: Values): SettingsPatch {
+  const before: Record<string, unknown> = toSettings(stored);
   return Object.fromEntries(
-    Object.entries(settingsOf(edited)).filter(
+    Object.entries(toSettings(edited)).filter(
       ([name, value]) => JSON.stringify(value) !== JSON.stringify(before[name]),
     ),
   );

@@ -8,7 +8,14 @@ import { Failure } from '../ui/states.js';
 import { toast } from '../ui/toasts.js';
 import { rewording, Warnings } from './form-words.js';
 import { MountFields } from './mounts.js';
-import { MESSAGE_LABELS, patchOf, SETTING_LABELS, type TextName, type Values, valuesOf } from './setting-values.js';
+import {
+  buildPatch,
+  MESSAGE_LABELS,
+  SETTING_LABELS,
+  type TextName,
+  toFormValues,
+  type Values,
+} from './setting-values.js';
 
 const MODES = { '': 'Left to each chat', destructive: 'Before risky changes', writes: 'Before any change' };
 
@@ -32,14 +39,14 @@ export function Settings({ client, tenant, onSaved }: Props) {
   // A field that has not been edited follows the tenant as it is loaded again.
   const [edits, setEdits] = useState<Partial<Values>>({});
   const [saving, setSaving] = useState<{ busy?: boolean; error?: unknown }>({});
-  const stored = valuesOf(tenant.settings);
+  const stored = toFormValues(tenant.settings);
   const values = { ...stored, ...edits };
   const edit = (change: Partial<Values>) => setEdits((earlier) => ({ ...earlier, ...change }));
   const save = async (event: Event) => {
     event.preventDefault();
     setSaving({ busy: true });
     try {
-      const settings = patchOf(stored, values);
+      const settings = buildPatch(stored, values);
       const { webhookSecret, ...saved } = await client.tenants
         .update(tenant.id, { settings })
         .catch(rewording(MESSAGE_LABELS));

@@ -16,7 +16,7 @@ import { isOpen, type Turn } from './turn-events.js';
 const MAX_ATTACHMENTS = 20;
 const MODES = { writes: 'Ask before any change', destructive: 'Ask before risky changes', none: 'Never ask' };
 
-function promptOf(last: Turn | undefined, isUnanswered: boolean): string {
+function choosePlaceholder(last: Turn | undefined, isUnanswered: boolean): string {
   if (isUnanswered) return 'Try the last message again, or leave it';
   if (last?.status === 'needs_tool_results') return 'Stop the turn to send a message';
   return last?.status === 'needs_approval'
@@ -59,7 +59,7 @@ export function Composer({ conversation }: { conversation: Conversation }) {
       ))}
       <textarea
         aria-label="Message"
-        placeholder={promptOf(last, unanswered !== undefined && !busy)}
+        placeholder={choosePlaceholder(last, unanswered !== undefined && !busy)}
         rows={2}
         value={text}
         onInput={(event) => edit({ text: event.currentTarget.value })}

@@ -63,7 +63,7 @@ export function MessageView({ message, attachments }: Pick<Turn, 'message' | 'at
 }
 
 /** What a turn's steps do not show of where it stands. */
-function standingOf({ status, stopReason, steps, pendingToolCalls }: Turn): string | undefined {
+function describeStatus({ status, stopReason, steps, pendingToolCalls }: Turn): string | undefined {
   if (status === 'needs_tool_results') {
     const names = shown([...new Set(pendingToolCalls.map(({ name }) => name))].join(', '));
     return `The turn waits for the app that began it to run ${names}. This page cannot do that, but it can stop the turn.`;
@@ -75,7 +75,7 @@ function standingOf({ status, stopReason, steps, pendingToolCalls }: Turn): stri
 export function TurnView({ turn, conversation }: { turn: Turn; conversation: Conversation }) {
   const { turnId, status, changes } = turn;
   const [stopping, run] = useAction();
-  const notes = [...turn.warnings, standingOf(turn) ?? []].flat();
+  const notes = [...turn.warnings, describeStatus(turn) ?? []].flat();
   return (
     <article class="turn" id={turnId || undefined}>
       <MessageView {...turn} />

@@ -11,7 +11,7 @@ export interface Readable {
   text: string;
 }
 
-export type Contents =
+export type LoadedFile =
   | { kind: 'missing'; info?: undefined }
   | { kind: 'text'; info: FileInfo; file: TextFile }
   | { kind: 'image'; info: FileInfo; blob: Blob }
@@ -25,16 +25,16 @@ const IMAGE_BYTES = 32 * 1024 * 1024;
 /** A PDF may be all ASCII, and an edit would still break it. */
 const isPdf = (bytes: Uint8Array) => /^%PDF-\d\.\d/.test(String.fromCharCode(...bytes.subarray(0, 8)));
 
-export async function loadContents(
+export async function loadFile(
   client: Client,
   path: string,
   signal: AbortSignal,
-  last?: Contents,
-): Promise<Contents> {
+  last?: LoadedFile,
+): Promise<LoadedFile> {
   const seen = await client.files.stat(path, { signal });
   if (!seen) return { kind: 'missing' };
   if (last?.info?.etag === seen.etag) return last;
-  const asText = async (kind: Readable['kind'], info: FileInfo, plainReason?: string): Promise<Contents> => {
+  const asText = async (kind: Readable['kind'], info: FileInfo, plainReason?: string): Promise<LoadedFile> => {
     try {
       return { kind, info, text: (await client.files.text(path, { signal })).replace(/\r\n?/g, '\n') };
     } catch (error) {

@@ -67,14 +67,14 @@ export function deleteFile(workspace: Workspace, path: string, { etag }: FileInf
         'Someone else has changed this file since you opened it. Press Delete again to delete it anyway.',
       );
     });
-    workspace.drafts.discard(path);
+    workspace.edits.discard(path);
     go({});
     offerUndo(workspace, `Deleted ${shown(baseName(path))}.`, changeSet);
   };
   const body = (
     <p>
       You can bring it back from History for as long as its versions are kept.
-      {workspace.drafts.has(path) && <strong> Your unsaved changes to it will be lost.</strong>}
+      {workspace.edits.has(path) && <strong> Your unsaved changes to it will be lost.</strong>}
     </p>
   );
   return ask({ title: `Delete ${shown(baseName(path))}?`, body, choices: [{ label: 'Delete', kind: 'danger', run }] });

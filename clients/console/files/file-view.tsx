@@ -11,14 +11,14 @@ import { PathName } from '../ui/path-name.js';
 import { Await, Empty } from '../ui/states.js';
 import { toast } from '../ui/toasts.js';
 import { useRights, useWorkspace } from '../workspace.js';
-import { type Contents, loadContents, movedTo } from './contents.js';
+import { type LoadedFile, loadFile, movedTo } from './contents.js';
 import { DiscardedNote, Editor } from './editor.js';
 import { deleteFile, download } from './file-actions.js';
 import { copy, move } from './jobs.js';
 import { Bitmap, hasPreview, Preview } from './previews.js';
 import { Pages, pagesIn, Reader } from './reader.js';
 
-const NOT_EDITABLE: Partial<Record<Contents['kind'], string>> = {
+const NOT_EDITABLE: Partial<Record<LoadedFile['kind'], string>> = {
   document: 'this is the text of a document, as search and the agent see it',
   legacy: 'this file is in a legacy encoding, which a browser cannot write. The agent can edit it',
   large: 'this file is too large to edit here. The agent can edit it',
@@ -26,11 +26,11 @@ const NOT_EDITABLE: Partial<Record<Contents['kind'], string>> = {
 
 /** Takes an unsaved edit along when someone else moves its file. If that cannot be learned, the edit stays here. */
 function useEditFollowsMove(path: string, isMissing: boolean): void {
-  const { client, drafts } = useWorkspace();
+  const { client, edits } = useWorkspace();
   useLoaded(
     async (signal) => {
-      const to = isMissing && drafts.has(path) && (await movedTo(client, path, signal));
-      if (!to || signal.aborted || !drafts.move(path, to)) return;
+      const to = isMissing && edits.has(path) && (await movedTo(client, path, signal));
+      if (!to || signal.aborted || !edits.move(path, to)) return;
       go({ path: to });
       toast(`The file was moved to ${shown(to)}. Your unsaved edit went with it.`);
     },
@@ -42,20 +42,20 @@ export function FileView({ path, place }: { path: string; place: Place }) {
   const workspace = useWorkspace();
   const rights = useRights();
   const revision = useObserved(workspace.revision);
-  useObserved(workspace.drafts.changes);
-  const loaded = useLoaded<Contents>((signal, last) => loadContents(workspace.client, path, signal, last), [revision]);
+  useObserved(workspace.edits.changes);
+  const loaded = useLoaded<LoadedFile>((signal, last) => loadFile(workspace.client, path, signal, last), [revision]);
   const [busy, run] = useAction();
-  const draft = workspace.drafts.get(path);
+  const edit = workspace.edits.get(path);
   const line = Number(place.line) || undefined;
   const marked = line ? { first: line, last: Number(place.lastLine) || line } : undefined;
-  const [chosen, setChosen] = useState<'preview' | 'source' | 'pages'>(draft || line ? 'source' : 'preview');
+  const [chosen, setChosen] = useState<'preview' | 'source' | 'pages'>(edit || line ? 'source' : 'preview');
   useLayoutEffect(() => void (line && setChosen('source')), [line]);
 
   const contents = loaded.value;
   const info = contents?.info;
   useEditFollowsMove(path, contents?.kind === 'missing');
   const canWrite = rights.canWrite(path);
-  const text = draft?.text ?? (contents?.kind === 'text' ? contents.file.text : undefined);
+  const text = edit?.text ?? (contents?.kind === 'text' ? contents.file.text : undefined);
   useEffect(() => void (text === '' && setChosen('source')), [text]);
   const offers = {
     preview: text !== undefined && hasPreview(path, text),
@@ -78,10 +78,10 @@ export function FileView({ path, place }: { path: string; place: Place }) {
   const save = () => run(() => download(workspace, path, info?.size ?? 0));
   const whyReadOnly = canWrite ? contents && NOT_EDITABLE[contents.kind] : rights.whyReadOnly(path);
 
-  const body = (now: Contents) => {
+  const body = (now: LoadedFile) => {
     const saved = now.kind === 'text' ? { base: now.file, etag: now.info.etag, text: now.file.text } : undefined;
     const preview = mode === 'preview' ? (current: string) => <Preview path={path} text={current} /> : undefined;
-    if (saved || draft) return <Editor path={path} saved={saved} marked={marked} preview={preview} />;
+    if (saved || edit) return <Editor path={path} saved={saved} marked={marked} preview={preview} />;
     if (now.kind === 'image') return <Bitmap blob={now.blob} path={path} />;
     if ('text' in now) {
       const View = mode === 'pages' ? Pages : Reader;

@@ -12,7 +12,7 @@ import { createFile } from './file-actions.js';
 import { FileView } from './file-view.js';
 import { chosenFiles, droppedFiles, type Picked } from './picked-files.js';
 import { isSearching, SearchBox, SearchResults } from './search-box.js';
-import { FolderBar, UnsavedEdits } from './side-notes.js';
+import { FolderBar, UnsavedEditList } from './side-notes.js';
 import { TreeView } from './tree-view.js';
 import { UploadTray } from './upload-tray.js';
 
@@ -91,7 +91,7 @@ export function FilesView({ place }: { place: Place }) {
         {showsTree && rows?.length === 0 && <p class="muted padded">No files yet.</p>}
         {showsTree && !!rows?.length && <TreeView rows={rows} selected={path} folder={folder} onFolder={setFolder} />}
         {folder && <FolderBar folder={folder} onClose={() => setFolder(undefined)} />}
-        <UnsavedEdits open={path} />
+        <UnsavedEditList open={path} />
         <UploadTray />
       </div>
       {path ? (

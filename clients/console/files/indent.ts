@@ -1,5 +1,5 @@
 /** Spaces in a file that is indented with them, since a tab would break YAML or Python there. */
-function unitOf(text: string): string {
+function detectIndent(text: string): string {
   const first = /^(?:\t| {2,})(?=\s*\S)/m.exec(text)?.[0] ?? '\t';
   return first === '\t' ? first : ' '.repeat(first.length % 4 === 0 ? 4 : 2);
 }
@@ -10,7 +10,7 @@ const type = (text: string) => document.execCommand(text ? 'insertText' : 'delet
 /** What Tab does, or with `outward` Shift+Tab. It never replaces selected text: the lines of a selection move. */
 export function indent(area: HTMLTextAreaElement, outward: boolean): void {
   const { value, selectionStart: start, selectionEnd: end } = area;
-  const unit = unitOf(value);
+  const unit = detectIndent(value);
   if (start === end && !outward) {
     type(unit);
     return;

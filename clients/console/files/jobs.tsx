@@ -64,7 +64,7 @@ export function move(workspace: Workspace, from: string, kind: Kind) {
     const skipped = await runJob(workspace, 'Moved', (options) => workspace.client.files.move(from, to, options));
     const wasMoved = (path: string) => isWithin(path, from) && !skipped.includes(path);
     const newPath = (path: string) => to + path.slice(from.length);
-    for (const path of workspace.drafts.paths.filter(wasMoved)) workspace.drafts.move(path, newPath(path));
+    for (const path of workspace.edits.paths.filter(wasMoved)) workspace.edits.move(path, newPath(path));
     workspace.tree.reveal(to);
     const open = currentPlace().path;
     if (open && wasMoved(open)) go({ path: newPath(open) });
@@ -80,13 +80,13 @@ export function copy(workspace: Workspace, from: string, kind: Kind) {
 }
 
 export async function deleteFolder(workspace: Workspace, directory: string) {
-  const { client, drafts } = workspace;
+  const { client, edits } = workspace;
   const entries = await take(client.files.list({ directory, recursive: true }), COUNTED_FILES + 1);
   const files = entries.filter(({ type }) => type === 'file').length;
-  const edited = drafts.paths.filter((path) => isWithin(path, directory));
+  const edited = edits.paths.filter((path) => isWithin(path, directory));
   const run = async () => {
     const skipped = await runJob(workspace, 'Deleted', (options) => client.files.deleteTree(directory, options));
-    for (const path of edited) if (!skipped.includes(path)) drafts.discard(path);
+    for (const path of edited) if (!skipped.includes(path)) edits.discard(path);
     if (isWithin(currentPlace().path ?? '', directory)) go({});
   };
   const body = (

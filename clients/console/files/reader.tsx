@@ -12,7 +12,7 @@ interface Part {
 }
 
 /** Cuts a text into parts that a text area shows quickly. A part ends with a line, unless one line is too long. */
-function partsOf(text: string): Part[] {
+function splitIntoParts(text: string): Part[] {
   const parts: Part[] = [];
   let [start, firstLine] = [0, 1];
   do {
@@ -71,7 +71,7 @@ function Pager({ noun, at, total, onTurn }: PagerProps) {
 
 /** Read-only text of any length, a part at a time. It opens at the part that has the marked line. */
 export function Reader({ path, text, marked }: { path: string; text: string; marked?: LineRange }) {
-  const parts = useMemo(() => partsOf(text), [text]);
+  const parts = useMemo(() => splitIntoParts(text), [text]);
   const [turnedTo, turnTo] = useState<number>();
   useLayoutEffect(() => turnTo(undefined), [marked?.first]);
   const { text: sought } = useWorkspace().query.value;

@@ -1,62 +1,67 @@
 import { isAfsError } from '../../../common/errors.js';
 import { newChangeSet } from '../history/change-set-ids.js';
 import { ask } from '../ui/dialogs.js';
-import { Diff, diffOf } from '../ui/diff.js';
+import { createDiff, Diff } from '../ui/diff.js';
 import { toast } from '../ui/toasts.js';
 import type { Workspace } from '../workspace.js';
-import { type Contents, loadContents } from './contents.js';
-import { type Draft, isOwnText } from './drafts.js';
+import { type LoadedFile, loadFile } from './contents.js';
 import { offerUndo } from './file-actions.js';
 import { decodeText } from './text-file.js';
+import { isOwnText, type UnsavedEdit } from './unsaved-edits.js';
 
 /** What was written, or that the edit is to be dropped, or nothing if the user goes on editing. */
-type Outcome = Draft | 'discard' | undefined;
+type Outcome = UnsavedEdit | 'discard' | undefined;
 
 const NO_ANSWER = 'No answer came, so the save may or may not have gone through. Your text is kept: press Save again.';
 
 /** Writes over `etag` alone, or without one only where no file is. Gives the file as it now stands. */
-async function write(workspace: Workspace, path: string, draft: Draft, etag: string | undefined): Promise<Draft> {
+async function write(
+  workspace: Workspace,
+  path: string,
+  edit: UnsavedEdit,
+  etag: string | undefined,
+): Promise<UnsavedEdit> {
   const changeSet = newChangeSet();
-  const bytes = draft.base.encode(draft.text);
+  const bytes = edit.base.encode(edit.text);
   const written = await workspace.client.files.write(path, bytes, { ifMatch: etag, overwrite: !!etag, changeSet });
   offerUndo(workspace, 'Saved.', changeSet);
-  return { text: draft.text, base: decodeText(bytes) ?? draft.base, etag: written.etag ?? draft.etag };
+  return { text: edit.text, base: decodeText(bytes) ?? edit.base, etag: written.etag ?? edit.etag };
 }
 
-export async function save(workspace: Workspace, path: string, draft: Draft, etag?: string): Promise<Outcome> {
-  const { client, drafts } = workspace;
+export async function save(workspace: Workspace, path: string, edit: UnsavedEdit, etag?: string): Promise<Outcome> {
+  const { client, edits } = workspace;
   let isUnanswered: boolean;
   try {
-    return await write(workspace, path, draft, etag);
+    return await write(workspace, path, edit, etag);
   } catch (error) {
     if (!isAfsError(error, 'outcome_unknown', 'precondition_failed', 'not_found', 'already_exists')) throw error;
     isUnanswered = error.code === 'outcome_unknown';
   }
   if (isUnanswered)
-    drafts.keep(path, { ...(drafts.get(path) ?? draft), unanswered: [...(draft.unanswered ?? []), draft.text] });
-  const stored = await loadContents(client, path, AbortSignal.timeout(60_000)).catch((error) => {
+    edits.keep(path, { ...(edits.get(path) ?? edit), unanswered: [...(edit.unanswered ?? []), edit.text] });
+  const stored = await loadFile(client, path, AbortSignal.timeout(60_000)).catch((error) => {
     throw isUnanswered ? new Error(NO_ANSWER) : error;
   });
   workspace.changed();
-  if (stored.kind === 'text' && stored.file.text === draft.text) {
+  if (stored.kind === 'text' && stored.file.text === edit.text) {
     toast('Saved.');
-    return { text: draft.text, base: stored.file, etag: stored.info.etag };
+    return { text: edit.text, base: stored.file, etag: stored.info.etag };
   }
   if (isUnanswered) throw new Error(NO_ANSWER);
-  if (stored.kind === 'text' && stored.info.etag !== etag && isOwnText(draft, stored.file.text))
-    return save(workspace, path, { ...draft, base: stored.file }, stored.info.etag);
-  const choice = await askAboutConflict(stored, draft);
-  if (choice === 'Save mine') return save(workspace, path, draft, stored.info?.etag);
+  if (stored.kind === 'text' && stored.info.etag !== etag && isOwnText(edit, stored.file.text))
+    return save(workspace, path, { ...edit, base: stored.file }, stored.info.etag);
+  const choice = await askAboutConflict(stored, edit);
+  if (choice === 'Save mine') return save(workspace, path, edit, stored.info?.etag);
   return choice ? 'discard' : undefined;
 }
 
-function askAboutConflict(theirs: Contents, draft: Draft): Promise<string | undefined> {
+function askAboutConflict(theirs: LoadedFile, edit: UnsavedEdit): Promise<string | undefined> {
   const body =
     theirs.kind === 'text' ? (
       <>
         <p>Saving yours would make these changes to theirs. Their version would stay under Versions.</p>
         <div class="framed">
-          <Diff diff={diffOf(theirs.file.text, draft.text)} />
+          <Diff diff={createDiff(theirs.file.text, edit.text)} />
         </div>
       </>
     ) : (

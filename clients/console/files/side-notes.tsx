@@ -40,10 +40,10 @@ export function FolderBar({ folder, onClose }: { folder: string; onClose(): void
 }
 
 /** An edit can be reached from here even when its file has left the tree. */
-export function UnsavedEdits({ open }: { open?: string }) {
-  const { drafts } = useWorkspace();
-  useObserved(drafts.changes);
-  const paths = drafts.paths.filter((path) => path !== open);
+export function UnsavedEditList({ open }: { open?: string }) {
+  const { edits } = useWorkspace();
+  useObserved(edits.changes);
+  const paths = edits.paths.filter((path) => path !== open);
   if (paths.length === 0) return null;
   return (
     <nav class="tray" aria-label="Unsaved edits">

@@ -23,9 +23,9 @@ interface Props {
 
 /** Only the rows in sight are elements. Focus stays on the tree itself, since a row may be gone after a scroll. */
 export function TreeView({ rows, selected, folder, onFolder }: Props) {
-  const { tree, drafts } = useWorkspace();
+  const { tree, edits } = useWorkspace();
   const rights = useRights();
-  useObserved(drafts.changes);
+  useObserved(edits.changes);
   const box = useRef<HTMLDivElement>(null);
   const [top, setTop] = useState(0);
   const [activePath, setActivePath] = useState(selected);
@@ -120,7 +120,7 @@ export function TreeView({ rows, selected, folder, onFolder }: Props) {
             <Icon name={row.isDirectory ? 'folder' : 'file'} />
             <span class="clip">{shown(row.name)}</span>
             {startsReadOnly(row) && <span class="badge">read-only</span>}
-            {drafts.has(row.path) && row.path !== selected && <span class="badge">unsaved</span>}
+            {edits.has(row.path) && row.path !== selected && <span class="badge">unsaved</span>}
             {tree.marked.has(row.path) && row.path !== selected && <span class="dot" title="Changed" />}
           </div>
         ))}

@@ -24,7 +24,7 @@ const AT_ONCE = 4;
 
 export const isPending = ({ status }: Upload) => status === 'waiting' || status === 'sending';
 
-function problemOf(error: unknown, { size }: File): string {
+function describeFailure(error: unknown, { size }: File): string {
   const unanswered = size > LIMITS.requestBodyBytes && isAfsError(error, 'outcome_unknown');
   const advice = ` A file over 4 MiB goes straight to the bucket, whose CORS rule must allow PUT from ${location.origin}.`;
   return messageOf(error) + (unanswered ? advice : '');
@@ -98,7 +98,7 @@ export class Uploads {
       upload.status = 'done';
     } catch (error) {
       upload.status = isAfsError(error, 'already_exists') ? 'exists' : 'failed';
-      upload.problem = problemOf(error, file);
+      upload.problem = describeFailure(error, file);
     }
     upload.sent = file.size;
     if (upload.isOutdated) {

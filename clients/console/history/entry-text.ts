@@ -5,29 +5,29 @@ import { isFromConsole } from './change-set-ids.js';
 
 /* The words that tell one entry of History from another. */
 
-export function originOf({ id, undoes, isRedo, sessionId }: ChangeSet): string {
+export function describeOrigin({ id, undoes, isRedo, sessionId }: ChangeSet): string {
   if (undoes) return isRedo ? 'Redo' : 'Undo';
   if (sessionId) return 'Chat turn';
   return isFromConsole(id) ? 'Console' : id;
 }
 
-function moveOf(from: string, to: string): string {
+function describeMove(from: string, to: string): string {
   const name = shown(baseName(from));
   if (parentOf(from) === parentOf(to)) return `Renamed ${name} to ${shown(baseName(to))}`;
   return `Moved ${name} to ${shown(baseName(from) === baseName(to) ? parentOf(to) || 'the top' : to)}`;
 }
 
-export function summaryOf({ files, truncated }: ChangeSet): string {
+export function summarizeFiles({ files, truncated }: ChangeSet): string {
   const [first] = files;
   if (!first) return 'No files changed';
   const isAlone = files.length === 1 && !truncated;
-  if (isAlone && first.from !== undefined) return moveOf(first.from, first.path);
+  if (isAlone && first.from !== undefined) return describeMove(first.from, first.path);
   const verb = files.every(({ kind }) => kind === first.kind) ? first.kind : 'changed';
   const what = isAlone ? shown(baseName(first.path)) : `${truncated ? 'over ' : ''}${count(files.length, 'file')}`;
   return `${verb.charAt(0).toUpperCase()}${verb.slice(1)} ${what}`;
 }
 
 export function titleOf(set: ChangeSet): string {
-  if (set.message === undefined) return summaryOf(set);
-  return `${set.undoes ? `${originOf(set)} of ` : ''}“${shown(set.message)}”`;
+  if (set.message === undefined) return summarizeFiles(set);
+  return `${set.undoes ? `${describeOrigin(set)} of ` : ''}“${shown(set.message)}”`;
 }

@@ -8,7 +8,7 @@ import { useObserved } from '../ui/observable.js';
 import { Await, Empty } from '../ui/states.js';
 import { useWorkspace } from '../workspace.js';
 import { ChangedFile } from './changed-file.js';
-import { originOf, summaryOf, titleOf } from './entry-text.js';
+import { describeOrigin, summarizeFiles, titleOf } from './entry-text.js';
 import { UNDONE, UndoButtons } from './undo-buttons.js';
 
 const STEP = 50;
@@ -34,7 +34,7 @@ function ChangeSetView({ id }: { id: string }) {
           <div class="scroll padded stack">
             <div class="row wraps">
               <p class="title muted">
-                {originOf(set)} · {when(set.createdAt)}
+                {describeOrigin(set)} · {when(set.createdAt)}
                 {set.author && ` · by ${shown(set.author)}`}
                 {set.original && ' · '}
                 {set.original && (
@@ -84,12 +84,12 @@ export function HistoryView({ id }: { id?: string }) {
               {sets.slice(0, limit).map((set) => (
                 <a key={set.id} href={linkTo({ view: 'history', id: set.id })} aria-current={set.id === selected}>
                   <strong class="clip">{titleOf(set)}</strong>
-                  {set.message !== undefined && <span class="small clip">{summaryOf(set)}</span>}
+                  {set.message !== undefined && <span class="small clip">{summarizeFiles(set)}</span>}
                   {set.message === undefined && set.files.length > 1 && (
                     <span class="small clip">{set.files.map(({ path }) => shown(path)).join(', ')}</span>
                   )}
                   <span class="muted small">
-                    {originOf(set)} · {when(set.createdAt)}
+                    {describeOrigin(set)} · {when(set.createdAt)}
                   </span>
                   {set.undone && !set.undoes && <span class="badge undone">{UNDONE[set.undone]}</span>}
                 </a>

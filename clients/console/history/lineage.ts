@@ -5,10 +5,10 @@ import type { Client, FileVersion } from '../../typescript/index.js';
 export type NamedVersion = FileVersion & { path: string };
 
 /** A file's versions, newest first. After each move come those under its earlier name. */
-export function lineageOf(client: Client, file: string, signal: AbortSignal): AsyncGenerator<NamedVersion> {
+export function listLineage(client: Client, file: string, signal: AbortSignal): AsyncGenerator<NamedVersion> {
   // A file that was moved back to a name meets that name's versions twice.
   const seen = new Set<string>();
-  async function* versionsOf(path: string, newest?: string): AsyncGenerator<NamedVersion> {
+  async function* listVersions(path: string, newest?: string): AsyncGenerator<NamedVersion> {
     let hasBegun = newest === undefined;
     /** The delete that freed the name for a move. It matters only if another file's versions follow. */
     let heldBack: NamedVersion | undefined;
@@ -27,12 +27,12 @@ export function lineageOf(client: Client, file: string, signal: AbortSignal): As
       yield version;
       [heldBack, followsMove] = [undefined, version.movedFrom !== undefined];
       try {
-        if (version.movedFrom) yield* versionsOf(version.movedFrom.path, version.movedFrom.versionId);
+        if (version.movedFrom) yield* listVersions(version.movedFrom.path, version.movedFrom.versionId);
       } catch (error) {
         // The old name's versions have expired or were purged, or a mount has covered it.
         if (!isAfsError(error, 'not_found', 'forbidden')) throw error;
       }
     }
   }
-  return versionsOf(file);
+  return listVersions(file);
 }

@@ -6,7 +6,7 @@ import { download, offerUndo } from '../files/file-actions.js';
 import { decodeText } from '../files/text-file.js';
 import { Button, IconButton } from '../ui/controls.js';
 import { DeliberateButton } from '../ui/deliberate-button.js';
-import { Diff, diffOf } from '../ui/diff.js';
+import { createDiff, Diff } from '../ui/diff.js';
 import { shown, when } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { take, useAction, useLoaded } from '../ui/loading.js';
@@ -14,7 +14,7 @@ import { useObserved } from '../ui/observable.js';
 import { Await, Empty } from '../ui/states.js';
 import { useRights, useWorkspace } from '../workspace.js';
 import { newChangeSet } from './change-set-ids.js';
-import { lineageOf, type NamedVersion } from './lineage.js';
+import { listLineage, type NamedVersion } from './lineage.js';
 
 const STEP = 50;
 
@@ -25,12 +25,12 @@ interface Step {
 
 async function diffOfStep(client: Client, { version, before }: Step, signal: AbortSignal): Promise<string> {
   if (Math.max(version.size, before?.size ?? 0) > TEXT_BYTES) return 'No diff: the file is too large.';
-  const textOf = async (state?: NamedVersion) =>
+  const fetchText = async (state?: NamedVersion) =>
     !state || state.deleted
       ? ''
       : decodeText((await client.files.read(state.path, { version: state.versionId, signal })).bytes)?.text;
-  const [old, fresh] = await Promise.all([textOf(before), textOf(version)]);
-  return old === undefined || fresh === undefined ? 'No diff: the file is not Unicode text.' : diffOf(old, fresh);
+  const [old, fresh] = await Promise.all([fetchText(before), fetchText(version)]);
+  return old === undefined || fresh === undefined ? 'No diff: the file is not Unicode text.' : createDiff(old, fresh);
 }
 
 function StepDiff(step: Step) {
@@ -93,7 +93,7 @@ export function Versions({ path }: { path: string }) {
   const { client, revision } = useWorkspace();
   const [limit, setLimit] = useState(STEP);
   const loaded = useLoaded(
-    (signal) => take(lineageOf(client, path, signal), limit + 1),
+    (signal) => take(listLineage(client, path, signal), limit + 1),
     [limit, useObserved(revision)],
   );
   return (

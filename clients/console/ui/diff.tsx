@@ -15,7 +15,7 @@ interface Row {
 }
 
 /** As the service gives one: the hunks of a unified diff, or a sentence in their place. */
-export function diffOf(before: string, after: string): string {
+export function createDiff(before: string, after: string): string {
   const options = { context: 3, timeout: DIFF_MS, headerOptions: FILE_HEADERS_ONLY };
   return createTwoFilesPatch('a', 'b', before, after, '', '', options) ?? 'No diff: too much of the file changed.';
 }
@@ -25,7 +25,7 @@ export function diffOf(before: string, after: string): string {
  * A file's diff has several parts, each with a header, if others wrote between the edits. A header looks just like a
  * removed line that starts with "-- ", so only the count of lines in a hunk tells them apart.
  */
-function rowsOf(diff: string): Row[] {
+function parseRows(diff: string): Row[] {
   let [before, after, left] = [0, 0, 0];
   const lines = diff.replace(/\n$/, '').split('\n');
   return lines.flatMap((line, index): Row[] => {
@@ -52,7 +52,7 @@ function rowsOf(diff: string): Row[] {
 
 export function Diff({ diff }: { diff: string }) {
   const [limit, setLimit] = useState(STEP);
-  const rows = useMemo(() => (/^--- /m.test(diff) ? rowsOf(diff) : undefined), [diff]);
+  const rows = useMemo(() => (/^--- /m.test(diff) ? parseRows(diff) : undefined), [diff]);
   if (!rows?.length) return <p class="no-diff muted">{(!rows && diff) || 'No lines changed.'}</p>;
   return (
     <div class="diff">

@@ -11,7 +11,7 @@ import type { Part } from '../../tools/result.js';
 import type { AnsweredCall, AssistantMessage, ModelMessage } from '../messages.js';
 import type { KeptBlock } from './bedrock-reply.js';
 import { FORMAT_NAME, type ModelRequest } from './model.js';
-import { definitionOf } from './tool-definition.js';
+import { toDefinition } from './tool-definition.js';
 
 export interface ConverseOptions {
   modelId: string;
@@ -28,7 +28,7 @@ const CACHE_POINT = { cachePoint: { type: 'default' as const } };
 export function converseRequest(request: ModelRequest, options: ConverseOptions): ConverseRequest {
   const { instructions, temperature, reasoningEffort } = request;
   const { modelId, maxTokens, origin, cache } = options;
-  const tools = request.tools.map(definitionOf).map(({ parameters, ...tool }) => ({
+  const tools = request.tools.map(toDefinition).map(({ parameters, ...tool }) => ({
     toolSpec: { ...tool, inputSchema: { json: parameters } as ToolInputSchema },
   }));
   // Converse refuses blocks of tool use in a request that offers no tools.
@@ -43,12 +43,12 @@ export function converseRequest(request: ModelRequest, options: ConverseOptions)
     messages,
     toolConfig: tools.length > 0 ? { tools } : undefined,
     inferenceConfig: { maxTokens, temperature },
-    outputConfig: outputConfigOf(request),
+    outputConfig: buildOutputConfig(request),
     additionalModelRequestFields: thinks ? { thinking: { type: 'adaptive' } } : undefined,
   };
 }
 
-function outputConfigOf({ reasoningEffort: effort, responseFormat }: ModelRequest): OutputConfig | undefined {
+function buildOutputConfig({ reasoningEffort: effort, responseFormat }: ModelRequest): OutputConfig | undefined {
   if (!effort && !responseFormat) return undefined;
   const jsonSchema = { name: FORMAT_NAME, schema: JSON.stringify(responseFormat) };
   return {
@@ -69,7 +69,7 @@ function alternating(messages: ModelMessage[], origin: string | undefined): Turn
   for (const message of messages) {
     if (message.role === 'user') {
       if (turns.at(-1)?.content[0]?.toolResult) add('assistant', [{ text: '(The turn ended here.)' }]);
-      add('user', blocksOf(message.parts));
+      add('user', toBlocks(message.parts));
     } else {
       add('assistant', assistantBlocks(message, origin));
       add('user', (message.calls ?? []).map(resultBlock));
@@ -93,7 +93,7 @@ function withCallsAsText(message: ModelMessage): ModelMessage[] {
 /** An answer with reasoning goes back block by block as it came, since its signatures hold only for that order. */
 function assistantBlocks({ text, calls = [], echo }: AssistantMessage<Part[]>, origin?: string): ContentBlock[] {
   const unsent = calls.map(({ id, name, arguments: args }) => ({
-    toolUse: { toolUseId: toolUseIdOf(id), name, input: JSON.parse(args) },
+    toolUse: { toolUseId: toToolUseId(id), name, input: JSON.parse(args) },
   }));
   const kept = ((echo?.origin === origin && echo?.items) || [{ type: 'text', text }]) as KeptBlock[];
   const blocks = kept.flatMap((block): ContentBlock[] => {
@@ -107,14 +107,14 @@ function assistantBlocks({ text, calls = [], echo }: AssistantMessage<Part[]>, o
 }
 
 function resultBlock({ id, result }: AnsweredCall<Part[]>): ContentBlock {
-  return { toolResult: { toolUseId: toolUseIdOf(id), content: blocksOf(result) } };
+  return { toolResult: { toolUseId: toToolUseId(id), content: toBlocks(result) } };
 }
 
 /** An id that another model or a caller made may not have the form that Bedrock takes. */
-const toolUseIdOf = (id: string): string => (/^[\w-]{1,64}$/.test(id) ? id : digest(id, 32));
+const toToolUseId = (id: string): string => (/^[\w-]{1,64}$/.test(id) ? id : digest(id, 32));
 
 /** Converse refuses blank text, and a message with no blocks. */
-function blocksOf(parts: Part[]) {
+function toBlocks(parts: Part[]) {
   const blocks = parts
     .filter((part) => part.type !== 'text' || part.text.trim())
     .map((part) => {

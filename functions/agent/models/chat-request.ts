@@ -1,13 +1,13 @@
 import { imagesOf, type Part, textOf } from '../../tools/result.js';
 import type { AnsweredCall, AssistantMessage } from '../messages.js';
-import { dataUrlOf, type ModelRequest } from './model.js';
-import { definitionOf } from './tool-definition.js';
+import { type ModelRequest, toDataUrl } from './model.js';
+import { toDefinition } from './tool-definition.js';
 
-type Content = string | object[] | null;
+type WireContent = string | object[] | null;
 
 interface WireMessage {
   role: string;
-  content: Content;
+  content: WireContent;
   [field: string]: unknown;
 }
 
@@ -18,10 +18,10 @@ export function chatMessages({ instructions, messages }: ModelRequest, origin?: 
     const last = wire.at(-1);
     if (message.role === 'assistant') wire.push(...assistantMessages(message, origin));
     // Some chat templates insist that the user and the assistant take turns.
-    else if (last?.role === 'user') last.content = joined(last.content, contentOf(message.parts));
+    else if (last?.role === 'user') last.content = joined(last.content, toWireContent(message.parts));
     else {
       if (last?.role === 'tool') wire.push({ role: 'assistant', content: '(The turn ended here.)' });
-      wire.push({ role: 'user', content: contentOf(message.parts) });
+      wire.push({ role: 'user', content: toWireContent(message.parts) });
     }
   }
   return wire;
@@ -32,11 +32,12 @@ export const withReasoning = (message: WireMessage): WireMessage =>
   message.role === 'assistant' ? { ...message, reasoning_content: message.reasoning_content ?? '' } : message;
 
 const wirePart = (part: Part): object =>
-  part.type === 'text' ? { type: 'text', text: part.text } : { type: 'image_url', image_url: { url: dataUrlOf(part) } };
+  part.type === 'text' ? { type: 'text', text: part.text } : { type: 'image_url', image_url: { url: toDataUrl(part) } };
 
-const contentOf = (parts: Part[]): Content => (imagesOf(parts).length > 0 ? parts.map(wirePart) : textOf(parts));
+const toWireContent = (parts: Part[]): WireContent =>
+  imagesOf(parts).length > 0 ? parts.map(wirePart) : textOf(parts);
 
-function joined(...contents: Content[]): Content {
+function joined(...contents: WireContent[]): WireContent {
   if (!contents.some(Array.isArray)) return contents.join('\n\n');
   return contents.flatMap((content) => (Array.isArray(content) ? content : { type: 'text', text: content }));
 }
@@ -91,6 +92,6 @@ function withSingleTypes(key: string, value: unknown): unknown {
 
 export function chatTools({ tools }: ModelRequest, singleTypes: boolean): object[] | undefined {
   if (tools.length === 0) return undefined;
-  const wire = tools.map((tool) => ({ type: 'function', function: definitionOf(tool) }));
+  const wire = tools.map((tool) => ({ type: 'function', function: toDefinition(tool) }));
   return singleTypes ? JSON.parse(JSON.stringify(wire, withSingleTypes)) : wire;
 }

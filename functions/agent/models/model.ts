@@ -57,7 +57,7 @@ export interface ModelRequest extends ReplySettings {
 /** Names the model that gave an `Echo`. */
 export const originOf = (api: string, model: string): string => `${api} ${model}`;
 
-export const dataUrlOf = ({ mediaType, data }: SourcedImage): string => `data:${mediaType};base64,${data}`;
+export const toDataUrl = ({ mediaType, data }: SourcedImage): string => `data:${mediaType};base64,${data}`;
 
 export interface ModelCall {
   /** As the server gave it: it may be empty, or one that it has used before. */

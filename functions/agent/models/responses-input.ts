@@ -6,12 +6,12 @@ import type {
 } from 'openai/resources/responses/responses';
 import { imagesOf, type Part, textOf } from '../../tools/result.js';
 import type { AnsweredCall, AssistantMessage, ModelMessage } from '../messages.js';
-import { dataUrlOf } from './model.js';
+import { toDataUrl } from './model.js';
 
 /** `origin` names the model whose own items are sent back. Without `reasons`, its reasoning is left out of them. */
 export function inputItems(messages: ModelMessage[], origin: string, reasons: boolean): ResponseInputItem[] {
   return messages.flatMap((message, position): ResponseInputItem[] => {
-    if (message.role === 'user') return [{ type: 'message', role: 'user', content: contentOf(message.parts) }];
+    if (message.role === 'user') return [{ type: 'message', role: 'user', content: toWireContent(message.parts) }];
     const kept = (message.echo?.origin === origin ? (message.echo.items ?? []) : []) as ResponseOutputItem[];
     return [...assistantItems(message, kept, reasons, position), ...(message.calls ?? []).map(outputItem)];
   });
@@ -57,15 +57,15 @@ function callItem({ id, name, arguments: args }: AnsweredCall<Part[]>): Response
 }
 
 function outputItem({ id, result }: AnsweredCall<Part[]>): ResponseInputItem {
-  return { type: 'function_call_output', call_id: id, output: contentOf(result) };
+  return { type: 'function_call_output', call_id: id, output: toWireContent(result) };
 }
 
 /** A user's message or a tool's result, as this API takes it. */
-function contentOf(parts: Part[]) {
+function toWireContent(parts: Part[]) {
   if (imagesOf(parts).length === 0) return textOf(parts);
   return parts.map((part) =>
     part.type === 'text'
       ? { type: 'input_text' as const, text: part.text }
-      : { type: 'input_image' as const, image_url: dataUrlOf(part), detail: 'auto' as const },
+      : { type: 'input_image' as const, image_url: toDataUrl(part), detail: 'auto' as const },
   );
 }

@@ -17,7 +17,7 @@ import {
 } from './model.js';
 import { cutStreamError } from './model-error.js';
 import { inputItems, itemsToKeep } from './responses-input.js';
-import { definitionOf } from './tool-definition.js';
+import { toDefinition } from './tool-definition.js';
 
 /** Servers other than OpenAI's leave fields out. */
 type Answer = Partial<Response>;
@@ -67,7 +67,7 @@ export class ResponsesModel implements Model {
       model: this.name,
       instructions: request.instructions || undefined,
       input: inputItems(request.messages, origin, reasons),
-      tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', ...definitionOf(tool), strict })) : undefined,
+      tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', ...toDefinition(tool), strict })) : undefined,
       store: false,
       include: reasons ? ['reasoning.encrypted_content'] : undefined,
       stream: this.settings.stream,

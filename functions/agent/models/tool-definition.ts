@@ -1,10 +1,10 @@
-import { parametersOf } from '../../tools/arguments.js';
+import { toParameterSchema } from '../../tools/arguments.js';
 import type { Tool } from '../../tools/tool.js';
 import type { ToolDefinition } from './model.js';
 
 /** This needs zod, so it is kept out of `model.ts`, which every start loads. */
-export function definitionOf(tool: Tool | ToolDefinition): ToolDefinition {
-  const parameters = 'parameters' in tool ? tool.parameters : parametersOf(tool);
+export function toDefinition(tool: Tool | ToolDefinition): ToolDefinition {
+  const parameters = 'parameters' in tool ? tool.parameters : toParameterSchema(tool);
   // A tool with no arguments is often given as `{}`, which most servers refuse.
   return {
     name: tool.name,

@@ -41,20 +41,20 @@ const OPTIONS: Options = {
   code: { regExp: Object.assign(compilePattern, { code: 'compilePattern' }) },
 };
 
-/** These check schemas against their draft. They are slow to make and keep nothing of a caller's, so they are shared. */
-const draft7 = { Validator: Ajv, schemaChecker: new Ajv(OPTIONS) };
-const draft2020 = { Validator: Ajv2020, schemaChecker: new Ajv2020(OPTIONS) };
+/** These check schemas against their dialect of JSON Schema. They are slow to make and keep nothing of a caller's, so they are shared. */
+const dialect7 = { Validator: Ajv, schemaChecker: new Ajv(OPTIONS) };
+const dialect2020 = { Validator: Ajv2020, schemaChecker: new Ajv2020(OPTIONS) };
 
-/** Many generators name no draft, or that of 2019, and write a tuple as draft 7 does. */
-function draftOf(named: string, schema: SchemaCheck['schema']) {
-  if (/draft-0\d/.test(named)) return draft7;
-  const fits = ({ schemaChecker }: typeof draft7) => schemaChecker.validateSchema(schema);
-  return !named.includes('2020') && !fits(draft2020) && fits(draft7) ? draft7 : draft2020;
+/** Many generators name no dialect, or that of 2019, and write a tuple as draft 7 does. */
+function chooseDialect(named: string, schema: SchemaCheck['schema']) {
+  if (/draft-0\d/.test(named)) return dialect7;
+  const fits = ({ schemaChecker }: typeof dialect7) => schemaChecker.validateSchema(schema);
+  return !named.includes('2020') && !fits(dialect2020) && fits(dialect7) ? dialect7 : dialect2020;
 }
 
 /** Each schema gets a validator of its own, so that none can refer to another. `$async` would let every value pass. */
 function compile({ $schema, $async: _, ...schema }: SchemaCheck['schema']): ValidateFunction {
-  const { Validator, schemaChecker } = draftOf(String($schema), schema);
+  const { Validator, schemaChecker } = chooseDialect(String($schema), schema);
   schemaChecker.validateSchema(schema, true);
   return new Validator({ ...OPTIONS, validateSchema: false }).compile(schema);
 }

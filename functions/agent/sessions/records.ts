@@ -147,15 +147,15 @@ export const sessionRecords = new RecordKind<Session>('chat session', 3, 'sessio
 export const pageRecords = new RecordKind<{ turns: Turn[] }>('chat transcript', 3, 'session', UPGRADES);
 
 /** An id that a caller chose may not be fit for a key, or for a disk that ignores case. */
-const nameOf = (id: string): string => (/^[a-z0-9_-]{1,64}$/.test(id) ? id : `x.${digest(id, 32)}`);
+const toKeyName = (id: string): string => (/^[a-z0-9_-]{1,64}$/.test(id) ? id : `x.${digest(id, 32)}`);
 
 export const sessionKeys = {
   sessions: 'sessions/',
   transcripts: 'transcripts/',
-  session: (id: string) => `sessions/${nameOf(id)}.json`,
-  pages: (id: string) => `transcripts/${nameOf(id)}/`,
+  session: (id: string) => `sessions/${toKeyName(id)}.json`,
+  pages: (id: string) => `transcripts/${toKeyName(id)}/`,
   page: ({ id, incarnation }: Session, { first, last }: PageRef) =>
-    `transcripts/${nameOf(id)}/${incarnation}-${first}-${last}.json`,
+    `transcripts/${toKeyName(id)}/${incarnation}-${first}-${last}.json`,
 };
 
 export const lastTurn = (session: Session): Turn => session.turns.at(-1) as Turn;

@@ -75,9 +75,9 @@ export class SessionStore {
     let sent: Pick<StoredObject, 'body' | 'metadata'> | undefined;
     const { applied, written } = await swap(this.state, key, { read, assume, signal }, async (current, { writeId }) => {
       const next = await change(this.decode(current));
-      const draft = next && sessionRecords.encode(next);
-      sent = draft && { body: draft.body, metadata: extendTrail(current, writeId) };
-      return draft;
+      const encoded = next && sessionRecords.encode(next);
+      sent = encoded && { body: encoded.body, metadata: extendTrail(current, writeId) };
+      return encoded;
     });
     if (!sent || !written?.etag) return { applied };
     const { etag, versionId } = written;

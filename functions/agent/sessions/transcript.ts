@@ -42,7 +42,7 @@ export async function archiveTurns({ state, clock }: SessionStore, session: Sess
 }
 
 /** The session's turns, newest first, from the pages that `wanted` picks. */
-export async function* turnsOf(
+export async function* readTurnsNewestFirst(
   store: SessionStore,
   session: Session,
   wanted: (page: PageRef) => boolean,
@@ -62,7 +62,7 @@ export async function readTurns(
 ): Promise<{ turns: Turn[]; more: boolean }> {
   const turns: Turn[] = [];
   let size = 0;
-  for await (const turn of turnsOf(store, session, (page) => page.first < before, { signal })) {
+  for await (const turn of readTurnsNewestFirst(store, session, (page) => page.first < before, { signal })) {
     if (turn.number >= before) continue;
     turns.unshift(turn);
     size += JSON.stringify(turn).length;
@@ -73,7 +73,7 @@ export async function readTurns(
 
 /** A turn that began no earlier than `since`. */
 export async function findTurn(store: SessionStore, session: Session, id: string, since: number, options: CallOptions) {
-  for await (const turn of turnsOf(store, session, () => true, options)) {
+  for await (const turn of readTurnsNewestFirst(store, session, () => true, options)) {
     if (turn.id === id) return turn;
     if (turn.createdAt < since - CLOCK_SKEW_MS) break;
   }

@@ -38,13 +38,13 @@ export const PAUSES: Record<Pause['kind'], { status: TurnStatus; waitsFor: strin
 export const isPaused = ({ status }: TurnOutcome): boolean =>
   Object.values(PAUSES).some((pause) => pause.status === status);
 
-/** Writes a pause into the turn's record. `pauseOf` reads it back. */
+/** Writes a pause into the turn's record. `readPause` reads it back. */
 export function recordPause(pause: Pause): TurnOutcome {
   if (pause.kind === 'approval') pause.call.approval = pause.approval;
   return { status: PAUSES[pause.kind].status };
 }
 
-export function pauseOf(turn: Turn): Pause | undefined {
+export function readPause(turn: Turn): Pause | undefined {
   if (turn.status === 'needs_tool_results') return { kind: 'toolResults' };
   const call = isPaused(turn) ? nextCall(turn) : undefined;
   return call?.approval && { kind: 'approval', call, approval: call.approval };

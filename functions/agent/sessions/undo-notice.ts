@@ -12,7 +12,7 @@ const KEPT = { notices: 20, undos: 200 };
  * Leaves word of an undo for the session's next turn. An undo that found nothing left to do is a repeat, and is told
  * only if the first call died before it could tell.
  */
-export async function tellOfUndo(store: SessionStore, undo: UndoResult, options: CallOptions): Promise<void> {
+export async function addUndoNotice(store: SessionStore, undo: UndoResult, options: CallOptions): Promise<void> {
   if (undo.dryRun || undo.sessionId === undefined) return;
   const names = undo.files.slice(0, NAMED_FILES).map((file) => quote(file.path));
   const more = undo.files.length > NAMED_FILES ? ` and ${undo.files.length - NAMED_FILES} more` : '';

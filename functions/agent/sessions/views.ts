@@ -9,7 +9,7 @@ import type {
 import type { Usage } from '../models/model.js';
 import { type Call, lastTurn, replyOf, type Session, type Turn } from './records.js';
 import type { SessionStore } from './session-store.js';
-import { pauseOf, pendingCalls } from './turn-states.js';
+import { pendingCalls, readPause } from './turn-states.js';
 
 /* What callers see of the stored records. */
 
@@ -21,7 +21,7 @@ export const showUsage = (usage: Usage): TokenUsage => ({
 });
 
 /** The call's arguments, or `undefined` if they are not a JSON object. Some servers send `""` for none. */
-export function argumentsOf(call: Pick<Call, 'arguments'>): Record<string, unknown> | undefined {
+export function parseArguments(call: Pick<Call, 'arguments'>): Record<string, unknown> | undefined {
   try {
     const value = JSON.parse(call.arguments.trim() || '{}') ?? {};
     return typeof value === 'object' && !Array.isArray(value) ? value : undefined;
@@ -31,24 +31,24 @@ export function argumentsOf(call: Pick<Call, 'arguments'>): Record<string, unkno
 }
 
 /** The arguments as a JSON object, in the model's own text, since parsing would round a long number such as an id. */
-export const argumentsTextOf = (call: Pick<Call, 'arguments'>): string =>
-  /^\s*\{/.test(call.arguments) && argumentsOf(call) ? call.arguments.trim() : '{}';
+export const formatArguments = (call: Pick<Call, 'arguments'>): string =>
+  /^\s*\{/.test(call.arguments) && parseArguments(call) ? call.arguments.trim() : '{}';
 
 /** The call's name and arguments in a form that no model server refuses. */
 export const asReplayed = (call: Pick<Call, 'name' | 'arguments'>) => ({
   name: /^[\w-]{1,64}$/.test(call.name) ? call.name : 'unknown_tool',
-  arguments: argumentsTextOf(call),
+  arguments: formatArguments(call),
 });
 
 export const showCall = (call: Call): ToolCall => ({
   id: call.id,
   name: call.name,
-  arguments: argumentsOf(call) ?? call.arguments,
+  arguments: parseArguments(call) ?? call.arguments,
   ...call.result,
 });
 
 function showApprovals(turn: Turn): Approval[] {
-  const pause = pauseOf(turn);
+  const pause = readPause(turn);
   if (pause?.kind !== 'approval') return [];
   const { id, askedAgain, changes } = pause.approval;
   return [{ id, toolCall: showCall(pause.call), changes: changes.map(({ etag: _, ...change }) => change), askedAgain }];
@@ -64,7 +64,7 @@ function commonFields(turn: Turn) {
     reply: replyOf(turn),
     ...(turn.output !== undefined && { output: turn.output }),
     approvals: showApprovals(turn),
-    pendingToolCalls: pendingCalls(turn).map((call) => ({ ...showCall(call), argumentsText: argumentsTextOf(call) })),
+    pendingToolCalls: pendingCalls(turn).map((call) => ({ ...showCall(call), argumentsText: formatArguments(call) })),
     changes: turn.changes,
     warnings: turn.warnings,
     usage: showUsage(turn.usage),

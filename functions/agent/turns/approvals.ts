@@ -19,12 +19,12 @@ export function needsApproval(mode: ApprovalMode, tool: AgentTool, changes: Prop
 }
 
 /** Names one change to one state of one file. */
-export const signatureOf = ({ kind, path, to, etag }: Omit<PlannedChange, 'diff'>): string =>
+export const fingerprintChange = ({ kind, path, to, etag }: Omit<PlannedChange, 'diff'>): string =>
   JSON.stringify([kind, path, to, etag]);
 
 /** A call that changes several files does so in no fixed order. */
 export const sameChanges = (a: ProposedChange[], b: ProposedChange[]): boolean =>
-  a.map(signatureOf).sort().join() === b.map(signatureOf).sort().join();
+  a.map(fingerprintChange).sort().join() === b.map(fingerprintChange).sort().join();
 
 /** The changes that a call would make, or the failure that it would meet. It changes nothing. */
 export async function preview(

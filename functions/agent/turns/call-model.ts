@@ -2,9 +2,9 @@ import { IMAGE_TOKENS, imageRefsIn, MAX_SHOWN_IMAGES } from '../images.js';
 import { asSentTo, estimateTokens, type Message } from '../messages.js';
 import { addUsage, type ModelReply, type ReplyOptions, type ReplySettings } from '../models/model.js';
 import { ModelError } from '../models/model-error.js';
-import { definitionOf } from '../models/tool-definition.js';
+import { toDefinition } from '../models/tool-definition.js';
 import { fitContext, visibleMessages } from './compaction.js';
-import { demandOf } from './reply-check.js';
+import { describeDemand } from './reply-check.js';
 import { type Prompt, type Run, warn } from './run.js';
 import { summarize } from './summary.js';
 
@@ -29,15 +29,15 @@ export interface Aside {
 type Request = Prompt & ReplySettings;
 
 /** Counts only the reasoning of the model that `origin` names, since no other is sent. */
-const sizeOf = ({ instructions, tools, messages }: Request, origin?: string): number =>
-  estimateTokens([instructions, tools.map(definitionOf), asSentTo(origin, messages)]);
+const estimateSize = ({ instructions, tools, messages }: Request, origin?: string): number =>
+  estimateTokens([instructions, tools.map(toDefinition), asSentTo(origin, messages)]);
 
 /** One call of the model, within the tenant's budget and counted. */
 async function callModel(run: Run, request: Request, options: ReplyOptions = {}, images = 0): Promise<ModelReply> {
   const { host, session, turn, signal, deadline } = run;
   await host.meter?.check();
   const estimate = (output: unknown) => ({
-    inputTokens: sizeOf(request) + images * IMAGE_TOKENS,
+    inputTokens: estimateSize(request) + images * IMAGE_TOKENS,
     outputTokens: estimateTokens(output),
   });
   const count = (usage: NonNullable<ModelReply['usage']>) => {
@@ -85,7 +85,7 @@ function imagesWithin({ session, textOnly }: Run, room: number): number {
   return textOnly ? 0 : Math.min(imageRefsIn(session.context).length, fitting, MAX_SHOWN_IMAGES);
 }
 
-function conversationOf({ session, recalled }: Run): Prompt['messages'] {
+function buildConversation({ session, recalled }: Run): Prompt['messages'] {
   const messages = visibleMessages(session);
   const request = messages.findLastIndex(({ role }) => role === 'user');
   return recalled ? messages.toSpliced(request, 0, { role: 'user', text: recalled }) : messages;
@@ -96,14 +96,14 @@ async function replyWithinWindow(run: Run, aside: Aside, options: ReplyOptions):
   const { host, session, turn } = run;
   const { model, temperature, reasoningEffort, responseFormat } = turn.options;
   const { origin } = host.model(model);
-  const instructions = [run.context.instructions, demandOf(turn.options)].filter(Boolean).join('\n\n');
+  const instructions = [run.context.instructions, describeDemand(turn.options)].filter(Boolean).join('\n\n');
   const context = {
     ...run.context,
     temperature,
     reasoningEffort,
     ...(aside.wordsOnly ? { tools: [] } : { instructions, responseFormat }),
   };
-  const fixed = sizeOf(context) + (run.recalled ? estimateTokens(run.recalled) : 0);
+  const fixed = estimateSize(context) + (run.recalled ? estimateTokens(run.recalled) : 0);
   const learned = session.window?.model === model ? session.window.tokens : host.contextTokens;
   let budget = Math.min(host.contextTokens, learned);
   let refused: { size: number; error: ModelError } | undefined;
@@ -112,16 +112,16 @@ async function replyWithinWindow(run: Run, aside: Aside, options: ReplyOptions):
     await fitContext(session, origin, room, (earlier, old) =>
       summarize((request) => callModel(run, request), room, earlier, old),
     );
-    const messages = [...context.messages, ...conversationOf(run), ...(aside.messages ?? [])];
+    const messages = [...context.messages, ...buildConversation(run), ...(aside.messages ?? [])];
     const request = { ...context, messages };
     const images = imagesWithin(run, budget - fixed);
-    const size = () => sizeOf(request, origin) + images * IMAGE_TOKENS;
+    const size = () => estimateSize(request, origin) + images * IMAGE_TOKENS;
     if (refused && size() >= refused.size) throw refused.error;
     try {
       const reply = await callModel(run, request, options, images);
       if (refused) session.window = { model, tokens: budget };
       // No reasoning is counted here: servers drop that of earlier turns, and its size says little of its tokens.
-      noteSilentOverflow(run, sizeOf(request), reply);
+      noteSilentOverflow(run, estimateSize(request), reply);
       return reply;
     } catch (error) {
       if (!(error instanceof ModelError) || error.kind !== 'overflow' || overflows === MAX_OVERFLOWS) throw error;

@@ -14,14 +14,14 @@ export const withCallerTools = (context: Context, options: TurnOptions): Prompt 
   tools: [...context.tools, ...(options.tools ?? [])],
 });
 
-export const callerToolOf = ({ turn }: Run, call: Call): CallerTool | undefined =>
+export const findCallerTool = ({ turn }: Run, call: Call): CallerTool | undefined =>
   turn.options.tools?.find(({ name }) => name === call.name);
 
 /** Marks the call as the caller's to run, or says why it is not fit for that. */
 export async function handOver(run: Run, step: Step, call: Call, tool: CallerTool, args: object) {
   const mismatch = await mismatchIn(JSON.stringify(args), tool.parameters, { signal: run.signal });
   if (mismatch) return `Its arguments do not fit the tool's schema: ${mismatch}.`;
-  if (run.turn.options.oneCallAtATime && step.calls.find((other) => callerToolOf(run, other)) !== call) {
+  if (run.turn.options.oneCallAtATime && step.calls.find((other) => findCallerTool(run, other)) !== call) {
     return 'Only one such call is taken at a time. Make it again in your next step.';
   }
   call.forCaller = true;

@@ -10,7 +10,7 @@ import type { Run } from './run.js';
 const MAX_CORRECTIONS = 2;
 
 /** What the model is told of the demand. Not every server holds a model to a response format. */
-export function demandOf({ mustCallTool, tools = [], responseFormat }: TurnOptions): string | undefined {
+export function describeDemand({ mustCallTool, tools = [], responseFormat }: TurnOptions): string | undefined {
   if (mustCallTool) return `Finish by calling one of these tools: ${tools.map(({ name }) => name).join(', ')}.`;
   const schema = responseFormat && JSON.stringify(responseFormat);
   return schema && `Your final reply must be JSON alone, and must fit this JSON Schema: ${schema}`;
@@ -35,7 +35,7 @@ async function problemWith({ mustCallTool, responseFormat }: TurnOptions, reply:
  */
 export async function acceptReply(run: Run, step: Step): Promise<boolean> {
   const { session, turn } = run;
-  const demand = demandOf(turn.options);
+  const demand = describeDemand(turn.options);
   if (!demand) return true;
   if (step.corrected) return false;
   const problem = await problemWith(turn.options, step.text);

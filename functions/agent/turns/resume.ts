@@ -6,7 +6,7 @@ import { Lease } from '../sessions/lease.js';
 import { type Decision, lastTurn, type Session, type Turn } from '../sessions/records.js';
 import { busyError, visibleTo } from '../sessions/session-store.js';
 import { findTurn } from '../sessions/transcript.js';
-import { isPaused, pauseOf } from '../sessions/turn-states.js';
+import { isPaused, readPause } from '../sessions/turn-states.js';
 import { showAnswer } from '../sessions/views.js';
 import { isUndone } from './rollback.js';
 import type { ReadyTurn, RunOptions, TurnHost } from './run.js';
@@ -102,7 +102,7 @@ export function answerApproval(host: TurnHost, sessionId: string, decision: Deci
     return Object.hasOwn(decisions, approvalId);
   };
   const record = (turn: Turn) => {
-    const pause = pauseOf(turn);
+    const pause = readPause(turn);
     if (pause?.kind !== 'approval' || pause.approval.id !== approvalId) {
       throw new AfsError('not_found', `No approval ${quote(approvalId)} is waiting. Read the session to see what is.`);
     }

@@ -10,7 +10,7 @@ import { agentLoop, closeStep } from './loop.js';
 import { CUT_OFF, rollBack } from './rollback.js';
 import type { Run, RunOptions, TurnHost } from './run.js';
 import { mayWrite } from './tool-calls.js';
-import { operationOf } from './write-call.js';
+import { createOperation } from './write-call.js';
 
 interface RunTurnOptions extends RunOptions, Partial<Pick<Run, 'superseded'>> {
   /** The turn was interrupted, so its next call may have been made. */
@@ -117,7 +117,9 @@ async function recordOutcome(run: Run, outcome: TurnOutcome): Promise<void> {
   const hasOwnersRights = !session.restricted || session.owner === host.viewer.subject;
   const [changes, warning] = await Promise.all([
     wrote ? host.filesChanged?.(turn.id, { signal }) : undefined,
-    isFinal && hasOwnersRights ? config.afterTurn?.(turn, { signal, operation: operationOf(run, 'log') }) : undefined,
+    isFinal && hasOwnersRights
+      ? config.afterTurn?.(turn, { signal, operation: createOperation(run, 'log') })
+      : undefined,
   ]);
   if (warning) turn.warnings.push(warning);
   if (changes && changes.length > LISTED_CHANGES) {

@@ -7,7 +7,7 @@ import { Lease } from '../sessions/lease.js';
 import { lastTurn, type Session, type Turn, type TurnOptions } from '../sessions/records.js';
 import { busyError } from '../sessions/session-store.js';
 import { findTurn } from '../sessions/transcript.js';
-import { PAUSES, pauseOf } from '../sessions/turn-states.js';
+import { PAUSES, readPause } from '../sessions/turn-states.js';
 import { retryTurn, sessionToContinue } from './resume.js';
 import type { ReadyTurn, TurnHost } from './run.js';
 import { runTurn, runTurnKeepingLease } from './run-turn.js';
@@ -119,7 +119,7 @@ export async function startTurn(host: TurnHost, request: TurnRequest, { signal }
     if (found) return undefined;
     if (sessions.isHeld(session)) throw busyError();
     const last = session.turns.at(-1);
-    const pause = last && pauseOf(last);
+    const pause = last && readPause(last);
     if (pause) {
       const { waitsFor } = PAUSES[pause.kind];
       throw new AfsError('conflict', `The last turn of this session waits for ${waitsFor}. Answer it, or cancel it.`);

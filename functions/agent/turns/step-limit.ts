@@ -2,7 +2,7 @@ import { isAfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
 import { quote } from '../../../common/quote.js';
 import type { Call, Step, Turn } from '../sessions/records.js';
-import { argumentsOf } from '../sessions/views.js';
+import { parseArguments } from '../sessions/views.js';
 import { askWithoutTools } from './ask-model.js';
 import { type Run, warn } from './run.js';
 
@@ -16,7 +16,7 @@ const CLOSING_REQUEST =
 function repeatedFailure(steps: Step[]): Call | undefined {
   const lastProgress = steps.findLastIndex(({ calls }) => calls.some((call) => call.result?.ok !== false));
   const failures = new Map<string, number>();
-  const keyOf = (call: Call) => JSON.stringify([call.name, argumentsOf(call) ?? call.arguments, call.result?.text]);
+  const keyOf = (call: Call) => JSON.stringify([call.name, parseArguments(call) ?? call.arguments, call.result?.text]);
   for (const { calls } of steps.slice(lastProgress + 1)) {
     // The copies of a call in one step count once, since the model had not yet seen it fail.
     for (const [key, call] of new Map(calls.map((call) => [keyOf(call), call]))) {

@@ -11,7 +11,7 @@ const CALL_BYTES = 300;
 /** Shares of the room: what the model is given to summarise, and what its summary may take. */
 const SHARES = { input: 0.8, summary: 0.2 };
 
-function linesOf(message: Message): string[] {
+function formatMessage(message: Message): string[] {
   if (message.role === 'user') return [`User: ${message.text}`];
   const calls = (message.calls ?? []).map(
     (call) => `Tool: ${call.name} ${clip(call.arguments, CALL_BYTES)} gave ${clip(call.result, CALL_BYTES)}`,
@@ -37,7 +37,7 @@ export async function summarize(
 ): Promise<string> {
   const bytes = room * BYTES_PER_TOKEN;
   const maxBytes = bytes * SHARES.summary;
-  const lines = [...(earlier ? [`Earlier: ${earlier}`] : []), ...messages.flatMap(linesOf)];
+  const lines = [...(earlier ? [`Earlier: ${earlier}`] : []), ...messages.flatMap(formatMessage)];
   const reply = await ask({
     instructions: `${SUMMARY_INSTRUCTIONS} Use at most ${Math.min(1000, Math.floor(maxBytes / 8))} words.`,
     tools: [],

@@ -7,8 +7,8 @@ import { executeTool, isReading, unknownToolError } from '../../tools/tool.js';
 import type { AgentTool } from '../context-provider.js';
 import { type Call, isToRun, type Step } from '../sessions/records.js';
 import type { Pause } from '../sessions/turn-states.js';
-import { argumentsOf, showCall } from '../sessions/views.js';
-import { callerToolOf, handOver } from './caller-tools.js';
+import { parseArguments, showCall } from '../sessions/views.js';
+import { findCallerTool, handOver } from './caller-tools.js';
 import type { Run } from './run.js';
 import { notRun, runWrite } from './write-call.js';
 
@@ -22,12 +22,12 @@ const CUT_OFF =
   'before it. Send long content in parts: write the first, and append the rest.';
 
 /** The tool, if it is one that runs here. */
-const toolOf = (run: Run, call: Call) =>
+const findTool = (run: Run, call: Call) =>
   run.context.tools.find((tool): tool is AgentTool => tool.name === call.name && 'run' in tool);
 
 export function mayWrite(run: Run, call: Call): boolean {
-  const tool = toolOf(run, call);
-  return tool !== undefined && !isReading(tool, argumentsOf(call));
+  const tool = findTool(run, call);
+  return tool !== undefined && !isReading(tool, parseArguments(call));
 }
 
 export function setResult(run: Run, call: Call, outcome: ToolOutcome): void {
@@ -103,9 +103,9 @@ async function dispatch(run: Run, step: Step, call: Call): Promise<ToolOutcome |
   const refuse = (why: string) => failedOutcome(new AfsError('invalid_request', `The call was not run. ${why}`));
   if (call.cutOff) return refuse(CUT_OFF);
   if (step.calls.indexOf(call) >= MAX_CALLS_A_STEP) return refuse(`Make at most ${MAX_CALLS_A_STEP} calls at a time.`);
-  const tool = toolOf(run, call) ?? callerToolOf(run, call);
+  const tool = findTool(run, call) ?? findCallerTool(run, call);
   if (!tool) return failedOutcome(unknownToolError(call.name, run.context.tools));
-  const args = argumentsOf(call);
+  const args = parseArguments(call);
   if (!args) return refuse(`Its arguments must be one JSON object, and ${quote(call.arguments, 200)} is not.`);
   if (!('run' in tool)) {
     const unfit = await handOver(run, step, call, tool, args);

@@ -16,13 +16,13 @@ export interface ToolResults extends Pick<Step, 'followUp'> {
 
 const NAMED_CALLS = 10;
 
-const idsOf = (calls: Pick<Call, 'id'>[]): string =>
+const formatIds = (calls: Pick<Call, 'id'>[]): string =>
   calls
     .slice(0, NAMED_CALLS)
     .map(({ id }) => quote(id, 100))
     .join(', ');
 
-const resultOf = ({ ok = true, text }: CallerToolResult) => ({ ok, text: withinLimit(text) });
+const toStoredResult = ({ ok = true, text }: CallerToolResult) => ({ ok, text: withinLimit(text) });
 
 /** Pairs each result with its call. It throws unless there is exactly one for each call that waits. */
 export function matchResults<Waiting extends Pick<Call, 'id'>, Result extends CallerToolResult>(
@@ -30,7 +30,7 @@ export function matchResults<Waiting extends Pick<Call, 'id'>, Result extends Ca
   results: Result[],
 ) {
   const refuse = (problem: string) => {
-    const advice = waiting.length > 0 ? `Send one result for each of ${idsOf(waiting)}.` : 'No call waits for one.';
+    const advice = waiting.length > 0 ? `Send one result for each of ${formatIds(waiting)}.` : 'No call waits for one.';
     return new AfsError('invalid_request', `${problem} ${advice}`);
   };
   const pairs = new Map<Waiting, Result>();
@@ -41,13 +41,13 @@ export function matchResults<Waiting extends Pick<Call, 'id'>, Result extends Ca
     pairs.set(call, result);
   }
   const missing = waiting.filter((call) => !pairs.has(call));
-  if (missing.length > 0) throw refuse(`There is no result for ${idsOf(missing)}.`);
+  if (missing.length > 0) throw refuse(`There is no result for ${formatIds(missing)}.`);
   return pairs;
 }
 
 /** Says whether the call was given this very result. */
 function hasResult({ result }: Call, given: CallerToolResult): boolean {
-  const { ok, text } = resultOf(given);
+  const { ok, text } = toStoredResult(given);
   return result?.ok === ok && result.text === text;
 }
 
@@ -73,7 +73,7 @@ export function answerToolCalls(host: TurnHost, sessionId: string, answer: ToolR
   };
   const record = (turn: Turn) => {
     for (const [call, result] of matchResults(pendingCalls(turn), results)) {
-      Object.assign(call, { result: resultOf(result), images: result.images });
+      Object.assign(call, { result: toStoredResult(result), images: result.images });
     }
     Object.assign(turn.steps.at(-1) as Step, { followUp, usageAtPause: turn.usage });
     turn.options = answer.options ?? turn.options;

@@ -9,7 +9,7 @@ import { executeTool, type ToolContext } from '../../tools/tool.js';
 import type { AgentTool } from '../context-provider.js';
 import type { Call, Step } from '../sessions/records.js';
 import type { Pause } from '../sessions/turn-states.js';
-import { isGuarded, needsApproval, preview, sameChanges, signatureOf, stricter } from './approvals.js';
+import { fingerprintChange, isGuarded, needsApproval, preview, sameChanges, stricter } from './approvals.js';
 import type { Run } from './run.js';
 
 const MAX_ROUNDS = 5;
@@ -51,7 +51,7 @@ async function untilFinished(run: Run, call: () => Promise<ToolOutcome>): Promis
 }
 
 /** Identifies one write of the turn. It is the same in every run, so the write is made once however many try it. */
-export const operationOf = ({ host, turn }: Run, name: string) =>
+export const createOperation = ({ host, turn }: Run, name: string) =>
   storedOperation(host.sessions.state, `${turn.id} ${name}`);
 
 /**
@@ -73,7 +73,7 @@ export async function runWrite(
     untilFinished(run, () =>
       executeTool(tool, args, {
         ...timed(),
-        operation: operationOf(run, `${turn.steps.indexOf(step)} ${step.calls.indexOf(call)}`),
+        operation: createOperation(run, `${turn.steps.indexOf(step)} ${step.calls.indexOf(call)}`),
         changeSet: host.filesChanged && { id: turn.id, sessionId: session.id },
         stop: run.signal,
         inspect,
@@ -116,12 +116,12 @@ export async function runWrite(
       if (mustAsk) {
         return { kind: 'approval', call, approval: { id: randomId(), changes, askedAgain: asked?.approved === true } };
       }
-      call.cleared = changes.map(signatureOf);
+      call.cleared = changes.map(fingerprintChange);
       await run.lease.save();
     }
     const { cleared } = call;
     const result = await attempt(
-      (change) => cleared.includes(signatureOf(change)) || (!asked && !isGuarded(mode, change)),
+      (change) => cleared.includes(fingerprintChange(change)) || (!asked && !isGuarded(mode, change)),
     );
     if (result) return result;
     call.cleared = undefined;

@@ -2,7 +2,7 @@ import type { CallOptions } from '../../../common/deadline.js';
 import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
 import { type Attempt, type Operation, type Swapped, swap } from '../../storage/compare-and-swap.js';
 import type { ObjectHead, ObjectStore } from '../../storage/object-store.js';
-import { baseOf } from '../../storage/write-trail.js';
+import { toBase } from '../../storage/write-trail.js';
 import type { Scope } from '../scope.js';
 import type { ChangeSetRef, WriteOptions } from '../write-options.js';
 import {
@@ -80,7 +80,7 @@ export class Journal implements WriteJournal {
       key,
       kind,
       at: risingTime(),
-      base: baseOf(current),
+      base: toBase(current),
       movedFrom: move?.from,
       movedMark: move?.mark,
     };

@@ -8,7 +8,7 @@ import { newSessionId, startTurn } from '../../agent/turns/start.js';
 import { newTurnId } from '../../files/change-sets/records.js';
 import { digest } from '../../storage/digest.js';
 import { RecordKind } from '../../storage/records.js';
-import { idempotencyKeyOf } from '../idempotency.js';
+import { readIdempotencyKey } from '../idempotency.js';
 import { claimReceipt } from '../receipt-claim.js';
 import { turnHost } from './turn-host.js';
 import { type RequestContext, turnOptions } from './turn-options.js';
@@ -36,7 +36,7 @@ export function newReceipt({ caller }: RequestContext, asked: object, sessionId?
 
 /** The receipt of the first try with this request's `Idempotency-Key`, and its place, if this is not the first. */
 export async function earlierTry({ caller, request, signal }: RequestContext, fresh: TurnReceipt) {
-  const key = idempotencyKeyOf(request);
+  const key = readIdempotencyKey(request);
   if (key === undefined) return undefined;
   const name = { kind: turnReceipts, folder: 'turns', key };
   const { owner, earlier, place } = await claimReceipt(caller, name, fresh, { signal });

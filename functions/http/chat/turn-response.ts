@@ -15,14 +15,14 @@ export interface TurnContext {
 /** The time left for a write under way and the last save, before the platform ends the invocation. */
 const WIND_DOWN_MS = 20_000;
 
-function deadlineOf({ deadline = Number.POSITIVE_INFINITY }: Platform): number {
+function computeDeadline({ deadline = Number.POSITIVE_INFINITY }: Platform): number {
   const left = deadline - Date.now();
   return Date.now() + Math.min(LIMITS.turnMs, left - Math.min(WIND_DOWN_MS, left / 4));
 }
 
 /** Runs the turn within the platform's time limit. Without `hangUp`, it goes on even if the client leaves. */
 export function awaitAnswer(turn: ReadyTurn, { platform }: TurnContext, options: Omit<RunOptions, 'deadline'> = {}) {
-  const answer: Promise<ChatAnswer> = turn.run({ ...options, deadline: deadlineOf(platform) });
+  const answer: Promise<ChatAnswer> = turn.run({ ...options, deadline: computeDeadline(platform) });
   platform.waitUntil?.(answer.catch(() => {}));
   return answer;
 }
@@ -40,7 +40,7 @@ export function jsonResponse(answer: ChatAnswer, body: object = answer): Respons
 }
 
 /** Logs why a turn has no outcome, and gives the error that its client is told. */
-export function interruptionOf(turn: ReadyTurn, { services }: TurnContext, thrown: unknown): AfsError {
+export function reportInterruption(turn: ReadyTurn, { services }: TurnContext, thrown: unknown): AfsError {
   services.logger.error('turn interrupted', { turnId: turn.turnId, error: describeError(thrown) });
   return publicError(thrown);
 }
@@ -54,7 +54,7 @@ export async function turnResponse(turn: ReadyTurn, context: TurnContext, stream
     .then(
       (answer) => send({ type: 'done', turn: answer }),
       (thrown) => {
-        const { code, message } = interruptionOf(turn, context, thrown);
+        const { code, message } = reportInterruption(turn, context, thrown);
         send({ type: 'error', error: { code, message } });
       },
     )

@@ -1,7 +1,7 @@
 import type { CallOptions } from '../../../common/deadline.js';
 import { Policy } from '../../../common/rules/policy.js';
 import type { SessionStore } from '../../agent/sessions/session-store.js';
-import { tellOfUndo } from '../../agent/sessions/undo-notice.js';
+import { addUndoNotice } from '../../agent/sessions/undo-notice.js';
 import type { TurnUndo } from '../../agent/turns/run.js';
 import { undoIdOf } from '../../files/change-sets/records.js';
 import type { Caller } from '../../tenants/caller.js';
@@ -22,7 +22,7 @@ export function turnUndo(caller: Caller, services: Services, sessions: SessionSt
     hasBegun: (turnId, options) => hasChanges(undoIdOf(turnId), options),
     undo: async (turnId, options) => {
       const undone = await (await openHistory()).undo(turnId, { ...options, isStrict: true });
-      await tellOfUndo(sessions, undone, options);
+      await addUndoNotice(sessions, undone, options);
     },
   };
 }

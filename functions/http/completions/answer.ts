@@ -5,7 +5,7 @@ import { quote } from '../../../common/quote.js';
 import type { Usage } from '../../agent/models/model.js';
 import { jsonIn } from '../../agent/turns/reply-check.js';
 import { errorResponse, STATUS_OF } from '../errors.js';
-import { callIdOf } from './continuation.js';
+import { formatCallId } from './continuation.js';
 import { RetryRefused } from './equal-requests.js';
 
 /* A turn's answer and the service's errors, in OpenAI's shapes. */
@@ -58,9 +58,9 @@ export function cutAtStop(answer: ChatAnswer, stops: string[]): ChatAnswer {
   return { ...answer, reply: answer.reply.slice(0, Math.min(answer.reply.length, ...ends)) };
 }
 
-export function choiceOf(answer: ChatAnswer): Completion['choices'][number] {
+export function toChoice(answer: ChatAnswer): Completion['choices'][number] {
   const calls = answer.pendingToolCalls.map(({ id, name, argumentsText = '{}' }) => ({
-    id: callIdOf(
+    id: formatCallId(
       answer.sessionId,
       answer.toolCalls.findIndex((call) => call.id === id),
     ),
@@ -79,12 +79,12 @@ export function choiceOf(answer: ChatAnswer): Completion['choices'][number] {
 }
 
 /** Clients add up the usage of a turn's requests, so each has only its own. */
-export function usageOf({ usage }: ChatAnswer, reported: Usage): Completion['usage'] {
+export function toUsage({ usage }: ChatAnswer, reported: Usage): Completion['usage'] {
   const [input, output] = [usage.inputTokens - reported.inputTokens, usage.outputTokens - reported.outputTokens];
   return { prompt_tokens: input, completion_tokens: output, total_tokens: input + output };
 }
 
-export function turnOf(answer: ChatAnswer): Completion['turn'] {
+export function toTurnSummary(answer: ChatAnswer): Completion['turn'] {
   const { sessionId, turnId, status, stopReason, approvals, changes, warnings } = answer;
   return { sessionId, turnId, status, stopReason, approvals, changes, warnings };
 }

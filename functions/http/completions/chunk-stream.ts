@@ -4,7 +4,7 @@ import type { AfsError } from '../../../common/errors.js';
 import type { TurnRef } from '../../agent/turns/settle.js';
 import { EventStream } from '../chat/event-stream.js';
 import { idHeaders } from '../chat/turn-response.js';
-import { approvalNotice, choiceOf, errorBody, openAiErrorResponse, replyIn, turnOf } from './answer.js';
+import { approvalNotice, errorBody, openAiErrorResponse, replyIn, toChoice, toTurnSummary } from './answer.js';
 
 type Head = Pick<Completion, 'id' | 'created' | 'model'>;
 type Choice = CompletionChunk['choices'][number];
@@ -51,7 +51,7 @@ export class ChunkStream {
   }
 
   finish(answer: ChatAnswer, usage?: Completion['usage']): void {
-    const { message, finish_reason } = choiceOf(answer);
+    const { message, finish_reason } = toChoice(answer);
     // A reply that was held back to be checked, or that an earlier try of the request produced, has not been sent.
     const reply = replyIn(answer);
     for (const text of [this.said.trim().endsWith(reply.trim()) ? '' : reply, approvalNotice(answer)]) {
@@ -59,7 +59,7 @@ export class ChunkStream {
       if (text) this.say(text);
     }
     for (const [index, call] of (message.tool_calls ?? []).entries()) this.delta({ tool_calls: [{ index, ...call }] });
-    this.chunk({ choices: [{ index: 0, delta: {}, finish_reason }], turn: turnOf(answer) });
+    this.chunk({ choices: [{ index: 0, delta: {}, finish_reason }], turn: toTurnSummary(answer) });
     if (usage) this.chunk({ choices: [], usage });
     this.send('data: [DONE]');
     this.stream.close();

@@ -11,14 +11,14 @@ import { pendingCalls } from '../../agent/sessions/turn-states.js';
 import type { ReadyTurn, TurnHost } from '../../agent/turns/run.js';
 import { answerToolCalls, matchResults } from '../../agent/turns/tool-results.js';
 import { textOf } from './history.js';
-import { imageRefsOf } from './images.js';
+import { toImageRefs } from './images.js';
 
 /*
  * OpenAI's API has no sessions, but every client sends a call's id back with its result. So the id that the caller is
  * given names the session, and the call's place among those of the session's first turn.
  */
 
-export const callIdOf = (sessionId: string, place: number): string => `call_${sessionId}_${place}`;
+export const formatCallId = (sessionId: string, place: number): string => `call_${sessionId}_${place}`;
 
 const CALL_ID = /^call_([a-z0-9]{24})_\d{1,6}$/;
 
@@ -43,7 +43,7 @@ async function findCall(host: TurnHost, sessionId: string, callId: string, optio
   const turn = stored && sees(host.viewer, stored) ? stored.turns.find(({ number }) => number === 1) : undefined;
   const calls = (turn?.steps ?? [])
     .flatMap((step) => step.calls.map((call) => ({ step, call })))
-    .map((made, place) => ({ ...made, id: callIdOf(sessionId, place) }))
+    .map((made, place) => ({ ...made, id: formatCallId(sessionId, place) }))
     .filter(({ call }) => call.forCaller);
   const step = calls.find(({ id }) => id === callId)?.step;
   return turn && step && { turn, step, calls };
@@ -77,7 +77,7 @@ export async function continueTurn(
   const asked = calls.filter((made) => made.step === step);
   const given = messages.flatMap((message) =>
     message.role === 'tool' && asked.some(({ id }) => id === message.tool_call_id)
-      ? { id: message.tool_call_id, text: textOf(message), images: imageRefsOf(message) }
+      ? { id: message.tool_call_id, text: textOf(message), images: toImageRefs(message) }
       : [],
   );
   const results = [...matchResults(asked, given)].map(([{ call }, result]) => ({ ...result, id: call.id }));

@@ -4,7 +4,7 @@ import { quote } from '../../../common/quote.js';
 import type { AnsweredCall, Message } from '../../agent/messages.js';
 import { asReplayed } from '../../agent/sessions/views.js';
 import { withinLimit } from '../../tools/result.js';
-import { imageRefsOf } from './images.js';
+import { toImageRefs } from './images.js';
 
 const NO_RESULT = 'This call was given no result.';
 
@@ -32,12 +32,12 @@ function append(history: Message[], message: Message): void {
 }
 
 /** The caller's messages as a session holds them: each call with its result, and without what servers refuse. */
-export function historyOf(messages: CompletionMessage[]): Message[] {
+export function toHistory(messages: CompletionMessage[]): Message[] {
   const history: Message[] = [];
   const unanswered = new Map<string, AnsweredCall>();
   let callCount = 0;
   for (const [index, message] of messages.entries()) {
-    const [text, shown] = [textOf(message), imageRefsOf(message)];
+    const [text, shown] = [textOf(message), toImageRefs(message)];
     if (message.role === 'user' && (text.trim() || shown)) append(history, { role: 'user', text, images: shown });
     else if (message.role === 'assistant') {
       const calls = (message.tool_calls ?? []).map(({ id, function: called }) => {

@@ -24,7 +24,7 @@ function imagePartsOf({ content }: CompletionMessage) {
 const idOf = (url: string): string => digest(url, 16);
 
 /** What a session stores of a message's images. Each request of a turn brings the images themselves again. */
-export function imageRefsOf(message: CompletionMessage): ImageRef[] | undefined {
+export function toImageRefs(message: CompletionMessage): ImageRef[] | undefined {
   const refs = imagePartsOf(message).map(({ url }) => ({ id: idOf(url) }));
   return refs.length > 0 ? refs : undefined;
 }

@@ -6,15 +6,15 @@ import { startTurn } from '../../agent/turns/start.js';
 import { turnHost } from '../chat/turn-host.js';
 import { type AskedOptions, type RequestContext, turnOptions } from '../chat/turn-options.js';
 import { newReceipt } from '../chat/turn-request.js';
-import { idempotencyKeyOf } from '../idempotency.js';
+import { readIdempotencyKey } from '../idempotency.js';
 import { type AcceptedTurn, continueTurn } from './continuation.js';
 import { admitRequest } from './equal-requests.js';
-import { historyOf, instructionsIn } from './history.js';
+import { instructionsIn, toHistory } from './history.js';
 import { loadImages } from './images.js';
 import { turnOfKey } from './keyed-requests.js';
 
 /** `tool_choice` speaks of the caller's tools. The file tools are offered whatever it says. */
-function toolsOf({ tools, tool_choice: choice, parallel_tool_calls: parallel }: CompletionRequest): AskedOptions {
+function parseTools({ tools, tool_choice: choice, parallel_tool_calls: parallel }: CompletionRequest): AskedOptions {
   const chosen = typeof choice === 'object' ? choice?.function.name : undefined;
   const offered = (choice === 'none' ? [] : (tools ?? []))
     .map(({ function: { name, description, parameters } }) => ({
@@ -31,16 +31,16 @@ function toolsOf({ tools, tool_choice: choice, parallel_tool_calls: parallel }: 
   return { tools: offered, mustCallTool, oneCallAtATime: parallel === false };
 }
 
-function formatOf({ response_format: format }: CompletionRequest): AskedOptions['responseFormat'] {
+function parseResponseFormat({ response_format: format }: CompletionRequest): AskedOptions['responseFormat'] {
   if (!format || format.type === 'text') return undefined;
   return (format.type === 'json_schema' && format.json_schema.schema) || { type: 'object' };
 }
 
-export const stopsOf = ({ stop }: CompletionRequest): string[] => [stop ?? []].flat().filter(Boolean);
+export const listStops = ({ stop }: CompletionRequest): string[] => [stop ?? []].flat().filter(Boolean);
 
 /** Says whether the reply is checked or cut before the caller may see it. */
 export const isHeldBack = (body: CompletionRequest): boolean =>
-  Boolean(formatOf(body) || toolsOf(body).mustCallTool || stopsOf(body).length);
+  Boolean(parseResponseFormat(body) || parseTools(body).mustCallTool || listStops(body).length);
 
 function askedIn(body: CompletionRequest, contextTokens: number): AskedOptions {
   const { model, toolset, approval, memory, maxSteps, temperature, reasoning_effort: reasoningEffort } = body;
@@ -51,11 +51,11 @@ function askedIn(body: CompletionRequest, contextTokens: number): AskedOptions {
     throw new AfsError('too_large', `The system messages have ${sizes}. Shorten them.`);
   }
   const passed = { model, toolset, approval, memory, maxSteps, temperature, reasoningEffort };
-  return { ...passed, instructions, responseFormat: formatOf(body), ...toolsOf(body) };
+  return { ...passed, instructions, responseFormat: parseResponseFormat(body), ...parseTools(body) };
 }
 
 /** All that the request says but how to answer. It includes fields that have no effect, since `user` is one of them. */
-function meaningOf(body: CompletionRequest, bytes: Uint8Array): object {
+function toComparable(body: CompletionRequest, bytes: Uint8Array): object {
   const { stream: _, stream_options: __, ...meant } = { ...body, ...JSON.parse(new TextDecoder().decode(bytes)) };
   return meant;
 }
@@ -70,13 +70,13 @@ export async function acceptCompletion(
   const { messages } = body;
   const options = (await turnOptions(context, askedIn(body, services.chat.contextTokens)))();
   const host = turnHost(caller, services, options);
-  const history = historyOf(messages);
+  const history = toHistory(messages);
   await loadImages(messages, host.images, { signal });
   const continued = await continueTurn(host, { messages, history, options }, { signal });
   if (continued) return continued;
 
-  const fresh = newReceipt(context, meaningOf(body, bytes));
-  const isNamed = idempotencyKeyOf(context.request) !== undefined;
+  const fresh = newReceipt(context, toComparable(body, bytes));
+  const isNamed = readIdempotencyKey(context.request) !== undefined;
   if (!isNamed) await admitRequest(context, host, fresh);
   const earlier = await turnOfKey(context, host, fresh);
   const { sessionId, turnId } = earlier ?? fresh;

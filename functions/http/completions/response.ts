@@ -5,12 +5,12 @@ import { randomId } from '../../../common/ids.js';
 import { hasLeftChanges } from '../../agent/turns/rollback.js';
 import type { RunOptions } from '../../agent/turns/run.js';
 import { settleTurn } from '../../agent/turns/settle.js';
-import { awaitAnswer, idHeaders, interruptionOf, type TurnContext } from '../chat/turn-response.js';
-import { choiceOf, cutAtStop, openAiErrorResponse, turnOf, usageOf } from './answer.js';
+import { awaitAnswer, idHeaders, reportInterruption, type TurnContext } from '../chat/turn-response.js';
+import { cutAtStop, openAiErrorResponse, toChoice, toTurnSummary, toUsage } from './answer.js';
 import { ChunkStream } from './chunk-stream.js';
 import type { AcceptedTurn } from './continuation.js';
 import { RetryRefused } from './equal-requests.js';
-import { isHeldBack, stopsOf } from './request.js';
+import { isHeldBack, listStops } from './request.js';
 
 /** Has the turn stop while its answer can still be sent. A client that the gateway drops would run it a second time. */
 function beforeGatewayDrops({ platform, services }: TurnContext): TurnContext {
@@ -30,13 +30,13 @@ export async function completionResponse(
   const run = (options: Omit<RunOptions, 'deadline'>) => {
     const outcome = runToOutcome(accepted, body.stream || isNamed ? context : beforeGatewayDrops(context), options);
     context.platform.waitUntil?.(outcome);
-    return outcome.then((answer) => (isAfsError(answer) ? answer : cutAtStop(answer, stopsOf(body))));
+    return outcome.then((answer) => (isAfsError(answer) ? answer : cutAtStop(answer, listStops(body))));
   };
   if (!body.stream) {
     const headers = idHeaders(turn);
     const answer = await run({ hangUp: context.request.signal });
     if (isAfsError(answer)) return openAiErrorResponse(answer, headers);
-    const rest = { choices: [choiceOf(answer)], usage: usageOf(answer, reported), turn: turnOf(answer) };
+    const rest = { choices: [toChoice(answer)], usage: toUsage(answer, reported), turn: toTurnSummary(answer) };
     return Response.json({ ...head, object: 'chat.completion', ...rest } satisfies Completion, { headers });
   }
   return new Promise((respond) => {
@@ -49,7 +49,7 @@ export async function completionResponse(
     };
     void run({ onEvent, hangUp: AbortSignal.any([context.request.signal, cancelled.signal]) }).then((answer) => {
       if (isAfsError(answer)) chunks.fail(answer);
-      else chunks.finish(answer, body.stream_options?.include_usage ? usageOf(answer, reported) : undefined);
+      else chunks.finish(answer, body.stream_options?.include_usage ? toUsage(answer, reported) : undefined);
     });
   });
 }
@@ -66,7 +66,7 @@ async function runToOutcome(
     if (!answer.error) return answer;
     error = new AfsError(answer.error.code, answer.error.message);
   } catch (thrown) {
-    error = interruptionOf(turn, context, thrown);
+    error = reportInterruption(turn, context, thrown);
   }
   // A run that storage cut short has left its turn to be undone. If that fails here too, a retry does it.
   const signal = AbortSignal.timeout(context.services.requestMs);

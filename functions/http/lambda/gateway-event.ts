@@ -14,7 +14,7 @@ export type GatewayEvent = Pick<
  * The path as the API's own resources see it, still percent-encoded as the client sent it. `event.path` never holds
  * the stage, but on a custom domain it starts with the base path, which only the matched resource gives away.
  */
-export function rawPathOf({ path, resource, pathParameters }: GatewayEvent): string {
+export function findRawPath({ path, resource, pathParameters }: GatewayEvent): string {
   const [fixed = ''] = resource.split('{');
   const tails = [...path.matchAll(/\//g)].map(({ index }) => path.slice(index));
   const matched = resource.replace(/\{(\w+)\+?\}/g, (_, name) => pathParameters?.[name] ?? '');
@@ -24,7 +24,7 @@ export function rawPathOf({ path, resource, pathParameters }: GatewayEvent): str
 }
 
 /** What the caller's URL has before the API's own path: the stage, a custom domain's base path, or nothing. */
-export function basePathOf({ requestContext: { path = '' } }: GatewayEvent, rawPath: string): string {
+export function findBasePath({ requestContext: { path = '' } }: GatewayEvent, rawPath: string): string {
   return path.endsWith(rawPath) ? path.slice(0, -rawPath.length) : '';
 }
 
@@ -32,7 +32,7 @@ export function basePathOf({ requestContext: { path = '' } }: GatewayEvent, rawP
  * A body that the gateway took for text has U+FFFD in place of any bytes that were not UTF-8, and those cannot be had
  * back. It fails when it is read, so that the refusal passes the same middleware as any other.
  */
-function bodyOf({ httpMethod, body, isBase64Encoded }: GatewayEvent): BodyInit | undefined {
+function decodeBody({ httpMethod, body, isBase64Encoded }: GatewayEvent): BodyInit | undefined {
   if (!body || httpMethod === 'GET' || httpMethod === 'HEAD') return undefined;
   if (isBase64Encoded) return Buffer.from(body, 'base64');
   if (body.isWellFormed() && !body.includes('\ufffd')) return Buffer.from(body);
@@ -42,7 +42,7 @@ function bodyOf({ httpMethod, body, isBase64Encoded }: GatewayEvent): BodyInit |
   return new ReadableStream({ start: (controller) => controller.error(new AfsError('invalid_request', message)) });
 }
 
-function headersOf({ multiValueHeaders }: GatewayEvent): Headers {
+function toHeaders({ multiValueHeaders }: GatewayEvent): Headers {
   const headers = new Headers();
   for (const [name, values = []] of Object.entries(multiValueHeaders ?? {})) {
     // The gateway decodes a header's bytes as UTF-8, while `Headers` takes one character a byte.
@@ -51,7 +51,7 @@ function headersOf({ multiValueHeaders }: GatewayEvent): Headers {
   return headers;
 }
 
-export function requestOf(event: GatewayEvent, rawPath: string): Request {
+export function toRequest(event: GatewayEvent, rawPath: string): Request {
   const { httpMethod: method, requestContext } = event;
   const url = new URL(`https://${requestContext.domainName ?? 'localhost'}`);
   url.pathname = rawPath;
@@ -60,6 +60,6 @@ export function requestOf(event: GatewayEvent, rawPath: string): Request {
     for (const value of values) url.searchParams.append(name, value);
   }
   // Node asks for `duplex` beside a body that is a stream.
-  const init = { method, headers: headersOf(event), body: bodyOf(event), duplex: 'half' };
+  const init = { method, headers: toHeaders(event), body: decodeBody(event), duplex: 'half' };
   return new Request(url, init);
 }

@@ -2,7 +2,7 @@ import type { Writable } from 'node:stream';
 import type { Context } from 'aws-lambda';
 import { PendingWork } from '../pending-work.js';
 import type { HttpApp } from '../router.js';
-import { basePathOf, type GatewayEvent, rawPathOf, requestOf } from './gateway-event.js';
+import { findBasePath, findRawPath, type GatewayEvent, toRequest } from './gateway-event.js';
 
 export type Invocation = Pick<Context, 'getRemainingTimeInMillis'>;
 
@@ -38,10 +38,10 @@ async function copyBody(response: Response, stream: Writable): Promise<void> {
 export function streamHandler(app: HttpApp) {
   return async (event: GatewayEvent, raw: awslambda.HttpResponseStream, invocation: Invocation): Promise<void> => {
     const work = new PendingWork();
-    const rawPath = rawPathOf(event);
-    const response = await app.fetch(requestOf(event, rawPath), {
+    const rawPath = findRawPath(event);
+    const response = await app.fetch(toRequest(event, rawPath), {
       rawPath,
-      basePath: basePathOf(event, rawPath),
+      basePath: findBasePath(event, rawPath),
       requestId: event.requestContext.requestId,
       deadline: Date.now() + invocation.getRemainingTimeInMillis(),
       firstByteDeadline: Date.now() + GATEWAY_IDLE_MS,

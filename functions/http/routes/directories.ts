@@ -11,7 +11,7 @@ import {
 import { AfsError } from '../../../common/errors.js';
 import { normalizeDirectory } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
-import { replacementOf } from '../file-response.js';
+import { parseOverwrite } from '../file-response.js';
 import { iso, route, WRITE_HEADERS } from '../route.js';
 
 const headers = { 'Idempotency-Key': WRITE_HEADERS['Idempotency-Key'] };
@@ -76,7 +76,7 @@ export const routes = [
       answer: treeAnswer,
       handle: ({ caller, body: { from, to, ...asked }, once }) =>
         once(async (options) => {
-          const { files, skipped } = await caller.files[name](from, to, { ...options, ...replacementOf(asked) });
+          const { files, skipped } = await caller.files[name](from, to, { ...options, ...parseOverwrite(asked) });
           return { files, skipped };
         }),
     }),

@@ -1,6 +1,6 @@
 import { AfsError } from '../../../common/errors.js';
 import { normalizePath } from '../../../common/paths.js';
-import { conditionsOf, fileResponse } from '../file-response.js';
+import { fileResponse, parseConditions } from '../file-response.js';
 import { route, WRITE_HEADERS } from '../route.js';
 
 const schemas = () => import('../../../common/contract/files.js');
@@ -50,7 +50,7 @@ export const routes = [
         throw new AfsError('invalid_request', 'A PUT replaces the whole file, so it takes no Content-Range.');
       }
       const written = await once((options) =>
-        caller.files.write(params.path, body, { ...options, ...conditionsOf(request) }),
+        caller.files.write(params.path, body, { ...options, ...parseConditions(request) }),
       );
       return Response.json(written, { headers: written.etag ? { ETag: `"${written.etag}"` } : {} });
     },
@@ -65,7 +65,7 @@ export const routes = [
     answer: async () => (await schemas()).pathAnswer,
     handle: ({ caller: { files }, params, request, once }) =>
       once(async (options) => {
-        if (!(await files.delete(params.path, { ...options, ...conditionsOf(request) })))
+        if (!(await files.delete(params.path, { ...options, ...parseConditions(request) })))
           throw await files.missing(params.path, options);
         return { path: normalizePath(params.path) };
       }),

@@ -12,11 +12,11 @@ import {
 } from '../../../common/contract/history.js';
 import { AfsError, isAfsError } from '../../../common/errors.js';
 import { normalizePath } from '../../../common/paths.js';
-import { messagesOf } from '../../agent/sessions/turn-messages.js';
-import { tellOfUndo } from '../../agent/sessions/undo-notice.js';
+import { readTurnMessages } from '../../agent/sessions/turn-messages.js';
+import { addUndoNotice } from '../../agent/sessions/undo-notice.js';
 import type { ChangeSet } from '../../history/change-sets.js';
 import { awaitTurnOfSet, sessionsUnder } from '../chat/running-turn.js';
-import { conditionsOf } from '../file-response.js';
+import { parseConditions } from '../file-response.js';
 import { iso, type RouteContext, route, WRITE_HEADERS } from '../route.js';
 
 type Context = RouteContext<string, { messages?: boolean }, unknown, 'tenant'>;
@@ -25,12 +25,12 @@ type Context = RouteContext<string, { messages?: boolean }, unknown, 'tenant'>;
  * Gives the function that turns each of these sets into its answer. A turn's message is read from its session, and not
  * stored with the set, so that deleting the session removes it.
  */
-async function showing(sets: ChangeSet[], { caller, services, query, signal }: Omit<Context, 'params'>) {
+async function createPresenter(sets: ChangeSet[], { caller, services, query, signal }: Omit<Context, 'params'>) {
   const turnOf = ({ id, original = id }: ChangeSet) => original;
   const turns = sets.flatMap((set) => (set.sessionId ? [{ sessionId: set.sessionId, turnId: turnOf(set) }] : []));
   const sessions = sessionsUnder(caller, services);
   const viewer = { subject: caller.subject, privileged: caller.policy.privileged };
-  const messages = query.messages ? await messagesOf(sessions, viewer, turns, { signal }) : undefined;
+  const messages = query.messages ? await readTurnMessages(sessions, viewer, turns, { signal }) : undefined;
   return (set: ChangeSet) => ({ ...set, createdAt: iso(set.createdAt), message: messages?.get(turnOf(set)) });
 }
 
@@ -61,7 +61,7 @@ export const routes = [
     answer: writeAnswer,
     handle: ({ caller, params, body, request, once }) =>
       once(async (options) =>
-        caller.files.history().restore(params.path, { ...options, ...body, ...conditionsOf(request) }),
+        caller.files.history().restore(params.path, { ...options, ...body, ...parseConditions(request) }),
       ),
   }),
   route({
@@ -74,7 +74,7 @@ export const routes = [
     answer: pathAnswer,
     handle: ({ caller, params, request, once }) =>
       once(async (options) => {
-        await caller.files.history().purge(params.path, { ...options, ...conditionsOf(request) });
+        await caller.files.history().purge(params.path, { ...options, ...parseConditions(request) });
         return { path: normalizePath(params.path) };
       }),
   }),
@@ -89,7 +89,7 @@ export const routes = [
     handle: async (context) => {
       const { caller, query, signal } = context;
       const { changeSets, nextCursor } = await caller.files.history().changeSets({ ...query, signal });
-      return { changeSets: changeSets.map(await showing(changeSets, context)), nextCursor };
+      return { changeSets: changeSets.map(await createPresenter(changeSets, context)), nextCursor };
     },
   }),
   route({
@@ -103,7 +103,7 @@ export const routes = [
     handle: async (context) => {
       const { caller, params, query, signal } = context;
       const set = await caller.files.history().changeSet(params.id, { ...query, signal });
-      return (await showing([set], context))(set);
+      return (await createPresenter([set], context))(set);
     },
   }),
   route({
@@ -120,12 +120,14 @@ export const routes = [
         await awaitTurnOfSet(caller, services, params.id, { signal });
         const result = await caller.files.history().undo(params.id, { ...body, signal, operation });
         const { sessionId: _, inRoot, ...undone } = result;
-        await tellOfUndo(sessionsUnder(caller, services, inRoot?.root), inRoot?.undo ?? result, {}).catch((cause) => {
-          if (!isAfsError(cause, 'unavailable')) throw cause;
-          const message =
-            'The changes are undone, but their chat session could not be told. Send the same request again.';
-          throw new AfsError('outcome_unknown', message, { cause });
-        });
+        await addUndoNotice(sessionsUnder(caller, services, inRoot?.root), inRoot?.undo ?? result, {}).catch(
+          (cause) => {
+            if (!isAfsError(cause, 'unavailable')) throw cause;
+            const message =
+              'The changes are undone, but their chat session could not be told. Send the same request again.';
+            throw new AfsError('outcome_unknown', message, { cause });
+          },
+        );
         return undone;
       }),
   }),

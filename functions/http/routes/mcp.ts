@@ -8,7 +8,7 @@ import { describeError, noteInRequestLog } from '../../core/log.js';
 import type { Caller } from '../../tenants/caller.js';
 import { toolFormats } from '../../tools/formats.js';
 import { mcpServer } from '../../tools/mcp-server.js';
-import { partsOf, type ToolOutcome } from '../../tools/result.js';
+import { type ToolOutcome, toParts } from '../../tools/result.js';
 import { executeTool, isReading, runTool, type Tool, unknownToolError } from '../../tools/tool.js';
 import { combinedTools, usableTools } from '../../tools/tool-sets.js';
 import { runOnce } from '../idempotency.js';
@@ -46,7 +46,7 @@ function toolRunner(caller: Caller, request: Request, requestSignal: AbortSignal
     const call = Buffer.from(JSON.stringify([tool.name, args]));
     const signal = jobSignal ?? requestSignal;
     const answer = await runOnce(caller, request, call, signal, (options) => runTool(tool, args, options), writes++);
-    return { ok: answer.ok, parts: partsOf(answer) };
+    return { ok: answer.ok, parts: toParts(answer) };
   };
 }
 

@@ -1,5 +1,5 @@
 import { meAnswer } from '../../../common/contract/tenants.js';
-import { keyRulesOf, listReadableMounts } from '../../tenants/rights.js';
+import { listReadableMounts, translateKeyRules } from '../../tenants/rights.js';
 import { iso, route } from '../route.js';
 
 const joined = (own?: string[], inherited?: string[]) =>
@@ -15,7 +15,7 @@ export const routes = [
     answer: meAnswer,
     handle: async ({ caller }) => {
       const { tenant, subject, root, rules, expiresAt } = caller;
-      const keyRules = keyRulesOf(caller);
+      const keyRules = translateKeyRules(caller);
       return {
         tenant: tenant.id,
         tenantCreatedAt: iso(tenant.createdAt),

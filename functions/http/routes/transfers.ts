@@ -7,10 +7,10 @@ import { Policy } from '../../../common/rules/policy.js';
 import { noteInRequestLog } from '../../core/log.js';
 import type { Caller } from '../../tenants/caller.js';
 import type { Terms } from '../../tenants/transfers.js';
-import { fileResponse, replacementOf } from '../file-response.js';
+import { fileResponse, parseOverwrite } from '../file-response.js';
 import { iso, route, WRITE_HEADERS } from '../route.js';
 
-function termsOf(
+function buildTerms(
   { tenant, subject, keyId, clock }: Caller,
   request: Request,
   seconds: number,
@@ -46,10 +46,10 @@ export const routes = [
     answer: uploadAnswer,
     handle: async ({ services, caller, request, body, signal }) => {
       const path = loggedPath(body.path);
-      const terms = termsOf(caller, request, body.expiresIn);
+      const terms = buildTerms(caller, request, body.expiresIn);
       const setId = request.headers.get('x-change-set');
       const plan = await caller.files.planUpload(body.path, body.size, {
-        ...replacementOf(body),
+        ...parseOverwrite(body),
         changeSet: setId === null ? undefined : { id: setId },
         until: terms.until,
         signal,
@@ -77,7 +77,7 @@ export const routes = [
       }
       const stored = file && (await caller.files.locate(file.key));
       if (!stored) throw await caller.files.missing(path, { signal });
-      const terms = termsOf(caller, request, body.expiresIn);
+      const terms = buildTerms(caller, request, body.expiresIn);
       const url = await services.transfers.downloadUrl(
         { key: file.key, versionId: file.versionId, root: caller.root },
         stored,

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../../common/limits.js';
-import { takeTurns } from '../../core/take-turns.js';
+import { createYielder } from '../../core/yielder.js';
 import { compareKeys } from '../../storage/listing.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
 import type { FileText, PackEntry } from './blocks.js';
@@ -90,11 +90,11 @@ function boundariesOf(partitions: Partition[], packBytes: number): string[] {
 export async function batchesOf(context: ScanContext, range: ListedRange): Promise<Batch[]> {
   const { packs, selection, corpus } = context;
   const wanted: (ObjectInfo | undefined)[] = [];
-  const giveWay = takeTurns(context.signal);
+  const yieldIfDue = createYielder(context.signal);
   for (const object of range.listed) {
     wanted.push(selection.wants(object.key) ? object : undefined);
     // Even an await of nothing costs more than to test a key.
-    const pause = giveWay();
+    const pause = yieldIfDue();
     if (pause) await pause;
   }
   // A range whose files are all deleted has nothing to find, but a scan of everything must still clear its pack.

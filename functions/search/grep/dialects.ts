@@ -1,4 +1,11 @@
-import { type CharacterSet, characterOf, escapeText, NO_WORD_EDGE, setOf, WORD_EDGE } from '../../text/characters.js';
+import {
+  type CharacterSet,
+  escapeText,
+  NO_WORD_EDGE,
+  parseCharacter,
+  parseCharacterSet,
+  WORD_EDGE,
+} from '../../text/characters.js';
 
 /* Turns what users of JavaScript, grep -E, grep -P, ripgrep and Python write into JavaScript with the `u` flag. */
 
@@ -88,13 +95,13 @@ function syntaxOf(token: string): string | undefined {
   // Within one line, the flags m and s change nothing.
   if (/^\(\?[aimsuxU-]*[:)]$/.test(token)) return token.endsWith(':') ? '(?:' : '';
   if (token.startsWith('(')) return token.replace('(?P<', '(?<');
-  const set = setOf(token);
+  const set = parseCharacterSet(token);
   return set && sourceOf(set);
 }
 
 function textOf(token: string, unknownEscapes: string[] = []): string {
   if (token.startsWith('\\Q')) return token.slice(2).replace(/\\E$/, '');
-  const character = characterOf(token);
+  const character = parseCharacter(token);
   if (character === undefined) unknownEscapes.push(token);
   return character ?? token.slice(1);
 }
@@ -105,7 +112,7 @@ function bracketsOf(token: string): string {
   const negated = token.startsWith('[^');
   const inside = token.slice(negated ? 2 : 1, -1).replace(/\p{L}\p{M}+/gu, (letter) => letter.normalize('NFC'));
   const parts: string[] = inside.match(MEMBER) ?? [];
-  const sets = parts.map(setOf);
+  const sets = parts.map(parseCharacterSet);
   const members = parts.map((part, at) => {
     const set = sets[at];
     if (set) return set.negated ? '' : set.members;

@@ -1,5 +1,5 @@
 import { quote } from '../../../common/quote.js';
-import { characterOf } from '../../text/characters.js';
+import { parseCharacter } from '../../text/characters.js';
 import type { Translation } from './dialects.js';
 
 /** Sentences on the ways in which a pattern may not mean what its writer thinks. */
@@ -40,7 +40,7 @@ export const notesOnLiteral = (text: string): PatternNotes => ({
 export function notesOn({ tokens, unknownEscapes }: Translation, ignoresCase: boolean): PatternNotes {
   const has = (kind: RegExp) => tokens.some((token) => kind.test(token));
   const pattern = tokens.join('');
-  const breaksLine = tokens.some((token) => token === '\\R' || /[\r\n]/.test(characterOf(token) ?? ''));
+  const breaksLine = tokens.some((token) => token === '\\R' || /[\r\n]/.test(parseCharacter(token) ?? ''));
   const [unknown] = unknownEscapes;
   return {
     always: only([

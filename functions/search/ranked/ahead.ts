@@ -1,7 +1,7 @@
 import { randomId } from '../../../common/ids.js';
 import { ancestorsOf, prefixOf } from '../../../common/paths.js';
 import type { Embedder } from '../../core/embedder.js';
-import { viewOf } from '../../storage/guarded-store.js';
+import { delegateTo } from '../../storage/guarded-store.js';
 import { type Corpus, TUNING } from '../corpus/corpus.js';
 import { isBefore, isInRange, type KeyRange, type PackIndex } from '../corpus/pack-index.js';
 import { PackMemory } from '../corpus/pack-memory.js';
@@ -71,7 +71,7 @@ async function runPass(corpus: Corpus, { prefix, wants, covered }: Pass, { weigh
   const deadline = AbortSignal.any([signal, tooLong.signal]);
   let pages = 0;
   const store: Corpus['store'] = {
-    ...viewOf(corpus.store),
+    ...delegateTo(corpus.store),
     // Memory is kept by location. With one of its own, a pass sees what a new process would: only what is stored.
     location: `${corpus.store.location}#${randomId()}`,
     list: (options) => {

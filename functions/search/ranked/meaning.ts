@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { AfsError, isAfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
 import type { Embedder } from '../../core/embedder.js';
-import { takeTurns } from '../../core/take-turns.js';
+import { createYielder } from '../../core/yielder.js';
 import type { CachedPart, Collection, Member } from './collection.js';
 import type { PassageRow } from './segment.js';
 import { cosine, type FileVectors, quantize, type Shard, shardOf, VectorStore } from './vectors.js';
@@ -58,11 +58,11 @@ export async function scoreByMeaning(
     return signal.aborted ? 'The embedding server did not answer in time.' : error.message;
   }
 
-  const giveWay = takeTurns();
+  const yieldIfDue = createYielder();
   const files: EmbeddedFile[] = [];
   for (const member of collection.members) {
     files.push({ member, rows: collection.rowsOf(member), vectors: new Map() });
-    await giveWay();
+    await yieldIfDue();
   }
   const saves = await pMap(parts, (part) =>
     loadVectors(part, new VectorStore(part.cache, embedder.model, asked.length), files),
@@ -70,7 +70,7 @@ export async function scoreByMeaning(
   const failure = await embedMissing(collection, files, asked.length, options);
   for (const save of saves.flat()) {
     save();
-    await giveWay();
+    await yieldIfDue();
   }
 
   const scores = new Float32Array(passageCount);
@@ -80,7 +80,7 @@ export async function scoreByMeaning(
       const vector = vectors.get(checksum);
       if (vector) scores[member.first + at] = cosine(asked, vector);
       else lacking++;
-      if (at % 256 === 0) await giveWay();
+      if (at % 256 === 0) await yieldIfDue();
     }
   }
   if (lacking === 0) return scores;

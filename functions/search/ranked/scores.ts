@@ -1,4 +1,4 @@
-import { takeTurns } from '../../core/take-turns.js';
+import { createYielder } from '../../core/yielder.js';
 import type { Collection } from './collection.js';
 import type { Segment } from './segment.js';
 import { isStemmed, weightOf } from './words.js';
@@ -75,7 +75,7 @@ export interface WordScores {
 
 export async function scoreByWords(collection: Collection, terms: string[], signal?: AbortSignal): Promise<WordScores> {
   const { members, passageCount } = collection;
-  const giveWay = takeTurns(signal);
+  const yieldIfDue = createYielder(signal);
   const fileOf = new Uint32Array(passageCount);
   const lengths = { passages: new Uint32Array(passageCount), files: new Uint32Array(members.length) };
   /** For each passage of a segment, its number in the collection, or -1 if its file is not a member. */
@@ -90,7 +90,7 @@ export async function scoreByWords(collection: Collection, terms: string[], sign
       lengths.passages[first + at] = length;
       (lengths.files[member] as number) += length;
     }
-    if (member % 256 === 0) await giveWay();
+    if (member % 256 === 0) await yieldIfDue();
   }
 
   const [passages, files] = [new Bm25(lengths.passages), new Bm25(lengths.files)];
@@ -109,7 +109,7 @@ export async function scoreByWords(collection: Collection, terms: string[], sign
         for (const [term, likeness] of forms.get(segment) ?? []) {
           if (likeness >= leastLikeness) count(segment, numbers, term, likeness);
         }
-        await giveWay();
+        await yieldIfDue();
       }
     };
     await countForms(1);

@@ -8,7 +8,7 @@ import type { DiskHistory, DiskVersion } from './disk-history.js';
 import { type Identity, identify, type PlainFile, reconcile, stampOf } from './disk-identity.js';
 import { errnoOf, flush, ifAbsent, makeFolder } from './disk-io.js';
 import type { Fill } from './disk-spool.js';
-import { type DiskTree, infoOf, statOf } from './disk-tree.js';
+import { type DiskTree, statIfPresent, toObjectInfo } from './disk-tree.js';
 
 const nameClash = (cause?: unknown) =>
   new AfsError('conflict', 'A file and a directory cannot share a name. Choose another path.', { cause });
@@ -31,12 +31,12 @@ export class DiskEntry {
   }
 
   async stats(): Promise<BigIntStats | undefined> {
-    const stats = await statOf(this.path);
+    const stats = await statIfPresent(this.path);
     return (this.isDirectory ? stats?.isDirectory() : stats?.isFile()) ? stats : undefined;
   }
 
   info(stats: BigIntStats): ObjectInfo {
-    return infoOf(this.tree, this.key, stats);
+    return toObjectInfo(this.tree, this.key, stats);
   }
 
   async headOf(stats: BigIntStats): Promise<ObjectHead> {

@@ -26,7 +26,7 @@ function quietly(read: () => string): string | undefined {
 }
 
 /** On Linux, a running process's start time: a reused pid has another, and a zombie has none. */
-function startOf(pid: number): string | undefined {
+function readStartTime(pid: number): string | undefined {
   const fields = quietly(() => readFileSync(`/proc/${pid}/stat`, 'utf8'))
     ?.replace(/^.*\) /s, '')
     .split(' ');
@@ -35,7 +35,7 @@ function startOf(pid: number): string | undefined {
 
 /** Pids mean something only within one host and one container. */
 const HOST = digest(`${hostname()} ${quietly(() => readlinkSync('/proc/self/ns/pid'))}`, 12);
-const SELF = `${HOST}.${process.pid}.${startOf(process.pid) ?? ''}`;
+const SELF = `${HOST}.${process.pid}.${readStartTime(process.pid) ?? ''}`;
 const queue = new KeyQueue();
 
 function pidExists(pid: number): boolean {
@@ -48,7 +48,7 @@ function pidExists(pid: number): boolean {
 
 async function isAlive(directory: string, claim: string): Promise<boolean> {
   const [, host, pid, start] = claim.split('.');
-  if (host === HOST && start) return startOf(Number(pid)) === start;
+  if (host === HOST && start) return readStartTime(Number(pid)) === start;
   if (host === HOST && !pidExists(Number(pid))) return false;
   const stats = await stat(join(directory, claim)).catch(ifAbsent);
   return stats !== undefined && Date.now() - stats.mtimeMs < STALE_MS;

@@ -3,7 +3,7 @@ import { basename, join, resolve } from 'node:path';
 import { type CallOptions, checkDeadline, untilAborted } from '../../../common/deadline.js';
 import { systemClock } from '../../core/clock.js';
 import { isStreamed } from '../bodies.js';
-import { compareKeys, isInRange, pageOf } from '../listing.js';
+import { compareKeys, isInRange, takePage } from '../listing.js';
 import {
   type Body,
   checkMode,
@@ -88,7 +88,7 @@ export class DiskObjectStore implements ObjectStore, Prunable {
   }
 
   async list(options: ListOptions): Promise<ListPage> {
-    return pageOf(walk(await this.open(options), options), options.limit).catch(rethrow);
+    return takePage(walk(await this.open(options), options), options.limit).catch(rethrow);
   }
 
   async listDeleted(options: DeletedOptions): Promise<DeletedPage> {

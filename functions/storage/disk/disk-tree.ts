@@ -13,7 +13,8 @@ const STAT_BATCH = 64;
 /** Windows gives these names and characters a meaning of their own, or drops them. */
 const UNFIT_FOR_WINDOWS = /[<>:"|?*]|[. ]$|~\d|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
-export const statOf = (path: string): Promise<BigIntStats | undefined> => lstat(path, { bigint: true }).catch(ifAbsent);
+export const statIfPresent = (path: string): Promise<BigIntStats | undefined> =>
+  lstat(path, { bigint: true }).catch(ifAbsent);
 
 export interface DiskTree {
   root: string;
@@ -25,7 +26,7 @@ export interface DiskTree {
  * The ETag is made from the file's identity, times and size, so that a listing reads no content. Each write of ours
  * moves the modification time on. Another program can set that time back, but not the change time.
  */
-export function infoOf({ upgradedAt }: DiskTree, key: string, stats: BigIntStats): ObjectInfo {
+export function toObjectInfo({ upgradedAt }: DiskTree, key: string, stats: BigIntStats): ObjectInfo {
   const modifiedAt = new Date(Number(stats.mtimeMs));
   if (stats.isDirectory()) return { key, size: 0, etag: 'directory', modifiedAt };
   const changed = stats.ctimeNs < upgradedAt ? '' : ` ${stats.ctimeNs}`;
@@ -45,7 +46,7 @@ export async function resolveKey(root: string, key: string): Promise<string> {
     throw new AfsError('invalid_path', `"${PRIVATE_FOLDER}" is the store's own folder. Choose another name.`);
   }
   const chain = await Promise.all(
-    segments.map((_, index) => statOf(join(root, ...segments.slice(0, index + 1))).catch(() => undefined)),
+    segments.map((_, index) => statIfPresent(join(root, ...segments.slice(0, index + 1))).catch(() => undefined)),
   );
   if (chain.some((stats) => stats?.isSymbolicLink())) {
     throw new AfsError('forbidden', 'The path passes through a symbolic link, and the store follows none.');
@@ -72,8 +73,8 @@ async function* walkDirectory(tree: DiskTree, directory: string, options: ListOp
     .map((child) => directory + child.name + (child.isDirectory() ? '/' : ''));
 
   if (keys.length === 0 && directory !== '' && directory.startsWith(prefix) && isNew(directory)) {
-    const stats = await statOf(join(root, directory));
-    if (stats) yield infoOf(tree, directory, stats);
+    const stats = await statIfPresent(join(root, directory));
+    if (stats) yield toObjectInfo(tree, directory, stats);
   }
   const wanted = keys
     .filter(
@@ -82,10 +83,12 @@ async function* walkDirectory(tree: DiskTree, directory: string, options: ListOp
     .sort(compareKeys);
   for (let start = 0; start < wanted.length; start += STAT_BATCH) {
     const batch = wanted.slice(start, start + STAT_BATCH);
-    const stats = await Promise.all(batch.map((key) => (key.endsWith('/') ? undefined : statOf(join(root, key)))));
+    const stats = await Promise.all(
+      batch.map((key) => (key.endsWith('/') ? undefined : statIfPresent(join(root, key)))),
+    );
     for (const [index, key] of batch.entries()) {
       const found = stats[index];
-      if (found?.isFile()) yield infoOf(tree, key, found);
+      if (found?.isFile()) yield toObjectInfo(tree, key, found);
       else if (key.endsWith('/')) yield* delimited ? [key] : walkDirectory(tree, key, options);
     }
   }

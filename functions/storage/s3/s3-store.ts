@@ -87,7 +87,7 @@ export class S3ObjectStore implements ObjectStore {
       attempt.allow(length);
       const body = await readBody(output.Body, attempt);
       if (body.length < length) throw new Error('The body was cut short.');
-      return { ...headOf(key, output), size: Number(output.ContentRange?.split('/')[1] ?? body.length), body };
+      return { ...toObjectHead(key, output), size: Number(output.ContentRange?.split('/')[1] ?? body.length), body };
     });
     const found = await reading.catch((error) => nullIfUnlisted(this.bucket, key, options, error));
     if (found !== 'past-the-end') return found;
@@ -102,7 +102,7 @@ export class S3ObjectStore implements ObjectStore {
     const input = { ...this.address(key), VersionId: versionId };
     const reading = this.bucket.calls.repeatable(signal, (attempt) =>
       this.bucket.send<HeadObjectCommandOutput>(new HeadObjectCommand(input), attempt).then(
-        (output) => headOf(key, output),
+        (output) => toObjectHead(key, output),
         (error) => nullIfMissing(error, versionId),
       ),
     );
@@ -202,7 +202,7 @@ export class S3ObjectStore implements ObjectStore {
 
 const realVersion = (id: string | undefined): string | undefined => (id && id !== 'null' ? id : undefined);
 
-function headOf(key: string, output: HeadObjectCommandOutput): ObjectHead {
+function toObjectHead(key: string, output: HeadObjectCommandOutput): ObjectHead {
   return {
     key,
     size: output.ContentLength ?? 0,

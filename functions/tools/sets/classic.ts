@@ -31,7 +31,7 @@ export function classicTools(store: AgentFileStore): ToolSet {
   const missing = async (name: string, context: ToolContext) =>
     (await layered?.files.missing(name, context)) ??
     new AfsError('not_found', `The file ${quote(name)} was not found.`);
-  const viewOf = async (path: string, context: ToolContext): Promise<FileView | null> => {
+  const readView = async (path: string, context: ToolContext): Promise<FileView | null> => {
     // A subclass that has its own `readFile` decides what the tool sees.
     if (layered?.readFile === LayeredAgentFileStore.prototype.readFile) return layered.files.view(path, context);
     const text = await (store.readViewText ?? store.readFile).call(store, path, context);
@@ -78,7 +78,7 @@ export function classicTools(store: AgentFileStore): ToolSet {
       effect: 'read',
       schema: z.strictObject({ fileName }),
       run: async ({ fileName }, context) => {
-        const view = await viewOf(pathOf(fileName), context);
+        const view = await readView(pathOf(fileName), context);
         if (!view) throw await missing(fileName, context);
         const text = withinLimit(view.text, 'Use FileAccess_SearchFiles to find lines in the rest.');
         return { result: view.text, text, images: imagesIn(view) };

@@ -46,7 +46,7 @@ export function decodeBase64(content: string): Buffer | undefined {
 }
 
 /** `limit` lines, after the first `offset`. */
-export function pageOf(text: string, givenOffset: number, givenLimit: number): ReadResult {
+export function takePage(text: string, givenOffset: number, givenLimit: number): ReadResult {
   const mimeType = TEXT_TYPE;
   if (text.trim() === '') return { content: EMPTY_FILE, mimeType };
   const { offset, limit } = normalizeReadPagination(givenOffset, givenLimit);

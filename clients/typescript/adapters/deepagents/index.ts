@@ -31,7 +31,7 @@ import {
   runTool,
   toStorePath,
 } from '../store-access.js';
-import { binaryTypeOf, decodeBase64, pageOf, TEXT_TYPE } from './content.js';
+import { binaryTypeOf, decodeBase64, TEXT_TYPE, takePage } from './content.js';
 import { globFiles, grepFiles } from './find.js';
 
 const AT_ONCE = { concurrency: 8 };
@@ -43,7 +43,7 @@ const TRANSFER_ERRORS: Partial<Record<ErrorCode, FileOperationError>> = {
   conflict: 'invalid_path',
 };
 
-const infoOf = ({ path, type, size, modifiedAt }: FileEntry): FileInfo =>
+const toFileInfo = ({ path, type, size, modifiedAt }: FileEntry): FileInfo =>
   type === 'directory'
     ? { path: `/${path}/`, is_dir: true, size }
     : { path: `/${path}`, is_dir: false, size, modified_at: modifiedAt };
@@ -67,15 +67,19 @@ export class AgentFileStoreBackend implements BackendProtocolV2 {
   }
 
   ls(path: string): Promise<LsResult> {
-    return attempt(path, async (directory) => ({ files: (await listEntries(this.client, directory)).map(infoOf) }), '');
+    return attempt(
+      path,
+      async (directory) => ({ files: (await listEntries(this.client, directory)).map(toFileInfo) }),
+      '',
+    );
   }
 
   /** A document is read as its text, and an image, sound or video as its bytes. */
   read(filePath: string, offset = 0, limit = 500): Promise<ReadResult> {
     const read = async (path: string): Promise<ReadResult> => {
-      if (isDocumentName(path)) return pageOf(await this.client.files.text(path), offset, limit);
+      if (isDocumentName(path)) return takePage(await this.client.files.text(path), offset, limit);
       const { content, mimeType } = await this.load(path);
-      return typeof content === 'string' ? pageOf(content, offset, limit) : { content, mimeType };
+      return typeof content === 'string' ? takePage(content, offset, limit) : { content, mimeType };
     };
     return attempt(filePath, read, '');
   }
@@ -141,7 +145,7 @@ export class AgentFileStoreBackend implements BackendProtocolV2 {
   glob(pattern: string, path = '/'): Promise<GlobResult> {
     return attempt(
       path,
-      async (directory) => ({ files: (await globFiles(this.client, directory, pattern)).map(infoOf) }),
+      async (directory) => ({ files: (await globFiles(this.client, directory, pattern)).map(toFileInfo) }),
       '',
     );
   }

@@ -29,7 +29,7 @@ type Dirent = Pick<FsStat, 'isFile' | 'isDirectory' | 'isSymbolicLink'> & { name
 const encodingOf = (option?: EncodingOption): BufferEncoding =>
   (typeof option === 'string' ? option : option?.encoding) ?? 'utf8';
 
-const bytesOf = (content: FileContent, option?: EncodingOption): Buffer =>
+const toBuffer = (content: FileContent, option?: EncodingOption): Buffer =>
   typeof content === 'string' ? Buffer.from(content, encodingOf(option)) : Buffer.from(content);
 
 const typeOf = ({ type }: FileEntry) => ({
@@ -66,13 +66,13 @@ export class AgentFileStoreFs implements IFileSystem {
   }
 
   async writeFile(path: string, content: FileContent, options?: EncodingOption): Promise<void> {
-    if (!isDevice(path)) await this.at(path, 'write', (file) => this.files.write(file, bytesOf(content, options)));
-    else if (path !== '/dev/null') await this.devices.writeFile(path, bytesOf(content, options));
+    if (!isDevice(path)) await this.at(path, 'write', (file) => this.files.write(file, toBuffer(content, options)));
+    else if (path !== '/dev/null') await this.devices.writeFile(path, toBuffer(content, options));
   }
 
   async appendFile(path: string, content: FileContent, options?: EncodingOption): Promise<void> {
-    if (!isDevice(path)) await this.at(path, 'write', (file) => this.files.append(file, bytesOf(content, options)));
-    else if (path !== '/dev/null') await this.devices.appendFile(path, bytesOf(content, options));
+    if (!isDevice(path)) await this.at(path, 'write', (file) => this.files.append(file, toBuffer(content, options)));
+    else if (path !== '/dev/null') await this.devices.appendFile(path, toBuffer(content, options));
   }
 
   createExclusive(path: string, { directory }: CreateExclusiveOptions): Promise<void> {

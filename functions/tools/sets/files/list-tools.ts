@@ -34,14 +34,14 @@ export function lsTool(files: Files): Tool {
       found.sort((a, b) => Number(a.type === 'file') - Number(b.type === 'file'));
       const result = found.map(({ path, type }) => ({ name: baseName(path), type }));
       if (found.length === 0) {
-        const all = await sampleOf(files, directory, false, context);
+        const all = await listSample(files, directory, false, context);
         if (all.length === 0) return { result, text: 'The directory is empty.' };
         const names = all.map(({ path }) => baseName(path));
-        const looked = `No name matches, of ${countOf(all, all.length)} directly inside ${placeOf(directory)}.`;
+        const looked = `No name matches, of ${formatCount(all, all.length)} directly inside ${describeDirectory(directory)}.`;
         const note = emptyGlobNote(globPattern ?? '', normalizeDirectory(directory), names);
         return { result, text: `${looked} ${DEEPER} ${note}` };
       }
-      const rows = found.map((entry) => rowOf(baseName(entry.path), entry));
+      const rows = found.map((entry) => formatRow(baseName(entry.path), entry));
       const depthNote = /\*\*|\/./.test(globPattern ?? '')
         ? `\n[Only the names directly inside were listed. ${DEEPER}]`
         : '';
@@ -65,17 +65,17 @@ export function findTool(files: Files): Tool {
       const found = (await collect(files, query)).filter(isFile);
       const result = found.map(({ path, size, modifiedAt }) => ({ path, size, modifiedAt: modifiedAt?.toISOString() }));
       if (found.length === 0) {
-        const sample = await sampleOf(files, directory, true, context);
+        const sample = await listSample(files, directory, true, context);
         const all = sample.filter(isFile);
         const relative = relativeTo(directory);
         const paths = all.map(({ path }) => relative(path));
         const note = all.length > 0 ? ` ${emptyGlobNote(globPattern, normalizeDirectory(directory), paths)}` : '';
         return {
           result,
-          text: `No file matches, of ${countOf(sample, all.length)} under ${placeOf(directory)}.${note}`,
+          text: `No file matches, of ${formatCount(sample, all.length)} under ${describeDirectory(directory)}.${note}`,
         };
       }
-      const rows = found.map((entry) => rowOf(entry.path, entry));
+      const rows = found.map((entry) => formatRow(entry.path, entry));
       return { result, text: listRows(rows, { noun: 'files', offset, rest }) };
     },
   });
@@ -90,7 +90,7 @@ async function collect(files: Files, query: ListQuery, most = Number.POSITIVE_IN
 }
 
 /** The first of what a directory holds. A mistyped one must not pass for an empty one, so it is refused. */
-async function sampleOf(files: Files, directory: string, recursive: boolean, { signal }: ToolContext) {
+async function listSample(files: Files, directory: string, recursive: boolean, { signal }: ToolContext) {
   const entries = await collect(files, { directory, recursive, namesOnly: true, signal }, SAMPLE_NAMES);
   if (entries.length > 0 || (await files.directoryExists(directory, { signal }))) return entries;
   const path = normalizeDirectory(directory);
@@ -99,11 +99,13 @@ async function sampleOf(files: Files, directory: string, recursive: boolean, { s
   throw new AfsError('not_found', `${cause}. Set directory to ${quote(parentOf(path))} to see what there is.`);
 }
 
-const countOf = (sample: Entry[], count: number): string => `${count}${sample.length < SAMPLE_NAMES ? '' : ' or more'}`;
+const formatCount = (sample: Entry[], count: number): string =>
+  `${count}${sample.length < SAMPLE_NAMES ? '' : ' or more'}`;
 
-const placeOf = (directory: string): string => (normalizeDirectory(directory) ? quote(directory) : 'the root');
+const describeDirectory = (directory: string): string =>
+  normalizeDirectory(directory) ? quote(directory) : 'the root';
 
-function rowOf(name: string, { type, size, modifiedAt }: Entry): string {
+function formatRow(name: string, { type, size, modifiedAt }: Entry): string {
   if (type === 'directory') return `${name}/`;
   return [name, formatBytes(size), ...(modifiedAt ? [`${modifiedAt.toISOString().slice(0, 16)}Z`] : [])].join('\t');
 }

@@ -10,7 +10,7 @@ export const fileName = z.string().describe('Such as "notes/plan.md".');
 export const encoding = z.string().optional().describe('Only for a file that is not UTF-8.');
 
 export function readTools(files: Files): Tool[] {
-  const viewOf = async (path: string, options: ViewOptions): Promise<FileView> => {
+  const readView = async (path: string, options: ViewOptions): Promise<FileView> => {
     const view = await files.view(path, options);
     if (!view) throw await files.missing(path, options);
     return view;
@@ -28,7 +28,7 @@ export function readTools(files: Files): Tool[] {
         encoding,
       }),
       run: async ({ fileName, offset, page, encoding }, { signal }) => {
-        const view = await viewOf(fileName, { page, encoding, signal });
+        const view = await readView(fileName, { page, encoding, signal });
         const { pageCount } = view;
         const part = pageAt(view.text, offset);
         const rows = [
@@ -52,7 +52,7 @@ export function readTools(files: Files): Tool[] {
         encoding,
       }),
       run: async ({ fileName, startLine, endLine, encoding }, { signal }) => {
-        const view = await viewOf(fileName, { encoding, signal });
+        const view = await readView(fileName, { encoding, signal });
         const page = pageOfLines(view.text, startLine, endLine);
         return { result: page, text: describeLines(page) + marksNote(page.content, encoding), images: imagesIn(view) };
       },
