@@ -13,7 +13,7 @@ import { tryWorker } from './worker-steps.js';
 const release = process.argv[2];
 const { Client: ReleasedClient } = await import(join(release, 'functions/client/index.ts'));
 
-/** The checks that cannot pass on MiniStack, with the reason. docs/deploy.md lists them too. */
+/** The checks that cannot pass on MiniStack, with the reason. */
 const EXPECTED_WARNINGS: Record<string, string> = {
   'binary bytes with no Content-Type': 'MiniStack passes such a body as text, so the service refuses it.',
 };

@@ -1,4 +1,4 @@
-"""A Microsoft Agent Framework agent on the service's tools, over MCP. docs/mcp.md shows the same lines."""
+"""A Microsoft Agent Framework agent on the service's tools, over MCP."""
 
 import asyncio
 import os

@@ -14,7 +14,7 @@ import pytest
 from support import MIB, ROOT, script
 
 TYPES = ROOT / "clients/python/src/agent_file_store/types.py"
-TYPES_HEADER = '''"""The service's answers, generated from its OpenAPI document. Do not edit: see docs/python.md."""'''
+TYPES_HEADER = '''"""The service's answers, generated from its OpenAPI document. Do not edit: see CONTRIBUTING.md."""'''
 
 NOT_FOR_THIS_CLIENT = (
     "/mcp",

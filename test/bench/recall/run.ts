@@ -1,4 +1,4 @@
-// How much of LoCoMo's evidence each way of searching brings back. docs/recall.md has the method.
+// How much of LoCoMo's evidence each way of searching brings back. docs/performance.md has the method.
 import '../../support/offline.js';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';

@@ -1,4 +1,4 @@
-"""The service's answers, generated from its OpenAPI document. Do not edit: see docs/python.md."""
+"""The service's answers, generated from its OpenAPI document. Do not edit: see CONTRIBUTING.md."""
 
 from __future__ import annotations
 
