@@ -32,10 +32,7 @@ const listLinks = (page: string) =>
       return { href, anchor, target: path ? join(dirname(page), path) : page };
     });
 
-// The architecture page still links to pages that were merged into others.
-const checkedPages = pages.filter((page) => page !== 'docs/architecture.md');
-
-it.each(checkedPages)('every link of %s leads to a file and a heading that exist', (page) => {
+it.each(pages)('every link of %s leads to a file and a heading that exist', (page) => {
   const broken = listLinks(page).filter(
     ({ target, anchor }) =>
       !existsSync(join(PROJECT_ROOT, target)) || (anchor !== undefined && !listAnchors(target).includes(anchor)),
