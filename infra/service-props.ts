@@ -82,7 +82,7 @@ export interface AgentFileStoreServiceProps extends RetentionProps {
   rateLimits?: boolean;
   /** The settings that a new tenant starts with, also one that a JWT makes. */
   tenantDefaults?: TenantSettings;
-  /** `false` leaves out the queue and the function that index ahead and send webhooks. Default true, unless `bundleFolder` holds no `worker.mjs`. */
+  /** `false` leaves out the queue and the function that index ahead and send webhooks. Default true. */
   worker?: boolean;
   /** How many batches the worker handles at once, from 2 to 1,000. Default 4. */
   workerConcurrency?: number;

@@ -47,14 +47,11 @@ export class AgentFileStoreService extends Construct {
 
   constructor(scope: Construct, id: string, props: AgentFileStoreServiceProps = {}) {
     super(scope, id);
-    const { bundleFolder = BUNDLE_FOLDER, model, embeddings, domain } = props;
+    const { bundleFolder = BUNDLE_FOLDER, model, embeddings, domain, worker = true } = props;
     if (!existsSync(join(bundleFolder, 'lambda.mjs'))) {
       throw new Error(`${bundleFolder} holds no lambda.mjs. Run "npm run bundle", or set bundleFolder.`);
     }
-    // A bundle of the app's own may have been built before there was a worker.
-    const bundlesWorker = existsSync(join(bundleFolder, 'worker.mjs'));
-    const { worker = bundlesWorker } = props;
-    if (worker && !bundlesWorker) {
+    if (worker && !existsSync(join(bundleFolder, 'worker.mjs'))) {
       throw new Error(`${bundleFolder} holds no worker.mjs. Run "npm run bundle", or set worker to false.`);
     }
     const storage = props.bucket ? { bucket: props.bucket, accessLogs: undefined } : createBuckets(this, props);

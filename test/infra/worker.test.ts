@@ -91,13 +91,13 @@ it.each([
   expect([set.QueueConfigurations.length, warnings().length]).toEqual([queues, warned]);
 });
 
-it("leaves the worker out for an app's own bundle that has none, unless it is asked for", () => {
+it("takes an app's own bundle that has no worker only if the worker is switched off", () => {
   const bundleFolder = scratchFolder();
   writeFileSync(join(bundleFolder, 'lambda.mjs'), '');
-  const { template, named } = templateOf(() => ({ bundleFolder }));
+  const { template, named } = templateOf(() => ({ bundleFolder, worker: false }));
   template.resourceCountIs('AWS::SQS::Queue', 0);
   expect(named('AWS::Lambda::Function', '').Properties.Environment.Variables.AFS_WORKER).toBe('false');
-  expect(() => templateOf(() => ({ bundleFolder, worker: true }))).toThrow('holds no worker.mjs');
+  expect(() => templateOf(() => ({ bundleFolder }))).toThrow('holds no worker.mjs');
 });
 
 it('leaves an existing bucket alone, and lets only that bucket send', () => {
