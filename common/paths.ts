@@ -4,7 +4,7 @@ import { quote } from './quote.js';
 
 const encoder = new TextEncoder();
 
-/** Spares short text the encoding, since a listing checks every key. */
+/** Short text is not encoded to be measured, since a listing checks every key. */
 const isLongerThan = (text: string, bytes: number): boolean =>
   text.length * 3 > bytes && encoder.encode(text).length > bytes;
 
@@ -30,7 +30,8 @@ function findFlaw(path: string): string | undefined {
 const tidy = (input: string): string => input.replace(/[\\/]+/g, '/').replace(/^(\.\/)+/, '');
 
 function checked(input: string, tidied: string): string {
-  // Composing takes quadratic time over a long run of accents, and shrinks no text to a quarter.
+  // Unicode normalisation takes quadratic time over a long run of accents. It never shrinks text to a quarter, so a
+  // path that is four times too long skips it and is refused.
   const path = tidied.length > LIMITS.pathBytes * 4 ? tidied : tidied.normalize('NFC');
   const flaw = findFlaw(path);
   if (flaw) throw new AfsError('invalid_path', `The path ${quote(input)} is not valid: ${flaw}.`);
@@ -62,7 +63,7 @@ export function listSpellings(input: string, path: string): string[] {
   return [...new Set([given, path, decomposed, mixed])].filter((key) => key === path || findFlaw(key) === undefined);
 }
 
-/** Most keys are of this form, in which a short one can have no flaw. A listing checks every key. */
+/** A fast path for listings, which check every key: a short key of this form is always valid. */
 const PLAIN_PATH = /^\w[\w.-]*(?:\/\w[\w.-]*)*$/;
 
 /** False for a key, put there by another tool, that no path can name: `a//b`, `a\b`, a control character. */

@@ -39,7 +39,7 @@ export function findAccess(env: Environment, options: GlobalOptions, admin = opt
 
 let waitsUntil = 0;
 
-/** Calls that run side by side are refused together, and one line speaks for them all. */
+/** Parallel calls hit a rate limit together, so this prints one line for all of them. */
 function onWait(seconds: number): void {
   if (Date.now() >= waitsUntil) note(`Too many requests. Waiting ${seconds} s.`, 'dim');
   waitsUntil = Date.now() + seconds * 1000;

@@ -35,7 +35,7 @@ export function startAfresh(place: Place, method: 'pushState' | 'replaceState'):
 
 export function currentPlace(): Place {
   const named = inAddress();
-  // The list of tenants belongs to none of them.
+  // The list of tenants is valid under any tenant.
   const isOwn = history.state === null || history.state === stamp || named.view === 'tenants';
   const place = isOwn ? named : { view: named.view };
   history.replaceState(stamp, '', linkTo(place));

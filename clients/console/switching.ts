@@ -20,7 +20,9 @@ export const standing = new Observable<Standing>({ isChecking: true });
 
 export const hasUnfinishedWork = (): boolean => workAtStake(standing.value.visit) !== '';
 
-/** When the page is left. A browser does not keep chosen files through a reload, so `resume` can only name them. */
+/**
+ * Call it when the page unloads. A browser does not keep chosen files through a reload, so `resume` can only name them.
+ */
 export const noteWorkCutShort = (): void => remember('afs-cut-short', workCutShort(standing.value.visit) || undefined);
 
 function endVisit(): void {

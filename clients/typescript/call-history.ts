@@ -19,7 +19,10 @@ export class CallHistory {
     return progress;
   }
 
-  /** The error that ends the call. The last try's own may say that nothing was written, which an earlier try can belie. */
+  /**
+   * The error that ends the call. The last try may report that nothing was written, although an earlier try may have
+   * written.
+   */
   finalError(last: AfsError): AfsError {
     const { furthest: progress } = this;
     const wasNotRun = ['unavailable', 'unauthorized'].includes(last.code) || last.retryAfterSeconds !== undefined;

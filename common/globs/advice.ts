@@ -2,7 +2,7 @@ import { isAfsError } from '../errors.js';
 import { quote } from '../quote.js';
 import { compileFilter } from './compile.js';
 
-/** Better globs are tried on the main thread, so only for this long. */
+/** Globs to suggest are tested on the main thread, so that stops after this long. */
 const TRYING_MS = 250;
 
 /** Says that a glob picked none of `names`, which are paths from `directory`, and offers one that picks some. */

@@ -6,7 +6,10 @@ const CLOSING = new RegExp(String.raw`${QUOTE}[\s,;\])}]*$`);
 const BETWEEN_QUOTED = new RegExp(String.raw`${QUOTE}[\s,;]+${QUOTE}`);
 /** What stands before a list in JSON or YAML: the name of its field, or a dash. */
 const LEAD = /^(?:"?(?:read|write|deny|readOnly|glob)"?\s*[:=]\s*(?=["'[])|-\s+(?=.*[*"']))/;
-/** A list whose quotes a shell has removed. As a set of characters, it would have no use for these. */
+/**
+ * A JSON list whose quotes a shell has removed. It is told from a character class by characters that no class would
+ * hold.
+ */
 const BRACKETED = /^\[((?!\^)[^\]]*(?:\/|\*[*.]|\w\w,)[^\]]*|\s*)\]$/;
 
 /** Each shows that a separator stands between globs, and is no part of a name. */

@@ -23,7 +23,7 @@ export const WEBHOOK_TIMES = {
 
 const FILES_AT_ONCE = 16;
 
-/** It is made from the change alone, so a retry and a repeated message have the same. */
+/** The id depends only on the change, so a retry and a repeated message get the same one. */
 const deriveMessageId = ({ incarnation }: Tenant, { path, kind, versionId, sequencer, time }: BucketEvent): string =>
   `msg_${digest(JSON.stringify([incarnation, path, kind, versionId, sequencer ?? time]), 32)}`;
 
@@ -35,7 +35,7 @@ function toWebhookEvent({ kind, time, tenant, path, size, etag, versionId }: Buc
   };
 }
 
-/** A purge of old versions leaves the file as it is, so it is no event. */
+/** A purge is sent as a delete only if the file is gone. To purge old versions leaves the file as it is. */
 async function shouldSend({ kind, path }: BucketEvent, files: () => Promise<ObjectStore>): Promise<boolean> {
   return kind !== 'purged' || (await (await files()).head(path)) === null;
 }

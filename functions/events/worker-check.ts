@@ -2,7 +2,10 @@ import type { CallOptions } from '../../common/deadline.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';
 
-/* To note every batch would add a request to each lone write. So the worker notes the writes of one file alone. */
+/**
+ * `doctor` tests the worker by writing one known file. The worker records only those writes, since recording every
+ * batch would cost a request each.
+ */
 
 const KEY = 'worker/check.json';
 

@@ -53,7 +53,7 @@ export class Worker {
     this.webhooks = new Webhooks(host.clock, host.logger, webhookTimes);
   }
 
-  /** Gives the ids of the messages that must come again. The signal ends the indexing, and no webhook. */
+  /** Gives the ids of the messages that must be delivered again. The signal stops indexing, but not webhooks. */
   async handle(messages: Message[], options: CallOptions = {}): Promise<string[]> {
     const { source, logger } = this.host;
     const byTenant = new Map<string, Received[]>();

@@ -42,7 +42,7 @@ export function parseConditions({ headers }: Request): Conditions {
   return { ifMatch: etags('if-match'), ifNoneMatch: etags('if-none-match') };
 }
 
-/** What a request's body says of a file that would be replaced. To name its ETag is to allow that. */
+/** Reads `overwrite` and `ifMatch` from a request's body. An `ifMatch` implies `overwrite`. */
 export function parseOverwrite({ overwrite, ifMatch }: { overwrite?: boolean; ifMatch?: string }) {
   return {
     overwrite: overwrite || ifMatch !== undefined,

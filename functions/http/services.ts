@@ -15,7 +15,7 @@ import type { Tenant, Tenants } from '../tenants/tenants.js';
 import type { Tokens } from '../tenants/tokens.js';
 import type { Transfers } from '../tenants/transfers.js';
 
-/** What the routes are given. There is no store among it: a route reaches storage only through its caller. */
+/** What the routes are given. It holds no store: a route reaches storage only through its caller. */
 export interface Services {
   authenticator: Authenticator;
   tenants: Tenants;

@@ -6,7 +6,7 @@ import type { TenantStores } from './layout.js';
 import { CONTROL_CACHE_MS } from './record-cache.js';
 import { isLive, type Tenant, type Tenants } from './tenants.js';
 
-/** Work that has run for this long goes on only by records that are no older than this. */
+/** Once a request has run this long, its checks use tenant and key records that are at most this old. */
 const RECHECK_MS = 1000;
 
 /** What lets a caller act, and can be ended while it does. */

@@ -20,7 +20,7 @@ interface Ledger extends StorageCount {
   countedAt: number;
   /** The quota at that time. */
   limit: number;
-  /** All the room ever taken, and how much of that the count accounts for. */
+  /** `taken` is all the room ever taken, and `counted` is the part of it that the last count of the files includes. */
   taken: number;
   counted: number;
   uploads: Reservation[];

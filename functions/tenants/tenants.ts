@@ -55,10 +55,13 @@ export class Tenants {
   constructor(
     private readonly storage: Storage,
     private readonly clock: Clock,
-    /** How long an erased id rests, so that all that could still act for its last tenant has run out. */
+    /** How long an erased id cannot be used again, so that no upload or request of its last tenant reaches the next. */
     private readonly idReuseMs: number,
     private readonly defaults: () => Promise<TenantSettings>,
-    /** Is set where a record is cheap to read. It is then kept only this long, and using an id again waits that out. */
+    /**
+     * Set for a folder, where records are cheap to read and are cached only this long. Reusing an id waits for those
+     * caches to expire.
+     */
     private readonly briefCacheMs?: number,
   ) {
     this.cache = new RecordCache(clock, briefCacheMs);

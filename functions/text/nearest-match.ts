@@ -15,7 +15,10 @@ function collectBigrams(line: string): Set<number> {
   return pairs;
 }
 
-/** Mostly how much of `wanted` the line holds, since old text is often part of a line; a little, how little else. */
+/**
+ * Scores a line from 0 to 1. The share of `wanted` that it holds weighs most, since old text is often only part of a
+ * line. The share of the line that matches weighs less.
+ */
 function likeness(wanted: Set<number>, line: string): number {
   const pairs = collectBigrams(line);
   let shared = 0;

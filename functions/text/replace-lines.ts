@@ -45,7 +45,7 @@ export function replaceLines(text: string, edits: LineEdit[]): Edited {
   result += text.slice(done);
   const total = countLines(text);
   for (let edit = pending.get(total + 1); edit?.newLine; edit = pending.get(edit.lineNumber + 1)) {
-    // The file's last line had no line end, which is no choice of the caller's.
+    // The file's last line had no line end, so it gets one before lines are added after it.
     if (edit.lineNumber === total + 1 && result !== '' && !endsLine(text) && !endsLine(result)) {
       result += usualLineEnd(text);
       if (done === text.length) lineStarts.pop();
@@ -75,7 +75,7 @@ const noLineError = (number: number, total: number, appending: number): AfsError
 /** Puts whole lines after line `afterLine` (0 for the top), with the file's own line ends. */
 export function insertLines(text: string, afterLine: number, inserted: string): string {
   const total = countLines(text);
-  // Many count the nothing after the last line end as a line, so that number means the end too.
+  // Many editors show an empty line after the last line end, so that number also means the end.
   if (afterLine > total + 1) throw noLineError(afterLine, total, total);
   const lineEnd = usualLineEnd(text);
   const lines = adaptLineEnds(endsLine(inserted) ? inserted : `${inserted}\n`, () => lineEnd);

@@ -11,7 +11,9 @@ import { changeSetOption, examples, Invocation } from '../invocation.js';
 import { note } from '../output.js';
 import { Terminal } from '../terminal.js';
 
-/** The choices are for the help. The parser takes the place of their check, so that a list of them passes too. */
+/**
+ * The choices only fill in the help text. The custom parser replaces their check, so that a list of sets is accepted.
+ */
 const toolSetOption = (): Option =>
   new Option('--toolset <names>', 'the tools that the model gets; commas join sets')
     .choices(toolSetName.options)
@@ -55,7 +57,7 @@ async function mcp({ toolset }: { toolset?: string }, command: Command) {
     import('../../../functions/tools/mcp-server.js'),
     client.tools.list({ toolset, format: 'mcp' }),
   ]);
-  // The service runs a tool of any set by its name, so the choice of set is held here.
+  // The service runs any tool by name, whatever its set, so the chosen set is enforced here.
   const names = tools.map((tool) => tool.name);
   const call = async (name: string, args: object) => {
     const answer = names.includes(name)

@@ -21,7 +21,7 @@ export async function entryAt(client: Client, path: string): Promise<FileEntry> 
 
 const nameOf = ({ path, type }: FileEntry): string => (type === 'directory' ? `${path}/` : path);
 
-/** A time without a zone is the user's own, and so is the midnight that a date alone stands for. */
+/** A time without a zone is local time, and a date alone means local midnight. */
 function time(text: string): string {
   const date = new Date(/^\d{4}-\d\d-\d\d$/.test(text) ? `${text}T00:00` : text);
   if (/^\d{4}-\d\d-\d\d/.test(text) && !Number.isNaN(date.getTime())) return date.toISOString();

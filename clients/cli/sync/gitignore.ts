@@ -41,7 +41,8 @@ export class GitIgnore {
     const outer = (isRepository(directory) ? [] : this.files).map(({ rules, prefix: before }) => {
       const prefix = `${before}${name}/`;
       if (!rules.ignores(prefix)) return { rules, prefix };
-      // An inner file took the directory back. The package would still ignore all in it, so these rules take it back too.
+      // An inner `.gitignore` un-ignored this directory. The `ignore` package would still ignore its contents by the
+      // outer rules, so the directory is un-ignored in those too.
       return {
         rules: noRules()
           .add(rules)

@@ -19,8 +19,9 @@ function isHere(folder: string, path: string): boolean {
 }
 
 /**
- * Gives what both sides once held and only the folder still does: it was deleted or renamed in the service. The ledger
- * keeps those for as long as the folder does, and forgets the rest, so that a later file of such a name counts as new.
+ * Gives the paths that were synced before and are now only in the folder, because they were deleted or renamed in the
+ * service. The ledger keeps those while the folder has them. It forgets paths that are gone from both sides, so that a
+ * later file of such a name counts as new.
  */
 export function sweepGone({ folder, ledger }: Pairing, listed: Set<string>): Set<string> {
   const gone = new Set<string>();

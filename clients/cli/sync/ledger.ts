@@ -41,7 +41,7 @@ export class Ledger {
     private readonly prefix = '',
   ) {}
 
-  /** Takes over what a saved ledger knows of this one's files, in place of what was known of that part. */
+  /** Loads a saved ledger. For the directory that it covers, its entries replace those loaded so far. */
   load(path: string): void {
     try {
       const { format, files, prefix = this.prefix } = JSON.parse(readFileSync(path, 'utf8'));
@@ -54,7 +54,7 @@ export class Ledger {
           this.files.set(whole.slice(this.prefix.length), agreement);
       }
     } catch {
-      // Missing or damaged, it tells nothing.
+      // A missing or damaged ledger counts as empty.
     }
   }
 

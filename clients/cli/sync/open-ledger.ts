@@ -29,7 +29,7 @@ export function openLedger(env: Environment, sides: Sides, former: string): Ledg
   }
   const family = ledgerPath(env, [sides.tenant, sides.tenantCreatedAt, folder, directory]).replace(/\.json$/, '');
   const ledger = new Ledger(join(family, basename(ledgerPath(env, [prefix]))), prefix);
-  // One from before the tenant was made is of an erased tenant with the same id.
+  // A ledger saved before the tenant was made belongs to an erased tenant with the same id.
   if (findSaveTime(former) > Date.parse(sides.tenantCreatedAt)) ledger.load(former);
   for (const path of listLedgers(family).sort((a, b) => findSaveTime(a) - findSaveTime(b))) ledger.load(path);
   return ledger;

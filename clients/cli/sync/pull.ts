@@ -56,7 +56,7 @@ async function download({ client, folder, ledger }: Pairing, path: string, entry
         yield chunk;
       }
     };
-    // Left to the stream, the file could be opened after a download that failed at once had been cleaned up.
+    // The file is opened here. A stream opens it later, which could recreate it after a failed download was cleaned up.
     const fd = openSync(scratch, 'wx', before ? 0o600 : 0o666);
     await pipeline(hashed, createWriteStream(scratch, { fd }));
     if (before) chmodSync(scratch, before.mode & 0o777);

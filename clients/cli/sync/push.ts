@@ -63,7 +63,7 @@ async function confirmLanded(
   throw error;
 }
 
-/** The service would store such a name under another. */
+/** Refuses a name that the service would normalise to a different one. */
 function checkName(pairing: Pairing, path: string, taken: Set<string>): void {
   if (path.includes('\\')) throw new AfsError('invalid_path', 'Its name holds a backslash. Rename it.');
   const stored = normalizePath(remotePath(pairing, path));

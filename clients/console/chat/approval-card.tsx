@@ -14,7 +14,7 @@ export function ApprovalCard({ approval, conversation }: { approval: Approval; c
   const { busy } = conversation.state.value;
   const card = useRef<HTMLElement>(null);
   const answer = (approve: boolean) => {
-    // The card is about to go, and would take the keyboard's place in the page with it.
+    // The card is about to be removed, so the focus moves out of it first.
     card.current?.closest<HTMLElement>('[role=log]')?.focus();
     return conversation.answer(approval, approve, approve ? undefined : reason.trim() || undefined);
   };

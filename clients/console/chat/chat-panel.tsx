@@ -12,7 +12,10 @@ import { TurnView } from './turn-view.js';
 
 const NEAR_END = 80;
 
-/** The chat that was open, with a message that had no answer yet: sent again under its own key, that still runs once. */
+/**
+ * Restores the chat that was open before a reload. An unanswered message keeps its idempotency key, so resending it is
+ * safe.
+ */
 function beforeReload(workspace: Workspace): Conversation {
   const unanswered = remembered('afs-unanswered');
   return new Conversation(workspace, remembered('afs-session'), unanswered && JSON.parse(unanswered));

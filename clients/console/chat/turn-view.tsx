@@ -62,7 +62,7 @@ export function MessageView({ message, attachments }: Pick<Turn, 'message' | 'at
   );
 }
 
-/** What a turn's steps do not show of where it stands. */
+/** A sentence on the turn's status, where its steps do not make that plain. */
 function describeStatus({ status, stopReason, steps, pendingToolCalls }: Turn): string | undefined {
   if (status === 'needs_tool_results') {
     const names = shown([...new Set(pendingToolCalls.map(({ name }) => name))].join(', '));

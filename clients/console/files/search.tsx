@@ -27,7 +27,10 @@ function compiled(pattern: string): RegExp | undefined {
   return undefined;
 }
 
-/** The first match alone: the service has found that one within its deadline, while the next might take for ever. */
+/**
+ * Highlights only the first match. The service found that one within its deadline, but a search for the next might
+ * never end.
+ */
 function highlighted(line: string, regex?: RegExp): ComponentChildren {
   const match = regex?.exec(line);
   if (!match) return line.slice(0, 200);

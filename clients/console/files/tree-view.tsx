@@ -75,7 +75,7 @@ export function TreeView({ rows, selected, folder, onFolder }: Props) {
     action?.();
   };
 
-  // The mark stands on the topmost row that it holds for, and not on all below it.
+  // Only the topmost read-only row is marked, and not the rows inside it.
   const startsReadOnly = ({ path, isDirectory }: Row) =>
     (rights.isMounted(path) && !rights.isMounted(parentOf(path))) ||
     (rights.canWriteIn(parentOf(path)) && !(isDirectory ? rights.canWriteIn(path) : rights.canWrite(path)));

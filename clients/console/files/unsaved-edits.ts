@@ -16,7 +16,7 @@ export const isOwnText = ({ text, base, unanswered = [] }: UnsavedEdit, stored: 
 
 /** Unsaved edits, by path. They outlive the editor, so that looking at something else loses nothing. */
 export class UnsavedEdits {
-  /** Is set anew at each change. */
+  /** Notifies its observers of every change. */
   readonly changes = new Observable({});
   private readonly open = new Map<string, UnsavedEdit>();
   /** Each is kept until its file is edited again. */

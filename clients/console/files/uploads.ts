@@ -103,7 +103,7 @@ export class Uploads {
     upload.sent = file.size;
     if (upload.isOutdated) {
       this.skip([upload]);
-      // What the later choice now finds there is the user's own earlier one.
+      // A later upload of this path may replace the file without asking, since it is the user's own upload.
       for (const later of this.list.value) if (later.path === path) later.overwrite = upload.status === 'done';
     }
     this.advance();

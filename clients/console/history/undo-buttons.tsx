@@ -22,7 +22,9 @@ function useInSight(element: RefObject<Element | null>): boolean {
   return isInSight;
 }
 
-/** How far a change set is undone, as the service has it, with the ways on from there. A long chat asks only for those in sight. */
+/**
+ * Shows how much of a change set is undone, with Undo and Redo. It loads only once in view, since a long chat has many.
+ */
 export function UndoButtons({ id }: { id: string }) {
   const workspace = useWorkspace();
   const mayWrite = useRights().canWriteIn('');

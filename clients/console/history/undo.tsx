@@ -41,7 +41,7 @@ async function mayGoOn(plan: UndoAnswer, direction: Direction, isSecondLook: boo
 /** Undoes the set `target`. It replaces later work only as the user saw it, and asks again if a file has changed since. */
 async function carryOut(workspace: Workspace, target: string, direction: Direction, refused?: UndoAnswer) {
   const { history } = workspace.client;
-  // An empty list forces no conflict, but passes over files whose versions are gone.
+  // With `force: []` no conflict is overridden, but files whose versions are gone are skipped.
   const plan = await history.undo(target, { dryRun: true, force: [] });
   const nothingLeft = `There is nothing left to ${direction.toLowerCase()}.`;
   if (pathsIn(plan, ...WRITES).length === 0) {

@@ -16,14 +16,14 @@ function madeMeanwhileError(path: string): AfsError {
   return new AfsError('precondition_failed', `The file ${quote(path)} ${advice}.`);
 }
 
-/** A handler for `.catch` after a create that stood in for a write. */
+/** A handler for `.catch`, for a write that was sent as a create because the last read found no file. */
 const madeMeanwhile =
   (path: string) =>
   (error: unknown): never => {
     throw isAfsError(error, 'already_exists') ? madeMeanwhileError(path) : error;
   };
 
-/** The bytes that `content` must be, to take the place of a file that was read. */
+/** Prepares text to replace a file that was read: it keeps the BOM, and refuses if the file was not plain UTF-8. */
 function fitToFile(path: string, read: LastRead, content: Uint8Array): Uint8Array {
   if (!isUtf8(content)) return content;
   if (!read.isPlainText) throw notTextError(path);

@@ -16,7 +16,10 @@ export interface EmbeddingHost {
 
 const MOST_DIMENSIONS = 8192;
 
-/** A vector of zeros points nowhere. Once stored, it would stand for its passage even after the server had recovered. */
+/**
+ * A vector of zeros is a fault of the server. It is refused, since it would stay in the cache after the server had
+ * recovered.
+ */
 const vector = z
   .array(z.number())
   .max(MOST_DIMENSIONS)

@@ -94,6 +94,6 @@ export interface Model {
 }
 
 export interface ConnectedModel extends Model {
-  /** Of the echoes that this model gives and is sent. */
+  /** Names this API and model. An `Echo` is sent back only to the model of the same origin. */
   origin: string;
 }

@@ -6,7 +6,9 @@ interface Watch {
   /** A server that sends nothing for this long has stalled. */
   idleMs: number;
   signal?: AbortSignal;
-  /** Words a failure of the client. The client's own error is never passed on, since it may hold credentials. */
+  /**
+   * Turns a failure of the client into our own error. The original is never passed on, since it may hold credentials.
+   */
   explain(error: unknown): ModelError;
 }
 

@@ -17,7 +17,9 @@ export interface SchemaFault {
 }
 
 const NAMED_ERRORS = 5;
-/** One value of each type. A schema that leads back to itself never comes to an end on one of them. */
+/**
+ * One value of each type, to detect a schema that refers to itself without end: it overflows the stack on one of them.
+ */
 const PROBES = [null, true, 0, '', [], {}];
 
 /** Patterns that were written for other languages often have escapes, such as `\_`, that the `u` flag refuses. */

@@ -9,8 +9,8 @@ const NAMED_FILES = 20;
 const KEPT = { notices: 20, undos: 200 };
 
 /**
- * Leaves word of an undo for the session's next turn. An undo that found nothing left to do is a repeat, and is told
- * only if the first call died before it could tell.
+ * Stores a notice of an undo for the session's next turn. An undo that found nothing left to do is a repeat, and adds a
+ * notice only if the first call died before it stored one.
  */
 export async function addUndoNotice(store: SessionStore, undo: UndoResult, options: CallOptions): Promise<void> {
   if (undo.dryRun || undo.sessionId === undefined) return;

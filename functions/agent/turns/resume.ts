@@ -48,7 +48,7 @@ export function retryTurn(host: TurnHost, sessionId: string, known: Turn): Ready
       const session = sessionToContinue(host, sessionId, current);
       turn = (await findTurn(sessions, session, known.id, known.createdAt, { signal })) ?? known;
       recovering = turn.status === 'running';
-      // A failure that this request waited for is its answer; only one from before it came is tried again.
+      // A turn that failed while this request waited is not run again. One that had failed before the request came is.
       const goesOn = recovering || (turn.status === 'failed' && known.status === 'failed' && !isUndone(turn));
       if (!goesOn || turn !== lastTurn(session) || sessions.isHeld(session)) return undefined;
       if (recovering) turn.recoveries++;

@@ -28,8 +28,8 @@ interface SettleOptions extends CallOptions {
 }
 
 /**
- * Gives a turn that has not answered its client, once its fate is known: it has ended, or a process is at work on it.
- * It waits a few seconds for that. It gives nothing if the turn is not in its session's record.
+ * Waits a few seconds until a turn that has not answered its client has either ended or is known to be running in some
+ * process, and gives it. It gives nothing if the turn is not in its session's record.
  */
 export async function settleTurn(
   host: TurnHost,

@@ -16,7 +16,7 @@ const READS_AT_ONCE = 8;
 const MAX_CALLS_A_STEP = 64;
 /** After this many tries at learning whether a write landed, the model is told that nobody knows. */
 const MAX_RECOVERIES = 3;
-/** What used up the limit may be the call's own content, or whatever the model wrote before it. */
+/** The token limit may have been used up by the call's own arguments, or by what the model wrote before it. */
 const CUT_OFF =
   'Your reply was cut off by the limit on output. If you still need this call, make it again, alone and with no text ' +
   'before it. Send long content in parts: write the first, and append the rest.';

@@ -34,7 +34,10 @@ export function newReceipt({ caller }: RequestContext, asked: object, sessionId?
   return { fingerprint, sessionId: sessionId ?? newSessionId(startedAt), turnId: newTurnId(), startedAt };
 }
 
-/** The receipt of the first try with this request's `Idempotency-Key`, and its place, if this is not the first. */
+/**
+ * Claims the request's `Idempotency-Key`. If an earlier try has it, this gives that try's receipt and where it is
+ * stored.
+ */
 export async function earlierTry({ caller, request, signal }: RequestContext, fresh: TurnReceipt) {
   const key = readIdempotencyKey(request);
   if (key === undefined) return undefined;

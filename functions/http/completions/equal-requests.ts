@@ -101,7 +101,8 @@ async function checkTurn({ caller, signal }: RequestContext, host: TurnHost, oth
   }
   if (turn && (turn.rollback === 'done' || !hasCalls(turn))) return 'unchanged';
   if (turn?.changes.length || (await host.turnUndo?.hasChanges(other.turnId, { signal }))) return 'changed';
-  // A turn is entered here just before it is stored.
+  // A turn is listed among the equal requests just before it is stored, so a recent one that is missing may be about to
+  // start.
   return !turn && now - other.startedAt < LIMITS.requestMs ? 'open' : 'unchanged';
 }
 

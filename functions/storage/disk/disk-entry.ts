@@ -129,7 +129,7 @@ export class DiskEntry {
     const byStamp = { versionId: stamp, version: named };
     if (!this.versioned || named?.seenAs === file.etag) return byStamp;
     const found = await identify(this.history, file, { named, newest: await this.history.newest() });
-    // If a write has overtaken this read, the stamp is all that is left to go by.
+    // If a write has replaced the file since it was read, the bytes cannot be compared, so its stamp names the version.
     return found.version || found.versionId === stamp || (await file.isCurrent()) ? found : byStamp;
   }
 

@@ -181,7 +181,8 @@ export class DiskObjectStore implements ObjectStore, Prunable {
     for await (const { history, name } of this.histories('', {})) {
       const key = await history.key();
       await this.lock(name, async () => {
-        // A write may have landed just before its process died, and its version must not pass for litter.
+        // A write may have landed just before its process died. Reconciling first keeps its version from being pruned
+        // as a leftover.
         const entry = key === undefined ? undefined : await this.entry(key).catch(() => undefined);
         if (entry && !entry.isDirectory) await entry.reconcile(await entry.stats());
         await history.prune(before, cap);

@@ -10,7 +10,7 @@ import httpx
 
 from ._call import MAX_BODY_BYTES, Call
 from ._call_history import CallHistory
-from ._errors import AfsError, error_of, no_answer_error
+from ._errors import AfsError, no_answer_error, parse_error
 from ._transport import Transport
 
 T = TypeVar("T")
@@ -110,7 +110,7 @@ class Connection:
             response = await self.transport.send(request)
             try:
                 if not response.is_success:
-                    raise error_of(response, await self.read(response), is_read=is_read)
+                    raise parse_error(response, await self.read(response), is_read=is_read)
                 return await take(response)
             except BaseException:
                 await self.transport.close(response)

@@ -37,7 +37,7 @@ class AfsError(Exception):
         return self.message
 
 
-def error_of(response: httpx.Response, content: bytes, *, is_read: bool) -> AfsError:
+def parse_error(response: httpx.Response, content: bytes, *, is_read: bool) -> AfsError:
     """The error that an answer stands for."""
     status = response.status_code
     retry_after = response.headers.get("retry-after", "")

@@ -9,7 +9,7 @@ from ._call import LONG_CALL_SECONDS, MAX_BODY_BYTES, Call, WriteOptions, encode
 from ._connection import keep_open
 from ._errors import AfsError, no_answer_error
 from ._modes import Mode, Section, iterator, method
-from ._transfers import Content, File, FileInfo, body_of, download, info_of, upload
+from ._transfers import Content, File, FileInfo, download, parse_file_info, to_body, upload
 from .types import DeleteDirectoryAnswer, DownloadAnswer, FileEntry, TreeAnswer, UploadAnswer, WriteAnswer
 
 
@@ -62,7 +62,7 @@ class Files(Section[Mode]):
                 await self._connection.send(replace(call, method="GET"), self._connection.transport.close)
             raise
         await self._connection.read(response)
-        return info_of(response)
+        return parse_file_info(response)
 
     @method
     async def write(
@@ -79,7 +79,7 @@ class Files(Section[Mode]):
         `overwrite=False` makes it an atomic create, which raises `already_exists`. With `if_match`, it writes only over
         that ETag, or raises `precondition_failed`.
         """
-        url, body = f"/v1/files/{encode_path(path)}", body_of(content)
+        url, body = f"/v1/files/{encode_path(path)}", to_body(content)
         headers = {"If-Match": _quoted(if_match), "If-None-Match": None if overwrite else "*"}
         try:
             if body.size > MAX_BODY_BYTES:

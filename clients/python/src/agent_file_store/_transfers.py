@@ -39,7 +39,7 @@ def _etag_of(response: httpx.Response) -> str:
     return str(response.headers.get("etag", "")).removeprefix("W/").strip('"')
 
 
-def info_of(response: httpx.Response) -> FileInfo:
+def parse_file_info(response: httpx.Response) -> FileInfo:
     headers = response.headers
     # API Gateway may rename Content-Length.
     size = headers.get("x-file-size")
@@ -49,7 +49,7 @@ def info_of(response: httpx.Response) -> FileInfo:
     return FileInfo(int(size), _etag_of(response), headers.get("x-version-id"), modified_at)
 
 
-def body_of(content: Content) -> Body:
+def to_body(content: Content) -> Body:
     """An open file is sent from its present position to its end."""
     if isinstance(content, str):
         try:
@@ -97,7 +97,7 @@ async def download(
     asked_end = min(end or start + MAX_BODY_BYTES, start + MAX_BODY_BYTES)
 
     async def take_or_presign(response: httpx.Response) -> tuple[FileInfo, T]:
-        info = info_of(response)
+        info = parse_file_info(response)
         if min(end or info.size, info.size) <= asked_end:
             return info, await take(response)
         await connection.transport.close(response)

@@ -52,7 +52,7 @@ class AgentFileStoreBackend(BackendProtocol):
     def ls(self, path: str) -> LsResult:
         directory = _stored(path)
         try:
-            entries = [_info_of(entry) for entry in self._client.files.list(directory)]
+            entries = [_to_file_info(entry) for entry in self._client.files.list(directory)]
             if not entries and directory and self._client.files.stat(directory):
                 return LsResult(error=f"Path '{path}': not_a_directory")
         except AfsError as error:
@@ -126,7 +126,7 @@ class AgentFileStoreBackend(BackendProtocol):
             is_wanted = _matcher(pattern, directory)
             entries = self._client.files.list(directory, recursive=True, glob=_wider_glob(pattern))
             return GlobResult(
-                matches=[_info_of(it) for it in entries if it["type"] == "file" and is_wanted(it["path"])]
+                matches=[_to_file_info(it) for it in entries if it["type"] == "file" and is_wanted(it["path"])]
             )
         except (AfsError, InvalidGlobPatternError) as error:
             return GlobResult(error=str(error))
@@ -166,7 +166,7 @@ def _explain(error: AfsError, path: str) -> str:
     return _HEADLINES.get(error.code, "").format(path=path) + error.message.replace("replaceAll", "replace_all")
 
 
-def _info_of(entry: FileEntry) -> FileInfo:
+def _to_file_info(entry: FileEntry) -> FileInfo:
     is_dir = entry["type"] == "directory"
     path = f"/{entry['path']}/" if is_dir else f"/{entry['path']}"
     return {"path": path, "is_dir": is_dir, "size": entry["size"], "modified_at": entry.get("modifiedAt", "")}

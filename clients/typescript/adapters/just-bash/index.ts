@@ -186,7 +186,7 @@ export class AgentFileStoreFs implements IFileSystem {
     return toStorePath(this.resolvePath('/', path));
   }
 
-  /** A name that the store cannot hold names nothing. */
+  /** A path that is not valid in the store counts as missing. */
   private async find(path: string): Promise<FileEntry | undefined> {
     if (COMMAND_PATHS.has(path)) return undefined;
     return this.at(path, 'stat', (target) => entryAt(this.client, target)).catch((error) => {

@@ -26,7 +26,7 @@ export function searchTool(files: Files): Tool {
   });
 }
 
-/** Each line has its number, so no text of a file can pass for the source of the next passage. */
+/** Each line is numbered, so that a file's text cannot be mistaken for the heading of the next passage. */
 function describePassages(answer: RetrieveAnswer): string {
   const { passages, searchedFiles } = answer;
   const blocks = passages.map(({ fileName, startLine, endLine, text, location }) => {
