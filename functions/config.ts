@@ -159,7 +159,7 @@ function readStorage(env: Environment): StorageConfig {
 }
 
 /** Where presigned URLs lead, by the AWS SDK's rules. Over a folder they lead to the service itself. */
-export function storageOrigins(env: Environment): string[] {
+function storageOrigins(env: Environment): string[] {
   const bucket = /^s3:\/\/([a-z0-9.-]+)/.exec(readText(env, 'AFS_STORAGE') ?? '')?.[1];
   if (!bucket) return [];
   const endpoint = readText(env, 'AWS_ENDPOINT_URL_S3') ?? readText(env, 'AWS_ENDPOINT_URL');

@@ -11,7 +11,7 @@ import type { AgentFileStoreServiceProps } from './service-props.js';
 
 const SECRET_VARIABLES = ['AFS_ADMIN_KEY', 'OPENAI_API_KEY', 'API_KEY', 'AFS_EMBEDDING_KEY'];
 
-export interface Wiring {
+interface Wiring {
   bucketName: string;
   tenantRoleArn: string;
   keyArn?: string;

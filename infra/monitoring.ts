@@ -18,7 +18,7 @@ import { METRIC_NAMESPACE, type MetricName } from '../functions/aws/metric-names
 import { REQUEST_LINE } from '../functions/core/log.js';
 import type { BucketWorker } from './worker.js';
 
-export interface Watched {
+interface Watched {
   api: RestApi;
   handler: LambdaFunction;
   serviceName: string;

@@ -14,7 +14,7 @@ const RETRY_AFTER = Duration.minutes(3);
 const TRIES = 20;
 const KEPT = Duration.days(14);
 
-export interface WorkerProps extends Reach {
+interface WorkerProps extends Reach {
   /** The construct made the bucket, and so may connect it. */
   ownsBucket: boolean;
   tenantRole: Role;

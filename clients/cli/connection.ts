@@ -14,7 +14,7 @@ export interface GlobalOptions {
   json?: boolean;
 }
 
-export interface Access {
+interface Access {
   url: string;
   key: string;
   tenantId?: string;

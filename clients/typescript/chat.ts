@@ -17,7 +17,7 @@ import { type CallOptions, deadlineError, untilAborted } from '../../common/dead
 import { AfsError } from '../../common/errors.js';
 import { type Call, type Connection, encodeId, LONG_CALL_MS } from './connection.js';
 
-export interface TurnOptions extends CallOptions {
+interface TurnOptions extends CallOptions {
   /** By default each call makes its own. The same key gets the same turn. */
   idempotencyKey?: string;
 }

@@ -14,7 +14,7 @@ export interface FileInfo {
   modifiedAt: Date;
 }
 
-export interface ReadOptions extends CallOptions {
+interface ReadOptions extends CallOptions {
   version?: string;
   /** From `start` up to, but without, `end`. */
   range?: { start: number; end?: number };
@@ -32,7 +32,7 @@ export interface PutOptions extends WriteCallOptions {
   receipt?: boolean;
 }
 
-export interface TransferOptions extends WriteCallOptions {
+interface TransferOptions extends WriteCallOptions {
   /** Replace files that have the new names. Default false. */
   overwrite?: boolean;
   /** For one file: replace the file at the new name only if it has this ETag, or throw `precondition_failed`. */

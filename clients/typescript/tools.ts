@@ -12,14 +12,14 @@ interface Described {
 type Parameters = { type: 'object'; [keyword: string]: unknown };
 
 /** A tool's definition in each vendor's format. */
-export interface ToolDefinitions {
+interface ToolDefinitions {
   openai: { type: 'function'; function: Described & { parameters: Parameters } };
   responses: Described & { type: 'function'; parameters: Parameters; strict: boolean };
   anthropic: Described & { input_schema: Parameters };
   mcp: Described & { inputSchema: Parameters; annotations: Record<string, boolean> };
 }
 
-export interface OpenAiToolCall {
+interface OpenAiToolCall {
   id: string;
   function?: { name: string; arguments: string };
 }

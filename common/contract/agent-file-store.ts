@@ -37,7 +37,7 @@ export abstract class AgentFileStore {
 }
 
 /** What a search did not cover. */
-export type SearchGaps = Pick<SearchAnswer, 'skipped' | 'stopped'>;
+type SearchGaps = Pick<SearchAnswer, 'skipped' | 'stopped'>;
 
 /** All that an answer says besides its results. */
 export type SearchSummary = Omit<SearchAnswer, 'results'>;

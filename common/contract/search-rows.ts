@@ -1,6 +1,6 @@
 import type { FileSearchResult } from './search.js';
 
-export interface SearchRow {
+interface SearchRow {
   fileName: string;
   lineNumber: number;
   line: string;

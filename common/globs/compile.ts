@@ -71,12 +71,6 @@ export function compile(written: string, exactCase = false): PathTest {
   };
 }
 
-/** A test of the whole path, in any letter case. */
-export function compileGlob(glob: string): PathTest {
-  const test = compile(tidy(glob));
-  return (path) => test(path.normalize('NFC'));
-}
-
 // As written, `*.{md, txt}` and `src/**.ts` pick only some of the files that their writer means. That gives an answer
 // which looks whole, so a filter picks the others too. A rule that allows is never widened in this way.
 export const widenToIntent = (glob: string): string =>

@@ -2,7 +2,7 @@ import type { ImageSource } from '../files/views/view.js';
 import { fitBytes } from '../text/pages.js';
 import type { Part } from '../tools/result.js';
 
-export interface UserMessage {
+interface UserMessage {
   role: 'user';
   text: string;
   images?: ImageRef[];

@@ -6,7 +6,7 @@ import type { ObjectStore } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';
 import { addUsage, type Usage } from './models/model.js';
 
-export const usageRecords = new RecordKind<Usage>('token usage', 1);
+const usageRecords = new RecordKind<Usage>('token usage', 1);
 
 const NONE: Usage = { inputTokens: 0, outputTokens: 0 };
 

@@ -6,7 +6,7 @@ import { IAM_PATTERN } from '../tenants/mount-settings.js';
 import { RecordCache } from '../tenants/record-cache.js';
 import { keyStatement, mountStatements, tenantStatements } from './permissions.js';
 
-export interface Isolation {
+interface Isolation {
   /** The role that can reach tenant data. It is only ever assumed under one tenant's session policy. */
   roleArn: string;
   bucket: string;
@@ -29,11 +29,7 @@ const STS_TIMEOUT_MS = 10_000;
 /** The most that STS takes. */
 const POLICY_LENGTH = 2048;
 
-export function sessionPolicy(
-  { roleArn, bucket, prefix, keyArn }: Isolation,
-  tenantId: string,
-  mounted?: string,
-): string {
+function sessionPolicy({ roleArn, bucket, prefix, keyArn }: Isolation, tenantId: string, mounted?: string): string {
   // An id with a wildcard in it would widen the policy.
   if (!isTenantId(tenantId)) throw new Error('A session policy needs a valid tenant id.');
   if (mounted && IAM_PATTERN.test(mounted)) throw new Error('A session policy needs a directory without wildcards.');

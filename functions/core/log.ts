@@ -17,7 +17,7 @@ export type LogLevel = (typeof LOG_LEVELS)[number];
 export const REQUEST_LINE = 'request';
 export const TOOL_CALL_LINE = 'tool call';
 
-export const silentLogger: Logger = { info() {}, error() {} };
+const silentLogger: Logger = { info() {}, error() {} };
 
 function line(level: string, message: string, fields?: LogFields): string {
   return escapeInvisible(JSON.stringify({ level, timestamp: new Date().toISOString(), message, ...fields }));

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 
-export interface ConsoleAssets {
+interface ConsoleAssets {
   script: string;
   style: string;
 }

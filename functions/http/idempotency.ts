@@ -14,7 +14,7 @@ interface Receipt {
   answer?: object;
 }
 
-export const receipts = new RecordKind<Receipt>('request receipt', 1, 'receipt');
+const receipts = new RecordKind<Receipt>('request receipt', 1, 'receipt');
 
 const MEANINGFUL_HEADERS = ['if-match', 'if-none-match', 'x-change-set'];
 

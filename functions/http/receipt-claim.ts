@@ -7,7 +7,7 @@ import type { Caller } from '../tenants/caller.js';
 /** Which of a key's interchangeable tokens sent a request first, and so holds its receipt. */
 const firstSenders = new RecordKind<{ subject: string }>('first sender', 1, 'receipt');
 
-export interface ReceiptClaim<T> {
+interface ReceiptClaim<T> {
   /** Where the receipt lies in the caller's state. */
   place: string;
   /** The subject that the receipt belongs to. It is not the caller's if another token sent the first try. */

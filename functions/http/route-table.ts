@@ -1,6 +1,6 @@
 import type { Route } from './route.js';
 
-export interface RouteGroup {
+interface RouteGroup {
   /** The paths that it serves, with all below them. One that ends in `/` serves only what is below. */
   roots: string[];
   load(): Promise<Route[]>;

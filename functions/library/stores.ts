@@ -19,7 +19,7 @@ import { withPrefix } from '../storage/prefixed-store.js';
 import { DEFAULT_RETENTION_DAYS } from '../storage/retention.js';
 import { S3ObjectStore } from '../storage/s3/s3-store.js';
 
-export interface StoreOptions {
+interface StoreOptions {
   /** How to read text that is neither UTF-8 nor UTF-16: `gb18030` or `windows-1252`, say. */
   fallbackEncoding?: string;
   /** An OpenAI-compatible server, with which `retrieve` also ranks by meaning. `baseUrl` defaults to OpenAI's. */
@@ -79,7 +79,7 @@ export class FileSystemAgentFileStore extends LayeredAgentFileStore {
   }
 }
 
-export interface S3AgentFileStoreOptions extends StoreOptions {
+interface S3AgentFileStoreOptions extends StoreOptions {
   bucket: string;
   /** Each file is the object `<prefix>/<path>`. */
   prefix?: string;

@@ -1,32 +1,17 @@
-import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { getRequestListener, RequestError } from '@hono/node-server';
 import { type Environment, readText } from '../../common/environment.js';
-import { AfsError, ignoring } from '../../common/errors.js';
+import { ignoring } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
 import type { App } from '../app.js';
 import { type Config, readConfig } from '../config.js';
 import { DAY_MS } from '../core/clock.js';
 import { describeError } from '../core/log.js';
-import { errorResponse, publicError } from '../http/errors.js';
-import { PendingWork } from '../http/pending-work.js';
-import { errnoOf } from '../storage/disk/disk-io.js';
 import { checkedDefaults } from '../tenants/tenant-defaults.js';
 import { DEFAULT_TENANT, issueDefaultKey, saveLocalKeys } from './first-start.js';
+import { type Listening, listen } from './listen.js';
 import { type LocalKeys, localKeysPath, readLocalKeys } from './local-keys.js';
 import { createLocalApp } from './local-worker.js';
 import { sweep } from './sweep.js';
-
-/** Node's default of five minutes would cut a large upload short. Other requests have a deadline of their own. */
-const UPLOAD_MS = 6 * 3_600_000;
-
-export interface Listening {
-  url: string;
-  /** Stops taking requests, and waits for the work in hand. */
-  close(): Promise<void>;
-}
 
 export interface LocalServer extends Listening {
   config: Config;
@@ -34,46 +19,6 @@ export interface LocalServer extends Listening {
   keysPath: string;
   /** `suspended` is about the key's tenant. A key is `ended` if it was revoked, or its tenant erased. */
   keyStatus: 'works' | 'suspended' | 'ended';
-}
-
-/** The adapter refuses some URLs before the app sees them, and would give no reason. */
-function refuseMalformed(error: unknown): Response {
-  if (!(error instanceof RequestError)) return errorResponse(publicError(error));
-  if (/host/i.test(error.message))
-    return errorResponse(new AfsError('invalid_request', 'The Host header is missing or not valid.'));
-  return errorResponse(
-    new AfsError(
-      'invalid_path',
-      'The URL has a "." or ".." segment, or a bare backslash. Give the path from the root, with "/".',
-    ),
-  );
-}
-
-/** Serves an app over Node's HTTP server. */
-export async function listen(app: App, host: string, port: number): Promise<Listening> {
-  const work = new PendingWork();
-  const { waitUntil } = work;
-  const listener = getRequestListener(
-    (request, { incoming }) => app.http.fetch(request, { rawPath: incoming.url?.split('?')[0], waitUntil }),
-    { overrideGlobalObjects: false, errorHandler: refuseMalformed },
-  );
-  const server = createServer(listener);
-  server.requestTimeout = UPLOAD_MS;
-  await once(server.listen(port, host), 'listening').catch((cause) => {
-    const advice =
-      errnoOf(cause) === 'EADDRINUSE'
-        ? 'the port is in use. Set PORT to another'
-        : `${errnoOf(cause)}. Check HOST and PORT`;
-    throw new AfsError('invalid_request', `Cannot listen on ${host}:${port}: ${advice}.`, { cause });
-  });
-  const shown = ['0.0.0.0', '::'].includes(host) ? '127.0.0.1' : host.includes(':') ? `[${host}]` : host;
-  const close = async () => {
-    const idle = setInterval(() => server.closeIdleConnections(), 50);
-    await new Promise((resolve) => server.close(resolve));
-    clearInterval(idle);
-    await work.settled();
-  };
-  return { url: `http://${shown}:${(server.address() as AddressInfo).port}`, close };
 }
 
 async function statusOfKey({ services }: App, key: string): Promise<LocalServer['keyStatus']> {

@@ -7,7 +7,7 @@ import { keyOf, listAll } from '../storage/listing.js';
 import type { ObjectStore, Written } from '../storage/object-store.js';
 
 /** Is given the id of a tenant, and a notification about one of its files. */
-export type Report = (tenant: string, body: string) => void;
+type Report = (tenant: string, body: string) => void;
 
 /** A store that reports the changes under `files/` in the words of S3, where no bucket does. It sees only its own. */
 export function withReports(store: ObjectStore, report: Report, clock: Clock): ObjectStore {

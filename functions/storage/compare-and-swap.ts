@@ -28,14 +28,14 @@ export interface Operation {
   anchor(writeId: string, base: Base, options: CallOptions): Promise<Base | undefined>;
 }
 
-export interface NewObject {
+interface NewObject {
   body: Body;
   metadata?: Record<string, string>;
   attributes?: Record<string, string>;
   expiry?: Expiry;
 }
 
-export interface SwapOptions<T> extends CallOptions {
+interface SwapOptions<T> extends CallOptions {
   /** Reads the key: with `head` if `decide` needs no content. */
   read(signal: AbortSignal): Promise<T | null>;
   /** What the key is believed to hold, which saves the first read. A wrong belief costs one more attempt. */

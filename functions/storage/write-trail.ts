@@ -25,7 +25,7 @@ export interface Base {
   seenAt: number;
 }
 
-export type Verdict = 'landed' | 'not-landed' | 'unknown';
+type Verdict = 'landed' | 'not-landed' | 'unknown';
 
 export function parseTrail(object: ObjectHead | null): string[] {
   if (!object) return [ORIGIN];
@@ -70,7 +70,7 @@ export async function versionsSince(
   return wasAbsent(base) ? newer : undefined;
 }
 
-export interface Inquiry extends CallOptions {
+interface Inquiry extends CallOptions {
   store: ObjectStore;
   key: string;
   writeId: string;

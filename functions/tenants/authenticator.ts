@@ -18,7 +18,7 @@ import { isRootOf } from './private-logs.js';
 import { isLive, noSuchTenant, type Tenant, type Tenants } from './tenants.js';
 import type { Tokens } from './tokens.js';
 
-export interface Directory {
+interface Directory {
   tenants: Tenants;
   keys: Keys;
   tokens: Tokens;

@@ -1,7 +1,8 @@
 import type { Rules } from '../../common/contract/tenants.js';
 import { ignoring } from '../../common/errors.js';
-import { compileGlob, tidy, widenToIntent } from '../../common/globs/compile.js';
+import { tidy, widenToIntent } from '../../common/globs/compile.js';
 import { splitGlobList } from '../../common/globs/glob-lists.js';
+import { compileBan } from '../../common/rules/rule-globs.js';
 
 /*
  * A rule that forbids must not fail for a slip of the pen. So `deny` and `readOnly` also cover what a glob was plainly
@@ -9,7 +10,7 @@ import { splitGlobList } from '../../common/globs/glob-lists.js';
  * never widened: there a slip allows less, which its owner notices.
  */
 
-export interface RootRepeat {
+interface RootRepeat {
   root: string;
   /** The glob as it would be written from the root. */
   rest: string;
@@ -32,14 +33,14 @@ export function findRootRepeat(glob: string, roots: string[]): RootRepeat | unde
 }
 
 const matchesName = (part: string | undefined, name: string): boolean =>
-  part !== undefined && part !== '**' && isValid(part) && compileGlob(part)(name);
+  part !== undefined && part !== '**' && isValid(part) && compileBan(part)(name);
 
 /** A doubtful repeat is not applied if it would forbid everything, as `private/**` would for a user named `private`. */
 export const isRepeatApplied = ({ isCertain, rest }: RootRepeat): boolean => isCertain || /[^*/]/.test(rest);
 
 function isValid(glob: string): boolean {
   try {
-    return Boolean(compileGlob(glob));
+    return Boolean(compileBan(glob));
   } catch (error) {
     return ignoring('invalid_pattern')(error) ?? false;
   }

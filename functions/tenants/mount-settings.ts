@@ -48,7 +48,7 @@ export async function checkNothingHidden(files: ObjectStore, mounts: MountSettin
 }
 
 /** A tenant's mounts, and for each the incarnation of its source, which keeps a later tenant of that id from being mounted. */
-export interface StoredMounts {
+interface StoredMounts {
   mounts?: MountSetting[];
   mountSources?: string[];
 }

@@ -7,7 +7,7 @@ import { measureGrowth, QuotaLedger } from './quota-ledger.js';
 import { CONTROL_CACHE_MS } from './record-cache.js';
 import type { Tenant } from './tenants.js';
 
-export interface TenantQuota extends Quota {
+interface TenantQuota extends Quota {
   /** Ends what upload URLs have reserved at a key. If storage fails, the reservation lasts until they expire. */
   release(key: string): Promise<void>;
 }

@@ -15,7 +15,7 @@ import { listRootPaths } from './meant-rules.js';
 import { RecordCache } from './record-cache.js';
 
 /** A short-lived credential that a key made. It has at most that key's rights, and dies with it. */
-export interface Token extends Rules {
+interface Token extends Rules {
   id: string;
   hash: string;
   keyId: string;

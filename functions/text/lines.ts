@@ -1,7 +1,7 @@
 /** The one rule for lines: each ends at CRLF, LF or a lone CR, and a closing line end starts no further line. */
 const LINE_END = /\r\n|\n|\r/g;
 
-export interface Line {
+interface Line {
   /** From 1. */
   number: number;
   start: number;

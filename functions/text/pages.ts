@@ -14,7 +14,7 @@ export function fitBytes(text: string, maxBytes: number): string {
   return text.slice(0, safeCut(text, read));
 }
 
-export interface TextPage {
+interface TextPage {
   content: string;
   /** Offsets count UTF-16 code units, as JavaScript does. */
   offset: number;

@@ -1,6 +1,6 @@
 import { LIMITS } from '../../common/limits.js';
 
-export interface RowOptions {
+interface RowOptions {
   /** What the rows are, in the plural. */
   noun: string;
   /** How many rows to pass over. */

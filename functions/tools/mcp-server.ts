@@ -5,7 +5,7 @@ import { failedOutcome, type ToolOutcome } from './result.js';
 
 type CallOutcome = Pick<ToolOutcome, 'ok' | 'parts'>;
 
-export interface McpToolSource {
+interface McpToolSource {
   instructions: string;
   /** Definitions in the `mcp` format. */
   tools: object[];

@@ -18,7 +18,7 @@ const WHY_SKIPPED: Record<SkippedFile['code'], string> = {
   unsupported_encoding: 'its encoding is not known. Reading it tells more',
 };
 
-export interface SearchTextOptions extends Pick<SearchRequest, 'output'> {
+interface SearchTextOptions extends Pick<SearchRequest, 'output'> {
   /** How to get the rest, in the terms of the tool that was called. */
   advice: string;
   /** What to try when files were searched and none matched. */

@@ -10,7 +10,7 @@ const FLAGS = {
   '@aws-cdk/aws-s3:serverAccessLogsUseBucketPolicy': true,
 };
 
-export interface AppOptions {
+interface AppOptions {
   outdir: string;
   bundleFolder?: string;
   context?: Record<string, unknown>;

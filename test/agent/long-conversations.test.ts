@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
-import { SUMMARY_INSTRUCTIONS } from '../../functions/agent/turns/summary.js';
 import { call, type ModelRequest, say } from '../support/scripted-model.js';
 import { modelForSuite, openChat } from './chat-service.js';
 
 const model = await modelForSuite();
-const isSummary = (request: ModelRequest) => request.instructions.startsWith(SUMMARY_INSTRUCTIONS);
+const isSummary = (request: ModelRequest) => request.instructions.startsWith('Summarise the conversation');
 const bytesOf = (request: ModelRequest) => Buffer.byteLength(JSON.stringify(request.body));
 const read = call('READ', { path: 'big' });
 const reader = (request: ModelRequest) => (request.messages.at(-1)?.role === 'user' ? read : say('Read it.'));

@@ -1,7 +1,7 @@
 import { afterAll, expect, test } from 'vitest';
 import { Client } from '../../clients/typescript/index.js';
 import { AfsError } from '../../common/errors.js';
-import { listen } from '../../functions/local/local-server.js';
+import { listen } from '../../functions/local/listen.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { fill, namesIn } from '../jobs/job-setup.js';
 import { intercepted } from '../support/backends.js';

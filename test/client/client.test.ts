@@ -5,7 +5,7 @@ import OpenAI from 'openai';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
 import { Client } from '../../clients/typescript/index.js';
 import { allRoutes } from '../../functions/http/route-table.js';
-import { listen } from '../../functions/local/local-server.js';
+import { listen } from '../../functions/local/listen.js';
 import { askWeather, weather } from '../agent/caller-tool-samples.js';
 import { conformsAsAgentFileStore } from '../conformance/store-suite.js';
 import { makeDocx } from '../documents/make-office.js';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { listen } from '../../functions/local/local-server.js';
+import { listen } from '../../functions/local/listen.js';
 import { appendLine } from '../agent/caller-tool-samples.js';
 import { gate, openChat } from '../agent/chat-service.js';
 import { waitFor } from '../support/processes.js';

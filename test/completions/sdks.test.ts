@@ -4,7 +4,7 @@ import OpenAI from 'openai';
 import { zodResponseFormat } from 'openai/helpers/zod';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
-import { listen } from '../../functions/local/local-server.js';
+import { listen } from '../../functions/local/listen.js';
 import { appendLine, askWeather, weather } from '../agent/caller-tool-samples.js';
 import { gate, modelForSuite, openChat } from '../agent/chat-service.js';
 import { chatChunk } from '../support/model-wire.js';

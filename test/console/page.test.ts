@@ -2,8 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { gunzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import { s3Presigner } from '../../functions/aws/s3-presigner.js';
-import { storageOrigins } from '../../functions/config.js';
+import { readConfig } from '../../functions/config.js';
 import { createS3Client } from '../../functions/storage/s3/s3-calls.js';
+import { ADMIN_KEY } from '../support/api.js';
 import { bundleMetafile } from '../support/builds.js';
 import { openService } from '../support/service.js';
 
@@ -48,5 +49,6 @@ it.each([
 ])('may connect to where the SDK signs URLs for the bucket %s in %s', async (bucket, region) => {
   const client = createS3Client({ region, forcePathStyle: false, ignoreConfiguredEndpointUrls: true });
   const url = await s3Presigner(client, bucket, '').get({ key: 'a' }, 60);
-  expect(storageOrigins({ AFS_STORAGE: `s3://${bucket}/prefix`, AWS_REGION: region })).toEqual([new URL(url).origin]);
+  const env = { AFS_STORAGE: `s3://${bucket}/prefix`, AWS_REGION: region, AFS_ADMIN_KEY: ADMIN_KEY };
+  expect(readConfig(env).storageOrigins).toEqual([new URL(url).origin]);
 });

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import pMap from 'p-map';
 import { describe, expect, it } from 'vitest';
-import { compileFilter, compileGlob, toRegex } from '../../common/globs/compile.js';
+import { compileFilter, toRegex } from '../../common/globs/compile.js';
 import { linearTest } from '../../common/globs/linear-match.js';
 import { isNameable } from '../../common/paths.js';
+import { compileBan, compileGrant } from '../../common/rules/rule-globs.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ListOptions, ObjectStore } from '../../functions/storage/object-store.js';
 import { findTool } from '../../functions/tools/sets/files/list-tools.js';
@@ -61,7 +62,8 @@ it.each([
   ['a/{**/x,y}', ['a/x', 'a/d/e/x', 'a/y'], ['x', 'a/dx']],
   ['{b,{c,**/secret/**}}', ['secret/a', 'd/secret/e/f'], ['nosecret/a']],
 ])('lets a ** in the braces of %s stand for no directory', (glob, inside, outside) => {
-  expect([...inside, ...outside].filter(compileGlob(glob))).toEqual(inside);
+  for (const compile of [compileFilter, compileGrant, compileBan])
+    expect([...inside, ...outside].filter(compile(glob))).toEqual(inside);
 });
 
 it.each([
@@ -70,18 +72,18 @@ it.each([
   ['src/**.ts', ['src/a.ts', 'src/d/e/a.ts'], ['a.ts', 'src/d/a.js']],
 ])('picks all that %s means in a filter, but does not widen a rule', (glob, inside, outside) => {
   expect([...inside, ...outside].filter(compileFilter(glob))).toEqual(inside);
-  expect(inside.filter(compileGlob(glob))).not.toEqual(inside);
+  expect(inside.filter(compileGrant(glob))).not.toEqual(inside);
 });
 
 it('matches every number of a range, and no other', () => {
   const numbers = Array.from({ length: 1200 }, (_, number) => number);
   const property = fc.property(fc.nat(1100), fc.nat(1100), (a, b) => {
-    const test = compileGlob(`f{${a}..${b}}.txt`);
+    const test = compileFilter(`f{${a}..${b}}.txt`);
     expect(numbers.filter((n) => test(`f${n}.txt`))).toEqual(numbers.slice(Math.min(a, b), Math.max(a, b) + 1));
   });
   fc.assert(property, { seed: SEED, examples: [[1, 12]] });
-  expect(['01', '1', '12', '13'].filter(compileGlob('{01..12}'))).toEqual(['01', '12']);
-  expect(['a', 'C', 'd'].filter(compileGlob('{a..c}'))).toEqual(['a', 'C']);
+  expect(['01', '1', '12', '13'].filter(compileFilter('{01..12}'))).toEqual(['01', '12']);
+  expect(['a', 'C', 'd'].filter(compileFilter('{a..c}'))).toEqual(['a', 'C']);
 });
 
 /** Gives pages of a few keys, so that a small tree takes many, and counts them. */

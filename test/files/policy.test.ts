@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { compileGlob } from '../../common/globs/compile.js';
+import { compileBan, compileGrant } from '../../common/rules/rule-globs.js';
 import type { Api } from '../support/api.js';
 import { backends } from '../support/backends.js';
 import { openService } from '../support/service.js';
@@ -17,8 +17,8 @@ it.each([
   ['[!a]?', 'bc', true],
   ['cafe\u0301/*', 'caf\u00e9/x', true],
   ['a\\*.md', 'a/b.md', true],
-])('the glob %s on %s gives %s', (glob, path, matches) => {
-  expect(compileGlob(glob)(path)).toBe(matches);
+])('the rule %s on %s gives %s', (glob, path, matches) => {
+  expect([compileGrant(glob)(path), compileBan(glob)(path)]).toEqual([matches, matches]);
 });
 
 async function openScoped(parts = {}) {

@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, it } from 'vitest';
 import { Ledger } from '../../clients/cli/sync/ledger.js';
 import { planPush } from '../../clients/cli/sync/push.js';
 import { Client } from '../../clients/typescript/index.js';
-import { listen } from '../../functions/local/local-server.js';
+import { listen } from '../../functions/local/listen.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { modelForSuite } from '../agent/chat-service.js';
 import { namesIn } from '../jobs/job-setup.js';

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import { afterAll, afterEach, beforeAll } from 'vitest';
 import { Client } from '../../clients/typescript/index.js';
-import { type Listening, listen } from '../../functions/local/local-server.js';
+import { type Listening, listen } from '../../functions/local/listen.js';
 import type { Api } from '../support/api.js';
 import { quickFolder } from '../support/backends.js';
 import { createBucket, MINIO_REMEDY, minioUrl } from '../support/minio.js';

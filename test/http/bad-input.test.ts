@@ -1,6 +1,6 @@
 import { request } from 'node:http';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { listen } from '../../functions/local/local-server.js';
+import { listen } from '../../functions/local/listen.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { Api } from '../support/api.js';
 import { intercepted } from '../support/backends.js';

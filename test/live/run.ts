@@ -4,9 +4,9 @@ import { parseArgs } from 'node:util';
 import { quote } from '../../common/quote.js';
 import { createApp } from '../../functions/app.js';
 import { readConfig } from '../../functions/config.js';
-import { silentLogger } from '../../functions/core/log.js';
 import { loadDotEnv } from '../../functions/local/dot-env.js';
 import { ADMIN_KEY, Api } from '../support/api.js';
+import { silentLogger } from '../support/logger.js';
 import { type Calls, CONVERSATIONS } from './conversations.js';
 
 /* Talks to the model that the environment names, over files in memory, and says how each turn went. */

@@ -2,7 +2,7 @@ import { Client as Client2, StreamableHTTPClientTransport as Transport2 } from '
 import { Client as Client1 } from '@modelcontextprotocol/sdk/client/index.js';
 import { StreamableHTTPClientTransport as Transport1 } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { listen } from '../../functions/local/local-server.js';
+import { listen } from '../../functions/local/listen.js';
 import { makeImage } from '../documents/make-image.js';
 import type { Api } from '../support/api.js';
 import { openService } from '../support/service.js';

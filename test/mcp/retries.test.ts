@@ -3,11 +3,11 @@ import { expect, it } from 'vitest';
 import { AfsError } from '../../common/errors.js';
 import { createApp } from '../../functions/app.js';
 import { readConfig } from '../../functions/config.js';
-import { silentLogger } from '../../functions/core/log.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { fill, namesIn } from '../jobs/job-setup.js';
 import { ADMIN_KEY, Api } from '../support/api.js';
 import { intercepted } from '../support/backends.js';
+import { silentLogger } from '../support/logger.js';
 import { openService } from '../support/service.js';
 
 const message = (id: number, name: string, args: object) => ({

@@ -1,10 +1,10 @@
 import { AfsError } from '../../common/errors.js';
 import { createApp } from '../../functions/app.js';
 import { readConfig } from '../../functions/config.js';
-import { silentLogger } from '../../functions/core/log.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';
 import { ADMIN_KEY, type Answer, Api } from '../support/api.js';
+import { silentLogger } from '../support/logger.js';
 import type { Dice } from './dice.js';
 import type { Ledger, Request } from './ledger.js';
 import { after } from './virtual-time.js';

@@ -2,10 +2,10 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { type App, type AppParts, createApp } from '../../functions/app.js';
 import { readConfig } from '../../functions/config.js';
-import { silentLogger } from '../../functions/core/log.js';
 import { ADMIN_KEY, Api } from './api.js';
 import { quickFolder } from './backends.js';
 import { buildProgram } from './builds.js';
+import { silentLogger } from './logger.js';
 import { stop, waitFor } from './processes.js';
 import { PROJECT_ROOT } from './programs.js';
 

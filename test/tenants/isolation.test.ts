@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { bucketStorage } from '../../functions/aws/bucket-storage.js';
 import { storedSecret } from '../../functions/aws/stored-secret.js';
-import { sessionPolicy } from '../../functions/aws/tenant-sessions.js';
+import { TenantSessions } from '../../functions/aws/tenant-sessions.js';
 import { rootFolder } from '../../functions/layers/roots.js';
 import { createS3Client, statusOf } from '../../functions/storage/s3/s3-calls.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
@@ -105,14 +105,21 @@ describe.skipIf(!minioUrl)("a tenant's session, from MinIO's STS", () => {
   });
 });
 
-it('fits the longest names in the 2,048 characters of a session policy, and takes no wildcard for an id', () => {
+it('fits the longest names in the 2,048 characters of a session policy, and takes no wildcard for an id', async () => {
   const keyArn = `arn:aws-us-gov:kms:us-gov-west-1:123456789012:key/mrk-${'0'.repeat(32)}`;
   const isolation = { roleArn: 'arn:aws-us-gov:iam::1:role/r', bucket: 'b'.repeat(63), prefix: 'p'.repeat(64), keyArn };
-  expect(sessionPolicy(isolation, 't'.repeat(64)).length).toBeLessThanOrEqual(2048);
-  expect(() => sessionPolicy(isolation, 't'.repeat(64), 'я'.repeat(100))).toThrow('too long');
-  expect(sessionPolicy(isolation, 't'.repeat(64), 'shared/handbook').length).toBeLessThanOrEqual(2048);
-  expect(() => sessionPolicy(isolation, 't', 'a*')).toThrow('wildcards');
-  expect(() => sessionPolicy(isolation, '*')).toThrow('valid tenant id');
+  const policies: string[] = [];
+  const send = async ({ input }) => {
+    policies.push(input.Policy);
+    return { Credentials: { AccessKeyId: 'a', SecretAccessKey: 'b', SessionToken: 'c' } };
+  };
+  const sessions = new TenantSessions(isolation, Date.now, { send } as never);
+  await sessions.credentialsFor('t'.repeat(64));
+  await sessions.credentialsFor('t'.repeat(64), 'shared/handbook');
+  await expect(sessions.credentialsFor('t'.repeat(64), 'я'.repeat(100))).rejects.toThrow('too long');
+  await expect(sessions.credentialsFor('t', 'a*')).rejects.toThrow('wildcards');
+  await expect(sessions.credentialsFor('*')).rejects.toThrow('valid tenant id');
+  expect(policies.map(({ length }) => length <= 2048)).toEqual([true, true]);
 });
 
 describe('a stored secret', async () => {

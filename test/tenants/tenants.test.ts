@@ -2,11 +2,11 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { AfsError } from '../../common/errors.js';
 import { TokenMeter } from '../../functions/agent/token-meter.js';
-import { silentLogger } from '../../functions/core/log.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { tenantStores } from '../../functions/tenants/layout.js';
 import { backends, intercepted } from '../support/backends.js';
+import { silentLogger } from '../support/logger.js';
 import { openService } from '../support/service.js';
 import { twoInstances } from './instances.js';
 

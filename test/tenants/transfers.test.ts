@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { type Listening, listen } from '../../functions/local/local-server.js';
+import { type Listening, listen } from '../../functions/local/listen.js';
 import { ADMIN_KEY, Api } from '../support/api.js';
 import { scratchFolder } from '../support/backends.js';
 import { createBucket, minioUrl } from '../support/minio.js';

@@ -1,7 +1,7 @@
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { Client } from '../../clients/typescript/index.js';
 import { FileTools, InMemoryAgentFileStore } from '../../functions/index.js';
-import { listen } from '../../functions/local/local-server.js';
+import { listen } from '../../functions/local/listen.js';
 import { classicTools } from '../../functions/tools/sets/classic.js';
 import { runTool, type Tool } from '../../functions/tools/tool.js';
 import { makeImage } from '../documents/make-image.js';

@@ -1,6 +1,6 @@
 import { quote } from '../../../common/quote.js';
 
-export interface Reply {
+interface Reply {
   status: number;
   headers: Headers;
   bytes: Buffer;

@@ -15,7 +15,7 @@ export interface Finding {
   detail?: string;
 }
 
-export interface DoctorOptions {
+interface DoctorOptions {
   url: string;
   adminKey: string;
   /** Hears of each finding as it is made. */

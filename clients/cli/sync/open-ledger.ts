@@ -9,7 +9,7 @@ import { Ledger, ledgerPath } from './ledger.js';
  * lie in one folder, and each run starts from what any of them knows. A run writes only its own ledger, so runs can overlap.
  */
 
-export interface Sides {
+interface Sides {
   /** These two tell the tenant from every other, whatever address and key it is reached by. */
   tenant: string;
   tenantCreatedAt: string;

@@ -71,7 +71,7 @@ function checkName(pairing: Pairing, path: string, taken: Set<string>): void {
   taken.add(stored);
 }
 
-export interface PushOptions {
+interface PushOptions {
   /** The local server's own folder, which holds its keys. */
   serverFolder?: string;
   gitignore?: boolean;

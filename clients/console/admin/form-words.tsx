@@ -3,14 +3,14 @@ import { messageOf, shown } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 
 /** A form's label for each of the API's names. */
-export type Labels = Record<string, string>;
+type Labels = Record<string, string>;
 
 const FIELD_IN_REFUSAL = /"(?:settings\.)?(\w+)[\w.]*":?/g;
 /** A quoted text is the user's own, and is matched only to be passed over. */
 const NAME_IN_SENTENCE = /"(?:[^"\\]|\\.)*"|\b(?:The setting|(in|use|what|and|allows)) (\w+(?:\.\w+)?)/g;
 
 /** The service names a field as the API does. This puts the form's label in its place. */
-export function inFormWords(text: string, labels: Labels): string {
+function inFormWords(text: string, labels: Labels): string {
   const labelOf = (name = '') => (Object.hasOwn(labels, name) ? `“${labels[name]}”` : undefined);
   const advice = parseRuleAdvice(text);
   if (advice) {

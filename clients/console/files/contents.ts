@@ -5,7 +5,7 @@ import type { Client, FileInfo } from '../../typescript/index.js';
 import { decodeText, type TextFile } from './text-file.js';
 
 /** The text that the tools and search see, of a file that the editor cannot write back. */
-export interface Readable {
+interface Readable {
   kind: 'document' | 'legacy' | 'large';
   info: FileInfo;
   text: string;

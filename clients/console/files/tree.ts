@@ -13,7 +13,7 @@ export interface Row {
   siblings: number;
 }
 
-export interface TreeState {
+interface TreeState {
   /** Absent until the root has been listed. */
   rows?: Row[];
   error?: unknown;

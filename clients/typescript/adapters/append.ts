@@ -10,7 +10,7 @@ import { fetchFile, isDocumentName, runTool } from './store-access.js';
 const APPEND_TRIES = 20;
 
 /** `previousEtag` is the state of the file that was added to. It is absent for a new file, or if it is not known. */
-export type AppendAnswer = WriteAnswer & { previousEtag?: string };
+type AppendAnswer = WriteAnswer & { previousEtag?: string };
 
 /** Makes the file if there is none. Text takes the file's own encoding and line ends. */
 export async function appendAtomically(client: Client, path: string, content: Buffer): Promise<AppendAnswer> {

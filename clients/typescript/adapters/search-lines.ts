@@ -3,7 +3,7 @@ import type { FileSearchMatch, SearchAnswer, SearchRequest, SkippedFile } from '
 import { ignoring } from '../../../common/errors.js';
 import type { Client } from '../client.js';
 
-export interface LineSearch extends Pick<SearchAnswer, 'stopped'> {
+interface LineSearch extends Pick<SearchAnswer, 'stopped'> {
   results: { fileName: string; matchingLines: FileSearchMatch[] }[];
   /** Documents that gave no text, and files that are too large. */
   unsearched: SkippedFile[];

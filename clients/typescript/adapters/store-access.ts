@@ -37,7 +37,7 @@ export async function entryAt(client: Client, path: string): Promise<FileEntry |
 }
 
 /** It asks the parent, since an empty directory and a missing one have the same listing. */
-export async function isDirectory(client: Client, path: string): Promise<boolean> {
+async function isDirectory(client: Client, path: string): Promise<boolean> {
   if (path === '') return true;
   const name = baseName(path).normalize('NFC');
   const glob = name.replace(/[^\p{L}\p{N}._-]+/gu, '*');

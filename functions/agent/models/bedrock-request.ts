@@ -13,7 +13,7 @@ import type { KeptBlock } from './bedrock-reply.js';
 import { FORMAT_NAME, type ModelRequest } from './model.js';
 import { toDefinition } from './tool-definition.js';
 
-export interface ConverseOptions {
+interface ConverseOptions {
   modelId: string;
   maxTokens?: number;
   /** Names the model whose reasoning is sent back. Without it, none is. */

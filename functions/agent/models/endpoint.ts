@@ -8,7 +8,7 @@ import { unlessStalled } from './stall-guard.js';
 const OPENAI_URL = 'https://api.openai.com/v1';
 const MAX_ANSWER_BYTES = 64 * 1024 * 1024;
 
-export interface Exchange<Chunk> {
+interface Exchange<Chunk> {
   path: string;
   body: object;
   signal?: AbortSignal;

@@ -10,7 +10,7 @@ const SETTINGS: Record<Setting, RegExp> = {
   reasoningEffort: /effort|thinking|\Wreasoning\W/i,
 };
 
-export interface Fallback {
+interface Fallback {
   /** The words of a refusal that calls for it. */
   when: RegExp;
   /** The refusal is about this one request, so the next request starts without the fallback. */

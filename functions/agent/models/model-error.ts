@@ -2,7 +2,7 @@ import { AfsError } from '../../../common/errors.js';
 import { quote } from '../../../common/quote.js';
 
 /** `refused` is a request that the server will never take as it is. */
-export type FailureKind = 'transient' | 'overflow' | 'refused';
+type FailureKind = 'transient' | 'overflow' | 'refused';
 
 /** It never has a `cause`: what a server or the HTTP client says may hold the key. */
 export class ModelError extends AfsError {
@@ -56,7 +56,7 @@ const LASTING = /insufficient_quota|image input|multimodal/i;
 
 const TRANSIENT_CODE = /server_error|rate_limit|overloaded|timeout|unavailable/i;
 
-export interface Failure {
+interface Failure {
   /** The HTTP status, unless the error came inside a 200. */
   status?: number;
   body: unknown;

@@ -15,7 +15,7 @@ export interface Viewer {
   privileged: boolean;
 }
 
-export interface SessionPage {
+interface SessionPage {
   sessions: Session[];
   nextCursor?: string;
 }
@@ -23,7 +23,7 @@ export interface SessionPage {
 /** Each record costs a request to learn whose it is, so one page looks at no more than this. */
 const MAX_SCANNED = 100;
 
-export const noSessionError = (id: string): AfsError =>
+const noSessionError = (id: string): AfsError =>
   new AfsError(
     'not_found',
     `There is no session ${quote(id)} for this key: it may have expired. Leave the id out to begin a new one.`,

@@ -31,7 +31,7 @@ export function parseArguments(call: Pick<Call, 'arguments'>): Record<string, un
 }
 
 /** The arguments as a JSON object, in the model's own text, since parsing would round a long number such as an id. */
-export const formatArguments = (call: Pick<Call, 'arguments'>): string =>
+const formatArguments = (call: Pick<Call, 'arguments'>): string =>
   /^\s*\{/.test(call.arguments) && parseArguments(call) ? call.arguments.trim() : '{}';
 
 /** The call's name and arguments in a form that no model server refuses. */

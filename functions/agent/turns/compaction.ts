@@ -3,7 +3,7 @@ import type { Session } from '../sessions/records.js';
 
 type Conversation = Pick<Session, 'summary' | 'context'>;
 
-export type Summarize = (summary: string | undefined, messages: Message[]) => Promise<string>;
+type Summarize = (summary: string | undefined, messages: Message[]) => Promise<string>;
 
 /** Shares of the room. Making much room at once leaves the start of the prompt unchanged for many calls. */
 const SHARES = { afterShortening: 0.6, summarizeAbove: 0.8, keptWhole: 0.4 };

@@ -12,7 +12,7 @@ import { retryTurn, sessionToContinue } from './resume.js';
 import type { ReadyTurn, TurnHost } from './run.js';
 import { runTurn, runTurnKeepingLease } from './run-turn.js';
 
-export interface TurnRequest {
+interface TurnRequest {
   sessionId: string;
   /** `new`: the session's id was just made. `existing`: the session must exist. `any`: it is made if missing. */
   expect: 'new' | 'existing' | 'any';

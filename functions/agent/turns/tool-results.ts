@@ -8,7 +8,7 @@ import { pendingCalls } from '../sessions/turn-states.js';
 import { resumeTurn } from './resume.js';
 import type { TurnHost } from './run.js';
 
-export interface ToolResults extends Pick<Step, 'followUp'> {
+interface ToolResults extends Pick<Step, 'followUp'> {
   results: (CallerToolResult & Pick<Call, 'images'>)[];
   /** What the turn runs with from here on. Without it, the options stay. */
   options?: TurnOptions;

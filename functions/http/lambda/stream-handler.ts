@@ -4,7 +4,7 @@ import { PendingWork } from '../pending-work.js';
 import type { HttpApp } from '../router.js';
 import { findBasePath, findRawPath, type GatewayEvent, toRequest } from './gateway-event.js';
 
-export type Invocation = Pick<Context, 'getRemainingTimeInMillis'>;
+type Invocation = Pick<Context, 'getRemainingTimeInMillis'>;
 
 /** Lambda cuts a streamed answer off at 200 MiB, and the status and headers are part of the stream. */
 const MAX_ANSWER_BYTES = 200 * 1024 * 1024 - 16 * 1024;

@@ -46,7 +46,7 @@ import { putInParts } from './s3-multipart.js';
 import { purgeListed, purgeVersions } from './s3-purge.js';
 import { countOldVersions, listDeleted, versionsOfKey } from './s3-versions.js';
 
-export interface S3StoreOptions {
+interface S3StoreOptions {
   bucket: string;
   client?: S3Client;
   /** How long one attempt may take, before the allowance for its bytes. Default 5 s. */

@@ -15,7 +15,7 @@ import { imagesIn, withinLimit } from '../result.js';
 import { describeSearch } from '../search-text.js';
 import { defineTool, type Tool, type ToolContext, type ToolSet } from '../tool.js';
 
-export const CLASSIC_INSTRUCTIONS = `You can keep files with the FileAccess_ tools.
+const CLASSIC_INSTRUCTIONS = `You can keep files with the FileAccess_ tools.
 The files outlive this conversation, and other conversations or agents may share them.
 Use them to read the input that the user has provided, and to save the output that you produce.
 Do not delete or overwrite a file unless the user asked you to.`;

@@ -7,7 +7,7 @@ import { imagesIn } from '../../result.js';
 import type { ToolOutput } from '../../tool.js';
 import { MEMORY_ROOT, shown } from './memory-paths.js';
 
-export interface View {
+interface View {
   path: string;
   /** The first and last line; -1 is the end. */
   range?: number[];

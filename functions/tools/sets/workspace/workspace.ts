@@ -10,7 +10,7 @@ import type { RewriteOptions } from '../../../files/writes.js';
 import { checkNewName } from '../../new-names.js';
 import type { ToolContext } from '../../tool.js';
 
-export interface WorkspaceOptions extends WorkspaceSettings {
+interface WorkspaceOptions extends WorkspaceSettings {
   /** The absolute paths that stand for the workspace's root. */
   roots: string[];
   clock?: Clock;

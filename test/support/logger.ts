@@ -1,0 +1,3 @@
+import { atLevel, consoleLogger } from '../../functions/core/log.js';
+
+export const silentLogger = atLevel(consoleLogger, 'silent');
