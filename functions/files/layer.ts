@@ -95,7 +95,7 @@ export class PlainLayer implements Layer {
 
   async explainMissing(): Promise<undefined> {}
 
-  openHistory(policy: Policy) {
+  openHistory(policy: Policy): ReturnType<Layer['openHistory']> {
     return { store: this.source.store, policy, layer: this };
   }
 }
