@@ -19,7 +19,7 @@ export type Current = ObjectHead & Partial<Pick<OpenObject, 'body'>>;
 
 export type NewContent = Pick<OpenObject, 'body' | 'attributes'> & Partial<CopiedContent>;
 
-export interface Plan {
+interface Plan {
   /** Reads the file as far as the change needs it. By default only its head is read. */
   read?(key: string, signal: AbortSignal): Promise<Current | null>;
   /** Tells apart several writes of one operation to one file. */
@@ -35,7 +35,7 @@ export interface WritePlan extends Plan {
   change(current: Current | null): Promise<NewContent | undefined> | NewContent | undefined;
 }
 
-export interface DeletePlan extends Plan {
+interface DeletePlan extends Plan {
   movedTo?: string;
   /** False leaves the file alone. Runs again after each conflict, and may itself write another file. */
   approve?(current: Current): Promise<boolean> | boolean;

@@ -6,7 +6,7 @@ import { asReturned, isAnotherFile, isLeftover } from './lineage.js';
 import type { Scope } from './scope.js';
 import type { WriteOptions } from './write-options.js';
 
-export interface UnfinishedMove {
+interface UnfinishedMove {
   source: string;
   target: string;
   /** Whether this version is the move's own copy. It must know that the move has not deleted the source. */

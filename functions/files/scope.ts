@@ -26,7 +26,7 @@ export interface Scope extends Source {
 }
 
 /** The directory of the tenant that a scope's stores are those of. */
-export interface Root {
+interface Root {
   path: string;
   /** A short name for it, which tells nothing of its path. */
   tag: string;

@@ -20,7 +20,7 @@ export interface UploadOptions extends CallOptions, Conditions {
 }
 
 /** The most that S3 takes in one put. */
-export const MAX_UPLOAD_BYTES = 5 * 1024 ** 3;
+const MAX_UPLOAD_BYTES = 5 * 1024 ** 3;
 
 /**
  * Makes every check of a write whose bytes will go straight to storage. The put is conditional on the state that was

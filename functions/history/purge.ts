@@ -21,7 +21,7 @@ interface PurgedFile {
 }
 
 /** What an operation's purge found at its first try. A retry removes that, and nothing that was written since. */
-export const purgeLists = new RecordKind<{ files: PurgedFile[] }>('purge list', 1, 'receipt');
+const purgeLists = new RecordKind<{ files: PurgedFile[] }>('purge list', 1, 'receipt');
 
 /** Removes a file, all its versions, and its cached text. It cannot be undone. */
 export async function purgeFile(scope: Scope, path: string, options: WriteOptions & Conditions): Promise<void> {

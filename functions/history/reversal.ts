@@ -62,8 +62,7 @@ interface HalfMove extends Pick<Reversal, 'movedFrom' | 'merged'> {
 }
 
 /** An object from before the bucket had versioning has no id of its own; S3 calls it "null". */
-export const versionOf = (key: string, ref: VersionRef): Version | null =>
-  ref && { key, versionId: ref.versionId ?? 'null' };
+const versionOf = (key: string, ref: VersionRef): Version | null => ref && { key, versionId: ref.versionId ?? 'null' };
 
 /** For each delete that ended a move, the put that began it: the last one that copied the version which was deleted. */
 function movesIn(files: WritesByFile): Map<LandedWrite, LandedWrite> {

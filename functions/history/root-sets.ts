@@ -10,7 +10,7 @@ import { stackLayers } from '../layers/stack.js';
  */
 
 /** A change set as one caller reaches it. */
-export interface FoundSet {
+interface FoundSet {
   /** The scope that the set was made in, under the caller's rules. */
   scope: Scope;
   /** As it is stored in that scope. */

@@ -32,7 +32,7 @@ export interface UndoResult extends UndoAnswer {
 }
 
 /** What an operation's undo answered. Its retry takes back nothing that the set has gained since. */
-export const undoAnswers = new RecordKind<UndoResult>('undo answer', 1, 'receipt');
+const undoAnswers = new RecordKind<UndoResult>('undo answer', 1, 'receipt');
 
 /** A file that others change during the undo is skipped, and planned again in the next round. */
 const MAX_ROUNDS = 5;

@@ -15,7 +15,7 @@ import { deriveWriteId, type Swapped } from '../storage/compare-and-swap.js';
 import { wasAbsent } from '../storage/write-trail.js';
 import type { Bases, Step } from './steps.js';
 
-export interface BatchRef {
+interface BatchRef {
   jobId: string;
   /** The number of its first step. */
   start: number;

@@ -26,7 +26,7 @@ export interface DirectoryDetails {
   present?: number;
 }
 
-export interface PlanOptions extends CallOptions {
+interface PlanOptions extends CallOptions {
   /** The same copy was begun before and never finished, so a file at the target does not refuse the job. */
   mayBeHalfCopied: boolean;
   /** A copy skips a source that changes after the plan was made. */

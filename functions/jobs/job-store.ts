@@ -34,7 +34,7 @@ export interface Job<Details> extends JobPlan<Details> {
 
 /** Format 2 adds `keptAt`, `sourceState` and `spareOf` to a step, and `present` to a directory's details. */
 export const jobPlans = new RecordKind<JobPlan<unknown>>('job plan', 2, 'receipt', { 1: (record) => record });
-export const jobStates = new RecordKind<JobState>('job', 1, 'receipt');
+const jobStates = new RecordKind<JobState>('job', 1, 'receipt');
 
 export const isUnfinished = (state: JobState | null): state is JobState => state !== null && !state.finished;
 

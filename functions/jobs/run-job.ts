@@ -18,7 +18,7 @@ import type { Step } from './steps.js';
  * The caller holds the lock on the job's files.
  */
 
-export interface JobOptions extends WriteOptions {
+interface JobOptions extends WriteOptions {
   /** Runs after the last step, and again if the call is cut short before the job is marked as finished. */
   finish?(options: CallOptions): Promise<void>;
   /** The files that needed no step, which count in the progress. */

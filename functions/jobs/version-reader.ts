@@ -19,7 +19,7 @@ export interface Version {
 }
 
 /** What a set did to a file, or to a file that it moved. `null` stands for no file. */
-export interface VersionEdit {
+interface VersionEdit {
   before: Version | null;
   after: Version;
 }

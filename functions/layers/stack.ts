@@ -4,7 +4,7 @@ import { withMounts } from './mounts.js';
 import { withRoot } from './roots.js';
 
 /** How one caller's view differs from the tenant's own files. */
-export interface LayerSettings {
+interface LayerSettings {
   root?: string;
   /** The caller is the tenant, which looks at the root's change sets without having that root. */
   isSeenFromTop?: boolean;

@@ -15,7 +15,7 @@ import { LockQueue } from './queue.js';
  * overlap take turns. Writes to a single file need no lock, and never wait for one.
  */
 
-export interface LockRequest {
+interface LockRequest {
   claims: Claim[];
   /** Is the same for each request of one piece of work, if the caller has named it. */
   owner?: string;
