@@ -1,5 +1,5 @@
 import { crc32, inflateRawSync } from 'node:zlib';
-import { encodeFrame } from './frame.js';
+import { encodeFrame } from '../../storage/cache/frame.js';
 import { InvertedIndex, Numbers } from './inverted-index.js';
 import { sectionsOf } from './passages.js';
 import { FIELDS, type IndexedFile, type PassageRow, segmentHeaders } from './segment.js';

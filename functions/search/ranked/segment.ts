@@ -1,8 +1,8 @@
 import { crc32 } from 'node:zlib';
+import { decodeFrame } from '../../storage/cache/frame.js';
 import { RecordKind } from '../../storage/records.js';
 import type { FileText } from '../corpus/blocks.js';
 import type { Corpus } from '../corpus/corpus.js';
-import { decodeFrame } from './frame.js';
 import { hasForms, isInnerWord, likeness, SHORTEST_ROOT } from './words.js';
 
 /*

@@ -1,7 +1,7 @@
 import { crc32 } from 'node:zlib';
+import { decodeFrame, encodeFrame } from '../../storage/cache/frame.js';
 import { digest } from '../../storage/digest.js';
 import { RecordKind } from '../../storage/records.js';
-import { decodeFrame, encodeFrame } from './frame.js';
 import type { RecallCache } from './recall-cache.js';
 
 /*

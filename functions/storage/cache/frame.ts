@@ -1,6 +1,6 @@
 import { crc32 } from 'node:zlib';
 import { ignoring } from '../../../common/errors.js';
-import type { RecordKind } from '../../storage/records.js';
+import type { RecordKind } from '../records.js';
 
 /*
  * Segments and vectors are stored alike: a CRC-32 of all that follows, the length of the header, the header as JSON,
