@@ -2,6 +2,7 @@ import pLimit from 'p-limit';
 import { type CallOptions, checkDeadline, untilAborted } from '../../common/deadline.js';
 import { quote } from '../../common/quote.js';
 import { describeError, logWithinRequest } from '../core/log.js';
+import { CONVERSIONS_AT_ONCE } from '../core/memory-budget.js';
 import { limitPerOwner } from '../core/threads/owner.js';
 import { ranOutOfMemory, runInThread } from '../core/threads/pool.js';
 import { type Conversion, refused } from './conversion.js';
@@ -17,9 +18,9 @@ const RETIRE_ABOVE_BYTES = 128 * 1024 * 1024;
 const GRACE_MS = 3000;
 const RETRY_AFTER_MS = 3_600_000;
 
-/** One conversion may take hundreds of MiB. A tenant runs one at a time, and a process two. */
+/** One conversion may take hundreds of MiB. A tenant runs one at a time, and a process what its memory allows. */
 const ownerLimit = limitPerOwner(1);
-const processLimit = pLimit(2);
+const processLimit = pLimit(CONVERSIONS_AT_ONCE);
 
 /**
  * Converts a file in a worker thread. A file that breaks a limit gives a refusal, as a damaged one does. The bytes may

@@ -36,6 +36,8 @@ type Received = BucketEvent & { message: Message };
 
 /** One batch indexes for at most this long. The next search does what is left. */
 const INDEXING_MS = 75_000;
+/** A tenant that needs longer than this keeps what it has done, and goes on after the others. */
+const FIRST_TURN_MS = 15_000;
 
 /** All indexing takes one tenant's share of the threads, under a name that no tenant can have. */
 const OWNER = '(worker)';
@@ -100,24 +102,34 @@ export class Worker {
     const paths = [...new Set(fresh.map(({ path }) => path))];
     const indexes = tenant.status === 'active' && isWorthIndexing(paths);
     if (!isChecked && !indexes) return;
-    const index = async () => {
-      if (signal.aborted) return;
+    const index = async (turn: AbortSignal) => {
+      if (turn.aborted) return;
       const started = clock();
       const { fallbackEncoding, dailyTokenBudget } = tenant.settings;
       const { stores, embedder } = await openFor({ tenant, subject: 'worker' });
       const { files: store, state, cache } = stores;
       // Uploads must not use up the tokens that a tenant has for its chat.
       const embeds = dailyTokenBudget === undefined ? { embedder } : {};
-      await indexAhead({ store, state, cache, ...embeds, fallbackEncoding, policy: Policy.OPEN }, paths, signal);
+      await indexAhead({ store, state, cache, ...embeds, fallbackEncoding, policy: Policy.OPEN }, paths, turn);
       logger.info('indexed ahead', { tenant: tenant.id, files: paths.length, ms: clock() - started });
     };
     try {
       if (isChecked) await noteCheck((await this.openStores(tenant.id)).cache, clock());
-      const logged = () => requestLog.run({ logger, fields: { tenant: tenant.id } }, index);
-      if (indexes) await this.oneAtATime(() => runAsOwner(OWNER, logged));
+      if (indexes) await requestLog.run({ logger, fields: { tenant: tenant.id } }, () => this.inTurns(index, signal));
     } finally {
       await this.clearIfErased(tenant);
     }
+  }
+
+  private inTurns(index: (turn: AbortSignal) => Promise<void>, signal: AbortSignal): Promise<void> {
+    return runAsOwner(OWNER, async () => {
+      const isCutShort = await this.oneAtATime(async () => {
+        const firstTurn = AbortSignal.timeout(FIRST_TURN_MS);
+        await index(AbortSignal.any([signal, firstTurn])).catch((error) => firstTurn.aborted || Promise.reject(error));
+        return firstTurn.aborted;
+      });
+      if (isCutShort) await this.oneAtATime(index, signal);
+    });
   }
 
   /** An erase marks its tenant and then removes the data. So what was written here is removed by the erase, or by this. */

@@ -5,7 +5,6 @@ import { listSpellings, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { changeKeys, headers, requireState, tenantWideId } from '../files/change-sets/records.js';
 import type { Scope } from '../files/scope.js';
-import { purgeAllViews } from '../files/views/view-cache.js';
 import {
   findGlobRootError,
   isOddRoot,
@@ -16,7 +15,8 @@ import {
   rootTreeFolder,
   sourceUnder,
 } from '../layers/roots.js';
-import { forgetText } from '../search/search.js';
+import { evictNestedTrees } from '../storage/cache/memory.js';
+import { purgeCache } from '../storage/cache/purge.js';
 import { listAll } from '../storage/listing.js';
 import type { ObjectInfo, ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
@@ -41,11 +41,9 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
     await state.purgeAll(rootTreeFolder(root), options);
     scope.recent?.roots?.clear();
     // A search from any directory above may have cached the text too, among that of other files.
-    for (const above of [root, ...rootsAbove(root)]) {
-      const stores = { ...tenant, ...sourceUnder(tenant, above) };
-      await Promise.all([forgetText(stores, options), purgeAllViews(stores, options)]);
-    }
+    for (const above of [root, ...rootsAbove(root)]) await purgeCache(sourceUnder(tenant, above), 'all', options);
     await scope.cache?.purgeAll(rootTreeFolder(root), options);
+    evictNestedTrees(sourceUnder(tenant, root).store);
   } catch (cause) {
     if (!isAfsError(cause, 'unavailable', 'outcome_unknown')) throw cause;
     const message = `Not all that lies under ${quote(root)} is gone yet. Send the same request again to go on.`;

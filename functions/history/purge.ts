@@ -2,11 +2,10 @@ import { AfsError, isAfsError } from '../../common/errors.js';
 import { relativeTo } from '../../common/paths.js';
 import { statFile } from '../files/reads.js';
 import { admit, type Scope } from '../files/scope.js';
-import { purgeViews } from '../files/views/view-cache.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
 import { rootsAbove, sourceUnder } from '../layers/roots.js';
-import { forgetText } from '../search/search.js';
+import { purgeCache } from '../storage/cache/purge.js';
 import { digest } from '../storage/digest.js';
 import { allVersions } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
@@ -53,11 +52,8 @@ export async function purgeFile(scope: Scope, path: string, options: WriteOption
     for (const key of target.spellings) await store.purge(key, { signal });
   }
   // Each root or mount that shows the file has a cache of its own.
-  const forget = async (root: string) => {
-    const stores = { ...scope, ...sourceUnder(scope, root) };
-    const views = target.spellings.map((key) => purgeViews(stores, relativeTo(root)(key), { signal }));
-    await Promise.all([forgetText(stores, { signal }), ...views]);
-  };
+  const forget = (root: string) =>
+    purgeCache(sourceUnder(scope, root), target.spellings.map(relativeTo(root)), { signal });
   await Promise.all((scope.cache ? rootsAbove(target.path) : ['']).map(forget)).catch((cause) => {
     if (!isAfsError(cause, 'unavailable')) throw cause;
     const message = 'The file is purged, but its text may still be cached. Send the same request again.';

@@ -9,7 +9,7 @@ import { DAY_MS } from '../core/clock.js';
 import { consoleLogger } from '../core/log.js';
 import { LayeredAgentFileStore } from '../file-api/agent-file-store.js';
 import { Files } from '../file-api/files.js';
-import { expireCache } from '../files/views/view-cache.js';
+import { expireCache } from '../storage/cache/purge.js';
 import { PRIVATE_FOLDER } from '../storage/disk/disk-layout.js';
 import { DiskObjectStore } from '../storage/disk/disk-store.js';
 import { delegateTo } from '../storage/guarded-store.js';

@@ -4,7 +4,7 @@ import { isDocumentName } from '../../common/file-kinds.js';
 import { isNameable, prefixOf } from '../../common/paths.js';
 import type { Scope } from '../files/scope.js';
 import { rootFolder, rootsAbove, rootTreeFolder, sourceUnder } from '../layers/roots.js';
-import { PackStore } from './corpus/pack-store.js';
+import { readPackIndex } from './corpus/pack-cache.js';
 import { corpusOf } from './corpus/searchable.js';
 import { prepareSearch } from './ranked/ahead.js';
 
@@ -46,7 +46,7 @@ export async function indexAhead(tenant: Scope, paths: string[], signal: AbortSi
  * it has records or a cache already. The top takes the paths that no root does, and all of them once it has packs.
  */
 async function findRootsToIndex(
-  { state, cache }: Scope,
+  { store, state, cache }: Scope,
   paths: string[],
   signal: AbortSignal,
 ): Promise<[string, string[]][]> {
@@ -55,7 +55,7 @@ async function findRootsToIndex(
     for (const root of rootsAbove(path)) below.get(root)?.push(path) ?? below.set(root, [path]);
   }
   const holdsAnything = async (prefix: string): Promise<boolean> => {
-    for (const store of [state, cache]) if ((await store?.list({ prefix, limit: 1, signal }))?.objects[0]) return true;
+    for (const place of [state, cache]) if ((await place?.list({ prefix, limit: 1, signal }))?.objects[0]) return true;
     return false;
   };
   const candidates = [...below].filter(([root, changed]) => root !== '' && isWorthIndexing(changed));
@@ -72,7 +72,7 @@ async function findRootsToIndex(
   const roots = candidates.filter((_, at) => used[at]);
 
   const taken = new Set(roots.flatMap(([, changed]) => changed));
-  const topTakesAll = taken.size === 0 || (cache && typeof (await new PackStore(cache).readIndex()) === 'object');
+  const topTakesAll = taken.size === 0 || (await readPackIndex({ store, cache }));
   const top = topTakesAll ? paths : paths.filter((path) => !taken.has(path));
   return isWorthIndexing(top) ? [...roots, ['', top]] : roots;
 }

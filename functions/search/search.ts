@@ -7,11 +7,9 @@ import { validate } from '../../common/validate.js';
 import { type Scope, topLayer } from '../files/scope.js';
 import { TUNING, type Tuning } from './corpus/corpus.js';
 import type { Part } from './corpus/parts.js';
-import { purgePacks } from './corpus/scan.js';
 import { corpusOf } from './corpus/searchable.js';
 import { grep } from './grep/grep.js';
 import { compilePattern } from './grep/pattern.js';
-import { RecallCache } from './ranked/recall-cache.js';
 import { rankPassages } from './ranked/retrieve.js';
 import { SearchSelection, type SelectionQuery } from './selection.js';
 
@@ -80,10 +78,4 @@ function parseOptions(query: SearchQuery) {
   if (data) return data;
   const [issue] = error.issues;
   throw new AfsError('invalid_request', `The search option ${issue?.path.join('.')} is not valid. ${issue?.message}.`);
-}
-
-/** Removes all the text, words and vectors that search has cached. The next search fetches the files again. */
-export async function forgetText(scope: Scope, options: CallOptions): Promise<void> {
-  // Words are indexed from the packs, so those go first.
-  await purgePacks(corpusOf(scope), options).finally(() => new RecallCache(scope).purge(options));
 }

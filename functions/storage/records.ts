@@ -45,6 +45,16 @@ export class RecordKind<T extends object> {
     return record as T;
   }
 
+  /** For what can be made again: it gives nothing for a record that cannot be read, or that `isValid` does not accept. */
+  tryDecode(body: Uint8Array, isValid = (_: T) => true): T | undefined {
+    try {
+      const record = this.decode(body);
+      return isValid(record) ? record : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
   async read(store: ObjectStore, key: string, { signal }: CallOptions = {}): Promise<T | null> {
     const object = await store.get(key, { signal });
     return object && this.decode(object.body);

@@ -11,6 +11,7 @@ import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
 import { quote } from '../../common/quote.js';
 import type { Clock } from '../core/clock.js';
+import { evictNestedTrees } from '../storage/cache/memory.js';
 import { RecordKind } from '../storage/records.js';
 import { controlKeys, isTenantId, type Storage, tenantStores } from './layout.js';
 import { checkNothingHidden, normalizeMounts, resolveMounts } from './mount-settings.js';
@@ -194,7 +195,9 @@ export class Tenants {
       await this.storage.control.purgeAll(controlKeys.keys(id), options);
       await this.storage.control.purgeAll(controlKeys.tokens(id), options);
       const { store: root } = await this.storage.rootFor(id);
-      for (const store of Object.values(tenantStores(root, id))) await store.purgeAll('', options);
+      const stores = tenantStores(root, id);
+      for (const store of Object.values(stores)) await store.purgeAll('', options);
+      evictNestedTrees(stores.files);
     } catch (cause) {
       if (!isAfsError(cause)) throw cause;
       const message = `The tenant ${quote(id)} is shut out, but not all its data is gone yet. Send DELETE again to go on.`;

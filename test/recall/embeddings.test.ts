@@ -3,14 +3,13 @@ import { expect, test } from 'vitest';
 import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
 import { readConfig } from '../../functions/config.js';
 import { FileSystemAgentFileStore } from '../../functions/index.js';
-import { RecallCache } from '../../functions/search/ranked/recall-cache.js';
 import { VectorStore } from '../../functions/search/ranked/vectors.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { Api } from '../support/api.js';
 import { scratchFolder } from '../support/backends.js';
 import { openService } from '../support/service.js';
-import { embeddingServer, evenLines, filesFound } from './fixture.js';
+import { embeddingServer, evenLines, filesFound, openRecallCache } from './fixture.js';
 
 const server = await embeddingServer();
 const NOTES = { 'a.md': 'Mia is allergic to peanuts.', 'b.md': 'The car is red.', 'c.md': 'It rained.' };
@@ -159,15 +158,14 @@ test("the chat model's server and key are the defaults, but its key goes to no o
   expect(() => readConfig({ AFS_EMBEDDING_URL: 'ftp://x' })).toThrow('AFS_EMBEDDING_URL');
 });
 
-test('the frozen shard and generation are still read', async () => {
+test.each(['generation-1.json', 'generation-2.json'])('the frozen shard and %s are still read', async (generation) => {
   const cache = new MemoryObjectStore();
-  const samples = { 'generation.json': 'generation-1.json', 'vectors/f013aa4b8daf3e22/0': 'vectors-1.bin' };
+  const samples = { 'generation.json': generation, 'vectors/f013aa4b8daf3e22/0': 'vectors-1.bin' };
   for (const [key, name] of Object.entries(samples)) {
     await cache.put(`recall/${key}`, readFileSync(`test/fixtures/recall/${name}`), { kind: 'create' });
   }
-  const recall = new RecallCache({ store: new MemoryObjectStore(), cache });
-  await recall.open('current');
-  expect(recall.generation).toBe('d201a922wpk4emvf');
+  const recall = await openRecallCache(cache);
+  expect(recall.record.generation).toBe('d201a922wpk4emvf');
   const expected = new Map([['a.md', new Map([[7, Int8Array.of(127, -64, 0)]])]]);
   expect(await new VectorStore(recall, 'topics', 3).load(0)).toEqual(expected);
   expect(await new VectorStore(recall, 'topics', 4).load(0)).toEqual(new Map());

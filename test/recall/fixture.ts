@@ -5,12 +5,23 @@ import { json } from 'node:stream/consumers';
 import { afterAll, beforeEach } from 'vitest';
 import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
 import type { Scope } from '../../functions/files/scope.js';
+import { withCache } from '../../functions/search/ranked/retrieve.js';
 import { type RetrieveQuery, retrieve } from '../../functions/search/search.js';
+import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import type { ObjectStore } from '../../functions/storage/object-store.js';
 import type { Instance } from '../search/fixture.js';
 
 export function recall(instance: Instance, query: string | RetrieveQuery, scope: Partial<Scope> = {}) {
   instance.calls = [];
   return retrieve({ ...instance.scope, ...scope }, typeof query === 'string' ? { query } : query, instance.tuning);
+}
+
+/** The cache of a tree with no files, as a ranked search opens it. */
+export async function openRecallCache(stored: ObjectStore) {
+  const { cache } = withCache({ corpus: { store: new MemoryObjectStore(), cache: stored } });
+  await cache.open();
+  await cache.start();
+  return cache;
 }
 
 export const filesFound = ({ passages }: RetrieveAnswer): string[] => passages.map(({ fileName }) => fileName);

@@ -1,11 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { LIMITS } from '../../common/limits.js';
-import { RecallCache } from '../../functions/search/ranked/recall-cache.js';
 import { type Shard, VectorStore } from '../../functions/search/ranked/vectors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { Instance, numbered } from '../search/fixture.js';
 import { openService } from '../support/service.js';
-import { filesFound, recall } from './fixture.js';
+import { filesFound, openRecallCache, recall } from './fixture.js';
 
 test('past the most passages, a search ranks the files before them and names the next', async () => {
   const { rankedPassages } = LIMITS;
@@ -34,8 +33,7 @@ test('a table of very many ids is skipped, and keeps no other file from being ra
 }, 60_000);
 
 test('a full shard keeps the files of the search that writes it, and the others that fit', async () => {
-  const cache = new RecallCache({ store: new MemoryObjectStore(), cache: new MemoryObjectStore() });
-  await cache.open('current');
+  const cache = await openRecallCache(new MemoryObjectStore());
   const vector = new Int8Array(4096).fill(1);
   const shardOf = (mebibytes: Record<string, number>): Shard =>
     new Map(

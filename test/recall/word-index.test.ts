@@ -7,7 +7,7 @@ import { Policy } from '../../common/rules/policy.js';
 import { Files } from '../../functions/file-api/files.js';
 import { buildSegment } from '../../functions/search/ranked/build-segment.js';
 import { Segment } from '../../functions/search/ranked/segment.js';
-import { forgetText } from '../../functions/search/search.js';
+import { purgeCache } from '../../functions/storage/cache/purge.js';
 import { Instance, numbered, TINY } from '../search/fixture.js';
 import { filesIn } from '../support/backends.js';
 import { SEED } from '../support/random.js';
@@ -88,7 +88,7 @@ test('a purge removes the index, also what a search that was under way goes on t
   let purged: Promise<void> | undefined;
   instance.before = ({ method, key }) => {
     if (method !== 'put' || !key.startsWith(WORDS)) return undefined;
-    purged ??= forgetText(instance.another().scope, {});
+    purged ??= purgeCache(instance.another().scope, [], {});
     return purged;
   };
   await recall(instance, 'note');

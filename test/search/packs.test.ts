@@ -5,7 +5,7 @@ import { describe, expect, it } from 'vitest';
 import { AfsError } from '../../common/errors.js';
 import { Policy } from '../../common/rules/policy.js';
 import { decodePack } from '../../functions/search/corpus/pack.js';
-import { forgetText } from '../../functions/search/search.js';
+import { purgeCache } from '../../functions/storage/cache/purge.js';
 import { Instance, namesIn, numbered, PACKS, TINY } from './fixture.js';
 
 async function packed(files = { ...numbered(40, 'a'), ...numbered(40, 'b') }): Promise<Instance> {
@@ -97,6 +97,7 @@ describe('stored packs', () => {
   it.each([
     ['index-1.json', 'pack-2.bin', 0],
     ['index-2.json', 'pack-2.bin', 0],
+    ['index-2.json', 'pack-3.bin', 0],
     // A pack of format 1 holds no document's text, so it is rebuilt.
     ['index-1.json', 'pack-1.bin', 5],
   ])('are found through the frozen %s, and with %s fetch %i files', async (index, pack, fetched) => {
@@ -143,7 +144,7 @@ describe('a search that stops early', () => {
 describe('forgetting', () => {
   it('takes the text out of storage and out of memory', async () => {
     const instance = await packed();
-    await forgetText(instance.scope, {});
+    await purgeCache(instance.scope, [], {});
     expect(await instance.keys('cache/')).toEqual([]);
     await instance.search('note', { cache: undefined });
     expect(instance.called('get', 'files/t/a/0001.txt')).toHaveLength(1);
@@ -154,7 +155,7 @@ describe('forgetting', () => {
     let purged: Promise<void> | undefined;
     instance.before = ({ method, key }) => {
       if (method !== 'put' || !key.startsWith(PACKS)) return;
-      purged ??= instance.root.purge('files/t/d/0001.txt').then(() => forgetText(instance.another().scope, {}));
+      purged ??= instance.root.purge('files/t/d/0001.txt').then(() => purgeCache(instance.another().scope, [], {}));
       return purged;
     };
     await instance.search('note');

@@ -10,10 +10,12 @@ import { DOCUMENT_LIMITS, EXTRACTOR_VERSION } from '../../functions/documents/li
 import { Files } from '../../functions/file-api/files.js';
 import { FileSystemAgentFileStore, InMemoryAgentFileStore } from '../../functions/index.js';
 import { sweep } from '../../functions/local/sweep.js';
+import { decodeFrame, encodeFrame } from '../../functions/storage/cache/frame.js';
 import { digest } from '../../functions/storage/digest.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
+import { RecordKind } from '../../functions/storage/records.js';
 import { makeDocx } from '../documents/make-office.js';
 import { makeLockedPdf } from '../documents/make-pdf.js';
 import { Instance, namesIn } from '../search/fixture.js';
@@ -116,19 +118,22 @@ it('shares one conversion among readers who come together, whatever the name', a
   expect(convert).toHaveBeenCalledTimes(1);
 });
 
-it('reads a frozen view, but not one that is damaged or of another extractor', async () => {
+it('reads a frozen view of each format, but not one that is damaged or of another extractor', async () => {
+  const kind = new RecordKind('document view', 2);
+  const { header, body } = decodeFrame(kind, readFileSync(new URL('../fixtures/views/text-2.bin', import.meta.url)));
+  const framed = encodeFrame(kind, { ...header, extractor: EXTRACTOR_VERSION }, [body]);
   const frozen = readFileSync(new URL('../fixtures/views/text-1.txt', import.meta.url), 'utf8');
   const ofExtractor = (version: number) => frozen.replace('"extractor":1', `"extractor":${version}`);
   const current = ofExtractor(EXTRACTOR_VERSION);
   const conversions = [];
-  for (const view of [current, current.slice(0, -3), ofExtractor(0), '']) {
+  for (const view of [current, current.slice(0, -3), ofExtractor(0), '', framed, framed.subarray(0, -3)]) {
     convert.mockClear();
     const instance = await new Instance().put({ 'a.pdf': asciiPdf() });
     await instance.root.put(`cache/t/views/${digest('a.pdf', 32)}/text`, Buffer.from(view), { kind: 'create' });
     expect((await new Files(instance.scope).view('a.pdf'))?.text).toBe('[page 1]\nA plain heron.\n');
     conversions.push(convert.mock.calls.length);
   }
-  expect(conversions).toEqual([0, 1, 1, 1]);
+  expect(conversions).toEqual([0, 1, 1, 1, 0, 1]);
 });
 
 it('still reads a document while the cache fails', async () => {

@@ -1,7 +1,8 @@
 import type { SkippedFile } from '../../../common/contract/search.js';
 import type { CallOptions } from '../../../common/deadline.js';
 import { LIMITS } from '../../../common/limits.js';
-import type { ObjectInfo, ObjectStore } from '../../storage/object-store.js';
+import type { CacheStores } from '../../storage/cache/layout.js';
+import type { ObjectInfo } from '../../storage/object-store.js';
 
 /*
  * The corpus is the current text of many files. Fetching each file from S3 for each search would be slow, so their text
@@ -30,10 +31,7 @@ export interface DecodedFile {
 }
 
 /** One tree of files, as search sees it. Search knows nothing of callers or their rules. */
-export interface Corpus {
-  store: ObjectStore;
-  /** Where packs are stored. Without it, they are kept in this process's memory only. */
-  cache?: ObjectStore;
+export interface Corpus extends CacheStores {
   /** The fallback encoding, or `""` for none. Text that was decoded under another is fetched again. */
   encoding: string;
   /** The version of the document converters. Text that another version gave is read again. */

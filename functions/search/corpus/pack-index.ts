@@ -1,3 +1,5 @@
+import { SECTIONS } from '../../storage/cache/layout.js';
+import type { SectionKind } from '../../storage/cache/section.js';
 import { compareKeys } from '../../storage/listing.js';
 import { RecordKind } from '../../storage/records.js';
 
@@ -31,25 +33,18 @@ export interface PackIndex {
 }
 
 interface IndexFormat1 {
+  generation: string;
   slots: { from: string; pack?: { id: string; stamp: number; weight: number } }[];
   cuts: string[];
 }
 
-export const indexRecords = new RecordKind<PackIndex>('search index', 2, undefined, {
-  1: ({ generation, ...rest }) => {
-    const { slots, cuts } = rest as Partial<IndexFormat1>;
-    const partitions = slots?.map(({ from, pack }) => ({
-      from,
-      pack: pack && { id: pack.id, checksum: pack.stamp, size: pack.weight },
-    }));
-    return { generation, partitions, splitKeys: cuts };
-  },
-});
-
-export const emptyIndex = (generation: string): PackIndex => ({
+const upgradeFormat1 = ({ generation, slots, cuts }: Partial<IndexFormat1>) => ({
   generation,
-  partitions: [{ from: '' }],
-  splitKeys: [],
+  partitions: slots?.map(({ from, pack }) => ({
+    from,
+    pack: pack && { id: pack.id, checksum: pack.stamp, size: pack.weight },
+  })),
+  splitKeys: cuts,
 });
 
 export const packIdsIn = ({ partitions }: PackIndex): string[] => partitions.flatMap(({ pack }) => pack?.id ?? []);
@@ -57,23 +52,21 @@ export const packIdsIn = ({ partitions }: PackIndex): string[] => partitions.fla
 const isAscending = (keys: unknown[]): boolean =>
   keys.every((key, at) => typeof key === 'string' && (at === 0 || compareKeys(keys[at - 1] as string, key) < 0));
 
-/** Gives `undefined` for an index that is damaged, or of a later format. */
-export function decodeIndex(body: Uint8Array): PackIndex | undefined {
-  try {
-    const index = indexRecords.decode(body);
-    const { generation, partitions, splitKeys } = index;
-    const isValid =
-      /^\w+$/.exec(generation)?.[0] === generation &&
-      partitions[0]?.from === '' &&
-      isAscending(partitions.map(({ from }) => from)) &&
-      partitions.every(({ pack }) => !pack || (/^\w+$/.test(pack.id) && pack.size >= 0)) &&
-      isAscending(splitKeys) &&
-      splitKeys.every((key) => key.isWellFormed());
-    return isValid ? index : undefined;
-  } catch {
-    return undefined;
-  }
-}
+const isValid = ({ generation, partitions, splitKeys }: PackIndex): boolean =>
+  /^\w+$/.exec(generation)?.[0] === generation &&
+  partitions[0]?.from === '' &&
+  isAscending(partitions.map(({ from }) => from)) &&
+  partitions.every(({ pack }) => !pack || (/^\w+$/.test(pack.id) && pack.size >= 0)) &&
+  isAscending(splitKeys) &&
+  splitKeys.every((key) => key.isWellFormed());
+
+/** The index is the record of the cache's section that holds the packs. */
+export const PACK_SECTION: SectionKind<PackIndex> = {
+  ...SECTIONS.text,
+  records: new RecordKind('search index', 2, undefined, { 1: upgradeFormat1 }),
+  isValid,
+  empty: { generation: '', partitions: [{ from: '' }], splitKeys: [] },
+};
 
 export const isBefore = (key: string, to: string | undefined): boolean => to === undefined || compareKeys(key, to) < 0;
 

@@ -1,15 +1,13 @@
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import { pMapIterable } from 'p-map';
-import { type CallOptions, checkDeadline, untilAborted } from '../../../common/deadline.js';
+import { checkDeadline, untilAborted } from '../../../common/deadline.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
 import { type Batch, batchesOf, type ListedRange, rangesOf, type ScanContext, totalSizeOf } from './batches.js';
 import type { Corpus, Selection, Tuning } from './corpus.js';
 import { type LoadedBatch, loadBatch } from './load-batch.js';
 import { PackCache } from './pack-cache.js';
 import { packsIn, rangeUnder } from './pack-index.js';
-import { PackMemory } from './pack-memory.js';
-import { PackStore } from './pack-store.js';
 import { ParallelListing } from './parallel-listing.js';
 import { ReadAhead } from './read-ahead.js';
 
@@ -87,16 +85,4 @@ async function* listBatches(context: ScanContext, listing: ParallelListing): Asy
 function packsAtOnce(packs: PackCache | undefined): number {
   const largest = (packs?.index.partitions ?? []).reduce((most, { pack }) => Math.max(most, pack?.size ?? 0), 1);
   return Math.max(1, Math.min(BATCHES_AT_ONCE, Math.floor(BYTES_AT_ONCE / largest)));
-}
-
-/**
- * Removes all the cached text of a corpus, from this process's memory and from storage, old versions included. It
- * cannot remove one file's alone: boundaries move, so an old version of any pack may hold it.
- */
-export async function purgePacks({ store, cache }: Corpus, options: CallOptions): Promise<void> {
-  try {
-    if (cache) await new PackStore(cache).purge(options);
-  } finally {
-    new PackMemory(store.location).purge();
-  }
 }

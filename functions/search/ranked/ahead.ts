@@ -1,15 +1,12 @@
-import { randomId } from '../../../common/ids.js';
 import { ancestorsOf, prefixOf } from '../../../common/paths.js';
 import type { Embedder } from '../../core/embedder.js';
 import { delegateTo } from '../../storage/guarded-store.js';
 import { type Corpus, TUNING } from '../corpus/corpus.js';
+import { readPackIndex } from '../corpus/pack-cache.js';
 import { isBefore, isInRange, type KeyRange, type PackIndex } from '../corpus/pack-index.js';
-import { PackMemory } from '../corpus/pack-memory.js';
-import { PackStore } from '../corpus/pack-store.js';
 import { collect } from './collect.js';
 import { Collection } from './collection.js';
 import { scoreByMeaning } from './meaning.js';
-import { RecallCache } from './recall-cache.js';
 import { withCache } from './retrieve.js';
 
 export interface Changed {
@@ -33,9 +30,9 @@ const OTHER_FILES_A_CHANGE = 10;
  */
 export async function prepareSearch(corpus: Corpus, changed: Changed): Promise<void> {
   const { keys, weight, embedder, signal } = changed;
-  const packs = corpus.store.keepsPacks && corpus.cache ? new PackStore(corpus.cache) : undefined;
+  const storesPacks = corpus.store.keepsPacks && corpus.cache !== undefined;
   // Without packs no words are stored either.
-  if (!packs && !embedder) return;
+  if (!storesPacks && !embedder) return;
   const covered = new Set(keys);
   const mostCovered = covered.size + weight * OTHER_FILES_A_CHANGE;
   // A file that passes for deleted is only left out of its pack.
@@ -45,16 +42,15 @@ export async function prepareSearch(corpus: Corpus, changed: Changed): Promise<v
   // Listing the whole tree also finds the keys that split later listings. A large tree is listed only around the changes.
   let prefixes = [...new Set(['', commonPrefixOf(keys)])];
   for (const isFirst of [true, false]) {
-    const found = await packs?.readIndex();
-    const index = typeof found === 'object' ? found : undefined;
+    const index = storesPacks ? await readPackIndex(corpus) : undefined;
     const prefix = prefixes.find((it) => pagesUnder(it, index) <= weight);
-    if (prefix === undefined || signal.aborted || (packs && !isFirst && !index)) return;
+    if (prefix === undefined || signal.aborted || (storesPacks && !isFirst && !index)) return;
     const ranges = rangesWith(keys, index);
-    const isNear = (key: string) => (packs ? ranges.some((range) => isInRange(key, range)) : covered.has(key));
+    const isNear = (key: string) => (storesPacks ? ranges.some((range) => isInRange(key, range)) : covered.has(key));
     const wants = (key: string) => isNear(key) && changed.isSearched(key);
     const isListed = await runPass({ ...corpus, read }, { prefix, wants, covered }, changed);
     if (!isListed) prefixes = prefixes.filter((it) => it !== prefix);
-    else if (!packs) return;
+    else if (!storesPacks) return;
   }
 }
 
@@ -72,17 +68,17 @@ async function runPass(corpus: Corpus, { prefix, wants, covered }: Pass, { weigh
   let pages = 0;
   const store: Corpus['store'] = {
     ...delegateTo(corpus.store),
-    // Memory is kept by location. With one of its own, a pass sees what a new process would: only what is stored.
-    location: `${corpus.store.location}#${randomId()}`,
     list: (options) => {
       if (++pages > weight) tooLong.abort();
       return corpus.store.list(options);
     },
   };
   const selection = { prefixes: [prefix], recursive: true, wantsAll: false, wants };
-  const part = withCache({ prefix: '', corpus: { ...corpus, store }, selection });
+  // A pass must see what is stored, and must not push out of memory what searches are using.
+  const part = withCache({ prefix: '', corpus: { ...corpus, store, bypassesMemory: true }, selection });
   try {
-    await part.cache.open('current');
+    await part.cache.open();
+    await part.cache.start();
     const { members } = (await collect([part], TUNING, deadline)).collection;
     const embedded = new Collection();
     for (const member of members)
@@ -94,8 +90,6 @@ async function runPass(corpus: Corpus, { prefix, wants, covered }: Pass, { weigh
     return !tooLong.signal.aborted;
   } finally {
     await part.cache.close();
-    new PackMemory(store.location).purge();
-    await new RecallCache({ store }).purge({});
   }
 }
 

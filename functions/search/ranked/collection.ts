@@ -1,14 +1,14 @@
 import type { CallOptions } from '../../../common/deadline.js';
 import { ignoring } from '../../../common/errors.js';
+import type { CacheSection } from '../../storage/cache/section.js';
 import { type Block, type FileText, fetchedText, inflated, type PackEntry } from '../corpus/blocks.js';
 import type { Part } from '../corpus/parts.js';
-import type { RecallCache } from './recall-cache.js';
 import { type PassageRow, versionOf } from './segment.js';
 import type { FileWords } from './word-index.js';
 
 /** One tree of a search, with the cache of its words and vectors. */
 export interface CachedPart extends Part {
-  cache: RecallCache;
+  cache: CacheSection;
   /** True if the search's listing showed that there is no longer a file with this key. */
   isDeleted(key: string): boolean;
 }

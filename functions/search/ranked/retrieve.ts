@@ -4,6 +4,9 @@ import type { SkippedFile } from '../../../common/contract/search.js';
 import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
 import { quote } from '../../../common/quote.js';
 import type { Embedder } from '../../core/embedder.js';
+import { SECTIONS } from '../../storage/cache/layout.js';
+import { CacheSection, type SectionKind } from '../../storage/cache/section.js';
+import { RecordKind } from '../../storage/records.js';
 import { wouldBeListed } from '../corpus/batches.js';
 import type { Tuning } from '../corpus/corpus.js';
 import { unsearchedPageNotes } from '../corpus/page-notes.js';
@@ -12,7 +15,6 @@ import { binaryNote } from '../grep/grep.js';
 import { collect } from './collect.js';
 import { type CachedPart, type Collection, type Member, nameOf } from './collection.js';
 import { scoreByMeaning } from './meaning.js';
-import { RecallCache } from './recall-cache.js';
 import { bestOf, scoreByWords, spreadOf } from './scores.js';
 import { termsOf } from './words.js';
 
@@ -25,6 +27,14 @@ export interface RankOptions extends CallOptions {
 
 const TEXTS_AT_ONCE = 4;
 
+/** The section of the cache that holds segments and vectors. */
+const RECALL_SECTION: SectionKind = {
+  ...SECTIONS.indexes,
+  records: new RecordKind('recall generation', 2, undefined, { 1: ({ id }) => ({ generation: id }) }),
+  empty: { generation: '' },
+  isValid: ({ generation }) => generation.length > 0,
+};
+
 /** The passages of the selected files that best fit a query. When the time is up, it ranks the files that it has. */
 export async function rankPassages(given: Part[], options: RankOptions): Promise<RetrieveAnswer> {
   const { query, limit, tuning, embedder, signal } = options;
@@ -35,7 +45,7 @@ export async function rankPassages(given: Part[], options: RankOptions): Promise
   const parts = given.map(withCache);
   try {
     const stored = parts.filter(({ corpus }) => embedder || corpus.store.keepsPacks);
-    await pMap(stored, ({ cache }) => cache.open(embedder ? 'current' : 'remembered'));
+    await pMap(stored, ({ cache }) => cache.open(embedder ? 'current' : 'remembered').then(() => cache.start()));
     const { collection, skipped, binary, stopped } = await collect(parts, tuning, deadline);
     const { members, passageCount } = collection;
     const terms = [...new Set(termsOf(query))];
@@ -72,7 +82,6 @@ export async function rankPassages(given: Part[], options: RankOptions): Promise
     };
   } finally {
     clearTimeout(timer);
-    // Lambda freezes a process once it has answered, so nothing is left to finish later.
     await pMap(parts, ({ cache }) => cache.close());
   }
 }
@@ -85,7 +94,13 @@ export function withCache({ prefix, corpus, selection }: Part): CachedPart {
     return selection.wants(key);
   };
   const isDeleted = (key: string) => wouldBeListed(selection, key) && !listed.has(key);
-  return { prefix, corpus, selection: { ...selection, wants }, cache: new RecallCache(corpus), isDeleted };
+  return {
+    prefix,
+    corpus,
+    selection: { ...selection, wants },
+    cache: new CacheSection(corpus, RECALL_SECTION),
+    isDeleted,
+  };
 }
 
 /** The passages with these numbers. `lost` names the files whose text could not be had again. */

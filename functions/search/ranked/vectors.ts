@@ -1,8 +1,8 @@
 import { crc32 } from 'node:zlib';
 import { decodeFrame, encodeFrame } from '../../storage/cache/frame.js';
+import type { CacheSection } from '../../storage/cache/section.js';
 import { digest } from '../../storage/digest.js';
 import { RecordKind } from '../../storage/records.js';
-import type { RecallCache } from './recall-cache.js';
 
 /*
  * A model's vectors are divided into shards by the keys of their files. A shard's header lists each file with the
@@ -51,14 +51,14 @@ export function cosine(a: Int8Array, b: Int8Array): number {
 /** The shards of one model. Those of another model, or with vectors of another length, count as empty. */
 export class VectorStore {
   constructor(
-    private readonly cache: RecallCache,
+    private readonly cache: CacheSection,
     private readonly model: string,
     private readonly dimensions: number,
   ) {}
 
   /** What this process last saw of a shard. It must not be changed. */
   remembered(number: number): Shard | undefined {
-    return this.cache.remembered<{ size: number; shard: Shard }>(this.nameInMemory(number))?.shard;
+    return this.cache.memory.get(this.nameInMemory(number));
   }
 
   numbersRemembered(): number[] {
@@ -67,7 +67,7 @@ export class VectorStore {
 
   /** The stored shard, to which another instance may have added, together with what is remembered of it. */
   async load(number: number): Promise<Shard> {
-    const bytes = await this.cache.read(this.nameOf(number));
+    const bytes = await this.cache.stored?.read(this.nameOf(number));
     const shard: Shard = new Map(this.remembered(number));
     for (const [key, vectors] of (bytes && this.decode(bytes)) ?? []) {
       shard.set(key, new Map([...(shard.get(key) ?? []), ...vectors]));
@@ -89,7 +89,7 @@ export class VectorStore {
     const listed = [...shard].map(([key, vectors]) => ({ key, checksums: [...vectors.keys()] }));
     const parts = [...shard.values()].flatMap((vectors) => [...vectors.values()]);
     const bytes = encodeFrame(headers, { model, dimensions, files: listed }, parts);
-    this.cache.write(this.nameOf(number), bytes);
+    void this.cache.stored?.write(this.nameOf(number), bytes);
     // Decoded again, its vectors share one buffer, and hold no earlier one in memory.
     this.remember(number, this.decode(bytes) ?? shard);
   }
@@ -104,7 +104,7 @@ export class VectorStore {
   }
 
   private remember(number: number, shard: Shard): void {
-    this.cache.remember(this.nameInMemory(number), { size: this.sizeOf(shard, ITEM_BYTES), shard });
+    this.cache.memory.set(this.nameInMemory(number), shard, this.sizeOf(shard, ITEM_BYTES));
   }
 
   private sizeOf(shard: Shard, overhead = 0): number {
@@ -117,6 +117,6 @@ export class VectorStore {
 
   /** After a purge by another instance, what this one remembers must not be stored again. */
   private nameInMemory(number: number): string {
-    return `${this.nameOf(number)} ${this.dimensions} ${this.cache.generation}`;
+    return `${this.nameOf(number)} ${this.dimensions} ${this.cache.record.generation}`;
   }
 }

@@ -1,12 +1,12 @@
 import { deadlineError } from '../../../common/deadline.js';
 import { LIMITS } from '../../../common/limits.js';
 import { runInThread } from '../../core/threads/pool.js';
+import type { CacheSection } from '../../storage/cache/section.js';
 import { digest } from '../../storage/digest.js';
 import { type FileText, textSizeOf } from '../corpus/blocks.js';
 import type { Corpus, Selection, Tuning } from '../corpus/corpus.js';
 import type { LoadedBatch } from '../corpus/load-batch.js';
 import { buildSegment, type SegmentInput } from './build-segment.js';
-import type { RecallCache } from './recall-cache.js';
 import { type IndexedFile, Segment, versionOf } from './segment.js';
 
 /** Where the words of one file are. */
@@ -32,8 +32,10 @@ const INLINE_BYTES = 16 * 1024;
 /** To index more than this at once, as for one large file, may take some hundred MiB. */
 const LARGE_BYTES = 8 * 1024 * 1024;
 
-/** For each tree of files, the newest segment of each key. An entry goes when its segment leaves memory. */
-const trees = new Map<string, Map<string, FileWords & { held: Held }>>();
+/** The newest segment of each key of a tree. A key goes when its segment leaves memory, and counts toward that one's size. */
+type Newest = Map<string, FileWords & { held: Held }>;
+const NEWEST = 'newest segments';
+
 let segmentsHeld = 0;
 
 const bytesIn = (files: FileText[]): number => files.reduce((sum, { entry }) => sum + entry.length, 0);
@@ -42,17 +44,15 @@ export const isLarge = ({ files }: LoadedBatch): boolean => bytesIn(files) > LAR
 
 /** Finds or makes the segments for the files of one search. A segment is used for a file only if its version is current. */
 export class WordIndex {
-  private readonly location: string;
   /** Without packs, batches have no lasting boundaries to name a segment by. */
   private readonly storesSegments: boolean;
 
   constructor(
     private readonly corpus: Corpus,
     selection: Selection,
-    private readonly cache: RecallCache,
+    private readonly cache: CacheSection,
     private readonly tuning: Tuning,
   ) {
-    this.location = corpus.store.location;
     this.storesSegments = corpus.store.keepsPacks && !selection.isOneFile;
   }
 
@@ -60,14 +60,17 @@ export class WordIndex {
   async wordsOf({ files, unwanted, from }: LoadedBatch, signal: AbortSignal): Promise<FileWords[]> {
     const found = new Map<string, FileWords>();
     const inUse = new Set<Held>();
+    const { memory, stored } = this.cache;
+    const newest = memory.get<Newest>(NEWEST);
     for (const text of files) {
-      const words = trees.get(this.location)?.get(text.entry.key);
+      const words = newest?.get(text.entry.key);
       if (words?.file.version !== versionOf(this.corpus, text)) continue;
       found.set(text.entry.key, words);
       inUse.add(words.held);
     }
-    // To look a segment up marks it as recently used.
-    for (const { name } of inUse) this.cache.remembered(name);
+    // A lookup marks an entry as recently used. The map comes last, so that it outlives its segments.
+    for (const { name } of inUse) memory.get(name);
+    memory.get(NEWEST);
     const missing = () => files.filter(({ entry }) => !found.has(entry.key));
     const inOrder = () => files.map(({ entry }) => found.get(entry.key) as FileWords);
     if (found.size === files.length) return inOrder();
@@ -83,35 +86,33 @@ export class WordIndex {
     };
     const name = `words/${digest(from, 32)}`;
     const { blockBytes } = this.tuning;
-    const stored = this.storesSegments && bytesIn(missing()) > blockBytes && (await this.cache.read(name));
-    if (stored) adopt(Segment.decode(stored));
+    const saved = this.storesSegments && bytesIn(missing()) > blockBytes && (await stored?.read(name));
+    if (saved) adopt(Segment.decode(saved));
     const lacking = missing();
     if (lacking.length === 0) return inOrder();
 
     const isStale = bytesIn(lacking) > Math.max(blockBytes, bytesIn(files) * STALE_SHARE);
     const rebuilds = isStale || inUse.size >= MOST_SEGMENTS;
     const bytes = await build(rebuilds ? all : lacking, versions, signal);
-    if (rebuilds && this.storesSegments && bytesIn(all) > blockBytes) this.cache.write(name, bytes);
+    if (rebuilds && this.storesSegments && bytesIn(all) > blockBytes) void stored?.write(name, bytes);
     adopt(Segment.decode(bytes));
     return inOrder();
   }
 
   /** Makes a segment the newest for these files, and lets go of each segment that is then the newest for none. */
   private hold(segment: Segment, files: IndexedFile[]): void {
-    const { location, cache } = this;
+    const { memory } = this.cache;
+    const newest: Newest = memory.get(NEWEST) ?? new Map();
     const held: Held = { name: `segment ${++segmentsHeld}`, segment, live: files.length };
-    const dispose = () => {
-      const tree = trees.get(location);
-      for (const { key } of files) if (tree?.get(key)?.held === held) tree.delete(key);
-      if (tree?.size === 0) trees.delete(location);
+    const onEvict = () => {
+      for (const { key } of files) if (newest.get(key)?.held === held) newest.delete(key);
     };
-    if (!cache.remember(held.name, { size: segment.size, dispose })) return;
-    const tree = trees.get(location) ?? new Map<string, FileWords & { held: Held }>();
-    trees.set(location, tree);
+    if (!memory.set(held.name, segment, segment.size, onEvict)) return;
+    memory.set(NEWEST, newest, 0);
     for (const file of files) {
-      const earlier = tree.get(file.key)?.held;
-      tree.set(file.key, { segment, file, held });
-      if (earlier && --earlier.live === 0) cache.forget(earlier.name);
+      const earlier = newest.get(file.key)?.held;
+      newest.set(file.key, { segment, file, held });
+      if (earlier && --earlier.live === 0) memory.delete(earlier.name);
     }
   }
 }

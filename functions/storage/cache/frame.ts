@@ -1,9 +1,8 @@
 import { crc32 } from 'node:zlib';
-import { ignoring } from '../../../common/errors.js';
 import type { RecordKind } from '../records.js';
 
 /*
- * Segments and vectors are stored alike: a CRC-32 of all that follows, the length of the header, the header as JSON,
+ * Every entry is stored as a frame: a CRC-32 of all that follows, the length of the header, the header as JSON,
  * spaces up to a multiple of four bytes, and the body. All numbers are little-endian.
  */
 
@@ -25,18 +24,23 @@ export function encodeFrame<T extends object>(kind: RecordKind<T>, header: T, pa
   return bytes;
 }
 
-/** Gives `undefined` for what is damaged, or of another format. The body starts at a multiple of four bytes. */
-export function decodeFrame<T extends object>(
-  kind: RecordKind<T>,
-  stored: Uint8Array,
-): { header: T; body: Uint8Array } | undefined {
-  const { buffer, byteOffset, length } = stored.byteOffset % 4 === 0 ? stored : new Uint8Array(stored);
-  const bytes = Buffer.from(buffer, byteOffset, length);
-  if (length <= PREAMBLE || bytes.readUInt32LE() !== crc32(bytes.subarray(4))) return undefined;
-  const end = PREAMBLE + bytes.readUInt32LE(4);
-  try {
-    return { header: kind.decode(bytes.subarray(PREAMBLE, end)), body: bytes.subarray(end) };
-  } catch (error) {
-    return ignoring('unavailable')(error);
-  }
+export interface Frame<T> {
+  header: T;
+  /** It starts at a multiple of four bytes, so that typed arrays can view it. */
+  body: Uint8Array;
+  checksum: number;
+}
+
+/** Gives `undefined` for what is damaged, or of another format. */
+export function decodeFrame<T extends object>(kind: RecordKind<T>, stored: Uint8Array): Frame<T> | undefined {
+  if (stored.length <= PREAMBLE) return undefined;
+  const bytes = stored.byteOffset % 4 === 0 ? stored : new Uint8Array(stored);
+  const numbers = new DataView(bytes.buffer, bytes.byteOffset, PREAMBLE);
+  const checksum = crc32(bytes.subarray(4));
+  // Packs of format 2 have big-endian numbers, and no spaces.
+  const isLittleEndian = numbers.getUint32(0, true) === checksum;
+  if (numbers.getUint32(0, isLittleEndian) !== checksum) return undefined;
+  const end = PREAMBLE + numbers.getUint32(4, isLittleEndian);
+  const header = kind.tryDecode(bytes.subarray(PREAMBLE, end));
+  return header && { header, body: bytes.subarray(end), checksum };
 }

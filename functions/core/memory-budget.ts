@@ -1,0 +1,27 @@
+/* How one process divides its memory. The cache gets what the work on a request leaves over. */
+
+const MIB = 1024 * 1024;
+
+const RESERVED_MIB = {
+  /** Node, the code and idle threads. */
+  runtime: 96,
+  /** What one search reads ahead and holds, and the threads that match or index it. */
+  search: 192,
+  /** One conversion at both of its limits: the thread's heap, and the file with its engine. */
+  conversion: 128 + 320,
+};
+
+/** What a process outside Lambda plans for, since nothing tells it how much of the machine is its own. */
+const ASSUMED_MIB = 1536;
+/** A function too small for the reserves still caches a few thousand files. */
+const LEAST_CACHE_MIB = 64;
+
+const lambdaMiB = Number(process.env.AWS_LAMBDA_FUNCTION_MEMORY_SIZE);
+
+/** A Lambda instance works for one tenant at a time, and a tenant converts one file at a time. */
+export const CONVERSIONS_AT_ONCE = lambdaMiB ? 1 : 2;
+
+const reservedMiB = RESERVED_MIB.runtime + RESERVED_MIB.search + RESERVED_MIB.conversion * CONVERSIONS_AT_ONCE;
+
+/** 288 MiB in a function of 1,024 MB, and 352 MiB outside Lambda. */
+export const CACHE_BYTES = Math.max(LEAST_CACHE_MIB, (lambdaMiB || ASSUMED_MIB) - reservedMiB) * MIB;

@@ -1,0 +1,71 @@
+import { LRUCache } from 'lru-cache';
+import { CACHE_BYTES } from '../../core/memory-budget.js';
+import type { ObjectStore } from '../object-store.js';
+import type { CacheStores } from './layout.js';
+
+/** What nobody has used for this long is evicted, so that text which another process has purged does not linger. */
+const IDLE_MS = 15 * 60_000;
+/** About what an entry's key, timer and wrapper take. */
+const ENTRY_BYTES = 500;
+
+/** All kinds of entry, of all trees. A key is a tree's location, a NUL and a name. */
+const entries = new LRUCache<string, { value?: unknown; onEvict?(): void }>({
+  maxSize: CACHE_BYTES,
+  dispose: ({ onEvict }) => onEvict?.(),
+  ttl: IDLE_MS,
+  ttlAutopurge: true,
+  updateAgeOnGet: true,
+});
+
+/** One task's access to what this process remembers of one tree. It must be made before the task reads any file. */
+export class CacheMemory {
+  private readonly prefix: string;
+  /** The guard of entries in memory: the tree's entry with the empty name. A purge evicts it with the others. */
+  private guard?: object;
+
+  constructor({ store, bypassesMemory }: CacheStores) {
+    this.prefix = `${store.location}\0`;
+    if (!bypassesMemory) this.takeGuard();
+  }
+
+  get<T>(name: string): T | undefined {
+    return this.isGuarded() ? (entries.get(this.prefix + name)?.value as T | undefined) : undefined;
+  }
+
+  /** False if the value was not kept: it is too large, or the tree has been purged since this task began. */
+  set(name: string, value: unknown, bytes: number, onEvict?: () => void): boolean {
+    const key = this.prefix + name;
+    return this.isGuarded() && entries.set(key, { value, onEvict }, { size: Math.ceil(bytes) + ENTRY_BYTES }).has(key);
+  }
+
+  delete(name: string): void {
+    entries.delete(this.prefix + name);
+  }
+
+  /** Does to this process's memory what a purge of the tree does, except that this task may go on using it. */
+  reset(): void {
+    evict(this.prefix);
+    this.takeGuard();
+  }
+
+  private takeGuard(): void {
+    this.guard = entries.get(this.prefix) ?? {};
+    entries.set(this.prefix, this.guard, { size: ENTRY_BYTES });
+  }
+
+  private isGuarded(): boolean {
+    return this.guard !== undefined && entries.get(this.prefix) === this.guard;
+  }
+}
+
+/** Evicts the entries of one tree, but for those whose name `spares` accepts. */
+export const evictTree = ({ location }: ObjectStore, spares: (name: string) => boolean) =>
+  evict(`${location}\0`, spares);
+
+/** Evicts all the entries of a tree, and of every tree within it. */
+export const evictNestedTrees = ({ location }: ObjectStore) => evict(location);
+
+function evict(prefix: string, spares?: (name: string) => boolean): void {
+  const doomed = [...entries.keys()].filter((key) => key.startsWith(prefix) && !spares?.(key.slice(prefix.length)));
+  for (const key of doomed) entries.delete(key);
+}

@@ -1,0 +1,102 @@
+import { ignoring } from '../../../common/errors.js';
+import { randomId } from '../../../common/ids.js';
+import type { RecordKind } from '../records.js';
+import type { CacheStores } from './layout.js';
+import { CacheMemory } from './memory.js';
+import { StoredEntries, withTimeout } from './stored-entries.js';
+
+/** A section's record, which may hold more for its user. The generation is empty while the record is not stored. */
+export interface SectionRecord {
+  generation: string;
+}
+
+export interface SectionKind<T extends SectionRecord = SectionRecord> {
+  recordKey: string;
+  folder: string;
+  records: RecordKind<T>;
+  empty: T;
+  isValid(record: T): boolean;
+}
+
+/** One task's access to entries that mix many files. They belong to a generation, which a purge ends. */
+export class CacheSection<T extends SectionRecord = SectionRecord> {
+  readonly memory: CacheMemory;
+  record: T;
+  /** Is set if `record` is stored. Without that guard, no entry may be. */
+  stored?: StoredEntries;
+  /** How to store a record, if `open` found none or a damaged one. */
+  private startMode?: 'create' | 'overwrite';
+
+  constructor(
+    private readonly stores: CacheStores,
+    private readonly kind: SectionKind<T>,
+  ) {
+    this.memory = new CacheMemory(stores);
+    this.record = kind.empty;
+  }
+
+  /** The record that this process saw last. */
+  private get remembered(): T {
+    return this.memory.get<T>(this.kind.recordKey) ?? this.kind.empty;
+  }
+
+  /** Finds the record. To accept a remembered one saves a request, at the risk that what is stored is removed again. */
+  async open(accepts: 'remembered' | 'current' = 'current'): Promise<void> {
+    if (accepts === 'remembered' && this.remembered.generation) return this.use(this.remembered);
+    const object = await this.stores.cache?.get(this.kind.recordKey, withTimeout()).catch(ignoring());
+    // There is no stored cache, or it did not answer.
+    if (object === undefined) return this.use(this.remembered);
+    const found = object && this.kind.records.tryDecode(object.body, this.kind.isValid);
+    if (!found) this.startMode = object ? 'overwrite' : 'create';
+    this.use(found ?? this.unstored);
+  }
+
+  /** Starts a generation if there is none, and gives true, or joins a rival's. It must end before any file is read. */
+  async start(): Promise<boolean> {
+    if (!this.startMode) return false;
+    const { recordKey, records, empty } = this.kind;
+    const record = { ...empty, generation: randomId() };
+    const put = this.stores.cache?.put(recordKey, records.encode(record).body, { kind: this.startMode }, withTimeout());
+    const isOurs = Boolean(await put?.catch(ignoring()));
+    await (isOurs ? this.use(record) : this.open());
+    return isOurs;
+  }
+
+  /**
+   * Confirms the writes, applies `change` to the newest record, and gives that. If the generation has ended or storage
+   * fails, it removes the writes and gives `undefined`. It must be awaited: Lambda freezes a process that has answered.
+   */
+  async close(change?: (record: T) => T): Promise<T | undefined> {
+    const { stores, kind, stored } = this;
+    const { cache } = stores;
+    if (!cache || !stored) return change && this.remember(change(this.unstored));
+    if (!change && !stored.hasWrites) return this.record;
+    const check = (record: T | null) =>
+      record && kind.records.tryDecode(kind.records.encode(record).body, kind.isValid);
+    const isOurs = (record?: T | null): record is T => record?.generation === this.record.generation;
+    const changeOurs = (record: T | null) => (record && isOurs(check(record)) ? change?.(record) : undefined);
+    return stored.confirm(async () => {
+      const newest = await kind.records.update(cache, kind.recordKey, changeOurs, withTimeout()).catch(ignoring());
+      const record = newest === undefined ? undefined : this.remember(check(newest) ?? this.unstored);
+      return isOurs(record) ? record : undefined;
+    });
+  }
+
+  private get unstored(): T {
+    return this.remembered.generation ? this.kind.empty : this.remembered;
+  }
+
+  private use(record: T): void {
+    const { cache } = this.stores;
+    this.record = this.remember(record);
+    this.stored = cache && record.generation ? new StoredEntries(cache, this.kind.folder) : undefined;
+  }
+
+  /** The end of a generation is how this process learns of another's purge, so it then forgets the tree. */
+  private remember(record: T): T {
+    const { generation } = this.remembered;
+    if (generation && generation !== record.generation) this.memory.reset();
+    this.memory.set(this.kind.recordKey, record, JSON.stringify(record).length * 4);
+    return record;
+  }
+}

@@ -1,0 +1,49 @@
+import type { CallOptions } from '../../../common/deadline.js';
+import { ignoring } from '../../../common/errors.js';
+import type { ObjectStore } from '../object-store.js';
+
+const LARGEST_ENTRY = 128 * 1024 * 1024;
+const ENTRY_MS = 8000;
+
+/** Each request has a deadline of its own, so that work which ends at its caller's deadline is still saved. */
+export const withTimeout = (ms = 4000): CallOptions => ({ signal: AbortSignal.timeout(ms) });
+
+/** One task's access to the stored entries in one folder of a cache. No failure of storage is thrown. */
+export class StoredEntries {
+  private readonly writes: { name: string; done: Promise<unknown> }[] = [];
+
+  constructor(
+    private readonly cache: ObjectStore,
+    private readonly folder: string,
+  ) {}
+
+  get hasWrites(): boolean {
+    return this.writes.length > 0;
+  }
+
+  async read(name: string): Promise<Uint8Array | undefined> {
+    const options = { maxBytes: LARGEST_ENTRY, ...withTimeout(ENTRY_MS) };
+    return (await this.cache.get(this.folder + name, options).catch(ignoring()))?.body;
+  }
+
+  /** Gives false if the write failed. `confirm` must follow, and waits for it. */
+  write(name: string, bytes: Uint8Array): Promise<boolean> {
+    const put = this.cache.put(this.folder + name, bytes, { kind: 'overwrite' }, withTimeout(ENTRY_MS));
+    const done = put.catch(ignoring()).then(Boolean);
+    this.writes.push({ name, done });
+    return done;
+  }
+
+  /** Waits for the writes, and removes them unless `findGuard` then finds their guard. Gives what it found. */
+  async confirm<T>(findGuard: () => Promise<T>): Promise<T> {
+    const writes = this.writes.splice(0);
+    await Promise.all(writes.map(({ done }) => done));
+    const guard = await findGuard();
+    if (!guard) await this.remove(writes.map(({ name }) => name));
+    return guard;
+  }
+
+  async remove(names: string[]): Promise<void> {
+    await Promise.all(names.map((name) => this.cache.purge(this.folder + name, withTimeout()).catch(ignoring())));
+  }
+}
