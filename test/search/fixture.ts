@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { FileSearchResult, SearchAnswer } from '../../common/contract/search.js';
 import { Policy } from '../../common/rules/policy.js';
-import { entriesOf } from '../../functions/files/listing.js';
+import { listEntries } from '../../functions/files/listing.js';
 import type { Scope } from '../../functions/files/scope.js';
 import { TUNING, type Tuning } from '../../functions/search/corpus/corpus.js';
 import { compilePattern } from '../../functions/search/grep/pattern.js';
@@ -94,7 +94,7 @@ export async function plainScan(scope: Scope, query: SearchQuery) {
   const regex = new RegExp(source, flags);
   const results: FileSearchResult[] = [];
   const skipped: string[] = [];
-  for await (const { path, type } of entriesOf(scope, { ...query, recursive: query.recursive ?? true })) {
+  for await (const { path, type } of listEntries(scope, { ...query, recursive: query.recursive ?? true })) {
     const object = type === 'file' && (await scope.store.get(path));
     const file = object ? await tryDecode(object.body, scope.fallbackEncoding) : 'binary';
     if (typeof file === 'string') {
