@@ -240,7 +240,10 @@ test('pull writes through no link, and into no excluded directory', async () => 
 
 test('pull refuses a listed name that leads out, and keeps nothing of a download that breaks off', async () => {
   const entries = ['../out', 'a\\..\\..\\out', 'cut'].map((path) => ({ path, type: 'file', size: 9 }));
-  const broken = () => new Response(new ReadableStream({ pull: (body) => body.error(new TypeError('terminated')) }));
+  const broken = () =>
+    new Response(new ReadableStream({ pull: (body) => body.error(new TypeError('terminated')) }), {
+      headers: { 'x-file-size': '9' },
+    });
   const fetch = async (url: unknown) => (String(url).includes('?') ? Response.json({ entries }) : broken());
   const parent = scratchFolder();
   const { tasks } = await planPull(pairingOf(new Client({ fetch }), join(parent, 'target')));
