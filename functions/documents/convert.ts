@@ -8,7 +8,7 @@ import { checkFileSize, naming, refusalOf, wrongKind } from './refusals.js';
 
 export type { ShownImage };
 
-export interface PdfPage {
+interface PdfPage {
   /** Starts with the page's mark. */
   text: string;
   image: ShownImage;

@@ -8,7 +8,7 @@ import { limitPerOwner } from './owner.js';
 
 /* Work that could hold the main thread for long runs here. `functions/thread.ts` lists the tasks. */
 
-export interface TaskOptions<Output = unknown> extends CallOptions {
+interface TaskOptions<Output = unknown> extends CallOptions {
   /** Counts from when a thread has started and takes the task. */
   timeoutMs: number;
   /** Buffers of the input that are handed to the thread, and not copied. */

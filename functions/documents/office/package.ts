@@ -9,7 +9,7 @@ import { DOCUMENT_LIMITS } from '../limits.js';
 import { passwordProtected, tooLarge } from '../refusals.js';
 import { attribute, type Handlers, type XmlElement, xmlReader } from './xml.js';
 
-export interface Relationship {
+interface Relationship {
   id: string;
   /** The last word of the type's URL, such as `worksheet`. */
   type: string;

@@ -13,9 +13,9 @@ import type { Source } from '../layer.js';
 import { readView, saveView } from './view-cache.js';
 
 /** A file as a reader gets it: converted, or as it is stored if it has no view that the reader wants. */
-export type Loaded = { etag: string } & ({ conversion: Conversion } | { conversion?: undefined; body: Uint8Array });
+type Loaded = { etag: string } & ({ conversion: Conversion } | { conversion?: undefined; body: Uint8Array });
 
-export interface LoadOptions extends CallOptions {
+interface LoadOptions extends CallOptions {
   /** The view that is wanted of a file of this kind, if any. */
   viewFor(kind: FileKind): ViewName | undefined;
   /** What a listing has just said of the file. It saves asking for its ETag. */

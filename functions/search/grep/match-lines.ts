@@ -19,7 +19,7 @@ export interface MatchInput extends Omit<Pattern, 'notes'> {
   context: number;
 }
 
-export interface MatchOutput {
+interface MatchOutput {
   results: SearchAnswer['results'];
   /** What is left of the input's. */
   room: MatchInput['room'];

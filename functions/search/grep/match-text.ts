@@ -1,6 +1,6 @@
 import type { FileSearchMatch } from '../../../common/contract/search.js';
 
-export interface TextQuery {
+interface TextQuery {
   regex: RegExp;
   /** Only the lines that hold this are tested. It has the `g` flag. */
   literal?: RegExp;

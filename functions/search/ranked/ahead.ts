@@ -9,7 +9,7 @@ import { Collection } from './collection.js';
 import { scoreByMeaning } from './meaning.js';
 import { withCache } from './retrieve.js';
 
-export interface Changed {
+interface Changed {
   /** The files that were written or deleted. */
   keys: string[];
   /** How many changes they count as. What may be spent grows with it. */

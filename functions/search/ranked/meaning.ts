@@ -21,7 +21,7 @@ interface EmbeddedFile {
   vectors: FileVectors;
 }
 
-export interface MeaningOptions {
+interface MeaningOptions {
   embedder: Embedder;
   parts: CachedPart[];
   /** Fires when no more is to be embedded. */

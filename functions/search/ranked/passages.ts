@@ -2,7 +2,7 @@ import { crc32 } from 'node:zlib';
 import { markedLocation } from '../../documents/locations.js';
 
 /** Some whole lines of a file, or a piece of a very long one. `start` and `end` are offsets in the text. */
-export interface Span {
+interface Span {
   start: number;
   end: number;
   startLine: number;
@@ -10,7 +10,7 @@ export interface Span {
 }
 
 /** Passages in a row that have the same headings and location. */
-export interface Section {
+interface Section {
   /** The headings that it stands under, outermost first, its own included. */
   headings: string[];
   location?: string;

@@ -18,7 +18,7 @@ import { scoreByMeaning } from './meaning.js';
 import { bestOf, scoreByWords, spreadOf } from './scores.js';
 import { termsOf } from './words.js';
 
-export interface RankOptions extends CallOptions {
+interface RankOptions extends CallOptions {
   query: string;
   limit: number;
   tuning: Tuning;

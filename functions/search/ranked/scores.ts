@@ -66,7 +66,7 @@ export function spreadOf(values: Float32Array): number {
   return Math.sqrt(squares / values.length) || 1;
 }
 
-export interface WordScores {
+interface WordScores {
   /** For each passage, its own score plus shares of its neighbours' and its file's. */
   scores: Float32Array;
   /** Above 0 for each passage that has a form of some term. */

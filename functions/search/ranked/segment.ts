@@ -33,7 +33,7 @@ export interface IndexedFile {
   locations?: [line: number, location: string][];
 }
 
-export interface SegmentHeader {
+interface SegmentHeader {
   files: IndexedFile[];
   passageCount: number;
   termCount: number;

@@ -24,7 +24,7 @@ export function encodeFrame<T extends object>(kind: RecordKind<T>, header: T, pa
   return bytes;
 }
 
-export interface Frame<T> {
+interface Frame<T> {
   header: T;
   /** It starts at a multiple of four bytes, so that typed arrays can view it. */
   body: Uint8Array;

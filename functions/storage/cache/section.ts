@@ -6,7 +6,7 @@ import { CacheMemory } from './memory.js';
 import { StoredEntries, withTimeout } from './stored-entries.js';
 
 /** A section's record, which may hold more for its user. The generation is empty while the record is not stored. */
-export interface SectionRecord {
+interface SectionRecord {
   generation: string;
 }
 
