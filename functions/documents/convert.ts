@@ -3,8 +3,8 @@
 
 import { isImageKind } from '../../common/file-kinds.js';
 import type { ShownImage } from './image.js';
-import { kindOf } from './kind.js';
-import { checkFileSize, naming, refusalOf, wrongKind } from './refusals.js';
+import { detectKind } from './kind.js';
+import { addFileName, checkFileSize, unreadableKindError, wrongKind } from './refusals.js';
 
 export type { ShownImage };
 
@@ -19,34 +19,34 @@ interface PdfPage {
 export async function documentText(bytes: Uint8Array, name: string): Promise<string> {
   checkFileSize(bytes.length, name);
   const convert = async () => {
-    const kind = kindOf(bytes, name);
+    const kind = detectKind(bytes, name);
     if (kind === undefined || isImageKind(kind)) throw wrongKind(kind, 'a PDF, Word, Excel or PowerPoint document');
     if (kind === 'pdf') return (await import('./pdf/pdf.js')).pdfText(bytes);
-    if (kind !== 'docx' && kind !== 'xlsx' && kind !== 'pptx') throw refusalOf(kind);
+    if (kind !== 'docx' && kind !== 'xlsx' && kind !== 'pptx') throw unreadableKindError(kind);
     return (await import('./office/office.js')).officeText(bytes);
   };
-  return convert().catch(naming(name));
+  return convert().catch(addFileName(name));
 }
 
 /** A PNG, JPEG, GIF or WebP file, upright and small enough for a model. */
 export async function imageForModel(bytes: Uint8Array, name: string): Promise<ShownImage> {
   checkFileSize(bytes.length, name);
   const convert = async () => {
-    const kind = kindOf(bytes, name);
+    const kind = detectKind(bytes, name);
     if (!isImageKind(kind)) throw wrongKind(kind, 'a PNG, JPEG, GIF or WebP image');
     return (await import('./image.js')).fitImage(bytes, kind);
   };
-  return convert().catch(naming(name));
+  return convert().catch(addFileName(name));
 }
 
 /** One page of a PDF, counted from 1, as text and as an image. */
 export async function pdfPage(bytes: Uint8Array, name: string, page: number): Promise<PdfPage> {
   checkFileSize(bytes.length, name);
   const convert = async () => {
-    const kind = kindOf(bytes, name);
+    const kind = detectKind(bytes, name);
     if (kind !== 'pdf') throw wrongKind(kind, 'a PDF, so it cannot be read by page');
     const { pixels, ...rest } = await (await import('./pdf/pdf.js')).readPdfPage(bytes, page);
     return { ...rest, image: await (await import('./image.js')).encodePixels(pixels) };
   };
-  return convert().catch(naming(name));
+  return convert().catch(addFileName(name));
 }

@@ -47,7 +47,7 @@ export const isContainer = (bytes: Uint8Array): boolean =>
  * What a file is, or `undefined` for text and for other binary files. The bytes decide. The name counts only for a
  * binary file that they do not identify, which is then reported as a damaged file of that kind.
  */
-export function kindOf(bytes: Uint8Array, name: string): FileKind | undefined {
+export function detectKind(bytes: Uint8Array, name: string): FileKind | undefined {
   const buffer = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const head = buffer.toString('latin1', 0, HEAD_BYTES);
   const named = kindByName(name);

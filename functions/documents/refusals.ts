@@ -4,7 +4,7 @@ import { formatBytes } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import { DOCUMENT_LIMITS } from './limits.js';
 
-/** Every refusal starts so. The converters do not know the file's name, which `naming` adds. */
+/** Every refusal starts so. The converters do not know the file's name, which `addFileName` adds. */
 const SUBJECT = 'The file ';
 
 export const unreadable = (reason: string, cause?: unknown): AfsError =>
@@ -22,7 +22,7 @@ export const tooMuchText = (): AfsError =>
 
 const LEGACY_PROGRAMS = { doc: 'Word', xls: 'Excel', ppt: 'PowerPoint' };
 
-export function refusalOf(kind: UnreadableKind): AfsError {
+export function unreadableKindError(kind: UnreadableKind): AfsError {
   if (kind === 'encrypted-office') return passwordProtected();
   if (kind === 'opendocument') {
     return unreadable('is in OpenDocument format, which cannot be read. Save it as .docx, .xlsx, .pptx or PDF');
@@ -43,7 +43,7 @@ export function checkFileSize(size: number, name: string): void {
 }
 
 /** A handler for `.catch` that puts the file's name into a refusal. */
-export function naming(name: string): (error: unknown) => never {
+export function addFileName(name: string): (error: unknown) => never {
   return (error) => {
     if (!isAfsError(error) || !error.message.startsWith(SUBJECT)) throw error;
     const message = `${SUBJECT}${quote(name)} ${error.message.slice(SUBJECT.length)}`;

@@ -3,7 +3,7 @@ import { LRUCache } from 'lru-cache';
 import type { CallOptions } from '../../common/deadline.js';
 import { isAfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
-import { kindOf } from '../documents/kind.js';
+import { detectKind } from '../documents/kind.js';
 import { isOnlyWrittenSince } from '../files/lineage.js';
 import type { Scope } from '../files/scope.js';
 import { goneError } from '../files/versioning.js';
@@ -93,7 +93,7 @@ export class VersionReader {
       if (body.length > LIMITS.textFileBytes) return 'binary';
       const bytes = await readAll(body);
       // A PDF's bytes may pass for text, but a merge of its lines would break it.
-      return kindOf(bytes, '') ? 'binary' : tryDecode(bytes, this.scope.fallbackEncoding);
+      return detectKind(bytes, '') ? 'binary' : tryDecode(bytes, this.scope.fallbackEncoding);
     };
     const [old, ours, theirs] = await Promise.all([change.before, change.after, content].map(readText));
     if (typeof old !== 'object' || typeof ours !== 'object' || typeof theirs !== 'object') return undefined;

@@ -5,7 +5,7 @@ import { isNameable, prefixOf } from '../../common/paths.js';
 import type { Scope } from '../files/scope.js';
 import { rootFolder, rootsAbove, rootTreeFolder, sourceUnder } from '../layers/roots.js';
 import { readPackIndex } from './corpus/pack-cache.js';
-import { corpusOf } from './corpus/searchable.js';
+import { openCorpus } from './corpus/searchable.js';
 import { prepareSearch } from './ranked/ahead.js';
 
 /** A search fetches fewer changed files than this in one round trip, so they can wait for it. */
@@ -26,7 +26,7 @@ export const isWorthIndexing = (paths: string[]): boolean => weighChanges(paths)
 export async function indexAhead(tenant: Scope, paths: string[], signal: AbortSignal): Promise<void> {
   for (const [root, changed] of await findRootsToIndex(tenant, paths, signal)) {
     if (signal.aborted) return;
-    const corpus = corpusOf(sourceUnder(tenant, root));
+    const corpus = openCorpus(sourceUnder(tenant, root));
     const keys = changed.map((path) => path.slice(prefixOf(root).length));
     // A document's text is cached by itself, so it is kept even where the rest has to wait.
     const convert = async (key: string) => {

@@ -7,7 +7,7 @@ import { validate } from '../../common/validate.js';
 import { type Scope, topLayer } from '../files/scope.js';
 import { TUNING, type Tuning } from './corpus/corpus.js';
 import type { Part } from './corpus/parts.js';
-import { corpusOf } from './corpus/searchable.js';
+import { openCorpus } from './corpus/searchable.js';
 import { grep } from './grep/grep.js';
 import { compilePattern } from './grep/pattern.js';
 import { rankPassages } from './ranked/retrieve.js';
@@ -65,7 +65,7 @@ async function searchSources<Answer extends Pick<SearchAnswer, 'complete' | 'not
   const answer = await run(
     portions.map(({ source, prefix, ...range }) => ({
       prefix,
-      corpus: corpusOf(source),
+      corpus: openCorpus(source),
       selection: { ...range, wantsAll, isOneFile },
     })),
   );

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { kindOf } from '../../functions/documents/kind.js';
+import { detectKind } from '../../functions/documents/kind.js';
 import { makeImage } from './make-image.js';
 import { makeCompoundFile, makeDocx, makePptx, makeXlsx, zipOf } from './make-office.js';
 import { makePdf } from './make-pdf.js';
@@ -16,7 +16,8 @@ describe("a file's kind", () => {
     ['encrypted-office', makeCompoundFile('EncryptionInfo', 'EncryptedPackage')],
     ...(['png', 'jpeg', 'gif', 'webp'] as const).map((kind) => [kind, makeImage(kind, 4, 4)] as const),
   ])('is %s by its bytes, whatever its name', (kind, bytes) => {
-    for (const name of ['upload', 'a.txt', 'a.pdf', 'a.DOCX', 'a.xls', 'a.png']) expect(kindOf(bytes, name)).toBe(kind);
+    for (const name of ['upload', 'a.txt', 'a.pdf', 'a.DOCX', 'a.xls', 'a.png'])
+      expect(detectKind(bytes, name)).toBe(kind);
   });
 
   it.each([
@@ -29,23 +30,28 @@ describe("a file's kind", () => {
     ['export.xls', 'name\tamount\n'],
     ['empty.pdf', ''],
   ])('stays text for %s holding %j', (name, text) => {
-    expect(kindOf(Buffer.from(text), name)).toBeUndefined();
-    expect(kindOf(Buffer.from(`\ufeff${text}`, 'utf16le'), name)).toBeUndefined();
+    expect(detectKind(Buffer.from(text), name)).toBeUndefined();
+    expect(detectKind(Buffer.from(`\ufeff${text}`, 'utf16le'), name)).toBeUndefined();
   });
 
   it('is a PDF although the file is all ASCII, or has bytes before its header', () => {
     const ascii = Buffer.from('%PDF-1.3\n1 0 obj\n<< /Type /Catalog >>\nendobj\n');
-    expect(kindOf(ascii, 'upload')).toBe('pdf');
-    expect(kindOf(Buffer.concat([Buffer.from('\ufeff\r\n'), ascii]), 'a.pdf')).toBe('pdf');
+    expect(detectKind(ascii, 'upload')).toBe('pdf');
+    expect(detectKind(Buffer.concat([Buffer.from('\ufeff\r\n'), ascii]), 'a.pdf')).toBe('pdf');
   });
 
   it('is not that of a document inside an archive', () => {
-    expect(kindOf(zipOf({ 'a.docx': makeDocx(['Hello']), 'a.pdf': makePdf([['Hi']]) }, 0), 'all.zip')).toBeUndefined();
+    expect(
+      detectKind(zipOf({ 'a.docx': makeDocx(['Hello']), 'a.pdf': makePdf([['Hi']]) }, 0), 'all.zip'),
+    ).toBeUndefined();
   });
 
   it('follows the name where the bytes leave a choice', () => {
     const embedding = makeCompoundFile('Workbook', 'WordDocument');
-    expect([kindOf(embedding, 'a.xls'), kindOf(embedding, 'a.doc')]).toEqual(['xls', 'doc']);
-    expect([kindOf(Buffer.alloc(99), 'a.pptx'), kindOf(Buffer.alloc(99), 'a.bin')]).toEqual(['pptx', undefined]);
+    expect([detectKind(embedding, 'a.xls'), detectKind(embedding, 'a.doc')]).toEqual(['xls', 'doc']);
+    expect([detectKind(Buffer.alloc(99), 'a.pptx'), detectKind(Buffer.alloc(99), 'a.bin')]).toEqual([
+      'pptx',
+      undefined,
+    ]);
   });
 });

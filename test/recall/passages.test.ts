@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { retrieveAnswer } from '../../common/contract/retrieve.js';
 import { FileSystemAgentFileStore, InMemoryAgentFileStore } from '../../functions/index.js';
-import { sectionsOf } from '../../functions/search/ranked/passages.js';
+import { splitIntoSections } from '../../functions/search/ranked/passages.js';
 import { linesOf } from '../../functions/text/lines.js';
 import { backends, filesIn, scratchFolder } from '../support/backends.js';
 import { SEED } from '../support/random.js';
@@ -47,7 +47,7 @@ test('each line that is not blank is in one passage, which is those very lines',
   const property = fc.property(lines, (parts) => {
     const text = parts.flat().join('');
     const all = [...linesOf(text)];
-    const spans = [...sectionsOf(text, 'a.md', false)].flatMap(({ passages }) => passages);
+    const spans = [...splitIntoSections(text, 'a.md', false)].flatMap(({ passages }) => passages);
     for (const { start, end, startLine, endLine } of spans) {
       expect([start, end]).toEqual([all[startLine - 1]?.start, all[endLine - 1]?.end]);
     }
@@ -61,7 +61,7 @@ test('each line that is not blank is in one passage, which is those very lines',
 test('a section of very many lines is divided as its parts are', () => {
   const lines = evenLines(20_000);
   const endsIn = (from: number) =>
-    [...sectionsOf(lines.slice(from).join('\n'), 'a.txt', false)].flatMap(({ passages }) =>
+    [...splitIntoSections(lines.slice(from).join('\n'), 'a.txt', false)].flatMap(({ passages }) =>
       passages.map(({ startLine, endLine }) => [startLine + from, endLine + from] as const),
     );
   const whole = endsIn(0);

@@ -112,7 +112,7 @@ test('the frozen segment is still read, and the same text still gives the same b
     },
   ]);
   const found: number[][] = [];
-  for (const [term] of segment.formsOf('heron')) segment.eachPosting(term, (...posting) => found.push(posting));
+  for (const [term] of segment.findForms('heron')) segment.eachPosting(term, (...posting) => found.push(posting));
   expect(found).toEqual([[1, 2]]);
   expect(segment.row(1)).toMatchObject({ startLine: 5, endLine: 5 });
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { spellingsOf } from '../../functions/search/grep/spellings.js';
+import { listCharacterSpellings } from '../../functions/search/grep/spellings.js';
 import type { SearchQuery } from '../../functions/search/search.js';
 import { Instance } from './fixture.js';
 
@@ -124,7 +124,7 @@ it('the literal filter knows every character that composes or folds to one that 
     const composed = stored.normalize('NFC');
     const folded = /[ -~]/iu.test(stored) ? ascii.filter((it) => /\w/.test(it) && RegExp(it, 'iu').test(stored)) : [];
     for (const sought of composed === stored ? folded : [...composed, ...folded]) {
-      if (spellingsOf(sought)?.includes(stored) === false) missed.push(code.toString(16));
+      if (listCharacterSpellings(sought)?.includes(stored) === false) missed.push(code.toString(16));
     }
   }
   expect(missed).toEqual([]);

@@ -40,7 +40,7 @@ const ownerLimit = limitPerOwner(MAX_BUSY_PER_OWNER, MAX_BUSY);
 const idle = new Set<Thread>();
 
 /** The idle threads that have this heap limit, or that have none. */
-const idleWith = (heapMiB?: number): Thread[] => [...idle].filter((thread) => thread.heapMiB === heapMiB);
+const findIdle = (heapMiB?: number): Thread[] => [...idle].filter((thread) => thread.heapMiB === heapMiB);
 
 /** Lambda starts Node with flags that size the heap, and V8 lets them override a new thread's own limits. */
 function suspendHeapFlags(): () => void {
@@ -68,7 +68,7 @@ function startThread(heapMiB?: number): Thread {
 
 /** Starts a thread if none is idle, so that it loads while the caller waits for storage. */
 export function warmUpThread(): void {
-  if (idleWith().length === 0) idle.add(startThread());
+  if (findIdle().length === 0) idle.add(startThread());
 }
 
 /** Runs a task in a worker thread. If the task runs out of time, its thread is ended and the answer is `undefined`. */
@@ -84,7 +84,7 @@ export function runInThread<Task extends (input: never) => unknown>(
 async function runTask(message: TaskMessage, options: TaskOptions): Promise<unknown> {
   const { timeoutMs, transfer, heapMiB, retires, signal } = options;
   checkDeadline(signal);
-  const [thread = startThread(heapMiB)] = idleWith(heapMiB);
+  const [thread = startThread(heapMiB)] = findIdle(heapMiB);
   const { worker } = thread;
   idle.delete(thread);
   worker.ref();
@@ -102,7 +102,7 @@ async function runTask(message: TaskMessage, options: TaskOptions): Promise<unkn
     const isRetired = answer.length > 0 && retires?.(answer[0]);
     // The next task waits until the memory is back.
     if (isRetired) await worker.terminate();
-    else if (answer.length > 0 && idleWith(heapMiB).length < MAX_IDLE) idle.add(thread);
+    else if (answer.length > 0 && findIdle(heapMiB).length < MAX_IDLE) idle.add(thread);
     else void worker.terminate();
   }
 }

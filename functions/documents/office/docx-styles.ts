@@ -33,12 +33,12 @@ export async function outlineReader(
   const counts = new Map<XmlElement, number[]>();
   const started = new Set<XmlElement>();
 
-  const definitionOf = (list: XmlElement | undefined) => definitions.get(valueAt(list, 'abstractNumId') ?? '');
+  const findDefinition = (list: XmlElement | undefined) => definitions.get(valueAt(list, 'abstractNumId') ?? '');
 
-  function markerOf(list: XmlElement, level: number): string | undefined {
-    const own = definitionOf(list);
+  function nextMarker(list: XmlElement, level: number): string | undefined {
+    const own = findDefinition(list);
     const linkedStyle = styles.get(valueAt(own, 'numStyleLink') ?? '');
-    const definition = definitionOf(lists.get(valueAt(linkedStyle, 'pPr', 'numPr', 'numId') ?? '')) ?? own;
+    const definition = findDefinition(lists.get(valueAt(linkedStyle, 'pPr', 'numPr', 'numId') ?? '')) ?? own;
     if (!definition) return undefined;
     const format = (at: number) => child(atLevel(list, 'lvlOverride', at), 'lvl') ?? atLevel(definition, 'lvl', at);
     const start = (at: number) => Number(valueAt(format(at), 'start') ?? 1);
@@ -72,7 +72,7 @@ export async function outlineReader(
     const list = lists.get(inherited('pPr', 'numPr', 'numId') ?? '');
     return {
       headingLevel: headingLevel >= 1 && headingLevel <= 9 ? headingLevel : undefined,
-      marker: list && markerOf(list, listLevel),
+      marker: list && nextMarker(list, listLevel),
       listLevel,
     };
   };

@@ -11,7 +11,7 @@ type Block = string | { rows: string[][] } | { graphics: string[] };
 
 /** What the parts of one document share. */
 interface Context {
-  outlineOf(paragraph: XmlElement): Outline;
+  readOutline(paragraph: XmlElement): Outline;
   /** Each comment's line, by its id. */
   comments: Map<string, string>;
   count(text: string): void;
@@ -22,7 +22,7 @@ const MOST_COLUMNS = 64;
 export async function writeDocx(file: OfficePackage, main: string, out: Markdown): Promise<void> {
   const relationships = await file.relationships(main);
   const context: Context = {
-    outlineOf: await outlineReader(file, relationships),
+    readOutline: await outlineReader(file, relationships),
     comments: new Map(),
     count: textCounter(),
   };
@@ -37,7 +37,7 @@ export async function writeDocx(file: OfficePackage, main: string, out: Markdown
       else await writeGraphics(file, block.graphics, out);
     }
   };
-  const blocksOf = async (part: string) => {
+  const readBlocks = async (part: string) => {
     const reader = new BlockReader(context, await file.relationships(part));
     const read = (element: XmlElement) => reader.read(element);
     await file.read(part, { p: read, tr: read, altChunk: refuseImportedContent });
@@ -52,10 +52,10 @@ export async function writeDocx(file: OfficePackage, main: string, out: Markdown
       context.comments.set(attribute(it, 'id') ?? '', comment(text, attribute(it, 'author')));
     }
   }
-  await write(await blocksOf(main));
+  await write(await readBlocks(main));
   for (const type of ['footnotes', 'endnotes', 'header', 'footer']) {
     const blocks: Block[] = [];
-    for (const part of relationships.parts(type)) blocks.push(...(await blocksOf(part)));
+    for (const part of relationships.parts(type)) blocks.push(...(await readBlocks(part)));
     // Each section has its own headers, which mostly say the same.
     const distinct = new Map(blocks.map((block, at) => [type.endsWith('notes') ? at : JSON.stringify(block), block]));
     if (distinct.size > 0) out.mark(type);
@@ -127,7 +127,7 @@ class BlockReader {
       this.carried = text;
       return '';
     }
-    const { headingLevel, marker, listLevel } = this.context.outlineOf(element);
+    const { headingLevel, marker, listLevel } = this.context.readOutline(element);
     if (!oneLine(text)) return '';
     const item = marker ? `${marker} ${text.trimStart()}` : text.trimStart();
     if (!isBlock) return item;

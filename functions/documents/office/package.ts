@@ -27,7 +27,7 @@ const unpacksTooFar = () =>
   tooLarge(`unpacks to more than ${formatBytes(DOCUMENT_LIMITS.unpackedBytes)}, the limit for a document. Split it`);
 
 /** Names of parts ignore case, and may have percent escapes on either side. */
-const keyOf = (path: string): string => unescapePercents(path).toLowerCase();
+const normalizePartName = (path: string): string => unescapePercents(path).toLowerCase();
 
 export class Relationships {
   private readonly byId = new Map<string | undefined, Relationship>();
@@ -72,13 +72,13 @@ export class OfficePackage {
       if (entry.isEncrypted()) throw passwordProtected();
       unpacked += entry.uncompressedSize;
       if (unpacked > DOCUMENT_LIMITS.unpackedBytes) throw unpacksTooFar();
-      entries.set(keyOf(entry.fileName), entry);
+      entries.set(normalizePartName(entry.fileName), entry);
     }
     return new OfficePackage(zip, entries);
   }
 
   has(path: string): boolean {
-    return this.entries.has(keyOf(path));
+    return this.entries.has(normalizePartName(path));
   }
 
   /** Whether it holds pictures, sound or film. */
@@ -88,7 +88,7 @@ export class OfficePackage {
 
   /** Streams a part through the handlers. A missing part is an error, since its text would be missing unnoticed. */
   async read(path: string, handlers: Handlers): Promise<void> {
-    const entry = this.entries.get(keyOf(path));
+    const entry = this.entries.get(normalizePartName(path));
     if (!entry) throw new Error(`The part ${path} is missing.`);
     // A small file can refer to one large part many times.
     this.bytesRead += entry.uncompressedSize;
@@ -98,7 +98,7 @@ export class OfficePackage {
     let decoder: TextDecoder | undefined;
     let checksum = 0;
     for await (const chunk of await this.zip.openReadStreamPromise(entry)) {
-      decoder ??= new TextDecoder(encodingOf(chunk), { fatal: true });
+      decoder ??= new TextDecoder(detectEncoding(chunk), { fatal: true });
       checksum = crc32(chunk, checksum);
       parser.write(decoder.decode(chunk, { stream: true }));
     }
@@ -142,4 +142,5 @@ export class OfficePackage {
 }
 
 /** The standard allows UTF-8, and UTF-16 with a BOM. */
-const encodingOf = ([first]: Buffer): string => (first === 0xff ? 'utf-16le' : first === 0xfe ? 'utf-16be' : 'utf-8');
+const detectEncoding = ([first]: Buffer): string =>
+  first === 0xff ? 'utf-16le' : first === 0xfe ? 'utf-16be' : 'utf-8';

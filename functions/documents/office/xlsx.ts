@@ -29,7 +29,7 @@ export async function writeXlsx(file: OfficePackage, main: string, out: Markdown
 }
 
 /** The column of an address such as `AB12`, from 1. */
-function columnOf(address: string): number {
+function parseColumn(address: string): number {
   let column = 0;
   for (let at = 0; at < 3 && address.charCodeAt(at) >= 65; at++) column = column * 26 + (address.charCodeAt(at) & 31);
   return column;
@@ -53,7 +53,7 @@ async function writeCells(
       const cells: [column: number, text: string][] = [];
       let column = 0;
       for (const cell of row.children) {
-        column = columnOf(cell.attributes.r ?? '') || column + 1;
+        column = parseColumn(cell.attributes.r ?? '') || column + 1;
         const text = oneLine(show(cell));
         if (!text) continue;
         count(`${text} |`);

@@ -13,24 +13,24 @@ const LIST_ITEM =
 
 const MOST_COLUMNS = 40;
 
-export const textOf = (line: PrintedLine): string => line.cells.map(({ text }) => text).join(' ');
+export const joinCells = (line: PrintedLine): string => line.cells.map(({ text }) => text).join(' ');
 
 const keepHyphens = (text: string): string => text.replaceAll(BREAK_HYPHEN, '-');
 
 /** The font size that most of the text has. */
-export function bodySizeOf(lines: PrintedLine[]): number {
+export function findBodySize(lines: PrintedLine[]): number {
   const characters = new Map<number, number>();
   for (const line of lines) {
     const size = Math.round(line.fontSize);
-    characters.set(size, (characters.get(size) ?? 0) + textOf(line).length);
+    characters.set(size, (characters.get(size) ?? 0) + joinCells(line).length);
   }
   return [...characters].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 0;
 }
 
 export function writeLines(lines: PrintedLine[], documentBodySize: number, hyphens: Hyphens, out: Markdown): void {
   // Pages of small print elsewhere must not turn all of this page into headings.
-  const bodySize = Math.max(documentBodySize, lines.length > 5 ? bodySizeOf(lines) : 0);
-  const tables = tablesIn(lines);
+  const bodySize = Math.max(documentBodySize, lines.length > 5 ? findBodySize(lines) : 0);
+  const tables = findTables(lines);
   let paragraph = '';
   for (let at = 0; at < lines.length; at++) {
     const rows = tables.get(at);
@@ -41,10 +41,10 @@ export function writeLines(lines: PrintedLine[], documentBodySize: number, hyphe
     }
     const [line, next] = [lines[at] as PrintedLine, lines[at + 1]];
     if (next && !tables.has(at + 1) && wraps(line, next)) {
-      paragraph += joinable(textOf(line), textOf(next), hyphens);
+      paragraph += joinable(joinCells(line), joinCells(next), hyphens);
       continue;
     }
-    const text = keepHyphens(paragraph + textOf(line));
+    const text = keepHyphens(paragraph + joinCells(line));
     const ratio = line.fontSize / bodySize;
     const isHeading = ratio >= 1.15 && line.cells.length < 3 && text.length <= 150 && /\p{L}{2}/u.test(text);
     out.add(isHeading ? heading(ratio >= 1.7 ? 1 : ratio >= 1.35 ? 2 : 3, text) : text.replace(BULLET, '- '));
@@ -54,12 +54,12 @@ export function writeLines(lines: PrintedLine[], documentBodySize: number, hyphe
 }
 
 /** The rows of each table, by the index of its first line. A table is a run of lines whose cells stand in columns. */
-function tablesIn(lines: PrintedLine[]): Map<number, string[][]> {
+function findTables(lines: PrintedLine[]): Map<number, string[][]> {
   const tables = new Map<number, string[][]>();
   let start = 0;
   for (let end = 0; end <= lines.length; end++) {
     const line = lines[end];
-    if (line && line.cells.length > (BULLET.test(textOf(line)) ? 2 : 1)) continue;
+    if (line && line.cells.length > (BULLET.test(joinCells(line)) ? 2 : 1)) continue;
     const rows = end - start > 1 && inColumns(lines.slice(start, end));
     if (rows) tables.set(start, rows);
     start = end + 1;
@@ -88,7 +88,7 @@ function inColumns(lines: PrintedLine[]): string[][] | undefined {
 
 /** Whether a sentence runs on into the next line. The two are then one line, so that a search finds a phrase. */
 function wraps(line: PrintedLine, next: PrintedLine): boolean {
-  const [text, nextText] = [textOf(line), textOf(next)];
+  const [text, nextText] = [joinCells(line), joinCells(next)];
   if (text.endsWith(BREAK_HYPHEN)) return true;
   const { fontSize } = line;
   const width = line.right - line.left;

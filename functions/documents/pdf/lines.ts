@@ -27,7 +27,7 @@ export const BREAK_HYPHEN = '\ue000';
 /** The bullets of the Symbol and Wingdings fonts. Other private characters mean nothing outside their font. */
 const PRIVATE_BULLETS = [0xf0b7, 0xf0a7, 0xf0d8];
 
-function characterOf(code: number): string {
+function decodeCharacter(code: number): string {
   if (code === 9 || code === 0xa0) return ' ';
   if (code >= 0xe000 && code <= 0xf8ff) return PRIVATE_BULLETS.includes(code) ? '•' : '';
   return code < 32 || code > 0x10ffff ? '' : String.fromCodePoint(code);
@@ -50,7 +50,7 @@ export function printedLines(pdf: Pdf, page: number): PrintedLine[] {
     const code = engine._FPDFText_GetUnicode(textPage, index);
     // PDFium gives a hyphen that ends a line as U+0002, and no line end after it.
     const isBreak = code === 2 && engine._FPDFText_IsHyphen(textPage, index) === 1;
-    const text = isBreak ? BREAK_HYPHEN : characterOf(code);
+    const text = isBreak ? BREAK_HYPHEN : decodeCharacter(code);
     if (code === 10) gap = { text: '\n', index };
     else if (text === ' ') gap ??= { text, index };
     else if (text) {
@@ -101,7 +101,7 @@ function measure(pdf: Pdf, textPage: number, raw: Indexed[]): PrintedLine | unde
     .sort((one, other) => one.fontSize - other.fontSize);
   if (!sample) return undefined;
   const { a, b, fontSize } = sample;
-  const boxOf = (index: number, text: string) => {
+  const readBox = (index: number, text: string) => {
     const box = pdf.floats((address) => engine._FPDFText_GetLooseCharBox(textPage, index, address));
     const [left = 0, top = 0, right = 0, bottom = 0] = box;
     if (Math.abs(a) >= Math.abs(b)) return { text, left, right, bottom };
@@ -109,23 +109,23 @@ function measure(pdf: Pdf, textPage: number, raw: Indexed[]): PrintedLine | unde
       ? { text, left: bottom, right: top, bottom: -right }
       : { text, left: -top, right: -bottom, bottom: left };
   };
-  const characters = raw.map(({ index, text }) => boxOf(index, text));
+  const characters = raw.map(({ index, text }) => readBox(index, text));
   const cells = hasRightToLeft(characters)
-    ? cellsOf(inReadingOrder(characters, fontSize))
-    : cellsOf(characters, COLUMN_GAP * fontSize);
+    ? splitIntoCells(inReadingOrder(characters, fontSize))
+    : splitIntoCells(characters, COLUMN_GAP * fontSize);
   if (cells.length === 0) return undefined;
   return {
     cells,
     left: cells.reduce((least, { left }) => Math.min(least, left), Number.POSITIVE_INFINITY),
     right: cells.reduce((most, { right }) => Math.max(most, right), Number.NEGATIVE_INFINITY),
-    bottom: boxOf(sample.index, '').bottom,
+    bottom: readBox(sample.index, '').bottom,
     fontSize,
     isGuessed: engine._FPDFText_HasUnicodeMapError(textPage, sample.index) === 1,
   };
 }
 
 /** A cell ends at a tab, or at a space that is wider than `gap`. */
-function cellsOf(characters: Character[], gap = Number.POSITIVE_INFINITY): Character[] {
+function splitIntoCells(characters: Character[], gap = Number.POSITIVE_INFINITY): Character[] {
   const cells: Character[] = [];
   let cell: Character | undefined;
   let afterSpace = false;

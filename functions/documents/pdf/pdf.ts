@@ -6,7 +6,7 @@ import type { PageNote } from '../marks.js';
 import { unreadable } from '../refusals.js';
 import { annotationLines } from './annotations.js';
 import { Hyphens } from './hyphens.js';
-import { bodySizeOf, textOf, writeLines } from './layout.js';
+import { findBodySize, joinCells, writeLines } from './layout.js';
 import { type PrintedLine, printedLines } from './lines.js';
 import { type Pdf, withPdf } from './pdfium.js';
 
@@ -35,14 +35,14 @@ export function pdfText(bytes: Uint8Array): Promise<string> {
     const pages: Page[] = [];
     for (let number = 1; number <= pdf.pageCount; number++) {
       const page = pdf.withPage(number, (handle) => readPage(pdf, handle, number));
-      count([...page.lines.map(textOf), ...page.annotations].join(' '));
+      count([...page.lines.map(joinCells), ...page.annotations].join(' '));
       pages.push(page);
     }
     if (pages.every(({ lines, annotations }) => lines.length + annotations.length === 0)) {
       const size = pdf.pageCount === 1 ? '1 page' : `${pdf.pageCount} pages`;
       throw unreadable(`is a PDF of ${size} with no text, probably a scan. Read it page by page, as images`);
     }
-    return markdownOf(pages);
+    return writeMarkdown(pages);
   });
 }
 
@@ -56,7 +56,7 @@ export function readPdfPage(
       throw new AfsError('invalid_request', `The file has no page ${number}. Its pages are 1 to ${pageCount}.`);
     }
     return pdf.withPage(number, (page) => ({
-      text: markdownOf([readPage(pdf, page, number)]),
+      text: writeMarkdown([readPage(pdf, page, number)]),
       pixels: render(pdf, page),
       pageCount,
     }));
@@ -97,10 +97,10 @@ function isCoveredByPicture(pdf: Pdf, page: number): boolean {
   return covered > (engine._FPDF_GetPageWidth(page) * engine._FPDF_GetPageHeight(page)) / 2;
 }
 
-function markdownOf(pages: Page[]): string {
+function writeMarkdown(pages: Page[]): string {
   const allLines = pages.flatMap(({ lines }) => lines);
-  const bodySize = bodySizeOf(allLines);
-  const hyphens = new Hyphens(allLines.map(textOf));
+  const bodySize = findBodySize(allLines);
+  const hyphens = new Hyphens(allLines.map(joinCells));
   const out = new Markdown();
   for (const { number, lines, annotations, note } of pages) {
     out.mark(`page ${number}`);

@@ -19,7 +19,7 @@ export const COLUMN_GAP = 1.2;
 const BRACKETS = ['()', '[]', '{}', '«»'];
 
 /** `R` runs right to left, `L` left to right and `N` is a number. `-` takes its direction from its neighbours. */
-function directionOf(text: string): string {
+function detectDirection(text: string): string {
   if (RIGHT_TO_LEFT.test(text)) return 'R';
   return /^\p{N}+$/u.test(text) ? 'N' : LEFT_TO_RIGHT.test(text) ? 'L' : '-';
 }
@@ -27,7 +27,7 @@ function directionOf(text: string): string {
 export const hasRightToLeft = (characters: { text: string }[]): boolean =>
   characters.some(({ text }) => text >= '\u0590' && RIGHT_TO_LEFT.test(text));
 
-function runsOf<T>(items: T[], belong: (previous: T, next: T) => boolean): T[][] {
+function groupRuns<T>(items: T[], belong: (previous: T, next: T) => boolean): T[][] {
   const runs: T[][] = [];
   for (const item of items) {
     const last = runs.at(-1);
@@ -46,18 +46,19 @@ const merged = (run: Character[]): Character => ({
 /** A line's words, punctuation and spaces in the order in which they are read, with a tab between columns. */
 export function inReadingOrder(characters: Character[], fontSize: number): Character[] {
   const sameDirection = (a: Character, b: Character) =>
-    directionOf(a.text) === directionOf(b.text) && directionOf(a.text) !== '-';
+    detectDirection(a.text) === detectDirection(b.text) && detectDirection(a.text) !== '-';
   const inOneWord = (a: Character, b: Character) =>
     sameDirection(a, b) && b.right > a.left && b.left - a.right <= WORD_GAP * fontSize;
   const inOneGlyph = (a: Character, b: Character) =>
     sameDirection(a, b) && a.left < a.right && a.left === b.left && a.right === b.right;
   // A left-to-right word is in order already, and moves as one glyph.
-  const glyphs = runsOf(characters, (a, b) => inOneGlyph(a, b) || (directionOf(a.text) === 'L' && inOneWord(a, b))).map(
-    (run) => {
-      const glyph = merged(run);
-      return directionOf(glyph.text) === 'R' && !SPELLED_RIGHT.test(glyph.text) ? merged(run.toReversed()) : glyph;
-    },
-  );
+  const glyphs = groupRuns(
+    characters,
+    (a, b) => inOneGlyph(a, b) || (detectDirection(a.text) === 'L' && inOneWord(a, b)),
+  ).map((run) => {
+    const glyph = merged(run);
+    return detectDirection(glyph.text) === 'R' && !SPELLED_RIGHT.test(glyph.text) ? merged(run.toReversed()) : glyph;
+  });
   const bases = glyphs
     // The spaces that PDFium makes up have no width.
     .filter(({ text, left, right }) => (text.trim() || left < right) && !MARKS.test(text))
@@ -70,21 +71,21 @@ export function inReadingOrder(characters: Character[], fontSize: number): Chara
     base.text += mark.text;
   }
 
-  const words = runsOf(bases, inOneWord)
+  const words = groupRuns(bases, inOneWord)
     .filter(([first]) => first?.text.trim())
-    .map((run) => merged(directionOf(run[0]?.text ?? '') === 'R' ? run.reverse() : run));
+    .map((run) => merged(detectDirection(run[0]?.text ?? '') === 'R' ? run.reverse() : run));
   const pieces = words.flatMap((word, at) => {
     const end = words[at - 1]?.right ?? word.left;
     const gap = (word.left - end) / fontSize;
-    const areWords = /^[RL]{2}$/.test(directionOf(words[at - 1]?.text ?? '') + directionOf(word.text));
+    const areWords = /^[RL]{2}$/.test(detectDirection(words[at - 1]?.text ?? '') + detectDirection(word.text));
     return areWords || gap > WORD_GAP
       ? [{ text: gap > COLUMN_GAP ? '\t' : ' ', left: end, right: word.left }, word]
       : [word];
   });
 
   const letters = (direction: string) =>
-    words.reduce((sum, { text }) => sum + (directionOf(text) === direction ? text.length : 0), 0);
-  const directions = () => pieces.map(({ text }) => (text.trim() ? directionOf(text) : text)).join('');
+    words.reduce((sum, { text }) => sum + (detectDirection(text) === direction ? text.length : 0), 0);
+  const directions = () => pieces.map(({ text }) => (text.trim() ? detectDirection(text) : text)).join('');
   const reverse = (stretches: RegExp) => {
     for (const { 0: stretch, index } of directions().matchAll(stretches)) {
       const turned = pieces.slice(index, index + stretch.length).reverse();
@@ -105,6 +106,6 @@ export function inReadingOrder(characters: Character[], fontSize: number): Chara
 function facingItsWord(piece: Character, at: number, pieces: Character[]): Character {
   const pair = BRACKETS.find((it) => it[0] === piece.text || it[1] === piece.text);
   if (!pair) return piece;
-  const [wordBefore, wordAfter] = [at - 1, at + 1].map((side) => directionOf(pieces[side]?.text ?? '') !== '-');
+  const [wordBefore, wordAfter] = [at - 1, at + 1].map((side) => detectDirection(pieces[side]?.text ?? '') !== '-');
   return wordBefore === wordAfter ? piece : { ...piece, text: pair.charAt(wordAfter ? 0 : 1) };
 }

@@ -3,7 +3,7 @@ import type { CallOptions } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
 import { type FileKind, isImageKind } from '../../../common/file-kinds.js';
 import { quote } from '../../../common/quote.js';
-import { isContainer, kindOf } from '../../documents/kind.js';
+import { detectKind, isContainer } from '../../documents/kind.js';
 import { DOCUMENT_LIMITS } from '../../documents/limits.js';
 import type { ObjectStore, StoredObject } from '../../storage/object-store.js';
 
@@ -21,7 +21,7 @@ const NOUNS: Partial<Record<FileKind, string>> = {
 
 /** Throws if the bytes are a document's or an image's. */
 export function refuseDocument(path: string, bytes: Uint8Array): void {
-  const kind = kindOf(bytes, path);
+  const kind = detectKind(bytes, path);
   if (!kind) return;
   const cause = `The file ${quote(path)} is ${NOUNS[kind] ?? 'an image'}, not text`;
   const read = isImageKind(kind) ? '' : 'Get its text with GET /v1/text/{path} or a reading tool. ';

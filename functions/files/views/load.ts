@@ -5,7 +5,7 @@ import { type FileKind, isImageKind, kindByName } from '../../../common/file-kin
 import { LIMITS } from '../../../common/limits.js';
 import type { Conversion, ViewName } from '../../documents/conversion.js';
 import { convertInThread } from '../../documents/converter.js';
-import { kindOf } from '../../documents/kind.js';
+import { detectKind } from '../../documents/kind.js';
 import { DOCUMENT_LIMITS } from '../../documents/limits.js';
 import { checkFileSize } from '../../documents/refusals.js';
 import type { ObjectInfo, StoredObject } from '../../storage/object-store.js';
@@ -17,7 +17,7 @@ type Loaded = { etag: string } & ({ conversion: Conversion } | { conversion?: un
 
 interface LoadOptions extends CallOptions {
   /** The view that is wanted of a file of this kind, if any. */
-  viewFor(kind: FileKind): ViewName | undefined;
+  chooseView(kind: FileKind): ViewName | undefined;
   /** What a listing has just said of the file. It saves asking for its ETag. */
   listed?: ObjectInfo;
   /** Bounds how many documents are held in memory while they wait to be converted. */
@@ -34,15 +34,15 @@ export const wholeView = (kind: FileKind): ViewName => (isImageKind(kind) ? 'ima
  * file is fetched. Any other file takes one request, and only then may its bytes turn out to be a document's.
  */
 export async function loadFile(source: Source, key: string, options: LoadOptions): Promise<Loaded | null> {
-  const { viewFor, listed, limit, signal } = options;
+  const { chooseView, listed, limit, signal } = options;
   const named = kindByName(key);
-  const expected = named && viewFor(named);
+  const expected = named && chooseView(named);
   const fetchFile = async (maxBytes: number): Promise<Loaded | null> => {
     const object = await source.store.get(key, { maxBytes, signal });
     if (!object) return null;
     const { etag, body } = object;
-    const kind = kindOf(body, key);
-    const view = kind && viewFor(kind);
+    const kind = detectKind(body, key);
+    const view = kind && chooseView(kind);
     if (!view) return { etag, body };
     const cached = view === expected ? undefined : await readView(source, key, view);
     return { etag, conversion: cached?.etag === etag ? cached : await convertOnce(source, object, view, { signal }) };

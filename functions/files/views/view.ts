@@ -36,14 +36,14 @@ export interface FileView {
 /** What the reading tools see of a file. It must never be written back. */
 export async function viewFile(scope: Scope, path: string, options: ViewOptions): Promise<FileView | null> {
   const { page, images = true, signal } = options;
-  const viewFor = (kind: FileKind): ViewName | undefined => {
+  const chooseView = (kind: FileKind): ViewName | undefined => {
     if (page !== undefined) return kind === 'pdf' ? `page-${page}` : undefined;
     return images || !isImageKind(kind) ? wholeView(kind) : undefined;
   };
   return readAnySpelling(scope, path, async (key): Promise<FileView | null> => {
     if (scope.viewText) return scope.viewText(key, { signal }).then((text) => (text === null ? null : { text }));
     const stored = await topLayer(scope).locate(key);
-    const loaded = stored && (await loadFile(stored.source, stored.key, { viewFor, signal }));
+    const loaded = stored && (await loadFile(stored.source, stored.key, { chooseView, signal }));
     if (!loaded) return null;
     if (!loaded.conversion) {
       if (page !== undefined) {

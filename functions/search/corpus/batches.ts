@@ -5,7 +5,7 @@ import type { ObjectInfo } from '../../storage/object-store.js';
 import type { FileText, PackEntry } from './blocks.js';
 import type { Corpus, Selection, Tuning } from './corpus.js';
 import type { PackCache } from './pack-cache.js';
-import { isBefore, isInRange, type KeyRange, type Partition, packsIn, rangeUnder } from './pack-index.js';
+import { findPacks, isBefore, isInRange, type KeyRange, type Partition, toPrefixRange } from './pack-index.js';
 
 /** What the steps of one scan share. */
 export interface ScanContext {
@@ -39,21 +39,21 @@ export interface Batch extends KeyRange {
 }
 
 /** What a file counts for toward the size of a pack. */
-function sizeOf({ text, wanted }: BatchFile, { entryBytes }: Tuning): number {
+function measureFile({ text, wanted }: BatchFile, { entryBytes }: Tuning): number {
   const size = text?.entry.length ?? wanted?.size ?? 0;
   return entryBytes + (text || size <= LIMITS.textFileBytes ? size : 0);
 }
 
-export const totalSizeOf = (files: BatchFile[], tuning: Tuning): number =>
-  files.reduce((sum, file) => sum + sizeOf(file, tuning), 0);
+export const measureFiles = (files: BatchFile[], tuning: Tuning): number =>
+  files.reduce((sum, file) => sum + measureFile(file, tuning), 0);
 
 /** Divides a listing where the partitions begin. The ranges cover every key, so some may be empty. */
-export async function* rangesOf(
+export async function* splitListing(
   pages: AsyncIterable<ObjectInfo[]>,
   partitions: Partition[],
   { packBytes, pendingFiles }: Tuning,
 ): AsyncGenerator<ListedRange> {
-  const boundaries = boundariesOf(partitions, packBytes).reverse();
+  const boundaries = findBoundaries(partitions, packBytes).reverse();
   let from = '';
   let listed: ObjectInfo[] = [];
   const endAt = (to: string | undefined): ListedRange => {
@@ -74,7 +74,7 @@ export async function* rangesOf(
 }
 
 /** Neighbouring partitions that have shrunk get no boundary between them, and so become one pack. */
-function boundariesOf(partitions: Partition[], packBytes: number): string[] {
+function findBoundaries(partitions: Partition[], packBytes: number): string[] {
   const boundaries: string[] = [];
   let size = 0;
   for (const { from, pack } of partitions) {
@@ -87,7 +87,7 @@ function boundariesOf(partitions: Partition[], packBytes: number): string[] {
 }
 
 /** Compares a range of the listing with its packs, which are read only if the scan wants something there. */
-export async function batchesOf(context: ScanContext, range: ListedRange): Promise<Batch[]> {
+export async function planBatches(context: ScanContext, range: ListedRange): Promise<Batch[]> {
   const { packs, selection, corpus } = context;
   const wanted: (ObjectInfo | undefined)[] = [];
   const yieldIfDue = createYielder(context.signal);
@@ -98,10 +98,10 @@ export async function batchesOf(context: ScanContext, range: ListedRange): Promi
     if (pause) await pause;
   }
   // A range whose files are all deleted has nothing to find, but a scan of everything must still clear its pack.
-  const clears = selection.wantsAll && selection.prefixes.some((prefix) => overlap(rangeUnder(prefix), range));
+  const clears = selection.wantsAll && selection.prefixes.some((prefix) => overlap(toPrefixRange(prefix), range));
   if (!clears && !wanted.some(Boolean)) return [];
 
-  const refs = packs ? packsIn(packs.index.partitions, range) : [];
+  const refs = packs ? findPacks(packs.index.partitions, range) : [];
   const loaded = await Promise.all(refs.map((ref) => packs?.load(ref)));
   const packed = new Map<string, FileText>();
   for (const pack of loaded) for (const text of pack?.files ?? []) packed.set(text.entry.key, text);
@@ -136,14 +136,14 @@ export const wouldBeListed = ({ prefixes, recursive }: Selection, key: string): 
 
 /** A pack may grow well past its aim before it is split, so that a small change does not move its boundaries. */
 function split(whole: Batch, tuning: Tuning): Batch[] {
-  const total = totalSizeOf(whole.files, tuning);
+  const total = measureFiles(whole.files, tuning);
   const count = Math.round(total / tuning.packBytes);
   if (count < 2 || whole.files.length < 2) return [whole];
   let last: Batch = { ...whole, files: [], stale: true };
   const batches = [last];
   let size = 0;
   for (const file of whole.files) {
-    const added = sizeOf(file, tuning);
+    const added = measureFile(file, tuning);
     if (size > 0 && size + added / 2 > total / count) {
       last.to = file.key;
       last = { from: file.key, to: whole.to, files: [], stale: true };

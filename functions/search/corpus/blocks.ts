@@ -2,7 +2,7 @@ import { promisify } from 'node:util';
 import { deflateRaw, inflateRaw } from 'node:zlib';
 import { compareKeys } from '../../storage/listing.js';
 import type { DecodedFile } from './corpus.js';
-import { filterOf } from './ngram-filter.js';
+import { buildFilter } from './ngram-filter.js';
 
 /** What is known of one file, for as long as it has this ETag. */
 export interface PackEntry extends Omit<DecodedFile, 'text'> {
@@ -29,18 +29,18 @@ export interface FileText {
 }
 
 /** A file that was just fetched, in a block of its own. */
-export function fetchedText(key: string, { text, ...facts }: DecodedFile & Pick<PackEntry, 'etag'>): FileText {
+export function toFileText(key: string, { text, ...facts }: DecodedFile & Pick<PackEntry, 'etag'>): FileText {
   const entry = { key, length: text.length, ...facts };
   return { entry, block: { entries: [entry], data: text }, start: 0 };
 }
 
-export const textSizeOf = (block: Block): number => block.entries.reduce((sum, entry) => sum + entry.length, 0);
+export const measureText = (block: Block): number => block.entries.reduce((sum, entry) => sum + entry.length, 0);
 
 /** The text of a block that is compressed. */
-export const inflated = (block: Block): Promise<Uint8Array> =>
-  promisify(inflateRaw)(block.data, { chunkSize: textSizeOf(block) + 64 });
+export const inflateBlock = (block: Block): Promise<Uint8Array> =>
+  promisify(inflateRaw)(block.data, { chunkSize: measureText(block) + 64 });
 
-export function filesIn(blocks: Block[]): FileText[] {
+export function listFileTexts(blocks: Block[]): FileText[] {
   const files: FileText[] = [];
   for (const block of blocks) {
     let start = 0;
@@ -59,9 +59,9 @@ export async function repack(files: FileText[], blockBytes: number): Promise<Blo
   const kept: Block[] = [];
   const loose: { entry: PackEntry; text: Uint8Array }[] = [];
   const open = async ([block, members]: [Block, FileText[]]) => {
-    const size = textSizeOf(block);
+    const size = measureText(block);
     if (block.filter && members.length === block.entries.length && size >= blockBytes / 4) return void kept.push(block);
-    const text = block.filter ? await inflated(block) : block.data;
+    const text = block.filter ? await inflateBlock(block) : block.data;
     for (const { entry, start } of members) loose.push({ entry, text: text.subarray(start, start + entry.length) });
   };
   await Promise.all([...byBlock].map(open));
@@ -80,7 +80,7 @@ export async function repack(files: FileText[], blockBytes: number): Promise<Blo
     const texts = group.map((file) => file.text);
     const text = texts.length === 1 ? (texts[0] as Uint8Array) : Buffer.concat(texts);
     const data = await promisify(deflateRaw)(text, { level: 5, chunkSize: 64 * 1024 });
-    return { entries: group.map((file) => file.entry), data, filter: filterOf(text) };
+    return { entries: group.map((file) => file.entry), data, filter: buildFilter(text) };
   });
   return [...kept, ...(await Promise.all(made))];
 }

@@ -3,8 +3,8 @@ import type { SkippedFile } from '../../../common/contract/search.js';
 import { isAfsError } from '../../../common/errors.js';
 import { formatBytes, LIMITS } from '../../../common/limits.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
-import { type Batch, type BatchFile, type ScanContext, totalSizeOf } from './batches.js';
-import { type FileText, fetchedText, repack } from './blocks.js';
+import { type Batch, type BatchFile, measureFiles, type ScanContext } from './batches.js';
+import { type FileText, repack, toFileText } from './blocks.js';
 import { encodePack } from './pack.js';
 
 export interface LoadedBatch extends Pick<Batch, 'from'> {
@@ -36,7 +36,7 @@ export async function loadBatch(context: ScanContext, batch: Batch, limit: Limit
     const kept = batch.files.filter((file) => file.text);
     const texts = kept.flatMap((file) => file.text ?? []);
     const blocks = await repack(texts, tuning.blockBytes);
-    const size = totalSizeOf(kept, tuning);
+    const size = measureFiles(kept, tuning);
     packs.save({ from: batch.from, to: batch.to }, blocks.length > 0 ? encodePack(blocks) : undefined, size);
   }
 
@@ -74,7 +74,7 @@ async function fetchText(
     const file = await corpus.read(listed, { signal });
     if (!file) return undefined;
     // The ETag is that of these bytes, which may be newer than the listing.
-    return fetchedText(key, file);
+    return toFileText(key, file);
   } catch (error) {
     if (signal.aborted) return undefined;
     if (!isAfsError(error)) throw error;

@@ -7,16 +7,16 @@ const GRAM = 4;
 const TEXT_BYTES_PER_FILTER_BYTE = 24;
 
 /** Setting bit 5 of each byte folds case. It also joins a few other bytes, which only lets more through. */
-const bitOf = (gram: number, bits: number): number =>
+const hashToBit = (gram: number, bits: number): number =>
   Math.floor(((Math.imul(gram | 0x20202020, 0x9e3779b1) >>> 0) * bits) / 2 ** 32);
 
-export function filterOf(text: Uint8Array): Uint8Array {
+export function buildFilter(text: Uint8Array): Uint8Array {
   const filter = new Uint8Array(Math.min(2 ** 18, 16 + Math.floor(text.length / TEXT_BYTES_PER_FILTER_BYTE)));
   const bits = filter.length * 8;
   let gram = 0;
   for (let index = 0; index < text.length; index++) {
     gram = (gram << 8) | (text[index] as number);
-    const bit = bitOf(gram, bits);
+    const bit = hashToBit(gram, bits);
     filter[bit >>> 3] = (filter[bit >>> 3] as number) | (1 << (bit & 7));
   }
   return filter;
@@ -32,7 +32,7 @@ export function mayHoldAny(literals: string[] | undefined): (filter: Uint8Array)
   return (filter) =>
     gramsOfEach.some((grams) =>
       grams.every((gram) => {
-        const bit = bitOf(gram, filter.length * 8);
+        const bit = hashToBit(gram, filter.length * 8);
         return (filter[bit >>> 3] as number) & (1 << (bit & 7));
       }),
     );

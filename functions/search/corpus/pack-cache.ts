@@ -4,7 +4,7 @@ import { CacheSection } from '../../storage/cache/section.js';
 import { withTimeout } from '../../storage/cache/stored-entries.js';
 import { digest } from '../../storage/digest.js';
 import { decodePack, type Pack } from './pack.js';
-import { assign, type KeyRange, PACK_SECTION, type PackIndex, type PackRef, packIdsIn } from './pack-index.js';
+import { assign, type KeyRange, listPackIds, PACK_SECTION, type PackIndex, type PackRef } from './pack-index.js';
 
 /** About what the objects that describe one file take. */
 const FILE_BYTES = 320;
@@ -80,12 +80,12 @@ export class PackCache {
     if (this.changes.length === 0 && this.saving.length === 0 && !updateSplitKeys) return;
     let earlierIds: string[] = [];
     const index = await this.section.close((newest) => {
-      earlierIds = packIdsIn(newest);
+      earlierIds = listPackIds(newest);
       const partitions = this.changes.reduce((all, { range, pack }) => assign(all, range, pack), newest.partitions);
       return { ...newest, partitions, splitKeys: updateSplitKeys?.(newest.splitKeys) ?? newest.splitKeys };
     });
     if (!index) return;
-    const live = new Set(packIdsIn(index));
+    const live = new Set(listPackIds(index));
     const replaced = earlierIds.filter((id) => !live.has(id));
     for (const id of replaced) this.section.memory.delete(id);
     await this.section.stored?.remove(replaced);

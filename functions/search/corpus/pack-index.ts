@@ -47,7 +47,7 @@ const upgradeFormat1 = ({ generation, slots, cuts }: Partial<IndexFormat1>) => (
   splitKeys: cuts,
 });
 
-export const packIdsIn = ({ partitions }: PackIndex): string[] => partitions.flatMap(({ pack }) => pack?.id ?? []);
+export const listPackIds = ({ partitions }: PackIndex): string[] => partitions.flatMap(({ pack }) => pack?.id ?? []);
 
 const isAscending = (keys: unknown[]): boolean =>
   keys.every((key, at) => typeof key === 'string' && (at === 0 || compareKeys(keys[at - 1] as string, key) < 0));
@@ -73,13 +73,13 @@ export const isBefore = (key: string, to: string | undefined): boolean => to ===
 export const isInRange = (key: string, { from, to }: KeyRange): boolean => !isBefore(key, from) && isBefore(key, to);
 
 /** The keys under a prefix that ends in `/`. The character after `/` is `0`. */
-export const rangeUnder = (prefix: string): KeyRange => ({
+export const toPrefixRange = (prefix: string): KeyRange => ({
   from: prefix,
   to: prefix === '' ? undefined : `${prefix.slice(0, -1)}0`,
 });
 
 /** The packs whose partitions overlap a range. */
-export function packsIn(partitions: Partition[], range: KeyRange): PackRef[] {
+export function findPacks(partitions: Partition[], range: KeyRange): PackRef[] {
   return partitions.flatMap(({ from, pack }, at) =>
     pack && isBefore(from, range.to) && isBefore(range.from, partitions[at + 1]?.from) ? pack : [],
   );

@@ -1,6 +1,6 @@
 import { decodeFrame, encodeFrame } from '../../storage/cache/frame.js';
 import { RecordKind } from '../../storage/records.js';
-import { type Block, type FileText, filesIn, type PackEntry } from './blocks.js';
+import { type Block, type FileText, listFileTexts, type PackEntry } from './blocks.js';
 
 interface PackHeader {
   /** The body has each block's filter and then its deflated text. The numbers are their lengths. */
@@ -45,5 +45,5 @@ export function decodePack(bytes: Uint8Array): Pack | undefined {
     filter: take(filter),
     data: take(data),
   }));
-  return { checksum: frame.checksum, files: filesIn(blocks), bytes };
+  return { checksum: frame.checksum, files: listFileTexts(blocks), bytes };
 }

@@ -49,12 +49,12 @@ export class ParallelListing {
 
   private async *pagesUnder(prefix: string, splitKeys: string[]): AsyncGenerator<ObjectInfo[]> {
     const ranges = [undefined, ...splitKeys].map((after, at): Range => ({ after, last: splitKeys[at] }));
-    const firstPageOf = async (range: Range) => ({ range, first: await this.page(prefix, range.after, range) });
+    const fetchFirstPage = async (range: Range) => ({ range, first: await this.page(prefix, range.after, range) });
     const evenKeys: string[] = [];
     let count = 0;
     let lastKey = '';
     let outgrown = false;
-    for await (const { range, first } of pMapIterable(ranges, firstPageOf, { concurrency: RANGES_AT_ONCE })) {
+    for await (const { range, first } of pMapIterable(ranges, fetchFirstPage, { concurrency: RANGES_AT_ONCE })) {
       const countBefore = count;
       for (let page = first; ; page = await this.page(prefix, page.next, range)) {
         for (const { key } of page.objects) {

@@ -12,7 +12,7 @@ export interface Part {
 }
 
 /** The batch under the names that the caller knows. */
-function named({ prefix }: Part, batch: LoadedBatch): LoadedBatch {
+function addPrefix({ prefix }: Part, batch: LoadedBatch): LoadedBatch {
   if (prefix === '') return batch;
   return {
     ...batch,
@@ -22,7 +22,7 @@ function named({ prefix }: Part, batch: LoadedBatch): LoadedBatch {
   };
 }
 
-const only = (batch: LoadedBatch, keep: (key: string) => boolean): LoadedBatch => ({
+const filterBatch = (batch: LoadedBatch, keep: (key: string) => boolean): LoadedBatch => ({
   ...batch,
   files: batch.files.filter(({ entry }) => keep(entry.key)),
   skipped: batch.skipped.filter(({ fileName }) => keep(fileName)),
@@ -31,20 +31,21 @@ const only = (batch: LoadedBatch, keep: (key: string) => boolean): LoadedBatch =
 
 /** As `scan`, over all the parts, and still in key order. No part may want a key under another's prefix. */
 export async function* scanParts(parts: Part[], tuning: Tuning, deadline: AbortSignal): AsyncGenerator<LoadedBatch> {
-  async function* batchesOf(part: Part | undefined) {
-    if (part) for await (const batch of scan(part.corpus, part.selection, tuning, deadline)) yield named(part, batch);
+  async function* scanPart(part: Part | undefined) {
+    if (part)
+      for await (const batch of scan(part.corpus, part.selection, tuning, deadline)) yield addPrefix(part, batch);
   }
   const waiting = parts.filter(({ prefix }) => prefix !== '').sort((a, b) => compareKeys(a.prefix, b.prefix));
-  for await (let batch of batchesOf(parts.find(({ prefix }) => prefix === ''))) {
+  for await (let batch of scanPart(parts.find(({ prefix }) => prefix === ''))) {
     while (waiting[0]) {
       const { prefix } = waiting[0];
-      const later = only(batch, (key) => compareKeys(key, prefix) > 0);
+      const later = filterBatch(batch, (key) => compareKeys(key, prefix) > 0);
       if (later.files.length + later.skipped.length + later.binary.length === 0) break;
-      yield only(batch, (key) => compareKeys(key, prefix) < 0);
-      yield* batchesOf(waiting.shift());
+      yield filterBatch(batch, (key) => compareKeys(key, prefix) < 0);
+      yield* scanPart(waiting.shift());
       batch = later;
     }
     yield batch;
   }
-  for (const part of waiting) yield* batchesOf(part);
+  for (const part of waiting) yield* scanPart(part);
 }

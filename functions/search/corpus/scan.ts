@@ -3,11 +3,11 @@ import pLimit from 'p-limit';
 import { pMapIterable } from 'p-map';
 import { checkDeadline, untilAborted } from '../../../common/deadline.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
-import { type Batch, batchesOf, type ListedRange, rangesOf, type ScanContext, totalSizeOf } from './batches.js';
+import { type Batch, type ListedRange, measureFiles, planBatches, type ScanContext, splitListing } from './batches.js';
 import type { Corpus, Selection, Tuning } from './corpus.js';
 import { type LoadedBatch, loadBatch } from './load-batch.js';
 import { PackCache } from './pack-cache.js';
-import { packsIn, rangeUnder } from './pack-index.js';
+import { findPacks, toPrefixRange } from './pack-index.js';
 import { ParallelListing } from './parallel-listing.js';
 import { ReadAhead } from './read-ahead.js';
 
@@ -43,8 +43,8 @@ export async function* scan(
     return work.finally(() => loading.delete(work));
   };
   const readAhead = new ReadAhead(BYTES_AT_ONCE);
-  const bytesOf = ({ files }: Batch) => totalSizeOf(files, tuning);
-  const batches = readAhead.admit(listBatches(context, listing), bytesOf, signal);
+  const measureBatch = ({ files }: Batch) => measureFiles(files, tuning);
+  const batches = readAhead.admit(listBatches(context, listing), measureBatch, signal);
   try {
     for await (const batch of pMapIterable(batches, load, { concurrency: BATCHES_AT_ONCE })) {
       // A batch that was cut short lacks files.
@@ -65,7 +65,7 @@ async function* listBatches(context: ScanContext, listing: ParallelListing): Asy
   const rest = listing.pages(packs ? await untilAborted(packs.splitKeys(), signal) : []);
   const opened = packs?.opened.then(() => {
     const needed = selection.wantsAll ? selection.prefixes : [];
-    const refs = needed.flatMap((prefix) => packsIn(packs.index.partitions, rangeUnder(prefix)));
+    const refs = needed.flatMap((prefix) => findPacks(packs.index.partitions, toPrefixRange(prefix)));
     for (const ref of refs.slice(0, packsAtOnce(packs))) packs.prefetch(ref);
   });
   const [first] = await untilAborted(Promise.all([rest.next(), opened]), signal);
@@ -74,8 +74,8 @@ async function* listBatches(context: ScanContext, listing: ParallelListing): Asy
     if (!first.done) yield first.value;
     yield* rest;
   }
-  const ranges = rangesOf(pages(), packs?.index.partitions ?? [], tuning);
-  const compare = (range: ListedRange) => untilAborted(batchesOf(context, range), signal);
+  const ranges = splitListing(pages(), packs?.index.partitions ?? [], tuning);
+  const compare = (range: ListedRange) => untilAborted(planBatches(context, range), signal);
   for await (const batches of pMapIterable(ranges, compare, { concurrency: packsAtOnce(packs) })) {
     // Loading fills a batch with text, which this list must not keep alive.
     while (batches.length > 0) yield batches.shift() as Batch;

@@ -16,10 +16,10 @@ import type { Corpus, DecodedFile } from './corpus.js';
 const SMALL_AT_ONCE = 8;
 const SMALL_BYTES = 4 * 1024 * 1024;
 
-const viewFor = (kind: FileKind) => (isImageKind(kind) ? undefined : 'text');
+const chooseView = (kind: FileKind) => (isImageKind(kind) ? undefined : 'text');
 
 /** The files as one search sees them: text files decoded, and documents as their text. */
-export function corpusOf(source: Source): Corpus {
+export function openCorpus(source: Source): Corpus {
   const { store, cache, fallbackEncoding } = source;
   const [small, large] = [pLimit(SMALL_AT_ONCE), pLimit(1)];
   return {
@@ -33,7 +33,7 @@ export function corpusOf(source: Source): Corpus {
       if (!isDocument) checkSize(size, LIMITS.textFileBytes);
       const limit = size <= SMALL_BYTES ? small : large;
       try {
-        const loaded = await loadFile(source, key, { viewFor, listed, limit, signal });
+        const loaded = await loadFile(source, key, { chooseView, listed, limit, signal });
         if (!loaded) return null;
         const file = loaded.conversion ? asDocument(loaded.conversion) : await asText(loaded.body, fallbackEncoding);
         return { ...file, etag: loaded.etag };

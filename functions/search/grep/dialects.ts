@@ -56,8 +56,8 @@ export function translate(pattern: string): Translation {
   // Plain text is gathered, so that a letter and its accents are composed however each was written.
   let text = '';
   for (const token of tokens) {
-    const syntax = syntaxOf(token);
-    if (syntax === undefined) text += textOf(token, result.unknownEscapes);
+    const syntax = translateSyntax(token);
+    if (syntax === undefined) text += readPlainText(token, result.unknownEscapes);
     else {
       result.source += escapeText(text.normalize('NFC')) + syntax;
       text = '';
@@ -81,12 +81,12 @@ function withoutComments(tokens: string[]): string[] {
 }
 
 /** Gives `undefined` for a token that is plain text. */
-function syntaxOf(token: string): string | undefined {
+function translateSyntax(token: string): string | undefined {
   if (EQUIVALENTS.has(token)) return EQUIVALENTS.get(token);
   // A possessive repeat becomes a plain one, as an atomic group does.
   if (IS_REPEAT.test(token)) return token.replace('{,', '{0,').replace(/(?<=.)\+$/, '');
   if (/^[\\^$.|()[]$/.test(token)) return token;
-  if (token.startsWith('[')) return bracketsOf(token);
+  if (token.startsWith('[')) return translateBrackets(token);
   if (token.startsWith('\\N{')) throw new SyntaxError('a character cannot be given by name, so write it as it is');
   const [, name] = /^(?:\\k<|\(\?P=)(\w+).$/.exec(token) ?? [];
   if (name) return `\\k<${name}>`;
@@ -96,19 +96,19 @@ function syntaxOf(token: string): string | undefined {
   if (/^\(\?[aimsuxU-]*[:)]$/.test(token)) return token.endsWith(':') ? '(?:' : '';
   if (token.startsWith('(')) return token.replace('(?P<', '(?<');
   const set = parseCharacterSet(token);
-  return set && sourceOf(set);
+  return set && formatSet(set);
 }
 
-function textOf(token: string, unknownEscapes: string[] = []): string {
+function readPlainText(token: string, unknownEscapes: string[] = []): string {
   if (token.startsWith('\\Q')) return token.slice(2).replace(/\\E$/, '');
   const character = parseCharacter(token);
   if (character === undefined) unknownEscapes.push(token);
   return character ?? token.slice(1);
 }
 
-const sourceOf = ({ members, negated }: CharacterSet): string => `[${negated ? '^' : ''}${members}]`;
+const formatSet = ({ members, negated }: CharacterSet): string => `[${negated ? '^' : ''}${members}]`;
 
-function bracketsOf(token: string): string {
+function translateBrackets(token: string): string {
   const negated = token.startsWith('[^');
   const inside = token.slice(negated ? 2 : 1, -1).replace(/\p{L}\p{M}+/gu, (letter) => letter.normalize('NFC'));
   const parts: string[] = inside.match(MEMBER) ?? [];
@@ -118,10 +118,10 @@ function bracketsOf(token: string): string {
     if (set) return set.negated ? '' : set.members;
     // Beside a set or at an end, a hyphen makes no range.
     if (part === '-' && at > 0 && at < parts.length - 1 && !sets[at - 1] && !sets[at + 1]) return part;
-    return part === '\\b' ? '\\x08' : textOf(part).replace(/[\\\]^-]/g, '\\$&');
+    return part === '\\b' ? '\\x08' : readPlainText(part).replace(/[\\\]^-]/g, '\\$&');
   });
   // A set such as \W cannot be spelled inside other brackets, so it is tested beside them.
-  const complements = sets.flatMap((set) => (set?.negated ? sourceOf(set) : []));
-  if (complements.length === 0) return sourceOf({ members: members.join(''), negated });
+  const complements = sets.flatMap((set) => (set?.negated ? formatSet(set) : []));
+  if (complements.length === 0) return formatSet({ members: members.join(''), negated });
   return `(?:(?${negated ? '!' : '='}[${members.join('')}]|${complements.join('|')}).)`;
 }

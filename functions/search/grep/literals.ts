@@ -1,4 +1,4 @@
-import { spellingsOf } from './spellings.js';
+import { listCharacterSpellings } from './spellings.js';
 
 const ESCAPE = /\\(?:[pP]\{[^}]*\}|k<[^>]*>|\d+|.)/;
 const CLASS = /\[(?:\\.|[^\]\\])*\]/;
@@ -54,6 +54,6 @@ function ofSequence(tokens: string[]): string[] | undefined {
 }
 
 function spellingsOfToken(token: string): string[] | undefined {
-  if (/^\\\W$/.test(token)) return spellingsOf(token.slice(1));
-  return '^$.('.includes(token) ? undefined : spellingsOf(token);
+  if (/^\\\W$/.test(token)) return listCharacterSpellings(token.slice(1));
+  return '^$.('.includes(token) ? undefined : listCharacterSpellings(token);
 }

@@ -33,9 +33,13 @@ interface MatchOutput {
 
 export function matchLines({ source, flags, literals, data, blocks, files, room, context }: MatchInput): MatchOutput {
   // Without the u flag, V8 wrongly merges alternatives such as `ask|aſk` when it ignores case.
-  const query = { regex: new RegExp(source, flags), context, literal: literals && anyOf(literals, 'giu') };
+  const query = {
+    regex: new RegExp(source, flags),
+    context,
+    literal: literals && compileAlternatives(literals, 'giu'),
+  };
   // Read as Latin-1, bytes become a string at almost no cost, so a file without a literal is never decoded.
-  const inBytes = literals && anyOf(literals.map(asLatin1), 'i');
+  const inBytes = literals && compileAlternatives(literals.map(asLatin1), 'i');
   const texts = blocks.map(({ start, end, textSize }) => {
     const bytes = Buffer.from(data.buffer, start, end - start);
     return textSize === undefined ? bytes : inflateRawSync(bytes, { chunkSize: textSize + 64 });
@@ -65,13 +69,14 @@ export function matchLines({ source, flags, literals, data, blocks, files, room,
 }
 
 function located(matches: FileSearchMatch[], text: string): FileSearchMatch[] {
-  const locationOf = lineLocator(text);
+  const locate = lineLocator(text);
   return matches.map((match) => {
-    const location = locationOf(match.lineNumber);
+    const location = locate(match.lineNumber);
     return location ? { ...match, location } : match;
   });
 }
 
 const asLatin1 = (text: string): string => Buffer.from(text).toString('latin1');
 
-const anyOf = (literals: string[], flags: string): RegExp => new RegExp(literals.map(escapeText).join('|'), flags);
+const compileAlternatives = (literals: string[], flags: string): RegExp =>
+  new RegExp(literals.map(escapeText).join('|'), flags);

@@ -38,9 +38,9 @@ export function matchText(text: string, { regex, literal, context }: TextQuery, 
     if (nextCr < start) nextCr = find('\r', start);
     const end = Math.min(nextLf, nextCr);
     const line = nextLiteral <= end ? text.slice(start, end) : undefined;
-    const span = line !== undefined && (spanIn(line, regex) ?? (!isComposed && spanInComposed(line, regex)));
+    const span = line !== undefined && (findSpan(line, regex) ?? (!isComposed && spanInComposed(line, regex)));
     if (span && ++count <= maxLines) {
-      if (count === 1) snippet = snippetOf(text, start + span.start, span.end - span.start);
+      if (count === 1) snippet = cutSnippet(text, start + span.start, span.end - span.start);
       matchingLines.push({ lineNumber, line: cutAround(line, span.start) });
     }
     start = end + (end === nextCr && nextLf === nextCr + 1 ? 2 : 1);
@@ -48,14 +48,14 @@ export function matchText(text: string, { regex, literal, context }: TextQuery, 
   return { snippet, matchingLines: context > 0 ? withContext(text, matchingLines, context) : matchingLines, count };
 }
 
-function spanIn(line: string, regex: RegExp): { start: number; end: number } | undefined {
+function findSpan(line: string, regex: RegExp): { start: number; end: number } | undefined {
   const match = regex.exec(line);
   return match ? { start: match.index, end: match.index + match[0].length } : undefined;
 }
 
 /** Matches the line with its accents composed, and gives the place in the line as it is stored. */
-function spanInComposed(line: string, regex: RegExp): ReturnType<typeof spanIn> {
-  const span = spanIn(line.normalize('NFC'), regex);
+function spanInComposed(line: string, regex: RegExp): ReturnType<typeof findSpan> {
+  const span = findSpan(line.normalize('NFC'), regex);
   const storedOffset = (composedOffset: number) => {
     let [low, high] = [0, line.length];
     while (low < high) {
@@ -93,7 +93,7 @@ function cutAround(line: string, at: number): string {
   return (start > 0 ? '…' : '') + slice(line, start, end) + (end < line.length ? '…' : '');
 }
 
-function snippetOf(text: string, at: number, length: number): string {
+function cutSnippet(text: string, at: number, length: number): string {
   if (length > LONGEST_LINE) return `${slice(text, at - SNIPPET_MARGIN, at + LONGEST_LINE)}…`;
   return slice(text, at - SNIPPET_MARGIN, at + length + SNIPPET_MARGIN);
 }

@@ -2,7 +2,7 @@ import type { SearchAnswer, SearchOptions } from '../../../common/contract/searc
 import { AfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
 import { runInThread, warmUpThread } from '../../core/threads/pool.js';
-import { type Block, type FileText, textSizeOf } from '../corpus/blocks.js';
+import { type Block, type FileText, measureText } from '../corpus/blocks.js';
 import { mayHoldAny } from '../corpus/ngram-filter.js';
 import type { MatchInput, matchLines } from './match-lines.js';
 import type { Pattern } from './pattern.js';
@@ -36,7 +36,7 @@ export class Matcher {
 
   /** Takes the next files in path order. One call must end before the next. */
   async match(files: FileText[], signal: AbortSignal): Promise<void> {
-    const input = this.inputFor(files);
+    const input = this.buildInput(files);
     if (!input) return;
     const output = await runInThread<typeof matchLines>('matchLines', input, {
       timeoutMs: this.budgetMs - this.spentMs + SLACK_MS,
@@ -57,7 +57,7 @@ export class Matcher {
   }
 
   /** Copies the blocks that may hold a match into one buffer, which the thread takes over. */
-  private inputFor(candidates: FileText[]): MatchInput | undefined {
+  private buildInput(candidates: FileText[]): MatchInput | undefined {
     const chosen = [...new Set(candidates.map(({ block }) => block))].filter(
       ({ filter }) => !filter || this.mayMatch(filter),
     );
@@ -69,7 +69,7 @@ export class Matcher {
       const start = end;
       data.set(block.data, start);
       end += block.data.length;
-      return { start, end, textSize: block.filter && textSizeOf(block) };
+      return { start, end, textSize: block.filter && measureText(block) };
     });
     const files = candidates.flatMap(({ entry, block, start }) => {
       const number = numbers.get(block);

@@ -32,7 +32,7 @@ function replacedBy(letter: string): string[] {
 }
 
 /** Every way to store what this character matches, apart from ASCII case. `undefined` if they are not known. */
-export function spellingsOf(character: string): string[] | undefined {
+export function listCharacterSpellings(character: string): string[] | undefined {
   if (/^[ -~]$/.test(character)) return [character, ...(ASCII_TWINS[character.toLowerCase()] ?? '')];
   if (!/^\p{Lo}$/u.test(character)) return undefined;
   const parts = character.normalize('NFD');

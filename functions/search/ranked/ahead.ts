@@ -40,12 +40,12 @@ export async function prepareSearch(corpus: Corpus, changed: Changed): Promise<v
     covered.has(file.key) || (covered.size < mostCovered && covered.add(file.key)) ? corpus.read(file, options) : null;
 
   // Listing the whole tree also finds the keys that split later listings. A large tree is listed only around the changes.
-  let prefixes = [...new Set(['', commonPrefixOf(keys)])];
+  let prefixes = [...new Set(['', findCommonPrefix(keys)])];
   for (const isFirst of [true, false]) {
     const index = storesPacks ? await readPackIndex(corpus) : undefined;
-    const prefix = prefixes.find((it) => pagesUnder(it, index) <= weight);
+    const prefix = prefixes.find((it) => estimateListPages(it, index) <= weight);
     if (prefix === undefined || signal.aborted || (storesPacks && !isFirst && !index)) return;
-    const ranges = rangesWith(keys, index);
+    const ranges = findPartitions(keys, index);
     const isNear = (key: string) => (storesPacks ? ranges.some((range) => isInRange(key, range)) : covered.has(key));
     const wants = (key: string) => isNear(key) && changed.isSearched(key);
     const isListed = await runPass({ ...corpus, read }, { prefix, wants, covered }, changed);
@@ -94,17 +94,17 @@ async function runPass(corpus: Corpus, { prefix, wants, covered }: Pass, { weigh
 }
 
 /** About how many requests it takes to list a prefix, as far as earlier listings have seen. */
-const pagesUnder = (prefix: string, index: PackIndex | undefined): number =>
+const estimateListPages = (prefix: string, index: PackIndex | undefined): number =>
   2 + (index?.splitKeys.filter((key) => key.startsWith(prefix)).length ?? 0);
 
 /** The prefix of the deepest directory that holds all the keys. */
-const commonPrefixOf = (keys: string[]): string =>
+const findCommonPrefix = (keys: string[]): string =>
   ancestorsOf(keys[0] ?? '')
     .map(prefixOf)
     .findLast((prefix) => keys.every((key) => key.startsWith(prefix))) ?? '';
 
 /** The partitions that hold any of the keys. */
-function rangesWith(keys: string[], index: PackIndex | undefined): KeyRange[] {
+function findPartitions(keys: string[], index: PackIndex | undefined): KeyRange[] {
   const starts = index?.partitions.map(({ from }) => from) ?? [''];
   const touched = new Set(keys.map((key) => starts.findLastIndex((from) => !isBefore(key, from))));
   return [...touched].map((at) => ({ from: starts[at] as string, to: starts[at + 1] }));

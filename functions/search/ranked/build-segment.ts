@@ -1,7 +1,7 @@
 import { crc32, inflateRawSync } from 'node:zlib';
 import { encodeFrame } from '../../storage/cache/frame.js';
 import { InvertedIndex, Numbers } from './inverted-index.js';
-import { sectionsOf } from './passages.js';
+import { splitIntoSections } from './passages.js';
 import { FIELDS, type IndexedFile, type PassageRow, segmentHeaders } from './segment.js';
 import { hasTooManyWords } from './words.js';
 
@@ -30,12 +30,12 @@ export function buildSegment({ blocks, files }: SegmentInput): Uint8Array {
     const locations: IndexedFile['locations'] = [];
     let contextRoom = CONTEXT_CHARACTERS + text.length;
     let [offset, bytes] = [0, 0];
-    const byteOffsetOf = (next: number) => {
+    const toByteOffset = (next: number) => {
       bytes += Buffer.byteLength(text.slice(offset, next));
       offset = next;
       return bytes;
     };
-    for (const { headings, location, passages } of sectionsOf(text, key, isDocument)) {
+    for (const { headings, location, passages } of splitIntoSections(text, key, isDocument)) {
       if (location && passages[0] && location !== locations.at(-1)?.[1])
         locations.push([passages[0].startLine, location]);
       const context = [name, ...headings].join('\n');
@@ -45,8 +45,8 @@ export function buildSegment({ blocks, files }: SegmentInput): Uint8Array {
         const row: PassageRow = {
           startLine: span.startLine,
           endLine: span.endLine,
-          start: byteOffsetOf(span.start),
-          end: byteOffsetOf(span.end),
+          start: toByteOffset(span.start),
+          end: toByteOffset(span.end),
           termCount: index.add(contextRoom >= 0 ? context : '', passage),
           checksum: crc32(passage),
         };

@@ -7,7 +7,7 @@ import type { Tuning } from '../corpus/corpus.js';
 import type { LoadedBatch } from '../corpus/load-batch.js';
 import { scan } from '../corpus/scan.js';
 import { stoppedAtDeadline } from '../grep/grep.js';
-import { type CachedPart, Collection, nameOf } from './collection.js';
+import { type CachedPart, Collection, getMemberPath } from './collection.js';
 import { type FileWords, isLarge, WordIndex } from './word-index.js';
 
 /** A batch may be indexed in a thread while the next is read, and indexed in another. */
@@ -37,7 +37,7 @@ export async function collect(parts: CachedPart[], tuning: Tuning, deadline: Abo
     const { corpus, selection, cache } = part;
     const index = new WordIndex(corpus, selection, cache, tuning);
     for await (const batch of scan(corpus, selection, tuning, deadline)) {
-      const words = index.wordsOf(batch, deadline);
+      const words = index.findWords(batch, deadline);
       // A failure is reported when this batch's turn has come.
       started.push(words.then(() => {}).catch(() => {}));
       pending.push({ part, batch, words });
@@ -52,7 +52,7 @@ export async function collect(parts: CachedPart[], tuning: Tuning, deadline: Abo
     if (!deadline.aborted || !isAfsError(error, 'unavailable')) throw error;
     const last = collection.members.at(-1);
     stopped ??= stoppedAtDeadline(
-      last && nameOf(last),
+      last && getMemberPath(last),
       parts.some(({ corpus }) => corpus.store.keepsPacks),
     );
   } finally {

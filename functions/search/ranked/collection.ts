@@ -1,9 +1,9 @@
 import type { CallOptions } from '../../../common/deadline.js';
 import { ignoring } from '../../../common/errors.js';
 import type { CacheSection } from '../../storage/cache/section.js';
-import { type Block, type FileText, fetchedText, inflated, type PackEntry } from '../corpus/blocks.js';
+import { type Block, type FileText, inflateBlock, type PackEntry, toFileText } from '../corpus/blocks.js';
 import type { Part } from '../corpus/parts.js';
-import { type PassageRow, versionOf } from './segment.js';
+import { getTextVersion, type PassageRow } from './segment.js';
 import type { FileWords } from './word-index.js';
 
 /** One tree of a search, with the cache of its words and vectors. */
@@ -24,7 +24,7 @@ export interface Member extends FileWords {
 }
 
 /** A member's path, as the caller knows it. */
-export const nameOf = ({ part, entry }: Member): string => part.prefix + entry.key;
+export const getMemberPath = ({ part, entry }: Member): string => part.prefix + entry.key;
 
 /** The text that a search holds until it knows its best passages. Packs are mostly in memory anyway. */
 const HELD_BYTES = { packed: 192 * 1024 * 1024, fetched: 32 * 1024 * 1024 };
@@ -56,12 +56,12 @@ export class Collection {
   }
 
   /** A member's passages, in order. */
-  rowsOf({ segment, file }: Member): PassageRow[] {
+  listRows({ segment, file }: Member): PassageRow[] {
     return Array.from({ length: file.count }, (_, at) => segment.row(file.first + at));
   }
 
   /** A member's UTF-8 text. It is `undefined` if the file had to be read again, and has changed or cannot be read. */
-  async textOf(member: Member, options: CallOptions): Promise<Buffer | undefined> {
+  async readText(member: Member, options: CallOptions): Promise<Buffer | undefined> {
     const bytes = member.text ? await this.heldText(member.text) : await this.readAgain(member, options);
     return bytes && Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   }
@@ -69,7 +69,7 @@ export class Collection {
   private async heldText({ block, start, entry }: FileText): Promise<Uint8Array> {
     if (!block.filter) return block.data.subarray(start, start + entry.length);
     if (this.lastInflated?.block !== block) {
-      this.lastInflated = { block, text: inflated(block) };
+      this.lastInflated = { block, text: inflateBlock(block) };
     }
     return (await this.lastInflated.text).subarray(start, start + entry.length);
   }
@@ -83,6 +83,6 @@ export class Collection {
       return head && corpus.read(head, options);
     };
     const file = await read().catch(ignoring());
-    return file && versionOf(corpus, fetchedText(key, file)) === version ? file.text : undefined;
+    return file && getTextVersion(corpus, toFileText(key, file)) === version ? file.text : undefined;
   }
 }

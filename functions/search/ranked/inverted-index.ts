@@ -1,4 +1,4 @@
-import { RUN, termsOfRun } from './words.js';
+import { extractRunTerms, RUN } from './words.js';
 
 /** A table of numbers may have millions of runs that each come once. */
 const RUNS_REMEMBERED = 100_000;
@@ -96,7 +96,7 @@ export class InvertedIndex {
   }
 
   private learn(run: string): number[] {
-    const ids = termsOfRun(run).map((term) => {
+    const ids = extractRunTerms(run).map((term) => {
       if (!this.ids.has(term)) this.ids.set(term, this.ids.size);
       return this.ids.get(term) as number;
     });

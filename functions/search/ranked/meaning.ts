@@ -5,7 +5,7 @@ import type { Embedder } from '../../core/embedder.js';
 import { createYielder } from '../../core/yielder.js';
 import type { CachedPart, Collection, Member } from './collection.js';
 import type { PassageRow } from './segment.js';
-import { cosine, type FileVectors, quantize, type Shard, shardOf, VectorStore } from './vectors.js';
+import { cosine, type FileVectors, pickShard, quantize, type Shard, VectorStore } from './vectors.js';
 
 /** Some servers take no more texts in a request, and some refuse a text of more than 512 tokens. */
 const TEXTS_A_REQUEST = 32;
@@ -28,10 +28,10 @@ interface MeaningOptions {
   deadline: AbortSignal;
 }
 
-const counted = (count: number): string => count.toLocaleString('en');
+const formatCount = (count: number): string => count.toLocaleString('en');
 
 /** The start of a text, as much as is embedded. */
-const startOf = (text: Buffer): string =>
+const truncateForEmbedding = (text: Buffer): string =>
   new TextDecoder().decode(text.subarray(0, LONGEST_TEXT_BYTES), { stream: true });
 
 /**
@@ -46,13 +46,13 @@ export async function scoreByMeaning(
   const { embedder, parts, deadline } = options;
   const { passageCount } = collection;
   if (passageCount > LIMITS.embeddedPassages) {
-    const limit = `embeddings are used for at most ${counted(LIMITS.embeddedPassages)}`;
-    return `These files hold ${counted(passageCount)} passages, and ${limit}. Narrow the directory or glob.`;
+    const limit = `embeddings are used for at most ${formatCount(LIMITS.embeddedPassages)}`;
+    return `These files hold ${formatCount(passageCount)} passages, and ${limit}. Narrow the directory or glob.`;
   }
   const signal = AbortSignal.any([deadline, AbortSignal.timeout(QUERY_MS)]);
   let asked: Int8Array;
   try {
-    asked = quantize((await embedder.embed([startOf(Buffer.from(query))], { signal }))[0] ?? []);
+    asked = quantize((await embedder.embed([truncateForEmbedding(Buffer.from(query))], { signal }))[0] ?? []);
   } catch (error) {
     if (!isAfsError(error)) throw error;
     return signal.aborted ? 'The embedding server did not answer in time.' : error.message;
@@ -61,7 +61,7 @@ export async function scoreByMeaning(
   const yieldIfDue = createYielder();
   const files: EmbeddedFile[] = [];
   for (const member of collection.members) {
-    files.push({ member, rows: collection.rowsOf(member), vectors: new Map() });
+    files.push({ member, rows: collection.listRows(member), vectors: new Map() });
     await yieldIfDue();
   }
   const saves = await pMap(parts, (part) =>
@@ -85,31 +85,31 @@ export async function scoreByMeaning(
   }
   if (lacking === 0) return scores;
   const cause = failure && !deadline.aborted ? failure.message : 'The next search goes on embedding them.';
-  return `${counted(lacking)} of ${counted(passageCount)} passages have no vector yet. ${cause}`;
+  return `${formatCount(lacking)} of ${formatCount(passageCount)} passages have no vector yet. ${cause}`;
 }
 
 /** Gives the files of one part their stored vectors. For each shard, it gives a function that saves what has changed since. */
 function loadVectors(part: CachedPart, store: VectorStore, files: EmbeddedFile[]): Promise<(() => void)[]> {
   // A shard that this process holds is looked at even if no member is in it, since its last file may have been deleted.
-  const byShard = new Map<number, EmbeddedFile[]>(store.numbersRemembered().map((number) => [number, []]));
+  const byShard = new Map<number, EmbeddedFile[]>(store.listRemembered().map((number) => [number, []]));
   for (const file of files.filter(({ member }) => member.part === part)) {
-    const number = shardOf(file.member.entry.key);
+    const number = pickShard(file.member.entry.key);
     byShard.get(number)?.push(file) ?? byShard.set(number, [file]);
   }
   return pMap(byShard, async ([number, members]) => {
     const remembered = store.remembered(number);
     const shard = remembered && takeVectors(members, remembered) ? remembered : await store.load(number);
     if (shard !== remembered) takeVectors(members, shard);
-    const had = vectorsIn(members);
+    const had = countVectors(members);
     return () => {
       const current: Shard = new Map(members.map(({ member, vectors }) => [member.entry.key, vectors]));
       const others: Shard = new Map([...shard].filter(([key]) => !part.isDeleted(key)));
-      if (others.size < shard.size || vectorsIn(members) > had) store.save(number, current, others);
+      if (others.size < shard.size || countVectors(members) > had) store.save(number, current, others);
     };
   });
 }
 
-const vectorsIn = (files: EmbeddedFile[]): number => files.reduce((sum, { vectors }) => sum + vectors.size, 0);
+const countVectors = (files: EmbeddedFile[]): number => files.reduce((sum, { vectors }) => sum + vectors.size, 0);
 
 /** Gives the files the vectors that a shard has for their current passages. True if none is then missing. */
 function takeVectors(files: EmbeddedFile[], shard: Shard): boolean {
@@ -138,11 +138,11 @@ async function embedMissing(
     const request: Missing[] = [];
     for (const { member, rows, vectors } of files) {
       const missing = new Map(rows.filter((row) => !vectors.has(row.checksum)).map((row) => [row.checksum, row]));
-      const bytes = missing.size > 0 && (await collection.textOf(member, { signal }));
+      const bytes = missing.size > 0 && (await collection.readText(member, { signal }));
       if (!bytes) continue;
       for (const { checksum, start, end } of missing.values()) {
         if (failure || signal.aborted) return;
-        request.push({ vectors, checksum, text: startOf(bytes.subarray(start, end)) });
+        request.push({ vectors, checksum, text: truncateForEmbedding(bytes.subarray(start, end)) });
         if (request.length === TEXTS_A_REQUEST) yield request.splice(0);
       }
     }

@@ -45,7 +45,7 @@ interface Unit {
 }
 
 /** Divides a file into passages. None runs across a heading, or from one page, sheet or slide to the next. */
-export function* sectionsOf(text: string, name: string, isDocument: boolean): Generator<Section> {
+export function* splitIntoSections(text: string, name: string, isDocument: boolean): Generator<Section> {
   const hasHeadings = isDocument || PROSE_NAME.test(name);
   let headings: string[] = [];
   let location: string | undefined;
@@ -55,7 +55,7 @@ export function* sectionsOf(text: string, name: string, isDocument: boolean): Ge
   let line = 0;
   /** Takes the passages that start before an offset. */
   const take = (before = text.length): Section => {
-    const passages = passagesOf(units).filter(({ start }) => start < before);
+    const passages = groupIntoPassages(units).filter(({ start }) => start < before);
     const end = passages.at(-1)?.end ?? 0;
     units = units.filter(({ start }) => start >= end);
     return { headings: headings.filter(Boolean), location, passages };
@@ -87,7 +87,7 @@ export function* sectionsOf(text: string, name: string, isDocument: boolean): Ge
     } else hasBody = true;
     if (content.length <= LONGEST_LINE) units.push({ start, end: start + content.length, line, rank: crc32(content) });
     else
-      for (const [from, to] of piecesOf(content))
+      for (const [from, to] of splitLongLine(content))
         units.push({ start: start + from, end: start + to, line, rank: 0, isPiece: true });
   }
   yield take();
@@ -97,7 +97,7 @@ export function* sectionsOf(text: string, name: string, isDocument: boolean): Ge
  * Each passage ends at the line of highest rank that gives it a fair length. A rank comes from the line's own text, so
  * after an edit the boundaries soon fall where they fell before, and the later passages keep their vectors.
  */
-function passagesOf(units: Unit[]): Span[] {
+function groupIntoPassages(units: Unit[]): Span[] {
   const passages: Span[] = [];
   for (let from = 0; from < units.length; ) {
     const first = units[from] as Unit;
@@ -116,7 +116,7 @@ function passagesOf(units: Unit[]): Span[] {
   return passages;
 }
 
-function* piecesOf(line: string): Generator<[start: number, end: number]> {
+function* splitLongLine(line: string): Generator<[start: number, end: number]> {
   let start = 0;
   while (line.length - start > LONGEST + SHORTEST) {
     const window = line.slice(start + SHORTEST, start + LONGEST);

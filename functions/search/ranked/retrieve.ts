@@ -13,10 +13,10 @@ import { unsearchedPageNotes } from '../corpus/page-notes.js';
 import type { Part } from '../corpus/parts.js';
 import { binaryNote } from '../grep/grep.js';
 import { collect } from './collect.js';
-import { type CachedPart, type Collection, type Member, nameOf } from './collection.js';
+import { type CachedPart, type Collection, getMemberPath, type Member } from './collection.js';
 import { scoreByMeaning } from './meaning.js';
-import { bestOf, scoreByWords, spreadOf } from './scores.js';
-import { termsOf } from './words.js';
+import { pickBest, scoreByWords, standardDeviation } from './scores.js';
+import { extractTerms } from './words.js';
 
 interface RankOptions extends CallOptions {
   query: string;
@@ -48,17 +48,17 @@ export async function rankPassages(given: Part[], options: RankOptions): Promise
     await pMap(stored, ({ cache }) => cache.open(embedder ? 'current' : 'remembered').then(() => cache.start()));
     const { collection, skipped, binary, stopped } = await collect(parts, tuning, deadline);
     const { members, passageCount } = collection;
-    const terms = [...new Set(termsOf(query))];
+    const terms = [...new Set(extractTerms(query))];
     const { scores, own } = await scoreByWords(collection, terms, signal);
 
     const canEmbed = embedder && passageCount > 0 && !stopped;
     const meaning = canEmbed ? await scoreByMeaning(collection, query, { embedder, parts, deadline }) : undefined;
     const isHybrid = typeof meaning === 'object';
     if (isHybrid) {
-      const spread = spreadOf(meaning);
+      const spread = standardDeviation(meaning);
       for (const [at, nearness] of meaning.entries()) (scores[at] as number) += nearness / spread;
     }
-    const best = bestOf(scores, limit, (passage) => isHybrid || (own[passage] as number) > 0);
+    const best = pickBest(scores, limit, (passage) => isHybrid || (own[passage] as number) > 0);
     const { passages, lost } = await readPassages(collection, best, scores, { signal });
 
     const hasNoWord = terms.length > 0 && members.length > 0 && !own.some((score) => score > 0);
@@ -68,7 +68,7 @@ export async function rankPassages(given: Part[], options: RankOptions): Promise
       hasNoWord && `No word of the query ${quote(query)} is in the files that were searched. ${advice}`,
       typeof meaning === 'string' && `The passages were ranked by words alone. ${meaning}`,
       binary.length > 0 && binaryNote(binary),
-      ...unsearchedPageNotes(members.map((member) => ({ ...member.entry, key: nameOf(member) }))),
+      ...unsearchedPageNotes(members.map((member) => ({ ...member.entry, key: getMemberPath(member) }))),
     ];
     return {
       passages,
@@ -110,10 +110,10 @@ async function readPassages(collection: Collection, numbers: number[], scores: F
   const lost: SkippedFile[] = [];
   const read = async (member: Member) => {
     const { segment, file, first } = member;
-    const bytes = await collection.textOf(member, options);
+    const bytes = await collection.readText(member, options);
     if (!bytes) {
       const reason = 'The file changed during the search, or could not be read again. Search again.';
-      return void lost.push({ fileName: nameOf(member), code: 'unavailable', reason });
+      return void lost.push({ fileName: getMemberPath(member), code: 'unavailable', reason });
     }
     for (const [rank, number] of numbers.entries()) {
       if (owners[rank] !== member) continue;
@@ -121,7 +121,14 @@ async function readPassages(collection: Collection, numbers: number[], scores: F
       const location = file.locations?.findLast(([line]) => line <= startLine)?.[1];
       const score = Number((scores[number] as number).toFixed(4));
       const text = bytes.toString('utf8', start, end);
-      passages[rank] = { fileName: nameOf(member), startLine, endLine, text, score, ...(location && { location }) };
+      passages[rank] = {
+        fileName: getMemberPath(member),
+        startLine,
+        endLine,
+        text,
+        score,
+        ...(location && { location }),
+      };
     }
   };
   await pMap(new Set(owners), read, { concurrency: TEXTS_AT_ONCE });

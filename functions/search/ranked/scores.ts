@@ -1,7 +1,7 @@
 import { createYielder } from '../../core/yielder.js';
 import type { Collection } from './collection.js';
 import type { Segment } from './segment.js';
-import { isStemmed, weightOf } from './words.js';
+import { isStemmed, weighTerm } from './words.js';
 
 /** The usual constants of BM25. */
 const K1 = 1.2;
@@ -26,7 +26,7 @@ class Bm25 {
   constructor(private readonly lengths: Uint32Array) {
     this.scores = new Float32Array(lengths.length);
     this.counts = new Float32Array(lengths.length);
-    this.meanLength = meanOf(lengths);
+    this.meanLength = average(lengths);
   }
 
   get hasCounted(): boolean {
@@ -52,15 +52,15 @@ class Bm25 {
   }
 }
 
-function meanOf(values: Float32Array | Uint32Array): number {
+function average(values: Float32Array | Uint32Array): number {
   let sum = 0;
   for (let at = 0; at < values.length; at++) sum += values[at] as number;
   return sum / values.length;
 }
 
 /** The standard deviation, by which scores of different kinds are divided before they are added. It is never 0. */
-export function spreadOf(values: Float32Array): number {
-  const mean = meanOf(values);
+export function standardDeviation(values: Float32Array): number {
+  const mean = average(values);
   let squares = 0;
   for (let at = 0; at < values.length; at++) squares += ((values[at] as number) - mean) ** 2;
   return Math.sqrt(squares / values.length) || 1;
@@ -76,7 +76,7 @@ interface WordScores {
 export async function scoreByWords(collection: Collection, terms: string[], signal?: AbortSignal): Promise<WordScores> {
   const { members, passageCount } = collection;
   const yieldIfDue = createYielder(signal);
-  const fileOf = new Uint32Array(passageCount);
+  const fileNumbers = new Uint32Array(passageCount);
   const lengths = { passages: new Uint32Array(passageCount), files: new Uint32Array(members.length) };
   /** For each passage of a segment, its number in the collection, or -1 if its file is not a member. */
   const numbering = new Map<Segment, Int32Array>();
@@ -84,9 +84,9 @@ export async function scoreByWords(collection: Collection, terms: string[], sign
     const numbers = numbering.get(segment) ?? new Int32Array(segment.passageCount).fill(-1);
     numbering.set(segment, numbers);
     for (let at = 0; at < file.count; at++) {
-      const length = segment.termCountOf(file.first + at);
+      const length = segment.countTerms(file.first + at);
       numbers[file.first + at] = first + at;
-      fileOf[first + at] = member;
+      fileNumbers[first + at] = member;
       lengths.passages[first + at] = length;
       (lengths.files[member] as number) += length;
     }
@@ -99,13 +99,13 @@ export async function scoreByWords(collection: Collection, terms: string[], sign
       const number = numbers[passage] as number;
       if (number < 0) return;
       passages.count(number, times * weight);
-      files.count(fileOf[number] as number, times * weight);
+      files.count(fileNumbers[number] as number, times * weight);
     });
   for (const asked of terms) {
-    const forms = new Map<Segment, ReturnType<Segment['formsOf']>>();
+    const forms = new Map<Segment, ReturnType<Segment['findForms']>>();
     const countForms = async (leastLikeness: number) => {
       for (const [segment, numbers] of numbering) {
-        if (!forms.has(segment)) forms.set(segment, segment.formsOf(asked));
+        if (!forms.has(segment)) forms.set(segment, segment.findForms(asked));
         for (const [term, likeness] of forms.get(segment) ?? []) {
           if (likeness >= leastLikeness) count(segment, numbers, term, likeness);
         }
@@ -114,12 +114,12 @@ export async function scoreByWords(collection: Collection, terms: string[], sign
     };
     await countForms(1);
     const share = passages.hasCounted ? SHARE_OF_FORMS[isStemmed(asked) ? 'stemmed' : 'whole'] : 1;
-    for (const texts of [passages, files]) texts.endTerm((1 - share) * weightOf(asked));
+    for (const texts of [passages, files]) texts.endTerm((1 - share) * weighTerm(asked));
     await countForms(0);
-    for (const texts of [passages, files]) texts.endTerm(share * weightOf(asked));
+    for (const texts of [passages, files]) texts.endTerm(share * weighTerm(asked));
   }
 
-  const [passageSpread, fileSpread] = [spreadOf(passages.scores), spreadOf(files.scores)];
+  const [passageSpread, fileSpread] = [standardDeviation(passages.scores), standardDeviation(files.scores)];
   const scores = new Float32Array(passageCount);
   const own = passages.scores;
   for (const [member, { first, file }] of members.entries()) {
@@ -134,7 +134,7 @@ export async function scoreByWords(collection: Collection, terms: string[], sign
 }
 
 /** The numbers of the best passages, best first. Of two with one score, the earlier comes first. */
-export function bestOf(scores: Float32Array, limit: number, counts: (passage: number) => boolean): number[] {
+export function pickBest(scores: Float32Array, limit: number, counts: (passage: number) => boolean): number[] {
   const best: number[] = [];
   let floor = Number.NEGATIVE_INFINITY;
   for (let passage = 0; passage < scores.length; passage++) {

@@ -22,7 +22,7 @@ const TERM_COUNT = FIELDS.indexOf('termCount');
 
 export interface IndexedFile {
   key: string;
-  /** What `versionOf` gave for the text that was indexed. */
+  /** What `getTextVersion` gave for the text that was indexed. */
   version: string;
   /** The number of its first passage in the segment. */
   first: number;
@@ -47,7 +47,7 @@ export const segmentHeaders = new RecordKind<SegmentHeader>('word index', 1);
  * Changes whenever a file's text does, also if only its decoding has. In a folder, an edit that keeps a file's size and
  * time keeps its ETag too. Without packs a block is one file's text, just read, so its checksum shows such an edit.
  */
-export function versionOf({ store }: Corpus, { entry, block }: FileText): string {
+export function getTextVersion({ store }: Corpus, { entry, block }: FileText): string {
   const { etag, length, encoding = '', extractor = 0 } = entry;
   return `${store.keepsPacks ? etag : crc32(block.data)} ${length} ${encoding} ${extractor}`;
 }
@@ -91,12 +91,12 @@ export class Segment {
     return { start, end, startLine, endLine, termCount, checksum };
   }
 
-  termCountOf(passage: number): number {
+  countTerms(passage: number): number {
     return this.rows[passage * FIELDS.length + TERM_COUNT] as number;
   }
 
   /** The number of each term that is a form of `asked`, in order and with its likeness. That of `asked` itself is 1. */
-  formsOf(asked: string): [term: number, likeness: number][] {
+  findForms(asked: string): [term: number, likeness: number][] {
     const inflects = hasForms(asked);
     const needles = [inflects ? `\n${asked.slice(0, SHORTEST_ROOT)}` : `\n${asked}\n`];
     if (inflects && isInnerWord(asked)) needles.push(asked);

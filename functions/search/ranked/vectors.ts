@@ -28,7 +28,7 @@ export type FileVectors = Map<number, Int8Array>;
 /** By the key of the file. */
 export type Shard = Map<string, FileVectors>;
 
-export const shardOf = (key: string): number => crc32(key) % SHARDS;
+export const pickShard = (key: string): number => crc32(key) % SHARDS;
 
 /** Only a vector's direction counts, so it is scaled to fill the range of a byte. */
 export function quantize(vector: number[]): Int8Array {
@@ -58,16 +58,16 @@ export class VectorStore {
 
   /** What this process last saw of a shard. It must not be changed. */
   remembered(number: number): Shard | undefined {
-    return this.cache.memory.get(this.nameInMemory(number));
+    return this.cache.memory.get(this.getMemoryName(number));
   }
 
-  numbersRemembered(): number[] {
+  listRemembered(): number[] {
     return Array.from({ length: SHARDS }, (_, number) => number).filter((number) => this.remembered(number));
   }
 
   /** The stored shard, to which another instance may have added, together with what is remembered of it. */
   async load(number: number): Promise<Shard> {
-    const bytes = await this.cache.stored?.read(this.nameOf(number));
+    const bytes = await this.cache.stored?.read(this.getStoredName(number));
     const shard: Shard = new Map(this.remembered(number));
     for (const [key, vectors] of (bytes && this.decode(bytes)) ?? []) {
       shard.set(key, new Map([...(shard.get(key) ?? []), ...vectors]));
@@ -79,7 +79,7 @@ export class VectorStore {
   /** Stores a shard that has `files`, and then as many of `others` as there is room for. The last writer wins. */
   save(number: number, files: Shard, others: Shard): void {
     const shard = new Map(files);
-    let room = SHARD_BYTES - this.sizeOf(files);
+    let room = SHARD_BYTES - this.measure(files);
     for (const [key, vectors] of others) {
       if (shard.has(key)) continue;
       room -= vectors.size * this.dimensions;
@@ -89,7 +89,7 @@ export class VectorStore {
     const listed = [...shard].map(([key, vectors]) => ({ key, checksums: [...vectors.keys()] }));
     const parts = [...shard.values()].flatMap((vectors) => [...vectors.values()]);
     const bytes = encodeFrame(headers, { model, dimensions, files: listed }, parts);
-    void this.cache.stored?.write(this.nameOf(number), bytes);
+    void this.cache.stored?.write(this.getStoredName(number), bytes);
     // Decoded again, its vectors share one buffer, and hold no earlier one in memory.
     this.remember(number, this.decode(bytes) ?? shard);
   }
@@ -104,19 +104,19 @@ export class VectorStore {
   }
 
   private remember(number: number, shard: Shard): void {
-    this.cache.memory.set(this.nameInMemory(number), shard, this.sizeOf(shard, ITEM_BYTES));
+    this.cache.memory.set(this.getMemoryName(number), shard, this.measure(shard, ITEM_BYTES));
   }
 
-  private sizeOf(shard: Shard, overhead = 0): number {
+  private measure(shard: Shard, overhead = 0): number {
     return [...shard.values()].reduce((sum, vectors) => sum + vectors.size * (this.dimensions + overhead), 0);
   }
 
-  private nameOf(number: number): string {
+  private getStoredName(number: number): string {
     return `vectors/${digest(this.model, 16)}/${number}`;
   }
 
   /** After a purge by another instance, what this one remembers must not be stored again. */
-  private nameInMemory(number: number): string {
-    return `${this.nameOf(number)} ${this.dimensions} ${this.cache.record.generation}`;
+  private getMemoryName(number: number): string {
+    return `${this.getStoredName(number)} ${this.dimensions} ${this.cache.record.generation}`;
   }
 }

@@ -3,11 +3,11 @@ import { LIMITS } from '../../../common/limits.js';
 import { runInThread } from '../../core/threads/pool.js';
 import type { CacheSection } from '../../storage/cache/section.js';
 import { digest } from '../../storage/digest.js';
-import { type FileText, textSizeOf } from '../corpus/blocks.js';
+import { type FileText, measureText } from '../corpus/blocks.js';
 import type { Corpus, Selection, Tuning } from '../corpus/corpus.js';
 import type { LoadedBatch } from '../corpus/load-batch.js';
 import { buildSegment, type SegmentInput } from './build-segment.js';
-import { type IndexedFile, Segment, versionOf } from './segment.js';
+import { getTextVersion, type IndexedFile, Segment } from './segment.js';
 
 /** Where the words of one file are. */
 export interface FileWords {
@@ -38,9 +38,9 @@ const NEWEST = 'newest segments';
 
 let segmentsHeld = 0;
 
-const bytesIn = (files: FileText[]): number => files.reduce((sum, { entry }) => sum + entry.length, 0);
+const countBytes = (files: FileText[]): number => files.reduce((sum, { entry }) => sum + entry.length, 0);
 
-export const isLarge = ({ files }: LoadedBatch): boolean => bytesIn(files) > LARGE_BYTES;
+export const isLarge = ({ files }: LoadedBatch): boolean => countBytes(files) > LARGE_BYTES;
 
 /** Finds or makes the segments for the files of one search. A segment is used for a file only if its version is current. */
 export class WordIndex {
@@ -57,14 +57,14 @@ export class WordIndex {
   }
 
   /** The words of each wanted file of a batch, in order. */
-  async wordsOf({ files, unwanted, from }: LoadedBatch, signal: AbortSignal): Promise<FileWords[]> {
+  async findWords({ files, unwanted, from }: LoadedBatch, signal: AbortSignal): Promise<FileWords[]> {
     const found = new Map<string, FileWords>();
     const inUse = new Set<Held>();
     const { memory, stored } = this.cache;
     const newest = memory.get<Newest>(NEWEST);
     for (const text of files) {
       const words = newest?.get(text.entry.key);
-      if (words?.file.version !== versionOf(this.corpus, text)) continue;
+      if (words?.file.version !== getTextVersion(this.corpus, text)) continue;
       found.set(text.entry.key, words);
       inUse.add(words.held);
     }
@@ -77,7 +77,7 @@ export class WordIndex {
 
     // A stored segment covers a whole pack, so that it serves every search of that pack, whatever the search selects.
     const all = [...files, ...unwanted];
-    const versions = new Map(all.map((text) => [text.entry.key, versionOf(this.corpus, text)]));
+    const versions = new Map(all.map((text) => [text.entry.key, getTextVersion(this.corpus, text)]));
     const adopt = (segment: Segment | undefined) => {
       const current = segment?.files.filter(({ key, version }) => versions.get(key) === version) ?? [];
       if (!segment || current.length === 0) return;
@@ -86,15 +86,15 @@ export class WordIndex {
     };
     const name = `words/${digest(from, 32)}`;
     const { blockBytes } = this.tuning;
-    const saved = this.storesSegments && bytesIn(missing()) > blockBytes && (await stored?.read(name));
+    const saved = this.storesSegments && countBytes(missing()) > blockBytes && (await stored?.read(name));
     if (saved) adopt(Segment.decode(saved));
     const lacking = missing();
     if (lacking.length === 0) return inOrder();
 
-    const isStale = bytesIn(lacking) > Math.max(blockBytes, bytesIn(files) * STALE_SHARE);
+    const isStale = countBytes(lacking) > Math.max(blockBytes, countBytes(files) * STALE_SHARE);
     const rebuilds = isStale || inUse.size >= MOST_SEGMENTS;
     const bytes = await build(rebuilds ? all : lacking, versions, signal);
-    if (rebuilds && this.storesSegments && bytesIn(all) > blockBytes) void stored?.write(name, bytes);
+    if (rebuilds && this.storesSegments && countBytes(all) > blockBytes) void stored?.write(name, bytes);
     adopt(Segment.decode(bytes));
     return inOrder();
   }
@@ -132,7 +132,7 @@ async function build(files: FileText[], versions: Map<string, string>, signal: A
       isDocument: Boolean(entry.document),
     })),
   };
-  const work = blocks.reduce((sum, block) => sum + textSizeOf(block), 0);
+  const work = blocks.reduce((sum, block) => sum + measureText(block), 0);
   if (work <= INLINE_BYTES) return buildSegment(input);
   const transfer = input.blocks.map(({ data }) => data.buffer as ArrayBuffer);
   const options = { timeoutMs: LIMITS.requestMs, transfer, retires: () => work > LARGE_BYTES, signal };

@@ -3,7 +3,7 @@ import { LIMITS } from '../../../common/limits.js';
 
 /*
  * A term is a word as the index holds it: without case or accents, and without the endings that can be removed safely.
- * Stored segments hold terms, so a change to what `termsOf` gives needs a new format in `segment.ts`.
+ * Stored segments hold terms, so a change to what `extractTerms` gives needs a new format in `segment.ts`.
  */
 
 /** Letters and digits with nothing between them. The bound keeps `Intl.Segmenter`, which slows on long input, quick. */
@@ -31,7 +31,7 @@ const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
 /** The stemmer knows English endings alone. On other words in these letters it does little, and the same to each. */
 export const isStemmed = (term: string): boolean => /^[a-z]+$/.test(term);
 
-function termOf(word: string): string {
+function toTerm(word: string): string {
   const folded = word
     .normalize('NFKD')
     .slice(0, LONGEST_WORD)
@@ -48,14 +48,14 @@ function withParts(word: string): string[] {
 }
 
 /** The terms of one match of `RUN`. */
-export function termsOfRun(run: string): string[] {
+export function extractRunTerms(run: string): string[] {
   // A table may hold millions of different numbers, which need none of the steps below.
   if (run.length <= LONGEST_WORD && /^\d+$/.test(run)) return [run];
   const words = UNSPACED.test(run) ? Array.from(segmenter.segment(run.normalize('NFKC')), (it) => it.segment) : [run];
-  return words.flatMap(withParts).map(termOf).filter(Boolean);
+  return words.flatMap(withParts).map(toTerm).filter(Boolean);
 }
 
-export const termsOf = (text: string): string[] => (text.match(RUN) ?? []).flatMap(termsOfRun);
+export const extractTerms = (text: string): string[] => (text.match(RUN) ?? []).flatMap(extractRunTerms);
 
 /** A table of a million ids may take longer to index than a search has, and would then stop every search at itself. */
 export function hasTooManyWords(text: string): boolean {
@@ -74,7 +74,7 @@ const FULL_WORD = 5;
  * From 0 to 1, how much a term of a query counts. Words such as "did" or "wo" are rare in notes, which ask few
  * questions, and so would seem to matter. In every language such words are short, which saves a list of them for each.
  */
-export function weightOf(term: string): number {
+export function weighTerm(term: string): number {
   // A Chinese character says about as much as three letters.
   return /\p{N}/u.test(term) ? 1 : Math.min(1, term.replace(HAN, '...').length / FULL_WORD);
 }

@@ -8,7 +8,7 @@ import MiniSearch from 'minisearch';
 import { stemmer } from 'stemmer';
 import type { RetrieveAnswer } from '../../../common/contract/retrieve.js';
 import type { SearchAnswer } from '../../../common/contract/search.js';
-import { sectionsOf } from '../../../functions/search/ranked/passages.js';
+import { splitIntoSections } from '../../../functions/search/ranked/passages.js';
 import type { Api } from '../../support/api.js';
 import { stop } from '../../support/processes.js';
 import { openService } from '../../support/service.js';
@@ -61,7 +61,7 @@ const grep: Method = async ({ files }) => {
 const miniSearch: Method = async ({ files }) => {
   const passages = [...files].flatMap(([fileName, lines]) => {
     const text = lines.join('\n');
-    const spans = [...sectionsOf(text, fileName, false)].flatMap((section) => section.passages);
+    const spans = [...splitIntoSections(text, fileName, false)].flatMap((section) => section.passages);
     return spans.map((span) => ({ ...span, fileName, text: text.slice(span.start, span.end) }));
   });
   const processTerm = (term: string) => (STOP_WORDS.has(term.toLowerCase()) ? null : stemmer(term));
