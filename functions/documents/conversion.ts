@@ -3,7 +3,7 @@ import type { ShownImage } from './convert.js';
 
 /*
  * A view is what a reading tool sees in place of a document's or an image's bytes. It is derived, and never written back.
- * `documents/` has the converters. This folder runs them in a thread, and caches what they give.
+ * This folder has the converters and runs them in a thread. `files/views/` caches what they give.
  */
 
 /** Which view of a file: a document's text, an image fit for a model, or one page of a PDF as both. */

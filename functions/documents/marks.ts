@@ -1,4 +1,4 @@
-// The lines that the converters add to a document's own. `locations.ts` in the search corpus reads the marks back.
+// The lines that the converters add to a document's own. `locations.ts` reads the marks back.
 import { markedLocation } from './locations.js';
 
 /** One of these follows the mark of a PDF's page that may show words which its text lacks. */
@@ -12,7 +12,7 @@ export type PageNote = keyof typeof PAGE_NOTES;
 
 const isPageNote = (line = ''): boolean => line.startsWith('(') && Object.values(PAGE_NOTES).includes(line);
 
-/** Indents a line of the document's own that would pass for one of ours. */
+/** Indents a line of the document's own that could be mistaken for a mark or a note. */
 export const disarm = (line: string): string => (markedLocation(line) || isPageNote(line) ? ` ${line}` : line);
 
 /** The pages of a PDF that have a note, and so may show words that a search cannot find. */

@@ -4,7 +4,7 @@ import { formatBytes } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import { DOCUMENT_LIMITS } from './limits.js';
 
-/** Every refusal starts so. The converters do not know the file's name, which `addFileName` adds. */
+/** Every refusal starts with these words. The converters do not know the file's name, which `addFileName` adds. */
 const SUBJECT = 'The file ';
 
 export const unreadable = (reason: string, cause?: unknown): AfsError =>

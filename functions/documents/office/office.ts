@@ -25,7 +25,7 @@ function asDamage(error: unknown): never {
   throw damaged('a Word, Excel or PowerPoint file', error);
 }
 
-/** Office describes a picture by itself, so a description does not count. */
+/** Office writes descriptions of pictures automatically, so they do not count as text. */
 const hasOwnWords = (text: string): boolean =>
   text.split('\n').some((line) => line !== '' && !markedLocation(line) && !line.startsWith('Image: '));
 

@@ -106,7 +106,7 @@ export class OfficePackage {
     if (decoder) parser.close();
   }
 
-  /** Unpacking is many times quicker than parsing, so a bomb is found out by unpacking alone. */
+  /** Unpacking is many times quicker than parsing, so a ZIP bomb is detected by unpacking it without parsing. */
   private async checkLargePart(entry: Entry): Promise<void> {
     if (entry.uncompressedSize > MOST_COMPRESSION * entry.compressedSize) {
       throw tooLarge(`has a part that unpacks to over ${MOST_COMPRESSION} times its size, as a zip bomb does`);
@@ -122,7 +122,7 @@ export class OfficePackage {
     return found;
   }
 
-  /** Those of a part, or with an empty path those of the package. */
+  /** The relationships of a part, or of the whole package if the path is empty. */
   async relationships(path: string): Promise<Relationships> {
     const folder = posix.dirname(path);
     const listing = posix.join(folder, '_rels', `${posix.basename(path)}.rels`);

@@ -32,7 +32,7 @@ export function refuseDocument(path: string, bytes: Uint8Array): void {
   });
 }
 
-/** As `refuseDocument`, given the start of a stored file. A container says what it holds only further on. */
+/** As `refuseDocument`, given the start of a stored file. The kind of a ZIP or an older Office file shows only in the rest. */
 export async function refuseStoredDocument(store: ObjectStore, start: StoredObject, { signal }: CallOptions) {
   const { key, body, size } = start;
   refuseDocument(key, body);

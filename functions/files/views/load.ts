@@ -67,7 +67,7 @@ async function convertOnce(source: Source, object: StoredObject, view: ViewName,
   if (shared) return shared;
   const convert = async () => {
     const conversion = await convertInThread({ bytes: object.body, name: object.key, view }, { signal });
-    // There is no end to the pages that a PDF does not have.
+    // The refusal of a page that the PDF lacks is not cached, or a caller could fill the cache with page numbers.
     const isWrongPage = view.startsWith('page-') && conversion.refusal && !conversion.refusal.retryAt;
     if (!isWrongPage) await saveView(source, object, view, conversion);
     return conversion;

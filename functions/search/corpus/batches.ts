@@ -73,7 +73,7 @@ export async function* splitListing(
   yield endAt(undefined);
 }
 
-/** Neighbouring partitions that have shrunk get no boundary between them, and so become one pack. */
+/** The keys at which the listing is split. Small neighbouring partitions get none between them, and become one pack. */
 function findBoundaries(partitions: Partition[], packBytes: number): string[] {
   const boundaries: string[] = [];
   let size = 0;
@@ -93,7 +93,7 @@ export async function planBatches(context: ScanContext, range: ListedRange): Pro
   const yieldIfDue = createYielder(context.signal);
   for (const object of range.listed) {
     wanted.push(selection.wants(object.key) ? object : undefined);
-    // Even an await of nothing costs more than to test a key.
+    // To await on every round would cost more than the test of the key does.
     const pause = yieldIfDue();
     if (pause) await pause;
   }

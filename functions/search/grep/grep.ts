@@ -46,7 +46,7 @@ export async function grep(
   const { results, overflowed } = matcher;
   const last = results.at(-1)?.fileName ?? '';
   if (overflowed) stopped = stoppedAtLimit(last, results.length === options.limit);
-  // A full answer speaks of the files up to its last result, since where a batch ends depends on hidden files too.
+  // A full answer counts only the files up to its last result. The end of a batch would reveal something of hidden files.
   const isCovered = (key: string) => !overflowed || compareKeys(key, last) <= 0;
   const passedOver = binary.filter(isCovered);
   const covered = searched.filter(({ key }) => isCovered(key));

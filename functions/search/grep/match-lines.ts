@@ -21,7 +21,7 @@ export interface MatchInput extends Omit<Pattern, 'notes'> {
 
 interface MatchOutput {
   results: SearchAnswer['results'];
-  /** What is left of the input's. */
+  /** The room that is left in the answer after these results. */
   room: MatchInput['room'];
   /** A match was found that there was no room for. */
   overflowed: boolean;

@@ -12,7 +12,7 @@ import { withCache } from './retrieve.js';
 interface Changed {
   /** The files that were written or deleted. */
   keys: string[];
-  /** How many changes they count as. What may be spent grows with it. */
+  /** How many changes they count as. The number of pages listed and files fetched is bounded in proportion to it. */
   weight: number;
   /** Whether any search could want this key. */
   isSearched(key: string): boolean;
@@ -35,7 +35,7 @@ export async function prepareSearch(corpus: Corpus, changed: Changed): Promise<v
   if (!storesPacks && !embedder) return;
   const covered = new Set(keys);
   const mostCovered = covered.size + weight * OTHER_FILES_A_CHANGE;
-  // A file that passes for deleted is only left out of its pack.
+  // Past that many files, a read answers as if the file were deleted. The pack then lacks it until a search fetches it.
   const read: Corpus['read'] = async (file, options) =>
     covered.has(file.key) || (covered.size < mostCovered && covered.add(file.key)) ? corpus.read(file, options) : null;
 
@@ -83,7 +83,7 @@ async function runPass(corpus: Corpus, { prefix, wants, covered }: Pass, { weigh
     const embedded = new Collection();
     for (const member of members)
       if (member.text && covered.has(member.entry.key)) embedded.add(part, member.text, member);
-    // The scores are of no use. To work them out makes and saves the vectors.
+    // Scoring makes and saves the missing vectors. The scores themselves are not needed.
     if (embedder && embedded.passageCount > 0 && !deadline.aborted) {
       await scoreByMeaning(embedded, 'index', { embedder, parts: [part], deadline });
     }

@@ -13,7 +13,7 @@ export interface SegmentInput {
   files: (Pick<IndexedFile, 'key' | 'version'> & { block: number; start: number; end: number; isDocument: boolean })[];
 }
 
-/** Long headings over a million tiny passages would fill the memory. Their repeats may take the file's own length and this. */
+/** Each passage repeats its headings, which could fill the memory. The repeats may exceed the file's length by this. */
 const CONTEXT_CHARACTERS = 1024 * 1024;
 
 /** Indexes some files, and gives the bytes of their segment. Each passage also gets the words of its path and headings. */

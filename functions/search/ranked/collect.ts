@@ -38,7 +38,7 @@ export async function collect(parts: CachedPart[], tuning: Tuning, deadline: Abo
     const index = new WordIndex(corpus, selection, cache, tuning);
     for await (const batch of scan(corpus, selection, tuning, deadline)) {
       const words = index.findWords(batch, deadline);
-      // A failure is reported when this batch's turn has come.
+      // A failure is ignored here, since `takeAllBut` throws it when it reaches this batch.
       started.push(words.then(() => {}).catch(() => {}));
       pending.push({ part, batch, words });
       await takeAllBut(isLarge(batch) ? 0 : BATCHES_AT_ONCE - 1);

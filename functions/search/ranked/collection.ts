@@ -26,7 +26,7 @@ export interface Member extends FileWords {
 /** A member's path, as the caller knows it. */
 export const getMemberPath = ({ part, entry }: Member): string => part.prefix + entry.key;
 
-/** The text that a search holds until it knows its best passages. Packs are mostly in memory anyway. */
+/** The most text that a search holds until it knows its best passages. Packed text is mostly the cache's own copy. */
 const HELD_BYTES = { packed: 192 * 1024 * 1024, fetched: 32 * 1024 * 1024 };
 
 /** The files of one search, with their passages numbered from 0. Every total is counted over these alone. */

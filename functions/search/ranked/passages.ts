@@ -23,7 +23,7 @@ const LONGEST = 450;
 /** A longer line is cut into pieces. */
 const LONGEST_LINE = 2000;
 const LONGEST_HEADING = 200;
-/** A section may have millions of lines. Half this many reach further than the choice of a passage's end ever looks. */
+/** A section may have millions of lines, so only this many are held. Choosing a passage's end looks at under half. */
 const UNITS_HELD = 8192;
 
 const LINE = /([^\r\n]*)(?:\r\n|\n|\r|$)/g;

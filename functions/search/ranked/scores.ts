@@ -8,7 +8,7 @@ const K1 = 1.2;
 const B = 0.75;
 /** A passage in a file that is about the question is likelier to answer it. */
 const FILE_WEIGHT = 0.5;
-/** So is one beside a passage that fits, since the boundary between them may have parted a thought. */
+/** A passage beside one that fits is likelier too, since the boundary between them may have split a thought. */
 const NEIGHBOUR_WEIGHT = 0.2;
 /**
  * Each term is scored twice: as it is, and together with its other forms, which have this share of its weight. They

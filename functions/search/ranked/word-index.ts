@@ -24,7 +24,7 @@ interface Held {
 
 /** A batch whose files lie in more segments is indexed again as one. */
 const MOST_SEGMENTS = 16;
-/** So is one in which this share of the text has changed. */
+/** A batch is also indexed again once this share of its text has changed. */
 const STALE_SHARE = 1 / 8;
 /** This much text takes a few milliseconds, which is less than a thread may take to start. */
 const INLINE_BYTES = 16 * 1024;

@@ -57,7 +57,7 @@ export function extractRunTerms(run: string): string[] {
 
 export const extractTerms = (text: string): string[] => (text.match(RUN) ?? []).flatMap(extractRunTerms);
 
-/** A table of a million ids may take longer to index than a search has, and would then stop every search at itself. */
+/** A table of a million ids may take longer to index than a search has, and no search would ever get past it. */
 export function hasTooManyWords(text: string): boolean {
   if (text.length <= LIMITS.rankedWords * 2) return false;
   const words = new Set<string>();

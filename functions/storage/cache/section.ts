@@ -22,7 +22,7 @@ export interface SectionKind<T extends SectionRecord = SectionRecord> {
 export class CacheSection<T extends SectionRecord = SectionRecord> {
   readonly memory: CacheMemory;
   record: T;
-  /** Is set if `record` is stored. Without that guard, no entry may be. */
+  /** Is set if `record` is stored. Without that guard, no entry may be stored either. */
   stored?: StoredEntries;
   /** How to store a record, if `open` found none or a damaged one. */
   private startMode?: 'create' | 'overwrite';
@@ -96,6 +96,7 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
   private remember(record: T): T {
     const { generation } = this.remembered;
     if (generation && generation !== record.generation) this.memory.reset();
+    // Once parsed, a record takes about four times the length of its JSON.
     this.memory.set(this.kind.recordKey, record, JSON.stringify(record).length * 4);
     return record;
   }
