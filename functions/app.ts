@@ -13,11 +13,11 @@ import { MemoryObjectStore } from './storage/memory-store.js';
 import type { ObjectStore } from './storage/object-store.js';
 import { AccessCheck, type Grant } from './tenants/access-check.js';
 import { Authenticator } from './tenants/authenticator.js';
-import { callerOf } from './tenants/caller.js';
+import { openCaller } from './tenants/caller.js';
 import { Keys } from './tenants/keys.js';
 import { isVersioned, type Storage, tenantStores } from './tenants/layout.js';
 import { MountStatus } from './tenants/mount-status.js';
-import { mountsOf } from './tenants/mounts.js';
+import { listMounts } from './tenants/mounts.js';
 import { Quotas } from './tenants/quotas.js';
 import { type CounterFactory, countInMemory, RateLimits } from './tenants/rate-limits.js';
 import { FOLDER_CACHE_MS } from './tenants/record-cache.js';
@@ -96,9 +96,9 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
     authenticator: new Authenticator({ tenants, keys, tokens, adminKey, oidc }, clock),
     callerFor: async (principal) => {
       const { access, stores, embedder } = await openFor(principal);
-      const mounts = mountsOf(principal.tenant, tenants, storage);
+      const mounts = listMounts(principal.tenant, tenants, storage);
       const quota = quotas.of(principal.tenant, stores, principal.policy.privileged);
-      return { ...callerOf(principal, stores, clock, { quota, embedder, mounts }), access };
+      return { ...openCaller(principal, stores, clock, { quota, embedder, mounts }), access };
     },
     countStorage: async (tenant, options) => {
       const { files } = await openStores(tenant);

@@ -4,6 +4,8 @@ import type { CallOptions } from '../../common/deadline.js';
 import type { Scope } from '../files/scope.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { filesChanged, listChangeSets } from './change-sets.js';
+import { eraseRoot } from './erase-root.js';
+import { purgeFile } from './purge.js';
 import { type RestoreOptions, restoreVersion } from './restore.js';
 import { showChangeSet } from './show-change-set.js';
 import { type UndoOptions, undoChangeSet } from './undo.js';
@@ -14,10 +16,8 @@ export function openHistory(scope: Scope) {
   return {
     versions: (path: string, query: VersionsQuery & CallOptions = {}) => listVersions(scope, path, query),
     restore: (path: string, options: RestoreOptions = {}) => restoreVersion(scope, path, options),
-    purge: async (path: string, options: WriteOptions & Conditions = {}) =>
-      (await import('./purge.js')).purgeFile(scope, path, options),
-    eraseRoot: async (root: string, options: CallOptions = {}) =>
-      (await import('./erase-root.js')).eraseRoot(scope, root, options),
+    purge: (path: string, options: WriteOptions & Conditions = {}) => purgeFile(scope, path, options),
+    eraseRoot: (root: string, options: CallOptions = {}) => eraseRoot(scope, root, options),
     changeSets: (query: PageQuery = {}) => listChangeSets(scope, query),
     changeSet: (id: string, options: ChangeSetQuery & CallOptions = {}) => showChangeSet(scope, id, options),
     filesChanged: (id: string, options: CallOptions = {}) => filesChanged(scope, id, options),

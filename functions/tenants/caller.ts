@@ -42,7 +42,7 @@ export interface Caller extends Principal {
 /** An instance reads a tenant's record again every 30 seconds, so what is kept by that record lasts no longer. */
 const recentChecks = new WeakMap<Tenant, RecentChecks>();
 
-export function callerOf(
+export function openCaller(
   principal: Principal,
   { files, state, cache }: TenantStores,
   clock: Clock,

@@ -4,7 +4,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { ignoring } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import type { Storage } from './layout.js';
-import { mountsOf } from './mounts.js';
+import { listMounts } from './mounts.js';
 import { isLive, type Tenant, type Tenants } from './tenants.js';
 
 /** What the admin is told of a tenant's mounts. */
@@ -28,7 +28,7 @@ export class MountStatus {
 
   /** A sentence for each mount that shows no file. `shown` is what `show` gave. */
   async findWarnings(tenant: Tenant, shown: MountSetting[] = [], { signal }: CallOptions): Promise<string[]> {
-    const mounts = mountsOf(tenant, this.tenants, this.storage);
+    const mounts = listMounts(tenant, this.tenants, this.storage);
     const warn = async ({ path, tenant: id, directory, closed }: MountSetting, at: number) => {
       const [mount, source] = [`The mount ${quote(path)}`, `the tenant ${quote(id)}`];
       if (closed) {

@@ -4,7 +4,7 @@ import { type Storage, tenantStores } from './layout.js';
 import type { Tenant, Tenants } from './tenants.js';
 
 /** A tenant's mounts. Each reads the source's own files, and not its mounts, so mounts do not chain. */
-export function mountsOf({ settings, mountSources }: Tenant, tenants: Tenants, storage: Storage): Mount[] {
+export function listMounts({ settings, mountSources }: Tenant, tenants: Tenants, storage: Storage): Mount[] {
   return (settings.mounts ?? []).map(({ path, tenant: id, directory = '' }, at) => ({
     path,
     address: { tenantId: id, directory },

@@ -66,7 +66,7 @@ export class Transfers {
     private readonly tenants: Tenants,
     private readonly quotas: Quotas,
     private readonly clock: Clock,
-    private readonly checkOf: (grant: Grant) => AccessCheck,
+    private readonly startCheck: (grant: Grant) => AccessCheck,
   ) {}
 
   async uploadUrl(plan: Plans['put'], terms: Terms): Promise<{ url: string; headers: Record<string, string> }> {
@@ -74,7 +74,7 @@ export class Transfers {
     const { presigner } = await this.storage.rootFor(tenant.id);
     if (!presigner) return { url: this.ticket('put', plan, terms), headers: {} };
     // An erased id rests for as long as a URL that was signed before the erase can be used, so none is signed after it.
-    await this.checkOf(terms).confirm({ fresh: true });
+    await this.startCheck(terms).confirm({ fresh: true });
     return (await presigner()).put(inRoot(tenant, plan), seconds);
   }
 
@@ -96,7 +96,7 @@ export class Transfers {
       const { plan, until, keyId } = JSON.parse(Buffer.from(body, 'base64url').toString());
       const grant = { tenant, keyId, subject: 'ticket' };
       if (until > this.clock()) {
-        await this.checkOf(grant).confirm();
+        await this.startCheck(grant).confirm();
         return { ...grant, plan };
       }
     }
@@ -108,7 +108,7 @@ export class Transfers {
     const key = pathOf(plan);
     const { id, incarnation } = grant.tenant;
     const stores = tenantStores((await this.storage.rootFor(id)).store, id);
-    const guarded = this.checkOf(grant).guard(stores);
+    const guarded = this.startCheck(grant).guard(stores);
     const quota = this.quotas.of(grant.tenant, guarded);
     // The URL's reservation pays for its first use. Any other use, and one that outlasts the URL, takes room here.
     async function* chunks() {
