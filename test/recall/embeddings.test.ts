@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
 import { readConfig } from '../../functions/config.js';
 import { FileSystemAgentFileStore } from '../../functions/index.js';
-import { VectorStore } from '../../functions/search/ranked/vectors.js';
+import { pickShard, VectorStore } from '../../functions/search/ranked/vectors.js';
+import { expireCache } from '../../functions/storage/cache/purge.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { Api } from '../support/api.js';
@@ -143,6 +144,34 @@ test("a deleted file's vectors go at the next search, and a purge removes them a
   expect(await vectors()).not.toContain('a.md');
 });
 
+test("a narrow search does not take over a purged file's vectors from a shard that a slower search stored late", async () => {
+  const { api, store } = await open();
+  await ask(api, 'diet');
+  const key = `cache/t/recall/vectors/f013aa4b8daf3e22/${pickShard('a.md')}`;
+  const late = (await store.get(key)).body;
+  await api.call('DELETE', '/v1/versions/a.md');
+  await store.put(key, late, { kind: 'overwrite' });
+
+  const names = Array.from({ length: 200 }, (_, at) => `new/${at}.txt`);
+  const neighbour = names.find((name) => pickShard(name) === pickShard('a.md'));
+  await api.write(neighbour, 'A vegan meal.');
+  await api.post('/v1/retrieve', { query: 'diet', directory: 'new' });
+  const stored = Buffer.from((await store.get(key)).body).toString();
+  expect([stored.includes(neighbour), stored.includes('a.md')]).toEqual([true, false]);
+});
+
+test('vectors keep their generation from expiring before they do', async () => {
+  let now = Date.now();
+  const stored = new MemoryObjectStore({ clock: () => now });
+  const recall = await openRecallCache(stored);
+  now += 1000;
+  const shard = new Map([['a.md', new Map([[7, Int8Array.of(1, 2, 3)]])]]);
+  new VectorStore(recall, 'topics', 3).save(0, shard, new Map());
+  await recall.close();
+  await expireCache(stored, new Date(now));
+  expect(await new VectorStore(await openRecallCache(stored), 'topics', 3).load(0)).toEqual(shard);
+});
+
 test("the chat model's server and key are the defaults, but its key goes to no other server", async () => {
   const chat = { OPENAI_BASE_URL: server.url, OPENAI_API_KEY: 'chat-key', AFS_EMBEDDING_MODEL: 'topics' };
   const elsewhere = { ...chat, OPENAI_BASE_URL: 'http://127.0.0.1:9/v1', AFS_EMBEDDING_URL: server.url };
@@ -158,9 +187,12 @@ test("the chat model's server and key are the defaults, but its key goes to no o
   expect(() => readConfig({ AFS_EMBEDDING_URL: 'ftp://x' })).toThrow('AFS_EMBEDDING_URL');
 });
 
-test.each(['generation-1.json', 'generation-2.json'])('the frozen shard and %s are still read', async (generation) => {
+test.each([1, 2])('the frozen shard and generation of format %i are still read', async (format) => {
   const cache = new MemoryObjectStore();
-  const samples = { 'generation.json': generation, 'vectors/f013aa4b8daf3e22/0': 'vectors-1.bin' };
+  const samples = {
+    'generation.json': `generation-${format}.json`,
+    'vectors/f013aa4b8daf3e22/0': `vectors-${format}.bin`,
+  };
   for (const [key, name] of Object.entries(samples)) {
     await cache.put(`recall/${key}`, readFileSync(`test/fixtures/recall/${name}`), { kind: 'create' });
   }

@@ -16,12 +16,14 @@ const SHARD_BYTES = 10 * 1024 * 1024;
 const ITEM_BYTES = 160;
 
 interface ShardHeader {
+  /** The cache's generation when the shard was written. Format 1 has none. */
+  generation?: string;
   model: string;
   dimensions: number;
   files: { key: string; checksums: number[] }[];
 }
 
-const headers = new RecordKind<ShardHeader>('vector shard', 1);
+const headers = new RecordKind<ShardHeader>('vector shard', 2, undefined, { 1: (record) => record });
 
 /** One file's vectors, by the checksum of the passage. */
 export type FileVectors = Map<number, Int8Array>;
@@ -48,7 +50,10 @@ export function cosine(a: Int8Array, b: Int8Array): number {
   return product / (Math.sqrt(squaresOfA * squaresOfB) || 1);
 }
 
-/** The shards of one model. Those of another model, or with vectors of another length, count as empty. */
+/**
+ * The shards of one model. Those of another model, or with vectors of another length, count as empty. So does one of
+ * another generation, which may hold a purged file that `save` would otherwise pass on.
+ */
 export class VectorStore {
   constructor(
     private readonly cache: CacheSection,
@@ -88,8 +93,10 @@ export class VectorStore {
     const { model, dimensions } = this;
     const listed = [...shard].map(([key, vectors]) => ({ key, checksums: [...vectors.keys()] }));
     const parts = [...shard.values()].flatMap((vectors) => [...vectors.values()]);
-    const bytes = encodeFrame(headers, { model, dimensions, files: listed }, parts);
+    const { generation } = this.cache.record;
+    const bytes = encodeFrame(headers, { generation, model, dimensions, files: listed }, parts);
     void this.cache.stored?.write(this.getStoredName(number), bytes);
+    this.cache.renew();
     // Decoded again, its vectors share one buffer, and hold no earlier one in memory.
     this.remember(number, this.decode(bytes) ?? shard);
   }
@@ -98,6 +105,7 @@ export class VectorStore {
     const { model, dimensions } = this;
     const frame = decodeFrame(headers, bytes);
     if (frame?.header.model !== model || frame.header.dimensions !== dimensions) return undefined;
+    if (![undefined, this.cache.record.generation].includes(frame.header.generation)) return undefined;
     let count = 0;
     const next = () => new Int8Array(frame.body.buffer, frame.body.byteOffset + dimensions * count++, dimensions);
     return new Map(frame.header.files.map(({ key, checksums }) => [key, new Map(checksums.map((it) => [it, next()]))]));

@@ -26,6 +26,7 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
   stored?: StoredEntries;
   /** How to store a record, if `open` found none or a damaged one. */
   private startMode?: 'create' | 'overwrite';
+  private renews = false;
 
   constructor(
     private readonly stores: CacheStores,
@@ -62,11 +63,16 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
     return isOurs;
   }
 
+  /** Has `close` store the record again, so that it does not expire before the entries that this task wrote. */
+  renew(): void {
+    this.renews = true;
+  }
+
   /**
    * Confirms the writes, applies `change` to the newest record, and gives that. If the generation has ended or storage
    * fails, it removes the writes and gives `undefined`. It must be awaited: Lambda freezes a process that has answered.
    */
-  async close(change?: (record: T) => T): Promise<T | undefined> {
+  async close(change = this.renews ? (record: T) => record : undefined): Promise<T | undefined> {
     const { stores, kind, stored } = this;
     const { cache } = stores;
     if (!cache || !stored) return change && this.remember(change(this.unstored));
