@@ -5,6 +5,7 @@ import { Policy } from '../../common/rules/policy.js';
 import type { Clock } from '../core/clock.js';
 import { describeError, type Logger, requestLog } from '../core/log.js';
 import { runAsOwner } from '../core/threads/owner.js';
+import { withTimeLimit } from '../core/time-limit.js';
 import type { Scope } from '../files/scope.js';
 import { indexAhead, isWorthIndexing } from '../search/index-ahead.js';
 import type { Grant } from '../tenants/access-check.js';
@@ -68,7 +69,7 @@ export class Worker {
         byTenant.get(change.tenant)?.push(received) ?? byTenant.set(change.tenant, [received]);
       }
     }
-    const signal = AbortSignal.any([AbortSignal.timeout(INDEXING_MS), ...(options.signal ? [options.signal] : [])]);
+    const signal = withTimeLimit(options.signal, INDEXING_MS);
     const failed = await Promise.all([...byTenant].map(([id, changes]) => this.handleTenant(id, changes, signal)));
     return [...new Set(failed.flat().map(({ message }) => message.id))];
   }

@@ -3,6 +3,7 @@ import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
 import { isAfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
 import { quote } from '../../../common/quote.js';
+import { withTimeLimit } from '../../core/time-limit.js';
 import { compareKeys } from '../../storage/listing.js';
 import type { PackEntry } from '../corpus/blocks.js';
 import type { Tuning } from '../corpus/corpus.js';
@@ -18,9 +19,7 @@ export async function grep(
   { tuning, signal, ...options }: SearchOptions & CallOptions & { tuning: Tuning },
 ): Promise<SearchAnswer> {
   checkDeadline(signal);
-  const timeUp = new AbortController();
-  const timer = setTimeout(() => timeUp.abort(), tuning.searchMs);
-  const deadline = AbortSignal.any(signal ? [signal, timeUp.signal] : [timeUp.signal]);
+  const deadline = withTimeLimit(signal, tuning.searchMs);
   const matcher = new Matcher(pattern, options, tuning.patternMs);
   const skipped: SkippedFile[] = [];
   const binary: string[] = [];
@@ -40,8 +39,6 @@ export async function grep(
       searched.at(-1)?.key,
       parts.some(({ corpus }) => corpus.store.keepsPacks),
     );
-  } finally {
-    clearTimeout(timer);
   }
   const { results, overflowed } = matcher;
   const last = results.at(-1)?.fileName ?? '';

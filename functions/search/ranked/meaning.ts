@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import { AfsError, isAfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
 import type { Embedder } from '../../core/embedder.js';
+import { withTimeLimit } from '../../core/time-limit.js';
 import { createYielder } from '../../core/yielder.js';
 import type { CachedPart, Collection, Member } from './collection.js';
 import type { PassageRow } from './segment.js';
@@ -49,7 +50,7 @@ export async function scoreByMeaning(
     const limit = `embeddings are used for at most ${formatCount(LIMITS.embeddedPassages)}`;
     return `These files hold ${formatCount(passageCount)} passages, and ${limit}. Narrow the directory or glob.`;
   }
-  const signal = AbortSignal.any([deadline, AbortSignal.timeout(QUERY_MS)]);
+  const signal = withTimeLimit(deadline, QUERY_MS);
   let asked: Int8Array;
   try {
     asked = quantize((await embedder.embed([truncateForEmbedding(Buffer.from(query))], { signal }))[0] ?? []);

@@ -4,6 +4,7 @@ import type { SkippedFile } from '../../../common/contract/search.js';
 import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
 import { quote } from '../../../common/quote.js';
 import type { Embedder } from '../../core/embedder.js';
+import { withTimeLimit } from '../../core/time-limit.js';
 import { SECTIONS } from '../../storage/cache/layout.js';
 import { CacheSection, type SectionKind } from '../../storage/cache/section.js';
 import { RecordKind } from '../../storage/records.js';
@@ -39,9 +40,7 @@ const RECALL_SECTION: SectionKind = {
 export async function rankPassages(given: Part[], options: RankOptions): Promise<RetrieveAnswer> {
   const { query, limit, tuning, embedder, signal } = options;
   checkDeadline(signal);
-  const timeUp = new AbortController();
-  const timer = setTimeout(() => timeUp.abort(), tuning.searchMs);
-  const deadline = AbortSignal.any(signal ? [signal, timeUp.signal] : [timeUp.signal]);
+  const deadline = withTimeLimit(signal, tuning.searchMs);
   const parts = given.map(withCache);
   try {
     const stored = parts.filter(({ corpus }) => embedder || corpus.store.keepsPacks);
@@ -81,7 +80,6 @@ export async function rankPassages(given: Part[], options: RankOptions): Promise
       notes: notes.filter((note) => note !== false),
     };
   } finally {
-    clearTimeout(timer);
     await pMap(parts, ({ cache }) => cache.close());
   }
 }
