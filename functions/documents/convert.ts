@@ -1,7 +1,7 @@
 // The converters' entry points. They keep a processor busy, so call them in a worker thread. Each format's code and
 // libraries load on first use.
 
-import { isImageKind } from '../../common/file-kinds.js';
+import { type FileKind, isImageKind } from '../../common/file-kinds.js';
 import type { ShownImage } from './image.js';
 import { detectKind } from './kind.js';
 import { addFileName, checkFileSize, unreadableKindError, wrongKind } from './refusals.js';
@@ -15,38 +15,32 @@ interface PdfPage {
   pageCount: number;
 }
 
-/** The text of a PDF, Word, Excel or PowerPoint file, as Markdown with LF line ends. */
-export async function documentText(bytes: Uint8Array, name: string): Promise<string> {
+/** Checks a file's size, tells `convert` its kind, and puts its name into any refusal. */
+async function convertAs<T>(bytes: Uint8Array, name: string, convert: (kind?: FileKind) => Promise<T>): Promise<T> {
   checkFileSize(bytes.length, name);
-  const convert = async () => {
-    const kind = detectKind(bytes, name);
+  return convert(detectKind(bytes, name)).catch(addFileName(name));
+}
+
+/** The text of a PDF, Word, Excel or PowerPoint file, as Markdown with LF line ends. */
+export const documentText = (bytes: Uint8Array, name: string): Promise<string> =>
+  convertAs(bytes, name, async (kind) => {
     if (kind === undefined || isImageKind(kind)) throw wrongKind(kind, 'a PDF, Word, Excel or PowerPoint document');
     if (kind === 'pdf') return (await import('./pdf/pdf.js')).pdfText(bytes);
     if (kind !== 'docx' && kind !== 'xlsx' && kind !== 'pptx') throw unreadableKindError(kind);
     return (await import('./office/office.js')).officeText(bytes);
-  };
-  return convert().catch(addFileName(name));
-}
+  });
 
 /** A PNG, JPEG, GIF or WebP file, upright and small enough for a model. */
-export async function imageForModel(bytes: Uint8Array, name: string): Promise<ShownImage> {
-  checkFileSize(bytes.length, name);
-  const convert = async () => {
-    const kind = detectKind(bytes, name);
+export const imageForModel = (bytes: Uint8Array, name: string): Promise<ShownImage> =>
+  convertAs(bytes, name, async (kind) => {
     if (!isImageKind(kind)) throw wrongKind(kind, 'a PNG, JPEG, GIF or WebP image');
     return (await import('./image.js')).fitImage(bytes, kind);
-  };
-  return convert().catch(addFileName(name));
-}
+  });
 
 /** One page of a PDF, counted from 1, as text and as an image. */
-export async function pdfPage(bytes: Uint8Array, name: string, page: number): Promise<PdfPage> {
-  checkFileSize(bytes.length, name);
-  const convert = async () => {
-    const kind = detectKind(bytes, name);
+export const pdfPage = (bytes: Uint8Array, name: string, page: number): Promise<PdfPage> =>
+  convertAs(bytes, name, async (kind) => {
     if (kind !== 'pdf') throw wrongKind(kind, 'a PDF, so it cannot be read by page');
     const { pixels, ...rest } = await (await import('./pdf/pdf.js')).readPdfPage(bytes, page);
     return { ...rest, image: await (await import('./image.js')).encodePixels(pixels) };
-  };
-  return convert().catch(addFileName(name));
-}
+  });

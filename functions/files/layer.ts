@@ -36,7 +36,7 @@ export interface Reach {
 }
 
 /** The keys that a search is about. */
-export interface KeyRange {
+export interface KeySelection {
   /** The prefixes to list, in key order. */
   prefixes: string[];
   recursive: boolean;
@@ -45,7 +45,7 @@ export interface KeyRange {
 }
 
 /** The part of a range that one source holds, under the keys that it has there. */
-export interface Portion extends KeyRange {
+export interface Portion extends KeySelection {
   source: Source;
   /** Goes before each of the source's keys, to give the caller's name for it. */
   prefix: string;
@@ -60,7 +60,7 @@ export interface Layer {
   /** It gives nothing for a key that no file can have, and throws if the file's source cannot be read now. */
   locate(key: string): Promise<Location | undefined>;
   /** Divides a range among the sources that hold it. `onGap` is given a sentence on anything that is left uncovered. */
-  divide(range: KeyRange, policy: Policy, onGap: (note: string) => void): Promise<Portion[]>;
+  divide(range: KeySelection, policy: Policy, onGap: (note: string) => void): Promise<Portion[]>;
   /** The prefixes within reach that have a source of their own, as far as the caller may know of them. */
   findBoundaries(reach: Reach, policy: Policy): string[];
   /** Throws if a source within reach cannot be read now, since it must not pass for an empty directory. */
@@ -82,7 +82,7 @@ export class PlainLayer implements Layer {
     return { source: this.source, address: { directory: this.directory }, key };
   }
 
-  async divide(range: KeyRange): Promise<Portion[]> {
+  async divide(range: KeySelection): Promise<Portion[]> {
     const { prefixes, recursive } = range;
     return [{ source: this.source, prefix: '', prefixes, recursive, wants: (key) => range.wants(key) }];
   }

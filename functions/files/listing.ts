@@ -125,7 +125,8 @@ export async function listPage(scope: Scope, query: ListQuery): Promise<EntryPag
   for await (const entry of listEntries(scope, query)) {
     const last = entries.at(-1);
     // The cursor names the last entry shown, never a hidden key.
-    if (last && entries.length >= (query.limit ?? LIMITS.listPage)) return { entries, nextCursor: encodeCursor(last) };
+    if (last && entries.length >= (query.limit ?? LIMITS.listPage))
+      return { entries, nextCursor: encodeCursor(last.type === 'directory' ? `${last.path}/` : last.path) };
     entries.push(entry);
   }
   return { entries };
@@ -162,13 +163,11 @@ function toEntry(listed: Listed): Entry {
   return { path: listed.key, type: 'file', size: listed.size, etag: listed.etag, modifiedAt };
 }
 
-const encodeCursor = ({ path, type }: Entry): string =>
-  Buffer.from(type === 'directory' ? `${path}/` : path).toString('base64url');
+/** A cursor is the key of a page's last entry. */
+export const encodeCursor = (key: string): string => Buffer.from(key).toString('base64url');
 
-function decodeCursor(cursor: string): string {
+export function decodeCursor(cursor: string): string {
   const key = Buffer.from(cursor, 'base64url').toString();
-  if (Buffer.from(key).toString('base64url') !== cursor || !isNameable(withoutSlash(key))) {
-    throw badCursorError();
-  }
+  if (encodeCursor(key) !== cursor || !isNameable(withoutSlash(key))) throw badCursorError();
   return key;
 }

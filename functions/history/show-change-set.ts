@@ -1,10 +1,11 @@
 import pMap from 'p-map';
 import type { ChangeSetQuery, FileChange } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
-import { badCursorError, isAfsError } from '../../common/errors.js';
+import { isAfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { listSpellings, normalizePath } from '../../common/paths.js';
 import type { VersionRef } from '../files/change-sets/records.js';
+import { decodeCursor, encodeCursor } from '../files/listing.js';
 import { type Scope, showPath } from '../files/scope.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import { compareKeys } from '../storage/listing.js';
@@ -35,7 +36,7 @@ export async function showChangeSet(
 ): Promise<ChangeSet> {
   const { path, cursor, limit, diffs = true, signal } = query;
   const spellings = path === undefined ? undefined : listSpellings(path, normalizePath(path));
-  const after = cursor === undefined ? undefined : pathIn(cursor);
+  const after = cursor === undefined ? undefined : decodeCursor(cursor);
   const found = await findSet(caller, asked, { signal });
   if (!found) throw noChangeSetError(asked);
   const { scope, header, prefix } = found;
@@ -63,14 +64,8 @@ export async function showChangeSet(
     ...undoState,
     ...(await new UndoChains(scope, options).findOrigin(header)),
     files: diffs ? await pMap(page, withDiff, { concurrency: 2 }) : page,
-    nextCursor: last && Buffer.from(last.path).toString('base64url'),
+    nextCursor: last && encodeCursor(last.path),
   });
-}
-
-function pathIn(cursor: string): string {
-  const path = Buffer.from(cursor, 'base64url').toString();
-  if (Buffer.from(path).toString('base64url') !== cursor) throw badCursorError();
-  return path;
 }
 
 /** A sentence that stands for a diff has no line end, and the next diff must not go on in its line. */

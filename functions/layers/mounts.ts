@@ -3,7 +3,7 @@ import { findLiteralPrefix } from '../../common/globs/compile.js';
 import { prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import type { Policy } from '../../common/rules/policy.js';
-import type { KeyRange, Layer, Location, Portion, Reach } from '../files/layer.js';
+import type { KeySelection, Layer, Location, Portion, Reach } from '../files/layer.js';
 import { type Scope, topLayer } from '../files/scope.js';
 import { closedMountError, describeClosed, findMount, type Mount, openMount } from './mount.js';
 import { overlayMounts } from './mounted-store.js';
@@ -34,7 +34,7 @@ class MountLayer implements Layer {
     return { source: await openMount(mount), address: mount.address, key: key.slice(mount.path.length + 1) };
   }
 
-  async divide(range: KeyRange, policy: Policy, onGap: (note: string) => void): Promise<Portion[]> {
+  async divide(range: KeySelection, policy: Policy, onGap: (note: string) => void): Promise<Portion[]> {
     const { prefixes, recursive } = range;
     const wantsBelow = (key: string): boolean => {
       if (!range.wants(key)) return false;

@@ -1,6 +1,7 @@
 import type { SkippedFile } from '../../../common/contract/search.js';
 import type { CallOptions } from '../../../common/deadline.js';
 import { LIMITS } from '../../../common/limits.js';
+import type { KeySelection } from '../../files/layer.js';
 import type { CacheStores } from '../../storage/cache/layout.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
 
@@ -43,16 +44,11 @@ export interface Corpus extends CacheStores {
 }
 
 /** Which of the files one search is about. */
-export interface Selection {
-  /** The prefixes to list, in key order. */
-  prefixes: string[];
-  recursive: boolean;
+export interface Selection extends KeySelection {
   /** Every file under the prefixes is wanted, so every pack there is needed. */
   wantsAll: boolean;
   /** The prefixes are one file's keys. To fetch that file costs less than to read its pack. */
   isOneFile?: boolean;
-  /** Whether a key that was listed is to be searched. It is asked once for each. */
-  wants(key: string): boolean;
 }
 
 /** Sizes and times that change how fast a search is, or when it gives up. Tests shrink them. */
