@@ -1,5 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { expect, it, vi } from 'vitest';
+import { AfsError } from '../../common/errors.js';
 import { Files } from '../../functions/file-api/files.js';
 import { TUNING } from '../../functions/search/corpus/corpus.js';
 import { indexAhead } from '../../functions/search/index-ahead.js';
@@ -33,6 +34,32 @@ it("has one bound for all kinds of entry, which the worker's indexing leaves to 
   await recall(large, 'note');
   await large.search('note');
   expect(large.called('get', PACKS)).toHaveLength(1);
+});
+
+it("forgets a small tree's words after a purge elsewhere, however often it is recalled", async () => {
+  const instance = await new Instance().put({ 'a.md': 'note one', 'secret.md': 'note two' });
+  await recall(instance, 'note');
+  new CacheMemory(instance.scope).set('words', 'secret', 6);
+  await purge(instance.another(), 'secret.md');
+  const start = Date.now();
+  for (const seconds of [20, 40]) {
+    vi.spyOn(Date, 'now').mockReturnValue(start + seconds * 1000);
+    await recall(instance, 'note');
+  }
+  expect(new CacheMemory(instance.scope).get('words')).toBeUndefined();
+});
+
+it('keeps the packs that the index names when one update of the index fails', async () => {
+  const instance = await new Instance().put(numbered(40));
+  await instance.search('note');
+  await instance.put({ 'd/0000.txt': 'note x\n', 'd/0024.txt': 'note y\n' });
+  instance.before = ({ method, key }) => {
+    if (method === 'put' && key.endsWith('index.json')) throw new AfsError('unavailable', 'Storage failed.');
+  };
+  await instance.search('note');
+  const next = instance.another();
+  expect((await next.search('note')).results).toHaveLength(40);
+  expect(next.called('get', 'files/')).toEqual([]);
 });
 
 it('forgets a tree at its next search after a purge elsewhere, and takes nothing more from older searches', async () => {

@@ -18,6 +18,9 @@ export interface SectionKind<T extends SectionRecord = SectionRecord> {
   isValid(record: T): boolean;
 }
 
+/** How long a remembered record may stand in for the stored one, and so hide another process's purge. */
+const TRUSTED_MS = 30_000;
+
 /** One task's access to entries that mix many files. They belong to a generation, which a purge ends. */
 export class CacheSection<T extends SectionRecord = SectionRecord> {
   readonly memory: CacheMemory;
@@ -43,13 +46,16 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
 
   /** Finds the record. To accept a remembered one saves a request, at the risk that what is stored is removed again. */
   async open(accepts: 'remembered' | 'current' = 'current'): Promise<void> {
-    if (accepts === 'remembered' && this.remembered.generation) return this.use(this.remembered);
+    const readAtName = `${this.kind.recordKey} read at`;
+    const isTrusted = Date.now() - (this.memory.get<number>(readAtName) ?? 0) < TRUSTED_MS;
+    if (accepts === 'remembered' && isTrusted && this.remembered.generation) return this.use(this.remembered);
     const object = await this.stores.cache?.get(this.kind.recordKey, withTimeout()).catch(ignoring());
     // There is no stored cache, or it did not answer.
     if (object === undefined) return this.use(this.remembered);
     const found = object && this.kind.records.tryDecode(object.body, this.kind.isValid);
     if (!found) this.startMode = object ? 'overwrite' : 'create';
     this.use(found ?? this.unstored);
+    this.memory.set(readAtName, Date.now(), 0);
   }
 
   /** Starts a generation if there is none, and gives true, or joins a rival's. It must end before any file is read. */
@@ -69,8 +75,8 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
   }
 
   /**
-   * Confirms the writes, applies `change` to the newest record, and gives that. If the generation has ended or storage
-   * fails, it removes the writes and gives `undefined`. It must be awaited: Lambda freezes a process that has answered.
+   * Confirms the writes, applies `change` to the newest record, and gives that. If the generation has ended or cannot
+   * be read, it removes the writes and gives `undefined`. It must be awaited: Lambda freezes a process that has answered.
    */
   async close(change = this.renews ? (record: T) => record : undefined): Promise<T | undefined> {
     const { stores, kind, stored } = this;
@@ -82,7 +88,11 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
     const isOurs = (record?: T | null): record is T => record?.generation === this.record.generation;
     const changeOurs = (record: T | null) => (record && isOurs(check(record)) ? change?.(record) : undefined);
     return stored.confirm(async () => {
-      const newest = await kind.records.update(cache, kind.recordKey, changeOurs, withTimeout()).catch(ignoring());
+      // A failed update does not say that the generation has ended, and the record may still name what was written.
+      const newest = await kind.records
+        .update(cache, kind.recordKey, changeOurs, withTimeout())
+        .catch(() => kind.records.read(cache, kind.recordKey, withTimeout()))
+        .catch(ignoring());
       const record = newest === undefined ? undefined : this.remember(check(newest) ?? this.unstored);
       return isOurs(record) ? record : undefined;
     });
