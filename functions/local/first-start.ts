@@ -7,11 +7,11 @@ import type { LocalKeys } from './local-keys.js';
 
 export const DEFAULT_TENANT = 'default';
 
-/** Makes the default tenant if there is none, and a key for it. */
+/** Makes the default tenant if there is none, and a key for it. The key is empty while that id rests after an erase. */
 export async function issueDefaultKey({ services: { tenants, keys } }: App): Promise<string> {
-  const tenant =
-    (await tenants.create(DEFAULT_TENANT).catch(ignoring('already_exists'))) ?? (await tenants.get(DEFAULT_TENANT));
-  return (await keys.issue(tenant, { name: 'local' })).key;
+  const made = await tenants.create(DEFAULT_TENANT).catch(ignoring('already_exists', 'conflict'));
+  const tenant = made ?? (await tenants.get(DEFAULT_TENANT).catch(ignoring('not_found')));
+  return tenant ? (await keys.issue(tenant, { name: 'local' })).key : '';
 }
 
 export async function saveLocalKeys(path: string, keys: LocalKeys): Promise<void> {

@@ -42,7 +42,7 @@ export async function startLocalServer(env: Environment): Promise<LocalServer> {
   const server = await listen(app, config.host, config.port);
   try {
     // A key that the operator has revoked stays revoked, but memory starts empty each time.
-    const key = saved && config.storage.kind !== 'memory' ? saved.key : await issueDefaultKey(app);
+    const key = saved?.key && config.storage.kind !== 'memory' ? saved.key : await issueDefaultKey(app);
     const keys: LocalKeys = { format: 1, adminKey, tenant: DEFAULT_TENANT, key, url: server.url };
     await saveLocalKeys(keysPath, keys);
     const keyStatus = await statusOfKey(app, key);

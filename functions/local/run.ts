@@ -11,6 +11,8 @@ function greeting({ url, keys, keysPath, keyStatus }: LocalServer): string {
     const afs = process.env.npm_lifecycle_event === 'start' ? 'npm run afs --' : 'afs';
     return `${start}\nThe tenant "${keys.tenant}" is suspended, so its keys are refused. Its files are kept. To resume it:\n  ${afs} tenants resume ${keys.tenant}\n`;
   }
+  if (keys.key === '')
+    return `${start}\nThe tenant "${keys.tenant}" was erased, and its id cannot be used again yet. A later start will make it.\n`;
   if (keyStatus === 'ended')
     return `${start}\nThe tenant key there no longer works. Delete the file and start again to get new keys.\n`;
   return `${start}

@@ -33,10 +33,15 @@ export interface Tenant {
   webhookSecret?: string;
   /** Makes this the record of an id whose tenant is gone. Callers never see such a record. */
   erasedAt?: number;
+  /** Keeps `erasedAt` while the id is cleared again. No tenant was live since, so the id's rest need not start again. */
+  earlierErasedAt?: number;
 }
 
-/** Format 2 adds mounts, the rate limit and the webhook. Its `strayUploads`, which some records have, is not read. */
-export const tenantRecords = new RecordKind<Tenant>('tenant', 2, undefined, { 1: (record) => record });
+/** Format 2 adds mounts, the rate limit and the webhook. Format 3 adds `earlierErasedAt`, and has no `strayUploads`. */
+export const tenantRecords = new RecordKind<Tenant>('tenant', 3, undefined, {
+  1: (record) => record,
+  2: ({ strayUploads: _, ...record }) => record,
+});
 
 export const isLive = (tenant: Tenant | null): tenant is Tenant & { status: 'active' | 'suspended' } =>
   tenant !== null && tenant.status !== 'erasing';
@@ -87,7 +92,7 @@ export class Tenants {
     const claimed = await this.change(id, options, (found) => {
       if (!found) return fresh;
       this.checkReusable(found);
-      return { ...fresh, status: 'erasing' };
+      return { ...fresh, status: 'erasing', earlierErasedAt: found.erasedAt };
     });
     if (isLive(claimed)) return claimed;
     if (this.briefCacheMs) await sleep(this.briefCacheMs);
@@ -154,16 +159,16 @@ export class Tenants {
   /** Shuts the tenant out first, so an erase that is cut short can be repeated. So can one that has finished. */
   async erase(id: string, options: CallOptions = {}): Promise<void> {
     const emptied = { settings: {}, mountSources: undefined, webhookSecret: undefined, erasedAt: undefined };
-    // To repeat a finished erase does not begin the id's rest again.
-    let firstErasedAt: number | undefined;
-    const { incarnation } = await this.change(id, options, (found) => {
-      firstErasedAt = found?.erasedAt;
-      return found ? { ...found, ...emptied, status: 'erasing' } : undefined;
-    });
+    const { incarnation } = await this.change(id, options, (found) =>
+      found
+        ? { ...found, ...emptied, status: 'erasing', earlierErasedAt: found.erasedAt ?? found.earlierErasedAt }
+        : undefined,
+    );
     await this.purge(id, options);
-    const erasedAt = firstErasedAt ?? this.clock();
     await this.change(id, options, (found) =>
-      found?.incarnation === incarnation ? { ...found, status: 'erasing', erasedAt } : undefined,
+      found?.incarnation === incarnation
+        ? { ...found, status: 'erasing', erasedAt: found.earlierErasedAt ?? this.clock() }
+        : undefined,
     );
   }
 
