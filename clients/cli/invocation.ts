@@ -1,4 +1,4 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { randomId } from '../../common/ids.js';
 import { shellWord } from '../../common/quote.js';
 import type { Client } from '../typescript/client.js';
@@ -42,6 +42,18 @@ export class Invocation {
       return value ? [`--${name}`, value] : [];
     });
     return `${AFS} undo ${[id, ...aims].map(shellWord).join(' ')}`;
+  }
+}
+
+export class AfsCommand extends Command {
+  /** Commander makes each subcommand with this. */
+  override createCommand(name?: string): AfsCommand {
+    return new AfsCommand(name);
+  }
+
+  /** As `action`, for a handler that takes the run ahead of the arguments and the options. */
+  runs<Args extends unknown[]>(handler: (run: Invocation, ...args: Args) => Promise<void>): this {
+    return this.action((...args) => handler(new Invocation(this), ...(args as Args)));
   }
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Command, CommanderError } from 'commander';
+import { CommanderError } from 'commander';
 import type { ErrorCode } from '../../common/errors.js';
 import { VERSION } from '../../common/version.js';
 import { loadDotEnv } from '../../functions/local/dot-env.js';
@@ -14,6 +14,7 @@ import { addSyncCommands } from './commands/sync.js';
 import { addTenantCommands } from './commands/tenants.js';
 import { addWriteCommands } from './commands/write.js';
 import { EXIT, EXIT_OF, toAfsError } from './failure.js';
+import { AfsCommand } from './invocation.js';
 import { note } from './output.js';
 
 const FOOTER = `
@@ -30,7 +31,7 @@ function report(code: ErrorCode, message: string): void {
   note(wantsJson ? JSON.stringify({ error: { code, message } }) : message);
 }
 
-const program = new Command('afs')
+const program = new AfsCommand('afs')
   .description('Agent File Store: durable files for AI agents.')
   .version(VERSION, '-V, --version', 'print the version')
   .helpOption('-h, --help', 'show help')

@@ -7,7 +7,7 @@ import { toParts } from '../../../functions/tools/result.js';
 import { Chat, type ChatOptions } from '../chat.js';
 import { clientFor, findAccess } from '../connection.js';
 import { EXIT } from '../failure.js';
-import { changeSetOption, examples, Invocation } from '../invocation.js';
+import { type AfsCommand, changeSetOption, examples, type Invocation } from '../invocation.js';
 import { note } from '../output.js';
 import { Terminal } from '../terminal.js';
 
@@ -49,8 +49,7 @@ async function chat(options: ChatOptions, command: Command) {
 }
 
 /** Standard output carries the protocol and nothing else. */
-async function mcp({ toolset }: { toolset?: string }, command: Command) {
-  const run = new Invocation(command);
+async function mcp(run: Invocation, { toolset }: { toolset?: string }) {
   const client = run.client();
   const [{ serveStdio }, { mcpServer }, { instructions, tools }] = await Promise.all([
     import('@modelcontextprotocol/server/stdio'),
@@ -69,7 +68,7 @@ async function mcp({ toolset }: { toolset?: string }, command: Command) {
   note(`Serving the tools of ${client.url} over stdio. To take back what they write: ${run.undoCommand()}`);
 }
 
-export function addAgentCommands(program: Command): void {
+export function addAgentCommands(program: AfsCommand): void {
   program
     .command('chat')
     .description('talk to the agent about your files')
@@ -91,5 +90,5 @@ export function addAgentCommands(program: Command): void {
     .addOption(toolSetOption())
     .addOption(changeSetOption())
     .addHelpText('after', examples('claude mcp add files -- afs mcp --storage "$PWD/.data"'))
-    .action(mcp);
+    .runs(mcp);
 }

@@ -1,9 +1,9 @@
-import { type Command, Option } from 'commander';
+import { Option } from 'commander';
 import type { SearchAnswer } from '../../../common/contract/search.js';
 import { locatedLine, toRows } from '../../../common/contract/search-rows.js';
 import { LIMITS } from '../../../common/limits.js';
 import { normalizeDirectory } from '../../../common/paths.js';
-import { examples, Invocation, repeated, wholeNumber } from '../invocation.js';
+import { type AfsCommand, examples, type Invocation, repeated, wholeNumber } from '../invocation.js';
 import { paint } from '../output.js';
 import { concludeSearch } from '../search-outcome.js';
 import { entryAt } from './read.js';
@@ -60,8 +60,7 @@ function printedLines({ results }: SearchAnswer, before: number, after: number):
   });
 }
 
-async function grep(pattern: string, path = '', options: GrepOptions, command: Command) {
-  const run = new Invocation(command);
+async function grep(run: Invocation, pattern: string, path = '', options: GrepOptions) {
   const client = run.client();
   const directory = normalizeDirectory(path);
   const { context = 0, beforeContext = context, afterContext = context, limit } = options;
@@ -76,7 +75,7 @@ async function grep(pattern: string, path = '', options: GrepOptions, command: C
     wholeWord: options.wordRegexp,
     context: Math.max(beforeContext, afterContext),
     // Programs read the lines from `-l --json`.
-    output: options.count ? 'count' : options.filesWithMatches && !command.optsWithGlobals().json ? 'files' : 'lines',
+    output: options.count ? 'count' : options.filesWithMatches && !run.options.json ? 'files' : 'lines',
     limit,
   });
   const { results } = answer;
@@ -91,7 +90,7 @@ async function grep(pattern: string, path = '', options: GrepOptions, command: C
   concludeSearch(answer, results.length, limit);
 }
 
-export function addGrepCommand(program: Command): void {
+export function addGrepCommand(program: AfsCommand): void {
   const lines = wholeNumber(0, LIMITS.searchContext);
   const command = program
     .command('grep')
@@ -113,6 +112,6 @@ export function addGrepCommand(program: Command): void {
     .option('--exclude-dir <glob>', 'leave out the directories that match', repeated)
     .option('--limit <files>', 'stop after this many files', wholeNumber(1, LIMITS.searchFiles))
     .addHelpText('after', examples("afs grep 'todo|fixme' notes -g '*.md'", 'afs grep -w -C 2 milk notes/shop.md'))
-    .action(grep);
+    .runs(grep);
   for (const flags of IMPLIED) command.addOption(new Option(flags).hideHelp());
 }

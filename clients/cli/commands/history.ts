@@ -1,11 +1,10 @@
-import type { Command } from 'commander';
 import type { ChangeSet, FileChange, FileVersion, UndoAnswer } from '../../../common/contract/history.js';
 import { counted } from '../../../common/counted.js';
 import { AfsError, isAfsError } from '../../../common/errors.js';
 import { formatBytes } from '../../../common/limits.js';
 import { quote } from '../../../common/quote.js';
 import { advising, EXIT } from '../failure.js';
-import { changeSetOption, collect, examples, Invocation, wholeNumber } from '../invocation.js';
+import { type AfsCommand, changeSetOption, collect, examples, type Invocation, wholeNumber } from '../invocation.js';
 import { diffLines, diffStyle, localTime, note, onProgress, paint, table } from '../output.js';
 
 const describe = ({ kind, path, from }: FileChange): string => `${kind} ${from ? `${from} to ` : ''}${path}`;
@@ -24,8 +23,7 @@ const versionRow = ({ versionId, modifiedAt, deleted, size, changeSet, author }:
   author ?? '-',
 ];
 
-async function log(path: string | undefined, { limit }: { limit: number }, command: Command) {
-  const run = new Invocation(command);
+async function log(run: Invocation, path: string | undefined, { limit }: { limit: number }) {
   const { history, files } = run.client();
   if (path === undefined) {
     const sets = await collect(history.changeSets(), limit);
@@ -42,8 +40,7 @@ async function log(path: string | undefined, { limit }: { limit: number }, comma
   run.show(versions, table(['VERSION', 'SAVED', 'SIZE', 'CHANGE SET', 'AUTHOR'], versions.map(versionRow)));
 }
 
-async function diff(given: string | undefined, { path }: { path?: string }, command: Command) {
-  const run = new Invocation(command);
+async function diff(run: Invocation, given: string | undefined, { path }: { path?: string }) {
   const { history } = run.client();
   const id = given ?? (await collect(history.changeSets(), 1))[0]?.id;
   if (id === undefined) throw new AfsError('not_found', 'There is no change set yet.');
@@ -58,8 +55,7 @@ async function diff(given: string | undefined, { path }: { path?: string }, comm
 const actionLine = ({ action, path }: UndoAnswer['files'][number]): string =>
   paint(`${action.padEnd(8)}  ${path}`, action === 'conflict' ? 'red' : undefined);
 
-async function undo(id: string, { dryRun, force }: { dryRun?: boolean; force?: boolean }, command: Command) {
-  const run = new Invocation(command);
+async function undo(run: Invocation, id: string, { dryRun, force }: { dryRun?: boolean; force?: boolean }) {
   const answer = await run
     .client()
     .history.undo(id, { dryRun, force, onProgress })
@@ -77,29 +73,28 @@ async function undo(id: string, { dryRun, force }: { dryRun?: boolean; force?: b
   }
 }
 
-async function restore(path: string, version: string | undefined, _: object, command: Command) {
-  const run = new Invocation(command);
+async function restore(run: Invocation, path: string, version: string | undefined) {
   const answer = await run.client().history.restore(path, version);
   run.show({ ...answer, changeSet: run.changeSet }, [
     paint(`Restored ${answer.path}. To take it back: ${run.undoCommand()}`),
   ]);
 }
 
-export function addHistoryCommands(program: Command): void {
+export function addHistoryCommands(program: AfsCommand): void {
   program
     .command('log')
     .description("list change sets, or a file's versions")
     .argument('[path]', 'the file whose versions to list')
     .option('-n, --limit <count>', 'how many, newest first', wholeNumber(1, 1_000_000), 20)
     .addHelpText('after', examples('afs log', 'afs log notes/plan.md'))
-    .action(log);
+    .runs(log);
   program
     .command('diff')
     .description('show what a change set did')
     .argument('[change-set]', 'default: the newest')
     .option('--path <path>', 'this file alone')
     .addHelpText('after', examples('afs diff', 'afs diff push-3k9x2m7q --path notes/plan.md'))
-    .action(diff);
+    .runs(diff);
   program
     .command('undo')
     .description('take a change set back, keeping later work')
@@ -107,7 +102,7 @@ export function addHistoryCommands(program: Command): void {
     .option('-n, --dry-run', 'say what would happen')
     .option('-f, --force', 'put files back even where later work overlaps')
     .addHelpText('after', examples('afs undo push-3k9x2m7q --dry-run'))
-    .action(undo);
+    .runs(undo);
   program
     .command('restore')
     .description('bring back a deleted file, or a version')
@@ -115,5 +110,5 @@ export function addHistoryCommands(program: Command): void {
     .argument('[version]', 'as "afs log <path>" lists them')
     .addOption(changeSetOption())
     .addHelpText('after', examples('afs restore notes/plan.md'))
-    .action(restore);
+    .runs(restore);
 }

@@ -1,9 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import type { KeyInfo } from '../../../common/contract/tenants.js';
 import { shellWord } from '../../../common/quote.js';
 import { parseRuleAdvice } from '../../../common/rules/advice.js';
 import { advising } from '../failure.js';
-import { collect, examples, Invocation, repeated } from '../invocation.js';
+import { type AfsCommand, collect, examples, repeated } from '../invocation.js';
 import { AFS, fieldLines, localTime, note, paint, table } from '../output.js';
 
 interface KeyOptions extends Pick<KeyInfo, 'name' | 'root' | 'read' | 'write' | 'deny'> {
@@ -42,13 +42,12 @@ function keyRow(key: KeyInfo): string[] {
   ];
 }
 
-export function addKeyCommands(program: Command): void {
+export function addKeyCommands(program: AfsCommand): void {
   program
     .command('whoami')
     .description('show whose key this is, and what it may do')
     .addHelpText('after', examples('AFS_KEY=... afs whoami'))
-    .action(async (_, command: Command) => {
-      const run = new Invocation(command);
+    .runs(async (run) => {
       const me = await run.client().me();
       run.show(me, fieldLines(me));
     });
@@ -60,8 +59,7 @@ export function addKeyCommands(program: Command): void {
     .command('list')
     .description("list a tenant's keys")
     .argument('<tenant>')
-    .action(async (tenant: string, _, command: Command) => {
-      const run = new Invocation(command);
+    .runs(async (run, tenant: string) => {
       const all = await collect(run.admin().tenants.keys(tenant));
       run.show(all, table(['KEY ID', 'NAME', 'CREATED', 'EXPIRES', 'RIGHTS'], all.map(keyRow)));
       run.warn(all.flatMap(({ id, warnings = [] }) => warnings.map((warning) => `${id}: ${withFlags(warning)}`)));
@@ -78,9 +76,8 @@ export function addKeyCommands(program: Command): void {
     .option('--read-only-glob <glob>', 'may read this, and not write it; repeatable', repeated)
     .addOption(new Option('--read-only', 'may write nothing').conflicts('write'))
     .option('--expires-in <time>', 'such as 15m, 12h or 30d', duration)
-    .action(async (tenant: string, { readOnly, readOnlyGlob, ...rest }: KeyOptions, command: Command) => {
+    .runs(async (run, tenant: string, { readOnly, readOnlyGlob, ...rest }: KeyOptions) => {
       const request = { ...rest, readOnly: readOnlyGlob };
-      const run = new Invocation(command);
       const made = await run
         .admin()
         .tenants.createKey(tenant, readOnly ? { ...request, write: [] } : request)
@@ -95,8 +92,7 @@ export function addKeyCommands(program: Command): void {
     .description('revoke a key')
     .argument('<tenant>')
     .argument('<key-id>', 'as "afs keys list" shows it')
-    .action(async (tenant: string, id: string, _, command: Command) => {
-      const run = new Invocation(command);
+    .runs(async (run, tenant: string, id: string) => {
       await run.admin().tenants.revokeKey(tenant, id);
       run.show({ id }, [paint(`Revoked ${id}.`)]);
     });

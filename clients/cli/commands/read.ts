@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import type { FileEntry } from '../../../common/contract/files.js';
 import { AfsError } from '../../../common/errors.js';
 import { formatBytes } from '../../../common/limits.js';
@@ -7,7 +7,7 @@ import { normalizeDirectory, parentOf } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import type { Client } from '../../typescript/client.js';
 import type { ListOptions } from '../../typescript/files.js';
-import { collect, examples, Invocation } from '../invocation.js';
+import { type AfsCommand, collect, examples, type Invocation } from '../invocation.js';
 import { localTime, paint, printable, table } from '../output.js';
 
 /** The entry that `path` names. A listing cannot tell an empty directory from none, but its parent's can. */
@@ -28,8 +28,7 @@ function time(text: string): string {
   throw new InvalidArgumentError('Write it as 2027-01-31, or as 2027-01-31T09:00.');
 }
 
-async function ls(path = '', options: ListOptions & { long?: boolean }, command: Command) {
-  const run = new Invocation(command);
+async function ls(run: Invocation, path = '', options: ListOptions & { long?: boolean }) {
   const client = run.client();
   const directory = normalizeDirectory(path);
   const entries = await collect(client.files.list({ ...options, directory }));
@@ -52,8 +51,8 @@ async function ls(path = '', options: ListOptions & { long?: boolean }, command:
   );
 }
 
-async function cat(paths: string[], { at, text: asText }: { at?: string; text?: boolean }, command: Command) {
-  const client = new Invocation(command).client();
+async function cat(run: Invocation, paths: string[], { at, text: asText }: { at?: string; text?: boolean }) {
+  const client = run.client();
   const { stdout } = process;
   for (const path of paths) {
     const stream = asText
@@ -73,7 +72,7 @@ async function cat(paths: string[], { at, text: asText }: { at?: string; text?: 
   }
 }
 
-export function addReadCommands(program: Command): void {
+export function addReadCommands(program: AfsCommand): void {
   program
     .command('ls')
     .description('list a directory')
@@ -87,7 +86,7 @@ export function addReadCommands(program: Command): void {
       'after',
       examples('afs ls -l notes', "afs ls -r -g '*.md'", 'afs ls -rl --deleted --modified-since 2027-01-31'),
     )
-    .action(ls);
+    .runs(ls);
   program
     .command('cat')
     .description('print files')
@@ -98,5 +97,5 @@ export function addReadCommands(program: Command): void {
       'after',
       examples('afs cat notes/plan.md', 'afs cat --text contract.pdf', 'afs cat scan.tiff > scan.tiff'),
     )
-    .action(cat);
+    .runs(cat);
 }

@@ -1,8 +1,7 @@
-import type { Command } from 'commander';
 import type { Passage } from '../../../common/contract/retrieve.js';
 import { LIMITS } from '../../../common/limits.js';
 import { normalizeDirectory } from '../../../common/paths.js';
-import { examples, Invocation, wholeNumber } from '../invocation.js';
+import { type AfsCommand, examples, type Invocation, wholeNumber } from '../invocation.js';
 import { paint } from '../output.js';
 import { concludeSearch } from '../search-outcome.js';
 import { entryAt } from './read.js';
@@ -13,8 +12,7 @@ function printedLines({ fileName, startLine, endLine, text, location }: Passage,
   return [...(rank > 0 ? [''] : []), source, ...text.split(/\r\n|\n|\r/).map((line) => `  ${paint(line)}`)];
 }
 
-async function search(query: string, path = '', options: { glob?: string; limit?: number }, command: Command) {
-  const run = new Invocation(command);
+async function search(run: Invocation, query: string, path = '', options: { glob?: string; limit?: number }) {
   const client = run.client();
   const directory = normalizeDirectory(path);
   const answer = await client.retrieve({ query, directory, glob: options.glob, limit: options.limit });
@@ -25,7 +23,7 @@ async function search(query: string, path = '', options: { glob?: string; limit?
   concludeSearch(answer, passages.length);
 }
 
-export function addSearchCommand(program: Command): void {
+export function addSearchCommand(program: AfsCommand): void {
   program
     .command('search')
     .description('find the passages that best answer a question')
@@ -37,5 +35,5 @@ export function addSearchCommand(program: Command): void {
       'after',
       examples("afs search 'when is the rent due?'", "afs search 'notice period' contracts -g '*.pdf'"),
     )
-    .action(search);
+    .runs(search);
 }

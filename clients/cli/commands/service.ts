@@ -1,8 +1,7 @@
-import type { Command } from 'commander';
 import { findAccess } from '../connection.js';
 import { type Finding, formatFinding, runDoctor } from '../doctor/doctor.js';
 import { EXIT } from '../failure.js';
-import { examples, Invocation, wholeNumber } from '../invocation.js';
+import { type AfsCommand, examples, type Invocation, wholeNumber } from '../invocation.js';
 import { paint, print, type Style } from '../output.js';
 
 const FINDING_STYLES: Record<Finding['status'], Style | undefined> = {
@@ -17,8 +16,7 @@ async function serve({ host, port }: { host?: string; port?: number }) {
   await runLocalServer({ ...env, HOST: host ?? env.HOST, PORT: port?.toString() ?? env.PORT });
 }
 
-async function doctor(_: object, command: Command) {
-  const run = new Invocation(command);
+async function doctor(run: Invocation) {
   const { url, key } = findAccess(process.env, run.options, true);
   const report = (finding: Finding) => print(paint(formatFinding(finding), FINDING_STYLES[finding.status]));
   const findings = await runDoctor({ url, adminKey: key, report: run.options.json ? undefined : report });
@@ -27,7 +25,7 @@ async function doctor(_: object, command: Command) {
   if (count('failed') > 0) process.exitCode = EXIT.failed;
 }
 
-export function addServiceCommands(program: Command): void {
+export function addServiceCommands(program: AfsCommand): void {
   program
     .command('serve')
     .description('run the service on this machine')
@@ -39,5 +37,5 @@ export function addServiceCommands(program: Command): void {
     .command('doctor')
     .description('check a running service, in scratch tenants')
     .addHelpText('after', examples('afs doctor', 'AFS_ADMIN_KEY=... afs doctor --url https://files.example.com'))
-    .action(doctor);
+    .runs(doctor);
 }

@@ -1,5 +1,4 @@
 import { dirname, resolve } from 'node:path';
-import type { Command } from 'commander';
 import { AfsError } from '../../../common/errors.js';
 import { formatBytes } from '../../../common/limits.js';
 import { normalizeDirectory, prefixOf } from '../../../common/paths.js';
@@ -7,7 +6,7 @@ import { escapeInvisible, quote } from '../../../common/quote.js';
 import { localKeysPath } from '../../../functions/local/local-keys.js';
 import { findAccess } from '../connection.js';
 import { EXIT, EXIT_OF } from '../failure.js';
-import { changeSetOption, examples, Invocation, repeated, wholeNumber } from '../invocation.js';
+import { type AfsCommand, changeSetOption, examples, type Invocation, repeated, wholeNumber } from '../invocation.js';
 import { exitOnSignals } from '../local-content.js';
 import { note, paint } from '../output.js';
 import { carryOut, type Report } from '../sync/carry-out.js';
@@ -92,8 +91,7 @@ function conclude(run: Invocation, report: Report, { dryRun = false, verbose }: 
   process.exitCode = other ? EXIT.failed : code;
 }
 
-async function push(folder: string, directory = '', options: SyncOptions, command: Command) {
-  const run = new Invocation(command);
+async function push(run: Invocation, folder: string, directory = '', options: SyncOptions) {
   const serverFolder = dirname(localKeysPath(process.env));
   const plan = await planPush(await pair(run, folder, directory, options), {
     serverFolder,
@@ -112,8 +110,7 @@ async function push(folder: string, directory = '', options: SyncOptions, comman
   conclude(run, report, options, wrote ? run.changeSet : undefined);
 }
 
-async function pull(directory: string, folder: string, options: SyncOptions, command: Command) {
-  const run = new Invocation(command);
+async function pull(run: Invocation, directory: string, folder: string, options: SyncOptions) {
   const pairing = await pair(run, folder, directory, options);
   const plan = await planPull(pairing);
   if (plan.tasks.length === 0 && (await entryAt(pairing.client, pairing.directory)).type === 'file') {
@@ -122,7 +119,7 @@ async function pull(directory: string, folder: string, options: SyncOptions, com
   conclude(run, await carryOut(plan, options.jobs), options);
 }
 
-const withSyncOptions = (command: Command): Command =>
+const withSyncOptions = (command: AfsCommand): AfsCommand =>
   command
     .option('-n, --dry-run', 'list what would be copied')
     .option('-v, --verbose', 'list what was copied')
@@ -130,7 +127,7 @@ const withSyncOptions = (command: Command): Command =>
     .option('--no-default-excludes', `also copy ${DEFAULT_EXCLUSIONS.join(', ')}`)
     .option('-j, --jobs <count>', 'files at a time', wholeNumber(1, 64), 8);
 
-export function addSyncCommands(program: Command): void {
+export function addSyncCommands(program: AfsCommand): void {
   withSyncOptions(program.command('push'))
     .description("copy a folder's new and changed files to the service")
     .argument('<folder>', 'on this machine')
@@ -139,12 +136,12 @@ export function addSyncCommands(program: Command): void {
     .option('--gitignore', 'leave out what .gitignore files name')
     .addOption(changeSetOption())
     .addHelpText('after', examples('afs push ./notes notes', "afs push . project --gitignore -x '*.log' --dry-run"))
-    .action(push);
+    .runs(push);
   withSyncOptions(program.command('pull'))
     .description("copy a directory's new and changed files to a folder")
     .argument('<directory>', 'in the service; . is the root')
     .argument('<folder>', "where the directory's content goes")
     .option('-f, --force', 'replace files that were changed here')
     .addHelpText('after', examples('afs pull notes ./notes', 'afs pull . backup'))
-    .action(pull);
+    .runs(pull);
 }

@@ -1,8 +1,8 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { InvalidArgumentError } from 'commander';
 import type { TenantAnswer } from '../../../common/contract/tenants.js';
 import { AfsError } from '../../../common/errors.js';
 import { quote } from '../../../common/quote.js';
-import { collect, examples, Invocation } from '../invocation.js';
+import { type AfsCommand, collect, examples } from '../invocation.js';
 import { AFS, fieldLines, localTime, paint, table } from '../output.js';
 
 type Settings = Record<string, unknown>;
@@ -30,7 +30,7 @@ const settingLines = ({ settings }: TenantAnswer): string[] => fieldLines(settin
 const secretLines = ({ webhookSecret }: TenantAnswer): string[] =>
   webhookSecret ? [paint(`The webhook's secret, which is shown this once: ${webhookSecret}`)] : [];
 
-export function addTenantCommands(program: Command): void {
+export function addTenantCommands(program: AfsCommand): void {
   const tenants = program
     .command('tenants')
     .description('list, create, change and erase tenants')
@@ -46,8 +46,7 @@ export function addTenantCommands(program: Command): void {
   tenants
     .command('list')
     .description('list the tenants')
-    .action(async (_, command: Command) => {
-      const run = new Invocation(command);
+    .runs(async (run) => {
       const all = await collect(run.admin().tenants.list());
       run.show(all, rows(all));
     });
@@ -55,8 +54,7 @@ export function addTenantCommands(program: Command): void {
     .command('show')
     .description("show a tenant's settings")
     .argument('<id>')
-    .action(async (id: string, _, command: Command) => {
-      const run = new Invocation(command);
+    .runs(async (run, id: string) => {
       const tenant = await run.admin().tenants.get(id);
       run.show(tenant, settingLines(tenant));
       run.warn(tenant.warnings);
@@ -66,8 +64,7 @@ export function addTenantCommands(program: Command): void {
     .description('create a tenant')
     .argument('<id>', '1 to 64 of a-z, 0-9, - and _')
     .argument('[settings...]', 'each as name=value', setting)
-    .action(async (id: string, settings: Settings, _, command: Command) => {
-      const run = new Invocation(command);
+    .runs(async (run, id: string, settings: Settings) => {
       const tenant = await run.admin().tenants.create({ id, settings: { ...settings } });
       run.show(tenant, [
         paint(`Created ${tenant.id}. To give it a key: ${AFS} keys create ${tenant.id}`),
@@ -80,8 +77,7 @@ export function addTenantCommands(program: Command): void {
     .description("change a tenant's settings")
     .argument('<id>')
     .argument('<settings...>', 'each as name=value; null puts one back to its default', setting)
-    .action(async (id: string, settings: Settings, _, command: Command) => {
-      const run = new Invocation(command);
+    .runs(async (run, id: string, settings: Settings) => {
       const tenant = await run.admin().tenants.update(id, { settings });
       run.show(tenant, [...settingLines(tenant), ...secretLines(tenant)]);
       run.warn(tenant.warnings);
@@ -94,8 +90,7 @@ export function addTenantCommands(program: Command): void {
       .command(name)
       .description(description)
       .argument('<id>')
-      .action(async (id: string, _, command: Command) => {
-        const run = new Invocation(command);
+      .runs(async (run, id: string) => {
         const tenant = await run.admin().tenants.update(id, { status });
         run.show(tenant, rows([tenant]));
       });
@@ -106,8 +101,7 @@ export function addTenantCommands(program: Command): void {
     .argument('<id>')
     .option('--root <directory>', "erase one user alone: this directory's files, versions, sessions and cached text")
     .option('--yes', 'confirm it')
-    .action(async (id: string, { root, yes }: { root?: string; yes?: boolean }, command: Command) => {
-      const run = new Invocation(command);
+    .runs(async (run, id: string, { root, yes }: { root?: string; yes?: boolean }) => {
       if (!yes)
         throw new AfsError('invalid_request', `Erasing ${quote(root ?? id)} cannot be undone. Add --yes to go ahead.`);
       if (root === undefined) await run.admin().tenants.erase(id);

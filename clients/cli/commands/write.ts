@@ -1,7 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { basename } from 'node:path';
-import type { Command } from 'commander';
 import pMap from 'p-map';
 import type { TreeAnswer } from '../../../common/contract/files.js';
 import { counted } from '../../../common/counted.js';
@@ -11,7 +10,7 @@ import { baseName, normalizeDirectory } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import type { Client } from '../../typescript/client.js';
 import { advising, EXIT } from '../failure.js';
-import { changeSetOption, collect, examples, Invocation } from '../invocation.js';
+import { type AfsCommand, changeSetOption, collect, examples, type Invocation } from '../invocation.js';
 import { explainIfChanged, openBlob, withSpooled } from '../local-content.js';
 import { note, onProgress, paint } from '../output.js';
 import { entryAt } from './read.js';
@@ -20,8 +19,7 @@ import { entryAt } from './read.js';
 const resolveTarget = (target: string, name: string): string =>
   /(^\.|\/)$/.test(target) ? `${target}/${name}` : target;
 
-async function put(source: string, path: string | undefined, options: { clobber: boolean }, command: Command) {
-  const run = new Invocation(command);
+async function put(run: Invocation, source: string, path: string | undefined, options: { clobber: boolean }) {
   const client = run.client();
   if (source === '-' && (path === undefined || resolveTarget(path, '') !== path)) {
     throw new AfsError('invalid_request', 'Standard input has no name. Give one: afs put - notes/today.md');
@@ -55,8 +53,7 @@ async function findRemovalTarget(client: Client, input: string, recursive?: bool
   return { path, isDirectory: true, files: entries.flatMap((entry) => (entry.type === 'file' ? entry.path : [])) };
 }
 
-async function rm(paths: string[], options: { recursive?: boolean; force?: boolean }, command: Command) {
-  const run = new Invocation(command);
+async function rm(run: Invocation, paths: string[], options: { recursive?: boolean; force?: boolean }) {
   const client = run.client();
   // Every argument is looked up first, so that a mistyped one removes nothing.
   const lookUp = (path: string) => {
@@ -98,8 +95,7 @@ function reportSkipped({ skipped = [] }: Partial<TreeAnswer>): string[] {
 
 const transfer =
   (kind: 'move' | 'copy') =>
-  async (from: string, to: string, { force = false }: { force?: boolean }, command: Command) => {
-    const run = new Invocation(command);
+  async (run: Invocation, from: string, to: string, { force = false }: { force?: boolean }) => {
     const path = normalizeDirectory(resolveTarget(to, baseName(normalizeDirectory(from))));
     const answer = await run
       .client()
@@ -119,7 +115,7 @@ const transfer =
     run.show({ from, path, ...answer, changeSet: run.changeSet }, [paint(said)]);
   };
 
-export function addWriteCommands(program: Command): void {
+export function addWriteCommands(program: AfsCommand): void {
   program
     .command('put')
     .description('save a file, or standard input')
@@ -128,7 +124,7 @@ export function addWriteCommands(program: Command): void {
     .option('-n, --no-clobber', 'fail if the path is taken')
     .addOption(changeSetOption())
     .addHelpText('after', examples('afs put plan.md notes/', 'date | afs put - notes/now.txt'))
-    .action(put);
+    .runs(put);
   program
     .command('rm')
     .description('delete files')
@@ -137,7 +133,7 @@ export function addWriteCommands(program: Command): void {
     .option('-f, --force', 'pass over a path that names nothing')
     .addOption(changeSetOption())
     .addHelpText('after', examples('afs rm draft.md', 'afs rm -r old'))
-    .action(rm);
+    .runs(rm);
   program
     .command('mv')
     .description('move or rename a file or a directory')
@@ -146,7 +142,7 @@ export function addWriteCommands(program: Command): void {
     .option('-f, --force', 'replace a file that has the new name')
     .addOption(changeSetOption())
     .addHelpText('after', examples('afs mv draft.md final.md', 'afs mv final.md archive/'))
-    .action(transfer('move'));
+    .runs(transfer('move'));
   program
     .command('cp')
     .description('copy a file or a directory')
@@ -156,5 +152,5 @@ export function addWriteCommands(program: Command): void {
     .option('-r, --recursive', 'changes nothing: a directory is always copied whole')
     .addOption(changeSetOption())
     .addHelpText('after', examples('afs cp plan.md plan-2.md', 'afs cp template projects/new'))
-    .action(transfer('copy'));
+    .runs(transfer('copy'));
 }
