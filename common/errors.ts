@@ -77,5 +77,12 @@ export function ignoring(...codes: ErrorCode[]): (error: unknown) => undefined {
   };
 }
 
+/** A handler for `.catch` that says what to do in the user's terms, where the service's message names an API field. */
+export const advising =
+  (code: ErrorCode, message: (original: string) => string) =>
+  (error: unknown): never => {
+    throw isAfsError(error, code) ? new AfsError(code, message(error.message)) : error;
+  };
+
 export const badCursorError = (): AfsError =>
   new AfsError('invalid_request', 'The cursor is not valid. Pass the nextCursor of the last page as it is.');

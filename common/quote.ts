@@ -14,3 +14,11 @@ export function quote(text: string, maxLength = 300): string {
 /** The text as one word of a POSIX shell, for a command that is meant to be pasted. */
 export const shellWord = (text: string): string =>
   /^[\w./:@=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+
+const LISTED = 5;
+
+/** The first few of some names, to stand in a sentence. */
+export function listNames(names: string[]): string {
+  const more = names.length > LISTED ? ` and ${names.length - LISTED} more` : '';
+  return names.slice(0, LISTED).map(escapeInvisible).join(', ') + more;
+}

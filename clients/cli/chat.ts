@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ChatAnswer, ChatEvent, ChatRequest } from '../../common/contract/chat.js';
 import { backOff } from '../../common/deadline.js';
-import { AfsError, isAfsError } from '../../common/errors.js';
+import { AfsError, advising, isAfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import type { Client } from '../typescript/client.js';
 import { showEvent, showOutcome } from './chat-display.js';
@@ -145,9 +145,9 @@ export class Chat {
   private async undo(force: boolean): Promise<void> {
     const turnId = this.undoable.at(-1);
     if (!turnId) return this.terminal.line('No turn of this session is left to undo.');
-    const { files } = await this.client.history.undo(turnId, { force }).catch((error) => {
-      throw isAfsError(error, 'conflict') ? new AfsError('conflict', `${error.message} Here: /undo force`) : error;
-    });
+    const { files } = await this.client.history
+      .undo(turnId, { force })
+      .catch(advising('conflict', (message) => `${message} Here: /undo force`));
     this.undoable.pop();
     const undone = files.filter((file) => file.action !== 'keep').map((file) => file.path);
     this.terminal.line(undone.length > 0 ? `Undone: ${undone.join(', ')}.` : 'That turn was undone already.');

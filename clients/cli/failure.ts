@@ -49,10 +49,3 @@ export function toAfsError(error: unknown): AfsError {
   const [ours, why] = LOCAL_FAILURES[code] ?? ['unavailable', `it failed with ${code}`];
   return new AfsError(ours, `Cannot use ${path ? quote(path) : 'a file'} on this machine: ${why}.`);
 }
-
-/** A handler for `.catch` that says what to do in the command's terms, where the service's message names an API field. */
-export const advising =
-  (code: ErrorCode, message: (original: string) => string) =>
-  (error: unknown): never => {
-    throw isAfsError(error, code) ? new AfsError(code, message(error.message)) : error;
-  };

@@ -71,9 +71,3 @@ export const wholeNumber =
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join('\n')}`;
-
-export async function collect<T>(items: AsyncIterable<T>, limit = Number.POSITIVE_INFINITY): Promise<T[]> {
-  const all: T[] = [];
-  for await (const item of items) if (all.push(item) >= limit) break;
-  return all;
-}

@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'preact/hooks';
+import { collect } from '../../common/collect.js';
 import { TenantsView } from './admin/tenants-view.js';
 import { ChatPanel } from './chat/chat-panel.js';
 import { FilesView } from './files/files-view.js';
@@ -7,7 +8,7 @@ import { go, linkTo, type Place, usePlace } from './place.js';
 import { KeyScope, TenantPicker } from './tenant-picker.js';
 import { IconButton } from './ui/controls.js';
 import { Icon, type IconName } from './ui/icon.js';
-import { take, useLoaded } from './ui/loading.js';
+import { useLoaded } from './ui/loading.js';
 import { isUsable, MAX_TENANTS, type Visit } from './visit.js';
 import { WorkspaceContext } from './workspace.js';
 
@@ -23,7 +24,10 @@ interface Props {
 
 export function Shell({ visit: { client, isAdmin, workspace }, onTenant, onSignOut }: Props) {
   const place = usePlace();
-  const tenants = useLoaded(async (signal) => (isAdmin ? take(client.tenants.list({ signal }), MAX_TENANTS) : []), []);
+  const tenants = useLoaded(
+    async (signal) => (isAdmin ? collect(client.tenants.list({ signal }), MAX_TENANTS) : []),
+    [],
+  );
   const tenantId = workspace?.me.tenant;
   const usable = tenants.value?.filter(isUsable).map(({ id }) => id);
   const fitting = isAdmin && usable ? (usable.find((id) => id === tenantId) ?? usable[0]) : tenantId;

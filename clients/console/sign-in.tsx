@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
+import { listNames } from '../../common/quote.js';
 import { Field } from './ui/controls.js';
 import { Icon } from './ui/icon.js';
-import { listed } from './ui/path-name.js';
 import { Failure } from './ui/states.js';
 
 interface Props {
@@ -40,7 +40,8 @@ export function SignIn({ error, unsaved, onKey }: Props) {
         <Failure error={error} />
         {unsaved.length > 0 && (
           <p class="note warn">
-            Your unsaved edits to {listed(unsaved)} are kept. Sign in to the same files, without a reload, to save them.
+            Your unsaved edits to {listNames(unsaved)} are kept. Sign in to the same files, without a reload, to save
+            them.
           </p>
         )}
         <button type="submit" class="primary">

@@ -1,10 +1,11 @@
 import { useState } from 'preact/hooks';
+import { collect } from '../../common/collect.js';
 import type { Client } from '../typescript/index.js';
 import { Field } from './ui/controls.js';
 import { ask } from './ui/dialogs.js';
 import { shown } from './ui/format.js';
 import { Icon } from './ui/icon.js';
-import { take, useLoaded } from './ui/loading.js';
+import { useLoaded } from './ui/loading.js';
 import { useObserved } from './ui/observable.js';
 import { Await } from './ui/states.js';
 import { isUsable, MAX_TENANTS } from './visit.js';
@@ -13,7 +14,7 @@ import type { Workspace } from './workspace.js';
 const STEPS: Record<string, number> = { ArrowDown: 1, ArrowUp: -1 };
 
 function TenantList({ client, current }: { client: Client; current: string }) {
-  const tenants = useLoaded((signal) => take(client.tenants.list({ signal }), MAX_TENANTS), []);
+  const tenants = useLoaded((signal) => collect(client.tenants.list({ signal }), MAX_TENANTS), []);
   const [typed, setTyped] = useState('');
   const [picked, setPicked] = useState(current);
   const wanted = typed.trim().toLowerCase();

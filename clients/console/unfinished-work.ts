@@ -1,7 +1,7 @@
 // What the page holds that the service does not, in sentences. Each is empty if there is nothing to say.
+import { listNames } from '../../common/quote.js';
 import { remembered } from './account.js';
 import { count } from './ui/format.js';
-import { listed } from './ui/path-name.js';
 import type { Identity, Visit } from './visit.js';
 
 const JOB = 'A move, copy, delete or undo';
@@ -13,7 +13,7 @@ export function workAtStake(visit: Visit | undefined, next?: Identity): string {
   if (!visit?.workspace) return '';
   const { edits, unsent, uploads, hasJob } = visit.workspace;
   const typed = sentences(
-    edits.paths.length > 0 && `Your edits to ${listed(edits.paths)} are not saved.`,
+    edits.paths.length > 0 && `Your edits to ${listNames(edits.paths)} are not saved.`,
     unsent.value.text.trim() && 'Your chat message is not sent.',
   );
   return sentences(
@@ -30,7 +30,7 @@ export function workCutShort(visit: Visit | undefined): string {
   const { uploads, hasJob } = visit.workspace;
   const paths = uploads.unfinished.map(({ path }) => path);
   return sentences(
-    paths.length > 0 && `${count(paths.length, 'upload')} did not finish: ${listed(paths)}.`,
+    paths.length > 0 && `${count(paths.length, 'upload')} did not finish: ${listNames(paths)}.`,
     hasJob && `${JOB} may be part done. History shows how far it came.`,
   );
 }

@@ -1,5 +1,6 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import type { z } from 'zod';
+import { collect } from '../../common/collect.js';
 import type {
   ApprovalRequest,
   ChatAnswer,
@@ -125,9 +126,7 @@ export class SessionsClient {
 
   /** With all its turns, oldest first. */
   async get(id: string, { signal }: CallOptions = {}): Promise<Omit<SessionAnswer, 'nextCursor'>> {
-    const pages: SessionAnswer[] = [];
-    for await (const page of this.connection.pages<SessionAnswer>({ method: 'GET', path: sessionPath(id), signal }))
-      pages.push(page);
+    const pages = await collect(this.connection.pages<SessionAnswer>({ method: 'GET', path: sessionPath(id), signal }));
     const { nextCursor: _, ...session } = pages[0] as SessionAnswer;
     return { ...session, turns: pages.reverse().flatMap((page) => page.turns) };
   }

@@ -1,10 +1,11 @@
+import { collect } from '../../../common/collect.js';
 import type { ChangeSet, FileChange, FileVersion, UndoAnswer } from '../../../common/contract/history.js';
 import { counted } from '../../../common/counted.js';
-import { AfsError, isAfsError } from '../../../common/errors.js';
+import { AfsError, advising, isAfsError } from '../../../common/errors.js';
 import { formatBytes } from '../../../common/limits.js';
 import { quote } from '../../../common/quote.js';
-import { advising, EXIT } from '../failure.js';
-import { type AfsCommand, changeSetOption, collect, examples, type Invocation, wholeNumber } from '../invocation.js';
+import { EXIT } from '../failure.js';
+import { type AfsCommand, changeSetOption, examples, type Invocation, wholeNumber } from '../invocation.js';
 import { diffLines, diffStyle, localTime, note, onProgress, paint, table } from '../output.js';
 
 const describe = ({ kind, path, from }: FileChange): string => `${kind} ${from ? `${from} to ` : ''}${path}`;

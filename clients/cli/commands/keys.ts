@@ -1,9 +1,10 @@
 import { InvalidArgumentError, Option } from 'commander';
+import { collect } from '../../../common/collect.js';
 import type { KeyInfo } from '../../../common/contract/tenants.js';
+import { advising } from '../../../common/errors.js';
 import { shellWord } from '../../../common/quote.js';
 import { parseRuleAdvice } from '../../../common/rules/advice.js';
-import { advising } from '../failure.js';
-import { type AfsCommand, collect, examples, repeated } from '../invocation.js';
+import { type AfsCommand, examples, repeated } from '../invocation.js';
 import { AFS, fieldLines, localTime, note, paint, table } from '../output.js';
 
 interface KeyOptions extends Pick<KeyInfo, 'name' | 'root' | 'read' | 'write' | 'deny'> {

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { InvalidArgumentError, Option } from 'commander';
+import { collect } from '../../../common/collect.js';
 import type { FileEntry } from '../../../common/contract/files.js';
 import { AfsError } from '../../../common/errors.js';
 import { formatBytes } from '../../../common/limits.js';
@@ -7,7 +8,7 @@ import { normalizeDirectory, parentOf } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import type { Client } from '../../typescript/client.js';
 import type { ListOptions } from '../../typescript/files.js';
-import { type AfsCommand, collect, examples, type Invocation } from '../invocation.js';
+import { type AfsCommand, examples, type Invocation } from '../invocation.js';
 import { localTime, paint, printable, table } from '../output.js';
 
 /** The entry that `path` names. A listing cannot tell an empty directory from none, but its parent's can. */

@@ -2,7 +2,7 @@ import { dirname, resolve } from 'node:path';
 import { AfsError } from '../../../common/errors.js';
 import { formatBytes } from '../../../common/limits.js';
 import { normalizeDirectory, prefixOf } from '../../../common/paths.js';
-import { escapeInvisible, quote } from '../../../common/quote.js';
+import { escapeInvisible, listNames, quote } from '../../../common/quote.js';
 import { localKeysPath } from '../../../functions/local/local-keys.js';
 import { findAccess } from '../connection.js';
 import { EXIT, EXIT_OF } from '../failure.js';
@@ -26,13 +26,6 @@ interface SyncOptions {
   jobs: number;
   force?: boolean;
   gitignore?: boolean;
-}
-
-const MOST_NAMED = 5;
-
-function firstFew(names: string[]): string {
-  const more = names.length > MOST_NAMED ? ` and ${names.length - MOST_NAMED} more` : '';
-  return names.slice(0, MOST_NAMED).map(escapeInvisible).join(', ') + more;
 }
 
 async function pair(run: Invocation, localPath: string, path: string, options: SyncOptions): Promise<Pairing> {
@@ -73,8 +66,8 @@ function conclude(run: Invocation, report: Report, { dryRun = false, verbose }: 
     ...skipped.map(({ path, reason }) => paint(`skipped  ${escapeInvisible(path)} (${reason})`, 'dim')),
   ];
   const names = skipped.map(({ path, reason }) => `${path} (${reason})`);
-  const brief = skipped.length > 0 ? [paint(`Skipped ${firstFew(names)}.`, 'dim')] : [];
-  const goneNote = `Deleted or renamed in the service, so kept here but not pushed: ${firstFew(gone)}. To send such files again, push with --force.`;
+  const brief = skipped.length > 0 ? [paint(`Skipped ${listNames(names)}.`, 'dim')] : [];
+  const goneNote = `Deleted or renamed in the service, so kept here but not pushed: ${listNames(gone)}. To send such files again, push with --force.`;
   const counts = [`${created.length} new`, `${updated.length} changed`, `${unchanged} unchanged`];
   if (gone.length > 0) counts.push(`${gone.length} gone from the service`);
   if (failed.length > 0) counts.push(`${failed.length} failed`);
@@ -104,7 +97,7 @@ async function push(run: Invocation, folder: string, directory = '', options: Sy
   const wrote = !options.dryRun && [...report.created, ...report.updated].some((path) => !path.endsWith('/'));
   if (plan.isFirstCopy && report.updated.length > 0 && !options.force)
     note(
-      `No earlier push or pull is on record, so files that differ are replaced: ${firstFew(report.updated)}.`,
+      `No earlier push or pull is on record, so files that differ are replaced: ${listNames(report.updated)}.`,
       'yellow',
     );
   conclude(run, report, options, wrote ? run.changeSet : undefined);

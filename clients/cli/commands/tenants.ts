@@ -1,8 +1,9 @@
 import { InvalidArgumentError } from 'commander';
+import { collect } from '../../../common/collect.js';
 import type { TenantAnswer } from '../../../common/contract/tenants.js';
 import { AfsError } from '../../../common/errors.js';
 import { quote } from '../../../common/quote.js';
-import { type AfsCommand, collect, examples } from '../invocation.js';
+import { type AfsCommand, examples } from '../invocation.js';
 import { AFS, fieldLines, localTime, paint, table } from '../output.js';
 
 type Settings = Record<string, unknown>;

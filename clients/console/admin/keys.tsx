@@ -1,9 +1,10 @@
+import { collect } from '../../../common/collect.js';
 import type { Client, KeyInfo } from '../../typescript/index.js';
 import { Button, Copyable } from '../ui/controls.js';
 import { ask } from '../ui/dialogs.js';
 import { shown, when } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
-import { take, useLoaded } from '../ui/loading.js';
+import { useLoaded } from '../ui/loading.js';
 import { Await } from '../ui/states.js';
 import { rewording, Warnings } from './form-words.js';
 import { describeRights, KEY_LABELS, KeyFields, readKeyForm } from './key-form.js';
@@ -16,7 +17,7 @@ const mcpConfiguration = (url: string, key: string): string => {
 };
 
 export function Keys({ client, tenantId, revision }: { client: Client; tenantId: string; revision: number }) {
-  const loaded = useLoaded((signal) => take(client.tenants.keys(tenantId, { signal }), MAX_KEYS), [revision]);
+  const loaded = useLoaded((signal) => collect(client.tenants.keys(tenantId, { signal }), MAX_KEYS), [revision]);
   const issue = async (field: (name: string) => string) => {
     const { key, warnings, ...made } = await client.tenants
       .createKey(tenantId, readKeyForm(field))

@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
-import { isAfsError } from '../../../common/errors.js';
+import { collect } from '../../../common/collect.js';
+import { advising } from '../../../common/errors.js';
 import { normalizePath, parentOf } from '../../../common/paths.js';
 import { NAME_TAKEN } from '../files/file-actions.js';
 import { newChangeSet } from '../history/change-set-ids.js';
@@ -7,7 +8,7 @@ import { currentPlace } from '../place.js';
 import { Field } from '../ui/controls.js';
 import { ask } from '../ui/dialogs.js';
 import { shown } from '../ui/format.js';
-import { take, useLoaded } from '../ui/loading.js';
+import { useLoaded } from '../ui/loading.js';
 import type { Workspace } from '../workspace.js';
 
 const SUGGESTIONS = 500;
@@ -21,7 +22,7 @@ function AttachFields({ workspace: { client, rights }, onPick }: FieldsProps) {
   const [path, setPath] = useState(currentPlace().path ?? '');
   const [isUpload, setUpload] = useState(false);
   const directory = path.endsWith('/') ? path : parentOf(path);
-  const entries = useLoaded((signal) => take(client.files.list({ directory, signal }), SUGGESTIONS), [directory]);
+  const entries = useLoaded((signal) => collect(client.files.list({ directory, signal }), SUGGESTIONS), [directory]);
   const pick = (file: File | undefined) => {
     onPick(file);
     setUpload(file !== undefined);
@@ -61,14 +62,12 @@ export function askForAttachment(workspace: Workspace, onChosen: (path: string) 
   const run = async (field: (name: string) => string) => {
     const path = normalizePath(field('path'));
     if (upload) {
-      await files.write(path, upload, { overwrite: false, changeSet: newChangeSet() }).catch((error) => {
-        throw isAfsError(error, 'already_exists') ? new Error(NAME_TAKEN) : error;
-      });
+      await files
+        .write(path, upload, { overwrite: false, changeSet: newChangeSet() })
+        .catch(advising('already_exists', () => NAME_TAKEN));
       workspace.changed(path);
     } else {
-      const found = await files.stat(path).catch((error) => {
-        throw isAfsError(error, 'forbidden') ? new Error(`Your key may not read ${shown(path)}.`) : error;
-      });
+      const found = await files.stat(path).catch(advising('forbidden', () => `Your key may not read ${shown(path)}.`));
       if (!found) throw new Error(`There is no file ${shown(path)}.`);
     }
     onChosen(path);

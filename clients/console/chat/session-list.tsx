@@ -1,9 +1,10 @@
 import { useState } from 'preact/hooks';
+import { collect } from '../../../common/collect.js';
 import type { SessionSummary } from '../../typescript/index.js';
 import { Button, IconButton } from '../ui/controls.js';
 import { ask } from '../ui/dialogs.js';
 import { count, when } from '../ui/format.js';
-import { take, useLoaded } from '../ui/loading.js';
+import { useLoaded } from '../ui/loading.js';
 import { Await, Empty } from '../ui/states.js';
 import { useWorkspace } from '../workspace.js';
 
@@ -26,7 +27,7 @@ interface Props {
 export function SessionList({ current, onOpen, onDeleted }: Props) {
   const { client } = useWorkspace();
   const [limit, setLimit] = useState(STEP);
-  const loaded = useLoaded((signal) => take(client.sessions.list({ signal }), limit + 1), [limit]);
+  const loaded = useLoaded((signal) => collect(client.sessions.list({ signal }), limit + 1), [limit]);
   const remove = ({ id, title }: SessionSummary) => {
     const run = async () => {
       await client.sessions.delete(id);

@@ -1,14 +1,15 @@
 // Moving and copying a file or a folder, and deleting a folder.
-import { isAfsError } from '../../../common/errors.js';
+
+import { collect } from '../../../common/collect.js';
+import { advising } from '../../../common/errors.js';
 import { baseName, isWithin } from '../../../common/paths.js';
+import { listNames } from '../../../common/quote.js';
 import type { Progress, TreeAnswer } from '../../typescript/index.js';
 import { newChangeSet } from '../history/change-set-ids.js';
 import { currentPlace, go } from '../place.js';
 import { ask } from '../ui/dialogs.js';
 import { count, shown } from '../ui/format.js';
-import { take } from '../ui/loading.js';
 import { Observable, useObserved } from '../ui/observable.js';
-import { listed } from '../ui/path-name.js';
 import { toast } from '../ui/toasts.js';
 import type { Workspace } from '../workspace.js';
 import { askForPath, NAME_TAKEN, offerUndo } from './file-actions.js';
@@ -32,7 +33,7 @@ async function runJob(workspace: Workspace, verb: string, job: Job): Promise<str
   const changeSet = newChangeSet();
   try {
     const { files, skipped = [] } = await workspace.job(job({ changeSet, onProgress: (now) => progress.set(now) }));
-    const left = skipped.length > 0 ? ` Someone changed ${listed(skipped)} meanwhile, which stayed as it was.` : '';
+    const left = skipped.length > 0 ? ` Someone changed ${listNames(skipped)} meanwhile, which stayed as it was.` : '';
     if (files > 0) offerUndo(workspace, `${verb} ${count(files, 'file')}.${left}`, changeSet);
     else toast(left || `${verb} the empty folder.`);
     return skipped;
@@ -52,7 +53,7 @@ function askForTarget(title: string, label: string, from: string, kind: Kind, ru
     title,
     label,
     from,
-    (to) => run(to).catch((error) => Promise.reject(isAfsError(error, 'already_exists') ? new Error(taken) : error)),
+    (to) => run(to).catch(advising('already_exists', () => taken)),
     <JobProgress />,
   );
 }
@@ -81,7 +82,7 @@ export function copy(workspace: Workspace, from: string, kind: Kind) {
 
 export async function deleteFolder(workspace: Workspace, directory: string) {
   const { client, edits } = workspace;
-  const entries = await take(client.files.list({ directory, recursive: true }), COUNTED_FILES + 1);
+  const entries = await collect(client.files.list({ directory, recursive: true }), COUNTED_FILES + 1);
   const files = entries.filter(({ type }) => type === 'file').length;
   const edited = edits.paths.filter((path) => isWithin(path, directory));
   const run = async () => {
@@ -94,7 +95,7 @@ export async function deleteFolder(workspace: Workspace, directory: string) {
       <p>
         It holds {entries.length > COUNTED_FILES ? `${count(files, 'file')} or more` : count(files, 'file')}.
         {files > 0 && ' You can undo this from History for as long as versions are kept.'}
-        {edited.length > 0 && <strong> Your unsaved changes to {listed(edited)} will be lost.</strong>}
+        {edited.length > 0 && <strong> Your unsaved changes to {listNames(edited)} will be lost.</strong>}
       </p>
       <JobProgress />
     </>

@@ -1,11 +1,12 @@
 import { useState } from 'preact/hooks';
+import { collect } from '../../../common/collect.js';
 import type { FileEntry } from '../../typescript/index.js';
 import { newChangeSet } from '../history/change-set-ids.js';
 import { linkTo } from '../place.js';
 import { Button, IconButton, once } from '../ui/controls.js';
 import { count, shown } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
-import { take, useAction, useLoaded } from '../ui/loading.js';
+import { useAction, useLoaded } from '../ui/loading.js';
 import { useObserved } from '../ui/observable.js';
 import { PathName } from '../ui/path-name.js';
 import { Await, Empty } from '../ui/states.js';
@@ -45,7 +46,7 @@ export function NamedFiles({ text, deleted }: { text: string; deleted: boolean }
   const [limit, setLimit] = useState(STEP);
   const request = { recursive: true, glob: text ? globFor(text) : undefined, deleted };
   const loaded = useLoaded(
-    (signal) => take(filesAmong(client.files.list({ ...request, signal })), limit + 1),
+    (signal) => collect(filesAmong(client.files.list({ ...request, signal })), limit + 1),
     [limit, useObserved(revision)],
   );
   const noun = deleted ? 'deleted file' : 'file';

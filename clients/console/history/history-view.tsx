@@ -1,9 +1,10 @@
 import { useState } from 'preact/hooks';
+import { collect } from '../../../common/collect.js';
 import { linkTo } from '../place.js';
 import { Back, Button, IconButton } from '../ui/controls.js';
 import { shown, when } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
-import { take, useLoaded } from '../ui/loading.js';
+import { useLoaded } from '../ui/loading.js';
 import { useObserved } from '../ui/observable.js';
 import { Await, Empty } from '../ui/states.js';
 import { useWorkspace } from '../workspace.js';
@@ -66,7 +67,7 @@ export function HistoryView({ id }: { id?: string }) {
   const workspace = useWorkspace();
   const [limit, setLimit] = useState(STEP);
   const loaded = useLoaded(
-    (signal) => take(workspace.client.history.changeSets({ messages: true, signal }), limit + 1),
+    (signal) => collect(workspace.client.history.changeSets({ messages: true, signal }), limit + 1),
     [limit, useObserved(workspace.revision)],
   );
   const selected = id ?? loaded.value?.[0]?.id;

@@ -1,8 +1,8 @@
 import { isAfsError } from '../../../common/errors.js';
+import { listNames } from '../../../common/quote.js';
 import type { UndoAnswer } from '../../typescript/index.js';
 import { ask } from '../ui/dialogs.js';
 import { count } from '../ui/format.js';
-import { listed } from '../ui/path-name.js';
 import { toast } from '../ui/toasts.js';
 import type { Workspace } from '../workspace.js';
 
@@ -13,7 +13,7 @@ const pathsIn = ({ files }: UndoAnswer, ...actions: UndoAnswer['files'][number][
 
 const WRITES = ['restore', 'merge', 'delete', 'conflict'] as const;
 
-const goneText = (paths: string[]) => `The old versions of ${listed(paths)} were purged or have expired.`;
+const goneText = (paths: string[]) => `The old versions of ${listNames(paths)} were purged or have expired.`;
 
 /** It asks only if later work would be replaced, or a file left out. */
 async function mayGoOn(plan: UndoAnswer, direction: Direction, isSecondLook: boolean): Promise<boolean> {
@@ -24,7 +24,7 @@ async function mayGoOn(plan: UndoAnswer, direction: Direction, isSecondLook: boo
       {isSecondLook && <p class="note warn">Files have changed again in the meantime, so look once more.</p>}
       {conflicts.length > 0 && (
         <p>
-          Later work overlaps in {listed(conflicts)}. Going on replaces that work, which stays under each file's
+          Later work overlaps in {listNames(conflicts)}. Going on replaces that work, which stays under each file's
           Versions.
         </p>
       )}
@@ -51,7 +51,7 @@ async function carryOut(workspace: Workspace, target: string, direction: Directi
   if (refused && JSON.stringify(refused.conflicts) === JSON.stringify(plan.conflicts)) {
     throw new Error(
       plan.conflicts
-        ? `Another file or folder is in the way of ${listed(pathsIn(plan, 'conflict'))}. Move it, and try again.`
+        ? `Another file or folder is in the way of ${listNames(pathsIn(plan, 'conflict'))}. Move it, and try again.`
         : 'Someone else is changing these files just now. Try again in a moment.',
     );
   }
@@ -61,7 +61,7 @@ async function carryOut(workspace: Workspace, target: string, direction: Directi
     workspace.changed(...pathsIn(answer, ...WRITES));
     const gone = pathsIn(answer, 'gone');
     toast(
-      `${direction === 'Undo' ? 'Undid' : 'Redid'} the changes${gone.length > 0 ? `, except in ${listed(gone)}` : ''}.`,
+      `${direction === 'Undo' ? 'Undid' : 'Redid'} the changes${gone.length > 0 ? `, except in ${listNames(gone)}` : ''}.`,
     );
   } catch (error) {
     workspace.changed();

@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { collect } from '../../../common/collect.js';
 import { formatBytes } from '../../../common/limits.js';
 import type { Client } from '../../typescript/index.js';
 import { TEXT_BYTES } from '../files/contents.js';
@@ -9,7 +10,7 @@ import { DeliberateButton } from '../ui/deliberate-button.js';
 import { createDiff, Diff } from '../ui/diff.js';
 import { shown, when } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
-import { take, useAction, useLoaded } from '../ui/loading.js';
+import { useAction, useLoaded } from '../ui/loading.js';
 import { useObserved } from '../ui/observable.js';
 import { Await, Empty } from '../ui/states.js';
 import { useRights, useWorkspace } from '../workspace.js';
@@ -93,7 +94,7 @@ export function Versions({ path }: { path: string }) {
   const { client, revision } = useWorkspace();
   const [limit, setLimit] = useState(STEP);
   const loaded = useLoaded(
-    (signal) => take(listLineage(client, path, signal), limit + 1),
+    (signal) => collect(listLineage(client, path, signal), limit + 1),
     [limit, useObserved(revision)],
   );
   return (

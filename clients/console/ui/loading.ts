@@ -32,9 +32,3 @@ export function useAction(): [busy: boolean, run: (action: () => Promise<unknown
   };
   return [busy, run];
 }
-
-export async function take<T>(items: AsyncIterable<T>, count: number): Promise<T[]> {
-  const taken: T[] = [];
-  for await (const item of items) if (taken.push(item) >= count) break;
-  return taken;
-}

@@ -1,8 +1,6 @@
 import { baseName, parentOf } from '../../../common/paths.js';
 import { shown } from './format.js';
 
-const LISTED = 5;
-
 /** A path on one line. Where it is too long, its folders give way before its file's name does. */
 export const PathName = ({ path }: { path: string }) => (
   <span class="path" title={shown(path)}>
@@ -13,7 +11,3 @@ export const PathName = ({ path }: { path: string }) => (
     </span>
   </span>
 );
-
-/** Some paths, to stand in a sentence. */
-export const listed = (paths: string[]): string =>
-  paths.slice(0, LISTED).map(shown).join(', ') + (paths.length > LISTED ? ` and ${paths.length - LISTED} more` : '');

@@ -2,10 +2,11 @@ import { isUtf8 } from 'node:buffer';
 import type { WriteAnswer } from '../../../common/contract/files.js';
 import { backOff } from '../../../common/deadline.js';
 import { AfsError, ignoring } from '../../../common/errors.js';
+import { isDocumentName } from '../../../common/file-kinds.js';
 import { quote } from '../../../common/quote.js';
 import type { Client } from '../client.js';
 import { isBinaryOrPdf, isUtf16, notTextError, TOOL_TEXT_BYTES } from './keep-documents.js';
-import { fetchFile, isDocumentName, runTool } from './store-access.js';
+import { fetchFile, runTool } from './store-access.js';
 
 const APPEND_TRIES = 20;
 

@@ -1,13 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import pMap from 'p-map';
 import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
+import { isDocumentName } from '../../../common/file-kinds.js';
 import { quote } from '../../../common/quote.js';
 import type { Client } from '../client.js';
 import type { PutOptions } from '../files.js';
 import { appendAtomically } from './append.js';
 import { notTextError, refuseStoredDocument } from './keep-documents.js';
 import { BOM, hashOf, type LastRead, SeenFiles, startsWithBom } from './seen-files.js';
-import { convertedText, fetchFile, isDocumentName, listEntries, requireWhole } from './store-access.js';
+import { convertedText, fetchFile, listEntries, requireWhole } from './store-access.js';
 
 type TransferKind = 'move' | 'copy';
 

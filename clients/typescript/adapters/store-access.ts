@@ -1,9 +1,11 @@
 // What every adapter needs of the service: paths, lookups, text and tools.
+
 import { isUtf8 } from 'node:buffer';
 import { posix } from 'node:path';
+import { collect } from '../../../common/collect.js';
 import type { FileEntry, TreeAnswer } from '../../../common/contract/files.js';
 import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
-import { isImageKind, kindByName } from '../../../common/file-kinds.js';
+import { isDocumentName } from '../../../common/file-kinds.js';
 import { baseName, normalizeDirectory, parentOf } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import type { Client } from '../client.js';
@@ -21,11 +23,6 @@ export function toStorePath(path: string): string {
   const relative = posix.normalize(path.replace(/^\/+/, ''));
   // The check gives the composed form, but a name that was listed in another form is found soonest as it stands.
   return normalizeDirectory(relative) && relative.replace(/\/$/, '');
-}
-
-export function isDocumentName(path: string): boolean {
-  const kind = kindByName(path);
-  return kind !== undefined && !isImageKind(kind);
 }
 
 /** The file or directory at a path. One that the key may not see counts as missing, as it does in a listing. */
@@ -51,11 +48,8 @@ export async function fetchFile(client: Client, path: string): Promise<{ bytes: 
   return { bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), etag };
 }
 
-export async function listEntries(client: Client, directory: string, recursive = false): Promise<FileEntry[]> {
-  const entries: FileEntry[] = [];
-  for await (const entry of client.files.list({ directory, recursive })) entries.push(entry);
-  return entries;
-}
+export const listEntries = (client: Client, directory: string, recursive = false): Promise<FileEntry[]> =>
+  collect(client.files.list({ directory, recursive }));
 
 /**
  * The text of a document, or of a file in UTF-16 or the tenant's fallback encoding, as the service reads it. It gives

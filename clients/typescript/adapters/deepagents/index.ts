@@ -17,6 +17,7 @@ import {
 import pMap from 'p-map';
 import type { FileEntry } from '../../../../common/contract/files.js';
 import { AfsError, type ErrorCode, isAfsError } from '../../../../common/errors.js';
+import { isDocumentName } from '../../../../common/file-kinds.js';
 import type { Client } from '../../client.js';
 import { isBinaryOrPdf, refuseStoredDocument, writeText } from '../keep-documents.js';
 import {
@@ -26,7 +27,6 @@ import {
   deleteAll,
   entryAt,
   failedAsDirectory,
-  isDocumentName,
   listEntries,
   runTool,
   toStorePath,

@@ -25,19 +25,12 @@ import {
   type WriteOptions,
 } from '@mastra/core/workspace';
 import { isAfsError } from '../../../../common/errors.js';
+import { isDocumentName } from '../../../../common/file-kinds.js';
 import { randomId } from '../../../../common/ids.js';
 import { baseName } from '../../../../common/paths.js';
 import type { Client } from '../../client.js';
 import { GuardedFiles } from '../guarded-files.js';
-import {
-  type AdapterOptions,
-  clientFor,
-  deleteAll,
-  entryAt,
-  isDocumentName,
-  listEntries,
-  toStorePath,
-} from '../store-access.js';
+import { type AdapterOptions, clientFor, deleteAll, entryAt, listEntries, toStorePath } from '../store-access.js';
 import { ChangeTimes } from './change-times.js';
 import { withMastraErrors } from './errors.js';
 import { grepFiles, toWalkEntries } from './find.js';
