@@ -1,10 +1,9 @@
 // The kinds of documents and images, and the names that they go by.
 
-const OFFICE_KINDS = ['docx', 'xlsx', 'pptx'] as const;
 const IMAGE_KINDS = ['png', 'jpeg', 'gif', 'webp'] as const;
 
 export type ImageKind = (typeof IMAGE_KINDS)[number];
-export type OfficeKind = (typeof OFFICE_KINDS)[number];
+export type OfficeKind = 'docx' | 'xlsx' | 'pptx';
 /** Documents that are recognised only so that the refusal can name the cause. */
 export type UnreadableKind = 'doc' | 'xls' | 'ppt' | 'encrypted-office' | 'opendocument';
 export type FileKind = 'pdf' | OfficeKind | UnreadableKind | ImageKind;

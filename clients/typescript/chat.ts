@@ -119,9 +119,7 @@ export class SessionsClient {
 
   /** Newest first. */
   async *list({ signal }: CallOptions = {}): AsyncGenerator<SessionSummary> {
-    const call = { method: 'GET', path: '/v1/sessions', signal } as const;
-    for await (const page of this.connection.pages<{ sessions: SessionSummary[]; nextCursor?: string }>(call))
-      yield* page.sessions;
+    yield* this.connection.items({ method: 'GET', path: '/v1/sessions', signal }, 'sessions');
   }
 
   /** With all its turns, oldest first. */

@@ -107,6 +107,12 @@ export class Connection {
     } while (cursor !== undefined);
   }
 
+  /** The entries of the list `name`, from every page. */
+  async *items<Item>(call: Call, name: string): AsyncGenerator<Item> {
+    for await (const page of this.pages<{ nextCursor?: string } & Record<string, Item[]>>(call))
+      yield* page[name] as Item[];
+  }
+
   /** `read` takes a good answer. If it fails, as it does on a body that is cut short, that try has failed too. */
   async send<T>(call: Call, read: (response: Response) => Promise<T> | T): Promise<T> {
     const kind = call.kind ?? (call.method === 'GET' || call.method === 'HEAD' ? 'read' : 'keyed');

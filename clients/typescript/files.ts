@@ -129,9 +129,7 @@ export class FilesClient {
   async *list(options: ListOptions = {}): AsyncGenerator<FileEntry> {
     const { signal, directory, recursive, glob, modifiedSince, deleted } = options;
     const query = { directory, recursive, glob, modifiedSince, deleted };
-    const call = { method: 'GET', path: '/v1/files', query, signal } as const;
-    for await (const page of this.connection.pages<{ entries: FileEntry[]; nextCursor?: string }>(call))
-      yield* page.entries;
+    yield* this.connection.items({ method: 'GET', path: '/v1/files', query, signal }, 'entries');
   }
 
   async createDirectory(path: string, options: WriteCallOptions = {}): Promise<void> {

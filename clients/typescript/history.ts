@@ -21,8 +21,7 @@ export class HistoryClient {
     { signal, moves }: CallOptions & Pick<VersionsQuery, 'moves'> = {},
   ): AsyncGenerator<FileVersion> {
     const call = { method: 'GET', path: `/v1/versions/${encodePath(path)}`, query: { moves }, signal } as const;
-    for await (const page of this.connection.pages<{ versions: FileVersion[]; nextCursor?: string }>(call))
-      yield* page.versions;
+    yield* this.connection.items(call, 'versions');
   }
 
   /** Without a version, brings back a deleted file. */
@@ -55,9 +54,7 @@ export class HistoryClient {
     signal,
     messages,
   }: CallOptions & Pick<ChangeSetsQuery, 'messages'> = {}): AsyncGenerator<ChangeSet> {
-    const call = { method: 'GET', path: '/v1/changes', query: { messages }, signal } as const;
-    for await (const page of this.connection.pages<{ changeSets: ChangeSet[]; nextCursor?: string }>(call))
-      yield* page.changeSets;
+    yield* this.connection.items({ method: 'GET', path: '/v1/changes', query: { messages }, signal }, 'changeSets');
   }
 
   /** With each file's diff, as far as one answer has room for them. `path`, or `limit` and `cursor`, ask for fewer. */

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
 import type {
-  isolationAnswer,
+  IsolationReport,
   KeyInfo,
-  keyRequest,
+  KeyRequest,
   newKeyAnswer,
   TenantAnswer,
-  tenantPatch,
+  TenantPatch,
   tenantRequest,
 } from '../../common/contract/tenants.js';
 import type { TenantUsageAnswer } from '../../common/contract/usage.js';
@@ -24,16 +24,14 @@ export class TenantsClient {
   }
 
   async *list({ signal }: CallOptions = {}): AsyncGenerator<TenantAnswer> {
-    const call = { method: 'GET', path: '/v1/tenants', signal } as const;
-    for await (const page of this.connection.pages<{ tenants: TenantAnswer[]; nextCursor?: string }>(call))
-      yield* page.tenants;
+    yield* this.connection.items({ method: 'GET', path: '/v1/tenants', signal }, 'tenants');
   }
 
   async get(id: string, { signal }: CallOptions = {}): Promise<TenantAnswer> {
     return this.connection.json({ method: 'GET', path: tenantPath(id), signal });
   }
 
-  async update(id: string, patch: z.input<typeof tenantPatch>, { signal }: CallOptions = {}): Promise<TenantAnswer> {
+  async update(id: string, patch: TenantPatch, { signal }: CallOptions = {}): Promise<TenantAnswer> {
     return this.connection.json({ method: 'PATCH', path: tenantPath(id), json: patch, kind: 'guarded', signal });
   }
 
@@ -47,11 +45,7 @@ export class TenantsClient {
   }
 
   /** Whether storage itself refuses this tenant a file of the neighbor's. */
-  async isolation(
-    id: string,
-    neighbor: string,
-    { signal }: CallOptions = {},
-  ): Promise<z.infer<typeof isolationAnswer>> {
+  async isolation(id: string, neighbor: string, { signal }: CallOptions = {}): Promise<IsolationReport> {
     return this.connection.json({ method: 'GET', path: `${tenantPath(id)}/isolation`, query: { neighbor }, signal });
   }
 
@@ -63,15 +57,14 @@ export class TenantsClient {
   /** The answer's `key` is shown this once. */
   async createKey(
     id: string,
-    key: z.input<typeof keyRequest> = {},
+    key: KeyRequest = {},
     { signal }: CallOptions = {},
   ): Promise<z.infer<typeof newKeyAnswer>> {
     return this.connection.json({ method: 'POST', path: `${tenantPath(id)}/keys`, json: key, kind: 'once', signal });
   }
 
   async *keys(id: string, { signal }: CallOptions = {}): AsyncGenerator<KeyInfo> {
-    const call = { method: 'GET', path: `${tenantPath(id)}/keys`, signal } as const;
-    for await (const page of this.connection.pages<{ keys: KeyInfo[]; nextCursor?: string }>(call)) yield* page.keys;
+    yield* this.connection.items({ method: 'GET', path: `${tenantPath(id)}/keys`, signal }, 'keys');
   }
 
   async revokeKey(id: string, keyId: string, { signal }: CallOptions = {}): Promise<void> {
