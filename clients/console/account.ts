@@ -2,28 +2,22 @@
 export const serviceUrl = (): string => location.origin + location.pathname.replace(/\/console\/?$/, '');
 
 /** Session storage lasts as long as the tab. Where a browser forbids it, a reload signs out. */
-export function remembered(name: string): string | undefined {
+function withStorage<T>(use: (storage: Storage) => T): T | undefined {
   try {
-    return sessionStorage.getItem(name) ?? undefined;
+    return use(sessionStorage);
   } catch {
     return undefined;
   }
 }
 
-export function remember(name: string, value: string | undefined): void {
-  try {
-    if (value === undefined) sessionStorage.removeItem(name);
-    else sessionStorage.setItem(name, value);
-  } catch {
-    // See `remembered`.
-  }
-}
+export const remembered = (name: string): string | undefined =>
+  withStorage((storage) => storage.getItem(name)) ?? undefined;
+
+export const remember = (name: string, value: string | undefined): void =>
+  withStorage((storage) => (value === undefined ? storage.removeItem(name) : storage.setItem(name, value)));
 
 /** The console's names all start alike, and another page of this origin may have its own. */
-export function forgetAll(): void {
-  try {
-    for (const name of Object.keys(sessionStorage)) if (name.startsWith('afs-')) sessionStorage.removeItem(name);
-  } catch {
-    // See `remembered`.
-  }
-}
+export const forgetAll = (): void =>
+  withStorage((storage) => {
+    for (const name of Object.keys(storage)) if (name.startsWith('afs-')) storage.removeItem(name);
+  });

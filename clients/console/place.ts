@@ -1,6 +1,7 @@
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { randomId } from '../../common/ids.js';
 import { remember, remembered } from './account.js';
+import { useWindowEvent } from './ui/window-event.js';
 
 /** What the page shows. It is kept in the fragment, so that Back and reload work and the service sees no file names. */
 export interface Place {
@@ -52,10 +53,6 @@ export function takeLink(address: string): { key: string; place: Place } | undef
 
 export function usePlace(): Place {
   const [place, setPlace] = useState(currentPlace);
-  useLayoutEffect(() => {
-    const follow = () => setPlace(currentPlace());
-    addEventListener('hashchange', follow);
-    return () => removeEventListener('hashchange', follow);
-  }, []);
+  useWindowEvent('hashchange', () => setPlace(currentPlace()));
   return place;
 }

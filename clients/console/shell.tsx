@@ -5,24 +5,19 @@ import { ChatPanel } from './chat/chat-panel.js';
 import { FilesView } from './files/files-view.js';
 import { HistoryView } from './history/history-view.js';
 import { go, linkTo, type Place, usePlace } from './place.js';
+import { actFor, signOut } from './switching.js';
 import { KeyScope, TenantPicker } from './tenant-picker.js';
 import { IconButton } from './ui/controls.js';
 import { Icon, type IconName } from './ui/icon.js';
 import { useLoaded } from './ui/loading.js';
+import { useWindowEvent } from './ui/window-event.js';
 import { isUsable, MAX_TENANTS, type Visit } from './visit.js';
 import { WorkspaceContext } from './workspace.js';
 
 /** As in styles/layout.css: below this width the chat covers the files. */
 const isNarrow = () => matchMedia('(max-width: 960px)').matches;
 
-interface Props {
-  visit: Visit;
-  /** Without an id, the admin has no tenant left. */
-  onTenant(id: string | undefined, place: Place): void;
-  onSignOut(): void;
-}
-
-export function Shell({ visit: { client, isAdmin, workspace }, onTenant, onSignOut }: Props) {
+export function Shell({ visit: { client, isAdmin, workspace } }: { visit: Visit }) {
   const place = usePlace();
   const tenants = useLoaded(
     async (signal) => (isAdmin ? collect(client.tenants.list({ signal }), MAX_TENANTS) : []),
@@ -33,23 +28,16 @@ export function Shell({ visit: { client, isAdmin, workspace }, onTenant, onSignO
   const fitting = isAdmin && usable ? (usable.find((id) => id === tenantId) ?? usable[0]) : tenantId;
   useEffect(() => {
     // The first tenant has been made, or this one erased.
-    if (fitting !== tenantId) onTenant(fitting, place.view === 'tenants' ? place : {});
+    if (fitting !== tenantId) void actFor(fitting, place.view === 'tenants' ? place : {});
   }, [fitting]);
-  useEffect(() => {
-    const refresh = () => workspace?.refresh();
-    addEventListener('focus', refresh);
-    return () => removeEventListener('focus', refresh);
-  }, []);
+  useWindowEvent('focus', () => workspace?.refresh());
   const [chatOpen, setChatOpen] = useState(() => !isNarrow());
   useEffect(() => void workspace?.wantedTurn.listeners.add(() => setChatOpen(true)), []);
-  useEffect(() => {
-    const uncover = ({ target }: Event) =>
-      isNarrow() && (target as Element).closest('a[href^="#"]') && setChatOpen(false);
-    addEventListener('click', uncover);
-    return () => removeEventListener('click', uncover);
-  }, []);
+  useWindowEvent('click', ({ target }) => {
+    if (isNarrow() && (target as Element).closest('a[href^="#"]')) setChatOpen(false);
+  });
 
-  const actFor = (id: string, next: Place) => (id === tenantId ? go(next) : onTenant(id, next));
+  const openTenant = (id: string, next: Place) => (id === tenantId ? go(next) : actFor(id, next));
   const view =
     isAdmin && (place.view === 'tenants' || !workspace) ? 'tenants' : place.view === 'history' ? 'history' : undefined;
   const tab = (to: Place['view'], icon: IconName, label: string) => (
@@ -74,14 +62,14 @@ export function Shell({ visit: { client, isAdmin, workspace }, onTenant, onSignO
         </nav>
         {workspace && !isAdmin && <KeyScope workspace={workspace} />}
         {tenantId && isAdmin && view !== 'tenants' && (
-          <TenantPicker client={client} current={tenantId} onChoose={(id) => actFor(id, { view })} />
+          <TenantPicker client={client} current={tenantId} onChoose={(id) => openTenant(id, { view })} />
         )}
         {view !== 'tenants' && (
           <button type="button" class="quiet" aria-pressed={chatOpen} onClick={() => setChatOpen(!chatOpen)}>
             <Icon name="chat" /> Chat
           </button>
         )}
-        <IconButton icon="exit" label="Sign out" onClick={onSignOut} />
+        <IconButton icon="exit" label="Sign out" onClick={signOut} />
       </header>
       <WorkspaceContext.Provider value={workspace}>
         <main class={showsChat ? 'panes with-chat' : 'panes'}>
@@ -89,7 +77,7 @@ export function Shell({ visit: { client, isAdmin, workspace }, onTenant, onSignO
             {view === undefined && <FilesView place={place} />}
             {view === 'history' && <HistoryView id={place.id} />}
             {view === 'tenants' && (
-              <TenantsView client={client} tenants={tenants} id={place.id} onOpen={(id) => actFor(id, {})} />
+              <TenantsView client={client} tenants={tenants} id={place.id} onOpen={(id) => openTenant(id, {})} />
             )}
           </div>
           {workspace && <ChatPanel hidden={!showsChat} />}

@@ -1,5 +1,6 @@
 import { useState } from 'preact/hooks';
 import { listNames } from '../../common/quote.js';
+import { signIn } from './switching.js';
 import { Field } from './ui/controls.js';
 import { Icon } from './ui/icon.js';
 import { Failure } from './ui/states.js';
@@ -8,14 +9,13 @@ interface Props {
   error: unknown;
   /** The files whose edits were unsaved when the last key stopped working. */
   unsaved: string[];
-  onKey(key: string): void;
 }
 
-export function SignIn({ error, unsaved, onKey }: Props) {
+export function SignIn({ error, unsaved }: Props) {
   const [key, setKey] = useState('');
   const submit = (event: Event) => {
     event.preventDefault();
-    onKey(key.trim());
+    void signIn(key.trim());
   };
   return (
     <main class="sign-in">

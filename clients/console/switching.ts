@@ -77,6 +77,7 @@ export async function signIn(key: string, place?: Place): Promise<void> {
 
 export const signOut = (): Promise<void> => switchTo(undefined, {}, 'replaceState');
 
+/** Without an id, the admin has no tenant left. */
 export const actFor = (tenant: string | undefined, place: Place): Promise<void> =>
   switchTo(adminFor(standing.value.visit?.key ?? '', tenant), place, 'pushState');
 

@@ -5,6 +5,7 @@ import { type Me, Rights } from './files/rights.js';
 import { Tree } from './files/tree.js';
 import { UnsavedEdits } from './files/unsaved-edits.js';
 import { Uploads } from './files/uploads.js';
+import { type Loaded, useLoaded } from './ui/loading.js';
 import { Observable, useObserved } from './ui/observable.js';
 
 export interface Query {
@@ -68,3 +69,12 @@ export const WorkspaceContext = createContext<Workspace | undefined>(undefined);
 export const useWorkspace = (): Workspace => useContext(WorkspaceContext) as Workspace;
 
 export const useRights = (): Rights => useObserved(useWorkspace().rights);
+
+/** As `useLoaded`, with the workspace's client. It also loads again whenever files may have changed. */
+export function useFresh<T>(
+  load: (client: Client, signal: AbortSignal, last?: T) => Promise<T>,
+  inputs: unknown[] = [],
+): Loaded<T> {
+  const { client, revision } = useWorkspace();
+  return useLoaded((signal, last) => load(client, signal, last), [...inputs, useObserved(revision)]);
+}

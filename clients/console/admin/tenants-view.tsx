@@ -7,6 +7,7 @@ import { ask } from '../ui/dialogs.js';
 import { when } from '../ui/format.js';
 import type { Loaded } from '../ui/loading.js';
 import { Await, Empty } from '../ui/states.js';
+import { useWindowEvent } from '../ui/window-event.js';
 import { rewording } from './form-words.js';
 import { TenantView } from './tenant-view.js';
 
@@ -34,9 +35,8 @@ export function TenantsView({ client, tenants, id, onOpen }: Props) {
   };
   useEffect(() => {
     if (tenants.value) tenants.reload();
-    addEventListener('focus', refresh);
-    return () => removeEventListener('focus', refresh);
   }, []);
+  useWindowEvent('focus', refresh);
   const create = () => {
     const run = async (field: (name: string) => string) => {
       const made = await client.tenants.create({ id: field('id') }).catch((error) => {

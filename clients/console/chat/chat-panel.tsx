@@ -3,6 +3,7 @@ import { remember, remembered } from '../account.js';
 import { IconButton } from '../ui/controls.js';
 import { useObserved } from '../ui/observable.js';
 import { Empty, Loading } from '../ui/states.js';
+import { useWindowEvent } from '../ui/window-event.js';
 import { useWorkspace, type Workspace } from '../workspace.js';
 import { Composer } from './composer.js';
 import { Conversation } from './conversation.js';
@@ -27,15 +28,9 @@ export function ChatPanel({ hidden }: { hidden: boolean }) {
   const [conversation, setConversation] = useState(() => beforeReload(workspace));
   const [listing, setListing] = useState(false);
   const { id, turns, loading, error, busy, unanswered } = useObserved(conversation.state);
-  useEffect(() => {
-    // Another tab may have answered an approval, or sent a message.
-    const refresh = () => conversation.load();
-    addEventListener('focus', refresh);
-    return () => {
-      removeEventListener('focus', refresh);
-      conversation.close();
-    };
-  }, [conversation]);
+  // Another tab may have answered an approval, or sent a message.
+  useWindowEvent('focus', () => conversation.load());
+  useEffect(() => () => conversation.close(), [conversation]);
   useLayoutEffect(() => remember('afs-session', id), [id]);
   useLayoutEffect(() => remember('afs-unanswered', unanswered && JSON.stringify(unanswered)), [unanswered]);
   const open = (sessionId?: string) => {

@@ -4,6 +4,7 @@ import { Button } from '../ui/controls.js';
 import { shown } from '../ui/format.js';
 import { useAction } from '../ui/loading.js';
 import { useObserved } from '../ui/observable.js';
+import { useWindowEvent } from '../ui/window-event.js';
 import { useRights, useWorkspace } from '../workspace.js';
 import { save } from './saving.js';
 import { type LineRange, TextArea } from './text-area.js';
@@ -54,14 +55,10 @@ export function Editor({ path, saved, marked, preview }: EditorProps) {
     // What was typed during the write stays, as an edit of the new version.
     edits.keep(path, { ...outcome, text: edits.get(path)?.text ?? outcome.text });
   };
-  const onKeyDown = (event: KeyboardEvent) => {
+  useWindowEvent('keydown', (event) => {
     if (event.key !== 's' || !(event.ctrlKey || event.metaKey)) return;
     event.preventDefault();
     if (!busy && !document.querySelector('dialog[open]')) void run(saveEdit);
-  };
-  useLayoutEffect(() => {
-    document.addEventListener('keydown', onKeyDown);
-    return () => document.removeEventListener('keydown', onKeyDown);
   });
   if (!current) return null;
   const warning = edit && !busy && describeConflict(edit, stored);

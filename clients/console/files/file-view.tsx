@@ -10,7 +10,7 @@ import { useObserved } from '../ui/observable.js';
 import { PathName } from '../ui/path-name.js';
 import { Await, Empty } from '../ui/states.js';
 import { toast } from '../ui/toasts.js';
-import { useRights, useWorkspace } from '../workspace.js';
+import { useFresh, useRights, useWorkspace } from '../workspace.js';
 import { type LoadedFile, loadFile, movedTo } from './contents.js';
 import { DiscardedNote, Editor } from './editor.js';
 import { deleteFile, download } from './file-actions.js';
@@ -41,9 +41,8 @@ function useEditFollowsMove(path: string, isMissing: boolean): void {
 export function FileView({ path, place }: { path: string; place: Place }) {
   const workspace = useWorkspace();
   const rights = useRights();
-  const revision = useObserved(workspace.revision);
   useObserved(workspace.edits.changes);
-  const loaded = useLoaded<LoadedFile>((signal, last) => loadFile(workspace.client, path, signal, last), [revision]);
+  const loaded = useFresh<LoadedFile>((client, signal, last) => loadFile(client, path, signal, last));
   const [busy, run] = useAction();
   const edit = workspace.edits.get(path);
   const line = Number(place.line) || undefined;

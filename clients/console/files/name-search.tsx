@@ -6,11 +6,10 @@ import { linkTo } from '../place.js';
 import { Button, IconButton, once } from '../ui/controls.js';
 import { count, shown } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
-import { useAction, useLoaded } from '../ui/loading.js';
-import { useObserved } from '../ui/observable.js';
+import { useAction } from '../ui/loading.js';
 import { PathName } from '../ui/path-name.js';
 import { Await, Empty } from '../ui/states.js';
-import { useRights, useWorkspace } from '../workspace.js';
+import { useFresh, useRights, useWorkspace } from '../workspace.js';
 import { offerUndo } from './file-actions.js';
 
 const STEP = 200;
@@ -41,13 +40,12 @@ function BringBack({ path }: { path: string }) {
 
 /** Files by name: those that are there, or those that were deleted and can be brought back. */
 export function NamedFiles({ text, deleted }: { text: string; deleted: boolean }) {
-  const { client, revision } = useWorkspace();
   const rights = useRights();
   const [limit, setLimit] = useState(STEP);
   const request = { recursive: true, glob: text ? globFor(text) : undefined, deleted };
-  const loaded = useLoaded(
-    (signal) => collect(filesAmong(client.files.list({ ...request, signal })), limit + 1),
-    [limit, useObserved(revision)],
+  const loaded = useFresh(
+    (client, signal) => collect(filesAmong(client.files.list({ ...request, signal })), limit + 1),
+    [limit],
   );
   const noun = deleted ? 'deleted file' : 'file';
   return (

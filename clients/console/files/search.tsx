@@ -5,11 +5,9 @@ import { linkTo } from '../place.js';
 import { Button } from '../ui/controls.js';
 import { count, shown } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
-import { useLoaded } from '../ui/loading.js';
-import { useObserved } from '../ui/observable.js';
 import { PathName } from '../ui/path-name.js';
 import { Await, Empty } from '../ui/states.js';
-import { useWorkspace } from '../workspace.js';
+import { useFresh } from '../workspace.js';
 
 const STEP = 200;
 const LEAD = 16;
@@ -114,15 +112,13 @@ function Results({ answer, pattern }: { answer: SearchAnswer; pattern: string })
 }
 
 export function ExactMatches({ pattern }: { pattern: string }) {
-  const { client, revision } = useWorkspace();
-  const loaded = useLoaded((signal) => client.search({ pattern }, { signal }), [useObserved(revision)]);
+  const loaded = useFresh((client, signal) => client.search({ pattern }, { signal }));
   return <Await loaded={loaded}>{(answer) => <Results answer={answer} pattern={pattern} />}</Await>;
 }
 
 /** The passages that best answer a question, best first. */
 export function Passages({ query }: { query: string }) {
-  const { client, revision } = useWorkspace();
-  const loaded = useLoaded((signal) => client.retrieve({ query }, { signal }), [useObserved(revision)]);
+  const loaded = useFresh((client, signal) => client.retrieve({ query }, { signal }));
   return (
     <Await loaded={loaded}>
       {(answer) => (

@@ -1,5 +1,5 @@
 import { LIMITS } from '../../../common/limits.js';
-import { ancestorsOf, baseName, parentOf } from '../../../common/paths.js';
+import { ancestorsOf, baseName, isWithin, parentOf } from '../../../common/paths.js';
 import type { Client, FileEntry } from '../../typescript/index.js';
 import { Observable } from '../ui/observable.js';
 
@@ -44,7 +44,7 @@ export class Tree {
   toggle(directory: string): void {
     if (!this.open.delete(directory)) {
       this.open.add(directory);
-      for (const below of this.inView()) if (`${below}/`.startsWith(`${directory}/`)) void this.load(below);
+      for (const below of this.inView()) if (isWithin(below, directory)) void this.load(below);
     }
     this.publish();
   }
@@ -95,7 +95,7 @@ export class Tree {
         this.failures.set(directory, `Only the first ${limit} entries of a folder are shown. Search finds the rest.`);
         break;
       }
-      entries.push({ ...entry, path: entry.path.replace(/\/$/, '') });
+      entries.push(entry);
       if (isFirst && entries.length % LIMITS.listPage === 0) {
         this.listings.set(directory, inOrder(entries));
         this.publish();

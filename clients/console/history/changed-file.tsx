@@ -4,15 +4,12 @@ import { linkTo } from '../place.js';
 import { Diff } from '../ui/diff.js';
 import { shown } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
-import { useLoaded } from '../ui/loading.js';
-import { useObserved } from '../ui/observable.js';
 import { PathName } from '../ui/path-name.js';
 import { Await } from '../ui/states.js';
-import { useWorkspace } from '../workspace.js';
+import { useFresh } from '../workspace.js';
 
 function LoadedDiff({ id, path }: { id: string; path: string }) {
-  const { client, revision } = useWorkspace();
-  const loaded = useLoaded((signal) => client.history.changeSet(id, { path, signal }), [useObserved(revision)]);
+  const loaded = useFresh((client, signal) => client.history.changeSet(id, { path, signal }));
   return <Await loaded={loaded}>{({ files }) => <Diff diff={files[0]?.diff ?? ''} />}</Await>;
 }
 

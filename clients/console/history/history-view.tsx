@@ -4,10 +4,8 @@ import { linkTo } from '../place.js';
 import { Back, Button, IconButton } from '../ui/controls.js';
 import { shown, when } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
-import { useLoaded } from '../ui/loading.js';
-import { useObserved } from '../ui/observable.js';
 import { Await, Empty } from '../ui/states.js';
-import { useWorkspace } from '../workspace.js';
+import { useFresh, useWorkspace } from '../workspace.js';
 import { ChangedFile } from './changed-file.js';
 import { describeOrigin, summarizeFiles, titleOf } from './entry-text.js';
 import { UNDONE, UndoButtons } from './undo-buttons.js';
@@ -17,12 +15,9 @@ const OPEN_DIFFS = 10;
 const FILES_STEP = 500;
 
 function ChangeSetView({ id }: { id: string }) {
-  const { client, revision, wantedTurn } = useWorkspace();
+  const { wantedTurn } = useWorkspace();
   const [limit, setLimit] = useState(FILES_STEP);
-  const loaded = useLoaded(
-    (signal) => client.history.changeSet(id, { diffs: false, messages: true, signal }),
-    [useObserved(revision)],
-  );
+  const loaded = useFresh((client, signal) => client.history.changeSet(id, { diffs: false, messages: true, signal }));
   return (
     <div class="detail">
       <div class="bar wraps">
@@ -66,9 +61,9 @@ function ChangeSetView({ id }: { id: string }) {
 export function HistoryView({ id }: { id?: string }) {
   const workspace = useWorkspace();
   const [limit, setLimit] = useState(STEP);
-  const loaded = useLoaded(
-    (signal) => collect(workspace.client.history.changeSets({ messages: true, signal }), limit + 1),
-    [limit, useObserved(workspace.revision)],
+  const loaded = useFresh(
+    (client, signal) => collect(client.history.changeSets({ messages: true, signal }), limit + 1),
+    [limit],
   );
   const selected = id ?? loaded.value?.[0]?.id;
   return (

@@ -4,10 +4,9 @@ import { isAfsError } from '../../../common/errors.js';
 import type { ChangeSet } from '../../typescript/index.js';
 import { DeliberateButton } from '../ui/deliberate-button.js';
 import { Icon } from '../ui/icon.js';
-import { useAction, useLoaded } from '../ui/loading.js';
-import { useObserved } from '../ui/observable.js';
+import { useAction } from '../ui/loading.js';
 import { Failure } from '../ui/states.js';
-import { useRights, useWorkspace } from '../workspace.js';
+import { useFresh, useRights, useWorkspace } from '../workspace.js';
 import { type Direction, undo } from './undo.js';
 
 export const UNDONE = { all: 'Undone', part: 'Partly undone' };
@@ -30,10 +29,10 @@ export function UndoButtons({ id }: { id: string }) {
   const mayWrite = useRights().canWriteIn('');
   const element = useRef<HTMLDivElement>(null);
   const isInSight = useInSight(element);
-  const loaded = useLoaded<ChangeSet | undefined>(
-    async (signal, last) =>
-      isInSight ? workspace.client.history.changeSet(id, { diffs: false, limit: 1, signal }) : last,
-    [isInSight, useObserved(workspace.revision)],
+  const loaded = useFresh<ChangeSet | undefined>(
+    async (client, signal, last) =>
+      isInSight ? client.history.changeSet(id, { diffs: false, limit: 1, signal }) : last,
+    [isInSight],
   );
   const [busy, run] = useAction();
   const { undone, toUndo, toRedo } = loaded.value ?? {};

@@ -11,9 +11,8 @@ import { createDiff, Diff } from '../ui/diff.js';
 import { shown, when } from '../ui/format.js';
 import { Icon } from '../ui/icon.js';
 import { useAction, useLoaded } from '../ui/loading.js';
-import { useObserved } from '../ui/observable.js';
 import { Await, Empty } from '../ui/states.js';
-import { useRights, useWorkspace } from '../workspace.js';
+import { useFresh, useRights, useWorkspace } from '../workspace.js';
 import { newChangeSet } from './change-set-ids.js';
 import { listLineage, type NamedVersion } from './lineage.js';
 
@@ -91,12 +90,8 @@ function Version({ path, newest, ...step }: Step & { path: string; newest?: Name
 
 /** A file's versions under all its names, each with what it changed in the one before. */
 export function Versions({ path }: { path: string }) {
-  const { client, revision } = useWorkspace();
   const [limit, setLimit] = useState(STEP);
-  const loaded = useLoaded(
-    (signal) => collect(listLineage(client, path, signal), limit + 1),
-    [limit, useObserved(revision)],
-  );
+  const loaded = useFresh((client, signal) => collect(listLineage(client, path, signal), limit + 1), [limit]);
   return (
     <Await loaded={loaded}>
       {(versions) =>

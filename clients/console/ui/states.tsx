@@ -1,4 +1,5 @@
 import type { ComponentChildren } from 'preact';
+import { Button } from './controls.js';
 import { messageOf } from './format.js';
 import { Icon, type IconName } from './icon.js';
 import type { Loaded } from './loading.js';
@@ -24,11 +25,7 @@ export function Failure({ error, retry }: { error: unknown; retry?(): void }) {
   return (
     <div class="note bad" role="alert">
       <span>{messageOf(error)}</span>
-      {retry && (
-        <button type="button" onClick={retry}>
-          Try again
-        </button>
-      )}
+      {retry && <Button onClick={retry}>Try again</Button>}
     </div>
   );
 }
