@@ -50,7 +50,7 @@ export function Shell({ visit: { client, isAdmin, workspace } }: { visit: Visit 
 
   return (
     <div class="shell">
-      <header class="top">
+      <header class="top row">
         <span class="logo">
           <Icon name="folder" />
         </span>

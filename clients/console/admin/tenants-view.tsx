@@ -73,7 +73,7 @@ export function TenantsView({ client, tenants, id, onOpen }: Props) {
         />
         <Await loaded={tenants}>
           {(all) => (
-            <nav class="list" aria-label="Tenants">
+            <nav class="list scroll" aria-label="Tenants">
               {matches.length === 0 && (
                 <p class="muted padded">{all.length === 0 ? 'No tenants yet.' : "No tenant's id has that in it."}</p>
               )}

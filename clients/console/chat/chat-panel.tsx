@@ -82,7 +82,7 @@ export function ChatPanel({ hidden }: { hidden: boolean }) {
       )}
       <div
         ref={log}
-        class="transcript"
+        class="transcript scroll"
         role="log"
         aria-label="Conversation"
         aria-busy={!!busy}

@@ -40,7 +40,7 @@ export function SessionList({ current, onOpen, onDeleted }: Props) {
   return (
     <Await loaded={loaded}>
       {(sessions) => (
-        <div class="list">
+        <div class="list scroll">
           {sessions.length === 0 && <Empty icon="chat" title="No chats yet" />}
           {sessions.slice(0, limit).map((session) => (
             <div key={session.id} class="row tight">

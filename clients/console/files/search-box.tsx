@@ -69,7 +69,7 @@ export function SearchResults({ query }: { query: Query }) {
   }, [query.text]);
   const settled = text === undefined ? undefined : { ...query, text };
   return (
-    <section class="results" aria-label="Search results">
+    <section class="results scroll" aria-label="Search results">
       {settled && isSearching(settled) ? <Found key={JSON.stringify(settled)} {...settled} /> : <Loading />}
     </section>
   );

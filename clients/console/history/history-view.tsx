@@ -75,7 +75,7 @@ export function HistoryView({ id }: { id?: string }) {
         </div>
         <Await loaded={loaded}>
           {(sets) => (
-            <nav class="list" aria-label="Change sets">
+            <nav class="list scroll" aria-label="Change sets">
               {sets.length === 0 && <p class="muted padded">No changes yet.</p>}
               {sets.slice(0, limit).map((set) => (
                 <a key={set.id} href={linkTo({ view: 'history', id: set.id })} aria-current={set.id === selected}>

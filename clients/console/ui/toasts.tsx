@@ -32,7 +32,7 @@ export function Toasts() {
   return (
     <div class="toasts" role="status">
       {shown && (
-        <div class="toast">
+        <div class="toast row">
           <Icon name={shown.isError ? 'alert' : 'check'} />
           <span>{shown.text}</span>
           {shown.action && (
