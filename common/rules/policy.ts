@@ -115,14 +115,9 @@ export class Policy {
     return this.restrictions.every((restriction) => restriction(access, path) === undefined);
   }
 
-  /** Whether the rules leave room to read something in a directory, whatever it holds. */
-  readsWithin(directory: string): boolean {
-    return this.restrictions.every((restriction) => restriction('read', directory, true) === undefined);
-  }
-
-  /** The same for writing. */
-  writesWithin(directory: string): boolean {
-    return this.restrictions.every((restriction) => restriction('write', directory, true) === undefined);
+  /** Whether the rules leave room for this access to something in a directory, whatever it holds. */
+  allowsWithin(access: Access, directory: string): boolean {
+    return this.restrictions.every((restriction) => restriction(access, directory, true) === undefined);
   }
 
   require(access: Access, path: string): void {

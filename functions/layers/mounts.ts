@@ -50,7 +50,7 @@ class MountLayer implements Layer {
       const source = await mount.open();
       const wants = (key: string) => range.wants(prefix + key);
       if (source) return [{ source, prefix, prefixes: isWhole ? [''] : inside, recursive, wants }];
-      if (!policy.readsWithin(mount.path)) return [];
+      if (!policy.allowsWithin('read', mount.path)) return [];
       if (inside.length > 0) throw closedMountError(mount);
       onGap(`${describeClosed(mount)} It was not searched.`);
       return [];
@@ -93,7 +93,7 @@ class MountLayer implements Layer {
       const top = prefixOf(path);
       const isReached =
         prefix.startsWith(top) || (top.startsWith(prefix) && (whole || start.startsWith(top.toLowerCase())));
-      return isReached && policy.readsWithin(path);
+      return isReached && policy.allowsWithin('read', path);
     });
   }
 }

@@ -54,7 +54,7 @@ function seenFrom(directory: string, glob: string, forbids: boolean): string[] {
 
 /** The paths of the mounts that a caller's rules reach into. It is told nothing of the others. */
 export const listReadableMounts = ({ settings }: Tenant, policy: Policy): string[] =>
-  (settings.mounts ?? []).map(({ path }) => path).filter((path) => policy.readsWithin(path));
+  (settings.mounts ?? []).map(({ path }) => path).filter((path) => policy.allowsWithin('read', path));
 
 /** Sentences for a model on what it may write and read. There are none for a caller with no rules and no mounts. */
 export function describeRights(holder: RuleHolder, policy: Policy): RightsText {

@@ -27,7 +27,7 @@ export class Rights {
   /** Whether some file in a directory may be written. With `''`, whether any file at all may. */
   canWriteIn(directory: string): boolean {
     if (this.policy.refusesAll('write') || this.isMounted(directory)) return false;
-    return directory === '' || this.policy.writesWithin(directory);
+    return directory === '' || this.policy.allowsWithin('write', directory);
   }
 
   /** For a path that may not be written. */
