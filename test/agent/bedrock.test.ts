@@ -1,7 +1,7 @@
 import * as sdk from '@aws-sdk/client-bedrock-runtime';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { readChatConfig } from '../../functions/agent/config.js';
-import { BedrockModel } from '../../functions/agent/models/bedrock.js';
+import { bedrockModel } from '../../functions/agent/models/bedrock.js';
 import { bedrockWire, blockDelta } from '../support/bedrock-wire.js';
 import { call, say } from '../support/scripted-model.js';
 import { eventsIn, modelForSuite, openChat } from './chat-service.js';
@@ -17,10 +17,7 @@ const invalid = (message) => failure('ValidationException', 400, message);
 const user = (text) => ({ role: 'user', parts: [{ type: 'text', text }] });
 /** One attempt, with no retries. */
 const ask = (request = {}) =>
-  new BedrockModel(readChatConfig(env), ID).reply(
-    { instructions: '', tools: [], messages: [user('Go.')], ...request },
-    {},
-  );
+  bedrockModel(readChatConfig(env), ID).reply({ instructions: '', tools: [], messages: [user('Go.')], ...request }, {});
 
 test.each([
   ['true', 'converse-stream'],

@@ -7,11 +7,9 @@ type LoadModel = (settings: ModelSettings, name: string) => Promise<Model>;
  * so each entry imports its adapter only when it is first used.
  */
 export const MODEL_APIS = {
-  responses: async (settings, name): Promise<Model> =>
-    new (await import('./responses.js')).ResponsesModel(settings, name),
-  chat: async (settings, name): Promise<Model> =>
-    new (await import('./chat-completions.js')).ChatCompletionsModel(settings, name),
-  bedrock: async (settings, name): Promise<Model> => new (await import('./bedrock.js')).BedrockModel(settings, name),
+  responses: async (settings, name) => (await import('./responses.js')).responsesModel(settings, name),
+  chat: async (settings, name) => (await import('./chat-completions.js')).chatCompletionsModel(settings, name),
+  bedrock: async (settings, name) => (await import('./bedrock.js')).bedrockModel(settings, name),
 } satisfies Record<string, LoadModel>;
 
 export type ModelApi = keyof typeof MODEL_APIS;

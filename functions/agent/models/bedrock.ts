@@ -7,15 +7,8 @@ import {
 import { quote } from '../../../common/quote.js';
 import { BedrockReply } from './bedrock-reply.js';
 import { converseRequest } from './bedrock-request.js';
-import { Fallbacks } from './fallbacks.js';
-import {
-  type Model,
-  type ModelReply,
-  type ModelRequest,
-  type ModelSettings,
-  originOf,
-  type ReplyOptions,
-} from './model.js';
+import { withFallbacks } from './fallbacks.js';
+import { type Model, type ModelSettings, originOf } from './model.js';
 import { ModelError, modelError, withoutAccountIds } from './model-error.js';
 import { unlessStalled } from './stall-guard.js';
 
@@ -26,8 +19,6 @@ const FALLBACKS = {
   noStream: { when: /streaming/i },
   noReasoning: { when: /reasoning.?content|\bsignature\b/i, once: true },
 };
-
-type BedrockFallbacks = ReadonlySet<keyof typeof FALLBACKS>;
 
 /** The status that each of these is treated as. Inside a stream they have none, and some have one that misleads. */
 const STATUSES: Record<string, number> = {
@@ -63,25 +54,14 @@ function explain(error: unknown): ModelError {
 }
 
 /** Amazon Bedrock's Converse API. The SDK finds the credentials, the region and the endpoint in its usual places. */
-export class BedrockModel implements Model {
+export function bedrockModel(settings: ModelSettings, name: string): Model {
+  const { stream, maxOutputTokens, idleMs } = settings;
+  const origin = originOf('bedrock', name);
   // Retries are made for every API alike, within the turn's time.
-  private readonly client = new BedrockRuntimeClient({ maxAttempts: 1 });
-  private readonly fallbacks = new Fallbacks(FALLBACKS);
-
-  constructor(
-    private readonly settings: ModelSettings,
-    private readonly name: string,
-  ) {}
-
-  reply(request: ModelRequest, options: ReplyOptions): Promise<ModelReply> {
-    return this.fallbacks.reply(request, (plainer, uses) => this.send(plainer, uses, options));
-  }
-
-  private send(request: ModelRequest, uses: BedrockFallbacks, { signal, onText }: ReplyOptions) {
-    const { stream, maxOutputTokens, idleMs } = this.settings;
-    const origin = originOf('bedrock', this.name);
+  const client = new BedrockRuntimeClient({ maxAttempts: 1 });
+  return withFallbacks(FALLBACKS, (request, { signal, onText }, uses) => {
     const input = converseRequest(request, {
-      modelId: this.name,
+      modelId: name,
       maxTokens: maxOutputTokens,
       origin: uses.has('noReasoning') ? undefined : origin,
       cache: { instructions: !uses.has('noCache'), messages: !uses.has('noCache') && !uses.has('noMessageCache') },
@@ -89,14 +69,14 @@ export class BedrockModel implements Model {
     const reply = new BedrockReply(onText);
     return unlessStalled({ idleMs, signal, explain }, async (abortSignal, heard) => {
       if (stream && !uses.has('noStream')) {
-        const answer = await this.client.send(new ConverseStreamCommand(input), { abortSignal });
+        const answer = await client.send(new ConverseStreamCommand(input), { abortSignal });
         for await (const event of answer.stream ?? []) {
           abortSignal.throwIfAborted();
           heard();
           reply.addEvent(event);
         }
-      } else reply.addWhole(await this.client.send(new ConverseCommand(input), { abortSignal }));
+      } else reply.addWhole(await client.send(new ConverseCommand(input), { abortSignal }));
       return reply.finish(origin);
     });
-  }
+  });
 }

@@ -1,17 +1,8 @@
 import { type ChatChunk, ChatReply } from './chat-reply.js';
 import { chatMessages, chatTools, withReasoning } from './chat-request.js';
 import { post } from './endpoint.js';
-import { Fallbacks } from './fallbacks.js';
-import {
-  FORMAT_NAME,
-  isOpenAi,
-  type Model,
-  type ModelReply,
-  type ModelRequest,
-  type ModelSettings,
-  originOf,
-  type ReplyOptions,
-} from './model.js';
+import { withFallbacks } from './fallbacks.js';
+import { FORMAT_NAME, isOpenAi, type Model, type ModelSettings, originOf } from './model.js';
 import { cutStreamError } from './model-error.js';
 
 /** What some servers need and others refuse. */
@@ -23,34 +14,21 @@ const FALLBACKS = {
   singleTypes: { when: /function_declarations|cannot start list/, once: true },
 };
 
-type ChatFallbacks = ReadonlySet<keyof typeof FALLBACKS>;
-
 const errorIn = ({ choices }: ChatChunk): unknown =>
   choices?.[0]?.error ?? (choices?.[0]?.finish_reason === 'error' ? 'It stopped with an error.' : undefined);
 
 /** The Chat Completions API. It learns from a server's refusals which fields to leave out. */
-export class ChatCompletionsModel implements Model {
-  private readonly fallbacks = new Fallbacks(FALLBACKS);
-
-  constructor(
-    private readonly settings: ModelSettings,
-    private readonly name: string,
-  ) {}
-
-  reply(request: ModelRequest, options: ReplyOptions): Promise<ModelReply> {
-    return this.fallbacks.reply(request, (plainer, uses) => this.send(plainer, uses, options));
-  }
-
-  private async send(request: ModelRequest, uses: ChatFallbacks, { signal, onText }: ReplyOptions) {
-    const { stream, maxOutputTokens, baseUrl } = this.settings;
-    const origin = originOf('chat', this.name);
+export function chatCompletionsModel(settings: ModelSettings, name: string): Model {
+  const { stream, maxOutputTokens, baseUrl } = settings;
+  const origin = originOf('chat', name);
+  return withFallbacks(FALLBACKS, async (request, { signal, onText }, uses) => {
     // OpenAI refuses the old name, and several others silently ignore the new one.
     const limit = isOpenAi(baseUrl) === uses.has('otherLimit') ? 'max_tokens' : 'max_completion_tokens';
     // Many other servers hold every token to the format, so the model could call no tool. The instructions have it too.
     const schema = isOpenAi(baseUrl) || request.tools.length === 0 ? request.responseFormat : undefined;
     const messages = chatMessages(request, uses.has('noReasoning') ? undefined : origin);
     const body = {
-      model: this.name,
+      model: name,
       messages: uses.has('emptyReasoning') && !uses.has('noReasoning') ? messages.map(withReasoning) : messages,
       tools: chatTools(request, uses.has('singleTypes')),
       stream,
@@ -66,8 +44,8 @@ export class ChatCompletionsModel implements Model {
       answered ||= Boolean(chunk.choices?.length);
       reply.add(chunk);
     };
-    const { ended } = await post(this.settings, { path: '/chat/completions', body, signal, onChunk, errorIn });
+    const { ended } = await post(settings, { path: '/chat/completions', body, signal, onChunk, errorIn });
     if (!answered || !(ended || reply.finishReason)) throw cutStreamError();
     return reply.finish(origin);
-  }
+  });
 }

@@ -1,4 +1,4 @@
-import type { ModelReply, ModelRequest, ReplySettings } from './model.js';
+import type { Model, ModelReply, ModelRequest, ReplyOptions, ReplySettings } from './model.js';
 import { ModelError } from './model-error.js';
 
 type Setting = keyof ReplySettings;
@@ -17,35 +17,32 @@ interface Fallback {
   once?: boolean;
 }
 
-/** Sends a request again in a plainer form for as long as the server's refusals name something that can be changed. */
-export class Fallbacks<Name extends string> {
-  private learned: Name[] = [];
-
-  /** The first entry that matches a refusal is taken. */
-  constructor(private readonly table: Record<Name, Fallback>) {}
-
-  /** `send` is given the request without its refused settings, and the fallbacks to use. */
-  async reply(
-    asked: ModelRequest,
-    send: (request: ModelRequest, uses: ReadonlySet<Name>) => Promise<ModelReply>,
-  ): Promise<ModelReply> {
+/**
+ * A model that sends a request again in a plainer form for as long as the server's refusals name something that can be
+ * changed. The first entry of `table` that matches a refusal is taken. `send` is given the request without its refused
+ * settings, and the fallbacks to use.
+ */
+export function withFallbacks<Name extends string>(
+  table: Record<Name, Fallback>,
+  send: (request: ModelRequest, options: ReplyOptions, uses: ReadonlySet<Name>) => Promise<ModelReply>,
+): Model {
+  let learned: Name[] = [];
+  const reply: Model['reply'] = async (asked, options) => {
     const request = { ...asked };
-    const uses = new Set(this.learned);
+    const uses = new Set(learned);
     const refused: Setting[] = [];
     for (;;) {
       try {
-        const reply = await send(request, uses);
+        const answer = await send(request, options, uses);
         // What is learned holds for every tenant, and an error may name a field for another reason, as when it quotes
         // a caller's schema. So nothing is learned from a request that failed, or that had a fault of its own.
-        const hadOwnFault = refused.length > 0 || [...uses].some((name) => this.table[name].once);
-        if (!hadOwnFault) this.learned = [...uses];
-        return { ...reply, refused };
+        const hadOwnFault = refused.length > 0 || [...uses].some((name) => table[name].once);
+        if (!hadOwnFault) learned = [...uses];
+        return { ...answer, refused };
       } catch (error) {
         if (!(error instanceof ModelError) || error.kind !== 'refused') throw error;
         const { detail } = error;
-        const name = (Object.keys(this.table) as Name[]).find(
-          (it) => !uses.has(it) && this.table[it].when.test(detail),
-        );
+        const name = (Object.keys(table) as Name[]).find((it) => !uses.has(it) && table[it].when.test(detail));
         const setting = (Object.keys(SETTINGS) as Setting[]).find(
           (it) => request[it] !== undefined && SETTINGS[it].test(detail),
         );
@@ -57,5 +54,6 @@ export class Fallbacks<Name extends string> {
         } else throw error;
       }
     }
-  }
+  };
+  return { reply };
 }

@@ -5,16 +5,8 @@ import type {
   ResponseStreamEvent,
 } from 'openai/resources/responses/responses';
 import { post } from './endpoint.js';
-import { Fallbacks } from './fallbacks.js';
-import {
-  FORMAT_NAME,
-  type Model,
-  type ModelReply,
-  type ModelRequest,
-  type ModelSettings,
-  originOf,
-  type ReplyOptions,
-} from './model.js';
+import { withFallbacks } from './fallbacks.js';
+import { FORMAT_NAME, type Model, type ModelSettings, originOf, type ReplyOptions } from './model.js';
 import { cutStreamError } from './model-error.js';
 import { inputItems, itemsToKeep } from './responses-input.js';
 import { toDefinition } from './tool-definition.js';
@@ -46,32 +38,22 @@ function textIn(items: ResponseOutputItem[]): string {
 }
 
 /** The Responses API. The server stores nothing, so the model's reasoning goes back to it encrypted. */
-export class ResponsesModel implements Model {
-  private readonly fallbacks = new Fallbacks(FALLBACKS);
-
-  constructor(
-    private readonly settings: ModelSettings,
-    private readonly name: string,
-  ) {}
-
-  reply(request: ModelRequest, options: ReplyOptions): Promise<ModelReply> {
-    return this.fallbacks.reply(request, (plainer, uses) => this.send(plainer, uses.size === 0, options));
-  }
-
-  private async send(request: ModelRequest, reasons: boolean, options: ReplyOptions): Promise<ModelReply> {
+export function responsesModel(settings: ModelSettings, name: string): Model {
+  const origin = originOf('responses', name);
+  return withFallbacks(FALLBACKS, async (request, options, uses) => {
+    const reasons = uses.size === 0;
     const { tools, temperature, reasoningEffort: effort, responseFormat: schema } = request;
-    const origin = originOf('responses', this.name);
     // Strict mode takes only some schemas, and none with an optional property.
     const strict = false;
-    const answer = await this.answerTo(options, {
-      model: this.name,
+    const answer = await fetchAnswer(settings, options, {
+      model: name,
       instructions: request.instructions || undefined,
       input: inputItems(request.messages, origin, reasons),
       tools: tools.length > 0 ? tools.map((tool) => ({ type: 'function', ...toDefinition(tool), strict })) : undefined,
       store: false,
       include: reasons ? ['reasoning.encrypted_content'] : undefined,
-      stream: this.settings.stream,
-      max_output_tokens: this.settings.maxOutputTokens,
+      stream: settings.stream,
+      max_output_tokens: settings.maxOutputTokens,
       temperature,
       reasoning: effort && { effort },
       text: schema && { format: { type: 'json_schema', name: FORMAT_NAME, schema, strict } },
@@ -79,7 +61,7 @@ export class ResponsesModel implements Model {
     const { output, text, usage } = answer;
     const items = itemsToKeep(output);
     // llama.cpp calls an answer "completed" even when the limit has ended it.
-    const reachedLimit = (usage?.output_tokens ?? 0) >= (this.settings.maxOutputTokens ?? Infinity);
+    const reachedLimit = (usage?.output_tokens ?? 0) >= (settings.maxOutputTokens ?? Infinity);
     return {
       text,
       calls: output
@@ -91,33 +73,33 @@ export class ResponsesModel implements Model {
         : undefined,
       echo: items && { origin, items },
     };
-  }
+  });
+}
 
-  /** Commentary is held back, and is the answer's text only if no final answer comes with it. */
-  private async answerTo({ signal, onText }: ReplyOptions, body: ResponseCreateParams) {
-    const finished: ResponseOutputItem[] = [];
-    let answer: Answer | undefined;
-    let inCommentary = false;
-    let shown = false;
-    let gap = '';
-    const onChunk = (chunk: Chunk) => {
-      if (chunk.type === 'response.output_item.added') {
-        inCommentary = isCommentary(chunk.item);
-        if (shown && chunk.item.type === 'message') gap = '\n\n';
-      } else if (chunk.type === 'response.output_text.delta' || chunk.type === 'response.refusal.delta') {
-        if (inCommentary || !chunk.delta) return;
-        onText?.(gap + chunk.delta);
-        shown = true;
-        gap = '';
-      } else if (chunk.type === 'response.output_item.done') finished.push(chunk.item);
-      else if (chunk.type === 'response.completed' || chunk.type === 'response.incomplete') answer = chunk.response;
-      else if (chunk.type === undefined && chunk.output) answer = chunk;
-    };
-    await post(this.settings, { path: '/responses', body, signal, onChunk, errorIn });
-    if (!answer) throw cutStreamError();
-    const output = answer.output?.length ? answer.output : finished;
-    const text = textIn(output.filter((item) => !isCommentary(item))) || textIn(output);
-    if (text && !shown) onText?.(text);
-    return { status: answer.status, usage: answer.usage, output, text };
-  }
+/** Commentary is held back, and is the answer's text only if no final answer comes with it. */
+async function fetchAnswer(settings: ModelSettings, { signal, onText }: ReplyOptions, body: ResponseCreateParams) {
+  const finished: ResponseOutputItem[] = [];
+  let answer: Answer | undefined;
+  let inCommentary = false;
+  let shown = false;
+  let gap = '';
+  const onChunk = (chunk: Chunk) => {
+    if (chunk.type === 'response.output_item.added') {
+      inCommentary = isCommentary(chunk.item);
+      if (shown && chunk.item.type === 'message') gap = '\n\n';
+    } else if (chunk.type === 'response.output_text.delta' || chunk.type === 'response.refusal.delta') {
+      if (inCommentary || !chunk.delta) return;
+      onText?.(gap + chunk.delta);
+      shown = true;
+      gap = '';
+    } else if (chunk.type === 'response.output_item.done') finished.push(chunk.item);
+    else if (chunk.type === 'response.completed' || chunk.type === 'response.incomplete') answer = chunk.response;
+    else if (chunk.type === undefined && chunk.output) answer = chunk;
+  };
+  await post(settings, { path: '/responses', body, signal, onChunk, errorIn });
+  if (!answer) throw cutStreamError();
+  const output = answer.output?.length ? answer.output : finished;
+  const text = textIn(output.filter((item) => !isCommentary(item))) || textIn(output);
+  if (text && !shown) onText?.(text);
+  return { status: answer.status, usage: answer.usage, output, text };
 }
