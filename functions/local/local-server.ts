@@ -48,9 +48,7 @@ export async function startLocalServer(env: Environment): Promise<LocalServer> {
     const keyStatus = await statusOfKey(app, key);
 
     const sweepNow = () =>
-      Promise.all([sweep(app, config), config.storage.kind !== 's3' && app.services.tokens.sweep()]).catch((error) =>
-        app.services.logger.error('sweep failed', { error: describeError(error) }),
-      );
+      sweep(app, config).catch((error) => app.services.logger.error('sweep failed', { error: describeError(error) }));
     const timer = setInterval(sweepNow, DAY_MS / 4).unref();
     void sweepNow();
     const close = () => {

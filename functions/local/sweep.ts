@@ -1,4 +1,4 @@
-import { sweepSessions } from '../agent/sessions/session-store.js';
+import { sessionKeys } from '../agent/sessions/records.js';
 import type { App } from '../app.js';
 import type { Config } from '../config.js';
 import { DAY_MS } from '../core/clock.js';
@@ -8,6 +8,8 @@ import { keyOf, listAll } from '../storage/listing.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
 import { type Prunable, recordDays, VERSION_CAP_DAYS } from '../storage/retention.js';
+import { controlKeys } from '../tenants/layout.js';
+import { TOKEN_RECORD_DAYS } from '../tenants/tokens.js';
 
 const isPrunable = (store: ObjectStore): store is ObjectStore & Prunable => 'prune' in store;
 
@@ -20,19 +22,33 @@ async function* statesIn(store: ObjectStore): AsyncGenerator<ObjectStore> {
   }
 }
 
+/** Removes the records under `prefix` that were last written before a time. */
+async function expire(store: ObjectStore, prefix: string, before: Date): Promise<void> {
+  for await (const record of listAll(store, { prefix })) {
+    if (typeof record !== 'string' && record.modifiedAt < before) await store.purge(record.key);
+  }
+}
+
+/** Removes the transcripts' pages that have no session. */
+async function purgeOrphanedPages(state: ObjectStore): Promise<void> {
+  const { sessions, transcripts } = sessionKeys;
+  for await (const folder of listAll(state, { prefix: transcripts, delimited: true })) {
+    const name = keyOf(folder).slice(transcripts.length, -1);
+    if (typeof folder === 'string' && !(await state.head(`${sessions}${name}.json`))) await state.purgeAll(folder);
+  }
+}
+
 /** Does for a folder or for memory what lifecycle rules do for a bucket. */
 export async function sweep({ store, services }: App, config: Config): Promise<void> {
   if (!isPrunable(store)) return;
   const daysAgo = (days: number) => new Date(services.clock() - days * DAY_MS);
   const days = recordDays({ retentionDays: config.retentionDays, sessionDays: config.chat.sessionDays });
-  const folders = { 'receipts/': days.receipt, 'changes/': days.change };
+  await expire(store, controlKeys.allTokens, daysAgo(TOKEN_RECORD_DAYS));
   for await (const state of statesIn(store)) {
-    await sweepSessions(state, daysAgo(days.session));
-    for (const [folder, kept] of Object.entries(folders)) {
-      for await (const record of listAll(state, { prefix: folder })) {
-        if (typeof record !== 'string' && record.modifiedAt < daysAgo(kept)) await state.purge(record.key);
-      }
-    }
+    await expire(state, sessionKeys.sessions, daysAgo(days.session));
+    await purgeOrphanedPages(state);
+    await expire(state, 'receipts/', daysAgo(days.receipt));
+    await expire(state, 'changes/', daysAgo(days.change));
   }
   for await (const tenant of listAll(store, { prefix: 'cache/', delimited: true })) {
     await expireCache(withPrefix(store, keyOf(tenant)), daysAgo(config.retentionDays));

@@ -1,9 +1,8 @@
 import type { Rules, TokenRequest } from '../../common/contract/tenants.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
-import { type Clock, DAY_MS } from '../core/clock.js';
+import type { Clock } from '../core/clock.js';
 import { digest } from '../storage/digest.js';
-import { listAll } from '../storage/listing.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';
 import type { Principal } from './caller.js';
@@ -67,13 +66,5 @@ export class Tokens {
   recent(tenantId: string, tokenId: string): Promise<Token | null> {
     const key = controlKeys.token(tenantId, tokenId);
     return this.cache.get(key, () => tokenRecords.read(this.control, key));
-  }
-
-  /** Removes the records of tokens long expired, where no lifecycle rule does. */
-  async sweep(): Promise<void> {
-    const before = new Date(this.clock() - TOKEN_RECORD_DAYS * DAY_MS);
-    for await (const record of listAll(this.control, { prefix: controlKeys.allTokens })) {
-      if (typeof record !== 'string' && record.modifiedAt < before) await this.control.purge(record.key);
-    }
   }
 }

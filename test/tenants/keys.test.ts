@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { readConfig } from '../../functions/config.js';
+import { sweep } from '../../functions/local/sweep.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { ADMIN_KEY } from '../support/api.js';
 import { twoInstances } from './instances.js';
@@ -97,7 +98,7 @@ describe('tokens', () => {
     await api.post('/v1/tokens');
     pass(3 * 86_400_000);
     const live = admin.as((await api.post('/v1/tokens')).json.token);
-    await app.services.tokens.sweep();
+    await sweep(app, readConfig({}));
     expect((await store.list({ prefix: 'control/tokens/' })).objects).toHaveLength(1);
     expect((await live.get('/v1/files')).status).toBe(200);
   });

@@ -4,7 +4,7 @@ import { AfsError, badCursorError } from '../../../common/errors.js';
 import { quote } from '../../../common/quote.js';
 import { type Clock, DAY_MS } from '../../core/clock.js';
 import { swap } from '../../storage/compare-and-swap.js';
-import { keyOf, listAll } from '../../storage/listing.js';
+import { keyOf } from '../../storage/listing.js';
 import type { ObjectStore, StoredObject } from '../../storage/object-store.js';
 import { extendTrail } from '../../storage/write-trail.js';
 import { type Session, sessionKeys, sessionRecords } from './records.js';
@@ -112,17 +112,5 @@ export class SessionStore {
   private decode(object: StoredObject | null): Session | null {
     const session = object && sessionRecords.decode(object.body);
     return session && this.expiresAt(session) > this.clock() ? session : null;
-  }
-}
-
-/** Removes a tenant's sessions that were last written before `idleSince`, and then the pages that have no session. */
-export async function sweepSessions(state: ObjectStore, idleSince: Date): Promise<void> {
-  const { sessions, transcripts } = sessionKeys;
-  for await (const record of listAll(state, { prefix: sessions })) {
-    if (typeof record !== 'string' && record.modifiedAt < idleSince) await state.purge(record.key);
-  }
-  for await (const folder of listAll(state, { prefix: transcripts, delimited: true })) {
-    const name = keyOf(folder).slice(transcripts.length, -1);
-    if (typeof folder === 'string' && !(await state.head(`${sessions}${name}.json`))) await state.purgeAll(folder);
   }
 }
