@@ -15,14 +15,14 @@ import { AccessCheck, type Grant } from './tenants/access-check.js';
 import { Authenticator } from './tenants/authenticator.js';
 import { openCaller } from './tenants/caller.js';
 import { Keys } from './tenants/keys.js';
-import { isVersioned, type Storage, tenantStores } from './tenants/layout.js';
+import { isVersioned, openStores, type Storage } from './tenants/layout.js';
 import { MountStatus } from './tenants/mount-status.js';
 import { listMounts } from './tenants/mounts.js';
 import { Quotas } from './tenants/quotas.js';
 import { type CounterFactory, countInMemory, RateLimits } from './tenants/rate-limits.js';
 import { FOLDER_CACHE_MS } from './tenants/record-cache.js';
 import { countStorage } from './tenants/storage-count.js';
-import { type Tenant, Tenants } from './tenants/tenants.js';
+import { Tenants } from './tenants/tenants.js';
 import { Tokens } from './tenants/tokens.js';
 import { Transfers } from './tenants/transfers.js';
 
@@ -65,7 +65,6 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
   const { adminKey, oidc, chat, requestMs, corsOrigins, storageOrigins } = config;
   const opened = parts.store ? over(parts.store) : await openStorage(config.storage, clock);
   const storage = parts.wrapStore ? wrapped(opened, parts.wrapStore) : opened;
-  const openStores = async ({ id }: Tenant) => tenantStores((await storage.rootFor(id)).store, id);
   const { tenantDefaults } = config;
   const defaults = async () =>
     tenantDefaults ? (await import('./tenants/tenant-defaults.js')).checkedDefaults(tenantDefaults) : {};
@@ -81,7 +80,7 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
   const createAccessCheck = (grant: Grant) => new AccessCheck(grant, { tenants, keys }, clock);
   const openFor = async (grant: Grant) => {
     const access = createAccessCheck(grant);
-    const stores = access.guard(await openStores(grant.tenant));
+    const stores = access.guard(await openStores(storage, grant.tenant.id));
     const meter = new TokenMeter(stores.state, clock, logger, grant.tenant.settings.dailyTokenBudget);
     return { access, stores, embedder: createEmbedder(config.embeddings, { meter, logger }) };
   };
@@ -101,12 +100,12 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
       return { ...openCaller(principal, stores, clock, { quota, embedder, mounts }), access };
     },
     countStorage: async (tenant, options) => {
-      const { files } = await openStores(tenant);
+      const { files } = await openStores(storage, tenant.id);
       const [count, oldVersions] = await Promise.all([countStorage(files, options), files.oldVersions('', options)]);
       return { ...count, oldVersions };
     },
     hasWorker: config.hasWorker,
-    lastWorkerCheck: async (tenant, options) => lastCheck((await openStores(tenant)).cache, options),
+    lastWorkerCheck: async (tenant, options) => lastCheck((await openStores(storage, tenant.id)).cache, options),
     probeIsolation: async (...args) => (await import('./aws/isolation-probe.js')).probeIsolation(storage, ...args),
     oidc,
     chat,

@@ -9,7 +9,7 @@ import { withTimeLimit } from '../core/time-limit.js';
 import type { Scope } from '../files/scope.js';
 import { indexAhead, isWorthIndexing } from '../search/index-ahead.js';
 import type { Grant } from '../tenants/access-check.js';
-import { type Storage, type TenantStores, tenantStores } from '../tenants/layout.js';
+import { openStores, type Storage, type TenantStores } from '../tenants/layout.js';
 import { isLive, type Tenant, type Tenants } from '../tenants/tenants.js';
 import { type BucketEvent, parseNotification, type Source } from './changes.js';
 import { type WEBHOOK_TIMES, Webhooks } from './webhooks.js';
@@ -81,7 +81,7 @@ export class Worker {
       if (!isLive(tenant)) return [];
       // Earlier changes were those of an erased tenant with the same id.
       const changes = received.filter(({ time }) => time >= tenant.createdAt);
-      const files = async () => (await this.openStores(id)).files;
+      const files = async () => (await openStores(this.host.storage, id)).files;
       const [failed] = await Promise.all([
         this.webhooks.send(tenant, changes, files),
         this.updateCache(tenant, changes, signal).catch((error) =>
@@ -115,7 +115,7 @@ export class Worker {
       logger.info('indexed ahead', { tenant: tenant.id, files: paths.length, ms: clock() - started });
     };
     try {
-      if (isChecked) await noteCheck((await this.openStores(tenant.id)).cache, clock());
+      if (isChecked) await noteCheck((await openStores(this.host.storage, tenant.id)).cache, clock());
       if (indexes) await requestLog.run({ logger, fields: { tenant: tenant.id } }, () => this.inTurns(index, signal));
     } finally {
       await this.clearIfErased(tenant);
@@ -137,12 +137,8 @@ export class Worker {
   private async clearIfErased({ id, incarnation }: Tenant): Promise<void> {
     const now = await this.host.tenants.recent(id, 0);
     if (isLive(now) && now.incarnation === incarnation) return;
-    const { cache, state } = await this.openStores(id);
+    const { cache, state } = await openStores(this.host.storage, id);
     await cache.purgeAll('');
     if (!isLive(now)) await state.purgeAll('usage/');
-  }
-
-  private async openStores(id: string) {
-    return tenantStores((await this.host.storage.rootFor(id)).store, id);
   }
 }

@@ -3,7 +3,7 @@ import { type Environment, readText } from '../../common/environment.js';
 import { ignoring } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
 import type { App } from '../app.js';
-import { type Config, readConfig } from '../config.js';
+import { readConfig } from '../config.js';
 import { DAY_MS } from '../core/clock.js';
 import { describeError } from '../core/log.js';
 import { checkedDefaults } from '../tenants/tenant-defaults.js';
@@ -14,7 +14,6 @@ import { createLocalApp } from './local-worker.js';
 import { sweep } from './sweep.js';
 
 export interface LocalServer extends Listening {
-  config: Config;
   keys: LocalKeys;
   keysPath: string;
   /** `suspended` is about the key's tenant. A key is `ended` if it was revoked, or its tenant erased. */
@@ -55,7 +54,7 @@ export async function startLocalServer(env: Environment): Promise<LocalServer> {
       clearInterval(timer);
       return server.close().then(stopWorker);
     };
-    return { url: server.url, close, config, keys, keysPath, keyStatus };
+    return { url: server.url, close, keys, keysPath, keyStatus };
   } catch (error) {
     await server.close();
     throw error;

@@ -46,7 +46,7 @@ export function openCaller(
   principal: Principal,
   { files, state, cache }: TenantStores,
   clock: Clock,
-  { quota, embedder, mounts }: Pick<Scope, 'quota' | 'embedder'> & { mounts?: Mount[] } = {},
+  { quota, embedder, mounts }: Pick<Scope, 'quota' | 'embedder'> & { mounts: Mount[] },
 ): Omit<Caller, 'access'> {
   const { subject, tenant, root } = principal;
   const policy = principal.policy.describedBy(() => describeRights(principal, principal.policy));

@@ -1,4 +1,5 @@
 import { timingSafeEqual } from 'node:crypto';
+import type { Rules } from '../../common/contract/tenants.js';
 import { randomId } from '../../common/ids.js';
 import { digest } from '../storage/digest.js';
 
@@ -22,6 +23,9 @@ export function parseCredential(credential: string): CredentialName | undefined 
   const [, prefix, tenantId, id] = CREDENTIAL.exec(credential) ?? [];
   return tenantId && id ? { kind: prefix === PREFIXES.key ? 'key' : 'token', tenantId, id } : undefined;
 }
+
+/** The rules alone, out of a request or a record that has more. */
+export const pickRules = ({ read, write, deny, readOnly }: Rules): Rules => ({ read, write, deny, readOnly });
 
 export const looksLikeJwt = (credential: string): boolean => /^eyJ[\w-]*\.[\w-]+\.[\w-]*$/.test(credential);
 

@@ -9,7 +9,7 @@ import type { ObjectStore } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';
 import { checkRoot } from './check-root.js';
 import { checkRules } from './check-rules.js';
-import { newCredential } from './credentials.js';
+import { newCredential, pickRules } from './credentials.js';
 import { controlKeys } from './layout.js';
 import { listRootPaths } from './meant-rules.js';
 import { RecordCache } from './record-cache.js';
@@ -48,25 +48,14 @@ export class Keys {
     options: CallOptions = {},
   ): Promise<{ key: string; record: ApiKey; warnings: string[] }> {
     if (tenant.status === 'erasing') throw new AfsError('conflict', `The tenant ${quote(tenant.id)} is being erased.`);
-    const { name, read, write, deny, readOnly, expiresIn } = request;
+    const { name, expiresIn } = request;
+    const { incarnation } = tenant;
     const { root, warnings } = checkRoot(tenant.settings, request.root);
     warnings.push(...checkRules(request, listRootPaths(root)));
     const { id, credential: key } = newCredential('key', tenant.id);
     const createdAt = this.clock();
     const expiresAt = expiresIn === undefined ? undefined : createdAt + expiresIn * 1000;
-    const record = {
-      id,
-      name,
-      root,
-      hash: digest(key),
-      incarnation: tenant.incarnation,
-      createdAt,
-      expiresAt,
-      read,
-      write,
-      deny,
-      readOnly,
-    };
+    const record = { id, name, root, hash: digest(key), incarnation, createdAt, expiresAt, ...pickRules(request) };
     await keyRecords.create(this.root, controlKeys.key(tenant.id, id), record, options);
     return { key, record, warnings };
   }

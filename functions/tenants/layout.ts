@@ -38,6 +38,9 @@ export function tenantStores(root: ObjectStore, tenantId: string): TenantStores 
   return { files: under('files'), state: under('state'), cache: under('cache') };
 }
 
+export const openStores = async (storage: Storage, tenantId: string, mounted?: string): Promise<TenantStores> =>
+  tenantStores((await storage.rootFor(tenantId, mounted)).store, tenantId);
+
 export const controlKeys = {
   tenants: 'control/tenants/',
   tenant: (id: string) => `control/tenants/${id}.json`,

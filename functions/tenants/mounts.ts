@@ -1,6 +1,6 @@
 import type { Mount } from '../layers/mount.js';
 import { sourceUnder } from '../layers/roots.js';
-import { type Storage, tenantStores } from './layout.js';
+import { openStores, type Storage } from './layout.js';
 import type { Tenant, Tenants } from './tenants.js';
 
 /** A tenant's mounts. Each reads the source's own files, and not its mounts, so mounts do not chain. */
@@ -13,7 +13,7 @@ export function listMounts({ settings, mountSources }: Tenant, tenants: Tenants,
       // This instance may still remember an earlier tenant of the same id.
       const source = cached?.status === 'erasing' ? await tenants.latest(id) : cached;
       if (source?.status !== 'active' || source.incarnation !== mountSources?.[at]) return undefined;
-      const { files, cache } = tenantStores((await storage.rootFor(id, directory)).store, id);
+      const { files, cache } = await openStores(storage, id, directory);
       return sourceUnder({ store: files, cache, fallbackEncoding: source.settings.fallbackEncoding }, directory);
     },
   }));

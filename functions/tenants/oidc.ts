@@ -3,6 +3,7 @@ import { AfsError, isAfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import type { Clock } from '../core/clock.js';
 import { digest } from '../storage/digest.js';
+import type { Principal } from './caller.js';
 import { isTenantId } from './layout.js';
 import { isTrustedUrl, type OidcConfig } from './oidc-config.js';
 
@@ -32,6 +33,8 @@ function toRefusal(error: unknown): AfsError {
   return refused("it is not signed by one of the issuer's keys");
 }
 
+type SignedIn = { tenantId: string; user: string } & Pick<Principal, 'root' | 'sharesRoot' | 'expiresAt' | 'leewayMs'>;
+
 /** The claims that tell one user from another. */
 const USER_CLAIMS = ['sub', 'oid', 'email', 'username', 'preferred_username', 'cognito:username'];
 
@@ -44,14 +47,7 @@ export class OidcVerifier {
     private readonly clock: Clock,
   ) {}
 
-  async verify(jwt: string): Promise<{
-    tenantId: string;
-    user: string;
-    root?: string;
-    sharesRoot: boolean;
-    expiresAt: number;
-    leewayMs: number;
-  }> {
+  async verify(jwt: string): Promise<SignedIn> {
     const { issuer, algorithms, tenantClaim } = this.config;
     const { payload } = await jwtVerify(jwt, this.keyFor, {
       issuer,

@@ -4,6 +4,7 @@ import { quote } from '../../common/quote.js';
 import { type Policy, type RightsText, RULE_NAMES } from '../../common/rules/policy.js';
 import { compileBan, compileGrant } from '../../common/rules/rule-globs.js';
 import { findMount } from '../layers/mount.js';
+import { pickRules } from './credentials.js';
 import type { Tenant } from './tenants.js';
 
 /* What a caller is told of its own rights. Nothing here decides an access: the caller's `Policy` does. */
@@ -18,13 +19,11 @@ export interface RuleHolder {
 
 const NAMED_GLOBS = 20;
 
-const rulesOf = ({ read, write, deny, readOnly }: Rules): Rules => ({ read, write, deny, readOnly });
-
 /** The rules of the key that made a token, with paths from the token's root. They name nothing outside it. */
 export function translateKeyRules({ madeBy, tenant }: RuleHolder): Rules | undefined {
   if (!madeBy || RULE_NAMES.every((rule) => !madeBy.rules[rule])) return undefined;
   const { rules, below } = madeBy;
-  if (!below) return rulesOf(rules);
+  if (!below) return pickRules(rules);
   const rewrite = (globs: string[] | undefined, forbids: boolean) =>
     globs
       ?.map(tidy)

@@ -13,7 +13,7 @@ import { quote } from '../../common/quote.js';
 import type { Clock } from '../core/clock.js';
 import { evictNestedTrees } from '../storage/cache/memory.js';
 import { RecordKind } from '../storage/records.js';
-import { controlKeys, isTenantId, type Storage, tenantStores } from './layout.js';
+import { controlKeys, isTenantId, openStores, type Storage } from './layout.js';
 import { checkNothingHidden, normalizeMounts, resolveMounts } from './mount-settings.js';
 import { RecordCache } from './record-cache.js';
 import { pageOfRecords } from './record-pages.js';
@@ -137,7 +137,7 @@ export class Tenants {
     const mergeMounts = await resolveMounts(id, settings.mounts, this.openMountSource);
     if (settings.mounts) {
       await this.get(id, options);
-      const { files } = tenantStores((await this.storage.rootFor(id)).store, id);
+      const { files } = await openStores(this.storage, id);
       await checkNothingHidden(files, normalizeMounts(settings.mounts), options);
     }
     const secret = settings.webhook === undefined ? {} : { webhookSecret: secretFor(settings) };
@@ -199,8 +199,7 @@ export class Tenants {
     try {
       await this.storage.control.purgeAll(controlKeys.keys(id), options);
       await this.storage.control.purgeAll(controlKeys.tokens(id), options);
-      const { store: root } = await this.storage.rootFor(id);
-      const stores = tenantStores(root, id);
+      const stores = await openStores(this.storage, id);
       for (const store of Object.values(stores)) await store.purgeAll('', options);
       evictNestedTrees(stores.files);
     } catch (cause) {

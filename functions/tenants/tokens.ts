@@ -8,7 +8,7 @@ import { RecordKind } from '../storage/records.js';
 import type { Principal } from './caller.js';
 import { checkRoot } from './check-root.js';
 import { checkRules } from './check-rules.js';
-import { newCredential } from './credentials.js';
+import { newCredential, pickRules } from './credentials.js';
 import { controlKeys } from './layout.js';
 import { listRootPaths } from './meant-rules.js';
 import { RecordCache } from './record-cache.js';
@@ -42,23 +42,12 @@ export class Tokens {
 
   async mint({ tenant, key }: Principal, request: TokenRequest, options: CallOptions = {}) {
     if (!key) throw new AfsError('forbidden', "Only a tenant's key can make a token. Send the request with one.");
-    const { subject, read, write, deny, readOnly, expiresIn } = request;
+    const { subject, expiresIn } = request;
     const { root, warnings } = checkRoot(tenant.settings, request.root, key.root);
     warnings.push(...checkRules(request, listRootPaths(key.root, root)));
     const { id, credential } = newCredential('token', tenant.id);
     const expiresAt = Math.min(this.clock() + expiresIn * 1000, key.expiresAt ?? Number.POSITIVE_INFINITY);
-    const record: Token = {
-      id,
-      hash: digest(credential),
-      keyId: key.id,
-      root,
-      subject,
-      expiresAt,
-      read,
-      write,
-      deny,
-      readOnly,
-    };
+    const record = { id, hash: digest(credential), keyId: key.id, root, subject, expiresAt, ...pickRules(request) };
     await tokenRecords.create(this.control, controlKeys.token(tenant.id, id), record, options);
     return { token: credential, expiresAt, warnings };
   }

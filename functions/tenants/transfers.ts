@@ -9,7 +9,7 @@ import { checkMode, type Written } from '../storage/object-store.js';
 import type { PlannedGet, PlannedPut } from '../storage/presigner.js';
 import { type AccessCheck, erasedError, type Grant } from './access-check.js';
 import { matchesHash } from './credentials.js';
-import { filesPrefix, type Storage, tenantStores } from './layout.js';
+import { filesPrefix, openStores, type Storage } from './layout.js';
 import type { Quotas } from './quotas.js';
 import { isLive, type Tenant, type Tenants } from './tenants.js';
 
@@ -107,7 +107,7 @@ export class Transfers {
     const { size, mode, metadata } = plan;
     const key = pathOf(plan);
     const { id, incarnation } = grant.tenant;
-    const stores = tenantStores((await this.storage.rootFor(id)).store, id);
+    const stores = await openStores(this.storage, id);
     const guarded = this.startCheck(grant).guard(stores);
     const quota = this.quotas.of(grant.tenant, guarded);
     // The URL's reservation pays for its first use. Any other use, and one that outlasts the URL, takes room here.
