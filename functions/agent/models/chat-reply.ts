@@ -1,3 +1,4 @@
+import { tryParseJson } from '../json.js';
 import type { ModelCall, ModelReply, Usage } from './model.js';
 
 interface CallDelta {
@@ -20,13 +21,7 @@ export interface ChatChunk {
   usage?: { prompt_tokens?: number; completion_tokens?: number } | null;
 }
 
-function isWholeJson(text: string): boolean {
-  try {
-    return text.trimEnd().endsWith('}') && typeof JSON.parse(text) === 'object';
-  } catch {
-    return false;
-  }
-}
+const isWholeJson = (text: string): boolean => text.trimEnd().endsWith('}') && tryParseJson(text) !== undefined;
 
 /** Puts a Chat Completions answer together from its chunks, however the server numbers them. */
 export class ChatReply {

@@ -1,5 +1,6 @@
 import { sleep } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
+import { remember } from '../../core/remember.js';
 import type { ChatConfig } from '../config.js';
 import { MODEL_APIS } from './apis.js';
 import { type ConnectedModel, type Model, type ModelRequest, originOf, type ReplyOptions } from './model.js';
@@ -33,9 +34,8 @@ export function connectModel(config: ChatConfig, name: string): ConnectedModel {
   return {
     origin: originOf(config.api, name),
     reply: async (request, options) => {
-      const model = models.get(name) ?? MODEL_APIS[config.api](config, name);
-      models.set(name, model);
-      return replyWithRetries(await model, request, options);
+      const model = await remember(models, name, () => MODEL_APIS[config.api](config, name));
+      return replyWithRetries(model, request, options);
     },
   };
 }

@@ -2,15 +2,12 @@ import { AfsError, isAfsError } from '../../../common/errors.js';
 import { quote } from '../../../common/quote.js';
 import type { WriteOptions } from '../../files/write-options.js';
 import type { Workspace } from '../../tools/sets/workspace/workspace.js';
+import { tryParseJson } from '../json.js';
 import { replyOf, type Turn } from '../sessions/records.js';
 
 function entriesIn(text: string): unknown[] {
-  try {
-    const entries = JSON.parse(text.trim() || '[]');
-    if (Array.isArray(entries)) return entries;
-  } catch {
-    // Reported below.
-  }
+  const entries = tryParseJson(text.trim() || '[]');
+  if (Array.isArray(entries)) return entries;
   throw new AfsError('conflict', 'It does not hold a JSON array, and was left as it is. Mend it or move it away.');
 }
 

@@ -1,8 +1,6 @@
 import pMap from 'p-map';
-import type { WorkspaceSettings } from '../../../common/contract/workspace-settings.js';
 import type { CallOptions } from '../../../common/deadline.js';
 import { isAfsError } from '../../../common/errors.js';
-import { parentOf, prefixOf } from '../../../common/paths.js';
 import type { Files } from '../../file-api/files.js';
 import type { Workspace } from '../../tools/sets/workspace/workspace.js';
 import type { Context } from '../context-provider.js';
@@ -26,13 +24,10 @@ const REMEMBER = {
  */
 export async function memoryContext(
   workspace: Workspace,
-  purposes: WorkspaceSettings['purposes'],
   { maxBytes, isShared, signal }: CallOptions & { maxBytes: number; isShared: boolean },
 ): Promise<Partial<Context>> {
   const path = workspace.pathFor('memory');
-  const directoryOf = (template: string) =>
-    parentOf(prefixOf(workspace.writeRoot) + template.split(/YYYY-MM-DD|<timestamp>/)[0]);
-  const directories = new Set(NOTE_PURPOSES.map((purpose) => directoryOf(purposes[purpose])));
+  const directories = new Set(NOTE_PURPOSES.map((purpose) => workspace.directoryFor(purpose)));
   const [text, ...listings] = await Promise.all([
     textIfReadable(workspace.files, path, { signal }),
     ...[...directories].map((directory) => pathsUnder(workspace.files, directory, NOTES_LISTED, { signal })),

@@ -6,6 +6,7 @@ import type {
   TokenUsage,
   ToolCall,
 } from '../../../common/contract/chat.js';
+import { tryParseJson } from '../json.js';
 import type { Usage } from '../models/model.js';
 import { type Call, lastTurn, replyOf, type Session, type Turn } from './records.js';
 import type { SessionStore } from './session-store.js';
@@ -20,14 +21,10 @@ export const showUsage = (usage: Usage): TokenUsage => ({
   totalTokens: usage.inputTokens + usage.outputTokens,
 });
 
-/** The call's arguments, or `undefined` if they are not a JSON object. Some servers send `""` for none. */
+/** The call's arguments, or `undefined` if they are not a JSON object. Some servers send `""` or `null` for none. */
 export function parseArguments(call: Pick<Call, 'arguments'>): Record<string, unknown> | undefined {
-  try {
-    const value = JSON.parse(call.arguments.trim() || '{}') ?? {};
-    return typeof value === 'object' && !Array.isArray(value) ? value : undefined;
-  } catch {
-    return undefined;
-  }
+  const value = tryParseJson(call.arguments.trim() || '{}');
+  return typeof value === 'object' && !Array.isArray(value) ? { ...value } : undefined;
 }
 
 /** The arguments as a JSON object, in the model's own text, since parsing would round a long number such as an id. */

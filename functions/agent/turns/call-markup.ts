@@ -1,3 +1,5 @@
+import { tryParseJson } from '../json.js';
+
 /*
  * A model writes a tool call in a markup of its own, which its server should turn into a call. With the wrong chat
  * template it arrives as text. That text is never run, since a model that quotes a file could write the same.
@@ -18,19 +20,10 @@ const CODE_OR_MARKER = new RegExp(`\`\`\`[^]*?\`\`\`|\`[^\`\\n]*\`|(${MARKER})`,
 const BARE_CALL_LENGTH = 160;
 const BARE_CALL = /^\s*\[?\s*\{\s*(?:"type":\s*"function",\s*)?"name":\s*"([\w-]+)",\s*"(?:arguments|parameters)":/;
 
-function isJson(text: string): boolean {
-  try {
-    JSON.parse(text);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** The text up to its first call in markup, or all of it. A marker in code, in JSON or in a sentence is only quoted. */
 export function beforeMarkup(text: string, toolNames: string[]): string {
   if (toolNames.includes(BARE_CALL.exec(text.slice(0, BARE_CALL_LENGTH))?.[1] ?? '')) return '';
-  if (!ANY_MARKER.test(text) || isJson(text)) return text;
+  if (!ANY_MARKER.test(text) || tryParseJson(text) !== undefined) return text;
   for (const { 1: marker, index } of text.matchAll(CODE_OR_MARKER)) {
     if (!marker) continue;
     const opensLine = index === 0 || text[index - 1] === '\n';

@@ -1,18 +1,11 @@
 import type { CallerTool } from '../../../common/contract/chat.js';
 import { AfsError } from '../../../common/errors.js';
 import { failedOutcome, type ToolOutcome } from '../../tools/result.js';
-import type { Context } from '../context-provider.js';
 import { mismatchIn } from '../schemas/schemas.js';
-import type { Call, Step, TurnOptions } from '../sessions/records.js';
-import type { Prompt, Run } from './run.js';
+import type { Call, Step } from '../sessions/records.js';
+import type { Run } from './run.js';
 
 /* The tools that the caller declares and runs. `tool-results.ts` takes their results. */
-
-/** Adds the caller's tools to what the providers gave. */
-export const withCallerTools = (context: Context, options: TurnOptions): Prompt => ({
-  ...context,
-  tools: [...context.tools, ...(options.tools ?? [])],
-});
 
 export const findCallerTool = ({ turn }: Run, call: Call): CallerTool | undefined =>
   turn.options.tools?.find(({ name }) => name === call.name);

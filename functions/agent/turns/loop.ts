@@ -4,7 +4,7 @@ import type { StopReason } from '../sessions/records.js';
 import { recordPause, type TurnOutcome } from '../sessions/turn-states.js';
 import { asReplayed, showCall } from '../sessions/views.js';
 import { askModel } from './ask-model.js';
-import { neverAnswered, withCallerTools } from './caller-tools.js';
+import { neverAnswered } from './caller-tools.js';
 import { visibleMessages } from './compaction.js';
 import { acceptReply } from './reply-check.js';
 import { type Run, warn } from './run.js';
@@ -25,7 +25,7 @@ export async function agentLoop(run: Run): Promise<TurnOutcome> {
     gatherContext(config.providers(), start, { signal: AbortSignal.timeout(LIMITS.requestMs) }),
     config.recall?.(turn.message),
   ]);
-  run.context = withCallerTools(context, turn.options);
+  run.context = { ...context, tools: [...context.tools, ...(turn.options.tools ?? [])] };
   run.recalled = text;
   if (warning) warn(run, warning);
 

@@ -49,8 +49,8 @@ export async function askForClosing(run: Run): Promise<Step | undefined> {
   try {
     return await askWithoutTools(run, CLOSING_REQUEST);
   } catch (error) {
-    if (!isAfsError(error, 'model_error') && !isAfsError(error, 'quota_exceeded')) throw error;
-    warn(run, `The model could not say where things stand. ${(error as Error).message}`);
+    if (!isAfsError(error, 'model_error', 'quota_exceeded')) throw error;
+    warn(run, `The model could not say where things stand. ${error.message}`);
     return { at: run.host.sessions.clock(), text: '', calls: [] };
   }
 }

@@ -47,10 +47,9 @@ export function turnHost(
     maxBytes: chat.contextTokens * BYTES_PER_TOKEN * share,
     signal: AbortSignal.timeout(requestMs),
   });
-  const { purposes, timeZone } = layout;
-  const today = todayProvider(clock, timeZone);
+  const today = todayProvider(clock, layout.timeZone);
   const memory = cachedProvider(
-    () => memoryContext(workspace, purposes, { ...within(SHARES.memory), isShared: !keepsLog }),
+    () => memoryContext(workspace, { ...within(SHARES.memory), isShared: !keepsLog }),
     prefetch.memory,
   );
   const prompts = cachedProvider(() => promptContext(workspace, within(SHARES.prompts)), prefetch.memoryChat);

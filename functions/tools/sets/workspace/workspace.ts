@@ -66,6 +66,11 @@ export class Workspace {
       .replaceAll(STAMP, stamp);
   }
 
+  /** The directory that holds all of a purpose's files, whatever their dates. */
+  directoryFor(purpose: Purpose): string {
+    return parentOf(this.templateFor(purpose).split(/YYYY-MM-DD|<timestamp>/)[0] ?? '');
+  }
+
   /** A file's view, or the names in a directory, one a line. */
   async read(
     place: Place,
@@ -156,9 +161,8 @@ export class Workspace {
 
   private async newestStamped(purpose: Purpose, { signal }: ToolContext): Promise<string> {
     const undated = (text: string) => text.replace(/\d{4}-\d\d-\d\d/g, 'YYYY-MM-DD');
-    const template = this.templateFor(purpose);
-    const [start = '', end = ''] = undated(template).split(STAMP);
-    const directory = parentOf(template.split(/YYYY-MM-DD|<timestamp>/)[0] ?? '');
+    const [start = '', end = ''] = undated(this.templateFor(purpose)).split(STAMP);
+    const directory = this.directoryFor(purpose);
     let newest: string | undefined;
     for await (const { path } of this.files.entries({ directory, recursive: true, namesOnly: true, signal })) {
       const name = undated(path);
