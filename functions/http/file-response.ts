@@ -50,6 +50,9 @@ export function parseOverwrite({ overwrite, ifMatch }: { overwrite?: boolean; if
   };
 }
 
+export const noSuchVersion = (path: string): AfsError =>
+  new AfsError('not_found', `${quote(path)} has no such version. GET /v1/versions/{path} lists those it has.`);
+
 function headersFor({ key, etag, size, modifiedAt, versionId }: ObjectHead): Record<string, string> {
   const name = encodeURIComponent(baseName(key)).replace(
     /['()*]/g,
@@ -86,8 +89,7 @@ export async function fileResponse(
   const versionId = new URL(request.url).searchParams.get('version') || undefined;
   const read = await readAtOnce(files, path, request, { versionId, signal });
   const file = read === undefined ? await files.stat(path, { versionId, signal }) : read;
-  if (!file && versionId)
-    throw new AfsError('not_found', `${quote(path)} has no such version. GET /v1/versions/{path} lists those it has.`);
+  if (!file && versionId) throw noSuchVersion(path);
   if (!file)
     throw request.method === 'HEAD'
       ? new AfsError('not_found', 'There is no such file.')

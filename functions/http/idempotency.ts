@@ -30,7 +30,7 @@ export function readIdempotencyKey(request: Request): string | undefined {
   return key;
 }
 
-function readChangeSet(request: Request): ToolContext['changeSet'] {
+export function readChangeSet(request: Request): ToolContext['changeSet'] {
   const id = request.headers.get('x-change-set');
   return id === null ? undefined : { id };
 }

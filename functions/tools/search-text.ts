@@ -4,6 +4,7 @@ import { locatedLine, toRows } from '../../common/contract/search-rows.js';
 import { counted } from '../../common/counted.js';
 import { formatBytes, LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
+import { fitting } from './listing-text.js';
 
 const NAMED_SKIPS = 5;
 /** The most text that one search shows a model. */
@@ -90,13 +91,4 @@ function resultRows(
     ...rest,
     ...(unnamed > 0 ? [`[And ${counted(unnamed, 'more file')}.]`] : []),
   ];
-}
-
-export function fitting(rows: string[], bytes: number): string[] {
-  let used = 0;
-  const end = rows.findIndex((row) => {
-    used += countBytes([row]);
-    return used > bytes;
-  });
-  return end < 0 ? rows : rows.slice(0, end);
 }

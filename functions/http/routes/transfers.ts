@@ -1,13 +1,12 @@
 import { writeAnswer } from '../../../common/contract/files.js';
 import { downloadAnswer, downloadRequest, uploadAnswer, uploadRequest } from '../../../common/contract/transfers.js';
-import { AfsError } from '../../../common/errors.js';
 import { normalizePath } from '../../../common/paths.js';
-import { quote } from '../../../common/quote.js';
 import { Policy } from '../../../common/rules/policy.js';
 import { noteInRequestLog } from '../../core/log.js';
 import type { Caller } from '../../tenants/caller.js';
 import type { Terms } from '../../tenants/transfers.js';
-import { fileResponse, parseOverwrite } from '../file-response.js';
+import { fileResponse, noSuchVersion, parseOverwrite } from '../file-response.js';
+import { readChangeSet } from '../idempotency.js';
 import { iso, route, WRITE_HEADERS } from '../route.js';
 
 function buildTerms(
@@ -47,10 +46,9 @@ export const routes = [
     handle: async ({ services, caller, request, body, signal }) => {
       const path = loggedPath(body.path);
       const terms = buildTerms(caller, request, body.expiresIn);
-      const setId = request.headers.get('x-change-set');
       const plan = await caller.files.planUpload(body.path, body.size, {
         ...parseOverwrite(body),
-        changeSet: setId === null ? undefined : { id: setId },
+        changeSet: readChangeSet(request),
         until: terms.until,
         signal,
       });
@@ -69,12 +67,7 @@ export const routes = [
     handle: async ({ services, caller, request, body, signal }) => {
       const path = loggedPath(body.path);
       const file = await caller.files.stat(body.path, { versionId: body.version, signal });
-      if (!file && body.version) {
-        throw new AfsError(
-          'not_found',
-          `${quote(path)} has no such version. GET /v1/versions/{path} lists those it has.`,
-        );
-      }
+      if (!file && body.version) throw noSuchVersion(path);
       const stored = file && (await caller.files.locate(file.key));
       if (!stored) throw await caller.files.missing(path, { signal });
       const terms = buildTerms(caller, request, body.expiresIn);

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { type RetrieveAnswer, retrieveRequest } from '../../../../common/contract/retrieve.js';
 import { LIMITS } from '../../../../common/limits.js';
 import type { Files } from '../../../file-api/files.js';
-import { describeGaps, fitting, TEXT_BYTES } from '../../search-text.js';
+import { fitting } from '../../listing-text.js';
+import { describeGaps, TEXT_BYTES } from '../../search-text.js';
 import { defineTool, type Tool } from '../../tool.js';
 import { requireTarget } from './grep-tool.js';
 

@@ -1,12 +1,13 @@
 import { z } from 'zod';
 import { MEMORY_COMMANDS, type MemoryCommand } from '../../../../common/contract/memory-handlers.js';
-import { validate } from '../../../../common/validate.js';
+import { AfsError, ignoring } from '../../../../common/errors.js';
+import { checkText, validate } from '../../../../common/validate.js';
 import type { Files } from '../../../file-api/files.js';
+import { insertLines } from '../../../text/replace-lines.js';
 import { watchEdit, writtenNote } from '../../edit-effect.js';
 import { checkNewName } from '../../new-names.js';
 import { defineTool, type ToolContext, type ToolOutput, type ToolSet } from '../../tool.js';
 import { countNote } from '../../tree-text.js';
-import { insert, rename } from './changes.js';
 import { belowMemoryRoot, fromMemoryPath, shown } from './memory-paths.js';
 import { view } from './view.js';
 
@@ -64,9 +65,10 @@ const commands: Record<MemoryCommand, Command> = {
   insert: {
     needs: ['path', 'insert_line', 'insert_text'],
     run: async (files, { path, insert_line, insert_text }, context) => {
+      const file = belowMemoryRoot(path);
+      checkText(insert_text, 'text to insert');
       const { onEdit, describe } = watchEdit();
-      const options = { ...context, onEdit };
-      await insert(files, belowMemoryRoot(path), insert_line, insert_text, options);
+      await files.edit(file, (text) => insertLines(text, insert_line, insert_text), { ...context, onEdit });
       return describe(`Inserted after line ${insert_line}.`);
     },
   },
@@ -77,8 +79,15 @@ const commands: Record<MemoryCommand, Command> = {
   },
   rename: {
     needs: ['old_path', 'new_path'],
-    run: async (files, { old_path, new_path }, context) =>
-      `Renamed.${countNote(await rename(files, belowMemoryRoot(old_path), belowMemoryRoot(new_path), context))}`,
+    run: async (files, { old_path, new_path }, context) => {
+      const [from, to] = [belowMemoryRoot(old_path), belowMemoryRoot(new_path)];
+      await checkNewName(files, to, context);
+      // The file layer's refusal speaks of an `overwrite` argument, which this tool lacks.
+      const moved = await files.move(from, to, context).catch(ignoring('already_exists'));
+      if (moved) return `Renamed.${countNote(moved)}`;
+      const advice = 'Delete that first, or choose another name.';
+      throw new AfsError('already_exists', `${shown(to)}, or a file in it, already exists. ${advice}`);
+    },
   },
 };
 
