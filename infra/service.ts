@@ -85,17 +85,14 @@ export class AgentFileStoreService extends Construct {
       architecture: Architecture.ARM_64,
       memorySize: props.memoryMb ?? 1024,
       logGroup,
-      environment: functionEnvironment(
-        { ...props, worker },
-        {
-          bucketName: this.bucket.bucketName,
-          tenantRoleArn: this.tenantRole.roleArn,
-          keyArn: key?.keyArn,
-          adminSecretArn: this.adminKey.secretArn,
-          serviceName,
-          rateTableName: this.rateTable?.tableName,
-        },
-      ),
+      environment: functionEnvironment(props, {
+        bucketName: this.bucket.bucketName,
+        tenantRoleArn: this.tenantRole.roleArn,
+        keyArn: key?.keyArn,
+        adminSecretArn: this.adminKey.secretArn,
+        serviceName,
+        rateTableName: this.rateTable?.tableName,
+      }),
     };
     this.handler = new LambdaFunction(this, 'Function', {
       ...shared,

@@ -11,60 +11,52 @@ export interface Statement {
 
 const allow = (Action: string[], Resource: string[]): Statement => ({ Effect: 'Allow', Action, Resource });
 
-const RECORD_ACTIONS = [
-  's3:GetObject',
-  's3:GetObjectVersion',
-  's3:PutObject',
-  's3:DeleteObject',
-  's3:DeleteObjectVersion',
-];
+/** The actions that are allowed on objects, and those that list them. */
+interface Actions {
+  objects: string[];
+  listing: string[];
+}
 
-function within(bucketArn: string, prefixes: string[], actions: string[]): Statement[] {
+const READ: Actions = { objects: ['s3:GetObject'], listing: ['s3:ListBucket'] };
+const KEEP_RECORDS: Actions = {
+  objects: ['s3:GetObject', 's3:GetObjectVersion', 's3:PutObject', 's3:DeleteObject', 's3:DeleteObjectVersion'],
+  listing: ['s3:ListBucket', 's3:ListBucketVersions'],
+};
+
+function within(bucketArn: string, prefixes: string[], { objects, listing }: Actions): Statement[] {
   const patterns = prefixes.map((prefix) => `${prefix}*`);
+  const objectArns = patterns.map((pattern) => `${bucketArn}/${pattern}`);
   return [
-    allow(
-      actions,
-      patterns.map((pattern) => `${bucketArn}/${pattern}`),
-    ),
+    allow(objects, objectArns),
     // This is also what makes a missing key a 404 and not a 403: S3 tests the key as the prefix.
     // StringLikeIfExists would let a listing with no prefix see every tenant.
-    {
-      ...allow(['s3:ListBucket', 's3:ListBucketVersions'], [bucketArn]),
-      Condition: { StringLike: { 's3:prefix': patterns } },
-    },
+    { ...allow(listing, [bucketArn]), Condition: { StringLike: { 's3:prefix': patterns } } },
   ];
 }
 
-const readOnly = (bucketArn: string, pattern: string): Statement[] => [
-  allow(['s3:GetObject'], [`${bucketArn}/${pattern}`]),
-  { ...allow(['s3:ListBucket'], [bucketArn]), Condition: { StringLike: { 's3:prefix': [pattern] } } },
-];
-
 /** Tenant and key records: all that the function's own role reaches. */
 export function controlStatements(bucketArn: string, prefix: string): Statement[] {
-  return within(bucketArn, [`${prefix}control/`], RECORD_ACTIONS);
+  return within(bucketArn, [`${prefix}control/`], KEEP_RECORDS);
 }
 
 /** Reading tenants' records: all that the worker's own role reaches. */
 export function workerStatements(bucketArn: string, prefix: string): Statement[] {
-  return readOnly(bucketArn, `${prefix}${controlKeys.tenants}*`);
+  return within(bucketArn, [prefix + controlKeys.tenants], READ);
 }
 
 /** One tenant's three prefixes or, without an id, those of all tenants. */
 export function tenantStatements(bucketArn: string, prefix: string, tenantId?: string): Statement[] {
   const prefixes = TENANT_KINDS.map((kind) => `${prefix}${kind}/${tenantId === undefined ? '' : `${tenantId}/`}`);
-  return [
-    ...within(bucketArn, prefixes, [...RECORD_ACTIONS, 's3:PutObjectTagging', 's3:AbortMultipartUpload']),
-    allow(['s3:GetBucketVersioning'], [bucketArn]),
-  ];
+  const objects = [...KEEP_RECORDS.objects, 's3:PutObjectTagging', 's3:AbortMultipartUpload'];
+  return [...within(bucketArn, prefixes, { ...KEEP_RECORDS, objects }), allow(['s3:GetBucketVersioning'], [bucketArn])];
 }
 
 /** Reading one directory of a tenant as it is now, and keeping the cache that is made from that directory alone. */
 export function mountStatements(bucketArn: string, prefix: string, tenantId: string, directory: string): Statement[] {
   const mounted = mountPrefixes(tenantId, directory);
   return [
-    ...readOnly(bucketArn, `${prefix}${mounted.files}*`),
-    ...within(bucketArn, [prefix + mounted.cache], RECORD_ACTIONS),
+    ...within(bucketArn, [prefix + mounted.files], READ),
+    ...within(bucketArn, [prefix + mounted.cache], KEEP_RECORDS),
   ];
 }
 

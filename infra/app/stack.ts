@@ -26,16 +26,10 @@ function toLogRetention(days: number): RetentionDays {
 }
 
 function buildProps(stack: Stack, settings: Settings): AgentFileStoreServiceProps {
-  const { prefix, retentionDays, sessionDays, corsOrigins, webAclArn, reservedConcurrency, memoryMb, environment } =
-    settings;
   const { certificateArn = '', oidcAudience: audiences = [], oidcTenantClaim: tenantClaim = '' } = settings;
   return {
-    ...{ prefix, retentionDays, sessionDays, corsOrigins, webAclArn, reservedConcurrency, memoryMb, environment },
-    maxOldVersions: settings.maxOldVersions,
-    rateLimits: settings.rateLimits,
-    worker: settings.worker,
-    workerConcurrency: settings.workerConcurrency,
-    tenantDefaults: settings.tenantDefaults,
+    // Most settings have the name and the form of their prop.
+    ...settings,
     bucket: given(settings.bucket, (name) => Bucket.fromBucketName(stack, 'ExistingBucket', name)),
     encryptionKey: given(settings.kmsKeyArn, (arn) => Key.fromKeyArn(stack, 'Key', arn)),
     model: given(settings.model, (name) => ({
