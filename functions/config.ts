@@ -2,6 +2,7 @@ import type { Secret } from '../common/environment.js';
 import { badVariable, type Environment, readChoice, readInteger, readText } from '../common/environment.js';
 import { AfsError } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
+import { tryParseJson } from '../common/parse-json.js';
 import { isNameable, prefixOf } from '../common/paths.js';
 import { type ChatConfig, type EmbeddingConfig, readChatConfig, readEmbeddingConfig } from './agent/config.js';
 import type { BucketConfig } from './aws/bucket-storage.js';
@@ -106,11 +107,8 @@ function readAdminKey(env: Environment): Secret {
 function readTenantDefaults(env: Environment): object | undefined {
   const text = readText(env, 'AFS_TENANT_DEFAULTS');
   if (text === undefined) return undefined;
-  try {
-    if (text.startsWith('{')) return JSON.parse(text);
-  } catch {
-    // The message below says what is expected.
-  }
+  const settings = text.startsWith('{') && tryParseJson(text);
+  if (settings) return settings;
   throw badVariable('AFS_TENANT_DEFAULTS', 'a JSON object of settings, such as {"requestsPerMinute": 600}');
 }
 

@@ -1,4 +1,5 @@
 import { LIMITS } from '../limits.js';
+import { tryParseJson } from '../parse-json.js';
 import { quote } from '../quote.js';
 
 /* A message about a key's rules may end with the right globs, in JSON. The command and the console show them in their own form. */
@@ -12,9 +13,6 @@ export const formatRuleAdvice = (rule: string, globs: string[]): string =>
 /** `lead` is all that comes before the rule's name. It gives nothing for a message without such an end. */
 export function parseRuleAdvice(message: string): { lead: string; rule: string; globs: string[] } | undefined {
   const [, lead = '', rule = '', list = ''] = ADVICE.exec(message) ?? [];
-  try {
-    return { lead, rule, globs: JSON.parse(list) };
-  } catch {
-    return undefined;
-  }
+  const globs = tryParseJson(list) as string[] | undefined;
+  return globs && { lead, rule, globs };
 }

@@ -1,6 +1,7 @@
 import type { SecretsManagerClient } from '@aws-sdk/client-secrets-manager';
 import type { Secret } from '../../common/environment.js';
 import { AfsError } from '../../common/errors.js';
+import { tryParseJson } from '../../common/parse-json.js';
 import { type Clock, systemClock } from '../core/clock.js';
 import { RecordCache } from '../tenants/record-cache.js';
 
@@ -8,12 +9,8 @@ const TIMEOUT_MS = 10_000;
 
 /** The AWS console stores a secret as a JSON object unless told otherwise. One with a single value means that value. */
 function unwrap(text: string): string {
-  try {
-    const values = text.startsWith('{') ? Object.values(JSON.parse(text)) : [];
-    return values.length === 1 && typeof values[0] === 'string' ? values[0].trim() : text;
-  } catch {
-    return text;
-  }
+  const values = text.startsWith('{') ? Object.values(tryParseJson(text, {}) as object) : [];
+  return values.length === 1 && typeof values[0] === 'string' ? values[0].trim() : text;
 }
 
 /** A secret in Secrets Manager, as it was at most 30 seconds ago. */

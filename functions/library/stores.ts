@@ -9,14 +9,13 @@ import { DAY_MS } from '../core/clock.js';
 import { consoleLogger } from '../core/log.js';
 import { LayeredAgentFileStore } from '../file-api/agent-file-store.js';
 import { Files } from '../file-api/files.js';
-import { expireCache } from '../storage/cache/purge.js';
 import { PRIVATE_FOLDER } from '../storage/disk/disk-layout.js';
 import { DiskObjectStore } from '../storage/disk/disk-store.js';
 import { delegateTo } from '../storage/guarded-store.js';
 import { MemoryObjectStore } from '../storage/memory-store.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
-import { DEFAULT_RETENTION_DAYS } from '../storage/retention.js';
+import { DEFAULT_RETENTION_DAYS, expire } from '../storage/retention.js';
 import { S3ObjectStore } from '../storage/s3/s3-store.js';
 
 interface StoreOptions {
@@ -75,7 +74,7 @@ export class FileSystemAgentFileStore extends LayeredAgentFileStore {
     const cap = versions === undefined ? undefined : { versions, before: new Date(now) };
     const before = new Date(now - retentionDays * DAY_MS);
     await new DiskObjectStore(this.root).prune(before, cap);
-    await expireCache(cacheIn(this.root), before);
+    await expire(cacheIn(this.root), '', before);
   }
 }
 

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Environment, readText } from '../../common/environment.js';
 import { AfsError } from '../../common/errors.js';
+import { tryParseJson } from '../../common/parse-json.js';
 import { DEFAULT_STORAGE } from '../config.js';
 import { digest } from '../storage/digest.js';
 
@@ -27,12 +28,8 @@ export function localKeysPath(env: Environment): string {
 export function readLocalKeys(path: string): LocalKeys | undefined {
   if (!existsSync(path)) return undefined;
   const text = readFileSync(path, 'utf8');
-  try {
-    const keys = JSON.parse(text) as LocalKeys;
-    if (keys.format === 1 && typeof keys.key === 'string') return keys;
-  } catch {
-    // Reported below, without the parser's quotation of the keys.
-  }
+  const keys = tryParseJson(text) as LocalKeys | undefined;
+  if (keys?.format === 1 && typeof keys.key === 'string') return keys;
   throw new AfsError(
     'invalid_request',
     `${path} is not a key file that this release reads. Move it away to get new keys.`,

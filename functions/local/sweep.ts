@@ -3,11 +3,10 @@ import type { App } from '../app.js';
 import type { Config } from '../config.js';
 import { DAY_MS } from '../core/clock.js';
 import { listRootFolders } from '../layers/roots.js';
-import { expireCache } from '../storage/cache/purge.js';
 import { keyOf, listAll } from '../storage/listing.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
-import { type Prunable, recordDays, VERSION_CAP_DAYS } from '../storage/retention.js';
+import { expire, type Prunable, recordDays, VERSION_CAP_DAYS } from '../storage/retention.js';
 import { controlKeys } from '../tenants/layout.js';
 import { TOKEN_RECORD_DAYS } from '../tenants/tokens.js';
 
@@ -19,13 +18,6 @@ async function* statesIn(store: ObjectStore): AsyncGenerator<ObjectStore> {
     const tenant = withPrefix(store, keyOf(entry));
     yield tenant;
     for await (const folder of listRootFolders(tenant)) yield withPrefix(tenant, folder);
-  }
-}
-
-/** Removes the records under `prefix` that were last written before a time. */
-async function expire(store: ObjectStore, prefix: string, before: Date): Promise<void> {
-  for await (const record of listAll(store, { prefix })) {
-    if (typeof record !== 'string' && record.modifiedAt < before) await store.purge(record.key);
   }
 }
 
@@ -50,9 +42,8 @@ export async function sweep({ store, services }: App, config: Config): Promise<v
     await expire(state, 'receipts/', daysAgo(days.receipt));
     await expire(state, 'changes/', daysAgo(days.change));
   }
-  for await (const tenant of listAll(store, { prefix: 'cache/', delimited: true })) {
-    await expireCache(withPrefix(store, keyOf(tenant)), daysAgo(config.retentionDays));
-  }
+  // What is cached must not outlive the versions of its file.
+  await expire(store, 'cache/', daysAgo(config.retentionDays));
   const { maxOldVersions: versions } = config;
   const cap = versions === undefined ? undefined : { versions, before: daysAgo(VERSION_CAP_DAYS) };
   await store.prune(daysAgo(config.retentionDays), cap);

@@ -1,5 +1,6 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
+import { tryParseJson } from '../../common/parse-json.js';
 import { type Operation, swap, swapOut } from './compare-and-swap.js';
 import type { Expiry, ObjectStore, StoredObject } from './object-store.js';
 import type { Base } from './write-trail.js';
@@ -29,7 +30,7 @@ export class RecordKind<T extends object> {
   }
 
   decode(body: Uint8Array): T {
-    const { format, ...stored } = parseFields(body);
+    const { format, ...stored }: Fields = Object(tryParseJson(new TextDecoder().decode(body)));
     if (typeof format !== 'number' || !Number.isInteger(format) || format < 1) {
       throw this.unreadable('is damaged. The operator must restore it.');
     }
@@ -100,15 +101,6 @@ export class RecordKind<T extends object> {
 
   private unreadable(problem: string): AfsError {
     return new AfsError('unavailable', `A stored ${this.name} record ${problem}`);
-  }
-}
-
-/** Gives no fields for what is not JSON. The parser's message quotes the record, so it must stay out of the log. */
-function parseFields(body: Uint8Array): Fields {
-  try {
-    return { ...JSON.parse(new TextDecoder().decode(body)) };
-  } catch {
-    return {};
   }
 }
 

@@ -1,4 +1,6 @@
 import type { Clock } from '../core/clock.js';
+import { listAll } from './listing.js';
+import type { ObjectStore } from './object-store.js';
 
 export interface LocalStoreOptions {
   clock?: Clock;
@@ -21,6 +23,13 @@ export interface Prunable {
 /** Whether an old version goes, given when it was replaced and how many old versions are newer. */
 export const isPruned = (replacedAt: number, newer: number, before: Date, cap?: VersionCap): boolean =>
   replacedAt < before.getTime() || (cap !== undefined && newer >= cap.versions && replacedAt <= cap.before.getTime());
+
+/** Removes the objects under `prefix` that were last written before a time, as a lifecycle rule would. */
+export async function expire(store: ObjectStore, prefix: string, before: Date): Promise<void> {
+  for await (const object of listAll(store, { prefix })) {
+    if (typeof object !== 'string' && object.modifiedAt < before) await store.purge(object.key);
+  }
+}
 
 export const DEFAULT_RETENTION_DAYS = 30;
 /** The most old versions that an S3 lifecycle rule can be told to keep. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { checkJsonText, checkJsonValue } from '../../common/json-size.js';
+import { tryParseJson } from '../../common/parse-json.js';
 import { validate } from '../../common/validate.js';
 
 export interface JsonSchema {
@@ -73,11 +74,7 @@ function unquote(text: string, { type }: JsonSchema): unknown {
   if (type === 'integer' && /^-?\d{1,15}$/.test(text)) return Number(text);
   if (type !== 'array' && type !== 'object') return text;
   checkJsonText(text, 'arguments');
-  try {
-    return JSON.parse(text);
-  } catch {
-    return text;
-  }
+  return tryParseJson(text, text);
 }
 
 /** Such as `fileName, edits: [{line_number, expected_line?}]`. */

@@ -2,6 +2,7 @@ import type { Construct } from 'constructs';
 import { z } from 'zod';
 import { tenantDefaults } from '../../common/contract/tenants.js';
 import type { Environment } from '../../common/environment.js';
+import { tryParseJson } from '../../common/parse-json.js';
 import { validate } from '../../common/validate.js';
 import { MODEL_API_NAMES } from '../../functions/agent/models/apis.js';
 
@@ -72,11 +73,7 @@ const NEEDS: [Name[], Name[]][] = [
 ];
 
 function parsedIfJson(value: unknown): unknown {
-  try {
-    return typeof value === 'string' ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
+  return typeof value === 'string' ? tryParseJson(value, value) : value;
 }
 
 /** Their own prefix keeps a developer's local variables, such as `AFS_STORAGE`, out of a deployment. */

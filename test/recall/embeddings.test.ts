@@ -4,9 +4,9 @@ import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
 import { readConfig } from '../../functions/config.js';
 import { FileSystemAgentFileStore } from '../../functions/index.js';
 import { pickShard, VectorStore } from '../../functions/search/ranked/vectors.js';
-import { expireCache } from '../../functions/storage/cache/purge.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import { expire } from '../../functions/storage/retention.js';
 import type { Api } from '../support/api.js';
 import { scratchFolder } from '../support/backends.js';
 import { openService } from '../support/service.js';
@@ -168,7 +168,7 @@ test('vectors keep their generation from expiring before they do', async () => {
   const shard = new Map([['a.md', new Map([[7, Int8Array.of(1, 2, 3)]])]]);
   new VectorStore(recall, 'topics', 3).save(0, shard, new Map());
   await recall.close();
-  await expireCache(stored, new Date(now));
+  await expire(stored, '', new Date(now));
   expect(await new VectorStore(await openRecallCache(stored), 'topics', 3).load(0)).toEqual(shard);
 });
 

@@ -1,4 +1,4 @@
-import { tryParseJson } from '../json.js';
+import { tryParseJson } from '../../../common/parse-json.js';
 import type { ModelCall, ModelReply, Usage } from './model.js';
 
 interface CallDelta {

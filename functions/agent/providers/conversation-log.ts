@@ -1,8 +1,8 @@
 import { AfsError, isAfsError } from '../../../common/errors.js';
+import { tryParseJson } from '../../../common/parse-json.js';
 import { quote } from '../../../common/quote.js';
 import type { WriteOptions } from '../../files/write-options.js';
 import type { Workspace } from '../../tools/sets/workspace/workspace.js';
-import { tryParseJson } from '../json.js';
 import { replyOf, type Turn } from '../sessions/records.js';
 
 function entriesIn(text: string): unknown[] {

@@ -6,7 +6,7 @@ import type {
   TokenUsage,
   ToolCall,
 } from '../../../common/contract/chat.js';
-import { tryParseJson } from '../json.js';
+import { tryParseJson } from '../../../common/parse-json.js';
 import type { Usage } from '../models/model.js';
 import { type Call, lastTurn, replyOf, type Session, type Turn } from './records.js';
 import type { SessionStore } from './session-store.js';

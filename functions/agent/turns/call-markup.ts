@@ -1,4 +1,4 @@
-import { tryParseJson } from '../json.js';
+import { tryParseJson } from '../../../common/parse-json.js';
 
 /*
  * A model writes a tool call in a markup of its own, which its server should turn into a call. With the wrong chat

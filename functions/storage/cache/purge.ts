@@ -1,6 +1,4 @@
 import type { CallOptions } from '../../../common/deadline.js';
-import { listAll } from '../listing.js';
-import type { ObjectStore } from '../object-store.js';
 import { type CacheStores, FILE_FOLDERS, getFileFolder, SECTIONS } from './layout.js';
 import { evictTree } from './memory.js';
 
@@ -20,12 +18,5 @@ export async function purgeCache({ store, cache }: CacheStores, keys: string[] |
     await Promise.all([purgeSections(), ...folders.map((folder) => cache?.purgeAll(folder, options))]);
   } finally {
     evictTree(store, (name) => name.startsWith(FILE_FOLDERS) && !folders.some((folder) => name.startsWith(folder)));
-  }
-}
-
-/** Does for a folder what the bucket's lifecycle rule does: no entry may outlive its file's versions. */
-export async function expireCache(cache: ObjectStore, before: Date): Promise<void> {
-  for await (const object of listAll(cache, { prefix: '' })) {
-    if (typeof object !== 'string' && object.modifiedAt < before) await cache.purge(object.key);
   }
 }
