@@ -10,7 +10,6 @@ import type { Part } from './corpus/parts.js';
 import { openCorpus } from './corpus/searchable.js';
 import { grep } from './grep/grep.js';
 import { compilePattern } from './grep/pattern.js';
-import { rankPassages } from './ranked/retrieve.js';
 import { SearchSelection, type SelectionQuery } from './selection.js';
 
 export interface SearchQuery extends SearchRequest, CallOptions {}
@@ -31,6 +30,8 @@ export async function retrieve(scope: Scope, input: RetrieveQuery, tuned?: Parti
   const { query, limit, ...target } = validate(retrieveRequest, request, 'search');
   const tuning = { ...TUNING, ...tuned };
   const options = { query, limit: limit ?? DEFAULT_PASSAGES, tuning, embedder: scope.embedder, signal };
+  // It loads a stemmer and ICU's word breaker, for which a grep should not wait.
+  const { rankPassages } = await import('./ranked/retrieve.js');
   return searchTarget(scope, { ...target, signal }, (parts) => rankPassages(parts, options));
 }
 

@@ -1,11 +1,12 @@
 import { z } from 'zod';
+import { collect } from '../../../../common/collect.js';
 import { AfsError, ignoring } from '../../../../common/errors.js';
 import { emptyGlobNote } from '../../../../common/globs/advice.js';
 import { formatBytes } from '../../../../common/limits.js';
 import { baseName, normalizeDirectory, parentOf, relativeTo } from '../../../../common/paths.js';
 import { quote } from '../../../../common/quote.js';
 import type { Files } from '../../../file-api/files.js';
-import type { Entry, ListQuery } from '../../../files/listing.js';
+import type { Entry } from '../../../files/listing.js';
 import { listRows } from '../../listing-text.js';
 import { defineTool, type Tool, type ToolContext } from '../../tool.js';
 
@@ -30,7 +31,7 @@ export function lsTool(files: Files): Tool {
       offset,
     }),
     run: async ({ directory = '', globPattern, offset }, context) => {
-      const found = await collect(files, { directory, glob: globPattern, signal: context.signal });
+      const found = await collect(files.entries({ directory, glob: globPattern, signal: context.signal }));
       found.sort((a, b) => Number(a.type === 'file') - Number(b.type === 'file'));
       const result = found.map(({ path, type }) => ({ name: baseName(path), type }));
       if (found.length === 0) {
@@ -62,7 +63,7 @@ export function findTool(files: Files): Tool {
     }),
     run: async ({ globPattern, directory = '', offset }, context) => {
       const query = { directory, recursive: true, glob: globPattern, signal: context.signal };
-      const found = (await collect(files, query)).filter(isFile);
+      const found = (await collect(files.entries(query))).filter(isFile);
       const result = found.map(({ path, size, modifiedAt }) => ({ path, size, modifiedAt: modifiedAt?.toISOString() }));
       if (found.length === 0) {
         const sample = await listSample(files, directory, true, context);
@@ -83,15 +84,9 @@ export function findTool(files: Files): Tool {
 
 const isFile = ({ type }: Entry): boolean => type === 'file';
 
-async function collect(files: Files, query: ListQuery, most = Number.POSITIVE_INFINITY): Promise<Entry[]> {
-  const entries: Entry[] = [];
-  for await (const entry of files.entries(query)) if (entries.push(entry) >= most) break;
-  return entries;
-}
-
 /** The first of what a directory holds. A mistyped one must not pass for an empty one, so it is refused. */
 async function listSample(files: Files, directory: string, recursive: boolean, { signal }: ToolContext) {
-  const entries = await collect(files, { directory, recursive, namesOnly: true, signal }, SAMPLE_NAMES);
+  const entries = await collect(files.entries({ directory, recursive, namesOnly: true, signal }), SAMPLE_NAMES);
   if (entries.length > 0 || (await files.directoryExists(directory, { signal }))) return entries;
   const path = normalizeDirectory(directory);
   const file = await files.stat(path, { signal }).catch(ignoring('forbidden'));
