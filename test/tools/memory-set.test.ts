@@ -26,6 +26,7 @@ describe('the memory tool', () => {
     expect((await memory('view', { path, view_range: [2, 3] })).text).toBe(
       '"/memories/a.md", lines 2 to 3 of 4. Line 4 is next.\n2\t2\r\n3\tthree\r\n',
     );
+    expect((await memory('view', { path: '/memories', view_range: [-3, -1] })).text).toContain(path);
     expect((await memory('view', { path, view_range: [4, -1] })).text).toContain('4\tfour');
   });
 

@@ -55,7 +55,12 @@ async function listDirectory(
   }
   if (rows.size > 0) {
     const rest = (count: number) => `Go on with view_range [${count + 1}, -1], or view a directory inside it.`;
-    const page = { noun: 'rows', offset: Math.max(0, first - 1), end: last < first ? undefined : last, rest };
+    const page = {
+      noun: 'rows',
+      offset: Math.max(0, first - 1),
+      end: last < Math.max(1, first) ? undefined : last,
+      rest,
+    };
     return `${shown(directory)} holds:\n${listRows([...rows], page)}`;
   }
   if (directory === MEMORY_ROOT || (await files.directoryExists(directory, { signal })))
