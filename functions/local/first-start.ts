@@ -3,15 +3,16 @@ import { dirname } from 'node:path';
 import { ignoring } from '../../common/errors.js';
 import type { App } from '../app.js';
 import { replaceWith, writeDurably } from '../storage/disk/disk-io.js';
+import { isLive } from '../tenants/tenants.js';
 import type { LocalKeys } from './local-keys.js';
 
 export const DEFAULT_TENANT = 'default';
 
-/** Makes the default tenant if there is none, and a key for it. The key is empty while that id rests after an erase. */
+/** Makes the default tenant if there is none, and a key for it. The key is empty while an erase keeps that id from use. */
 export async function issueDefaultKey({ services: { tenants, keys } }: App): Promise<string> {
   const made = await tenants.create(DEFAULT_TENANT).catch(ignoring('already_exists', 'conflict'));
-  const tenant = made ?? (await tenants.get(DEFAULT_TENANT).catch(ignoring('not_found')));
-  return tenant ? (await keys.issue(tenant, { name: 'local' })).key : '';
+  const tenant = made ?? (await tenants.latest(DEFAULT_TENANT));
+  return isLive(tenant) ? (await keys.issue(tenant, { name: 'local' })).key : '';
 }
 
 export async function saveLocalKeys(path: string, keys: LocalKeys): Promise<void> {

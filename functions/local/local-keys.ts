@@ -12,6 +12,7 @@ export interface LocalKeys {
   /** Absent when `AFS_ADMIN_KEY` is set. */
   adminKey?: string;
   tenant: string;
+  /** Empty if the tenant could not be made, because its id had been erased. */
   key: string;
   /** Where the server last listened. */
   url: string;

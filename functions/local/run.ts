@@ -7,12 +7,12 @@ import { type LocalServer, startLocalServer } from './local-server.js';
 function greeting({ url, keys, keysPath, keyStatus }: LocalServer): string {
   const file = relative('.', keysPath).startsWith('..') ? keysPath : relative('.', keysPath);
   const start = `Agent File Store is listening on ${url}\nIts keys are in ${file}\n`;
+  const afs = process.env.npm_lifecycle_event === 'start' ? 'npm run afs --' : 'afs';
   if (keyStatus === 'suspended') {
-    const afs = process.env.npm_lifecycle_event === 'start' ? 'npm run afs --' : 'afs';
     return `${start}\nThe tenant "${keys.tenant}" is suspended, so its keys are refused. Its files are kept. To resume it:\n  ${afs} tenants resume ${keys.tenant}\n`;
   }
   if (keys.key === '')
-    return `${start}\nThe tenant "${keys.tenant}" was erased, and its id cannot be used again yet. A later start will make it.\n`;
+    return `${start}\nThe tenant "${keys.tenant}" was erased, so it has no key. A start will make it again once its id is free.\nIf the erase was cut short, finish it first:\n  ${afs} tenants erase ${keys.tenant} --yes\n`;
   if (keyStatus === 'ended')
     return `${start}\nThe tenant key there no longer works. Delete the file and start again to get new keys.\n`;
   return `${start}

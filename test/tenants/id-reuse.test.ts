@@ -2,6 +2,7 @@ import { readFileSync, rmSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { AfsError } from '../../common/errors.js';
 import { startLocalServer } from '../../functions/local/local-server.js';
+import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { ADMIN_KEY, Api } from '../support/api.js';
 import { intercepted, scratchFolder } from '../support/backends.js';
@@ -63,6 +64,21 @@ it('starts the local server while the default id rests, and makes that tenant at
   const made = await Api.at(resting.url, ADMIN_KEY).post('/v1/tenants', { id: 'other' });
   await resting.close();
   expect([made.json.status, resting.keys.key]).toEqual(['active', '']);
+  const later = await startLocalServer(env);
+  await later.close();
+  expect(later.keyStatus).toBe('works');
+});
+
+it('starts the local server when the erase of the default tenant was cut short', async () => {
+  const env = { AFS_STORAGE: scratchFolder(), PORT: '0', AFS_ADMIN_KEY: ADMIN_KEY, AFS_LOG_LEVEL: 'silent' };
+  const record = readFileSync('test/fixtures/tenants/tenant-3-clearing.json', 'utf8').replace('gone', 'default');
+  await new DiskObjectStore(env.AFS_STORAGE).put('control/tenants/default.json', Buffer.from(record), {
+    kind: 'create',
+  });
+  const stuck = await startLocalServer(env);
+  const erased = await Api.at(stuck.url, ADMIN_KEY).call('DELETE', '/v1/tenants/default');
+  await stuck.close();
+  expect([stuck.keys.key, erased.status]).toEqual(['', 200]);
   const later = await startLocalServer(env);
   await later.close();
   expect(later.keyStatus).toBe('works');
