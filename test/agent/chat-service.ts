@@ -6,6 +6,9 @@ import type { Answer } from '../support/api.js';
 import { type ScriptedModel, startScriptedModel } from '../support/scripted-model.js';
 import { openService } from '../support/service.js';
 
+/** How long the manual says that a turn's lease lasts. */
+export const LEASE_MS = 30_000;
+
 /** A model for one test file, whose script each test must use up exactly. */
 export async function modelForSuite(): Promise<ScriptedModel> {
   const model = await startScriptedModel();

@@ -1,13 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import type { SessionAnswer } from '../../common/contract/chat.js';
 import { AfsError } from '../../common/errors.js';
-import { LEASE_MS } from '../../functions/agent/sessions/lease.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import type { Api } from '../support/api.js';
 import { backends, intercepted } from '../support/backends.js';
 import { call, type ModelRequest, say } from '../support/scripted-model.js';
 import { askWeather, together, weather } from './caller-tool-samples.js';
-import { gate, modelForSuite, openChat } from './chat-service.js';
+import { gate, LEASE_MS, modelForSuite, openChat } from './chat-service.js';
 
 const model = await modelForSuite();
 const DIARY = 'memory_bench/data/diary/2031-05-06.md';

@@ -1,10 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { LEASE_MS } from '../../functions/agent/sessions/lease.js';
 import { beforeMarkup, MarkupFilter } from '../../functions/agent/turns/call-markup.js';
 import { intercepted } from '../support/backends.js';
 import { call, say } from '../support/scripted-model.js';
-import { eventsIn, gate, modelForSuite, openChat } from './chat-service.js';
+import { eventsIn, gate, LEASE_MS, modelForSuite, openChat } from './chat-service.js';
 
 const model = await modelForSuite();
 const WRITE = 'file_access_write';

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
 import { AfsError } from '../../common/errors.js';
-import { LEASE_MS } from '../../functions/agent/sessions/lease.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { fill, namesIn } from '../jobs/job-setup.js';
 import { intercepted } from '../support/backends.js';
@@ -8,7 +7,7 @@ import { waitFor } from '../support/processes.js';
 import { call, say } from '../support/scripted-model.js';
 import { tokenOf } from '../tenants/users.js';
 import { appendLine } from './caller-tool-samples.js';
-import { gate, modelForSuite, openChat } from './chat-service.js';
+import { gate, LEASE_MS, modelForSuite, openChat } from './chat-service.js';
 
 const model = await modelForSuite();
 const moveAll = call('file_access_move', { fileName: 'a', newName: 'b' });

@@ -1,10 +1,9 @@
 import { expect, test } from 'vitest';
 import { AfsError } from '../../common/errors.js';
-import { LEASE_MS } from '../../functions/agent/sessions/lease.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { appendLine, askWeather } from '../agent/caller-tool-samples.js';
-import { modelForSuite, openChat } from '../agent/chat-service.js';
+import { LEASE_MS, modelForSuite, openChat } from '../agent/chat-service.js';
 import { fill, namesIn } from '../jobs/job-setup.js';
 import { intercepted } from '../support/backends.js';
 import { dyingAt } from '../support/dying-store.js';

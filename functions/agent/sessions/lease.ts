@@ -5,7 +5,7 @@ import type { StoredObject } from '../../storage/object-store.js';
 import { lastTurn, type Session, sessionKeys } from './records.js';
 import type { SessionStore } from './session-store.js';
 
-export const LEASE_MS = 30_000;
+const LEASE_MS = 30_000;
 const WATCH_MS = 1000;
 
 const lostError = () =>
