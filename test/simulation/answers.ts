@@ -99,7 +99,12 @@ function checkMove(ledger: Ledger, operation: Operation, { files, skipped }: Out
   }
   for (const write of hadFault ? [] : standingWrites(operation)) {
     const isStale = skipped.includes(write.source) && ledger.files.get(write.key) === write && !write.before;
-    const isSourceReplaced = ledger.writeAfter(operation.startedAt, write.source, ({ kind }) => kind === 'copy');
+    // If another file has taken the source's name, the copy is the only one of its file, and must stay.
+    const isSourceReplaced = ledger.writeAfter(
+      operation.startedAt,
+      write.source,
+      ({ kind, after }) => kind === 'copy' || !after,
+    );
     ledger.check(!isStale || isSourceReplaced, `doubled: ${name} skipped ${write.source}, and left a stale copy of it`);
   }
 }
