@@ -57,3 +57,16 @@ it.each([
   await history.undo(id);
   expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\n' });
 });
+
+it("does not take a later move's delete for that of a strict undo which died", async () => {
+  let lateMs = 0;
+  const store = new MemoryObjectStore({ clock: () => Date.now() + lateMs });
+  const files = filesIn(store);
+  await files.append('a', 'line\n', inSet);
+  const dying = filesIn(dyingAtFile(store, ({ method }) => method === 'delete'));
+  await expect(dying.history().undo('set', { isStrict: true })).rejects.toThrow();
+  lateMs = 10_000;
+  await files.move('a', 'b');
+  await expect(files.history().undo('set', { isStrict: true })).rejects.toMatchObject({ code: 'conflict' });
+  expect(await contentsOf(files)).toEqual({ b: 'line\n' });
+});
