@@ -4,6 +4,12 @@ import { ERROR_CODES } from '../errors.js';
 
 export const timestamp = z.iso.datetime();
 
+/** A time that a caller gives. */
+export const givenTime = z.iso.datetime({
+  offset: true,
+  error: 'must be a time such as 2027-01-31T09:00:00Z. In a URL, write "+" as %2B',
+});
+
 export const errorDetail = z.object({ code: z.enum(ERROR_CODES), message: z.string() });
 
 const progress = z

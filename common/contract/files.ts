@@ -1,19 +1,19 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.js';
-import { nextCursor, pageQuery, timestamp } from './common.js';
+import { givenTime, nextCursor, pageQuery, timestamp } from './common.js';
 
 export const listQuery = z.strictObject({
   directory: z.string().optional().describe('Default: the root.'),
   recursive: z.boolean().optional().describe('Every file at any depth, and each empty directory.'),
   glob: z.string().optional().describe('Tested against the path from the directory; without "/", against the name.'),
-  modifiedSince: z.iso
-    .datetime({ offset: true, error: 'must be a time such as 2027-01-31T09:00:00Z. In a URL, write "+" as %2B' })
+  modifiedSince: givenTime
     .optional()
     .describe('Only the files that were written, or with deleted were deleted, at this time or later.'),
   deleted: z
     .boolean()
     .optional()
     .describe('The deleted files that can be brought back, in place of the present ones. modifiedAt is the delete.'),
+  at: givenTime.optional().describe('List the files as they were at this time.'),
   ...pageQuery(LIMITS.listPage),
 });
 
@@ -23,6 +23,12 @@ export const fileEntry = z.object({
   size: z.int(),
   etag: z.string().optional(),
   modifiedAt: timestamp.optional(),
+  gone: z
+    .boolean()
+    .optional()
+    .describe(
+      'With at: the versions of that time are gone, so it is not known whether the file was there or what it held.',
+    ),
 });
 
 export const listAnswer = z.object({ entries: z.array(fileEntry), nextCursor });
@@ -74,4 +80,5 @@ export const textQuery = z.strictObject({
     .enum(['true', 'false'])
     .optional()
     .describe('With false, a document is refused, so the text is safe to change and write back.'),
+  at: givenTime.optional().describe('Read the file as it was at this time.'),
 });

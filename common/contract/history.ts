@@ -1,14 +1,15 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits.js';
-import { nextCursor, pageQuery, timestamp } from './common.js';
+import { givenTime, nextCursor, pageQuery, timestamp } from './common.js';
 
 export const versionsQuery = z.strictObject({
-  moves: z.boolean().optional().describe('Give movedFrom, by which a file is followed to its earlier names.'),
+  moves: z.boolean().optional().describe('Keep to this name, and give movedFrom where a move gave it to a file.'),
   ...pageQuery(1000),
 });
 
 export const fileVersion = z.object({
   versionId: z.string(),
+  path: z.string().optional().describe('The name that the file had then, if it was another.'),
   deleted: z.boolean().describe('The file was deleted at this point.'),
   size: z.int(),
   modifiedAt: timestamp,
@@ -17,7 +18,7 @@ export const fileVersion = z.object({
   movedFrom: z
     .object({ path: z.string(), versionId: z.string() })
     .optional()
-    .describe('With moves=true: what the file was before a move in a change set gave it this name.'),
+    .describe('With moves=true: what the file was before a move gave it this name.'),
 });
 
 export const versionsAnswer = z.object({ versions: z.array(fileVersion), nextCursor });
@@ -25,6 +26,10 @@ export const versionsAnswer = z.object({ versions: z.array(fileVersion), nextCur
 export const restoreRequest = z.strictObject({
   versionId: z.string().optional().describe('Without it, a deleted file comes back as it last was.'),
   from: z.string().optional().describe('The path that the version belongs to, if the file had another name then.'),
+});
+
+export const purgeQuery = z.strictObject({
+  keepCurrent: z.boolean().optional().describe('Keep the file, and purge only its old versions.'),
 });
 
 export const fileChange = z.object({
@@ -63,7 +68,11 @@ export const changeSet = changeSetSummary.extend({ nextCursor });
 
 const messages = z.boolean().optional().describe("Give each chat turn's message.");
 
-export const changeSetsQuery = z.strictObject({ messages, ...pageQuery(100) });
+export const changeSetsQuery = z.strictObject({
+  since: givenTime.optional().describe('Only the sets that began at this time or later.'),
+  messages,
+  ...pageQuery(100),
+});
 
 export const changeSetsAnswer = z.object({ changeSets: z.array(changeSetSummary), nextCursor });
 
@@ -104,6 +113,34 @@ export const undoAnswer = z.object({
   conflicts: z.array(conflict).optional().describe('The conflicts that a dry run found, as force takes them.'),
 });
 
+export const diffQuery = z.strictObject({
+  since: givenTime.describe('The earlier of the two times.'),
+  until: givenTime.optional().describe('The later one. Default: now.'),
+  directory: z.string().optional().describe('Default: the root.'),
+  diffs: changeSetQuery.shape.diffs,
+  ...pageQuery(1000),
+});
+
+export const diffAnswer = z.object({ files: z.array(fileChange), nextCursor });
+
+export const restoreTreeRequest = z
+  .strictObject({
+    at: givenTime.describe('The time to go back to.'),
+    directory: z.string().optional().describe('Default: the root.'),
+    dryRun: z.boolean().optional().describe('Say what would happen, and change nothing.'),
+  })
+  .meta({ examples: [{ at: '2027-01-31T09:00:00Z', directory: 'notes', dryRun: true }] });
+
+export const restoreTreeAnswer = z.object({
+  id: z.string().describe("The restore's change set. Undo it to take the restore back."),
+  dryRun: z.boolean(),
+  files: z
+    .array(z.object({ path: z.string(), action: z.enum(['restore', 'delete', 'conflict', 'gone']) }))
+    .describe(
+      'The files that differ from that time. Two kinds are left alone: conflict, which changed meanwhile or has something in its way, and gone, whose versions of that time are not kept.',
+    ),
+});
+
 export type FileVersion = z.infer<typeof fileVersion>;
 export type FileChange = z.infer<typeof fileChange>;
 export type ChangeSet = z.infer<typeof changeSet>;
@@ -112,6 +149,11 @@ export type ChangeSetQuery = z.infer<typeof changeSetQuery>;
 export type ChangeSetsQuery = z.infer<typeof changeSetsQuery>;
 export type VersionsQuery = z.infer<typeof versionsQuery>;
 export type RestoreRequest = z.infer<typeof restoreRequest>;
+export type PurgeQuery = z.infer<typeof purgeQuery>;
+export type DiffQuery = z.infer<typeof diffQuery>;
+export type DiffAnswer = z.infer<typeof diffAnswer>;
+export type RestoreTreeRequest = z.infer<typeof restoreTreeRequest>;
+export type RestoreTreeAnswer = z.infer<typeof restoreTreeAnswer>;
 export type Conflict = z.infer<typeof conflict>;
 export type UndoRequest = z.infer<typeof undoRequest>;
 export type UndoneFile = UndoAnswer['files'][number];
