@@ -3,9 +3,9 @@ import { AfsError } from '../../common/errors.js';
 import { ancestorsOf, normalizeDirectory, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { swap, swapOut } from '../storage/compare-and-swap.js';
-import { isVisible, showsAnything } from './listing.js';
+import { showsAnything } from './listing.js';
 import { checkNoFileAt } from './name-clashes.js';
-import { prefixesFor, type Scope } from './scope.js';
+import { isVisible, prefixesFor, type Scope } from './scope.js';
 
 /** Stores the empty object `path/`, as the S3 console does. It is no error if the directory exists. */
 export async function createDirectory(scope: Scope, input: string, options: CallOptions): Promise<string> {

@@ -79,6 +79,11 @@ export function continues(later: Stored, earlier: Stored): boolean {
   return parts[0] === earlierParts[0] && parts.includes(earlierParts.at(-1) as string);
 }
 
+export const getFileId = ({ metadata }: Stored): string | undefined => metadata[FILE_ID];
+
+/** Stands for an object of which only the id is known. */
+export const withId = (id: string | undefined): Stored => ({ metadata: id === undefined ? {} : { [FILE_ID]: id } });
+
 export const hasId = ({ metadata }: Stored): boolean => metadata[FILE_ID] !== undefined;
 
 export const isSameFile = (later: Stored, earlier: Stored): boolean => hasId(later) && continues(later, earlier);

@@ -8,7 +8,7 @@ import { isNameable } from '../../common/paths.js';
 import { createYielder } from '../core/yielder.js';
 import { compareKeys, keyOf, type Listed, listAll } from '../storage/listing.js';
 import { listFor } from './glob-directories.js';
-import { prefixesFor, type Scope, topLayer } from './scope.js';
+import { isVisible, prefixesFor, type Scope, topLayer } from './scope.js';
 import { requireVersioning } from './versioning.js';
 
 export interface Entry extends Omit<FileEntry, 'modifiedAt'> {
@@ -26,12 +26,6 @@ export interface EntryPage {
 }
 
 const withoutSlash = (key: string): string => key.replace(/\/$/, '');
-
-/** Whether the caller may know of this key, a file's or a directory marker's. */
-export function isVisible(scope: Scope, key: string): boolean {
-  const path = withoutSlash(key);
-  return isNameable(path) && (!scope.policy.hidesFiles || scope.policy.allows('read', path.normalize('NFC')));
-}
 
 /** A directory's name tells of its files, so it shows only if something in it does. */
 export async function showsAnything(

@@ -8,6 +8,7 @@ import { withdrawCopy } from './leftovers.js';
 import { asCopied, asMoved, isLeftover, isMovedFrom } from './lineage.js';
 import { claimTransfer } from './locks/claims.js';
 import { withLock } from './locks/lock.js';
+import { describeMove, forgetMove, type Move, noteMoves } from './moves/move-notes.js';
 import { admit, findKey, type Scope, type Target } from './scope.js';
 import type { Conditions, WriteOptions } from './write-options.js';
 import { admitWrite, checkConditions, existsError } from './writes.js';
@@ -48,6 +49,7 @@ class FileMove {
   private steps = 0;
   /** The last copy that this run, or an earlier run of the operation, has made. */
   private copy?: WriteAnswer;
+  private noted?: Move;
 
   constructor(
     private readonly scope: Scope,
@@ -60,7 +62,7 @@ class FileMove {
     const { scope, source, target, options } = this;
     const plan = {
       read: (key: string, signal: AbortSignal) => openObject(scope.store, key, { signal }),
-      approve: (original: Current) => this.ensureCopy(original as OpenObject).then(() => true),
+      approve: (original: Current) => this.copyAndNote(original as OpenObject).then(() => true),
       movedTo: target.path,
     };
     const deleted = await commitDelete(scope, source, plan, options).catch((error) => this.giveUp(error));
@@ -76,6 +78,15 @@ class FileMove {
   private async findEarlierCopy(): Promise<WriteAnswer | undefined> {
     const { replayed } = await this.write(() => undefined);
     return replayed ? { path: this.target.path } : undefined;
+  }
+
+  private async copyAndNote(original: OpenObject): Promise<void> {
+    await this.ensureCopy(original);
+    const { scope, target, options } = this;
+    if (options.dryRun) return;
+    const copy = { key: await findKey(scope, target, options), versionId: this.copy?.versionId };
+    this.noted = await describeMove(scope, original, copy, (version) => isMovedFrom(version, original), options);
+    if (this.noted) await noteMoves(scope, [this.noted], options.changeSet?.id, options);
   }
 
   /** Returns only when the target is known to hold `original`. That an earlier run once put it there is not enough. */
@@ -113,7 +124,9 @@ class FileMove {
     if (!this.copy || options.dryRun || isAfsError(error, 'outcome_unknown')) throw error;
     const withdraw = async () => {
       const keys = { source: await findKey(scope, source, options), target: await findKey(scope, target, options) };
-      return withdrawCopy(scope, { ...keys, isOwn: ({ etag }) => etag === this.copy?.etag }, options);
+      const isTaken = await withdrawCopy(scope, { ...keys, isOwn: ({ etag }) => etag === this.copy?.etag }, options);
+      if (isTaken && this.noted) await forgetMove(scope, this.noted, options).catch(ignoring());
+      return isTaken;
     };
     const isWithdrawn = !isAfsError(error, 'unavailable') && (await withdraw().catch(ignoring()));
     if (isWithdrawn || !isAfsError(error)) throw error;

@@ -5,8 +5,7 @@ import { baseName, parentOf, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { createYielder } from '../core/yielder.js';
 import { keyOf } from '../storage/listing.js';
-import { isVisible } from './listing.js';
-import { type Scope, topLayer } from './scope.js';
+import { isVisible, type Scope, topLayer } from './scope.js';
 
 const SUGGESTIONS = 3;
 

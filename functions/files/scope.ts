@@ -1,5 +1,5 @@
 import type { CallOptions } from '../../common/deadline.js';
-import { listSpellings, normalizeDirectory, normalizePath, prefixOf } from '../../common/paths.js';
+import { isNameable, listSpellings, normalizeDirectory, normalizePath, prefixOf } from '../../common/paths.js';
 import type { Access, Policy } from '../../common/rules/policy.js';
 import type { Embedder } from '../core/embedder.js';
 import type { ObjectHead, ObjectStore } from '../storage/object-store.js';
@@ -63,6 +63,12 @@ export function admit(scope: Scope, input: string, ...accesses: Access[]): Targe
   const path = normalizePath(input);
   for (const access of accesses) scope.policy.require(access, path);
   return { path, spellings: listSpellings(input, path) };
+}
+
+/** Whether the caller may know of this key, a file's or a directory marker's. */
+export function isVisible({ policy }: Scope, key: string): boolean {
+  const path = key.replace(/\/$/, '');
+  return isNameable(path) && (!policy.hidesFiles || policy.allows('read', path.normalize('NFC')));
 }
 
 /** The key that holds the target, or the canonical one if none does. It costs requests only for accented names. */

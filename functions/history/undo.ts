@@ -2,10 +2,9 @@ import type { Conflict, UndoAnswer, UndoneFile, UndoRequest } from '../../common
 import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import { type ChangeSetHeader, requireState, undoIdOf } from '../files/change-sets/records.js';
-import { isVisible } from '../files/listing.js';
 import { claimChangeSet, claimPaths } from '../files/locks/claims.js';
 import { withLock } from '../files/locks/lock.js';
-import { type Scope, showPath } from '../files/scope.js';
+import { isVisible, type Scope, showPath } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { isUnfinished, type JobPlan, JobStore } from '../jobs/job-store.js';
 import { freshDeadline } from '../jobs/pacing.js';

@@ -45,7 +45,7 @@ export class BatchJournal {
       const { key, reverts } = write;
       const writeId = deriveWriteId(this.batch.jobId, kind, key);
       const movedFrom = kind === 'put' ? step.put?.movedFrom : undefined;
-      const movedMark = movedFrom === undefined ? undefined : bases.delete?.mark;
+      const movedMark = movedFrom === undefined ? undefined : (bases.delete ?? step.put?.movedVersion)?.mark;
       const record = { writeId, key, kind, at: risingTime(), base, movedFrom, movedMark, reverts };
       this.writes.set(writeId, record);
       if (step.spareOf === undefined) this.recorded.push(record);

@@ -32,8 +32,14 @@ export interface Job<Details> extends JobPlan<Details> {
   isNew?: boolean;
 }
 
-/** Format 2 adds `keptAt`, `sourceState` and `spareOf` to a step, and `present` to a directory's details. */
-export const jobPlans = new RecordKind<JobPlan<unknown>>('job plan', 2, 'receipt', { 1: (record) => record });
+/**
+ * Format 2 adds `keptAt`, `sourceState` and `spareOf` to a step, and `present` to a directory's details. Format 3 adds
+ * `movedVersion` and `waitsFor`.
+ */
+export const jobPlans = new RecordKind<JobPlan<unknown>>('job plan', 3, 'receipt', {
+  1: (record) => record,
+  2: (record) => record,
+});
 const jobStates = new RecordKind<JobState>('job', 1, 'receipt');
 
 export const isUnfinished = (state: JobState | null): state is JobState => state !== null && !state.finished;

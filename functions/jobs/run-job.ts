@@ -2,13 +2,14 @@ import pMap from 'p-map';
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, isAfsError, type Progress } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
+import { noteMoves } from '../files/moves/move-notes.js';
 import type { Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { BatchJournal } from './batch-journal.js';
 import { inspectStep, toBases } from './inspect-step.js';
 import type { Job, JobState, JobStore } from './job-store.js';
 import { BATCH_FILES, freshDeadline, isOutOfTime } from './pacing.js';
-import { StepRunner } from './run-step.js';
+import { type Begun, StepRunner } from './run-step.js';
 import type { Step } from './steps.js';
 
 /*
@@ -101,11 +102,15 @@ class JobRun<Details> {
   private async runBatch(steps: Step[], call: CallOptions): Promise<void> {
     const { scope, job } = this;
     const { id: jobId, next: start } = this.state;
-    const firstSkipped = job.steps[this.state.skipped[0] ?? -1];
-    const mayRun = ({ phase, spareOf }: Step) => !firstSkipped || firstSkipped.phase === phase || spareOf !== undefined;
+    const skippedSteps = this.state.skipped.flatMap((at) => job.steps[at] ?? []);
+    const unwritten = new Set(skippedSteps.flatMap((step) => [step.put?.key, step.delete?.key]));
+    const mayRun = ({ phase, spareOf, waitsFor }: Step) =>
+      waitsFor
+        ? !waitsFor.some((key) => unwritten.has(key))
+        : !skippedSteps[0] || skippedSteps[0].phase === phase || spareOf !== undefined;
     const look = async (step: Step) =>
       mayRun(step) ? inspectStep(scope, step, { ...call, trustsPlan: job.isNew }) : undefined;
-    const found = this.state.begun ? undefined : await settle(steps, look);
+    const found = this.state.begun ? undefined : await settle(steps, look).then(orThrow);
     if (found) await this.save({ begun: found.map((files) => (files ? toBases(files) : null)) }, call);
     const { begun = [] } = this.state;
 
@@ -118,22 +123,34 @@ class JobRun<Details> {
     });
     for (const [at, step] of steps.entries()) if (begun[at]) journal.add(step, begun[at]);
     await journal.begin(call);
-    const run = async (step: Step, at: number) => {
-      const bases = begun[at];
-      const done = bases ? await this.runner.run(step, { bases, found: found?.[at], journal }, call) : false;
-      this.doneInBatch++;
-      return done ? [] : [start + at];
-    };
-    const skipped = await settle(steps, run).catch(async (error) => {
+    const started = steps.map((_, at) => begun[at] && { bases: begun[at], found: found?.[at], journal });
+    const done = await this.write(steps, started, call).catch(async (error) => {
       await Promise.allSettled([journal.end(false, call)]);
       throw error;
     });
+    const skipped = steps.flatMap((_, at) => (done[at] ? [] : [start + at]));
     await journal.end(true, call);
     await this.save(
-      { next: start + steps.length, skipped: [...this.state.skipped, ...skipped.flat()], begun: undefined },
+      { next: start + steps.length, skipped: [...this.state.skipped, ...skipped], begun: undefined },
       call,
     );
     this.doneInBatch = 0;
+  }
+
+  /** Makes a batch's puts, leaves word of its moves, and then makes its deletes. It says which steps were done. */
+  private async write(steps: Step[], started: (Begun | null | undefined)[], call: CallOptions) {
+    const { runner, scope, options } = this;
+    const puts = await settle(steps, async (step, at) => started[at] && runner.runPut(step, started[at], call));
+    const moves = puts.results.flatMap((put) => put?.move ?? []);
+    await noteMoves(scope, moves, options.changeSet?.id, call);
+    const deletes = await settle(steps, async (step, at) => {
+      if (!puts.reached.has(at)) return false;
+      const isDone = started[at] && puts.results[at] && (await runner.runDelete(step, started[at], call));
+      this.doneInBatch++;
+      return isDone;
+    });
+    orThrow(puts);
+    return orThrow(deletes);
   }
 
   private async save(change: Partial<JobState>, call: CallOptions): Promise<void> {
@@ -153,17 +170,36 @@ function batchAt(steps: Step[], start: number): Step[] {
   return batch;
 }
 
+interface Settled<T> {
+  results: (T | undefined)[];
+  /** The steps whose work ended without a failure. */
+  reached: Set<number>;
+  failures: unknown[];
+}
+
 /**
- * Works on every step, and then throws the first failure. A file that storage refuses does not hold up the others, so
- * each repeat comes equally far. After many failures it begins no more.
+ * Works on every step. A file that storage refuses does not hold up the others, so each repeat comes equally far. After
+ * many failures it begins no more.
  */
-async function settle<T>(steps: Step[], work: (step: Step, at: number) => Promise<T>): Promise<T[]> {
-  const failures: unknown[] = [];
-  const attempt = async (step: Step, at: number) =>
-    failures.length < MAX_FAILURES && work(step, at).catch((error) => failures.push(atFile(step, error)));
-  const results = await pMap(steps, attempt, { concurrency: STEPS_AT_ONCE });
+async function settle<T>(steps: Step[], work: (step: Step, at: number) => Promise<T>): Promise<Settled<T>> {
+  const settled: Settled<T> = { results: [], reached: new Set(), failures: [] };
+  const attempt = async (step: Step, at: number) => {
+    if (settled.failures.length >= MAX_FAILURES) return undefined;
+    try {
+      const result = await work(step, at);
+      settled.reached.add(at);
+      return result;
+    } catch (error) {
+      return void settled.failures.push(atFile(step, error));
+    }
+  };
+  settled.results = await pMap(steps, attempt, { concurrency: STEPS_AT_ONCE });
+  return settled;
+}
+
+function orThrow<T>({ results, failures }: Settled<T>): (T | undefined)[] {
   if (failures.length > 0) throw failures[0];
-  return results as T[];
+  return results;
 }
 
 function atFile({ put, delete: removal }: Step, cause: unknown): unknown {

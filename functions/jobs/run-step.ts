@@ -3,6 +3,7 @@ import { ignoring, isAfsError } from '../../common/errors.js';
 import { type Current, commitDelete, commitWrite } from '../files/commit.js';
 import { withdrawCopy } from '../files/leftovers.js';
 import { asBranch, asCopied, asMoved, asReturned, hasId, isLeftover } from '../files/lineage.js';
+import { describeMove, type Move } from '../files/moves/move-notes.js';
 import type { Scope } from '../files/scope.js';
 import type { ChangeSetRef } from '../files/write-options.js';
 import { type OpenObject, openObject, PIECE_BYTES } from '../storage/bodies.js';
@@ -14,7 +15,7 @@ import { type Bases, isUnchanged, type Put, type Step, type Write } from './step
 import { VersionReader } from './version-reader.js';
 
 /** A step whose batch has begun. `found` is absent if an earlier call began it. */
-interface Begun {
+export interface Begun {
   bases: Bases;
   found?: Found;
   journal: BatchJournal;
@@ -37,20 +38,26 @@ export class StepRunner {
   ) {}
 
   /**
-   * Makes a step's writes, each over the state in `bases` and only once. It gives false if the step was skipped, because
-   * somebody else has changed one of its files.
+   * Makes a step's put, over the state in `bases` and only once. It gives nothing if the step is skipped, because
+   * somebody else has changed one of its files. For a move it gives what must be noted before the delete.
    */
-  run(step: Step, begun: Begun, call: CallOptions): Promise<boolean> {
-    return this.write(step, begun, call).catch((error) => {
-      // Another program has written one of the files, and nothing tells what became of our write. So both stay as they are.
-      if (isAfsError(error) && error.cause instanceof TraceLostError) return false;
-      throw error;
-    });
+  async runPut(step: Step, begun: Begun, call: CallOptions): Promise<{ move?: Move } | undefined> {
+    const { put } = step;
+    if (!put) return {};
+    const copy = await this.put(step, put, begun, call).catch(unlessTraceLost);
+    const versionId = (begun.bases.delete ?? put.movedVersion)?.versionId;
+    if (!copy || put.movedFrom === undefined || !(begun.bases.delete || put.movedVersion)) return copy && {};
+    const source = begun.found?.delete ?? (await this.scope.store.head(put.movedFrom, { versionId, ...call }));
+    return { move: source ? await describeMove(this.scope, source, copy, (it) => this.isOwn(it), call) : undefined };
   }
 
-  private async write(step: Step, begun: Begun, call: CallOptions): Promise<boolean> {
+  /** Makes a step's delete in the same way, once its put is made. It gives false if the step is skipped. */
+  async runDelete(step: Step, begun: Begun, call: CallOptions): Promise<boolean> {
+    return (await this.remove(step, begun, call).catch(unlessTraceLost)) ?? false;
+  }
+
+  private async remove(step: Step, begun: Begun, call: CallOptions): Promise<boolean> {
     const { put, delete: removal } = step;
-    if (put && !(await this.put(step, put, begun, call))) return false;
     if (!removal || !begun.bases.delete) return true;
     if (step.spareOf !== undefined) return this.removeSpare(removal, step.spareOf, call);
     const keptAt = put ? { key: put.key } : removal.keptAt;
@@ -81,7 +88,7 @@ export class StepRunner {
     return isSpare;
   }
 
-  private async put(step: Step, put: Put, begun: Begun, call: CallOptions): Promise<boolean> {
+  private async put(step: Step, put: Put, begun: Begun, call: CallOptions) {
     const job = { current: begun.found?.put ?? null, journal: begun.journal.entry('put', put.key) };
     let isSent = false;
     const change = async (current: Current | null) => {
@@ -94,11 +101,11 @@ export class StepRunner {
       return (put.movedFrom ?? step.spareOf) === undefined ? asCopied(source) : asMoved(source);
     };
     // A folder refuses a name that has been taken meanwhile, and a streamed source can change as it is read.
-    await commitWrite(this.scope, targetAt(put.key), { kind: 'overwrite', change, job }, call).catch(
+    const written = await commitWrite(this.scope, targetAt(put.key), { kind: 'overwrite', change, job }, call).catch(
       ignoring('conflict'),
     );
     if (isSent && job.journal.applied) this.written.add(put.key);
-    return job.journal.applied;
+    return job.journal.applied ? { key: put.key, versionId: written?.versionId } : undefined;
   }
 
   /** Gives nothing if the source has gone, or has changed where it may not. */
@@ -137,6 +144,12 @@ export class StepRunner {
   private isOwn(file: Current): boolean {
     return markOf(file) === deriveWriteId(this.jobId, 'put', file.key);
   }
+}
+
+/** If another program has written one of a step's files, nothing may tell what became of our write. Then both stay. */
+function unlessTraceLost(error: unknown): undefined {
+  if (isAfsError(error) && error.cause instanceof TraceLostError) return undefined;
+  throw error;
 }
 
 const targetAt = (key: string) => ({ path: key, spellings: [key] });

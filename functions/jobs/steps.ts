@@ -31,6 +31,8 @@ export interface Put extends Write {
   sourceState?: FileState;
   size: number;
   movedFrom?: string;
+  /** The version that leaves that name, if another file takes its place there and so the step has no delete. */
+  movedVersion?: Base;
   /** An undo brings back a version whose file others may have given another name. */
   mayLiveOn?: boolean;
 }
@@ -41,6 +43,8 @@ export interface Step {
   delete?: Write;
   /** Steps of one phase may run in any order. Those of a later phase run only if none before them was skipped. */
   phase?: number;
+  /** If it is set, the step is held up only by a skipped step that writes one of these keys. */
+  waitsFor?: string[];
   /**
    * The step makes or removes a spare copy of this file, which the job needs only while it runs. No change set records
    * that, and the copy is removed even if other steps were skipped.

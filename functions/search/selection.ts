@@ -5,8 +5,8 @@ import { compileFilter, type PathTest } from '../../common/globs/compile.js';
 import { ancestorsOf, baseName, normalizeDirectory } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { directoriesFor } from '../files/glob-directories.js';
-import { isVisible, listEntries, showsAnything } from '../files/listing.js';
-import { prefixesFor, type Scope, topLayer } from '../files/scope.js';
+import { listEntries, showsAnything } from '../files/listing.js';
+import { isVisible, prefixesFor, type Scope, topLayer } from '../files/scope.js';
 import { compareKeys } from '../storage/listing.js';
 import type { Selection } from './corpus/corpus.js';
 
