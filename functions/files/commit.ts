@@ -1,16 +1,15 @@
 import type { WriteAnswer } from '../../common/contract/files.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { isAfsError } from '../../common/errors.js';
-import { LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import { type OpenObject, readAll } from '../storage/bodies.js';
 import { swap, swapOut } from '../storage/compare-and-swap.js';
-import type { ObjectHead } from '../storage/object-store.js';
-import { describeChange } from '../text/diffs.js';
+import type { Body, ObjectHead } from '../storage/object-store.js';
 import { Journal, type MoveSource, type WriteJournal } from './change-sets/journal.js';
 import { type CopiedContent, inheritLineage } from './lineage.js';
 import { checkNameIsFree } from './name-clashes.js';
 import { findKey, type Scope, type Target } from './scope.js';
+import { describeChange, getCompareLimit, TOO_LARGE_TO_COMPARE } from './views/compare.js';
 import type { PlannedChange, WriteOptions } from './write-options.js';
 
 /* Every change to a file passes through `commitWrite` or `commitDelete`, or is planned in `uploads.ts`. */
@@ -142,14 +141,14 @@ function planned(
   const diff = async (): Promise<string> => {
     if (change.to !== undefined) return `Moves ${quote(change.path)} to ${quote(change.to)}.`;
     if (current && !scope.policy.allows('read', change.path)) return 'No diff: this key may not read the file.';
-    if (Math.max(current?.size ?? 0, after?.length ?? 0) > LIMITS.textFileBytes)
-      return 'No diff: the file is too large.';
-    const options = { versionId: current?.versionId, maxBytes: LIMITS.textFileBytes, signal };
+    const maxBytes = getCompareLimit(change.path);
+    if (Math.max(current?.size ?? 0, after?.length ?? 0) > maxBytes) return TOO_LARGE_TO_COMPARE;
+    const options = { versionId: current?.versionId, maxBytes, signal };
     // A plan may have read only the start of the file.
     const isWhole = current?.body?.length === current?.size;
     const before = current && (isWhole ? current : await scope.store.get(current.key, options))?.body;
-    const [old, fresh] = await Promise.all([before, after].map((body) => body && readAll(body)));
-    return describeChange(change.path, old ?? null, fresh ?? null, scope.fallbackEncoding);
+    const toState = async (body?: Body | null) => (body ? { key: change.path, body: await readAll(body) } : null);
+    return describeChange(scope, await toState(before), await toState(after), { signal });
   };
   const etag = current?.etag ?? null;
   return { ...change, etag: content?.sourceEtag ? `${etag} from ${content.sourceEtag}` : etag, diff };

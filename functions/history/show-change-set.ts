@@ -2,31 +2,21 @@ import pMap from 'p-map';
 import type { ChangeSetQuery, FileChange } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { isAfsError } from '../../common/errors.js';
-import { LIMITS } from '../../common/limits.js';
 import { listSpellings, normalizePath } from '../../common/paths.js';
 import type { VersionRef } from '../files/change-sets/records.js';
 import { decodeCursor, encodeCursor } from '../files/listing.js';
-import { type Scope, showPath } from '../files/scope.js';
+import type { Scope } from '../files/scope.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import { compareKeys } from '../storage/listing.js';
-import { describeChange } from '../text/diffs.js';
 import { type ChangeSet, keepVisible, noChangeSetError } from './change-sets.js';
 import { readLandedWrites, readWritesTo, type WritesByFile } from './landed-writes.js';
 import { findSet, toCallerNames } from './root-sets.js';
 import { sortByVersion, splitIntoRuns } from './runs.js';
 import { summarize } from './summarize.js';
 import { UndoChains } from './undo-chain.js';
-import { readVersion } from './versions.js';
+import { VersionDiffs } from './version-diffs.js';
 
-/** The most that the diffs of one answer may read, hold and take. Past any of these, a sentence stands for a diff. */
-const BUDGET = { versions: 500, bytes: 64 * 1024 * 1024, characters: 2_000_000, ms: 10_000 };
-const NO_ROOM = 'No diff: the answer is full. Ask for fewer files, with ?limit= or ?path=.';
 const NO_ROOM_FOR_REST = "[The file's later changes are left out. Compare its versions to see them.]\n";
-
-type Budget = Record<'versions' | 'bytes' | 'characters' | 'until', number>;
-
-const isSpent = ({ versions, bytes, characters, until }: Budget): boolean =>
-  Math.min(versions, bytes, characters, until - Date.now()) <= 0;
 
 /** A set's files with their diffs. To a caller who may see none of its writes, the set does not exist. */
 export async function showChangeSet(
@@ -54,10 +44,10 @@ export async function showChangeSet(
   const undoState = keys ? {} : await new UndoChains(scope, { signal }).readUndoState({ id, files: visible });
   // Reading a large set's records may have used up the request's time, and must not leave none for the answer.
   const options = freshDeadline();
-  const budget = { ...BUDGET, until: Date.now() + BUDGET.ms };
+  const versionDiffs = new VersionDiffs(scope, { ...options, advice: 'Ask for fewer files, with ?limit= or ?path=.' });
   const withDiff = async (change: FileChange) => ({
     ...change,
-    diff: isSpent(budget) ? NO_ROOM : await buildDiff(scope, change, visible, budget, options),
+    diff: await buildDiff(scope, change, visible, versionDiffs, options),
   });
   return toCallerNames(found, {
     ...header,
@@ -76,34 +66,23 @@ async function buildDiff(
   scope: Scope,
   { path, from }: FileChange,
   files: WritesByFile,
-  budget: Budget,
+  versionDiffs: VersionDiffs,
   { signal }: CallOptions,
 ): Promise<string> {
-  const read = async (key: string, ref: VersionRef) => {
-    if (!ref) return null;
-    budget.versions--;
-    const { body } = await readVersion(scope, key, ref.versionId, { maxBytes: LIMITS.textFileBytes, signal });
-    budget.bytes -= body.length;
-    return body;
-  };
+  const toVersion = (key: string, ref: VersionRef) => ref && { key, versionId: ref.versionId };
+  if (versionDiffs.isSpent) return versionDiffs.noRoom;
   try {
     const diffs: string[] = [];
     for (const run of splitIntoRuns(await sortByVersion(scope, files.get(path) ?? [], { signal }))) {
-      if (diffs.length > 0 && isSpent(budget)) return joined([...diffs, NO_ROOM_FOR_REST]);
+      if (diffs.length > 0 && versionDiffs.isSpent) return joined([...diffs, NO_ROOM_FOR_REST]);
       // A moved file is compared with what it was under its old name, unless the move replaced another file.
       const moved = from !== undefined && diffs.length === 0 && run.before === null;
-      const [before, after] = await Promise.all([
-        moved ? read(from, files.get(from)?.[0]?.landed.before ?? null) : read(path, run.before),
-        read(path, run.after),
-      ]);
-      const oldPath = showPath(scope, moved ? from : path);
-      const diff = await describeChange(showPath(scope, path), before, after, scope.fallbackEncoding, oldPath);
-      budget.characters -= diff.length;
-      diffs.push(diff);
+      const before = moved ? toVersion(from, files.get(from)?.[0]?.landed.before ?? null) : toVersion(path, run.before);
+      diffs.push(await versionDiffs.describe(before, toVersion(path, run.after)));
     }
     return joined(diffs);
   } catch (error) {
-    if (isAfsError(error, 'not_found', 'too_large', 'invalid_request')) return `No diff. ${error.message}`;
+    if (isAfsError(error, 'not_found', 'invalid_request')) return `No diff. ${error.message}`;
     throw error;
   }
 }

@@ -1,10 +1,10 @@
 import { applyPatch } from 'diff';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { describeChange } from '../../functions/text/diffs.js';
+import { diffTexts } from '../../functions/text/diffs.js';
 import { SEED } from '../support/random.js';
 
-const diffOf = (before: string, after: string) => describeChange('f', Buffer.from(before), Buffer.from(after));
+const diffOf = (before: string, after: string) => diffTexts({ path: 'f', text: before }, { path: 'f', text: after });
 const HEAD = '--- a/f\n+++ b/f\n';
 const MANY = 'x\n'.repeat(8_000_000);
 
@@ -39,9 +39,9 @@ it('numbers the hunks of changes that lie far apart', async () => {
   );
 });
 
-it('shows the start of a huge new file, and says when changes span too many lines', async () => {
+it('shows the start of a huge new file, and gives nothing when changes span too many lines', async () => {
   const made = await diffOf('', MANY);
   expect(made.startsWith(`${HEAD}@@ -0,0 +1,8000000 @@\n+x\n+x\n`)).toBe(true);
   expect(made.slice(-80)).toContain('The diff is cut here');
-  expect(await diffOf(`a\n${MANY}b\n`, `A\n${MANY}B\n`)).toMatch(/^No diff: too much of the file changed/);
+  expect(await diffOf(`a\n${MANY}b\n`, `A\n${MANY}B\n`)).toBeUndefined();
 });

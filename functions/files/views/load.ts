@@ -15,6 +15,8 @@ import { readView, saveView } from './view-cache.js';
 /** A file as a reader gets it: converted, or as it is stored if it has no view that the reader wants. */
 type Loaded = { etag: string } & ({ conversion: Conversion } | { conversion?: undefined; body: Uint8Array });
 
+type StoredBytes = Pick<StoredObject, 'key' | 'etag' | 'body'>;
+
 interface LoadOptions extends CallOptions {
   /** The view that is wanted of a file of this kind, if any. */
   chooseView(kind: FileKind): ViewName | undefined;
@@ -44,8 +46,9 @@ export async function loadFile(source: Source, key: string, options: LoadOptions
     const kind = detectKind(body, key);
     const view = kind && chooseView(kind);
     if (!view) return { etag, body };
-    const cached = view === expected ? undefined : await readView(source, key, view);
-    return { etag, conversion: cached?.etag === etag ? cached : await convertOnce(source, object, view, { signal }) };
+    // The cache has been asked for the expected view already.
+    const convert = view === expected ? convertOnce : convertStored;
+    return { etag, conversion: await convert(source, object, view, { signal }) };
   };
   if (!expected) return fetchFile(LIMITS.textFileBytes);
 
@@ -59,7 +62,13 @@ export async function loadFile(source: Source, key: string, options: LoadOptions
   return limit ? limit(fetchFile, DOCUMENT_LIMITS.fileBytes) : fetchFile(DOCUMENT_LIMITS.fileBytes);
 }
 
-async function convertOnce(source: Source, object: StoredObject, view: ViewName, { signal }: CallOptions) {
+/** A view of bytes that were read from the store, which comes from the cache if that has it for their ETag. */
+export async function convertStored(source: Source, object: StoredBytes, view: ViewName, options: CallOptions) {
+  const cached = await readView(source, object.key, view);
+  return cached?.etag === object.etag ? cached : convertOnce(source, object, view, options);
+}
+
+async function convertOnce(source: Source, object: StoredBytes, view: ViewName, { signal }: CallOptions) {
   const id = JSON.stringify([source.store.location, object.key, object.etag, view]);
   const joined = underWay.get(id);
   // If the reader who began it gives up, this one starts again.

@@ -35,7 +35,12 @@ export async function readView(stores: CacheStores, key: string, view: ViewName)
   return bytes && decode(bytes);
 }
 
-export async function saveView(stores: CacheStores, file: ObjectInfo, view: ViewName, conversion: Conversion) {
+export async function saveView(
+  stores: CacheStores,
+  file: Pick<ObjectInfo, 'key' | 'etag'>,
+  view: ViewName,
+  conversion: Conversion,
+) {
   const folder = getFileFolder(file.key);
   const memory = new CacheMemory(stores);
   const isCurrent = async () =>

@@ -1,0 +1,78 @@
+import pLimit from 'p-limit';
+import type { CallOptions } from '../../common/deadline.js';
+import { isAfsError } from '../../common/errors.js';
+import { isDocumentName } from '../../common/file-kinds.js';
+import { type Scope, showPath } from '../files/scope.js';
+import { goneError } from '../files/versioning.js';
+import { describeChange, getCompareLimit, TOO_LARGE_TO_COMPARE } from '../files/views/compare.js';
+import { readVersion } from './versions.js';
+
+/** The most that the diffs of one answer may read, hold and take. Past any of these, a sentence stands for a diff. */
+const BUDGET = { versions: 500, bytes: 64 * 1024 * 1024, characters: 2_000_000, ms: 10_000 };
+
+/** One stored version of a file. It has no id if it was written before the bucket had versioning. */
+export interface VersionKey {
+  key: string;
+  versionId?: string;
+}
+
+export interface VersionDiffOptions extends CallOptions {
+  /** How the caller can get the diffs that the budget had no room for. */
+  advice?: string;
+}
+
+/** The diffs of one answer, which share one budget. It checks no rules: the caller must be allowed to read each key. */
+export class VersionDiffs {
+  readonly #left = { ...BUDGET };
+  readonly #until = Date.now() + BUDGET.ms;
+  /** Documents are large and are converted one at a time, so only one pair is held in memory. */
+  readonly #documentQueue = pLimit(1);
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly options: VersionDiffOptions,
+  ) {}
+
+  get isSpent(): boolean {
+    const { versions, bytes, characters } = this.#left;
+    return Math.min(versions, bytes, characters, this.#until - Date.now()) <= 0;
+  }
+
+  /** The sentence that stands for every diff once the budget is spent. */
+  get noRoom(): string {
+    return `No diff: the answer is full. ${this.options.advice ?? 'Ask for fewer files, with ?limit=.'}`;
+  }
+
+  /** A unified diff between two versions (`null` for no file), or a sentence that says why there is none. */
+  async describe(before: VersionKey | null, after: VersionKey | null): Promise<string> {
+    const hasDocument = [before, after].some((version) => version && isDocumentName(version.key));
+    return hasDocument ? this.#documentQueue(() => this.#compare(before, after)) : this.#compare(before, after);
+  }
+
+  async #compare(before: VersionKey | null, after: VersionKey | null): Promise<string> {
+    const { signal } = this.options;
+    if (this.isSpent) return this.noRoom;
+    try {
+      const [old, fresh] = await Promise.all([this.#read(before), this.#read(after)]);
+      const diff = await describeChange(this.scope, old, fresh, { signal, convertMs: this.#until - Date.now() });
+      this.#left.characters -= diff.length;
+      return diff;
+    } catch (error) {
+      if (isAfsError(error, 'too_large')) return TOO_LARGE_TO_COMPARE;
+      if (isAfsError(error, 'not_found', 'invalid_request')) return `No diff. ${error.message}`;
+      throw error;
+    }
+  }
+
+  async #read(version: VersionKey | null) {
+    if (!version) return null;
+    const { key, versionId } = version;
+    this.#left.versions--;
+    const options = { maxBytes: getCompareLimit(key), signal: this.options.signal };
+    const { body, etag } = await readVersion(this.scope, key, versionId, options).catch((error) => {
+      throw isAfsError(error, 'not_found') ? goneError(showPath(this.scope, key)) : error;
+    });
+    this.#left.bytes -= body.length;
+    return { key, body, etag };
+  }
+}
