@@ -6,7 +6,7 @@ import { EXTRACTOR_VERSION } from '../../documents/limits.js';
 import { decodeFrame, encodeFrame } from '../../storage/cache/frame.js';
 import { type CacheStores, getFileFolder } from '../../storage/cache/layout.js';
 import { CacheMemory } from '../../storage/cache/memory.js';
-import { StoredEntries, withTimeout } from '../../storage/cache/stored-entries.js';
+import { cacheCallDeadline, StoredEntries } from '../../storage/cache/stored-entries.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
 import { RecordKind } from '../../storage/records.js';
 
@@ -44,7 +44,7 @@ export async function saveView(
   const folder = getFileFolder(file.key);
   const memory = new CacheMemory(stores);
   const isCurrent = async () =>
-    (await stores.store.head(file.key, withTimeout()).catch(ignoring()))?.etag === file.etag;
+    (await stores.store.head(file.key, cacheCallDeadline()).catch(ignoring()))?.etag === file.etag;
   if (!(await isCurrent())) return;
   const bytes = encode(file.etag, conversion);
   if (!stores.cache) return void memory.set(folder + view, bytes, bytes.length);

@@ -1,7 +1,7 @@
 import { ignoring } from '../../../common/errors.js';
 import { type CacheStores, SECTIONS } from '../../storage/cache/layout.js';
 import { CacheSection } from '../../storage/cache/section.js';
-import { withTimeout } from '../../storage/cache/stored-entries.js';
+import { cacheCallDeadline } from '../../storage/cache/stored-entries.js';
 import { digest } from '../../storage/digest.js';
 import { decodePack, type Pack } from './pack.js';
 import { assign, type KeyRange, listPackIds, PACK_SECTION, type PackIndex, type PackRef } from './pack-index.js';
@@ -44,7 +44,7 @@ export class PackCache {
   /** Stores a new index if there is none, and removes the packs that an earlier one left. */
   async startStoring(): Promise<void> {
     if (await this.section.start())
-      await this.stores.cache?.purgeAll(SECTIONS.text.folder, withTimeout()).catch(ignoring());
+      await this.stores.cache?.purgeAll(SECTIONS.text.folder, cacheCallDeadline()).catch(ignoring());
   }
 
   /** Starts to load a pack that will be asked for. */

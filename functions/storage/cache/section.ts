@@ -3,7 +3,7 @@ import { randomId } from '../../../common/ids.js';
 import type { RecordKind } from '../records.js';
 import type { CacheStores } from './layout.js';
 import { CacheMemory } from './memory.js';
-import { StoredEntries, withTimeout } from './stored-entries.js';
+import { cacheCallDeadline, StoredEntries } from './stored-entries.js';
 
 /** A section's record, which may hold more for its user. The generation is empty while the record is not stored. */
 interface SectionRecord {
@@ -49,7 +49,7 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
     const readAtName = `${this.kind.recordKey} read at`;
     const isTrusted = Date.now() - (this.memory.get<number>(readAtName) ?? 0) < TRUSTED_MS;
     if (accepts === 'remembered' && isTrusted && this.remembered.generation) return this.use(this.remembered);
-    const object = await this.stores.cache?.get(this.kind.recordKey, withTimeout()).catch(ignoring());
+    const object = await this.stores.cache?.get(this.kind.recordKey, cacheCallDeadline()).catch(ignoring());
     // There is no stored cache, or it did not answer.
     if (object === undefined) return this.use(this.remembered);
     const found = object && this.kind.records.tryDecode(object.body, this.kind.isValid);
@@ -63,7 +63,12 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
     if (!this.startMode) return false;
     const { recordKey, records, empty } = this.kind;
     const record = { ...empty, generation: randomId() };
-    const put = this.stores.cache?.put(recordKey, records.encode(record).body, { kind: this.startMode }, withTimeout());
+    const put = this.stores.cache?.put(
+      recordKey,
+      records.encode(record).body,
+      { kind: this.startMode },
+      cacheCallDeadline(),
+    );
     const isOurs = Boolean(await put?.catch(ignoring()));
     await (isOurs ? this.use(record) : this.open());
     return isOurs;
@@ -90,8 +95,8 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
     return stored.confirm(async () => {
       // A failed update does not say that the generation has ended, and the record may still name what was written.
       const newest = await kind.records
-        .update(cache, kind.recordKey, changeOurs, withTimeout())
-        .catch(() => kind.records.read(cache, kind.recordKey, withTimeout()))
+        .update(cache, kind.recordKey, changeOurs, cacheCallDeadline())
+        .catch(() => kind.records.read(cache, kind.recordKey, cacheCallDeadline()))
         .catch(ignoring());
       const record = newest === undefined ? undefined : this.remember(check(newest) ?? this.unstored);
       return isOurs(record) ? record : undefined;

@@ -6,7 +6,7 @@ const LARGEST_ENTRY = 128 * 1024 * 1024;
 const ENTRY_MS = 8000;
 
 /** Each request has a deadline of its own, so that work which ends at its caller's deadline is still saved. */
-export const withTimeout = (ms = 4000): CallOptions => ({ signal: AbortSignal.timeout(ms) });
+export const cacheCallDeadline = (ms = 4000): CallOptions => ({ signal: AbortSignal.timeout(ms) });
 
 /** One task's access to the stored entries in one folder of a cache. No failure of storage is thrown. */
 export class StoredEntries {
@@ -22,13 +22,13 @@ export class StoredEntries {
   }
 
   async read(name: string): Promise<Uint8Array | undefined> {
-    const options = { maxBytes: LARGEST_ENTRY, ...withTimeout(ENTRY_MS) };
+    const options = { maxBytes: LARGEST_ENTRY, ...cacheCallDeadline(ENTRY_MS) };
     return (await this.cache.get(this.folder + name, options).catch(ignoring()))?.body;
   }
 
   /** Gives false if the write failed. `confirm` must follow, and waits for it. */
   write(name: string, bytes: Uint8Array): Promise<boolean> {
-    const put = this.cache.put(this.folder + name, bytes, { kind: 'overwrite' }, withTimeout(ENTRY_MS));
+    const put = this.cache.put(this.folder + name, bytes, { kind: 'overwrite' }, cacheCallDeadline(ENTRY_MS));
     const done = put.catch(ignoring()).then(Boolean);
     this.writes.push({ name, done });
     return done;
@@ -44,6 +44,6 @@ export class StoredEntries {
   }
 
   async remove(names: string[]): Promise<void> {
-    await Promise.all(names.map((name) => this.cache.purge(this.folder + name, withTimeout()).catch(ignoring())));
+    await Promise.all(names.map((name) => this.cache.purge(this.folder + name, cacheCallDeadline()).catch(ignoring())));
   }
 }
