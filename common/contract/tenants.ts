@@ -140,6 +140,7 @@ export const meAnswer = z.object({
   ...ruleFields,
   keyRules: z.object(ruleFields).optional().describe("For a token: its key's rules, which apply as well."),
   mounts: z.array(mount.pick({ path: true })),
+  timeZone: z.string().describe("The tenant's IANA time zone."),
   expiresAt: timestamp.optional(),
 });
 

@@ -19,7 +19,12 @@ it('tells a key and the admin who they are', async () => {
   const { admin, time } = await withHandbook();
   const rules = { root: 'users/ann', write: ['notes/**'], readOnly: ['notes/law'] };
   const api = await admin.issue('t', { ...rules, expiresIn: 60 });
-  const common = { tenant: 't', tenantCreatedAt: new Date(time.now).toISOString(), mounts: [{ path: 'handbook' }] };
+  const common = {
+    tenant: 't',
+    timeZone: 'UTC',
+    tenantCreatedAt: new Date(time.now).toISOString(),
+    mounts: [{ path: 'handbook' }],
+  };
   expect((await api.get('/v1/me')).json).toEqual({
     ...common,
     ...rules,
@@ -27,6 +32,12 @@ it('tells a key and the admin who they are', async () => {
     expiresAt: new Date(time.now + 60_000).toISOString(),
   });
   expect((await admin.get('/v1/me', { 'x-tenant-id': 't' })).json).toEqual({ ...common, subject: 'admin' });
+});
+
+it("tells a token its tenant's time zone", async () => {
+  const { admin, owner } = await withHandbook();
+  await admin.call('PATCH', '/v1/tenants/t', { settings: { timeZone: 'Asia/Tokyo' } });
+  expect((await (await tokenOf(owner, { root: 'users/ann' })).get('/v1/me')).json.timeZone).toBe('Asia/Tokyo');
 });
 
 it("shows a token its key's rules from its own root, and no name outside that", async () => {

@@ -3,7 +3,7 @@ import { isWithin } from '../../../common/paths.js';
 import { Policy } from '../../../common/rules/policy.js';
 
 /** Who is signed in. For the admin the page makes this itself, without asking the service. */
-export type Me = Omit<MeAnswer, 'tenantCreatedAt'>;
+export type Me = Omit<MeAnswer, 'tenantCreatedAt' | 'timeZone'>;
 
 /** What a key may change, so that the page offers nothing else. The service still decides each request. */
 export class Rights {

@@ -1,4 +1,5 @@
 import { meAnswer } from '../../../common/contract/tenants.js';
+import { workspaceSettings } from '../../../common/contract/workspace-settings.js';
 import { listReadableMounts, translateKeyRules } from '../../tenants/rights.js';
 import { iso, route } from '../route.js';
 
@@ -27,6 +28,7 @@ export const routes = [
         readOnly: joined(rules?.readOnly, keyRules?.readOnly),
         keyRules,
         mounts: listReadableMounts(tenant, caller.files.policy).map((path) => ({ path })),
+        timeZone: workspaceSettings(tenant.settings).timeZone,
         expiresAt: expiresAt === undefined ? undefined : iso(expiresAt),
       };
     },
