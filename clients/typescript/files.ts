@@ -6,6 +6,7 @@ import { LIMITS } from '../../common/limits.js';
 import { normalizePath } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { type Connection, encodePath, LONG_CALL_MS, type WriteCallOptions } from './connection.js';
+import { encodeTime, type Time } from './time.js';
 
 export interface FileInfo {
   size: number;
@@ -14,7 +15,12 @@ export interface FileInfo {
   modifiedAt: Date;
 }
 
-interface ReadOptions extends CallOptions {
+interface PastOptions extends CallOptions {
+  /** Look at the files as they were at this time. */
+  at?: Time;
+}
+
+interface ReadOptions extends PastOptions {
   version?: string;
   /** From `start` up to, but without, `end`. */
   range?: { start: number; end?: number };
@@ -39,7 +45,9 @@ interface TransferOptions extends WriteCallOptions {
   ifMatch?: string;
 }
 
-export interface ListOptions extends Omit<ListRequest, 'cursor' | 'limit'>, CallOptions {}
+export interface ListOptions extends Omit<ListRequest, 'cursor' | 'limit' | 'at' | 'modifiedSince'>, PastOptions {
+  modifiedSince?: Time;
+}
 
 /** Long enough for 5 GiB on a slow line. */
 const UPLOAD_MS = 6 * 3_600_000;
@@ -49,6 +57,12 @@ const quoted = (etag: string | undefined) => etag && `"${etag.replaceAll('"', ''
 const rangeHeader = (start: number, end: number) => `bytes=${start}-${end === Infinity ? '' : end - 1}`;
 
 const directoryRoute = (path: string): string => `/v1/directories/${encodePath(path.replace(/\/$/, ''))}`;
+
+/** The request for a file's bytes: the present ones, a version's, or those of a time. */
+function buildReadCall(path: string, { version, at, signal }: ReadOptions) {
+  const query = { version, at: encodeTime(at, 'at') };
+  return { method: 'GET', path: `/v1/files/${encodePath(path)}`, query, signal } as const;
+}
 
 const etagOf = (headers: Headers): string => (headers.get('etag') ?? '').replace(/^W\/|"/g, '');
 
@@ -62,6 +76,12 @@ function parseFileInfo({ headers }: Response): FileInfo {
     versionId: headers.get('x-version-id') ?? undefined,
     modifiedAt: new Date(headers.get('last-modified') ?? 0),
   };
+}
+
+/** The version that a read has found. A read at a time must not go on without one, since it would get the present file. */
+function pinVersion({ versionId }: FileInfo, at: Time | undefined): string | undefined {
+  if (versionId !== undefined || at === undefined) return versionId;
+  throw new AfsError('unavailable', 'The answer has no X-Version-Id. A proxy must let that header pass.');
 }
 
 /** Files as bytes. Those over 4 MiB go by presigned URL, both ways. */
@@ -82,14 +102,15 @@ export class FilesClient {
    * What the tools see: a text file decoded, or a document's text. Never write a document's text back over it.
    * With `documents: false`, a document is refused.
    */
-  async text(path: string, { documents, signal }: CallOptions & { documents?: boolean } = {}): Promise<string> {
-    const call = { method: 'GET', path: `/v1/text/${encodePath(path)}`, query: { documents }, signal } as const;
+  async text(path: string, { documents, at, signal }: PastOptions & { documents?: boolean } = {}): Promise<string> {
+    const query = { documents, at: encodeTime(at, 'at') };
+    const call = { method: 'GET', path: `/v1/text/${encodePath(path)}`, query, signal } as const;
     const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
     return this.connection.send(call, async (response) => decoder.decode(await response.arrayBuffer()));
   }
 
-  async stat(path: string, { version, signal }: ReadOptions = {}): Promise<FileInfo | null> {
-    const call = { method: 'HEAD', path: `/v1/files/${encodePath(path)}`, query: { version }, signal } as const;
+  async stat(path: string, options: ReadOptions = {}): Promise<FileInfo | null> {
+    const call = { ...buildReadCall(path, options), method: 'HEAD' } as const;
     // The answer to a HEAD has no body, so a refusal is asked for again with a GET, which says why.
     const explain = async (error: unknown): Promise<never> => {
       if (isAfsError(error, 'unauthorized', 'forbidden', 'invalid_request'))
@@ -127,8 +148,9 @@ export class FilesClient {
 
   /** Every entry, in path order, a page at a time. */
   async *list(options: ListOptions = {}): AsyncGenerator<FileEntry> {
-    const { signal, directory, recursive, glob, modifiedSince, deleted } = options;
-    const query = { directory, recursive, glob, modifiedSince, deleted };
+    const { signal, directory, recursive, glob, deleted } = options;
+    const modifiedSince = encodeTime(options.modifiedSince, 'modifiedSince');
+    const query = { directory, recursive, glob, modifiedSince, deleted, at: encodeTime(options.at, 'at') };
     yield* this.connection.items({ method: 'GET', path: '/v1/files', query, signal }, 'entries');
   }
 
@@ -174,10 +196,9 @@ export class FilesClient {
   }
 
   /** A URL that gives this one version, to anyone who has it. */
-  downloadUrl(
-    path: string,
-    { version, expiresIn, signal }: ReadOptions & { expiresIn?: number } = {},
-  ): Promise<DownloadAnswer> {
+  async downloadUrl(path: string, options: ReadOptions & { expiresIn?: number } = {}): Promise<DownloadAnswer> {
+    const { at, expiresIn, signal } = options;
+    const version = at === undefined ? options.version : await this.findVersion(path, options);
     return this.connection.json({
       method: 'POST',
       path: '/v1/downloads',
@@ -185,6 +206,11 @@ export class FilesClient {
       json: { path, version, expiresIn },
       signal,
     });
+  }
+
+  /** Reads one byte, since the answer to a HEAD cannot say why there is no such file. */
+  private async findVersion(path: string, options: ReadOptions): Promise<string | undefined> {
+    return pinVersion(await this.read(path, { ...options, range: { start: 0, end: 1 } }), options.at);
   }
 
   private transfer(path: string, from: string, to: string, options: TransferOptions): Promise<TreeAnswer> {
@@ -211,25 +237,26 @@ export class FilesClient {
 
   /**
    * Asks the service for 4 MiB at most, because Lambda streams and bills a whole answer even after its client has left.
-   * If the file's size shows that more is wanted, all of it comes by presigned URL.
+   * If the file's size shows that more is wanted, all of it comes by presigned URL, from the version that was found.
    */
   private async download<T>(
     path: string,
-    { version, range, signal }: ReadOptions,
+    options: ReadOptions,
     take: (response: Response) => Promise<T>,
   ): Promise<FileInfo & T> {
+    const { at, range, signal } = options;
     const { start = 0, end = Infinity } = range ?? {};
     // The service would ignore such a range, and send the whole file.
     if (!Number.isSafeInteger(start) || start < 0 || !(end > start) || (end < Infinity && !Number.isInteger(end)))
       throw new AfsError('invalid_request', 'A range needs a start of 0 or more, and an end that lies after it.');
     const askedEnd = Math.min(end, start + LIMITS.requestBodyBytes);
     const headers = { Range: rangeHeader(start, askedEnd) };
-    const call = { method: 'GET', path: `/v1/files/${encodePath(path)}`, query: { version }, headers, signal } as const;
+    const call = { ...buildReadCall(path, options), headers };
     const takeOrPresign = async (response: Response) => {
       const info = parseFileInfo(response);
       if (Math.min(end, info.size) <= askedEnd) return { ...info, ...(await take(response)) };
       await response.body?.cancel();
-      const { url, size, etag } = await this.downloadUrl(path, { version: info.versionId, signal });
+      const { url, size, etag } = await this.downloadUrl(path, { version: pinVersion(info, at), signal });
       const direct = {
         method: 'GET',
         path: url,

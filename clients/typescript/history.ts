@@ -3,19 +3,30 @@ import type {
   ChangeSet,
   ChangeSetQuery,
   ChangeSetsQuery,
+  DiffQuery,
+  FileChange,
   FileVersion,
+  PurgeQuery,
   RestoreRequest,
+  RestoreTreeAnswer,
+  RestoreTreeRequest,
   UndoAnswer,
   UndoRequest,
   VersionsQuery,
 } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { type Connection, encodeId, encodePath, LONG_CALL_MS, type WriteCallOptions } from './connection.js';
+import { encodeTime, type Time } from './time.js';
+
+interface DiffOptions extends CallOptions, Pick<DiffQuery, 'directory' | 'diffs'> {
+  /** Default: now. */
+  until?: Time;
+}
 
 export class HistoryClient {
   constructor(private readonly connection: Connection) {}
 
-  /** Newest first. */
+  /** Newest first. A version from before a move has the `path` that the file had then. */
   async *versions(
     path: string,
     { signal, moves }: CallOptions & Pick<VersionsQuery, 'moves'> = {},
@@ -39,9 +50,28 @@ export class HistoryClient {
     });
   }
 
-  /** Removes the file and all its versions, for good. */
-  async purge(path: string, options: WriteCallOptions = {}): Promise<void> {
-    await this.connection.json({ ...options, method: 'DELETE', path: `/v1/versions/${encodePath(path)}` });
+  /**
+   * Puts a directory, or all files, back as they were at a time. The answer's `id` is a change set of its own, which
+   * `undo` takes. Files whose action is `conflict` or `gone` were left alone.
+   */
+  async restoreTree(
+    at: Time,
+    options: Omit<WriteCallOptions, 'changeSet'> & Omit<RestoreTreeRequest, 'at'> = {},
+  ): Promise<RestoreTreeAnswer> {
+    const json = { at: encodeTime(at, 'at'), directory: options.directory, dryRun: options.dryRun };
+    return this.connection.json({ ...options, method: 'POST', path: '/v1/restore', json, timeoutMs: LONG_CALL_MS });
+  }
+
+  /** Every file that differs between two times, whichever program wrote it, a page at a time. */
+  async *diff(since: Time, { until, directory, diffs, signal }: DiffOptions = {}): AsyncGenerator<FileChange> {
+    const query = { since: encodeTime(since, 'since'), until: encodeTime(until, 'until'), directory, diffs };
+    yield* this.connection.items({ method: 'GET', path: '/v1/diff', query, signal }, 'files');
+  }
+
+  /** Removes the file and all its versions, under earlier names too, for good. `keepCurrent` spares the file as it is. */
+  async purge(path: string, options: WriteCallOptions & PurgeQuery = {}): Promise<void> {
+    const query = { keepCurrent: options.keepCurrent };
+    await this.connection.json({ ...options, method: 'DELETE', path: `/v1/versions/${encodePath(path)}`, query });
   }
 
   /** Erases one user, for good: a directory's files and versions, and its root's sessions, change sets and cached text. */
@@ -49,12 +79,14 @@ export class HistoryClient {
     await this.connection.json({ method: 'DELETE', path: `/v1/roots/${encodePath(root)}`, kind: 'guarded', signal });
   }
 
-  /** Newest first. */
+  /** Newest first. With `since`, only the sets that began then or later. */
   async *changeSets({
     signal,
     messages,
-  }: CallOptions & Pick<ChangeSetsQuery, 'messages'> = {}): AsyncGenerator<ChangeSet> {
-    yield* this.connection.items({ method: 'GET', path: '/v1/changes', query: { messages }, signal }, 'changeSets');
+    since,
+  }: CallOptions & Pick<ChangeSetsQuery, 'messages'> & { since?: Time } = {}): AsyncGenerator<ChangeSet> {
+    const query = { messages, since: encodeTime(since, 'since') };
+    yield* this.connection.items({ method: 'GET', path: '/v1/changes', query, signal }, 'changeSets');
   }
 
   /** With each file's diff, as far as one answer has room for them. `path`, or `limit` and `cursor`, ask for fewer. */

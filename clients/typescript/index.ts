@@ -12,7 +12,13 @@ export type {
   ToolCall,
 } from '../../common/contract/chat.js';
 export type { FileEntry, TreeAnswer, WriteAnswer } from '../../common/contract/files.js';
-export type { ChangeSet, FileChange, FileVersion, UndoAnswer } from '../../common/contract/history.js';
+export type {
+  ChangeSet,
+  FileChange,
+  FileVersion,
+  RestoreTreeAnswer,
+  UndoAnswer,
+} from '../../common/contract/history.js';
 export type { Passage, RetrieveAnswer, RetrieveRequest } from '../../common/contract/retrieve.js';
 export type { FileSearchResult, SearchAnswer, SearchRequest } from '../../common/contract/search.js';
 export type { KeyInfo, TenantAnswer } from '../../common/contract/tenants.js';
@@ -23,3 +29,4 @@ export { AfsError, type ErrorCode, type Progress } from '../../common/errors.js'
 export { Client } from './client.js';
 export type { ClientOptions } from './connection.js';
 export type { FileInfo } from './files.js';
+export type { Time } from './time.js';

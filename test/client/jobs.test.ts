@@ -63,6 +63,13 @@ it('goes on with an undo whose count falls as it turns from records to files', a
   expect(await client.history.undo('set')).toEqual({ files: 200 });
 });
 
+it('goes on with a restore under one key, and tells of its progress', async () => {
+  const { keys, client } = clientAnswered([50, 100, 150, 'done']);
+  const told = [];
+  await client.history.restoreTree(new Date(), { onProgress: ({ done }) => told.push(done) });
+  expect([told, keys]).toEqual([[50, 100, 150], Array(4).fill(expect.stringMatching(keys[0]))]);
+});
+
 it('tells how far a job came when the service then falls silent', async () => {
   await expect(clientAnswered([50, 'lost']).client.files.move('a', 'b')).rejects.toMatchObject({
     code: 'outcome_unknown',
