@@ -13,6 +13,8 @@ import {
   type WriteRecord,
   writeRecords,
 } from '../files/change-sets/records.js';
+import { MoveLog } from '../files/moves/move-log.js';
+import { nameOwner } from '../files/moves/move-notes.js';
 import type { Scope } from '../files/scope.js';
 import { freshDeadline, inBatches } from '../jobs/pacing.js';
 import { rootFolder, rootsAbove } from '../layers/roots.js';
@@ -37,16 +39,6 @@ export const summaries = new RecordKind<{ records: [name: string, writes: Landed
 
 /** A delete that is later than this after its record is somebody else's. It allows for clocks that differ. */
 const DELETE_WITHIN_MS = 120_000;
-/**
- * A move can take a file only after the lock of a dead undo has run out, which is later than this after the undo looked
- * at the file. So a later delete marker may be that move's, and the file may live on under another name.
- */
-const SURE_WITHIN_MS = 4000;
-
-interface ReadOptions extends CallOptions {
-  /** An undo's delete that was cut off counts as made only if it cannot be a move's. */
-  isStrict?: boolean;
-}
 
 /** A set with fewer records than this to read gets no summary. */
 const SUMMARY_RECORDS = 100;
@@ -55,7 +47,7 @@ const MAX_RECORDS = LIMITS.jobFiles * 2;
 const READS_AT_ONCE = 32;
 
 /** The writes of a set that reached their files. If its time runs out, it keeps what it has read for the next call. */
-export async function readLandedWrites(scope: Scope, id: string, options: ReadOptions): Promise<WritesByFile> {
+export async function readLandedWrites(scope: Scope, id: string, options: CallOptions): Promise<WritesByFile> {
   const state = requireState(scope);
   const names = await listRecordNames(scope, changeKeys.writes(id), MAX_RECORDS + 1, freshDeadline());
   if (names.length > MAX_RECORDS) {
@@ -71,7 +63,7 @@ export async function readLandedWrites(scope: Scope, id: string, options: ReadOp
   const writes = names.flatMap((name) => settled.get(name) ?? []);
   const unread = names.filter((name) => !settled.has(name));
   const read = async (name: string, call: CallOptions) => {
-    const { landed, isSettled } = await readRecord(scope, id, name, { ...options, ...call });
+    const { landed, isSettled } = await readRecord(scope, id, name, call);
     writes.push(...landed);
     if (isSettled) settled.set(name, landed);
   };
@@ -134,14 +126,14 @@ async function readRecords(scope: Scope, id: string, names: string[], options: C
   return records.flatMap((record) => record.landed);
 }
 
-async function readRecord(scope: Scope, id: string, name: string, { signal, isStrict }: ReadOptions) {
+async function readRecord(scope: Scope, id: string, name: string, { signal }: CallOptions) {
   const state = requireState(scope);
   const stored = name.startsWith(changeKeys.batches(id))
     ? (await batchRecords.read(state, name, { signal }))?.writes
     : await writeRecords.read(state, name, { signal }).then((write) => write && [write]);
   const resolve = async (write: WriteRecord) => ({
     ...write,
-    landed: write.landed ?? (await findLanding(scope, id, write, { signal, isStrict })),
+    landed: write.landed ?? (await findLanding(scope, id, write, { signal })),
   });
   const writes = await pMap(stored ?? [], resolve, { concurrency: READS_AT_ONCE });
   const landed = writes.filter((write): write is LandedWrite => write.landed !== undefined);
@@ -160,7 +152,7 @@ async function findLanding(
   scope: Scope,
   id: string,
   record: WriteRecord,
-  { signal, isStrict }: ReadOptions,
+  { signal }: CallOptions,
 ): Promise<WriteRecord['landed']> {
   const { store } = scope;
   const { key, base, writeId, kind } = record;
@@ -174,9 +166,14 @@ async function findLanding(
   if (kind === 'delete') {
     const next = newer.at(-1);
     if (!next?.deleted || next.modifiedAt.getTime() > record.at + DELETE_WITHIN_MS) return undefined;
-    if (isStrict && record.reverts && next.modifiedAt.getTime() > base.seenAt + SURE_WITHIN_MS) return undefined;
     const { versionId } = next;
-    return (await isOthersDelete(scope, id, { key, versionId }, signal)) ? undefined : { before, versionId };
+    const moves = await new MoveLog(scope, { signal }).listLeaving(key);
+    const isOthersMove = moves.some(
+      ({ fromVersion, owner }) => fromVersion === (base.versionId ?? 'null') && owner !== nameOwner(scope, id),
+    );
+    return isOthersMove || (await isOthersDelete(scope, id, { key, versionId }, signal))
+      ? undefined
+      : { before, versionId };
   }
   for (const { versionId, deleted } of newer.reverse()) {
     const version = deleted ? null : await store.head(key, { versionId, signal });

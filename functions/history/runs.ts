@@ -8,22 +8,17 @@ import type { LandedWrite } from './landed-writes.js';
 export interface Run {
   before: VersionRef;
   after: VersionRef;
-  first: LandedWrite;
 }
 
-/** `standsAlone` picks writes that must each be a run of their own. */
-export function splitIntoRuns(
-  writes: LandedWrite[],
-  standsAlone: (write: LandedWrite) => boolean = () => false,
-): Run[] {
+export function splitIntoRuns(writes: LandedWrite[]): Run[] {
   const runs: Run[] = [];
   for (const write of writes) {
     const { before, versionId } = write.landed;
     const after = write.kind === 'delete' ? null : { versionId };
     const last = runs.at(-1);
     const follows = last && (last.after && before ? last.after.versionId === before.versionId : last.after === before);
-    if (last && follows && !standsAlone(write) && !standsAlone(last.first)) last.after = after;
-    else runs.push({ before, after, first: write });
+    if (last && follows) last.after = after;
+    else runs.push({ before, after });
   }
   return runs;
 }

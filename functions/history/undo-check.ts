@@ -6,28 +6,35 @@ import { goneError, requireVersioning } from '../files/versioning.js';
 import type { JobState, JobStore } from '../jobs/job-store.js';
 import { BATCH_FILES, freshDeadline, inBatches } from '../jobs/pacing.js';
 import { digest } from '../storage/digest.js';
-import { compareKeys } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
 import type { WritesByFile } from './landed-writes.js';
+import type { PlannedFile } from './merge/merge-trees.js';
 import { UndoChains } from './undo-chain.js';
-import { groupByMoves, type PlannedFile, UndoPlanner } from './undo-plan.js';
+import type { UndoGroups } from './undo-groups.js';
+import { UndoPlanner } from './undo-plan.js';
 
 /* Checks every file of a set before an undo changes any. For a large set that takes several calls. */
 
 export type UndoJobs = JobStore<UndoneFile[]>;
 
+/** A set's writes, and the paths that its undo may touch. */
+export interface SetFiles extends UndoGroups {
+  all: WritesByFile;
+}
+
 export interface CheckOptions extends UndoRequest, CallOptions {
-  /** The set's work must be gone for certain, so a file that others have moved or deleted since is a conflict. */
+  /** The set's work must be gone for certain, so a file that others have replaced or deleted since is a conflict. */
   isStrict?: boolean;
 }
 
 /** The part of a plan that a call made before its time ran out. `basis` names all that the plan was made from. */
 export const partialPlans = new RecordKind<{ basis: string; at: number; groups: number; files: PlannedFile[] }>(
   'undo draft',
-  2,
+  3,
   'receipt',
-  // Format 2 adds `keptAt` to a file. An older record is not used, since its files must be checked again for that.
-  { 1: (record) => ({ ...record, at: 0 }) },
+  // Format 2 adds `keptAt` to a file, and format 3 follows files that were moved. An older record is not used, since its
+  // files must be checked again for that.
+  { 1: (record) => record, 2: (record) => ({ ...record, at: 0 }) },
 );
 
 /** An older partial plan says too little of the files as they are. */
@@ -50,7 +57,7 @@ export const scaleProgress =
 export async function checkFiles(
   scope: Scope,
   id: string,
-  all: WritesByFile,
+  { all, groups, moves }: SetFiles,
   jobs: UndoJobs,
   previous: JobState | null,
   options: CheckOptions,
@@ -58,18 +65,19 @@ export async function checkFiles(
   await requireVersioning(scope, freshDeadline());
   const undone = await new UndoChains(scope, options).undoneWrites(id).catch(scaleProgress(0));
   const standing: WritesByFile = new Map();
-  const kept: PlannedFile[] = [];
-  for (const key of [...all.keys()].sort(compareKeys)) {
-    const writes = (all.get(key) ?? []).filter((write) => !undone.has(write.writeId));
-    if (writes.length > 0) standing.set(key, writes);
-    else kept.push({ key, over: null, action: 'keep' });
+  for (const [key, writes] of all) {
+    const left = writes.filter((write) => !undone.has(write.writeId));
+    if (left.length > 0) standing.set(key, left);
   }
-  const planner = new UndoPlanner(scope, all, options.isStrict);
-  const checked = await planFiles(planner, standing, jobs, previous, options).catch(scaleProgress(1, all.size));
-  const planned = [...checked, ...kept];
+  const { isStrict } = options;
+  const writeIds = [...standing.values()].flat().map((write) => write.writeId);
+  const basis = digest(JSON.stringify([previous?.id, writeIds, groups, isStrict]));
+  const planner = new UndoPlanner(scope, { all, standing, moves, isStrict });
+  const planned = await planFiles(planner, groups, jobs, basis, options).catch(scaleProgress(1, all.size));
+  for (const { key, action } of planned) if (action !== 'keep') scope.policy.require('write', key.normalize('NFC'));
 
   const { force } = options;
-  const gone = planned.find((file) => file.action === 'gone');
+  const gone = planned.find((file) => file.isGone);
   if (gone && !force) throw goneError(gone.key);
   const allowed = new Map(Array.isArray(force) ? force.map(({ path, etag }) => [path.normalize('NFC'), etag]) : []);
   const isForced = ({ key, over }: PlannedFile) => {
@@ -79,7 +87,7 @@ export async function checkFiles(
   const doomed = new Set(planned.filter((file) => file.action === 'delete').map((file) => file.key));
   const files = planned.map((file): UndoneFile => {
     const clashes = (file.conflict && !isForced(file)) || file.inTheWay?.some((key) => !doomed.has(key));
-    return { path: file.key, action: clashes ? 'conflict' : file.action };
+    return { path: file.key, action: clashes ? 'conflict' : file.isGone ? 'gone' : file.action };
   });
   return { planned, files };
 }
@@ -87,15 +95,12 @@ export async function checkFiles(
 /** Looks at every file before any is changed. If its time runs out, it stores what it has planned for the next call. */
 async function planFiles(
   planner: UndoPlanner,
-  files: WritesByFile,
+  groups: string[][],
   { records, folder }: UndoJobs,
-  previous: JobState | null,
+  basis: string,
   options: CallOptions,
 ): Promise<PlannedFile[]> {
   const place = `${folder}draft.json`;
-  const groups = groupByMoves(files);
-  const writeIds = [...files.values()].flat().map((write) => write.writeId);
-  const basis = digest(JSON.stringify([previous?.id, writeIds, planner.isStrict]));
   const stored = groups.length > BATCH_FILES ? await partialPlans.read(records, place, freshDeadline()) : null;
   const partial =
     stored?.basis === basis && Date.now() - stored.at < PARTIAL_PLAN_MS
@@ -114,7 +119,7 @@ async function planFiles(
     { basis, at: Date.now(), groups: groups.length - left, files: partial.files },
     freshDeadline(),
   );
-  const progress = { done: partial.files.length, total: files.size };
+  const progress = { done: groups.slice(0, -left).flat().length, total: groups.flat().length };
   const message = `The undo has checked ${progress.done} of ${progress.total} files, and changes none until all are checked. Send the same request again to go on.`;
   throw new AfsError('outcome_unknown', message, { progress });
 }

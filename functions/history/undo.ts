@@ -1,4 +1,5 @@
 import type { Conflict, UndoAnswer, UndoneFile, UndoRequest } from '../../common/contract/history.js';
+import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import { type ChangeSetHeader, requireState, undoIdOf } from '../files/change-sets/records.js';
@@ -15,11 +16,12 @@ import { digest } from '../storage/digest.js';
 import { compareKeys } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
 import { noChangeSetError } from './change-sets.js';
-import { readLandedWrites, type WritesByFile } from './landed-writes.js';
+import { readLandedWrites } from './landed-writes.js';
+import type { PlannedFile } from './merge/merge-trees.js';
+import { orderSteps } from './merge/order-steps.js';
 import { findSet, toCallerNames } from './root-sets.js';
-import { type CheckOptions, checkFiles, scaleProgress, type UndoJobs } from './undo-check.js';
-import type { PlannedFile } from './undo-plan.js';
-import { orderSteps } from './undo-steps.js';
+import { type CheckOptions, checkFiles, type SetFiles, scaleProgress, type UndoJobs } from './undo-check.js';
+import { findGroups } from './undo-groups.js';
 
 export interface UndoOptions extends CheckOptions, Pick<WriteOptions, 'operation'> {}
 
@@ -57,11 +59,13 @@ export async function undoChangeSet(caller: Scope, id: string, options: UndoOpti
 async function undoLocked(scope: Scope, header: ChangeSetHeader, options: UndoOptions): Promise<UndoResult> {
   const { id } = header;
   const place = options.operation && !options.dryRun && `receipts/undos/${digest(options.operation.id, 32)}.json`;
-  const pathsIn = (all: WritesByFile) =>
-    [...all.values()].flat().flatMap(({ key, movedFrom }) => [key, movedFrom ?? key]);
-  let all = await readLandedWrites(scope, id, options).catch(scaleProgress(0));
+  const readSet = async (call: CallOptions): Promise<SetFiles> => {
+    const all = await readLandedWrites(scope, id, call);
+    return { all, ...(await findGroups(scope, all, freshDeadline())) };
+  };
+  let set = await readSet(options).catch(scaleProgress(0));
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const paths = new Set(pathsIn(all));
+    const paths = new Set(set.groups.flat());
     const sets = [claimChangeSet(scope, id), claimChangeSet(scope, undoIdOf(id))];
     const lock = {
       claims: [...sets, ...claimPaths(scope, [...paths].sort())],
@@ -70,11 +74,11 @@ async function undoLocked(scope: Scope, header: ChangeSetHeader, options: UndoOp
     const result = await withLock(scope, lock, options, async (locked) => {
       const earlier = place && (await undoAnswers.read(requireState(locked), place, freshDeadline()));
       if (earlier) return earlier;
-      // A move that was running has ended meanwhile, and the set may have files that are not locked.
-      if (!options.dryRun) all = await readLandedWrites(locked, id, freshDeadline());
-      if (pathsIn(all).some((path) => !paths.has(path))) return undefined;
-      checkRights(locked, id, [...all.keys()]);
-      const answer = await undoSet(locked, header, all, options);
+      // A move that was running has ended meanwhile, and the set's files may have names that are not locked.
+      if (!options.dryRun) set = await readSet(freshDeadline());
+      if (set.groups.flat().some((path) => !paths.has(path))) return undefined;
+      checkRights(locked, id, [...set.all.keys()]);
+      const answer = await undoSet(locked, header, set, options);
       if (place) await undoAnswers.create(requireState(locked), place, answer, freshDeadline()).catch(ignoring());
       return answer;
     });
@@ -82,7 +86,7 @@ async function undoLocked(scope: Scope, header: ChangeSetHeader, options: UndoOp
   }
   throw new AfsError(
     'conflict',
-    'Files keep joining this change set, so nothing was undone. Undo it when that work has ended.',
+    'Files keep joining this change set or moving, so nothing was undone. Undo it when that work has ended.',
   );
 }
 
@@ -90,7 +94,7 @@ async function undoLocked(scope: Scope, header: ChangeSetHeader, options: UndoOp
 async function undoSet(
   scope: Scope,
   header: ChangeSetHeader,
-  all: WritesByFile,
+  set: SetFiles,
   options: UndoOptions,
 ): Promise<UndoResult> {
   const { id } = header;
@@ -119,7 +123,7 @@ async function undoSet(
       // What earlier rounds did is known only to this call, so a later round's plan is not cut short.
       const { signal } = round === 0 ? options : freshDeadline();
       const { isStrict } = options;
-      const { planned, files } = await checkFiles(scope, id, all, jobs, previous, { force, isStrict, signal });
+      const { planned, files } = await checkFiles(scope, id, set, jobs, previous, { force, isStrict, signal });
       const conflicts = planned.filter((_, at) => files[at]?.action === 'conflict').map(toConflict);
       if (options.dryRun) {
         report(files);

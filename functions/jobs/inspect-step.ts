@@ -16,7 +16,7 @@ const movesAsItIs = ({ put, delete: removal }: Step): boolean =>
   put !== undefined &&
   put.source.key === removal?.key &&
   !put.source.takeOut &&
-  put.source.versionId === removal.over?.base?.versionId;
+  (!removal.over?.base || put.source.versionId === removal.over.base.versionId);
 
 /**
  * Looks at a step's files, and gives nothing if one has changed since the plan was made. With `trustsPlan` it does not

@@ -27,7 +27,7 @@ export interface Write {
 export interface Put extends Write {
   /** Without a `versionId`, the source is the file as it is when the step runs. */
   source: Recipe;
-  /** Is set if the source may be copied only in this state, which somebody has approved. */
+  /** Is set if the source may be copied only in this state, as when somebody has approved it. */
   sourceState?: FileState;
   size: number;
   movedFrom?: string;

@@ -58,15 +58,27 @@ it.each([
   expect(await contentsOf(files)).toEqual({ a: 'one\ntwo\n' });
 });
 
-it("does not take a later move's delete for that of a strict undo which died", async () => {
-  let lateMs = 0;
-  const store = new MemoryObjectStore({ clock: () => Date.now() + lateMs });
+it.each([true, false])(
+  "does not take a later move's delete for that of an undo which died (strict: %s)",
+  async (isStrict) => {
+    const store = new MemoryObjectStore();
+    const files = filesIn(store);
+    await files.append('a', 'line\n', inSet);
+    const dying = filesIn(dyingAtFile(store, ({ method }) => method === 'delete'));
+    await expect(dying.history().undo('set', { isStrict })).rejects.toThrow();
+    await files.move('a', 'b');
+    await files.history().undo('set', { isStrict });
+    expect(await contentsOf(files)).toEqual({});
+  },
+);
+
+it("does not take a later move's delete for the set's own, which a crash cut off", async () => {
+  const store = new MemoryObjectStore();
   const files = filesIn(store);
-  await files.append('a', 'line\n', inSet);
-  const dying = filesIn(dyingAtFile(store, ({ method }) => method === 'delete'));
-  await expect(dying.history().undo('set', { isStrict: true })).rejects.toThrow();
-  lateMs = 10_000;
+  await files.write('a', 'A');
+  await files.write('made', 'M', inSet);
+  await expect(filesIn(dyingAtFile(store, ({ method }) => method === 'delete')).delete('a', inSet)).rejects.toThrow();
   await files.move('a', 'b');
-  await expect(files.history().undo('set', { isStrict: true })).rejects.toMatchObject({ code: 'conflict' });
-  expect(await contentsOf(files)).toEqual({ b: 'line\n' });
+  await files.history().undo('set');
+  expect(await contentsOf(files)).toEqual({ b: 'A' });
 });

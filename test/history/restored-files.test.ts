@@ -126,13 +126,14 @@ it('spares the original that was moved over its restored version and then saved 
 });
 
 it.each([
-  ['a move, whose file had moved on', (files) => files.move('a', 'b', inSet), 'b', {}],
-  ['an edit, by force', (files) => files.append('a', '!', inSet), 'a', { force: true }],
-])('tells a file from the version that came back with the undo of %s', async (_, change, name, options) => {
+  ['a move', (files) => files.move('a', 'b', inSet), 'b'],
+  ['an edit', (files) => files.append('a', '!', inSet), 'a'],
+])('tells a file from the version that came back with the forced undo of %s', async (_, change, name) => {
   const { files, history } = await withFiles({ a: 'A' });
   await change(files);
   await files.move(name, 'c');
-  const { id } = await history.undo('set', options);
+  const narrow = files.restrict((_, path) => (path === 'c' ? 'it is hidden' : undefined), true);
+  const { id } = await narrow.history().undo('set', { force: true });
   await files.write('c', 'A', { overwrite: true });
   await files.move('c', 'a', { overwrite: true });
   await expect(history.undo(id)).rejects.toMatchObject({ code: 'conflict' });

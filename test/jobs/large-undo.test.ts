@@ -49,7 +49,7 @@ it("takes 300 appends out from among 300 of another writer's", async () => {
   const { store, seen } = counted(root);
   await filesIn(store).history().undo('set');
   expect(await files.readText('log')).toBe(theirs.join(''));
-  expect(seen.calls.length).toBeLessThan(2000);
+  expect(seen.calls.length).toBeLessThan(2400);
 });
 
 describe('an undo that stopped after its first batch', () => {

@@ -25,15 +25,15 @@ export const WITHOUT: Record<string, Patch[]> = {
   'taking back a stale copy': [['functions/jobs/run-step.ts', 'if (put && !put.reverts) {', 'if (false) {']],
   'finishing a half-made move': [['functions/jobs/directory-plan.ts', 'isLeftover(target, source)', 'false']],
   "an undo's look at the source of a half-made move": [
-    ['functions/history/reversal.ts', 'of this.halfMoves) await', 'of []) await'],
+    ['functions/history/undo-states.ts', 'if (!run?.halfMove || !run.after) return {};', 'return {};'],
   ],
   'telling a file from its copy in an undo': [
     [`${FILES}/lineage.ts`, 'hasId(later) && hasId(earlier) && !continues(later, earlier)', 'false'],
-    ['functions/history/reversal.ts', '!before && !continues(held, left)', 'false'],
+    ['functions/history/undo-states.ts', 'return continues(head, earlier);', 'return true;'],
   ],
   "the order of an undo's writes": [
-    ['functions/history/undo-steps.ts', '...(destination ? [destination.key] : [])', ''],
-    ['functions/history/undo-steps.ts', 'keptAt: keptAtOf(file)', 'keptAt: file.keptAt'],
+    ['functions/history/merge/order-steps.ts', '...(destination ? [destination.key] : [])', ''],
+    ['functions/history/merge/order-steps.ts', 'keptAt: keptAtOf(file)', 'keptAt: file.keptAt'],
   ],
   "an undo's memory of its key": [['functions/history/undo.ts', 'if (earlier) return earlier;', '']],
   "a write's memory of its key": [

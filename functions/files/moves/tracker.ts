@@ -31,14 +31,16 @@ export class FileTracker {
   readonly moves: MoveLog;
   private readonly versions = new Map<string, Promise<VersionInfo[]>>();
   private readonly heads = new Map<string, Promise<ObjectHead | null>>();
+  private readonly scanned?: Map<string, VersionInfo[]>;
 
-  /** A caller that has scanned the versions passes them as `scanned`, and the tracker then knows of no others. */
+  /** A caller passes what it has read already. If it has `scanned` the versions, the tracker knows of no others. */
   constructor(
     private readonly scope: Scope,
     private readonly options: CallOptions,
-    private readonly scanned?: Map<string, VersionInfo[]>,
+    known: { moves?: MoveLog; scanned?: Map<string, VersionInfo[]> } = {},
   ) {
-    this.moves = new MoveLog(scope, options);
+    this.moves = known.moves ?? new MoveLog(scope, options);
+    this.scanned = known.scanned;
   }
 
   /** Newest first. */
@@ -99,7 +101,7 @@ export class FileTracker {
     const firstDelete = versions.findIndex(({ deleted }) => deleted);
     let replacement: { move: SeenMove; length: number; isReplaced: true } | undefined;
     for (const [at, version] of versions.entries()) {
-      const move = leaving.has(version.versionId) && (await this.findMoveOf({ key, ...version }, versions[at + 1]));
+      const move = leaving.has(version.versionId) && (await this.findMoveOf({ ...version, key }, versions[at + 1]));
       if (!move) continue;
       const known = version.versionId === versionId ? undefined : await this.readHead(stay);
       const isUnbroken = firstDelete < 0 || at < firstDelete;

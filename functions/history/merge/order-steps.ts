@@ -1,10 +1,10 @@
-import { ancestorsOf, isNameable } from '../../common/paths.js';
-import { nameSpare } from '../../common/rules/spare-names.js';
-import { ANY_STATE, type Step, type Write } from '../jobs/steps.js';
-import type { PlannedFile } from './undo-plan.js';
+import { ancestorsOf, isNameable } from '../../../common/paths.js';
+import { nameSpare } from '../../../common/rules/spare-names.js';
+import { ANY_STATE, type Step, type Write } from '../../jobs/steps.js';
+import type { PlannedFile } from './merge-trees.js';
 
 /*
- * Orders an undo's writes so that all content has a name at every moment. A name is deleted or written over only after
+ * Orders a merge's writes so that all content has a name at every moment. A name is deleted or written over only after
  * its content has been put where it goes, and a file comes back only after those in its way have gone.
  *
  * If a set moved `a` over `b`, the undo first puts `a`, and then the old `b`. If it swapped the two, each would wait for
@@ -55,7 +55,7 @@ export function orderSteps(files: PlannedFile[]): Step[] {
   const keptAtOf = (file: PlannedFile): Write['keptAt'] => {
     const { key } = file;
     const destination = findDestination(file);
-    // A source that the undo itself changes or removes has been judged by the plan.
+    // A source that the merge itself changes or removes has been judged by the plan.
     const keptAt = file.keptAt && writes.has(file.keptAt.key) ? undefined : file.keptAt;
     const spare = spares.get(key);
     if (spares.has(key)) return spare === undefined ? undefined : { key: spare };
@@ -75,19 +75,20 @@ export function orderSteps(files: PlannedFile[]): Step[] {
   const inTheWay = new Set(files.flatMap((file) => file.inTheWay ?? []));
 
   const steps = [...writes.values()].flatMap((file): Step[] => {
-    const { key, source, movedFrom, mayLiveOn, size = 0 } = file;
+    const { key, source, movedFrom, movedVersion, mayLiveOn, size = 0 } = file;
     const phase = phases.get(key) ?? last;
     if (!source) return isPaired(file) ? [] : [{ phase: inTheWay.has(key) ? phase : last, delete: toWrite(file) }];
     const left = writes.get(movedFrom ?? '');
     const removal = isPaired(left) && goesTo.get(left.key) === file ? toWrite(left) : undefined;
-    return [{ phase, put: { ...toWrite(file), movedFrom, mayLiveOn, source, size }, delete: removal }];
+    const put = { ...toWrite(file), movedFrom, mayLiveOn, source, size };
+    return [removal ? { phase, put, delete: removal } : { phase, put: { ...put, movedVersion } }];
   });
   for (const [key, spare] of spares) {
     if (spare === undefined) continue;
-    const { size = 0, base } = writes.get(key)?.over ?? {};
-    const source = { key, versionId: base?.versionId ?? 'null' };
+    const sourceState = writes.get(key)?.over ?? undefined;
+    const source = { key, versionId: sourceState?.base && (sourceState.base.versionId ?? 'null') };
     steps.push(
-      { phase: 0, spareOf: key, put: { key: spare, over: null, source, size } },
+      { phase: 0, spareOf: key, put: { key: spare, over: null, source, sourceState, size: sourceState?.size ?? 0 } },
       {
         phase: last,
         spareOf: key,

@@ -1,0 +1,161 @@
+import pMap from 'p-map';
+import type { UndoneFile } from '../../../common/contract/history.js';
+import type { CallOptions } from '../../../common/deadline.js';
+import { ignoring } from '../../../common/errors.js';
+import { groupBy } from '../../core/group-by.js';
+import { haveOtherIds } from '../../files/lineage.js';
+import type { Scope } from '../../files/scope.js';
+import type { Put } from '../../jobs/steps.js';
+import { isSameVersion, VersionReader } from '../../jobs/version-reader.js';
+import { type FileStates, leaveAsItIs, type MergedFile, mergeFile, type PresentFile } from './merge-file.js';
+import { NameBlockers } from './name-blockers.js';
+
+/*
+ * The three-way merge of trees. It takes three states of each file, and makes in `now` the change that leads from `base`
+ * to `wanted`. Its callers differ only in where the states come from:
+ *
+ * | Caller  | base                      | wanted                |
+ * |---------|---------------------------|-----------------------|
+ * | Undo    | As the change set left it | As it was before that |
+ * | Restore | As it is now              | As it was at the time |
+ *
+ * A file is one row, whatever its names. Its name and its content are each merged by the usual rule: the side that
+ * differs from `base` wins, and if both do, lines of text are merged and anything else is a conflict. Then the names are
+ * checked against each other. This is the undo of a set that edited `n`, moved `a` over `b` and made `x`. Somebody has
+ * since renamed `n` to `m`, added a line to `b`, and renamed `x` to `y`:
+ *
+ * | File      | base       | now           | wanted     | Result        | Why                                     |
+ * |-----------|------------|---------------|------------|---------------|-----------------------------------------|
+ * | The note  | n: "new"   | m: "new"      | n: "old"   | m: "old"      | Their name, our content                 |
+ * | The moved | b: "A"     | b: "A, more"  | a: "A"     | a: "A, more"  | Our name, their content                 |
+ * | The other | none       | none          | b: "B"     | b: "B"        | Its name is free once that one has left |
+ * | The made  | x: "X"     | y: "X"        | none       | none          | A rename is no work that would be lost  |
+ *
+ * By path, that is a put at `m`, a put at `a`, a put over `b` and a delete of `y`. `orderSteps` puts those in order.
+ */
+
+/** What a merge would do at one path. `action` is what it does if it is forced. */
+export interface PlannedFile
+  extends Pick<Put, 'key' | 'over' | 'reverts' | 'movedFrom' | 'movedVersion' | 'keptAt' | 'mayLiveOn'>,
+    Partial<Pick<Put, 'source' | 'size'>> {
+  action: Exclude<UndoneFile['action'], 'conflict' | 'gone'>;
+  conflict?: boolean;
+  /** A file of this name cannot be put back, since a version that it needs is gone. */
+  isGone?: boolean;
+  /** The files that must go before this one can come back: one with a directory's name, or those beneath its own. */
+  inTheWay?: string[];
+}
+
+/** Gives what a path holds now. */
+type ReadPresent = (key: string) => Promise<PresentFile | null>;
+
+/** Merges trees for one call. Files that share no name in any of their states may be merged separately. */
+export class TreeMerger {
+  readonly blockers: NameBlockers;
+
+  constructor(private readonly scope: Scope) {
+    this.blockers = new NameBlockers(scope);
+  }
+
+  /** Where two files want one name, force gives it to the one that comes first in `all`. */
+  async merge(all: FileStates[], readPresent: ReadPresent, options: CallOptions) {
+    const reader = new VersionReader(this.scope, options);
+    const merge = async (states: FileStates) => this.withSize(await mergeFile(reader, states), options);
+    const files = await pMap(all, merge, { concurrency: 4 });
+    const clashes = await settleNames(reader, files, readPresent);
+    const placed = new Map(files.flatMap((file) => (file.result ? [[file.result.key, file]] : [])));
+    const held = new Map(files.flatMap((file) => (file.now ? [[file.now.key, file]] : [])));
+    const conflicts = new Set([...clashes, ...files.filter((file) => file.conflict).map(findPath)]);
+    const gone = new Set(files.filter((file) => file.gone).map(findPath));
+    const planPath = async (key: string): Promise<PlannedFile> => {
+      const present = held.get(key)?.now ?? (await readPresent(key));
+      const arriving = placed.get(key);
+      const write = arriving ? await this.planPut(arriving, present, options) : undefined;
+      return {
+        key,
+        over: present?.state ?? null,
+        ...(write ?? { action: held.has(key) ? 'delete' : 'keep' }),
+        movedVersion: write?.movedFrom === undefined ? undefined : arriving?.now?.state.base,
+        keptAt: held.get(key)?.states.keptAt,
+        conflict: conflicts.has(key) || undefined,
+        isGone: gone.has(key) || undefined,
+      };
+    };
+    const keys = new Set([...held.keys(), ...placed.keys(), ...conflicts, ...gone]);
+    return { files, planned: await pMap(keys, planPath, { concurrency: 32 }) };
+  }
+
+  /** Gives the result's stored version its head, or finds that it is gone. */
+  private async withSize(file: MergedFile, options: CallOptions): Promise<MergedFile> {
+    const { result } = file;
+    if (!result || result.content.head || result.content.merged) return file;
+    const { key, versionId } = result.content;
+    const head = await this.scope.store.head(key, { versionId, ...options });
+    if (!head) return { ...leaveAsItIs(file.states), gone: true };
+    return { ...file, result: { key: result.key, content: { ...result.content, head } } };
+  }
+
+  private async planPut(
+    { states, now, result, merged, conflict }: MergedFile,
+    present: PresentFile | null,
+    options: CallOptions,
+  ) {
+    const { key, content } = result as Required<MergedFile>['result'];
+    const isSameFile = now !== null && !(conflict && states.isStandIn);
+    const movedFrom = isSameFile && now.key !== key ? now.key : undefined;
+    const [old, fresh] = [present?.head, content.merged ? undefined : content.head];
+    // Another file with the same bytes cannot stand in for the one that comes back.
+    const isThere = isSameVersion(present, content) || (old && fresh?.etag === old.etag && !haveOtherIds(old, fresh));
+    if (isThere) return { action: 'keep', movedFrom } as const;
+    const mayLiveOn = states.mayLiveOn || (!isSameFile && states.edits[0]?.base !== null);
+    return {
+      action: merged ? 'merge' : 'restore',
+      source: { key: content.key, versionId: content.versionId, takeOut: content.takeOut },
+      size: content.merged?.length ?? content.head?.size,
+      movedFrom,
+      mayLiveOn: mayLiveOn || undefined,
+      inTheWay: present ? undefined : await this.blockers.find(key, options),
+    } as const;
+  }
+}
+
+/** The path by which a file is reported. */
+const findPath = ({ now, result, states: { edits } }: MergedFile): string =>
+  (now ?? result ?? edits[0]?.base ?? edits[0]?.wanted)?.key ?? '';
+
+/** Leaves each name to one file, and gives the paths at which that is a conflict. */
+async function settleNames(reader: VersionReader, files: MergedFile[], readPresent: ReadPresent): Promise<Set<string>> {
+  const clashes = new Set<string>();
+  const held = new Set(files.map(({ now }) => now?.key));
+  const stuck = new Set(files.filter((file) => file.gone || file.states.isPinned));
+  const isArriving = ({ now, result }: MergedFile) => result !== undefined && result.key !== now?.key;
+  // A file that cannot leave holds up the one that wants its name, and that may hold up another.
+  const arrivals = groupBy(files.filter(isArriving), (file) => file.result?.key);
+  for (const { now } of stuck) {
+    for (const file of (now && arrivals.get(now.key)) ?? []) {
+      clashes.add(now?.key as string);
+      stuck.add(Object.assign(file, leaveAsItIs(file.states), { conflict: true, merged: false }));
+    }
+  }
+
+  const settle = async ([key = '', claimants]: [string | undefined, MergedFile[]]) => {
+    const staying = claimants.find((file) => !isArriving(file));
+    let holder = staying?.result?.content ?? (held.has(key) ? null : await readPresent(key));
+    let winner: MergedFile | undefined;
+    for (const file of claimants.filter(isArriving)) {
+      const { content } = file.result as Required<MergedFile>['result'];
+      // A deleted file need not come back if its bytes are there. For one that moves, not even an equal file stands in.
+      const isBack = !file.now && (await reader.isSame(holder, content).catch(ignoring('not_found')));
+      const loser = isBack || winner ? file : staying;
+      if (holder && !isBack) clashes.add(key).add(loser?.now?.key ?? key);
+      if (loser) loser.result = undefined;
+      if (loser !== file) [winner, holder] = [file, content];
+    }
+  };
+  const claims = groupBy(
+    files.filter(({ result }) => result),
+    (file) => file.result?.key,
+  );
+  await pMap(claims, settle, { concurrency: 32 });
+  return clashes;
+}
