@@ -6,7 +6,7 @@ import { compileFilter } from '../../common/globs/compile.js';
 import { LIMITS } from '../../common/limits.js';
 import { isNameable } from '../../common/paths.js';
 import { createYielder } from '../core/yielder.js';
-import { compareKeys, keyOf, type Listed, listAll } from '../storage/listing.js';
+import { compareKeys, keyOf, type Listed, listAll, scanVersions } from '../storage/listing.js';
 import { listFor } from './glob-directories.js';
 import { isVisible, prefixesFor, type Scope, topLayer } from './scope.js';
 import { requireVersioning } from './versioning.js';
@@ -71,19 +71,16 @@ async function* deletedEntries(scope: Scope, query: ListQuery): AsyncGenerator<E
   const start = query.cursor ? decodeCursor(query.cursor) : undefined;
   let shown = start;
   for (const prefix of prefixesFor(query.directory).sort(compareKeys)) {
-    let after = start;
-    do {
-      const page = await scope.store.listDeleted({ prefix, after, signal });
-      for (const object of page.objects) {
-        await yieldIfDue();
-        const slash = query.recursive ? -1 : object.key.indexOf('/', prefix.length);
-        const listed = slash < 0 ? object : object.key.slice(0, slash + 1);
-        if (object.key.endsWith('/') || keyOf(listed) === shown || !isVisible(scope, object.key)) continue;
-        shown = keyOf(listed);
-        if (matches(withoutSlash(shown.slice(prefix.length)))) yield toEntry(listed);
-      }
-      after = page.next;
-    } while (after !== undefined);
+    for await (const { key, versions } of scanVersions(scope.store, { prefix, after: start, signal })) {
+      await yieldIfDue();
+      const content = versions.find(({ deleted }) => !deleted);
+      if (!versions[0]?.deleted || !content) continue;
+      const slash = query.recursive ? -1 : key.indexOf('/', prefix.length);
+      const listed = slash < 0 ? { ...content, key, modifiedAt: versions[0].modifiedAt } : key.slice(0, slash + 1);
+      if (key.endsWith('/') || keyOf(listed) === shown || !isVisible(scope, key)) continue;
+      shown = keyOf(listed);
+      if (matches(withoutSlash(shown.slice(prefix.length)))) yield toEntry(listed);
+    }
   }
 }
 

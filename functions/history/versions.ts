@@ -11,7 +11,7 @@ import { allVersions } from '../storage/listing.js';
 import type { GetOptions, StoredObject, VersionInfo } from '../storage/object-store.js';
 import { findMoveSource } from './moved-versions.js';
 
-export interface FileVersion extends VersionInfo, Authorship, Pick<VersionAnswer, 'movedFrom'> {}
+export interface FileVersion extends Omit<VersionInfo, 'etag'>, Authorship, Pick<VersionAnswer, 'movedFrom'> {}
 
 export function checkVersionId(id: string | undefined, name: string): void {
   if (id !== undefined && !/^[\w.+/=,-]{1,1024}$/.test(id)) {

@@ -29,9 +29,10 @@ export function overlayMounts(own: ObjectStore, mounts: Mount[]): ObjectStore {
     get: (key, options) => read(key, options, (store, key) => store.get(key, options)),
     head: (key, options) => read(key, options, (store, key) => store.head(key, options)),
     list: (options) => listMerged(own, mounts, options),
-    listDeleted: async (options) => {
-      const page = await own.listDeleted(options);
-      return { ...page, objects: page.objects.filter(({ key }) => !findMount(mounts, key)) };
+    listVersions: async (options) => {
+      if (mounts.some(({ path }) => options.prefix.startsWith(prefixOf(path)))) ownKey(options.prefix);
+      const page = await own.listVersions(options);
+      return { ...page, keys: page.keys.filter(({ key }) => !findMount(mounts, key)) };
     },
     put: async (key, body, mode, options) => own.put(ownKey(key), body, mode, options),
     delete: async (key, options) => own.delete(ownKey(key), options),

@@ -80,7 +80,7 @@ function asObjectStore(store: AgentFileStore): ObjectStore {
       );
     },
     keepsVersions: async () => false,
-    listDeleted: noVersions,
+    listVersions: noVersions,
     versions: noVersions,
     oldVersions: noVersions,
     purge: noVersions,

@@ -37,7 +37,7 @@ export const delegateTo = (store: ObjectStore): ObjectStore => ({
   put: (...args) => store.put(...args),
   delete: (...args) => store.delete(...args),
   list: (...args) => store.list(...args),
-  listDeleted: (...args) => store.listDeleted(...args),
+  listVersions: (...args) => store.listVersions(...args),
   keepsVersions: (...args) => store.keepsVersions(...args),
   versions: (...args) => store.versions(...args),
   oldVersions: (...args) => store.oldVersions(...args),

@@ -1,10 +1,12 @@
 import { checkDeadline } from '../../common/deadline.js';
 import {
+  type KeyVersions,
   type ListOptions,
   type ListPage,
   MAX_PAGE,
   type ObjectInfo,
   type ObjectStore,
+  type ScanOptions,
   type VersionInfo,
   type VersionsOptions,
 } from './object-store.js';
@@ -66,6 +68,17 @@ export async function* allVersions(
     checkDeadline(options.signal);
     const page = await store.versions(key, { ...options, after });
     yield* page.versions;
+    after = page.next;
+  } while (after !== undefined);
+}
+
+/** Every key under a prefix with all its versions, in key order, fetching each page when it is needed. */
+export async function* scanVersions(store: ObjectStore, options: ScanOptions): AsyncGenerator<KeyVersions> {
+  let after = options.after;
+  do {
+    checkDeadline(options.signal);
+    const page = await store.listVersions({ ...options, after });
+    yield* page.keys;
     after = page.next;
   } while (after !== undefined);
 }

@@ -3,16 +3,15 @@ import { randomId } from '../../common/ids.js';
 import { type Clock, systemClock } from '../core/clock.js';
 import { readAll } from './bodies.js';
 import { digest } from './digest.js';
-import { compareKeys, isInRange, type Listed, takePage } from './listing.js';
+import { compareKeys, type Listed, takePage } from './listing.js';
 import {
   type Body,
   checkMode,
   checkSize,
-  type DeletedOptions,
-  type DeletedPage,
   type DeleteOptions,
   type GetOptions,
   type HeadOptions,
+  type KeyVersionsPage,
   type ListOptions,
   type ListPage,
   MAX_PAGE,
@@ -22,7 +21,9 @@ import {
   type PurgeOptions,
   type PutMode,
   type PutOptions,
+  type ScanOptions,
   type StoredObject,
+  type VersionInfo,
   type VersionsOptions,
   type VersionsPage,
   type Written,
@@ -41,6 +42,8 @@ export class MemoryObjectStore implements ObjectStore, Prunable {
   readonly keepsPacks = false;
   /** Each key's versions, oldest first. */
   private readonly keys = new Map<string, Version[]>();
+  /** The keys in order, so that a scan sorts them once. It may hold some that have been removed since. */
+  private order?: string[];
   private readonly clock: Clock;
 
   constructor(private readonly options: LocalStoreOptions = {}) {
@@ -89,14 +92,13 @@ export class MemoryObjectStore implements ObjectStore, Prunable {
     return takePage(this.entries(options), options.limit);
   }
 
-  async listDeleted(options: DeletedOptions): Promise<DeletedPage> {
-    const objects = [...this.keys].flatMap(([key, versions]) => {
-      const newest = versions.at(-1);
-      const content = versions.findLast(({ object }) => object)?.object;
-      if (!newest || newest.object || !content || !isInRange(key, options)) return [];
-      return { key, size: content.size, etag: content.etag, modifiedAt: newest.modifiedAt };
-    });
-    return { objects: objects.sort((a, b) => compareKeys(a.key, b.key)) };
+  async listVersions({ prefix, after, signal }: ScanOptions): Promise<KeyVersionsPage> {
+    checkDeadline(signal);
+    this.order ??= [...this.keys.keys()].sort(compareKeys);
+    const start = countLeading(this.order, (key) => compareKeys(key, prefix) < 0 || compareKeys(key, after ?? '') <= 0);
+    const names = this.order.slice(start, start + MAX_PAGE).filter((key) => key.startsWith(prefix));
+    const keys = names.map((key) => ({ key, versions: (this.keys.get(key) ?? []).map(describe).reverse() }));
+    return { keys: keys.filter(({ versions }) => versions.length > 0), next: names[MAX_PAGE - 1] };
   }
 
   async keepsVersions(): Promise<boolean> {
@@ -107,12 +109,7 @@ export class MemoryObjectStore implements ObjectStore, Prunable {
     const all = (this.keys.get(key) ?? []).toReversed();
     const start = all.findIndex((version) => version.versionId === after) + 1;
     if (after !== undefined && start === 0) return { versions: [] };
-    const versions = all.slice(start, start + limit).map(({ versionId, modifiedAt, object }) => ({
-      versionId,
-      modifiedAt,
-      deleted: !object,
-      size: object?.size ?? 0,
-    }));
+    const versions = all.slice(start, start + limit).map(describe);
     return { versions, next: start + limit < all.length ? versions.at(-1)?.versionId : undefined };
   }
 
@@ -169,6 +166,26 @@ export class MemoryObjectStore implements ObjectStore, Prunable {
   private add(key: string, version: Version): void {
     const versions = this.options.versioned?.(key) === false ? [] : (this.keys.get(key) ?? []);
     versions.push(version);
+    if (!this.keys.has(key)) this.order = undefined;
     this.keys.set(key, versions);
   }
+}
+
+const describe = ({ versionId, modifiedAt, object }: Version): VersionInfo => ({
+  versionId,
+  modifiedAt,
+  deleted: !object,
+  size: object?.size ?? 0,
+  etag: object?.etag ?? '',
+});
+
+/** How many keys pass a test that only those at the start do. */
+function countLeading(keys: string[], passes: (key: string) => boolean): number {
+  let [low, high] = [0, keys.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (passes(keys[middle] as string)) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }

@@ -66,7 +66,10 @@ export interface DeleteOptions extends CallOptions {
 }
 
 export interface PurgeOptions extends CallOptions {
-  /** Remove only these versions, given newest first. They must be the key's oldest. */
+  /**
+   * Remove only these versions, given newest first. They may be any of the key's. The current one goes last, and only
+   * if it is among them does the newest that is left take its place.
+   */
   versionIds?: string[];
 }
 
@@ -87,17 +90,28 @@ export interface ListPage {
   next?: string;
 }
 
-export type DeletedOptions = Pick<ListOptions, 'prefix' | 'after' | 'signal'>;
-
-/** Each object has the size and ETag of its last content, and the time of its delete. An empty page may have a next. */
-export type DeletedPage = Omit<ListPage, 'prefixes'>;
-
 export interface VersionInfo {
   versionId: string;
   /** A delete marker: it has no bytes and no metadata. */
   deleted: boolean;
   size: number;
+  /** Empty in a delete marker. */
+  etag: string;
   modifiedAt: Date;
+}
+
+export interface KeyVersions {
+  key: string;
+  /** All that the key has, newest first. */
+  versions: VersionInfo[];
+}
+
+export type ScanOptions = Pick<ListOptions, 'prefix' | 'after' | 'signal'>;
+
+/** Its length is the back end's choice, and an empty page may have a next. */
+export interface KeyVersionsPage {
+  keys: KeyVersions[];
+  next?: string;
 }
 
 export interface VersionsOptions extends CallOptions {
@@ -140,8 +154,11 @@ export interface ObjectStore {
   delete(key: string, options?: DeleteOptions): Promise<{ versionId?: string }>;
   /** One page, in UTF-8 byte order. Pages are not a snapshot. */
   list(options: ListOptions): Promise<ListPage>;
-  /** One page of the keys that are deleted and still have a version with bytes, in the same order. */
-  listDeleted(options: DeletedOptions): Promise<DeletedPage>;
+  /**
+   * One page of the keys that have versions, deleted ones too, in the same order. On a folder, a directory's marker has
+   * one version, and none once it is removed.
+   */
+  listVersions(options: ScanOptions): Promise<KeyVersionsPage>;
   keepsVersions(options?: CallOptions): Promise<boolean>;
   /** One page of a key's versions, newest first. */
   versions(key: string, options?: VersionsOptions): Promise<VersionsPage>;

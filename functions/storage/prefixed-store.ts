@@ -1,4 +1,4 @@
-import type { ListOptions, ObjectInfo, ObjectStore } from './object-store.js';
+import type { ListOptions, ObjectStore } from './object-store.js';
 
 /** A view of the keys under `prefix`, which ends in `/`. No key given to the view can name anything else. */
 export function withPrefix(store: ObjectStore, prefix: string): ObjectStore {
@@ -8,7 +8,7 @@ export function withPrefix(store: ObjectStore, prefix: string): ObjectStore {
     if (/(^|\/)\.\.?(\/|$)/.test(key)) throw new Error('A storage key must not hold a dot segment.');
     return prefix + key;
   };
-  const inner = <T extends ObjectInfo>(object: T): T => ({ ...object, key: object.key.slice(prefix.length) });
+  const inner = <T extends { key: string }>(object: T): T => ({ ...object, key: object.key.slice(prefix.length) });
   const outerRange = (options: ListOptions): ListOptions => ({
     ...options,
     prefix: outer(options.prefix),
@@ -35,9 +35,9 @@ export function withPrefix(store: ObjectStore, prefix: string): ObjectStore {
         next: page.next?.slice(prefix.length),
       };
     },
-    listDeleted: async (options) => {
-      const page = await store.listDeleted(outerRange(options));
-      return { objects: page.objects.map(inner), next: page.next?.slice(prefix.length) };
+    listVersions: async (options) => {
+      const page = await store.listVersions(outerRange(options));
+      return { keys: page.keys.filter(({ key }) => key !== prefix).map(inner), next: page.next?.slice(prefix.length) };
     },
     keepsVersions: (options) => store.keepsVersions(options),
     versions: async (key, options) => store.versions(outer(key), options),

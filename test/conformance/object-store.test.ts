@@ -1,8 +1,9 @@
 import pMap from 'p-map';
 import { beforeEach, describe, expect, it } from 'vitest';
+import { collect } from '../../common/collect.js';
 import { AfsError } from '../../common/errors.js';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
-import { allVersions, keyOf, listAll } from '../../functions/storage/listing.js';
+import { allVersions, keyOf, listAll, scanVersions } from '../../functions/storage/listing.js';
 import type { ListOptions, ObjectStore } from '../../functions/storage/object-store.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { awsLikeS3ForSuite } from '../support/aws-like-s3.js';
@@ -18,7 +19,7 @@ const onAws = aws ? [{ name: 's3 as AWS answers', open: async () => new S3Object
 const onRealDisk = { name: 'disk', open: async () => new DiskObjectStore(scratchFolder()) };
 const stores = [...backends.map((backend) => (backend.name === 'disk' ? onRealDisk : backend)), ...onAws];
 
-describe.each(stores)('ObjectStore on $name', ({ open }) => {
+describe.each(stores)('ObjectStore on $name', ({ name, open }) => {
   let store: ObjectStore;
   beforeEach(async () => {
     store = await open();
@@ -140,6 +141,72 @@ describe.each(stores)('ObjectStore on $name', ({ open }) => {
     ]);
     expect(await text('k2')).toBe('k2');
   });
+
+  it('scans every key with all its versions, deleted keys too, from any start', async () => {
+    const names = ['a b', 'a-b', 'a/b', 'a/c/d', 'a0', '\uff5e', '😀'];
+    await put(...names);
+    const second = await store.put('a/b', bytes('second'), OVERWRITE);
+    const marker = await store.delete('a/c/d');
+    const scan = (prefix: string, after?: string) => collect(scanVersions(store, { prefix, after }));
+    const all = await scan('');
+    expect(all.map(({ key }) => key)).toEqual(names);
+    expect(all.slice(2, 4).map(({ versions }) => versions)).toMatchObject([
+      [{ ...second, size: 6, deleted: false }, { size: 3 }],
+      [{ ...marker, etag: '', deleted: true }, { size: 5 }],
+    ]);
+    for (const [at, { key, versions }] of all.entries()) {
+      expect((await store.versions(key)).versions).toMatchObject(versions);
+      expect(await scan('', key)).toEqual(all.slice(at + 1));
+    }
+    expect([await scan('a/', 'a'), await scan('a/c'), await scan('a/', 'b')]).toEqual([all.slice(2, 4), [all[3]], []]);
+  });
+
+  // The stand-in for AWS passes on MinIO's listings, without the workarounds for them.
+  it.skipIf(name === onAws[0]?.name)(
+    'lists and scans past 1,000 keys, and past names that sort just before a directory',
+    async () => {
+      const numbered = (start: string, length: number) =>
+        Array.from({ length }, (_, index) => start + String(index).padStart(4, '0'));
+      const names = [...numbered('d-', 1010), ...numbered('d/e/', 100), 'd/f', 'd0', 'e'];
+      await put(...names);
+      const scan = async (after?: string) =>
+        (await collect(scanVersions(store, { prefix: '', after }))).map(({ key }) => key);
+      expect(await scan()).toEqual(names);
+      for (const after of ['d/e/0004', 'd/e/0099', 'd/f']) {
+        const rest = names.slice(names.indexOf(after) + 1);
+        expect([await scan(after), await keys({ prefix: '', after })]).toEqual([rest, rest]);
+      }
+    },
+    120_000,
+  );
+
+  it('scans a key whose versions fill more than a page', async () => {
+    await put('a', 'c');
+    for (let count = 0; count < 1010; count++) await put('b');
+    const all = await collect(scanVersions(store, { prefix: '' }));
+    const counts = all.map(({ versions }) => new Set(versions.map(({ versionId }) => versionId)).size);
+    expect(counts).toEqual([1, 1010, 1]);
+  }, 120_000);
+
+  it.each([[[1]], [[2, 3]], [[1, 3, 4]], [[1, 2, 3, 4]], [[0]], [[0, 1]], [[0, 2, 4]], [[0, 1, 2, 3, 4]]])(
+    'purges the versions %j, counted from the newest, and leaves the others in order',
+    async (places) => {
+      const made: { versionId?: string; content: string }[] = [];
+      for (const content of ['one', 'two', '', 'four', 'five']) {
+        const { versionId } = await (content ? store.put('d/k', bytes(content), OVERWRITE) : store.delete('d/k'));
+        made.unshift({ versionId, content });
+      }
+      const versionIds = places.map((at) => made[at]?.versionId as string);
+      const kept = made.filter((_, at) => !places.includes(at));
+      for (const _ of ['first', 'repeated']) {
+        await store.purge('d/k', { versionIds });
+        const { versions } = await store.versions('d/k');
+        expect(versions.map(({ versionId }) => versionId)).toEqual(kept.map(({ versionId }) => versionId));
+        expect(await text('d/k')).toBe(kept[0]?.content ?? '');
+        for (const one of made) expect(await text('d/k', one)).toBe(kept.includes(one) ? one.content : '');
+      }
+    },
+  );
 
   it('purges all under a prefix, and nothing beside it', async () => {
     await put('t1/a', 't1/b/c', 't10/a');

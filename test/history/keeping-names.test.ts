@@ -92,7 +92,8 @@ it("hides a swap's spare copies by the files' rules, takes no room for them, and
   expect([await narrow.paths(), (await narrow.read(spare)).code]).toEqual([[], 'forbidden']);
   held.open();
   expect((await undoing).status).toBe(200);
-  expect((await root.listDeleted({ prefix: 'files/t/' })).objects.map(({ key }) => key)).toEqual(['files/t/t']);
+  const { keys } = await root.listVersions({ prefix: 'files/t/' });
+  expect(keys.filter(({ versions }) => versions[0]?.deleted).map(({ key }) => key)).toEqual(['files/t/t']);
 });
 
 it('does not take the original for its copy, after another program has moved it over that', async () => {

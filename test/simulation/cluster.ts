@@ -35,7 +35,18 @@ const config = readConfig({
   OPENAI_MODEL: 'simulated',
 });
 
-const METHODS = ['get', 'head', 'put', 'delete', 'list', 'listDeleted', 'versions', 'oldVersions', 'purge', 'purgeAll'];
+const METHODS = [
+  'get',
+  'head',
+  'put',
+  'delete',
+  'list',
+  'listVersions',
+  'versions',
+  'oldVersions',
+  'purge',
+  'purgeAll',
+];
 const never = () => new Promise<never>(() => {});
 
 /** Like a Lambda instance, it serves one request at a time. So the ledger knows whose each storage call is. */

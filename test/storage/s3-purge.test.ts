@@ -1,5 +1,7 @@
 import pMap from 'p-map';
 import { describe, expect, it, onTestFinished } from 'vitest';
+import { collect } from '../../common/collect.js';
+import { scanVersions } from '../../functions/storage/listing.js';
 import { createS3Client } from '../../functions/storage/s3/s3-calls.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { createBucket, minioUrl } from '../support/minio.js';
@@ -33,7 +35,10 @@ describe.skipIf(!minioUrl)('a purge on S3', () => {
     // The first delete marker is the last entry of a page, and its content the first of the next.
     const deleted = [...new Set(keys)].sort().filter((_, at) => at === 333 || at === 349);
     for (const key of deleted) await store.delete(key);
-    expect((await store.listDeleted({ prefix: 't/' })).objects.map(({ key }) => key)).toEqual(deleted);
+    proxy.requests.length = 0;
+    const scanned = await collect(scanVersions(store, { prefix: 't/' }));
+    expect([scanned.length, methods()]).toEqual([350, 'GET GET']);
+    expect(scanned.filter(({ versions }) => versions.length !== 3).map(({ key }) => key)).toEqual(deleted);
     proxy.requests.length = 0;
     await store.purgeAll('t/');
     expect([await left(), methods()]).toEqual([['t2/kept'], 'GET POST POST GET POST POST GET']);

@@ -1,13 +1,15 @@
 import type { BigIntStats } from 'node:fs';
 import { mkdir, rename, rm, rmdir, stat, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { collect } from '../../../common/collect.js';
 import { AfsError } from '../../../common/errors.js';
 import { randomId } from '../../../common/ids.js';
-import type { ObjectHead, ObjectInfo, PutOptions, Written } from '../object-store.js';
-import type { DiskHistory, DiskVersion } from './disk-history.js';
+import type { ObjectHead, ObjectInfo, PutOptions, VersionInfo, Written } from '../object-store.js';
+import { copyDurably, type DiskHistory, type DiskVersion, toVersionInfo } from './disk-history.js';
 import { type Identity, identify, type PlainFile, reconcile, stampOf } from './disk-identity.js';
 import { errnoOf, flush, ifAbsent, makeFolder } from './disk-io.js';
 import type { Fill } from './disk-spool.js';
+import { dateOutsideDelete, describeOutsideWrite } from './disk-times.js';
 import { type DiskTree, statIfPresent, toObjectInfo } from './disk-tree.js';
 
 const nameClash = (cause?: unknown) =>
@@ -41,14 +43,51 @@ export class DiskEntry {
 
   async headOf(stats: BigIntStats): Promise<ObjectHead> {
     if (this.isDirectory) return { ...this.info(stats), metadata: {} };
-    const { versionId, version } = await this.findVersion(this.plainFile(stats));
-    return { ...this.info(stats), versionId, metadata: version?.metadata ?? {}, attributes: attributesOf(stats) };
+    const { versionId, version, newest } = await this.findVersion(this.plainFile(stats));
+    const metadata =
+      version?.metadata ?? (this.versioned ? describeOutsideWrite(stats, newest, this.now).metadata : {});
+    return { ...this.info(stats), versionId, metadata, attributes: attributesOf(stats) };
+  }
+
+  /** All versions, newest first. It takes no lock and copies nothing, so it gives nothing if the history is out of date. */
+  async listKnownVersions(): Promise<VersionInfo[] | undefined> {
+    const stats = await this.stats();
+    const newest = await this.history.newest();
+    const listAll = async () => (await collect(this.history.from(newest))).map(toVersionInfo);
+    if (this.isDirectory) return stats ? listAll() : [];
+    if (!stats) return newest?.stamp ? undefined : listAll();
+    const { etag, size } = this.info(stats);
+    if (newest) return newest.seenAs === etag ? listAll() : undefined;
+    const versionId = stampOf(stats);
+    // A first write may not have advanced the history yet.
+    if (await this.history.read(versionId)) return undefined;
+    const modifiedAt = new Date(describeOutsideWrite(stats, undefined, this.now).modifiedAt);
+    return [{ versionId, deleted: false, size, etag, modifiedAt }];
   }
 
   /** The newest version, after the history has taken in whatever other programs did to the file. */
   async reconcile(stats: BigIntStats | undefined): Promise<DiskVersion | undefined> {
-    if (!this.versioned) return this.history.newest();
-    return reconcile(this.history, this.key, stats && this.plainFile(stats), this.now);
+    if (this.versioned && stats) return reconcile(this.history, this.key, this.plainFile(stats), this.now);
+    const newest = await this.history.newest();
+    if (!this.versioned || !newest?.stamp) return newest;
+    return this.history.addMarker(this.key, newest, await dateOutsideDelete(this.tree.root, newest, this.now));
+  }
+
+  /**
+   * Removes the newest version, and makes the one before it current. If a crash comes between the plain file's change
+   * and the history's, that change passes for another program's, and the same purge then finishes the work.
+   */
+  async revertTo(heir: DiskVersion, newest: DiskVersion): Promise<void> {
+    if (heir.stamp) {
+      const scratch = join(this.history.folder, `${randomId(8)}.tmp`);
+      await copyDurably(this.history.contentPath(heir.versionId), scratch);
+      await this.history.rewrite({ ...heir, stamp: stampOf(await stat(scratch, { bigint: true })) });
+      await this.moveIntoPlace(scratch);
+    } else if (newest.stamp) await rm(this.path, { force: true });
+    await flush(dirname(this.path));
+    await this.history.advance(heir.versionId);
+    await flush(this.history.folder);
+    await this.history.discard(newest.versionId);
   }
 
   /** The rename is the commit: before it nothing has changed, and after it the file is whole. */
@@ -122,15 +161,16 @@ export class DiskEntry {
     return { path: this.path, stats, etag, isCurrent };
   }
 
-  /** It takes no lock, and most often reads one record. */
-  private async findVersion(file: PlainFile): Promise<Identity> {
+  /** It takes no lock, and most often reads one record. If the history lacks the file, it gives `newest` too. */
+  private async findVersion(file: PlainFile): Promise<Identity & { newest?: DiskVersion }> {
     const stamp = stampOf(file.stats);
     const named = await this.history.read(stamp);
     const byStamp = { versionId: stamp, version: named };
     if (!this.versioned || named?.seenAs === file.etag) return byStamp;
-    const found = await identify(this.history, file, { named, newest: await this.history.newest() });
+    const newest = await this.history.newest();
+    const found = await identify(this.history, file, { named, newest });
     // If a write has replaced the file since it was read, the bytes cannot be compared, so its stamp names the version.
-    return found.version || found.versionId === stamp || (await file.isCurrent()) ? found : byStamp;
+    return { ...(found.version || found.versionId === stamp || (await file.isCurrent()) ? found : byStamp), newest };
   }
 
   private async moveIntoPlace(scratch: string): Promise<void> {

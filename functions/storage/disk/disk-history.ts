@@ -1,8 +1,9 @@
 import { constants } from 'node:fs';
 import { appendFile, copyFile, readdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { collect } from '../../../common/collect.js';
 import { randomId } from '../../../common/ids.js';
-import type { ObjectInfo } from '../object-store.js';
+import type { VersionInfo } from '../object-store.js';
 import { RecordKind } from '../records.js';
 import { isPruned, type VersionCap } from '../retention.js';
 import { flush, ifAbsent, makeFolder, replaceWith, writeDurably } from './disk-io.js';
@@ -26,6 +27,14 @@ export interface DiskVersion {
 /** In format 2, the line of JSON is followed by a line for each ETag that was noted. */
 const records = new RecordKind<DiskVersion>('disk version', 2, undefined, { 1: (record) => record });
 const VERSION_ID = /^[0-9a-z]{1,40}$/;
+
+export const toVersionInfo = ({ versionId, stamp, size, etag, modifiedAt }: DiskVersion): VersionInfo => ({
+  versionId,
+  deleted: !stamp,
+  size,
+  etag,
+  modifiedAt: new Date(modifiedAt),
+});
 
 /**
  * One key's versions: a folder with a record and a copy of the bytes for each, linked from `newest` backwards.
@@ -67,15 +76,6 @@ export class DiskHistory {
     }
   }
 
-  /** The last content, with the time of its delete, if `newest` is a delete marker above some content. */
-  async deletedAs(newest: DiskVersion | undefined): Promise<ObjectInfo | undefined> {
-    if (!newest || newest.stamp) return undefined;
-    for await (const { key, stamp, size, etag } of this.from(newest)) {
-      if (stamp) return { key, size, etag, modifiedAt: new Date(newest.modifiedAt) };
-    }
-    return undefined;
-  }
-
   /** Stores a version, with a copy of the file at `source` if given. It joins the history with `advance`. */
   async prepare(version: DiskVersion, source?: string): Promise<void> {
     await makeFolder(this.folder);
@@ -97,8 +97,33 @@ export class DiskHistory {
     await Promise.all(['bin', 'json'].map((end) => rm(join(this.folder, `${versionId}.${end}`), { force: true })));
   }
 
-  async addMarker(key: string, previous: DiskVersion, now: number): Promise<DiskVersion> {
-    const marker = { key, versionId: randomId(20), previous: previous.versionId, etag: '', size: 0, modifiedAt: now };
+  /** Replaces the record of a version that is in the history. */
+  async rewrite({ seenAs, ...version }: DiskVersion): Promise<void> {
+    await this.prepare(version);
+    if (seenAs !== undefined) await this.noteEtag(version, seenAs);
+    await flush(this.folder);
+  }
+
+  /**
+   * Removes the listed versions, except `newest`, and gives the version that then comes before it. The bytes go first,
+   * then the links are led past the records, and then those go. So a crash leaves every other version in the history,
+   * and no bytes outside it.
+   */
+  async removeOlder(newest: DiskVersion, versionIds: string[]): Promise<DiskVersion | undefined> {
+    const doomed = new Set(versionIds.filter((id) => id !== newest.versionId && VERSION_ID.test(id)));
+    const all = await collect(this.from(newest));
+    const kept = all.filter(({ versionId }) => !doomed.has(versionId));
+    for (const versionId of doomed) await rm(this.contentPath(versionId), { force: true });
+    const relinked = kept.map((version, at) => ({ ...version, previous: kept[at + 1]?.versionId }));
+    for (const [at, version] of relinked.entries()) {
+      if (doomed.has(kept[at]?.previous ?? '')) await this.rewrite(version);
+    }
+    for (const versionId of doomed) await this.discard(versionId);
+    return relinked[1];
+  }
+
+  async addMarker(key: string, previous: DiskVersion, modifiedAt: number): Promise<DiskVersion> {
+    const marker = { key, versionId: randomId(20), previous: previous.versionId, etag: '', size: 0, modifiedAt };
     await this.prepare({ ...marker, metadata: {} });
     await this.advance(marker.versionId);
     return { ...marker, metadata: {} };
@@ -131,7 +156,7 @@ export class DiskHistory {
   }
 }
 
-async function copyDurably(from: string, to: string): Promise<void> {
+export async function copyDurably(from: string, to: string): Promise<void> {
   await copyFile(from, to, constants.COPYFILE_FICLONE);
   await flush(to);
 }

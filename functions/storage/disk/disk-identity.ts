@@ -2,6 +2,7 @@ import type { BigIntStats } from 'node:fs';
 import { digest } from '../digest.js';
 import type { DiskHistory, DiskVersion } from './disk-history.js';
 import { haveSameBytes } from './disk-read.js';
+import { describeOutsideWrite } from './disk-times.js';
 
 /*
  * Which version a plain file is. Its stamp finds the likely one, but another program can keep a file's size and time
@@ -47,14 +48,8 @@ export async function identify(
 }
 
 /** Makes the newest version describe the plain file as it is, and gives that version. */
-export async function reconcile(
-  history: DiskHistory,
-  key: string,
-  file: PlainFile | undefined,
-  now: number,
-): Promise<DiskVersion | undefined> {
+export async function reconcile(history: DiskHistory, key: string, file: PlainFile, now: number): Promise<DiskVersion> {
   const newest = await history.newest();
-  if (!file) return newest?.stamp ? history.addMarker(key, newest, now) : newest;
   if (newest?.seenAs === file.etag) return newest;
 
   const stamp = stampOf(file.stats);
@@ -67,8 +62,7 @@ export async function reconcile(
       stamp,
       etag: file.etag,
       size: Number(file.stats.size),
-      modifiedAt: Math.max(Number(file.stats.mtimeMs), newest ? now : 0),
-      metadata: {},
+      ...describeOutsideWrite(file.stats, newest, now),
     };
     await history.prepare(version, file.path);
     await history.noteEtag(version, file.etag);

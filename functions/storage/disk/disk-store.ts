@@ -1,28 +1,28 @@
 import { readdir, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { type CallOptions, checkDeadline, untilAborted } from '../../../common/deadline.js';
+import { ignoring } from '../../../common/errors.js';
 import { systemClock } from '../../core/clock.js';
 import { isStreamed } from '../bodies.js';
-import { compareKeys, isInRange, takePage } from '../listing.js';
+import { takePage } from '../listing.js';
 import {
   type Body,
   checkMode,
-  type DeletedOptions,
-  type DeletedPage,
   type DeleteOptions,
   type GetOptions,
   type HeadOptions,
+  type KeyVersionsPage,
   type ListOptions,
   type ListPage,
   MAX_COUNTED_VERSIONS,
   MAX_PAGE,
   type ObjectHead,
-  type ObjectInfo,
   type ObjectStore,
   type OldVersions,
   type PurgeOptions,
   type PutMode,
   type PutOptions,
+  type ScanOptions,
   type StoredObject,
   type VersionInfo,
   type VersionsOptions,
@@ -32,10 +32,11 @@ import {
 import type { LocalStoreOptions, Prunable, VersionCap } from '../retention.js';
 import { DiskEntry } from './disk-entry.js';
 import { getObject } from './disk-get.js';
-import { DiskHistory } from './disk-history.js';
+import { DiskHistory, toVersionInfo } from './disk-history.js';
 import { diskError, ifAbsent, writeDurably } from './disk-io.js';
 import { historyFolder, historyName, listHistoryFolders, lockName, PRIVATE_FOLDER } from './disk-layout.js';
 import { withLock } from './disk-lock.js';
+import { scanPage } from './disk-scan.js';
 import { type Fill, pruneSpool, withSpooled } from './disk-spool.js';
 import { type DiskTree, resolveKey, walk } from './disk-tree.js';
 import { upgradeFolder } from './disk-upgrade.js';
@@ -91,21 +92,16 @@ export class DiskObjectStore implements ObjectStore, Prunable {
     return takePage(walk(await this.open(options), options), options.limit).catch(rethrow);
   }
 
-  async listDeleted(options: DeletedOptions): Promise<DeletedPage> {
-    const objects: ObjectInfo[] = [];
-    try {
-      for await (const { history } of this.histories(options.prefix, options)) {
-        const key = (await history.newest())?.key;
-        if (key === undefined || key.endsWith('/') || !isInRange(key, options) || (await this.head(key))) continue;
-        const deleted = await this.locked(key, options, async (entry) =>
-          history.deletedAs(await entry.reconcile(await entry.stats())),
-        );
-        if (deleted) objects.push(deleted);
-      }
-    } catch (error) {
-      rethrow(error);
-    }
-    return { objects: objects.sort((a, b) => compareKeys(a.key, b.key)) };
+  async listVersions(options: ScanOptions): Promise<KeyVersionsPage> {
+    const tree = await this.open(options);
+    const readVersions = async (key: string, isListedFile: boolean): Promise<VersionInfo[]> => {
+      // No link leads to a file that a listing has found. A deleted file's path may pass through one by now.
+      const path = isListedFile ? join(this.root, key) : await resolveKey(this.root, key).catch(ignoring('forbidden'));
+      if (path === undefined) return [];
+      const known = await this.entryAt(tree, key, path).listKnownVersions();
+      return known ?? (await this.versions(key, { limit: Number.POSITIVE_INFINITY, signal: options.signal })).versions;
+    };
+    return scanPage(this.root, options, readVersions).catch(rethrow);
   }
 
   async keepsVersions(): Promise<boolean> {
@@ -119,9 +115,9 @@ export class DiskObjectStore implements ObjectStore, Prunable {
       const newest = await entry.reconcile(await entry.stats());
       const first = after === undefined ? newest : await history.read((await history.read(after))?.previous);
       const versions: VersionInfo[] = [];
-      for await (const { versionId, stamp, size, modifiedAt } of history.from(first)) {
+      for await (const version of history.from(first)) {
         if (versions.length === limit) return { versions, next: versions.at(-1)?.versionId };
-        versions.push({ versionId, size, deleted: !stamp, modifiedAt: new Date(modifiedAt) });
+        versions.push(toVersionInfo(version));
       }
       return { versions };
     });
@@ -150,9 +146,10 @@ export class DiskObjectStore implements ObjectStore, Prunable {
   async purge(key: string, { versionIds, signal }: PurgeOptions = {}): Promise<void> {
     await this.locked(key, { signal }, async (entry) => {
       const newest = versionIds && (await entry.reconcile(await entry.stats()));
-      if (newest && !versionIds.includes(newest.versionId)) {
-        for (const versionId of versionIds) await entry.history.discard(versionId);
-        return;
+      if (newest) {
+        const heir = await entry.history.removeOlder(newest, versionIds);
+        if (!versionIds.includes(newest.versionId)) return;
+        if (heir) return entry.revertTo(heir, newest);
       }
       await entry.history.erase();
       if (entry.isDirectory) await entry.removeDirectory();
@@ -238,9 +235,12 @@ export class DiskObjectStore implements ObjectStore, Prunable {
   }
 
   private async entry(key: string): Promise<DiskEntry> {
+    return this.entryAt(await this.open(), key, await resolveKey(this.root, key));
+  }
+
+  private entryAt(tree: DiskTree, key: string, path: string): DiskEntry {
     const { versioned = () => true, clock = systemClock } = this.options;
-    const history = new DiskHistory(historyFolder(this.root, key));
-    return new DiskEntry(await this.open(), key, await resolveKey(this.root, key), history, versioned(key), clock());
+    return new DiskEntry(tree, key, path, new DiskHistory(historyFolder(this.root, key)), versioned(key), clock());
   }
 
   private async reading<T>(key: string, { signal }: CallOptions, task: (entry: DiskEntry) => Promise<T>): Promise<T> {

@@ -61,16 +61,21 @@ export async function* walk(tree: DiskTree, options: ListOptions): AsyncGenerato
   yield* walkDirectory(tree, directory, options);
 }
 
+/** The keys of the files and directories in a directory, in no order. It gives nothing if there is no such directory. */
+export async function listChildren(root: string, directory: string): Promise<string[] | undefined> {
+  const children = await readdir(join(root, directory), { withFileTypes: true }).catch(ifAbsent);
+  return children
+    ?.filter((child) => (child.isFile() || child.isDirectory()) && directory + child.name !== PRIVATE_FOLDER)
+    .map((child) => directory + child.name + (child.isDirectory() ? '/' : ''));
+}
+
 async function* walkDirectory(tree: DiskTree, directory: string, options: ListOptions): AsyncGenerator<Listed> {
   const { root } = tree;
   const { prefix, delimited, after, signal } = options;
   checkDeadline(signal);
-  const children = await readdir(join(root, directory), { withFileTypes: true }).catch(ifAbsent);
-  if (!children) return;
+  const keys = await listChildren(root, directory);
+  if (!keys) return;
   const isNew = (key: string) => after === undefined || compareKeys(key, after) > 0;
-  const keys = children
-    .filter((child) => (child.isFile() || child.isDirectory()) && directory + child.name !== PRIVATE_FOLDER)
-    .map((child) => directory + child.name + (child.isDirectory() ? '/' : ''));
 
   if (keys.length === 0 && directory !== '' && directory.startsWith(prefix) && isNew(directory)) {
     const stats = await statIfPresent(join(root, directory));

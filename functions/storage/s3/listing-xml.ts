@@ -51,7 +51,6 @@ export function parseObjects(xml: string): { objects: ObjectInfo[]; prefixes: st
 
 export interface KeyVersion extends VersionInfo {
   key: string;
-  etag: string;
 }
 
 export function parseVersions(xml: string): { versions: KeyVersion[]; truncated: boolean } {

@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import { AfsError } from '../../../common/errors.js';
-import { compareKeys } from '../listing.js';
+import { keyOf } from '../listing.js';
 import {
   checkMode,
   conditionFailed,
@@ -9,13 +9,14 @@ import {
   type ListPage,
   type ObjectHead,
 } from '../object-store.js';
+import { endsByClimbing, haveLookalikes, listDirectoriesBetween } from './minio-gaps.js';
 import type { S3Bucket } from './s3-bucket.js';
 import { statusOf } from './s3-calls.js';
 import { lastOf, listPage } from './s3-list.js';
 import { deleteVersion, versionsOfKey } from './s3-versions.js';
 
 /*
- * The workarounds for the ways in which MinIO departs from S3, with one more in `minio-update.ts`. They run for every
+ * The workarounds for the ways in which MinIO departs from S3, with more in the files named `minio-`. They run for every
  * server that is not known to be AWS, and cost one that needs none only requests. docs/guarantees.md lists what remains.
  */
 
@@ -58,25 +59,22 @@ export async function deleteIfMatch(
 /** Makes a page that MinIO gave into the page that S3 would have given. */
 export async function correctPage(bucket: S3Bucket, options: ListOptions, given: ListPage): Promise<ListPage> {
   let page = given;
-  // Started inside `a/`, MinIO counts `a-1`, `a.txt` and the like toward the page, and calls a short one the last.
-  // With a page's worth of those, it gives nothing at all.
-  if (options.after?.includes('/', options.prefix.length)) {
-    if (lastOf(page) === undefined) page = await resumeByLevel(bucket, options, options.after);
+  const { after, prefix, delimited } = options;
+  if (after?.includes('/', prefix.length)) {
+    const isInDoubt = lastOf(page) === undefined || (!delimited && endsByClimbing(after, page.objects.map(keyOf)));
+    if (isInDoubt) page = (await resumeByLevel(bucket, options, after)) ?? page;
     page.next = lastOf(page);
   }
   return { ...page, prefixes: await withoutEmpty(bucket, page.prefixes, options.signal) };
 }
 
-/** What follows `after`, by listings that each start in their own directory, where MinIO counts rightly. */
-async function resumeByLevel(bucket: S3Bucket, options: ListOptions, after: string): Promise<ListPage> {
+/** What follows `after`, by listings that each start in their own directory. It gives nothing if none is needed. */
+async function resumeByLevel(bucket: S3Bucket, options: ListOptions, after: string): Promise<ListPage | undefined> {
   const { prefix, delimited, signal } = options;
   const nothing = { objects: [], prefixes: [] };
-  const slashes = [...after.matchAll(/\//g)].map((slash) => slash.index).filter((at) => at >= prefix.length);
-  const directories = slashes.slice(0, delimited ? 1 : undefined).map((at) => after.slice(0, at));
+  const directories = listDirectoriesBetween(prefix, after).slice(0, delimited ? 1 : undefined);
   const firstUnder = async (start: string) => lastOf(await listPage(bucket, { prefix: start, limit: 1, signal }));
-  const firsts = await Promise.all(directories.map(firstUnder));
-  if (firsts.every((first, at) => first === undefined || compareKeys(first, `${directories[at]}/`) >= 0))
-    return nothing;
+  if (!(await haveLookalikes(directories, firstUnder))) return undefined;
 
   const levels = [prefix, ...directories.map((directory) => `${directory}/`)];
   const inside = delimited ? nothing : await listPage(bucket, { ...options, prefix: levels.at(-1) as string });

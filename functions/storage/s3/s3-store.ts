@@ -17,11 +17,10 @@ import { isStreamed } from '../bodies.js';
 import {
   type Body,
   checkSize,
-  type DeletedOptions,
-  type DeletedPage,
   type DeleteOptions,
   type GetOptions,
   type HeadOptions,
+  type KeyVersionsPage,
   type ListOptions,
   type ListPage,
   type ObjectHead,
@@ -30,6 +29,7 @@ import {
   type PurgeOptions,
   type PutMode,
   type PutOptions,
+  type ScanOptions,
   type StoredObject,
   type VersionsOptions,
   type VersionsPage,
@@ -44,7 +44,8 @@ import { createS3Client, isMissing, S3Calls, statusOf } from './s3-calls.js';
 import { listPage } from './s3-list.js';
 import { putInParts } from './s3-multipart.js';
 import { purgeListed, purgeVersions } from './s3-purge.js';
-import { countOldVersions, listDeleted, versionsOfKey } from './s3-versions.js';
+import { countOldVersions, listKeyVersions } from './s3-scan.js';
+import { versionsOfKey } from './s3-versions.js';
 
 interface S3StoreOptions {
   bucket: string;
@@ -159,8 +160,8 @@ export class S3ObjectStore implements ObjectStore {
     return versionsOfKey(this.bucket, key, options);
   }
 
-  listDeleted(options: DeletedOptions): Promise<DeletedPage> {
-    return listDeleted(this.bucket, options);
+  listVersions(options: ScanOptions): Promise<KeyVersionsPage> {
+    return listKeyVersions(this.bucket, options);
   }
 
   oldVersions(prefix: string, { signal }: CallOptions = {}): Promise<OldVersions> {

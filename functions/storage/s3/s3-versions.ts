@@ -1,15 +1,6 @@
 import { DeleteObjectCommand, ListObjectVersionsCommand } from '@aws-sdk/client-s3';
 import { badCursorError } from '../../../common/errors.js';
-import { compareKeys, isInRange } from '../listing.js';
-import {
-  type DeletedOptions,
-  type DeletedPage,
-  MAX_COUNTED_VERSIONS,
-  MAX_PAGE,
-  type ObjectInfo,
-  type OldVersions,
-  type VersionsOptions,
-} from '../object-store.js';
+import { MAX_PAGE, type VersionsOptions } from '../object-store.js';
 import { type KeyVersion, parseVersions } from './listing-xml.js';
 import type { S3Bucket } from './s3-bucket.js';
 import { isMissing } from './s3-calls.js';
@@ -53,48 +44,4 @@ export async function deleteVersion(bucket: S3Bucket, key: string, versionId: st
         if (!isMissing(error)) throw error;
       }),
   );
-}
-
-export async function countOldVersions(bucket: S3Bucket, prefix: string, signal?: AbortSignal): Promise<OldVersions> {
-  const old = { count: 0, bytes: 0, complete: false };
-  let last: KeyVersion | undefined;
-  for (let seen = 0; seen < MAX_COUNTED_VERSIONS && !old.complete; seen += MAX_PAGE) {
-    const page = await listVersions(bucket, prefix, { after: last?.versionId, afterKey: last?.key, signal });
-    for (const version of page.versions) {
-      // Each key's newest version comes first.
-      if (version.key === last?.key && !version.deleted) {
-        old.count++;
-        old.bytes += version.size;
-      }
-      last = version;
-    }
-    old.complete = !page.truncated;
-  }
-  return old;
-}
-
-/** S3 cannot list delete markers alone, so this reads every version: a request for each 1,000. */
-export async function listDeleted(bucket: S3Bucket, options: DeletedOptions): Promise<DeletedPage> {
-  const { prefix, after, signal } = options;
-  const objects: ObjectInfo[] = [];
-  // A start outside the prefix comes either after all its keys or before them all, so it is never sent.
-  if (!after?.startsWith(prefix) && !isInRange(prefix, options)) return { objects };
-  let last: KeyVersion | undefined;
-  /** The delete marker on top of the last key, while no content has shown beneath it. */
-  let marker: KeyVersion | undefined;
-  for (;;) {
-    const afterKey = last?.key ?? (after?.startsWith(prefix) ? after : undefined);
-    const page = await listVersions(bucket, prefix, { afterKey, after: last?.versionId, signal });
-    for (const version of page.versions) {
-      const { key, size, etag, deleted } = version;
-      if (key !== last?.key) marker = deleted ? version : undefined;
-      else if (marker && !deleted) {
-        if (isInRange(key, options)) objects.push({ key, size, etag, modifiedAt: marker.modifiedAt });
-        marker = undefined;
-      }
-      last = version;
-    }
-    if (page.truncated && (marker || !last || !isInRange(last.key, options))) continue;
-    return { objects: objects.sort((a, b) => compareKeys(a.key, b.key)), next: page.truncated ? last?.key : undefined };
-  }
 }
