@@ -4,11 +4,12 @@ import { isAfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import { type OpenObject, readAll } from '../storage/bodies.js';
 import { swap, swapOut } from '../storage/compare-and-swap.js';
+import { inheritCreationTime } from '../storage/creation-time.js';
 import type { Body, ObjectHead } from '../storage/object-store.js';
 import { Journal, type MoveSource, type WriteJournal } from './change-sets/journal.js';
 import { type CopiedContent, inheritLineage } from './lineage.js';
 import { checkNameIsFree } from './name-clashes.js';
-import { findKey, type Scope, type Target } from './scope.js';
+import { findKey, readClock, type Scope, type Target } from './scope.js';
 import { describeChange, getCompareLimit, TOO_LARGE_TO_COMPARE } from './views/compare.js';
 import type { PlannedChange, WriteOptions } from './write-options.js';
 
@@ -88,7 +89,8 @@ export async function commitOrReplay(
       await scope.quota?.take([{ key, before: current?.size ?? 0, after: body.length }, ...left], attempt);
     }
     await journal.intend('put', current, attempt);
-    return { body, attributes, metadata: { ...journal.metadata, ...lineage } };
+    const creation = inheritCreationTime(current, readClock(scope));
+    return { body, attributes, metadata: { ...journal.metadata, ...lineage, ...creation } };
   }).finally(() => scope.recent?.directories.delete(key));
   await journal.confirm(outcome);
   // An ETag is a hash of the whole file, and an append keeps content that the caller may not be allowed to read.

@@ -1,6 +1,7 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { isNameable, listSpellings, normalizeDirectory, normalizePath, prefixOf } from '../../common/paths.js';
 import type { Access, Policy } from '../../common/rules/policy.js';
+import { type Clock, systemClock } from '../core/clock.js';
 import type { Embedder } from '../core/embedder.js';
 import type { ObjectHead, ObjectStore } from '../storage/object-store.js';
 import { type Layer, PlainLayer, type Source } from './layer.js';
@@ -19,10 +20,20 @@ export interface Scope extends Source {
   embedder?: Embedder;
   /** Gives what the reading tools see, where the store is a service that converts documents itself. */
   viewText?(key: string, options: CallOptions): Promise<string | null>;
+  /** How long old versions are kept, where that is known. */
+  retention?: Retention;
+  /** Default: the system's. `readClock` gives its time. */
+  clock?: Clock;
   recent?: RecentChecks;
   root?: Root;
   /** The top layer, if there are any. `topLayer` gives it. */
   layer?: Layer;
+}
+
+export interface Retention {
+  days: number;
+  /** The cap on each file's old versions. */
+  maxOldVersions?: number;
 }
 
 /** The directory of the tenant that a scope's stores are those of. */
@@ -35,6 +46,8 @@ interface Root {
   /** The caller has no root itself, and knows these files by their paths from the top. */
   isSeenFromTop?: boolean;
 }
+
+export const readClock = ({ clock = systemClock }: Scope): number => clock();
 
 export const topLayer = (scope: Scope): Layer => scope.layer ?? new PlainLayer(scope);
 

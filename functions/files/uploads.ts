@@ -3,12 +3,13 @@ import { AfsError } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
 import { formatBytes, LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
+import { inheritCreationTime } from '../storage/creation-time.js';
 import type { PlannedPut } from '../storage/presigner.js';
 import { extendTrail, WRITE_ID_LENGTH } from '../storage/write-trail.js';
 import { Journal } from './change-sets/journal.js';
 import { inheritLineage } from './lineage.js';
 import { checkNameIsFree } from './name-clashes.js';
-import { findKey, type Scope } from './scope.js';
+import { findKey, readClock, type Scope } from './scope.js';
 import type { ChangeSetRef, Conditions } from './write-options.js';
 import { admitWrite, checkConditions, existsError } from './writes.js';
 
@@ -58,6 +59,11 @@ export async function planUpload(
     key,
     size,
     mode,
-    metadata: { ...journal.metadata, ...inheritLineage(current), ...extendTrail(current, writeId) },
+    metadata: {
+      ...journal.metadata,
+      ...inheritLineage(current),
+      ...inheritCreationTime(current, readClock(scope)),
+      ...extendTrail(current, writeId),
+    },
   };
 }

@@ -42,6 +42,9 @@ export const markOf = (object: ObjectHead | null): string => parseTrail(object)[
 /** Whether this version was written where there was no object. */
 export const wasCreated = (object: ObjectHead): boolean => parseTrail(object)[1] === ORIGIN;
 
+/** Whether we wrote this version. Another program's has no trail. */
+export const hasTrail = (object: ObjectHead): boolean => TRAIL in object.metadata;
+
 export function toBase(object: ObjectHead | null): Base {
   return { mark: markOf(object), versionId: object?.versionId, seenAt: Date.now() };
 }

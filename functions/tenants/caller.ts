@@ -46,14 +46,14 @@ export function openCaller(
   principal: Principal,
   { files, state, cache }: TenantStores,
   clock: Clock,
-  { quota, embedder, mounts }: Pick<Scope, 'quota' | 'embedder'> & { mounts: Mount[] },
+  { mounts, ...parts }: Pick<Scope, 'quota' | 'embedder' | 'retention'> & { mounts: Mount[] },
 ): Omit<Caller, 'access'> {
   const { subject, tenant, root } = principal;
   const policy = principal.policy.describedBy(() => describeRights(principal, principal.policy));
   const { fallbackEncoding } = tenant.settings;
   const recent = recentChecks.get(tenant) ?? { changeSets: new Set(), directories: new Map() };
   recentChecks.set(tenant, recent);
-  const top: Scope = { store: files, state, cache, policy, fallbackEncoding, author: subject, quota, embedder, recent };
+  const top: Scope = { store: files, state, cache, policy, fallbackEncoding, author: subject, clock, recent, ...parts };
   const scope = stackLayers(top, { root, mounts });
   const all = new Files(scope);
   const isSharedRoot = root !== undefined && principal.sharesRoot;
