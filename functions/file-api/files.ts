@@ -28,6 +28,7 @@ import {
   writeFile,
 } from '../files/writes.js';
 import { type History, openHistory } from '../history/history.js';
+import { readUnderAnyName } from '../history/versions.js';
 import { runDirectoryJob } from '../jobs/directory-job.js';
 import { deleteTree, type TreeResult, transferTree } from '../jobs/trees.js';
 import type { RetrieveQuery, SearchQuery } from '../search/search.js';
@@ -57,16 +58,16 @@ export class Files {
   }
 
   async stat(path: string, options: HeadOptions = {}): Promise<ObjectHead | null> {
-    return statFile(this.#scope, path, options);
+    return readUnderAnyName(this.#scope, path, options, (name) => statFile(this.#scope, name, options));
   }
 
   async readBytes(path: string, options: GetOptions = {}): Promise<StoredObject | null> {
-    return readBytes(this.#scope, path, options);
+    return readUnderAnyName(this.#scope, path, options, (name) => readBytes(this.#scope, name, options));
   }
 
   /** A text file's own text, which can be changed and written back. It refuses a document or an image. */
   async readText(path: string, options: HeadOptions & Decoding = {}): Promise<string | null> {
-    return readText(this.#scope, path, options);
+    return readUnderAnyName(this.#scope, path, options, (name) => readText(this.#scope, name, options));
   }
 
   /** What the reading tools see: a text file's text, a document's text, or an image. */

@@ -81,6 +81,16 @@ export function continues(later: Stored, earlier: Stored): boolean {
 
 export const getFileId = ({ metadata }: Stored): string | undefined => metadata[FILE_ID];
 
+/** What all the branches of an id share. A restored file that had no id has its first branch for that. */
+export const getOrigin = (stored: Stored): string | undefined => partsOfId(stored).find(Boolean);
+
+/** Whether this is another program's file, or came back from a version of one. No id then says which file it was. */
+export const hasNoOwnOrigin = (stored: Stored): boolean => partsOfId(stored)[0] === '';
+
+/** Whether a copy, move, restore or undo wrote `later`, or a version between the two. */
+export const hasArrivedSince = (later: Stored, earlier: Stored | undefined): boolean =>
+  ARRIVAL in later.metadata && later.metadata[ARRIVAL] !== earlier?.metadata[ARRIVAL];
+
 /** Stands for an object of which only the id is known. */
 export const withId = (id: string | undefined): Stored => ({ metadata: id === undefined ? {} : { [FILE_ID]: id } });
 

@@ -1,8 +1,10 @@
 import { pMapIterable } from 'p-map';
 import type { PageQuery } from '../../common/contract/common.js';
-import type { ChangeSet as ChangeSetAnswer, FileChange } from '../../common/contract/history.js';
+import type { ChangeSet as ChangeSetAnswer, ChangeSetsQuery, FileChange } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, badCursorError, ignoring } from '../../common/errors.js';
+import { newestFirst } from '../../common/ids.js';
+import { LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import { remember } from '../core/remember.js';
 import { type ChangeSetHeader, changeKeys, headers, requireState } from '../files/change-sets/records.js';
@@ -31,7 +33,12 @@ export async function filesChanged(scope: Scope, id: string, options: CallOption
 }
 
 /** Newest first. A page may be short, or empty, and still have a next. */
-export async function listChangeSets(caller: Scope, { cursor, limit = 20, signal }: PageQuery) {
+export async function listChangeSets(caller: Scope, query: PageQuery & Pick<ChangeSetsQuery, 'since'>) {
+  const { cursor, limit = 20, signal } = query;
+  const since = query.since === undefined ? 0 : Date.parse(query.since);
+  if (Number.isNaN(since)) {
+    throw new AfsError('invalid_request', '"since" must be a time such as 2027-01-31T09:00:00Z.');
+  }
   if (cursor !== undefined && !/^[0-9a-z]{9}-[0-9a-f]{24}$/.test(cursor)) {
     throw badCursorError();
   }
@@ -40,7 +47,7 @@ export async function listChangeSets(caller: Scope, { cursor, limit = 20, signal
   const load = async (entry: ObjectInfo): Promise<ChangeSet | undefined> => {
     const stored = await headers.read(state, changeKeys.headerOfIndexEntry(entry), { signal });
     // Two first writes that raced each left an index entry, and the header names the one that counts.
-    if (!stored || changeKeys.indexEntry(stored) !== entry.key) return undefined;
+    if (!stored || changeKeys.indexEntry(stored) !== entry.key || stored.createdAt < since) return undefined;
     const found = openSet(caller, stored);
     const { scope, header } = found;
     const { files, truncated } = scope.policy.hidesFiles
@@ -76,5 +83,8 @@ export async function listChangeSets(caller: Scope, { cursor, limit = 20, signal
     if (set) changeSets.push(set);
     last = entry.key.slice(prefix.length);
   }
-  return { changeSets, nextCursor: page.next?.slice(prefix.length) };
+  const next = page.next?.slice(prefix.length);
+  // A turn's set is listed by the time that the turn began, which is before its first write.
+  const isPastSince = next !== undefined && next > newestFirst(Math.max(0, since - LIMITS.turnMs));
+  return { changeSets, nextCursor: isPastSince ? undefined : next };
 }

@@ -1,15 +1,15 @@
 import type { PageQuery } from '../../common/contract/common.js';
-import type { ChangeSetQuery, VersionsQuery } from '../../common/contract/history.js';
+import type { ChangeSetQuery, ChangeSetsQuery, VersionsQuery } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
 import type { Scope } from '../files/scope.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { filesChanged, listChangeSets } from './change-sets.js';
 import { eraseRoot } from './erase-root.js';
+import { listVersions } from './list-versions.js';
 import { purgeFile } from './purge.js';
 import { type RestoreOptions, restoreVersion } from './restore.js';
 import { showChangeSet } from './show-change-set.js';
 import { type UndoOptions, undoChangeSet } from './undo.js';
-import { listVersions } from './versions.js';
 
 /** Versions, change sets and undo, under one caller's policy. */
 export function openHistory(scope: Scope) {
@@ -18,7 +18,7 @@ export function openHistory(scope: Scope) {
     restore: (path: string, options: RestoreOptions = {}) => restoreVersion(scope, path, options),
     purge: (path: string, options: WriteOptions & Conditions = {}) => purgeFile(scope, path, options),
     eraseRoot: (root: string, options: CallOptions = {}) => eraseRoot(scope, root, options),
-    changeSets: (query: PageQuery = {}) => listChangeSets(scope, query),
+    changeSets: (query: PageQuery & Pick<ChangeSetsQuery, 'since'> = {}) => listChangeSets(scope, query),
     changeSet: (id: string, options: ChangeSetQuery & CallOptions = {}) => showChangeSet(scope, id, options),
     filesChanged: (id: string, options: CallOptions = {}) => filesChanged(scope, id, options),
     undo: (id: string, options: UndoOptions = {}) => undoChangeSet(scope, id, options),

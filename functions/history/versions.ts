@@ -1,17 +1,12 @@
-import pMap from 'p-map';
-import type { FileVersion as VersionAnswer, VersionsQuery } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
-import { LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
-import { type Authorship, authorshipFor, changeKeys, markerNotes } from '../files/change-sets/records.js';
+import type { Stretch } from '../files/moves/stretches.js';
 import { admit, type Scope, type Target } from '../files/scope.js';
 import { goneError, requireVersioning } from '../files/versioning.js';
 import { allVersions } from '../storage/listing.js';
-import type { GetOptions, StoredObject, VersionInfo } from '../storage/object-store.js';
-import { findMoveSource } from './moved-versions.js';
-
-export interface FileVersion extends Omit<VersionInfo, 'etag'>, Authorship, Pick<VersionAnswer, 'movedFrom'> {}
+import type { GetOptions, HeadOptions, StoredObject } from '../storage/object-store.js';
+import { openEarlierNames } from './moved-versions.js';
 
 export function checkVersionId(id: string | undefined, name: string): void {
   if (id !== undefined && !/^[\w.+/=,-]{1,1024}$/.test(id)) {
@@ -43,28 +38,25 @@ export async function findKeyWithHistory(
   return spellings.find((_, index) => pages[index]?.versions.length) ?? path;
 }
 
-export async function listVersions(scope: Scope, path: string, query: VersionsQuery & CallOptions) {
-  const { cursor, limit = 100, moves, signal } = query;
-  const target = admit(scope, path, 'read');
-  checkVersionId(cursor, 'cursor');
-  await requireVersioning(scope, { signal });
-  const key = await findKeyWithHistory(scope, target, { signal });
-  const page = await scope.store.versions(key, { after: cursor, limit: Math.min(limit, LIMITS.listPage), signal });
-  if (page.versions.length === 0 && cursor === undefined) {
-    throw new AfsError('not_found', `${quote(target.path)} has no versions: it never existed, or they have expired.`);
-  }
-  const describe = async ({ versionId, deleted, size, modifiedAt }: VersionInfo, at: number): Promise<FileVersion> => {
-    const authorship = deleted
-      ? scope.state && (await markerNotes.read(scope.state, changeKeys.markerNote(key, versionId), { signal }))
-      : authorshipFor(scope, (await scope.store.head(key, { versionId, signal }))?.metadata ?? {});
-    const version = { versionId, deleted, size, modifiedAt, ...authorship };
-    // Looking for a move costs several requests, so it is done only where the name had no file before.
-    const isFirst = !deleted && page.versions[at + 1]?.deleted !== false;
-    return moves && isFirst
-      ? { ...version, movedFrom: await findMoveSource(scope, key, version, { signal }) }
-      : version;
-  };
-  return { versions: await pMap(page.versions, describe, { concurrency: 32 }), nextCursor: page.next };
+/** The earlier name under which the file at a key, or the last one there, had this version. */
+export async function findEarlierName(scope: Scope, key: string, versionId: string, options: CallOptions) {
+  const { stretches } = await openEarlierNames(scope, options).traceName(key);
+  const hasVersion = ({ versions }: Stretch) => versions.some((version) => version.versionId === versionId);
+  return [...stretches].find((stretch) => stretch.key !== key && hasVersion(stretch))?.key;
+}
+
+/** Reads a file. If the path does not have the version that is asked for, it tries the file's earlier names. */
+export async function readUnderAnyName<T>(
+  scope: Scope,
+  path: string,
+  { versionId, signal }: HeadOptions,
+  read: (path: string) => Promise<T | null>,
+): Promise<T | null> {
+  const found = await read(path);
+  if (found !== null || versionId === undefined || !(await scope.store.keepsVersions({ signal }))) return found;
+  const key = await findKeyWithHistory(scope, admit(scope, path, 'read'), { signal });
+  const earlier = await findEarlierName(scope, key, versionId, { signal });
+  return earlier === undefined ? null : read(earlier);
 }
 
 /** The id of the newest version that has content. */

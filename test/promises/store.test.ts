@@ -97,6 +97,16 @@ describe.each(RELEASES.flatMap((release) => kinds.map((kind) => [kind, release] 
       expect(await texts('undone.txt')).toEqual(['a mistake\n']);
     });
 
+    it("follows a move that only its change set records to the file's earlier name", async () => {
+      const { api, texts } = await openCopy(release, kind);
+      await api.post('/v1/move', { from: 'archive/moved.txt', to: 'latest.txt' });
+      await api.write('latest.txt', 'changed\n');
+      const { versions } = (await api.get('/v1/versions/latest.txt')).json;
+      expect(versions.map(({ path }) => path)).toEqual([undefined, undefined, 'archive/moved.txt', 'moved.txt']);
+      await api.post('/v1/versions/latest.txt', { versionId: versions[3].versionId });
+      expect(await texts('latest.txt')).toEqual(['moved, as it was\n']);
+    });
+
     it('answers a retried write and a retried turn from their receipts', async () => {
       const { sample, api, texts } = await openCopy(release, kind);
       const append = (content: string) =>

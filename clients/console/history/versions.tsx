@@ -1,7 +1,7 @@
 import { useState } from 'preact/hooks';
 import { collect } from '../../../common/collect.js';
 import { formatBytes } from '../../../common/limits.js';
-import type { Client } from '../../typescript/index.js';
+import type { Client, FileVersion } from '../../typescript/index.js';
 import { TEXT_BYTES } from '../files/contents.js';
 import { download, offerUndo } from '../files/file-actions.js';
 import { decodeText } from '../files/text-file.js';
@@ -14,21 +14,22 @@ import { useAction, useLoaded } from '../ui/loading.js';
 import { Await, Empty } from '../ui/states.js';
 import { useFresh, useRights, useWorkspace } from '../workspace.js';
 import { newChangeSet } from './change-set-ids.js';
-import { listLineage, type NamedVersion } from './lineage.js';
 
 const STEP = 50;
 
 interface Step {
-  version: NamedVersion;
-  before?: NamedVersion;
+  /** The file's present name. */
+  path: string;
+  version: FileVersion;
+  before?: FileVersion;
 }
 
-async function diffOfStep(client: Client, { version, before }: Step, signal: AbortSignal): Promise<string> {
+async function diffOfStep(client: Client, { path, version, before }: Step, signal: AbortSignal): Promise<string> {
   if (Math.max(version.size, before?.size ?? 0) > TEXT_BYTES) return 'No diff: the file is too large.';
-  const fetchText = async (state?: NamedVersion) =>
+  const fetchText = async (state?: FileVersion) =>
     !state || state.deleted
       ? ''
-      : decodeText((await client.files.read(state.path, { version: state.versionId, signal })).bytes)?.text;
+      : decodeText((await client.files.read(state.path ?? path, { version: state.versionId, signal })).bytes)?.text;
   const [old, fresh] = await Promise.all([fetchText(before), fetchText(version)]);
   return old === undefined || fresh === undefined ? 'No diff: the file is not Unicode text.' : createDiff(old, fresh);
 }
@@ -39,17 +40,18 @@ function StepDiff(step: Step) {
   return <Await loaded={loaded}>{(diff) => <Diff diff={diff} />}</Await>;
 }
 
-function Version({ path, newest, ...step }: Step & { path: string; newest?: NamedVersion }) {
+function Version({ newest, ...step }: Step & { newest?: FileVersion }) {
   const isNewest = step.version === newest;
   const workspace = useWorkspace();
   const [isOpen, setOpen] = useState(isNewest);
   const [busy, run] = useAction();
-  const { version } = step;
+  const { path, version, before } = step;
   const mayRestore = useRights().canWrite(path);
-  const from = version.path === path ? undefined : version.path;
+  const from = version.path;
+  const isMove = before?.path !== undefined && before.path !== from && !version.deleted;
   const facts = [
     from && `as ${from}`,
-    version.movedFrom && `moved from ${version.movedFrom.path}`,
+    isMove && `moved from ${before.path}`,
     !version.deleted && formatBytes(version.size),
     version.author,
   ];
@@ -73,7 +75,7 @@ function Version({ path, newest, ...step }: Step & { path: string; newest?: Name
             <IconButton
               icon="download"
               label="Download this version"
-              onClick={() => run(() => download(workspace, version.path, version.size, version.versionId))}
+              onClick={() => run(() => download(workspace, from ?? path, version.size, version.versionId))}
             />
             {mayRestore && (
               <DeliberateButton action={`after ${newest?.versionId}`} disabled={busy} onClick={() => run(restore)}>
@@ -91,7 +93,7 @@ function Version({ path, newest, ...step }: Step & { path: string; newest?: Name
 /** A file's versions under all its names, each with what it changed in the one before. */
 export function Versions({ path }: { path: string }) {
   const [limit, setLimit] = useState(STEP);
-  const loaded = useFresh((client, signal) => collect(listLineage(client, path, signal), limit + 1), [limit]);
+  const loaded = useFresh((client, signal) => collect(client.history.versions(path, { signal }), limit + 1), [limit]);
   return (
     <Await loaded={loaded}>
       {(versions) =>

@@ -1,0 +1,133 @@
+import pMap from 'p-map';
+import type { FileVersion as VersionAnswer, VersionsQuery } from '../../common/contract/history.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
+import { quote } from '../../common/quote.js';
+import type { Authorship } from '../files/change-sets/records.js';
+import { hasId } from '../files/lineage.js';
+import { EarlierNames } from '../files/moves/earlier-names.js';
+import type { Arrival } from '../files/moves/stretches.js';
+import { admit, type Scope } from '../files/scope.js';
+import { requireVersioning } from '../files/versioning.js';
+import { digest } from '../storage/digest.js';
+import type { VersionInfo } from '../storage/object-store.js';
+import { readAuthorship } from './authorship.js';
+import { createRecordFinder } from './moved-versions.js';
+import { checkVersionId, findKeyWithHistory } from './versions.js';
+
+export interface FileVersion extends Omit<VersionInfo, 'etag'>, Authorship, Pick<VersionAnswer, 'path' | 'movedFrom'> {}
+
+/** `path` is set if the version lies under an earlier name. */
+type Listed = VersionInfo & Pick<FileVersion, 'path' | 'movedFrom'>;
+
+/** A page of one name ends with a version's id. One of several names ends with this: a time, and a version's digest. */
+const JOINED_CURSOR = /^at,(\d{1,15}),([0-9a-f]{16})$/;
+const READS_AT_ONCE = 32;
+
+const nameVersion = ({ versionId, path = '' }: Listed): string => digest(`${versionId} ${path}`, 16);
+
+/** A path's versions, with those that its file had under earlier names, newest first. */
+export async function listVersions(scope: Scope, path: string, query: VersionsQuery & CallOptions) {
+  const { cursor, moves, signal } = query;
+  const limit = Math.min(query.limit ?? 100, LIMITS.listPage);
+  const target = admit(scope, path, 'read');
+  checkVersionId(cursor, 'cursor');
+  await requireVersioning(scope, { signal });
+  const key = await findKeyWithHistory(scope, target, { signal });
+  const findRecorded = createRecordFinder(scope, { signal });
+  const names = new EarlierNames(scope, { signal }, findRecorded);
+  const { tracker } = names;
+
+  const findArrival = async ({ versionId, deleted }: VersionInfo, noted: Arrival[]) => {
+    const head = deleted ? null : await tracker.readHead({ key, versionId });
+    const move = noted.find(({ toVersion }) => toVersion === versionId);
+    return move ?? (head && !hasId(head) ? (await findRecorded(head))?.arrival : undefined);
+  };
+  /** The store's own pages serve until a move shows, so a file that never moved costs no more than its page. */
+  const readPage = async (): Promise<{ versions: Listed[]; next?: string }> => {
+    if (!moves && JOINED_CURSOR.test(cursor ?? '')) return takePage(await joinNames(names, key), cursor, limit);
+    const [page, noted] = await Promise.all([
+      scope.store.versions(key, { after: cursor, limit, signal }),
+      tracker.moves.listArriving(key),
+    ]);
+    const arrivals = await pMap(page.versions, (it) => findArrival(it, noted), { concurrency: READS_AT_ONCE });
+    if (!moves) {
+      const hasMoved = noted.length > 0 || arrivals.some(Boolean);
+      return hasMoved ? takePage(await joinNames(names, key), cursor, limit) : page;
+    }
+    const addSource = async (version: VersionInfo, at: number) => {
+      const arrival = arrivals[at];
+      const source = arrival && (await names.findSource(key, arrival));
+      return { ...version, movedFrom: source && { path: source.key, versionId: arrival.fromVersion } };
+    };
+    return { ...page, versions: await pMap(page.versions, addSource, { concurrency: READS_AT_ONCE }) };
+  };
+
+  const page = await readPage();
+  if (page.versions.length === 0 && cursor === undefined) {
+    throw new AfsError('not_found', `${quote(target.path)} has no versions: it never existed, or they have expired.`);
+  }
+  const describe = async (version: Listed): Promise<FileVersion> => {
+    const { versionId, path, deleted, size, modifiedAt, movedFrom } = version;
+    const authorship = await readAuthorship(scope, tracker, path ?? key, version, { signal });
+    return {
+      versionId,
+      ...(path && { path }),
+      deleted,
+      size,
+      modifiedAt,
+      ...authorship,
+      ...(movedFrom && { movedFrom }),
+    };
+  };
+  return { versions: await pMap(page.versions, describe, { concurrency: READS_AT_ONCE }), nextCursor: page.next };
+}
+
+/** The file's own versions keep the order of its life, whatever their times say. The path's others go in by time. */
+async function joinNames(names: EarlierNames, key: string): Promise<Listed[]> {
+  const own = await names.tracker.listVersions(key);
+  const places = new Map(own.map((version, at) => [version, at]));
+  const life = await names.traceName(key);
+  const joined: Listed[] = [];
+  let taken = 0;
+  let waiting: Listed[] = [];
+  const takeOwnUpTo = (end: number) => {
+    for (const version of waiting) {
+      while (taken < end && (own[taken] as VersionInfo).modifiedAt >= version.modifiedAt)
+        joined.push(own[taken++] as VersionInfo);
+      joined.push(version);
+    }
+    waiting = [];
+    while (taken < end) joined.push(own[taken++] as VersionInfo);
+  };
+  for (const stretch of life.stretches) {
+    const { versions, next } = stretch;
+    if (stretch.key === key) {
+      const place = places.get(versions.at(-1) as VersionInfo) ?? 0;
+      takeOwnUpTo(place);
+      takeOwnUpTo(place + versions.length);
+      continue;
+    }
+    // The marker that a move leaves is no state of the file.
+    const wasDeleted = next?.deleted && !life.movedOn.has(stretch) && !(await names.findDeparture(stretch));
+    const had = wasDeleted ? [...versions, next] : versions;
+    waiting = waiting.concat(had.map((version) => ({ ...version, path: stretch.key })).reverse());
+  }
+  takeOwnUpTo(own.length);
+  return joined;
+}
+
+function takePage(all: Listed[], cursor: string | undefined, limit: number) {
+  const start = cursor === undefined ? 0 : findStart(all, cursor);
+  const versions = all.slice(start, start + limit);
+  const last = start + limit < all.length ? versions.at(-1) : undefined;
+  return { versions, next: last && `at,${last.modifiedAt.getTime()},${nameVersion(last)}` };
+}
+
+/** If the cursor's version has gone since, the list goes on from its time. */
+function findStart(all: Listed[], cursor: string): number {
+  const [, time = 0, name = nameVersion({ versionId: cursor } as Listed)] = JOINED_CURSOR.exec(cursor) ?? [];
+  const after = all.findIndex((version) => nameVersion(version) === name) + 1;
+  return after || all.findLastIndex(({ modifiedAt }) => modifiedAt.getTime() >= Number(time)) + 1;
+}
