@@ -10,11 +10,14 @@ import { purgeFile } from './purge.js';
 import { type RestoreOptions, restoreVersion } from './restore.js';
 import { showChangeSet } from './show-change-set.js';
 import { type UndoOptions, undoChangeSet } from './undo.js';
+import { findVersionAt } from './version-at.js';
 
 /** Versions, change sets and undo, under one caller's policy. */
 export function openHistory(scope: Scope) {
   return {
     versions: (path: string, query: VersionsQuery & CallOptions = {}) => listVersions(scope, path, query),
+    findVersionAt: (path: string, at: string | Date, options: CallOptions = {}) =>
+      findVersionAt(scope, path, at, options),
     restore: (path: string, options: RestoreOptions = {}) => restoreVersion(scope, path, options),
     purge: (path: string, options: WriteOptions & Conditions = {}) => purgeFile(scope, path, options),
     eraseRoot: (root: string, options: CallOptions = {}) => eraseRoot(scope, root, options),
