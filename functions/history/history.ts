@@ -1,13 +1,15 @@
 import type { PageQuery } from '../../common/contract/common.js';
-import type { ChangeSetQuery, ChangeSetsQuery, VersionsQuery } from '../../common/contract/history.js';
+import type { ChangeSetQuery, ChangeSetsQuery, DiffQuery, VersionsQuery } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
 import type { Scope } from '../files/scope.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { filesChanged, listChangeSets } from './change-sets.js';
+import { diffTimes } from './diff.js';
 import { eraseRoot } from './erase-root.js';
 import { listVersions } from './list-versions.js';
 import { purgeFile } from './purge.js';
 import { type RestoreOptions, restoreVersion } from './restore.js';
+import { type RestoreTreeOptions, restoreTree } from './restore-tree.js';
 import { showChangeSet } from './show-change-set.js';
 import { type UndoOptions, undoChangeSet } from './undo.js';
 import { findVersionAt } from './version-at.js';
@@ -24,6 +26,8 @@ export function openHistory(scope: Scope) {
     changeSets: (query: PageQuery & Pick<ChangeSetsQuery, 'since'> = {}) => listChangeSets(scope, query),
     changeSet: (id: string, options: ChangeSetQuery & CallOptions = {}) => showChangeSet(scope, id, options),
     filesChanged: (id: string, options: CallOptions = {}) => filesChanged(scope, id, options),
+    diff: (query: DiffQuery & CallOptions) => diffTimes(scope, query),
+    restoreTree: (options: RestoreTreeOptions) => restoreTree(scope, options),
     undo: (id: string, options: UndoOptions = {}) => undoChangeSet(scope, id, options),
   };
 }

@@ -10,15 +10,15 @@ import type { WriteOptions } from '../files/write-options.js';
 import { isUnfinished, type JobPlan, JobStore } from '../jobs/job-store.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import { runJob, takeQuota } from '../jobs/run-job.js';
-import type { Step } from '../jobs/steps.js';
-import { deriveWriteId } from '../storage/compare-and-swap.js';
+import { listWrites } from '../jobs/steps.js';
 import { digest } from '../storage/digest.js';
-import { compareKeys } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
 import { noChangeSetError } from './change-sets.js';
 import { readLandedWrites } from './landed-writes.js';
+import { listActions } from './merge/list-actions.js';
 import type { PlannedFile } from './merge/merge-trees.js';
 import { orderSteps } from './merge/order-steps.js';
+import { findSkippedPaths } from './merge/skipped-paths.js';
 import { findSet, toCallerNames } from './root-sets.js';
 import { type CheckOptions, checkFiles, type SetFiles, scaleProgress, type UndoJobs } from './undo-check.js';
 import { findGroups } from './undo-groups.js';
@@ -105,8 +105,7 @@ async function undoSet(
     for (const { path, action } of files) if (action !== 'keep' || !actions.has(path)) actions.set(path, action);
   };
   const answer = (conflicts?: Conflict[]): UndoResult => {
-    const files = [...actions].map(([path, action]) => ({ path, action })).sort((a, b) => compareKeys(a.path, b.path));
-    return { ...changeSet, dryRun: options.dryRun ?? false, files, conflicts };
+    return { ...changeSet, dryRun: options.dryRun ?? false, files: listActions(actions), conflicts };
   };
   let { force } = options;
   let skipped = new Set<string>();
@@ -148,13 +147,9 @@ async function undoSet(
     const state = await runJob(scope, jobs, job, { signal: options.signal, changeSet }).catch(
       scaleProgress(2, job.details.length),
     );
-    const { steps } = job;
-    skipped = new Set(listWrites(state.skipped.flatMap((at) => steps[at] ?? [])).map(({ key }) => key));
-    // A step that is skipped at its delete has made its put.
-    const made = skipped.size > 0 ? await readLandedWrites(scope, changeSet.id, freshDeadline()) : undefined;
-    const wasPut = (key: string) =>
-      made?.get(key)?.some(({ writeId }) => writeId === deriveWriteId(state.id, 'put', key));
-    report(job.details.filter(({ path }) => !skipped.has(path) || wasPut(path)));
+    const paths = await findSkippedPaths(scope, changeSet.id, job.steps, state);
+    skipped = paths.skipped;
+    report(job.details.filter(({ path }) => !paths.unwritten.has(path)));
     // Since an earlier call made the plan, the set may have grown, or what was undone may have been redone.
     return skipped.size === 0 && !isResumed ? answer() : undefined;
   };
@@ -200,8 +195,6 @@ const seenBy = ({ steps, details }: JobPlan<UndoneFile[]>): UndoRequest['force']
   ...listWrites(steps).map(toConflict),
   ...details.filter(({ action }) => action === 'gone').map(({ path }) => ({ path })),
 ];
-
-const listWrites = (steps: Step[]) => steps.flatMap((step) => [step.put ?? [], step.delete ?? []].flat());
 
 function conflictError(paths: string[], hasBegun: boolean): AfsError {
   const more = paths.length > 50 ? ` and ${paths.length - 50} more (a dry run lists all)` : '';

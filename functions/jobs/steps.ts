@@ -15,7 +15,7 @@ export interface Write {
   key: string;
   /** The write is made only over this state. `null` stands for no file. */
   over: FileState | null;
-  /** The ids of the writes that this one undoes. */
+  /** The ids of the writes that this one undoes. Each write of a merge has it, even if it is empty. */
   reverts?: string[];
   /**
    * Where the content that this write removes lives on. The write is made only while that file has this ETag or,
@@ -55,13 +55,16 @@ export interface Step {
 /** What a step's keys held just before it was first tried. */
 export type Bases = Partial<Record<'put' | 'delete', Base>>;
 
+export const listWrites = (steps: Step[]): Write[] =>
+  steps.flatMap((step) => [step.put ?? [], step.delete ?? []].flat());
+
 export const listedState = ({ etag, size, modifiedAt }: ObjectInfo): FileState => ({
   etag,
   size,
   modifiedAt: modifiedAt.getTime(),
 });
 
-/** For a file that the job itself has yet to make. */
+/** Fits any file, such as one that the job itself has yet to make. */
 export const ANY_STATE: FileState = { etag: '', size: 0, modifiedAt: Number.MAX_SAFE_INTEGER };
 
 export const seenState = (head: ObjectHead): FileState => ({ ...listedState(head), base: toBase(head) });

@@ -1,0 +1,54 @@
+import pMap, { pMapIterable, pMapSkip } from 'p-map';
+import { collect } from '../../common/collect.js';
+import type { DiffAnswer, DiffQuery, FileChange } from '../../common/contract/history.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { decodeCursor, encodeCursor } from '../files/listing.js';
+import { checkPastTime } from '../files/past/past-time.js';
+import { readClock, type Scope } from '../files/scope.js';
+import { freshDeadline } from '../jobs/pacing.js';
+import { compareKeys } from '../storage/listing.js';
+import { type TreeChange, TreeComparison } from './tree-comparison.js';
+import { VersionDiffs } from './version-diffs.js';
+
+const PAGE_FILES = 1000;
+const GONE = 'No diff: the versions of that time were purged or are no longer kept, so it is not known what it held.';
+
+/** What happened to each file between two times, on balance, whoever wrote it. */
+export async function diffTimes(scope: Scope, query: DiffQuery & CallOptions): Promise<DiffAnswer> {
+  const { directory, cursor, limit = PAGE_FILES, diffs = true, signal } = query;
+  const since = checkPastTime(scope, query.since, 'since');
+  if (query.until !== undefined && Date.parse(query.until) < since)
+    throw new AfsError('invalid_request', 'until is earlier than since. Give the earlier time as since.');
+  // A period that has not ended, such as today, runs until now.
+  const hasEnded = query.until !== undefined && !(Date.parse(query.until) > readClock(scope));
+  const until = hasEnded ? checkPastTime(scope, query.until as string, 'until') : undefined;
+  const start = cursor === undefined ? undefined : decodeCursor(cursor);
+  const comparison = await TreeComparison.open(scope, { directory, since, until }, { signal });
+
+  // A path is listed once, so a file that a move has replaced does not show beside the one that came.
+  const changes = (await comparison.pairFiles()).filter(
+    ({ path }, at, all) => path !== all[at - 1]?.path && (start === undefined || compareKeys(path, start) > 0),
+  );
+  const examine = async (change: TreeChange) => {
+    const isGone = await comparison.isGone(change);
+    return !isGone && (await comparison.isUnchanged(change)) ? pMapSkip : { ...change, isGone };
+  };
+  const found = await collect(pMapIterable(changes, examine, { concurrency: 32 }), limit + 1);
+  const page = found.slice(0, limit);
+  const last = found.length > limit ? page.at(-1) : undefined;
+
+  const versions = new VersionDiffs(scope, freshDeadline());
+  const describe = async (change: (typeof page)[number]): Promise<FileChange> => {
+    const { before = null, after = null, isGone } = change;
+    // That it is gone is said even without diffs, since the kind of change is then a guess.
+    if (isGone) return { path: change.path, kind: after ? 'changed' : 'deleted', diff: GONE };
+    return { ...classify(change), diff: diffs ? await versions.describe(before, after) : undefined };
+  };
+  return { files: await pMap(page, describe, { concurrency: 8 }), nextCursor: last && encodeCursor(last.path) };
+}
+
+function classify({ path, before, after }: TreeChange): FileChange {
+  if (!before || !after) return { path, kind: after ? 'created' : 'deleted' };
+  return before.key === path ? { path, kind: 'changed' } : { path, kind: 'moved', from: before.key };
+}

@@ -1,0 +1,100 @@
+import pMap, { pMapSkip } from 'p-map';
+import type { RestoreTreeAnswer } from '../../common/contract/history.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { LIMITS } from '../../common/limits.js';
+import type { Scope } from '../files/scope.js';
+import { ANY_STATE, type FileState, type Step, seenState } from '../jobs/steps.js';
+import { toBase } from '../storage/write-trail.js';
+import { listActions } from './merge/list-actions.js';
+import type { FileStates, PresentFile } from './merge/merge-file.js';
+import { type PlannedFile, TreeMerger } from './merge/merge-trees.js';
+import { orderSteps } from './merge/order-steps.js';
+import { type ListedFile, type TreeChange, TreeComparison, toContent, tooManyError } from './tree-comparison.js';
+
+export type RestoredFiles = RestoreTreeAnswer['files'];
+
+const READS_AT_ONCE = 32;
+
+/** The steps that put a directory back as it was at a time, and what they do to each file. It changes nothing. */
+export async function planRestore(scope: Scope, directory: string | undefined, at: number, options: CallOptions) {
+  const comparison = await TreeComparison.open(scope, { directory, since: at }, options);
+  const changes = await comparison.pairFiles();
+  if (changes.length > LIMITS.jobFiles) throw tooManyError();
+  const gone = await findGone(comparison, at);
+  const present = new Map<string, PresentFile>();
+  const describe = async (change: TreeChange): Promise<FileStates | typeof pMapSkip> => {
+    const { before, after, path, mayLiveOn } = change;
+    const isPinned = gone.has(path) || (before !== undefined && gone.has(before.key));
+    const now = after ? { ...toContent(after), state: await readState(comparison, change, after) } : null;
+    if (now) present.set(path, now);
+    if (isPinned) gone.add(path);
+    else if (await comparison.isUnchanged(change)) return pMapSkip;
+    const edit = { base: now, wanted: before ? toContent(before) : null, isRename: before?.etag === after?.etag };
+    return { now, edits: [edit], mayLiveOn, isPinned };
+  };
+  const states = await pMap(changes, describe, { concurrency: READS_AT_ONCE });
+  const { planned, blocked } = await mergeAround(scope, states, present, options);
+
+  const actions = new Map<string, RestoredFiles[number]['action']>();
+  for (const path of blocked) actions.set(path, 'conflict');
+  for (const path of gone) actions.set(path, 'gone');
+  for (const { key, action } of planned) {
+    if (action === 'keep') continue;
+    scope.policy.require('write', key.normalize('NFC'));
+    actions.set(key, action === 'delete' ? action : 'restore');
+  }
+  return { files: listActions(actions), steps: await toSteps(scope, planned, present, options) };
+}
+
+/** The paths whose state at the time is not known, and those that their files have been moved to. */
+async function findGone(comparison: TreeComparison, at: number): Promise<Set<string>> {
+  const check = async (key: string) =>
+    (await comparison.isGoneAt(key, at)) ? [key, (await comparison.followFirst(key)) ?? key] : [];
+  return new Set((await pMap(comparison.written.keys(), check, { concurrency: READS_AT_ONCE })).flat());
+}
+
+/** A listing's ETag is enough to spare a changed file. The head of a new one has been read already, which saves the job that. */
+async function readState(comparison: TreeComparison, { before }: TreeChange, file: ListedFile): Promise<FileState> {
+  const isNew = !before && comparison.written.get(file.key)?.length === 1;
+  const head = isNew ? await comparison.past.readHead(file.key, file.versionId) : null;
+  return head ? seenState(head) : { ...ANY_STATE, etag: file.etag, size: file.size };
+}
+
+/** A restore has no force. A file that cannot have its old name stays as it is, and the others go back around it. */
+async function mergeAround(
+  scope: Scope,
+  states: FileStates[],
+  present: Map<string, PresentFile>,
+  options: CallOptions,
+) {
+  const merger = new TreeMerger(scope);
+  const blocked = new Set<string>();
+  // Each round but the last pins another file.
+  for (;;) {
+    const { files, planned } = await merger.merge(states, async (key) => present.get(key) ?? null, options);
+    const doomed = new Set(planned.flatMap(({ key, action }) => (action === 'delete' ? key : [])));
+    const isBarred = ({ inTheWay = [] }: PlannedFile) => inTheWay.some((key) => !doomed.has(key));
+    const barred = new Set(planned.filter(isBarred).map(({ key }) => key));
+    const stuck = files.filter(({ result }) => result && barred.has(result.key));
+    for (const { states: file } of [...stuck, ...files.filter(({ conflict }) => conflict)]) {
+      file.isPinned = true;
+      for (const state of [file.now, file.edits[0]?.wanted]) if (state) blocked.add(state.key);
+    }
+    if (stuck.length === 0) return { planned, blocked };
+  }
+}
+
+/** A step that is skipped holds up only the files that it is in the way of. */
+async function toSteps(scope: Scope, planned: PlannedFile[], present: Map<string, PresentFile>, options: CallOptions) {
+  const inTheWay = new Map(planned.map((file) => [file.key, file.inTheWay]));
+  const complete = async (step: Step): Promise<Step> => {
+    const { put } = step;
+    const waitsFor = (put && inTheWay.get(put.key)) ?? [];
+    if (put?.movedFrom === undefined || step.delete || put.movedVersion) return { ...step, waitsFor };
+    const { versionId } = present.get(put.movedFrom) ?? {};
+    const left = await scope.store.head(put.movedFrom, { versionId, ...options });
+    return { ...step, waitsFor, put: { ...put, movedVersion: left ? toBase(left) : undefined } };
+  };
+  // To the executor, a write with `reverts` brings an old version back, and does not make a copy of it.
+  return pMap(orderSteps(planned.map((file) => ({ ...file, reverts: [] }))), complete, { concurrency: READS_AT_ONCE });
+}

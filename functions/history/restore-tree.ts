@@ -1,0 +1,85 @@
+import type { RestoreTreeAnswer, RestoreTreeRequest } from '../../common/contract/history.js';
+import { randomId } from '../../common/ids.js';
+import { normalizeDirectory } from '../../common/paths.js';
+import { checkChangeSetId } from '../files/change-sets/records.js';
+import { claimChangeSet, claimPaths } from '../files/locks/claims.js';
+import { withLock } from '../files/locks/lock.js';
+import { checkPastTime } from '../files/past/past-time.js';
+import type { Scope } from '../files/scope.js';
+import type { WriteOptions } from '../files/write-options.js';
+import { type Job, JobStore } from '../jobs/job-store.js';
+import { freshDeadline } from '../jobs/pacing.js';
+import { runJob, takeQuota } from '../jobs/run-job.js';
+import { listWrites, type Step } from '../jobs/steps.js';
+import { digest } from '../storage/digest.js';
+import { listActions } from './merge/list-actions.js';
+import { findSkippedPaths } from './merge/skipped-paths.js';
+import { planRestore, type RestoredFiles } from './restore-plan.js';
+
+export interface RestoreTreeOptions extends RestoreTreeRequest, WriteOptions {}
+
+interface RestoreDetails {
+  changeSet: string;
+  files: RestoredFiles;
+}
+
+type RestoreJobs = JobStore<RestoreDetails>;
+
+/** Puts a directory back as it was at a time, as a change set of its own unless the caller names one. */
+export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Promise<RestoreTreeAnswer> {
+  const { operation, dryRun = false } = options;
+  const at = checkPastTime(scope, options.at, 'at');
+  const directory = normalizeDirectory(options.directory);
+  const name = JSON.stringify(['restore', operation?.id ?? [scope.author], directory, at]);
+  const jobs: RestoreJobs = new JobStore(scope, name);
+  const changeSet = options.changeSet ?? { id: await chooseChangeSet(jobs, options) };
+  checkChangeSetId(changeSet);
+  const { id } = changeSet;
+  const claims = [...claimPaths(scope, [directory]), claimChangeSet(scope, id, true)];
+
+  return withLock(scope, { claims, owner: operation?.id }, options, async (locked) => {
+    const lockedJobs: RestoreJobs = new JobStore(locked, name);
+    const actions = new Map<string, RestoredFiles[number]['action']>();
+    const answer = (): RestoreTreeAnswer => ({ id, dryRun, files: listActions(actions) });
+    const run = async (job: Job<RestoreDetails>) => {
+      const state = await runJob(locked, lockedJobs, job, { ...options, changeSet });
+      const { unwritten } = await findSkippedPaths(locked, id, job.steps, state);
+      for (const { path, action } of job.details.files) actions.set(path, unwritten.has(path) ? 'conflict' : action);
+    };
+
+    const earlier = dryRun ? undefined : await loadEarlier(lockedJobs, options);
+    if (earlier?.details.changeSet === id && mayWrite(locked, earlier.steps)) {
+      await run(earlier);
+      // An operation has one job for good. Any other request goes on from the files as they are.
+      if (operation) return answer();
+    }
+    const { files, steps } = await planRestore(locked, options.directory, at, freshDeadline());
+    if (dryRun || steps.length === 0) {
+      for (const { path, action } of files) actions.set(path, action);
+      return answer();
+    }
+    await takeQuota(locked, steps, freshDeadline());
+    await run(await lockedJobs.start({ steps, details: { changeSet: id, files } }, freshDeadline()));
+    return answer();
+  });
+}
+
+/**
+ * The operation's job, or else the same restore if it stopped part way. To finish that is safe whoever asks, since each
+ * of its steps leads to the same tree, and is made only over the file that it was planned for.
+ */
+async function loadEarlier(jobs: RestoreJobs, { operation }: WriteOptions): Promise<Job<RestoreDetails> | undefined> {
+  const state = await jobs.readState(freshDeadline());
+  return state && (operation || !state.finished) ? jobs.load(state, freshDeadline()) : undefined;
+}
+
+const mayWrite = ({ policy }: Scope, steps: Step[]): boolean =>
+  listWrites(steps).every(
+    ({ key }) => policy.allows('write', key.normalize('NFC')) && policy.allows('read', key.normalize('NFC')),
+  );
+
+/** A repeat of a restore that stopped part way joins its change set, so that one undo takes all of it back. */
+async function chooseChangeSet(jobs: RestoreJobs, options: WriteOptions): Promise<string> {
+  if (options.operation) return `restore-${digest(options.operation.id, 16)}`;
+  return (await loadEarlier(jobs, options))?.details.changeSet ?? `restore-${randomId()}`;
+}
