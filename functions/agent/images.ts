@@ -62,9 +62,10 @@ export class SessionImages {
     if (!source || !this.files)
       return notShown('it is no longer kept. Call the tool again, or ask the user for it, if you need it');
     const changed = notShown('its file has changed or is gone, or may no longer be read');
+    const { path, page, versionId } = source;
     try {
-      if ((await this.files.stat(source.path, { signal }))?.etag !== source.etag) return changed;
-      const [image] = imagesIn((await this.files.view(source.path, { page: source.page, signal })) ?? {});
+      if ((await this.files.stat(path, { versionId, signal }))?.etag !== source.etag) return changed;
+      const [image] = imagesIn((await this.files.view(path, { page, versionId, signal })) ?? {});
       if (!image || image.source?.etag !== source.etag) return changed;
       this.recent.set(id, image);
       return { ...image, type: 'image' };

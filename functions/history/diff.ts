@@ -1,7 +1,6 @@
 import pMap, { pMapIterable, pMapSkip } from 'p-map';
 import { collect } from '../../common/collect.js';
 import type { DiffAnswer, DiffQuery, FileChange } from '../../common/contract/history.js';
-import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
 import { decodeCursor, encodeCursor } from '../files/listing.js';
 import { checkPastTime } from '../files/past/past-time.js';
@@ -9,13 +8,13 @@ import { readClock, type Scope } from '../files/scope.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import { compareKeys } from '../storage/listing.js';
 import { type TreeChange, TreeComparison } from './tree-comparison.js';
-import { VersionDiffs } from './version-diffs.js';
+import { type VersionDiffOptions, VersionDiffs } from './version-diffs.js';
 
 const PAGE_FILES = 1000;
 const GONE = 'No diff: the versions of that time were purged or are no longer kept, so it is not known what it held.';
 
 /** What happened to each file between two times, on balance, whoever wrote it. */
-export async function diffTimes(scope: Scope, query: DiffQuery & CallOptions): Promise<DiffAnswer> {
+export async function diffTimes(scope: Scope, query: DiffQuery & VersionDiffOptions): Promise<DiffAnswer> {
   const { directory, cursor, limit = PAGE_FILES, diffs = true, signal } = query;
   const since = checkPastTime(scope, query.since, 'since');
   if (query.until !== undefined && Date.parse(query.until) < since)
@@ -38,7 +37,7 @@ export async function diffTimes(scope: Scope, query: DiffQuery & CallOptions): P
   const page = found.slice(0, limit);
   const last = found.length > limit ? page.at(-1) : undefined;
 
-  const versions = new VersionDiffs(scope, freshDeadline());
+  const versions = new VersionDiffs(scope, { ...freshDeadline(), advice: query.advice });
   const describe = async (change: (typeof page)[number]): Promise<FileChange> => {
     const { before = null, after = null, isGone } = change;
     // That it is gone is said even without diffs, since the kind of change is then a guess.

@@ -4,6 +4,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import type { Scope } from '../files/scope.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { filesChanged, listChangeSets } from './change-sets.js';
+import { compareVersions } from './compare-versions.js';
 import { diffTimes } from './diff.js';
 import { eraseRoot } from './erase-root.js';
 import { listVersions } from './list-versions.js';
@@ -13,6 +14,7 @@ import { type RestoreTreeOptions, restoreTree } from './restore-tree.js';
 import { showChangeSet } from './show-change-set.js';
 import { type UndoOptions, undoChangeSet } from './undo.js';
 import { findVersionAt } from './version-at.js';
+import type { VersionDiffOptions } from './version-diffs.js';
 
 /** Versions, change sets and undo, under one caller's policy. */
 export function openHistory(scope: Scope) {
@@ -22,11 +24,12 @@ export function openHistory(scope: Scope) {
       findVersionAt(scope, path, at, options),
     restore: (path: string, options: RestoreOptions = {}) => restoreVersion(scope, path, options),
     purge: (path: string, options: WriteOptions & Conditions = {}) => purgeFile(scope, path, options),
+    compareVersions: (options: VersionDiffOptions = {}) => compareVersions(scope, options),
     eraseRoot: (root: string, options: CallOptions = {}) => eraseRoot(scope, root, options),
     changeSets: (query: PageQuery & Pick<ChangeSetsQuery, 'since'> = {}) => listChangeSets(scope, query),
     changeSet: (id: string, options: ChangeSetQuery & CallOptions = {}) => showChangeSet(scope, id, options),
     filesChanged: (id: string, options: CallOptions = {}) => filesChanged(scope, id, options),
-    diff: (query: DiffQuery & CallOptions) => diffTimes(scope, query),
+    diff: (query: DiffQuery & VersionDiffOptions) => diffTimes(scope, query),
     restoreTree: (options: RestoreTreeOptions) => restoreTree(scope, options),
     undo: (id: string, options: UndoOptions = {}) => undoChangeSet(scope, id, options),
   };

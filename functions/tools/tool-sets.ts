@@ -1,7 +1,7 @@
 import { namesIn, type ToolSetName } from '../../common/contract/tools.js';
 import { type WorkspaceOverrides, workspaceSettings } from '../../common/contract/workspace-settings.js';
 import type { Policy } from '../../common/rules/policy.js';
-import type { Clock } from '../core/clock.js';
+import { type Clock, systemClock } from '../core/clock.js';
 import { LayeredAgentFileStore } from '../file-api/agent-file-store.js';
 import type { Files } from '../file-api/files.js';
 import { classicTools } from './sets/classic.js';
@@ -25,7 +25,7 @@ export function hostedWorkspace({ files, settings, clock }: ToolHost): Workspace
 
 /** A name means the same tool in every set that holds it, so a tool can be called by its name alone. */
 export const toolSets: Record<ToolSetName, (host: ToolHost) => ToolSet> = {
-  files: (host) => filesTools(host.files),
+  files: ({ files, settings, clock = systemClock }) => filesTools(files, workspaceSettings(settings).timeZone, clock),
   classic: (host) => classicTools(new LayeredAgentFileStore(host.files)),
   workspace: (host) => workspaceTools(hostedWorkspace(host)),
   memory: (host) => memoryTools(host.files),

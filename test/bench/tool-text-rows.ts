@@ -67,7 +67,7 @@ export async function toolTextRows({ rig, report }: { rig: Rig; report: Report }
 
     for (const set of toolSetName.options) {
       const { text: definitions } = await api.get(`/v1/tools?toolset=${set}`);
-      const bar = set === 'files' ? 9000 : 3000;
+      const bar = set === 'files' ? 12_000 : 3000;
       report.hold(`definitions and instructions of ${set}: characters`, definitions.length, 'at most', bar);
     }
   });

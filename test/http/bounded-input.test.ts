@@ -49,7 +49,7 @@ it('does not count what is inside strings, and takes the longest list that it al
 
 it("holds a model's own calls to the same limit", async () => {
   const edits = Array(1_000_000).fill({});
-  const { tools } = toolSets.files({ files: filesIn() } as never);
+  const { tools } = toolSets.files({ files: filesIn(), settings: {} });
   const answer = await runTool(tools.find(({ name }) => name === 'file_access_replace_lines') as Tool, { edits });
   expect(answer).toMatchObject({ ok: false, text: expect.stringContaining('"edits" has 1000000 entries') });
 });

@@ -57,10 +57,11 @@ describe.each([
     const hints = (name: string) => tools.find((tool) => tool.name === `file_access_${name}`)?.annotations;
     expect(client.getInstructions()).toContain('file_access_');
     expect(tools).toEqual((await api.get('/v1/tools?format=mcp')).json.tools);
-    expect([hints('read'), hints('append'), hints('delete')]).toMatchObject([
+    expect([hints('read'), hints('append'), hints('delete'), hints('restore')]).toMatchObject([
       { readOnlyHint: true },
       { readOnlyHint: false, destructiveHint: false },
       { destructiveHint: true },
+      { readOnlyHint: false, destructiveHint: true },
     ]);
     await client.callTool({ name: 'file_access_write', arguments: { fileName: 'foo.txt', content: 'Hello 世界' } });
     expect(await client.callTool({ name: 'file_access_read', arguments: { fileName: 'foo.txt' } })).toMatchObject({
@@ -90,7 +91,7 @@ describe.each([
     const names = async (query: string) =>
       (await (await connect(reader, query)).listTools()).tools.map((tool) => tool.name);
     expect([await names(''), await names('?toolset=memory,search')]).toEqual([
-      ['read', 'read_lines', 'ls', 'find', 'grep', 'search'].map((name) => `file_access_${name}`),
+      ['read', 'read_lines', 'ls', 'find', 'grep', 'search', 'history'].map((name) => `file_access_${name}`),
       ['memory', 'file_access_find', 'file_access_grep', 'file_access_search'],
     ]);
     const refused = await (await connect(reader)).callTool({

@@ -20,12 +20,14 @@ it("is the default set, in each vendor's format", async () => {
     'delete',
     'find',
     'grep',
+    'history',
     'ls',
     'move',
     'read',
     'read_lines',
     'replace',
     'replace_lines',
+    'restore',
     'search',
     'write',
   ]);
@@ -43,6 +45,10 @@ it("is the default set, in each vendor's format", async () => {
     input_schema: parameters,
   });
   expect((await api.get('/v1/tools?format=xml')).code).toBe('invalid_request');
+});
+
+it('keeps its definitions, which are in every prompt, under 12,000 characters', async () => {
+  expect((await api.get('/v1/tools')).text.length).toBeLessThan(12_000);
 });
 
 it.each(['files', 'classic', 'workspace'])('gives each argument of the %s set one plain type', async (toolset) => {

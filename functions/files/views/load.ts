@@ -22,6 +22,8 @@ interface LoadOptions extends CallOptions {
   chooseView(kind: FileKind): ViewName | undefined;
   /** What a listing has just said of the file. It saves asking for its ETag. */
   listed?: ObjectInfo;
+  /** An old version to read. It needs `listed`, which must be that version's. */
+  versionId?: string;
   /** Bounds how many documents are held in memory while they wait to be converted. */
   limit?: LimitFunction;
 }
@@ -36,11 +38,11 @@ export const wholeView = (kind: FileKind): ViewName => (isImageKind(kind) ? 'ima
  * file is fetched. Any other file takes one request, and only then may its bytes turn out to be a document's.
  */
 export async function loadFile(source: Source, key: string, options: LoadOptions): Promise<Loaded | null> {
-  const { chooseView, listed, limit, signal } = options;
+  const { chooseView, listed, versionId, limit, signal } = options;
   const named = kindByName(key);
   const expected = named && chooseView(named);
   const fetchFile = async (maxBytes: number): Promise<Loaded | null> => {
-    const object = await source.store.get(key, { maxBytes, signal });
+    const object = await source.store.get(key, { maxBytes, versionId, signal });
     if (!object) return null;
     const { etag, body } = object;
     const kind = detectKind(body, key);

@@ -9,11 +9,14 @@ import { checkSize } from '../../storage/object-store.js';
 import { type Decoding, decodeFile } from '../decode-file.js';
 import { readAnySpelling } from '../reads.js';
 import { type Scope, topLayer } from '../scope.js';
+import { goneError } from '../versioning.js';
 import { loadFile, wholeView } from './load.js';
 
 export interface ViewOptions extends CallOptions, Decoding {
   /** One page of a PDF, counted from 1, as text and as an image. */
   page?: number;
+  /** An old version, in place of the present file. It throws `not_found` if that is gone. */
+  versionId?: string;
   /** `false` refuses an image rather than convert it. */
   images?: boolean;
 }
@@ -22,6 +25,8 @@ export interface ViewOptions extends CallOptions, Decoding {
 export interface ImageSource {
   path: string;
   etag: string;
+  /** Is set if the image was asked for as an old version. */
+  versionId?: string;
   page?: number;
 }
 
@@ -35,15 +40,18 @@ export interface FileView {
 
 /** What the reading tools see of a file. It must never be written back. */
 export async function viewFile(scope: Scope, path: string, options: ViewOptions): Promise<FileView | null> {
-  const { page, images = true, signal } = options;
+  const { page, images = true, versionId, signal } = options;
   const chooseView = (kind: FileKind): ViewName | undefined => {
     if (page !== undefined) return kind === 'pdf' ? `page-${page}` : undefined;
     return images || !isImageKind(kind) ? wholeView(kind) : undefined;
   };
-  return readAnySpelling(scope, path, async (key): Promise<FileView | null> => {
+  const view = await readAnySpelling(scope, path, async (key): Promise<FileView | null> => {
     if (scope.viewText) return scope.viewText(key, { signal }).then((text) => (text === null ? null : { text }));
+    // The version is looked up through the layers, since one of them may show no old versions.
+    const listed = versionId === undefined ? undefined : await scope.store.head(key, { versionId, signal });
+    if (listed === null) return null;
     const stored = await topLayer(scope).locate(key);
-    const loaded = stored && (await loadFile(stored.source, stored.key, { chooseView, signal }));
+    const loaded = stored && (await loadFile(stored.source, stored.key, { chooseView, listed, versionId, signal }));
     if (!loaded) return null;
     if (!loaded.conversion) {
       if (page !== undefined) {
@@ -54,8 +62,10 @@ export async function viewFile(scope: Scope, path: string, options: ViewOptions)
     }
     const { text, image, pageCount, refusal } = loaded.conversion;
     if (refusal) throw new AfsError(refusal.code, refusal.message);
-    const shown = image && { ...image, source: { path: key, etag: loaded.etag, page } };
+    const shown = image && { ...image, source: { path: key, etag: loaded.etag, versionId, page } };
     if (!shown || page !== undefined) return { text: new TextDecoder().decode(text), image: shown, pageCount };
     return { text: `[${quote(key)} is an image, given at ${shown.width} by ${shown.height} pixels.]`, image: shown };
   });
+  if (!view && versionId !== undefined) throw goneError(path);
+  return view;
 }

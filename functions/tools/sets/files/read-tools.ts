@@ -1,15 +1,17 @@
 import { z } from 'zod';
+import { quote } from '../../../../common/quote.js';
 import type { Files } from '../../../file-api/files.js';
 import { BAD_BYTE_MARK } from '../../../files/decode-file.js';
 import type { FileView, ViewOptions } from '../../../files/views/view.js';
 import { type LinePage, pageAt, pageOfLines } from '../../../text/pages.js';
+import { describeOldName, findPastVersion, parseMoment } from '../../past/moments.js';
 import { imagesIn } from '../../result.js';
 import { defineTool, type Tool } from '../../tool.js';
 
 export const fileName = z.string().describe('Such as "notes/plan.md".');
 export const encoding = z.string().optional().describe('Only for a file that is not UTF-8.');
 
-export function readTools(files: Files): Tool[] {
+export function readTools(files: Files, timeZone: string): Tool[] {
   const readView = async (path: string, options: ViewOptions): Promise<FileView> => {
     const view = await files.view(path, options);
     if (!view) throw await files.missing(path, options);
@@ -25,19 +27,25 @@ export function readTools(files: Files): Tool[] {
         fileName,
         offset: z.int().min(0).optional().describe('The character to start at. Default: 0.'),
         page: z.int().min(1).optional().describe('See this page of a PDF as an image too.'),
+        at: z.string().optional().describe('Read it as it was at this ISO date or time.'),
         encoding,
       }),
-      run: async ({ fileName, offset, page, encoding }, { signal }) => {
-        const view = await readView(fileName, { page, encoding, signal });
+      run: async ({ fileName, offset, page, at, encoding }, { signal }) => {
+        const moment = at ? parseMoment(at, timeZone) : undefined;
+        const past = moment && (await findPastVersion(files, fileName, moment, { signal }));
+        const view = await readView(past?.path ?? fileName, { page, encoding, versionId: past?.versionId, signal });
+        const keepAt = moment ? ` and at "${moment.label}"` : '';
         const { pageCount } = view;
         const part = pageAt(view.text, offset);
         const rows = [
+          past && `[${quote(fileName)} as it was at ${moment.phrase}.${describeOldName(fileName, past)}]`,
           (part.content || '[There is no text here.]') + marksNote(part.content, encoding),
           part.nextOffset !== undefined &&
-            `[Characters ${part.offset} to ${part.nextOffset} of ${part.totalCharacters}. Read on with offset ${part.nextOffset}.]`,
-          pageCount && `[This is page ${page} of ${pageCount} alone. Leave page out to get the text of them all.]`,
+            `[Characters ${part.offset} to ${part.nextOffset} of ${part.totalCharacters}. Read on with offset ${part.nextOffset}${keepAt}.]`,
+          pageCount &&
+            `[This is page ${page} of ${pageCount} alone. Leave page out${moment ? ', and keep at,' : ''} to get the text of them all.]`,
         ];
-        const result = pageCount ? { ...part, page, pageCount } : part;
+        const result = { ...part, ...(pageCount && { page, pageCount }), ...(past && { ...past, at: moment.label }) };
         return { result, text: rows.filter(Boolean).join('\n'), images: imagesIn(view) };
       },
     }),
