@@ -12,6 +12,7 @@ import type { Location } from '../files/layer.js';
 import { type Entry, type EntryPage, type ListQuery, listEntries, listPage } from '../files/listing.js';
 import type { MoveOptions } from '../files/move.js';
 import { missingFileError } from '../files/near-names.js';
+import { checkPastTime, formatTime } from '../files/past/past-time.js';
 import { readBytes, readText, statFile } from '../files/reads.js';
 import { type Scope, topLayer } from '../files/scope.js';
 import { planUpload, type UploadOptions } from '../files/uploads.js';
@@ -31,6 +32,7 @@ import { type History, openHistory } from '../history/history.js';
 import { readUnderAnyName } from '../history/versions.js';
 import { runDirectoryJob } from '../jobs/directory-job.js';
 import { deleteTree, type TreeResult, transferTree } from '../jobs/trees.js';
+import { stackLayers } from '../layers/stack.js';
 import type { RetrieveQuery, SearchQuery } from '../search/search.js';
 import type { GetOptions, HeadOptions, ObjectHead, StoredObject } from '../storage/object-store.js';
 import type { PlannedPut } from '../storage/presigner.js';
@@ -55,6 +57,11 @@ export class Files {
   /** The same files under a narrower policy. */
   restrict(restriction: Restriction, hidesFiles: boolean): Files {
     return new Files({ ...this.#scope, policy: this.policy.narrow(restriction, hidesFiles) });
+  }
+
+  /** The files as they were at a time, to read and list. It throws if the time is in the future or before what is kept. */
+  at(time: string | Date): Files {
+    return new Files(this.#scopeAt(time));
   }
 
   async stat(path: string, options: HeadOptions = {}): Promise<ObjectHead | null> {
@@ -151,12 +158,12 @@ export class Files {
   }
 
   async list(query: ListQuery = {}): Promise<EntryPage> {
-    return listPage(this.#scope, query);
+    return listPage(this.#scopeAt(query.at), query);
   }
 
   /** Every entry, fetched as it is needed. */
   entries(query: ListQuery = {}): AsyncGenerator<Entry> {
-    return listEntries(this.#scope, query);
+    return listEntries(this.#scopeAt(query.at), query);
   }
 
   async createDirectory(path: string, options: CallOptions = {}): Promise<string> {
@@ -183,5 +190,13 @@ export class Files {
 
   history(): History {
     return openHistory(this.#scope);
+  }
+
+  #scopeAt(at: string | Date | undefined): Scope {
+    if (at === undefined) return this.#scope;
+    const time = checkPastTime(this.#scope, at, 'at');
+    const findEarlierName = async (path: string, options: CallOptions) =>
+      (await this.history().findVersionAt(path, formatTime(time), options))?.path;
+    return stackLayers(this.#scope, { past: { time, findEarlierName } });
   }
 }

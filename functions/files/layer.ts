@@ -52,9 +52,9 @@ export interface Portion extends KeySelection {
 }
 
 /**
- * A layer shows the files beneath it in another way, as a root or a mount does. Plain reads and writes need only the
- * store that it gives. These are the questions which that store cannot answer. A caller asks the top layer, and each
- * layer passes on to the one below what is not its own. `layers/stack.ts` puts them in order.
+ * A layer shows the files beneath it in another way, as a root, a mount or a past time does. Plain reads and writes
+ * need only the store that it gives. These are the questions which that store cannot answer. A caller asks the top layer,
+ * and each layer passes on to the one below what is not its own. `layers/stack.ts` puts them in order.
  */
 export interface Layer {
   /** It gives nothing for a key that no file can have, and throws if the file's source cannot be read now. */
@@ -65,7 +65,7 @@ export interface Layer {
   findBoundaries(reach: Reach, policy: Policy): string[];
   /** Throws if a source within reach cannot be read now, since it must not pass for an empty directory. */
   requireOpen(reach: Reach, policy: Policy): Promise<void>;
-  /** A sentence on why a file does not show, if it is stored and a layer covers it. */
+  /** A sentence on why a file does not show, if a layer is the cause. */
   explainMissing(key: string, options: CallOptions): Promise<string | undefined>;
   /** The files that have versions and change sets, and the rules that apply to those. */
   openHistory(policy: Policy): { store: ObjectStore; policy: Policy; layer: Layer };
@@ -93,7 +93,9 @@ export class PlainLayer implements Layer {
 
   async requireOpen(): Promise<void> {}
 
-  async explainMissing(): Promise<undefined> {}
+  async explainMissing(_key: string, _options: CallOptions): Promise<string | undefined> {
+    return undefined;
+  }
 
   openHistory(policy: Policy): ReturnType<Layer['openHistory']> {
     return { store: this.source.store, policy, layer: this };

@@ -1,15 +1,15 @@
-import pMap from 'p-map';
 import type { FileEntry, ListRequest } from '../../common/contract/files.js';
 import { type CallOptions, checkDeadline } from '../../common/deadline.js';
 import { AfsError, badCursorError } from '../../common/errors.js';
 import { compileFilter } from '../../common/globs/compile.js';
 import { LIMITS } from '../../common/limits.js';
 import { isNameable } from '../../common/paths.js';
+import { mapInBatches } from '../core/map-in-batches.js';
 import { createYielder } from '../core/yielder.js';
-import { compareKeys, keyOf, type Listed, listAll, scanVersions } from '../storage/listing.js';
+import { compareKeys, keyOf, type Listed, listAll } from '../storage/listing.js';
+import { listDeletedFiles } from './deleted-files.js';
 import { listFor } from './glob-directories.js';
 import { isVisible, prefixesFor, type Scope, topLayer } from './scope.js';
-import { requireVersioning } from './versioning.js';
 
 export interface Entry extends Omit<FileEntry, 'modifiedAt'> {
   modifiedAt?: Date;
@@ -62,24 +62,13 @@ function sinceTest(modifiedSince: string | undefined): (entry: Entry) => boolean
   };
 }
 
-/** The deleted files that the caller may read. Without `recursive`, a directory stands for those within it. */
 async function* deletedEntries(scope: Scope, query: ListQuery): AsyncGenerator<Entry> {
-  const { signal } = query;
-  await requireVersioning(scope, { signal });
+  const { recursive, signal } = query;
   const matches = compileFilter(query.glob);
-  const yieldIfDue = createYielder(signal);
-  const start = query.cursor ? decodeCursor(query.cursor) : undefined;
-  let shown = start;
+  const after = query.cursor ? decodeCursor(query.cursor) : undefined;
   for (const prefix of prefixesFor(query.directory).sort(compareKeys)) {
-    for await (const { key, versions } of scanVersions(scope.store, { prefix, after: start, signal })) {
-      await yieldIfDue();
-      const content = versions.find(({ deleted }) => !deleted);
-      if (!versions[0]?.deleted || !content) continue;
-      const slash = query.recursive ? -1 : key.indexOf('/', prefix.length);
-      const listed = slash < 0 ? { ...content, key, modifiedAt: versions[0].modifiedAt } : key.slice(0, slash + 1);
-      if (key.endsWith('/') || keyOf(listed) === shown || !isVisible(scope, key)) continue;
-      shown = keyOf(listed);
-      if (matches(withoutSlash(shown.slice(prefix.length)))) yield toEntry(listed);
+    for await (const listed of listDeletedFiles(scope, { prefix, delimited: !recursive, after, signal })) {
+      if (matches(withoutSlash(keyOf(listed).slice(prefix.length)))) yield toEntry(listed);
     }
   }
 }
@@ -123,25 +112,18 @@ export async function listPage(scope: Scope, query: ListQuery): Promise<EntryPag
   return { entries };
 }
 
-async function* filtered<T>(items: AsyncIterable<T>, keep: (item: T) => Promise<boolean>, atOnce: number) {
-  let batch: T[] = [];
-  const drain = async (): Promise<T[]> => {
-    const taken = batch;
-    batch = [];
-    const kept = await pMap(taken, keep);
-    return taken.filter((_, index) => kept[index]);
-  };
-  for await (const item of items) {
-    if (atOnce === 1) {
-      if (await keep(item)) yield item;
-    } else if (batch.push(item) === atOnce) yield* await drain();
+async function* filtered(items: AsyncIterable<Listed>, keep: (item: Listed) => Promise<boolean>, atOnce: number) {
+  if (atOnce === 1) {
+    for await (const item of items) if (await keep(item)) yield item;
+    return;
   }
-  yield* await drain();
+  for await (const item of mapInBatches(items, atOnce, async (item) => (await keep(item)) && item))
+    if (item) yield item;
 }
 
 /** A custom store lists names alone, which shows in the empty ETag. A file that it cannot read is still listed. */
 async function withSize(scope: Scope, listed: Listed, { namesOnly, signal }: ListQuery): Promise<Listed> {
-  if (typeof listed === 'string' || listed.etag !== '' || namesOnly) return listed;
+  if (typeof listed === 'string' || listed.etag !== '' || listed.gone || namesOnly) return listed;
   return (await scope.store.head(listed.key, { signal }).catch(() => checkDeadline(signal))) ?? listed;
 }
 
@@ -149,6 +131,7 @@ function toEntry(listed: Listed): Entry {
   if (typeof listed === 'string' || listed.key.endsWith('/')) {
     return { path: withoutSlash(keyOf(listed)), type: 'directory', size: 0 };
   }
+  if (listed.gone) return { path: listed.key, type: 'file', size: 0, gone: true };
   // A custom store keeps no times, and gives the epoch.
   const modifiedAt = listed.modifiedAt.getTime() === 0 ? undefined : listed.modifiedAt;
   return { path: listed.key, type: 'file', size: listed.size, etag: listed.etag, modifiedAt };

@@ -3,7 +3,7 @@ import { prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { compareKeys, entriesIn, keyOf, type Listed, takePage } from '../storage/listing.js';
 import type { HeadOptions, ListOptions, ListPage, ObjectHead, ObjectStore } from '../storage/object-store.js';
-import { findMount, type Mount, openMount } from './mount.js';
+import { findMount, type Mount, openMountedKey } from './mount.js';
 
 /** The caller's own store, with each mount in place of whatever that holds at the mount's path. */
 export function overlayMounts(own: ObjectStore, mounts: Mount[]): ObjectStore {
@@ -19,9 +19,9 @@ export function overlayMounts(own: ObjectStore, mounts: Mount[]): ObjectStore {
   ): Promise<T | null> => {
     const mount = findMount(mounts, key);
     if (!mount || options?.versionId !== undefined) return from(own, ownKey(key));
-    const inner = key.slice(mount.path.length + 1);
-    const object = inner === '' ? null : await from((await openMount(mount)).store, inner);
-    return object && { ...object, key, versionId: undefined, metadata: {} };
+    const stored = await openMountedKey(mount, key);
+    const object = stored && (await from(stored.source.store, stored.key));
+    return object ? { ...object, key, versionId: undefined, metadata: {} } : null;
   };
   return {
     location: own.location,

@@ -5,7 +5,7 @@ import { quote } from '../../common/quote.js';
 import type { Policy } from '../../common/rules/policy.js';
 import type { KeySelection, Layer, Location, Portion, Reach } from '../files/layer.js';
 import { type Scope, topLayer } from '../files/scope.js';
-import { closedMountError, describeClosed, findMount, type Mount, openMount } from './mount.js';
+import { closedMountError, describeClosed, findMount, type Mount, openMount, openMountedKey } from './mount.js';
 import { overlayMounts } from './mounted-store.js';
 
 /** The scope with each mount, read-only, in place of whatever it holds at the mount's path. */
@@ -30,8 +30,8 @@ class MountLayer implements Layer {
   async locate(key: string): Promise<Location | undefined> {
     const mount = findMount(this.mounts, key);
     if (!mount) return this.layerBelow.locate(key);
-    if (key === mount.path) return undefined;
-    return { source: await openMount(mount), address: mount.address, key: key.slice(mount.path.length + 1) };
+    const stored = await openMountedKey(mount, key);
+    return stored && { ...stored, address: mount.address };
   }
 
   async divide(range: KeySelection, policy: Policy, onGap: (note: string) => void): Promise<Portion[]> {

@@ -1,6 +1,7 @@
 import type { Scope } from '../files/scope.js';
 import type { Mount } from './mount.js';
 import { withMounts } from './mounts.js';
+import { type Past, withPast } from './past.js';
 import { withRoot } from './roots.js';
 
 /** How one caller's view differs from the tenant's own files. */
@@ -9,14 +10,17 @@ interface LayerSettings {
   /** The caller is the tenant, which looks at the root's change sets without having that root. */
   isSeenFromTop?: boolean;
   mounts?: Mount[];
+  past?: Past;
 }
 
 /** Puts a caller's layers over the tenant's files. Nothing else makes a layer, so this is their order everywhere. */
-export function stackLayers(tenant: Scope, { root, isSeenFromTop, mounts = [] }: LayerSettings): Scope {
+export function stackLayers(tenant: Scope, { root, isSeenFromTop, mounts = [], past }: LayerSettings): Scope {
   const bottomUp = [
     (below: Scope) => (root ? withRoot(below, root, isSeenFromTop) : below),
     // Mounts lie over the root, so that each has the same path from every root.
     (below: Scope) => (mounts.length > 0 ? withMounts(below, mounts) : below),
+    // The past lies on top, so it can also be put over a scope that has its other layers already.
+    (below: Scope) => (past ? withPast(below, past) : below),
   ];
   return bottomUp.reduce((below, addLayer) => addLayer(below), tenant);
 }

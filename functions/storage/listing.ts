@@ -29,6 +29,15 @@ export type Listed = ObjectInfo | string;
 
 export const keyOf = (entry: Listed): string => (typeof entry === 'string' ? entry : entry.key);
 
+/** The prefix that stands for a key in a delimited listing, if the key lies deeper. */
+export function findFolder(
+  key: string,
+  { prefix, delimited }: Pick<ListOptions, 'prefix' | 'delimited'>,
+): string | undefined {
+  const slash = delimited ? key.indexOf('/', prefix.length) : -1;
+  return slash < 0 ? undefined : key.slice(0, slash + 1);
+}
+
 /** Takes one page from entries that come in key order. */
 export async function takePage(entries: AsyncIterable<Listed> | Iterable<Listed>, limit = MAX_PAGE): Promise<ListPage> {
   const page: ListPage = { objects: [], prefixes: [] };

@@ -3,7 +3,7 @@ import { randomId } from '../../common/ids.js';
 import { type Clock, systemClock } from '../core/clock.js';
 import { readAll } from './bodies.js';
 import { digest } from './digest.js';
-import { compareKeys, type Listed, takePage } from './listing.js';
+import { compareKeys, findFolder, type Listed, takePage } from './listing.js';
 import {
   type Body,
   checkMode,
@@ -146,11 +146,11 @@ export class MemoryObjectStore implements ObjectStore, Prunable {
     let last = after;
     for (const key of [...this.keys.keys()].filter((key) => key.startsWith(prefix)).sort(compareKeys)) {
       const object = this.keys.get(key)?.at(-1)?.object;
-      const slash = delimited ? key.indexOf('/', prefix.length) : -1;
-      const name = slash < 0 ? key : key.slice(0, slash + 1);
+      const folder = findFolder(key, { prefix, delimited });
+      const name = folder ?? key;
       if (!object || (last !== undefined && compareKeys(name, last) <= 0)) continue;
       last = name;
-      yield slash < 0 ? { key, size: object.size, etag: object.etag, modifiedAt: object.modifiedAt } : name;
+      yield folder ?? { key, size: object.size, etag: object.etag, modifiedAt: object.modifiedAt };
     }
   }
 

@@ -8,6 +8,8 @@ export interface ObjectInfo {
   /** Without quotes. Changes when the bytes do; equal bytes may share one, and it says nothing of metadata. */
   etag: string;
   modifiedAt: Date;
+  /** In a listing of a past time: the versions of that time are gone, so only the key means anything. */
+  gone?: true;
 }
 
 export interface ObjectHead extends ObjectInfo {

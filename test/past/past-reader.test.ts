@@ -1,6 +1,5 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
 import { Files } from '../../functions/file-api/files.js';
@@ -13,14 +12,7 @@ import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { backends, intercepted, scratchFolder } from '../support/backends.js';
-
-/** A time that lies clearly between what came before and what comes next, even by a disk's coarse clock. */
-async function mark(): Promise<number> {
-  await setTimeout(15);
-  const time = Date.now();
-  await setTimeout(15);
-  return time;
-}
+import { mark } from './moments.js';
 
 function openPast(store: ObjectStore = new MemoryObjectStore(), maxOldVersions?: number) {
   const retention = { days: 30, maxOldVersions };

@@ -1,5 +1,6 @@
 import { AfsError } from '../../../common/errors.js';
 import { normalizePath } from '../../../common/paths.js';
+import type { Files } from '../../file-api/files.js';
 import { fileResponse, parseConditions } from '../file-response.js';
 import { route, WRITE_HEADERS } from '../route.js';
 
@@ -13,9 +14,21 @@ const CONDITIONS = {
 const reading = {
   path: '/v1/files/{path}',
   access: 'tenant',
-  looseQuery: { version: 'The id of an older version to read.' },
+  looseQuery: {
+    version: 'The id of an older version to read.',
+    at: 'Read the file as it was at this time, such as 2027-01-31T09:00:00Z.',
+  },
   answer: '*/*',
 } as const;
+
+/** The query is read without a schema, which a cold start would have to load. */
+function chooseFiles(files: Files, request: Request): Files {
+  const query = new URL(request.url).searchParams;
+  const at = query.get('at');
+  if (!at) return files;
+  if (query.get('version')) throw new AfsError('invalid_request', 'Give "at" or "version", not both.');
+  return files.at(at);
+}
 
 export const routes = [
   route({
@@ -25,7 +38,7 @@ export const routes = [
     summary: "Download a file's bytes",
     headers: { ...CONDITIONS, Range: 'One range of bytes.' },
     statuses: { 206: 'The range asked for.', 304: 'The file still has that ETag.' },
-    handle: (context) => fileResponse(context.caller.files, context.params.path, context),
+    handle: (context) => fileResponse(chooseFiles(context.caller.files, context.request), context.params.path, context),
   }),
   route({
     ...reading,
@@ -34,7 +47,7 @@ export const routes = [
     summary: "Get a file's ETag, and its size in X-File-Size",
     headers: CONDITIONS,
     statuses: { 304: 'The file still has that ETag.' },
-    handle: (context) => fileResponse(context.caller.files, context.params.path, context),
+    handle: (context) => fileResponse(chooseFiles(context.caller.files, context.request), context.params.path, context),
   }),
   route({
     method: 'PUT',

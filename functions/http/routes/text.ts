@@ -10,7 +10,8 @@ export const routes = [
     summary: "Get what the tools see: a text file decoded, or a document's text",
     query: textQuery,
     answer: 'text/plain',
-    handle: async ({ caller: { files }, params: { path }, query, signal }) => {
+    handle: async ({ caller, params: { path }, query, signal }) => {
+      const files = query.at === undefined ? caller.files : caller.files.at(query.at);
       const text = await (query.documents === 'false'
         ? files.readText(path, { signal })
         : files.view(path, { images: false, signal }).then((view) => view?.text ?? null));
