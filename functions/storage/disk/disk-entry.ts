@@ -7,7 +7,7 @@ import { randomId } from '../../../common/ids.js';
 import type { ObjectHead, ObjectInfo, PutOptions, VersionInfo, Written } from '../object-store.js';
 import { copyDurably, type DiskHistory, type DiskVersion, toVersionInfo } from './disk-history.js';
 import { type Identity, identify, type PlainFile, reconcile, stampOf } from './disk-identity.js';
-import { errnoOf, flush, ifAbsent, makeFolder } from './disk-io.js';
+import { errnoOf, flush, ifAbsent, makeFolder, statBlocking } from './disk-io.js';
 import type { Fill } from './disk-spool.js';
 import { dateOutsideDelete, describeOutsideWrite } from './disk-times.js';
 import { type DiskTree, statIfPresent, toObjectInfo } from './disk-tree.js';
@@ -33,8 +33,7 @@ export class DiskEntry {
   }
 
   async stats(): Promise<BigIntStats | undefined> {
-    const stats = await statIfPresent(this.path);
-    return (this.isDirectory ? stats?.isDirectory() : stats?.isFile()) ? stats : undefined;
+    return this.ifOwnKind(await statIfPresent(this.path));
   }
 
   info(stats: BigIntStats): ObjectInfo {
@@ -51,7 +50,7 @@ export class DiskEntry {
 
   /** All versions, newest first. It takes no lock and copies nothing, so it gives nothing if the history is out of date. */
   async listKnownVersions(): Promise<VersionInfo[] | undefined> {
-    const stats = await this.stats();
+    const stats = this.ifOwnKind(statBlocking(this.path));
     const newest = await this.history.newest();
     const listAll = async () => (await collect(this.history.from(newest))).map(toVersionInfo);
     if (this.isDirectory) return stats ? listAll() : [];
@@ -153,6 +152,10 @@ export class DiskEntry {
       () => true,
       (error) => (['ENOTEMPTY', 'EEXIST'].includes(errnoOf(error)) ? false : (ifAbsent(error) ?? true)),
     );
+  }
+
+  private ifOwnKind(stats: BigIntStats | undefined): BigIntStats | undefined {
+    return (this.isDirectory ? stats?.isDirectory() : stats?.isFile()) ? stats : undefined;
   }
 
   private plainFile(stats: BigIntStats): PlainFile {

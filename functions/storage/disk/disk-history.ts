@@ -28,6 +28,8 @@ export interface DiskVersion {
 const records = new RecordKind<DiskVersion>('disk version', 2, undefined, { 1: (record) => record });
 const VERSION_ID = /^[0-9a-z]{1,40}$/;
 
+export type SmallFileReader = (path: string) => Promise<Buffer | undefined> | Buffer | undefined;
+
 export const toVersionInfo = ({ versionId, stamp, size, etag, modifiedAt }: DiskVersion): VersionInfo => ({
   versionId,
   deleted: !stamp,
@@ -42,7 +44,10 @@ export const toVersionInfo = ({ versionId, stamp, size, etag, modifiedAt }: Disk
  * Callers hold the key's lock for everything that writes.
  */
 export class DiskHistory {
-  constructor(readonly folder: string) {}
+  constructor(
+    readonly folder: string,
+    private readonly readIfPresent: SmallFileReader = (path) => readFile(path).catch(ifAbsent),
+  ) {}
 
   contentPath(versionId: string): string {
     return join(this.folder, `${versionId}.bin`);
@@ -50,7 +55,7 @@ export class DiskHistory {
 
   async read(versionId: string | undefined): Promise<DiskVersion | undefined> {
     if (versionId === undefined || !VERSION_ID.test(versionId)) return undefined;
-    const body = await readFile(join(this.folder, `${versionId}.json`)).catch(ifAbsent);
+    const body = await this.readIfPresent(join(this.folder, `${versionId}.json`));
     if (!body) return undefined;
     const [record = '', ...etags] = body.toString().split('\n');
     const [version, seenAs] = [records.decode(Buffer.from(record)), etags.at(-1)];
@@ -65,7 +70,7 @@ export class DiskHistory {
   }
 
   async newest(): Promise<DiskVersion | undefined> {
-    return this.read(await readFile(join(this.folder, 'newest'), 'utf8').catch(ifAbsent));
+    return this.read((await this.readIfPresent(join(this.folder, 'newest')))?.toString());
   }
 
   async *from(first: DiskVersion | undefined): AsyncGenerator<DiskVersion> {

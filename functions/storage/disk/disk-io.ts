@@ -1,3 +1,4 @@
+import { type BigIntStats, lstatSync, readFileSync, statSync } from 'node:fs';
 import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
 import { AfsError, isAfsError } from '../../../common/errors.js';
 import { randomId } from '../../../common/ids.js';
@@ -8,6 +9,27 @@ export const errnoOf = (error: unknown): string => (error as NodeJS.ErrnoExcepti
 export function ifAbsent(error: unknown): undefined {
   if (errnoOf(error) === 'ENOENT' || errnoOf(error) === 'ENOTDIR') return undefined;
   throw error;
+}
+
+/*
+ * A scan makes a few tiny reads for each of many files, and a trip through the thread pool costs several times what
+ * such a read does. So a scan blocks for them, and lets other requests run in between.
+ */
+
+export function readBlocking(path: string): Buffer | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false }) && readFileSync(path);
+  } catch (error) {
+    return ifAbsent(error);
+  }
+}
+
+export function statBlocking(path: string): BigIntStats | undefined {
+  try {
+    return lstatSync(path, { bigint: true, throwIfNoEntry: false });
+  } catch (error) {
+    return ifAbsent(error);
+  }
 }
 
 /** Node's own messages hold absolute paths, which callers must not see. */

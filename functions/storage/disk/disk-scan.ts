@@ -1,10 +1,12 @@
 import { basename } from 'node:path';
 import pMap from 'p-map';
+import { collect } from '../../../common/collect.js';
 import { checkDeadline } from '../../../common/deadline.js';
 import { createYielder } from '../../core/yielder.js';
 import { compareKeys, isInRange } from '../listing.js';
 import { type KeyVersionsPage, MAX_PAGE, type ScanOptions, type VersionInfo } from '../object-store.js';
 import { DiskHistory } from './disk-history.js';
+import { readBlocking } from './disk-io.js';
 import { historyName, listHistoryFolders } from './disk-layout.js';
 import { listChildren, resolveKey } from './disk-tree.js';
 
@@ -12,7 +14,7 @@ import { listChildren, resolveKey } from './disk-tree.js';
  * Histories have hashes for names, so each page has to gather all the keys to put them in order. Pages therefore grow
  * with the tree, which keeps the cost of a whole scan in proportion to it.
  */
-const MAX_PAGES = 8;
+const MAX_PAGES = 4;
 const CONCURRENCY = 32;
 
 /** One page of the keys that have a plain file or a history. `readVersions` is told whether a plain file was seen. */
@@ -25,8 +27,9 @@ export async function scanPage(
   const all = new Set([...files, ...(await listOtherKeys(root, files, options))]);
   const left = [...all].filter((key) => isInRange(key, options)).sort(compareKeys);
   const page = left.slice(0, Math.max(MAX_PAGE, Math.ceil(all.size / MAX_PAGES)));
+  const yieldIfDue = createYielder(options.signal);
   const read = async (key: string) => {
-    checkDeadline(options.signal);
+    await yieldIfDue();
     return { key, versions: await readVersions(key, files.has(key)) };
   };
   const keys = await pMap(page, read, { concurrency: CONCURRENCY });
@@ -54,18 +57,17 @@ async function listFiles(root: string, { prefix, signal }: ScanOptions): Promise
 /** The keys of the histories that belong to none of these files. Only those have to be opened. */
 async function listOtherKeys(root: string, files: Set<string>, options: ScanOptions): Promise<string[]> {
   const yieldIfDue = createYielder(options.signal);
+  const folders = await collect(listHistoryFolders(root, options.prefix, options));
   const known = new Set<string>();
-  for (const key of files) {
+  for (const key of folders.length > 0 ? files : []) {
     known.add(historyName(key));
     await yieldIfDue();
   }
-  const others: string[] = [];
-  for await (const folder of listHistoryFolders(root, options.prefix, options)) {
-    if (!known.has(basename(folder))) others.push(folder);
+  const keys: string[] = [];
+  for (const folder of folders.filter((folder) => !known.has(basename(folder)))) {
+    const newest = await new DiskHistory(folder, readBlocking).newest();
+    if (newest) keys.push(newest.key);
+    await yieldIfDue();
   }
-  const readKey = async (folder: string) => {
-    checkDeadline(options.signal);
-    return (await new DiskHistory(folder).newest())?.key ?? [];
-  };
-  return (await pMap(others, readKey, { concurrency: CONCURRENCY })).flat();
+  return keys;
 }
