@@ -2,6 +2,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import type { Current } from '../files/commit.js';
 import type { Scope } from '../files/scope.js';
 import { openObject, PIECE_BYTES } from '../storage/bodies.js';
+import { createdAt } from '../storage/creation-time.js';
 import { toBase, trailFrom } from '../storage/write-trail.js';
 import { type Bases, type FileState, isUnchanged, type Step } from './steps.js';
 
@@ -31,7 +32,8 @@ export async function inspectStep(
     if (!over?.base || !trustsPlan) return over && store.head(key, { signal });
     // The write's own condition finds out if this no longer holds.
     const { etag, size, modifiedAt, base } = over;
-    return { key, etag, size, modifiedAt: new Date(modifiedAt), versionId: base.versionId, metadata: trailFrom(base) };
+    const metadata = { ...trailFrom(base), ...createdAt(over.createdAt) };
+    return { key, etag, size, modifiedAt: new Date(modifiedAt), versionId: base.versionId, metadata };
   };
   const { put, delete: removal } = step;
   const found: Found = { put: put && (await look(put)) };

@@ -34,7 +34,7 @@ export interface Job<Details> extends JobPlan<Details> {
 
 /**
  * Format 2 adds `keptAt`, `sourceState` and `spareOf` to a step, and `present` to a directory's details. Format 3 adds
- * `movedVersion` and `waitsFor`.
+ * `movedVersion`, `waitsFor` and a state's `createdAt`.
  */
 export const jobPlans = new RecordKind<JobPlan<unknown>>('job plan', 3, 'receipt', {
   1: (record) => record,

@@ -1,3 +1,4 @@
+import { getCreationTime } from '../storage/creation-time.js';
 import type { ObjectHead, ObjectInfo } from '../storage/object-store.js';
 import { type Base, toBase } from '../storage/write-trail.js';
 import type { Recipe } from './version-reader.js';
@@ -9,6 +10,8 @@ export interface FileState {
   modifiedAt: number;
   /** Is known if the plan read the file's head, and did not only list it. */
   base?: Base;
+  /** With `base`: the file's creation time, which a write over it takes on. */
+  createdAt?: number;
 }
 
 export interface Write {
@@ -67,7 +70,11 @@ export const listedState = ({ etag, size, modifiedAt }: ObjectInfo): FileState =
 /** Fits any file, such as one that the job itself has yet to make. */
 export const ANY_STATE: FileState = { etag: '', size: 0, modifiedAt: Number.MAX_SAFE_INTEGER };
 
-export const seenState = (head: ObjectHead): FileState => ({ ...listedState(head), base: toBase(head) });
+export const seenState = (head: ObjectHead): FileState => ({
+  ...listedState(head),
+  base: toBase(head),
+  createdAt: getCreationTime(head),
+});
 
 /** Whether nobody has written the file since the plan saw it. */
 export function isUnchanged(head: ObjectHead | null, state: FileState | null): boolean {

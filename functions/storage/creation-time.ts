@@ -8,7 +8,8 @@ const CREATED = 'afs-created';
 
 type Stored = Pick<ObjectHead, 'metadata'>;
 
-export const createdAt = (time: number): Record<string, string> => ({ [CREATED]: String(time) });
+export const createdAt = (time: number | undefined): Record<string, string> =>
+  time === undefined ? {} : { [CREATED]: String(time) };
 
 /** Objects of earlier releases have none, nor have those that other programs put in a bucket. */
 export function getCreationTime({ metadata }: Stored): number | undefined {
@@ -17,7 +18,5 @@ export function getCreationTime({ metadata }: Stored): number | undefined {
 }
 
 /** The entry for a write over `current`. */
-export function inheritCreationTime(current: Stored | null, now: number): Record<string, string> {
-  const time = current ? getCreationTime(current) : now;
-  return time === undefined ? {} : createdAt(time);
-}
+export const inheritCreationTime = (current: Stored | null, now: number): Record<string, string> =>
+  createdAt(current ? getCreationTime(current) : now);

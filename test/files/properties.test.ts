@@ -80,7 +80,8 @@ describe.each(backends)('on $name', ({ name, open }) => {
     expect(touched.filter((key) => !/^(files|cache|state)\/t\//.test(key))).toEqual([]);
     for (const key of guarded) expect(Buffer.from((await root.get(key))?.body ?? []).toString()).toBe('hidden');
     for await (const entry of listAll(root, { prefix: '' })) {
-      if (!guarded.includes(keyOf(entry))) expect(keyOf(entry)).toMatch(/^(files\/t\/pub\/|cache\/t\/)/);
+      if (!guarded.includes(keyOf(entry)))
+        expect(keyOf(entry)).toMatch(/^(files\/t\/pub\/|cache\/t\/|state\/t\/changes\/moved-)/);
     }
   });
 });

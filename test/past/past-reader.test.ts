@@ -61,6 +61,18 @@ it('is gone if the cap has left a delete marker, or a write of another program, 
   expect([await deleted.read(time), await foreign.read(time)]).toEqual(['gone', 'gone']);
 });
 
+it("is still absent before the file was made, when only an undo's or a restore's write is left", async () => {
+  const { files, read, keepNewest } = openPast(undefined, 1);
+  const before = await mark();
+  await files.write('f', 'one');
+  const at = new Date(await mark()).toISOString();
+  await files.write('f', 'two');
+  const { id } = await files.history().restoreTree({ at });
+  await files.history().undo(id);
+  await keepNewest(1);
+  expect(await read(before)).toBe('absent');
+});
+
 it('is gone before a version from the time when the bucket had no versioning', async () => {
   const { scope, putOutside } = openPast();
   await putOutside('one');
