@@ -18,6 +18,7 @@ import {
   type ObjectHead,
   type ObjectStore,
   type OldVersions,
+  type PurgeAllOptions,
   type PurgeOptions,
   type PutMode,
   type PutOptions,
@@ -127,8 +128,13 @@ export class MemoryObjectStore implements ObjectStore, Prunable {
     else this.keys.delete(key);
   }
 
-  async purgeAll(prefix: string): Promise<void> {
-    for (const key of this.keys.keys()) if (key.startsWith(prefix)) this.keys.delete(key);
+  async purgeAll(prefix: string, { spare }: PurgeAllOptions = {}): Promise<void> {
+    const spared = new Set(spare);
+    for (const [key, versions] of this.keys) {
+      if (!key.startsWith(prefix)) continue;
+      if (spared.has(key) && versions.at(-1)?.object) this.keys.set(key, versions.slice(-1));
+      else this.keys.delete(key);
+    }
   }
 
   async prune(before: Date, cap?: VersionCap): Promise<void> {

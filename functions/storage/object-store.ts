@@ -75,6 +75,11 @@ export interface PurgeOptions extends CallOptions {
   versionIds?: string[];
 }
 
+export interface PurgeAllOptions extends CallOptions {
+  /** These keys lose only their old versions, unless they are deleted. */
+  spare?: string[];
+}
+
 export interface ListOptions extends CallOptions {
   prefix: string;
   /** Fold everything below the next `/` into `prefixes`. */
@@ -169,7 +174,7 @@ export interface ObjectStore {
   /** Removes a key with all its versions, for good. */
   purge(key: string, options?: PurgeOptions): Promise<void>;
   /** Does the same for every key under a prefix that ends in `/`. If it is cut short, call it again. */
-  purgeAll(prefix: string, options?: CallOptions): Promise<void>;
+  purgeAll(prefix: string, options?: PurgeAllOptions): Promise<void>;
 }
 
 export const MAX_PAGE = 1000;

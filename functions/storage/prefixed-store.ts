@@ -43,6 +43,6 @@ export function withPrefix(store: ObjectStore, prefix: string): ObjectStore {
     versions: async (key, options) => store.versions(outer(key), options),
     oldVersions: async (below, options) => store.oldVersions(outer(below), options),
     purge: async (key, options) => store.purge(outer(key), options),
-    purgeAll: async (below, options) => store.purgeAll(outer(below), options),
+    purgeAll: async (below, options) => store.purgeAll(outer(below), { ...options, spare: options?.spare?.map(outer) }),
   };
 }

@@ -208,6 +208,21 @@ describe.each(stores)('ObjectStore on $name', ({ name, open }) => {
     },
   );
 
+  it('leaves of the keys that a purge spares only their current version', async () => {
+    const all = ['t1/a', 't1/b/c', 't1/b/d', 't1/deleted', 't1/e'];
+    for (const text of ['old', 'new']) {
+      for (const key of all) await store.put(key, Buffer.from(text), { kind: 'overwrite' }, { metadata: { text } });
+    }
+    await store.delete('t1/deleted');
+    await store.purgeAll('t1/', { spare: ['t1/a', 't1/b/c', 't1/deleted'] });
+    expect(await keys({ prefix: '' })).toEqual(['t1/a', 't1/b/c']);
+    expect(await Promise.all(all.map(async (key) => (await store.versions(key)).versions.length))).toEqual([
+      1, 1, 0, 0, 0,
+    ]);
+    const spared = await store.get('t1/b/c');
+    expect([Buffer.from(spared.body).toString(), spared.metadata]).toEqual(['new', { text: 'new' }]);
+  });
+
   it('purges all under a prefix, and nothing beside it', async () => {
     await put('t1/a', 't1/b/c', 't10/a');
     await store.delete('t1/a');

@@ -46,6 +46,14 @@ describe.skipIf(!minioUrl)('a purge on S3', () => {
     expect(names.filter((name) => /md5|checksum/.test(name))).toEqual(['content-md5']);
   }, 120_000);
 
+  it('reaches the versions that lie beyond a whole page of spared keys', async () => {
+    const spare = Array.from({ length: 1000 }, (_, index) => `t/${1000 + index}`);
+    const { store, left } = await filled([...spare, 't/1999', 't/z', 't/z']);
+    await store.purgeAll('t/', { spare });
+    expect([await left(), (await store.oldVersions('t/')).count]).toEqual([spare, 0]);
+    expect((await store.versions('t/z')).versions).toEqual([]);
+  }, 120_000);
+
   it('takes one key alone, and a key that XML cannot carry', async () => {
     const { store, left, methods } = await filled([...Array(20).fill('t/a'), 't/ab', 't/c', 't/\u0001']);
     await store.purge('t/a');

@@ -15,6 +15,8 @@ import { type DiskTree, statIfPresent, toObjectInfo } from './disk-tree.js';
 const nameClash = (cause?: unknown) =>
   new AfsError('conflict', 'A file and a directory cannot share a name. Choose another path.', { cause });
 
+const END_OF_TIME = new Date(8.64e15);
+
 export const attributesOf = (stats: BigIntStats) => ({ mode: String(stats.mode & 0o777n) });
 
 /** One key on disk: its plain file or directory, and its history. Callers hold its lock for all that writes. */
@@ -132,6 +134,14 @@ export class DiskEntry {
       await this.history.erase();
       return undefined;
     }).then((marker) => ({ versionId: marker?.versionId }));
+  }
+
+  /** Leaves the plain file and its record. What a dead process left in the history goes too. */
+  async removeOldVersions(): Promise<void> {
+    const stats = await this.stats();
+    if (!stats) return this.history.erase();
+    await this.reconcile(stats);
+    await this.history.prune(END_OF_TIME);
   }
 
   /** A directory that was asked for has a record, which keeps it from going with its last file. */

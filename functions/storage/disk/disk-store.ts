@@ -1,4 +1,4 @@
-import { readdir, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import { type CallOptions, checkDeadline, untilAborted } from '../../../common/deadline.js';
 import { ignoring } from '../../../common/errors.js';
@@ -19,6 +19,7 @@ import {
   type ObjectHead,
   type ObjectStore,
   type OldVersions,
+  type PurgeAllOptions,
   type PurgeOptions,
   type PutMode,
   type PutOptions,
@@ -33,12 +34,12 @@ import type { LocalStoreOptions, Prunable, VersionCap } from '../retention.js';
 import { DiskEntry } from './disk-entry.js';
 import { getObject } from './disk-get.js';
 import { DiskHistory, type SmallFileReader, toVersionInfo } from './disk-history.js';
-import { diskError, ifAbsent, readBlocking, writeDurably } from './disk-io.js';
+import { diskError, readBlocking, writeDurably } from './disk-io.js';
 import { historyFolder, historyName, listHistoryFolders, lockName, PRIVATE_FOLDER } from './disk-layout.js';
 import { withLock } from './disk-lock.js';
 import { scanPage } from './disk-scan.js';
 import { type Fill, pruneSpool, withSpooled } from './disk-spool.js';
-import { type DiskTree, resolveKey, walk } from './disk-tree.js';
+import { type DiskTree, removeFilesUnder, resolveKey, walk } from './disk-tree.js';
 import { upgradeFolder } from './disk-upgrade.js';
 
 /** Each object is a plain file under `root`. Any number of processes may share the folder. */
@@ -158,15 +159,16 @@ export class DiskObjectStore implements ObjectStore, Prunable {
     await this.removeEmptyParents(key);
   }
 
-  async purgeAll(prefix: string, options: CallOptions = {}): Promise<void> {
+  async purgeAll(prefix: string, options: PurgeAllOptions = {}): Promise<void> {
+    const spared = new Set(options.spare);
     try {
       for await (const { history, name } of this.histories(prefix, options)) {
-        if ((await history.key())?.startsWith(prefix)) await this.lock(name, () => history.erase(), options.signal);
+        const key = await history.key();
+        if (!key?.startsWith(prefix)) continue;
+        if (spared.has(key)) await this.locked(key, options, (entry) => entry.removeOldVersions());
+        else await this.lock(name, () => history.erase(), options.signal);
       }
-      const folder = await resolveKey(this.root, prefix);
-      for (const name of (await readdir(folder).catch(ifAbsent)) ?? []) {
-        if (prefix + name !== PRIVATE_FOLDER) await rm(join(folder, name), { recursive: true, force: true });
-      }
+      await removeFilesUnder(this.root, prefix, [...spared]);
       await this.removeEmptyParents(`${prefix}-`);
     } catch (error) {
       rethrow(error);

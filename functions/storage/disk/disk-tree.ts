@@ -1,5 +1,5 @@
 import type { BigIntStats } from 'node:fs';
-import { lstat, readdir } from 'node:fs/promises';
+import { lstat, readdir, rm } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { checkDeadline } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
@@ -96,5 +96,17 @@ async function* walkDirectory(tree: DiskTree, directory: string, options: ListOp
       if (found?.isFile()) yield toObjectInfo(tree, key, found);
       else if (key.endsWith('/')) yield* delimited ? [key] : walkDirectory(tree, key, options);
     }
+  }
+}
+
+/** Removes all that lies in the folder of a prefix, but for the files of the spared keys. */
+export async function removeFilesUnder(root: string, prefix: string, spared: string[]): Promise<void> {
+  const folder = await resolveKey(root, prefix);
+  for (const name of (await readdir(folder).catch(ifAbsent)) ?? []) {
+    const key = prefix + name;
+    if (key === PRIVATE_FOLDER || spared.includes(key)) continue;
+    const within = spared.filter((it) => it.startsWith(`${key}/`));
+    if (within.length > 0) await removeFilesUnder(root, `${key}/`, within);
+    else await rm(join(folder, name), { recursive: true, force: true });
   }
 }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { DeleteObjectsCommand, type DeleteObjectsCommandOutput } from '@aws-sdk/client-s3';
 import pMap from 'p-map';
-import { MAX_PAGE } from '../object-store.js';
+import { MAX_PAGE, type PurgeAllOptions } from '../object-store.js';
 import type { KeyVersion } from './listing-xml.js';
 import type { S3Bucket } from './s3-bucket.js';
 import { statusOf } from './s3-calls.js';
@@ -15,21 +15,27 @@ const UNFIT_FOR_XML = /[\p{Cc}\ufffe\uffff]/u;
 const BYTES_PER_DELETE = 20_000;
 
 /** Removes every version of `prefix` itself (`exact`), or of every key that starts with it. */
-export async function purgeVersions(bucket: S3Bucket, prefix: string, exact: boolean, signal?: AbortSignal) {
+export async function purgeVersions(bucket: S3Bucket, prefix: string, exact: boolean, options: PurgeAllOptions) {
+  const { signal } = options;
+  const spared = new Set(options.spare);
+  let afterKey: string | undefined;
   for (;;) {
-    const page = await listVersions(bucket, prefix, { signal });
-    const doomed = page.versions.filter((version) => !exact || version.key === prefix);
-    if (doomed.length === 0) return;
+    const { versions, truncated } = await listVersions(bucket, prefix, { afterKey, signal });
+    const named = versions.filter((version) => !exact || version.key === prefix);
     // A key's newest version goes last, so that a purge that is cut short brings back no older text or deleted file.
-    const isNewest = (version: KeyVersion, at: number) => doomed[at - 1]?.key !== version.key;
-    const older = doomed.filter((version, at) => !isNewest(version, at));
-    const unfinished = page.truncated && doomed.length > 1 ? page.versions.at(-1)?.key : undefined;
+    const isNewest = (version: KeyVersion, at: number) => named[at - 1]?.key !== version.key;
+    const unfinished = truncated && versions.length > 1 ? versions.at(-1)?.key : undefined;
+    const older = named.filter((version, at) => !isNewest(version, at));
+    const newest = named
+      .filter(isNewest)
+      .filter(({ key, deleted }) => key !== unfinished && (deleted || !spared.has(key)));
+    if (older.length + newest.length === 0) {
+      if (!truncated || exact || versions.length === 0) return;
+      // The page holds only spared keys, but for its last, with which the next page starts.
+      afterKey = versions.findLast(({ key }) => key !== unfinished)?.key;
+    }
     await deleteVersions(bucket, older, signal);
-    await deleteVersions(
-      bucket,
-      doomed.filter((version, at) => isNewest(version, at) && version.key !== unfinished),
-      signal,
-    );
+    await deleteVersions(bucket, newest, signal);
   }
 }
 

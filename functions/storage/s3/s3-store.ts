@@ -26,6 +26,7 @@ import {
   type ObjectHead,
   type ObjectStore,
   type OldVersions,
+  type PurgeAllOptions,
   type PurgeOptions,
   type PutMode,
   type PutOptions,
@@ -171,11 +172,11 @@ export class S3ObjectStore implements ObjectStore {
   purge(key: string, { versionIds, signal }: PurgeOptions = {}): Promise<void> {
     return versionIds
       ? purgeListed(this.bucket, key, versionIds, signal)
-      : purgeVersions(this.bucket, key, true, signal);
+      : purgeVersions(this.bucket, key, true, { signal });
   }
 
-  purgeAll(prefix: string, { signal }: CallOptions = {}): Promise<void> {
-    return purgeVersions(this.bucket, prefix, false, signal);
+  purgeAll(prefix: string, options: PurgeAllOptions = {}): Promise<void> {
+    return purgeVersions(this.bucket, prefix, false, options);
   }
 
   private async sendPut(key: string, body: Body, mode: PutMode, options: PutOptions): Promise<Written> {
