@@ -189,7 +189,8 @@ export class Files {
   }
 
   history(): History {
-    return openHistory(this.#scope);
+    const loadTrimmers = async () => (await import('../search/trimmers.js')).TRIMMERS;
+    return openHistory({ ...this.#scope, loadTrimmers });
   }
 
   #scopeAt(at: string | Date | undefined): Scope {

@@ -1,5 +1,6 @@
 import type { CallOptions } from '../../common/deadline.js';
 import type { Policy } from '../../common/rules/policy.js';
+import type { SectionTrimmer } from '../storage/cache/trim.js';
 import type { ObjectStore } from '../storage/object-store.js';
 
 /** Files that are stored together, with the cache that is made from them alone. */
@@ -10,6 +11,8 @@ export interface Source {
   cache?: ObjectStore;
   /** How to read text that is not Unicode. */
   fallbackEncoding?: string;
+  /** Lets a purge keep what searches have cached of other files. */
+  loadTrimmers?(): Promise<SectionTrimmer[]>;
 }
 
 /** Where a source lies in the service's storage. */

@@ -62,10 +62,11 @@ export async function* listRootFolders(store: ObjectStore, nest = ROOTS, signal?
 }
 
 /** A directory's files, with the cache that every reader of just that directory shares. */
-export const sourceUnder = ({ store, cache, fallbackEncoding }: Source, root: string): Source => ({
+export const sourceUnder = ({ store, cache, fallbackEncoding, loadTrimmers }: Source, root: string): Source => ({
   store: withPrefix(store, prefixOf(root)),
   cache: cache && withPrefix(cache, rootFolder(root)),
   fallbackEncoding,
+  loadTrimmers,
 });
 
 /** What a caller with this root has in place of the tenant's scope. The policy's paths are taken from the root. */

@@ -6,6 +6,6 @@ import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 const tenants = Array.from({ length: 8 }, () => new CacheMemory({ store: new MemoryObjectStore() }));
 let cacheMiB = 0;
 for (let at = 0; at < 8000; at++) {
-  if (tenants[at % 8].set(`entry ${at}`, {}, 1024 * 1024, () => cacheMiB--)) cacheMiB++;
+  if (tenants[at % 8].set(`entry ${at}`, {}, 1024 * 1024, { onEvict: () => cacheMiB-- })) cacheMiB++;
 }
 console.log(JSON.stringify({ cacheMiB, conversions: CONVERSIONS_AT_ONCE }));

@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
 import { readConfig } from '../../functions/config.js';
 import { FileSystemAgentFileStore } from '../../functions/index.js';
-import { pickShard, VectorStore } from '../../functions/search/ranked/vectors.js';
+import { pickShard } from '../../functions/search/ranked/shard.js';
+import { VectorStore } from '../../functions/search/ranked/vectors.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { expire } from '../../functions/storage/retention.js';
@@ -131,7 +132,7 @@ test("a key's hidden files are not sent, do not move its scores, and keep their 
   expect(server.texts).toEqual(['diet']);
 });
 
-test("a deleted file's vectors go at the next search, and a purge removes them all", async () => {
+test("a deleted file's vectors go at the next search, and a purged file's at once", async () => {
   const { api, vectors } = await open();
   await ask(api, 'diet');
   expect(await vectors()).toContain('b.md');
@@ -139,7 +140,7 @@ test("a deleted file's vectors go at the next search, and a purge removes them a
   await ask(api, 'diet');
   expect(await vectors()).not.toContain('b.md');
   await api.call('DELETE', '/v1/versions/a.md');
-  expect(await vectors()).toBe('');
+  expect([(await vectors()).includes('a.md'), (await vectors()).includes('c.md')]).toEqual([false, true]);
   expect(filesFound(await ask(api, 'diet'))).toEqual(['c.md']);
   expect(await vectors()).not.toContain('a.md');
 });
@@ -201,4 +202,16 @@ test.each([1, 2])('the frozen shard and generation of format %i are still read',
   const expected = new Map([['a.md', new Map([[7, Int8Array.of(127, -64, 0)]])]]);
   expect(await new VectorStore(recall, 'topics', 3).load(0)).toEqual(expected);
   expect(await new VectorStore(recall, 'topics', 4).load(0)).toEqual(new Map());
+});
+
+test('the frozen generation of format 3 inherits the shard whose stamp it names, and no other', async () => {
+  const cache = new MemoryObjectStore();
+  const put = (key: string, name: string, metadata = {}) =>
+    cache.put(`recall/${key}`, readFileSync(`test/fixtures/recall/${name}`), { kind: 'create' }, { metadata });
+  await put('generation.json', 'generation-3.json');
+  for (const [number, id] of ['5kq0d7m2xw', 'late'].entries()) {
+    await put(`vectors/f013aa4b8daf3e22/${number}`, 'vectors-2.bin', { 'afs-cache-stamp-1': `d201a922wpk4emvf.${id}` });
+  }
+  const store = new VectorStore(await openRecallCache(cache), 'topics', 3);
+  expect([[...(await store.load(0)).keys()], (await store.load(1)).size]).toEqual([['a.md'], 0]);
 });

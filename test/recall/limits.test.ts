@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { LIMITS } from '../../common/limits.js';
-import { type Shard, VectorStore } from '../../functions/search/ranked/vectors.js';
+import type { Shard } from '../../functions/search/ranked/shard.js';
+import { VectorStore } from '../../functions/search/ranked/vectors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { Instance, numbered } from '../search/fixture.js';
 import { openService } from '../support/service.js';

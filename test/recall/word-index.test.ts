@@ -78,12 +78,12 @@ test('a search that runs out of time ranks what it has, and says so', async () =
   expect(filesFound(answer)[0]).toBe('d/0002.txt');
 });
 
-test('a purge removes the index, also what a search that was under way goes on to store', async () => {
+test('a purge removes the segment of its file, and what a search that was under way goes on to store', async () => {
   const instance = await new Instance().put(notes(40));
   await recall(instance, 'note');
-  expect(await instance.keys(WORDS)).not.toEqual([]);
+  const { length } = await instance.keys(WORDS);
   await new Files(instance.scope).history().purge('d/0007.txt', {});
-  expect(await instance.keys('cache/t/recall/')).toEqual([]);
+  expect(await instance.keys(WORDS)).toHaveLength(length - 1);
 
   let purged: Promise<void> | undefined;
   instance.before = ({ method, key }) => {

@@ -101,7 +101,7 @@ describe.skipIf(!minioUrl)('on S3', () => {
     expect(append).toEqual(['GET w/log.md', 'PUT w/log.md', 'LIST']);
   });
 
-  it('a purge leaves no version of any pack', async () => {
+  it('a purge leaves no old version of any pack', async () => {
     const files = filesIn(store);
     const versions = async () =>
       (
@@ -116,7 +116,7 @@ describe.skipIf(!minioUrl)('on S3', () => {
     }
     expect(await versions()).toHaveLength(2);
     await files.history().purge('x');
-    expect(await versions()).toEqual([]);
+    expect(await versions()).toMatchObject([{ IsLatest: true }]);
   });
 
   it('the library keeps packs in memory, and under a cachePrefix for other processes', async () => {

@@ -1,6 +1,7 @@
 import { afterAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
+import { findTraces } from '../cache/traces.js';
 import type { Api } from '../support/api.js';
 import { backends, intercepted, type StoreCall } from '../support/backends.js';
 import { createBucket, minioUrl } from '../support/minio.js';
@@ -64,7 +65,7 @@ describe.each(backends)('on $name', ({ open }) => {
     expect(fetched.filter(({ key }) => store.keepsPacks || key.endsWith('.pdf'))).toEqual([]);
     expect(await everyKey(store, ['cache/acme/', 'cache/other/'])).toEqual([]);
     await library.call('DELETE', '/v1/versions/public/a.pdf');
-    expect(await everyKey(store, ['cache/'])).toEqual([]);
+    expect(await findTraces(store, 'a.pdf', 'plain heron')).toEqual([]);
   });
 });
 

@@ -3,11 +3,14 @@ import { type CacheStores, SECTIONS } from '../../storage/cache/layout.js';
 import { CacheSection } from '../../storage/cache/section.js';
 import { cacheCallDeadline } from '../../storage/cache/stored-entries.js';
 import { digest } from '../../storage/digest.js';
-import { decodePack, type Pack } from './pack.js';
+import { decodePack, listPackKeys, type Pack } from './pack.js';
 import { assign, type KeyRange, listPackIds, PACK_SECTION, type PackIndex, type PackRef } from './pack-index.js';
 
 /** About what the objects that describe one file take. */
 const FILE_BYTES = 320;
+
+const keepUnlessHolding = (pack: Pack, keys: ReadonlySet<string>): Pack | undefined =>
+  listPackKeys(pack).some((key) => keys.has(key)) ? undefined : pack;
 
 /** The index that is stored now, if there is one. */
 export async function readPackIndex({ store, cache }: CacheStores): Promise<PackIndex | undefined> {
@@ -55,7 +58,7 @@ export class PackCache {
   async load({ id, checksum }: PackRef): Promise<Pack | undefined> {
     const prefetched = this.prefetched.get(id);
     if (this.prefetched.delete(id)) return prefetched;
-    const remembered = this.section.memory.get<Pack>(id);
+    const remembered = this.section.memory.get<Pack>(this.getMemoryName(id));
     if (remembered?.checksum === checksum) return remembered;
     const bytes = await this.section.stored?.read(id);
     const pack = bytes && decodePack(bytes);
@@ -70,7 +73,7 @@ export class PackCache {
     const id = digest(JSON.stringify([this.index.generation, range.from, range.to]), 32);
     const change = { range, pack: { id, checksum: pack.checksum, size } };
     this.remember(id, pack);
-    const written = this.section.stored?.write(id, pack.bytes) ?? Promise.resolve(true);
+    const written = this.section.stored?.write(id, pack.bytes, listPackKeys(pack)) ?? Promise.resolve(true);
     this.saving.push(written.then((isWritten) => isWritten && this.changes.push(change)));
   }
 
@@ -87,11 +90,17 @@ export class PackCache {
     if (!index) return;
     const live = new Set(listPackIds(index));
     const replaced = earlierIds.filter((id) => !live.has(id));
-    for (const id of replaced) this.section.memory.delete(id);
+    for (const id of replaced) this.section.memory.delete(this.getMemoryName(id));
     await this.section.stored?.remove(replaced);
   }
 
   private remember(id: string, pack: Pack): void {
-    this.section.memory.set(id, pack, pack.bytes.length + pack.files.length * FILE_BYTES);
+    const bytes = pack.bytes.length + pack.files.length * FILE_BYTES;
+    this.section.memory.set(this.getMemoryName(id), pack, bytes, { trim: keepUnlessHolding });
+  }
+
+  /** A pack keeps its id through a purge, but what was remembered of it before may hold the purged file. */
+  private getMemoryName(id: string): string {
+    return `${id} ${this.index.generation}`;
   }
 }

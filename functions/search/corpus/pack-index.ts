@@ -1,3 +1,4 @@
+import type { Generation } from '../../storage/cache/labels.js';
 import { SECTIONS } from '../../storage/cache/layout.js';
 import type { SectionKind } from '../../storage/cache/section.js';
 import { compareKeys } from '../../storage/listing.js';
@@ -23,9 +24,7 @@ export interface Partition {
 }
 
 /** Says where to look. Nothing in it is trusted: each file's ETag is checked against a fresh listing. */
-export interface PackIndex {
-  /** New each time the index is made. A purge or an erase ends a generation, and all that was cached under it. */
-  generation: string;
+export interface PackIndex extends Generation {
   /** In key order. The first starts at `""`. */
   partitions: Partition[];
   /** Keys that split a listing into ranges of one page each, which can be listed in parallel. */
@@ -60,11 +59,19 @@ const isValid = ({ generation, partitions, splitKeys }: PackIndex): boolean =>
   isAscending(splitKeys) &&
   splitKeys.every((key) => key.isWellFormed());
 
+/** A partition that starts at one of the keys joins the one before it, and so loses its pack. */
+const omitKeys = (index: PackIndex, keys: ReadonlySet<string>): PackIndex => ({
+  ...index,
+  partitions: index.partitions.filter(({ from }, at) => at === 0 || !keys.has(from)),
+  splitKeys: index.splitKeys.filter((key) => !keys.has(key)),
+});
+
 /** The index is the record of the cache's section that holds the packs. */
 export const PACK_SECTION: SectionKind<PackIndex> = {
   ...SECTIONS.text,
-  records: new RecordKind('search index', 2, undefined, { 1: upgradeFormat1 }),
+  records: new RecordKind('search index', 3, undefined, { 1: upgradeFormat1, 2: (index) => index }),
   isValid,
+  omitKeys,
   empty: { generation: '', partitions: [{ from: '' }], splitKeys: [] },
 };
 

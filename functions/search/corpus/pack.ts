@@ -21,6 +21,8 @@ export interface Pack {
   bytes: Uint8Array;
 }
 
+export const listPackKeys = ({ files }: Pack): string[] => files.map(({ entry }) => entry.key);
+
 export function encodePack(blocks: Block[]): Pack {
   const listed = blocks.map(({ entries, filter, data }) => ({
     entries,

@@ -6,7 +6,8 @@ import { withTimeLimit } from '../../core/time-limit.js';
 import { createYielder } from '../../core/yielder.js';
 import type { CachedPart, Collection, Member } from './collection.js';
 import type { PassageRow } from './segment.js';
-import { cosine, type FileVectors, pickShard, quantize, type Shard, VectorStore } from './vectors.js';
+import { type FileVectors, pickShard, type Shard } from './shard.js';
+import { cosine, quantize, VectorStore } from './vectors.js';
 
 /** Some servers take no more texts in a request, and some refuse a text of more than 512 tokens. */
 const TEXTS_A_REQUEST = 32;

@@ -5,9 +5,7 @@ import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
 import { quote } from '../../../common/quote.js';
 import type { Embedder } from '../../core/embedder.js';
 import { withTimeLimit } from '../../core/time-limit.js';
-import { SECTIONS } from '../../storage/cache/layout.js';
-import { CacheSection, type SectionKind } from '../../storage/cache/section.js';
-import { RecordKind } from '../../storage/records.js';
+import { CacheSection } from '../../storage/cache/section.js';
 import { wouldBeListed } from '../corpus/batches.js';
 import type { Tuning } from '../corpus/corpus.js';
 import { unsearchedPageNotes } from '../corpus/page-notes.js';
@@ -16,6 +14,7 @@ import { binaryNote } from '../grep/grep.js';
 import { collect } from './collect.js';
 import { type CachedPart, type Collection, getMemberPath, type Member } from './collection.js';
 import { scoreByMeaning } from './meaning.js';
+import { RECALL_SECTION } from './recall-section.js';
 import { pickBest, scoreByWords, standardDeviation } from './scores.js';
 import { extractTerms } from './words.js';
 
@@ -27,14 +26,6 @@ interface RankOptions extends CallOptions {
 }
 
 const TEXTS_AT_ONCE = 4;
-
-/** The section of the cache that holds segments and vectors. */
-const RECALL_SECTION: SectionKind = {
-  ...SECTIONS.indexes,
-  records: new RecordKind('recall generation', 2, undefined, { 1: ({ id }) => ({ generation: id }) }),
-  empty: { generation: '' },
-  isValid: ({ generation }) => generation.length > 0,
-};
 
 /** The passages of the selected files that best fit a query. When the time is up, it ranks the files that it has. */
 export async function rankPassages(given: Part[], options: RankOptions): Promise<RetrieveAnswer> {

@@ -85,6 +85,10 @@ export class Segment {
     this.size = body.buffer.byteLength + terms.length * 2 + files.length * 400;
   }
 
+  holdsAny(keys: ReadonlySet<string>): boolean {
+    return this.files.some(({ key }) => keys.has(key));
+  }
+
   row(passage: number): PassageRow {
     const numbers = this.rows.subarray(passage * FIELDS.length);
     const [start = 0, end = 0, startLine = 0, endLine = 0, termCount = 0, checksum = 0] = numbers;

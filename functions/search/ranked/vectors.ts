@@ -1,36 +1,12 @@
-import { crc32 } from 'node:zlib';
-import { decodeFrame, encodeFrame } from '../../storage/cache/frame.js';
 import type { CacheSection } from '../../storage/cache/section.js';
 import { digest } from '../../storage/digest.js';
-import { RecordKind } from '../../storage/records.js';
+import { VECTORS } from './recall-section.js';
+import { decodeShard, encodeShard, omitFiles, SHARDS, type Shard } from './shard.js';
 
-/*
- * A model's vectors are divided into shards by the keys of their files. A shard's header lists each file with the
- * checksums of its passages, and its body holds their vectors in that order, at one byte for each dimension.
- */
-
-const SHARDS = 16;
 /** A shard keeps all the files of the search that writes it, and others only up to this size. */
 const SHARD_BYTES = 10 * 1024 * 1024;
 /** About what the objects that describe one vector take. */
 const ITEM_BYTES = 160;
-
-interface ShardHeader {
-  /** The cache's generation when the shard was written. Format 1 has none. */
-  generation?: string;
-  model: string;
-  dimensions: number;
-  files: { key: string; checksums: number[] }[];
-}
-
-const headers = new RecordKind<ShardHeader>('vector shard', 2, undefined, { 1: (record) => record });
-
-/** One file's vectors, by the checksum of the passage. */
-export type FileVectors = Map<number, Int8Array>;
-/** By the key of the file. */
-export type Shard = Map<string, FileVectors>;
-
-export const pickShard = (key: string): number => crc32(key) % SHARDS;
 
 /** Only a vector's direction counts, so it is scaled to fill the range of a byte. */
 export function quantize(vector: number[]): Int8Array {
@@ -51,8 +27,8 @@ export function cosine(a: Int8Array, b: Int8Array): number {
 }
 
 /**
- * The shards of one model. Those of another model, or with vectors of another length, count as empty. So does one of
- * another generation, which may hold a purged file that `save` would otherwise pass on.
+ * The shards of one model. Those of another model, or with vectors of another length, count as empty. So does one that
+ * the generation does not own, which may hold a purged file that `save` would otherwise pass on.
  */
 export class VectorStore {
   constructor(
@@ -91,10 +67,7 @@ export class VectorStore {
       if (room >= 0) shard.set(key, vectors);
     }
     const { model, dimensions } = this;
-    const listed = [...shard].map(([key, vectors]) => ({ key, checksums: [...vectors.keys()] }));
-    const parts = [...shard.values()].flatMap((vectors) => [...vectors.values()]);
-    const { generation } = this.cache.record;
-    const bytes = encodeFrame(headers, { generation, model, dimensions, files: listed }, parts);
+    const bytes = encodeShard({ generation: this.cache.record.generation, model, dimensions }, shard);
     void this.cache.stored?.write(this.getStoredName(number), bytes);
     this.cache.renew();
     // Decoded again, its vectors share one buffer, and hold no earlier one in memory.
@@ -102,17 +75,15 @@ export class VectorStore {
   }
 
   private decode(bytes: Uint8Array): Shard | undefined {
-    const { model, dimensions } = this;
-    const frame = decodeFrame(headers, bytes);
-    if (frame?.header.model !== model || frame.header.dimensions !== dimensions) return undefined;
-    if (![undefined, this.cache.record.generation].includes(frame.header.generation)) return undefined;
-    let count = 0;
-    const next = () => new Int8Array(frame.body.buffer, frame.body.byteOffset + dimensions * count++, dimensions);
-    return new Map(frame.header.files.map(({ key, checksums }) => [key, new Map(checksums.map((it) => [it, next()]))]));
+    const stored = decodeShard(bytes);
+    if (stored?.header.model !== this.model || stored.header.dimensions !== this.dimensions) return undefined;
+    // Until the first purge, a shard may be an earlier release's, which has no stamp and names its generation here.
+    const { generation, inherited } = this.cache.record;
+    return inherited || [undefined, generation].includes(stored.header.generation) ? stored.shard : undefined;
   }
 
   private remember(number: number, shard: Shard): void {
-    this.cache.memory.set(this.getMemoryName(number), shard, this.measure(shard, ITEM_BYTES));
+    this.cache.memory.set(this.getMemoryName(number), shard, this.measure(shard, ITEM_BYTES), { trim: omitFiles });
   }
 
   private measure(shard: Shard, overhead = 0): number {
@@ -120,7 +91,7 @@ export class VectorStore {
   }
 
   private getStoredName(number: number): string {
-    return `vectors/${digest(this.model, 16)}/${number}`;
+    return `${VECTORS}${digest(this.model, 16)}/${number}`;
   }
 
   /** After a purge by another instance, what this one remembers must not be stored again. */

@@ -7,6 +7,7 @@ import { type FileText, measureText } from '../corpus/blocks.js';
 import type { Corpus, Selection, Tuning } from '../corpus/corpus.js';
 import type { LoadedBatch } from '../corpus/load-batch.js';
 import { buildSegment, type SegmentInput } from './build-segment.js';
+import { WORDS } from './recall-section.js';
 import { getTextVersion, type IndexedFile, Segment } from './segment.js';
 
 /** Where the words of one file are. */
@@ -37,6 +38,11 @@ type Newest = Map<string, FileWords & { held: Held }>;
 const NEWEST = 'newest segments';
 
 let segmentsHeld = 0;
+
+const keepUnlessHolding = (segment: Segment, keys: ReadonlySet<string>) =>
+  segment.holdsAny(keys) ? undefined : segment;
+/** A purged key leaves the map together with its segment. */
+const keepNewest = (newest: Newest): Newest => newest;
 
 const countBytes = (files: FileText[]): number => files.reduce((sum, { entry }) => sum + entry.length, 0);
 
@@ -84,7 +90,7 @@ export class WordIndex {
       for (const file of current) found.set(file.key, { segment, file });
       this.hold(segment, current);
     };
-    const name = `words/${digest(from, 32)}`;
+    const name = WORDS + digest(from, 32);
     const { blockBytes } = this.tuning;
     const saved = this.storesSegments && countBytes(missing()) > blockBytes && (await stored?.read(name));
     if (saved) adopt(Segment.decode(saved));
@@ -94,7 +100,8 @@ export class WordIndex {
     const isStale = countBytes(lacking) > Math.max(blockBytes, countBytes(files) * STALE_SHARE);
     const rebuilds = isStale || inUse.size >= MOST_SEGMENTS;
     const bytes = await build(rebuilds ? all : lacking, versions, signal);
-    if (rebuilds && this.storesSegments && countBytes(all) > blockBytes) void stored?.write(name, bytes);
+    if (rebuilds && this.storesSegments && countBytes(all) > blockBytes)
+      void stored?.write(name, bytes, [...versions.keys()]);
     adopt(Segment.decode(bytes));
     return inOrder();
   }
@@ -107,8 +114,8 @@ export class WordIndex {
     const onEvict = () => {
       for (const { key } of files) if (newest.get(key)?.held === held) newest.delete(key);
     };
-    if (!memory.set(held.name, segment, segment.size, onEvict)) return;
-    memory.set(NEWEST, newest, 0);
+    if (!memory.set(held.name, segment, segment.size, { onEvict, trim: keepUnlessHolding })) return;
+    memory.set(NEWEST, newest, 0, { trim: keepNewest });
     for (const file of files) {
       const earlier = newest.get(file.key)?.held;
       newest.set(file.key, { segment, file, held });

@@ -12,6 +12,7 @@ import type { ObjectStore } from '../object-store.js';
  *   A purge    removes the guard, and then the entries.
  *
  * If the writer's second look finds the guard, the purge has yet to remove the entries. If not, the writer does.
+ * `trim.ts` explains how a purge hands the entries of other files on to the next generation.
  */
 
 export interface CacheStores {
@@ -23,11 +24,14 @@ export interface CacheStores {
   bypassesMemory?: boolean;
 }
 
-/** Where the entries that mix many files are stored. A purge takes the sections in this order. */
+/**
+ * Where the entries that mix many files are stored. `top` holds a section's record and its folder of entries. A purge
+ * takes the sections in this order.
+ */
 export const SECTIONS = {
-  text: { recordKey: 'search/index.json', folder: 'search/packs/' },
+  text: { top: 'search/', recordKey: 'search/index.json', folder: 'search/packs/' },
   // These are made from the text, so they could be made again if they went first.
-  indexes: { recordKey: 'recall/generation.json', folder: 'recall/' },
+  indexes: { top: 'recall/', recordKey: 'recall/generation.json', folder: 'recall/' },
 };
 
 export const FILE_FOLDERS = 'views/';

@@ -8,8 +8,14 @@ const IDLE_MS = 15 * 60_000;
 /** About what an entry's key, timer and wrapper take. */
 const ENTRY_BYTES = 500;
 
+interface EntryOptions<T> {
+  onEvict?(): void;
+  /** The value with nothing of these files in it, or `undefined` if it has to go. Without this, a purge evicts it. */
+  trim?(value: T, keys: ReadonlySet<string>): T | undefined;
+}
+
 /** All kinds of entry, of all trees. A key is a tree's location, a NUL and a name. */
-const entries = new LRUCache<string, { value?: unknown; onEvict?(): void }>({
+const entries = new LRUCache<string, { value?: unknown } & EntryOptions<unknown>>({
   maxSize: CACHE_BYTES,
   dispose: ({ onEvict }) => onEvict?.(),
   ttl: IDLE_MS,
@@ -33,9 +39,11 @@ export class CacheMemory {
   }
 
   /** False if the value was not kept: it is too large, or the tree has been purged since this task began. */
-  set(name: string, value: unknown, bytes: number, onEvict?: () => void): boolean {
+  set<T>(name: string, value: T, bytes: number, options?: EntryOptions<T>): boolean {
     const key = this.prefix + name;
-    return this.isGuarded() && entries.set(key, { value, onEvict }, { size: Math.ceil(bytes) + ENTRY_BYTES }).has(key);
+    return (
+      this.isGuarded() && entries.set(key, { value, ...options }, { size: Math.ceil(bytes) + ENTRY_BYTES }).has(key)
+    );
   }
 
   delete(name: string): void {
@@ -58,9 +66,19 @@ export class CacheMemory {
   }
 }
 
-/** Evicts the entries of one tree, but for those whose name `spares` accepts. */
-export const evictTree = ({ location }: ObjectStore, spares: (name: string) => boolean) =>
-  evict(`${location}\0`, spares);
+/**
+ * Evicts the entries of one tree, but for those whose name `spares` accepts. With `purged`, an entry that can do
+ * without those files loses them and stays.
+ */
+export function evictTree({ location }: ObjectStore, spares: (name: string) => boolean, purged?: ReadonlySet<string>) {
+  const prefix = `${location}\0`;
+  evict(prefix, (name) => {
+    const entry = entries.peek(prefix + name);
+    if (!purged || !entry?.trim) return spares(name);
+    entry.value = entry.trim(entry.value, purged);
+    return entry.value !== undefined;
+  });
+}
 
 /** Evicts all the entries of a tree, and of every tree within it. */
 export const evictNestedTrees = ({ location }: ObjectStore) => evict(location);

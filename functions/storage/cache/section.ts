@@ -1,28 +1,32 @@
 import { ignoring } from '../../../common/errors.js';
 import { randomId } from '../../../common/ids.js';
 import type { RecordKind } from '../records.js';
+import type { Generation } from './labels.js';
 import type { CacheStores } from './layout.js';
 import { CacheMemory } from './memory.js';
 import { cacheCallDeadline, StoredEntries } from './stored-entries.js';
 
-/** A section's record, which may hold more for its user. The generation is empty while the record is not stored. */
-interface SectionRecord {
-  generation: string;
-}
-
-export interface SectionKind<T extends SectionRecord = SectionRecord> {
+/** A section's record may hold more than its generation, for its user. */
+export interface SectionKind<T extends Generation = Generation> {
+  top: string;
   recordKey: string;
   folder: string;
   records: RecordKind<T>;
   empty: T;
   isValid(record: T): boolean;
+  /** The record without any mention of these keys. */
+  omitKeys(record: T, keys: ReadonlySet<string>): T;
 }
+
+/** Gives `undefined` for a record that is damaged, or of another format. */
+export const decodeSectionRecord = <T extends Generation>(kind: SectionKind<T>, bytes: Uint8Array): T | undefined =>
+  kind.records.tryDecode(bytes, (record) => Array.isArray(record.inherited ?? []) && kind.isValid(record));
 
 /** How long a remembered record may stand in for the stored one, and so hide another process's purge. */
 const TRUSTED_MS = 30_000;
 
 /** One task's access to entries that mix many files. They belong to a generation, which a purge ends. */
-export class CacheSection<T extends SectionRecord = SectionRecord> {
+export class CacheSection<T extends Generation = Generation> {
   readonly memory: CacheMemory;
   record: T;
   /** Is set if `record` is stored. Without that guard, no entry may be stored either. */
@@ -52,7 +56,7 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
     const object = await this.stores.cache?.get(this.kind.recordKey, cacheCallDeadline()).catch(ignoring());
     // There is no stored cache, or it did not answer.
     if (object === undefined) return this.use(this.remembered);
-    const found = object && this.kind.records.tryDecode(object.body, this.kind.isValid);
+    const found = object && decodeSectionRecord(this.kind, object.body);
     if (!found) this.startMode = object ? 'overwrite' : 'create';
     this.use(found ?? this.unstored);
     this.memory.set(readAtName, Date.now(), 0);
@@ -88,8 +92,7 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
     const { cache } = stores;
     if (!cache || !stored) return change && this.remember(change(this.unstored));
     if (!change && !stored.hasWrites) return this.record;
-    const check = (record: T | null) =>
-      record && kind.records.tryDecode(kind.records.encode(record).body, kind.isValid);
+    const check = (record: T | null) => record && decodeSectionRecord(kind, kind.records.encode(record).body);
     const isOurs = (record?: T | null): record is T => record?.generation === this.record.generation;
     const changeOurs = (record: T | null) => (record && isOurs(check(record)) ? change?.(record) : undefined);
     return stored.confirm(async () => {
@@ -110,7 +113,7 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
   private use(record: T): void {
     const { cache } = this.stores;
     this.record = this.remember(record);
-    this.stored = cache && record.generation ? new StoredEntries(cache, this.kind.folder) : undefined;
+    this.stored = cache && record.generation ? new StoredEntries(cache, this.kind.folder, record) : undefined;
   }
 
   /** The end of a generation is how this process learns of another's purge, so it then forgets the tree. */
@@ -118,7 +121,7 @@ export class CacheSection<T extends SectionRecord = SectionRecord> {
     const { generation } = this.remembered;
     if (generation && generation !== record.generation) this.memory.reset();
     // Once parsed, a record takes about four times the length of its JSON.
-    this.memory.set(this.kind.recordKey, record, JSON.stringify(record).length * 4);
+    this.memory.set(this.kind.recordKey, record, JSON.stringify(record).length * 4, { trim: this.kind.omitKeys });
     return record;
   }
 }

@@ -1,8 +1,9 @@
 import type { CallOptions } from '../../../common/deadline.js';
 import { ignoring } from '../../../common/errors.js';
 import type { ObjectStore } from '../object-store.js';
+import { createLabel, createStamp, type Generation, isUsable } from './labels.js';
 
-const LARGEST_ENTRY = 128 * 1024 * 1024;
+export const LARGEST_ENTRY = 128 * 1024 * 1024;
 const ENTRY_MS = 8000;
 
 /** Each request has a deadline of its own, so that work which ends at its caller's deadline is still saved. */
@@ -15,6 +16,8 @@ export class StoredEntries {
   constructor(
     private readonly cache: ObjectStore,
     private readonly folder: string,
+    /** Is given if the folder is a section's. Only that generation's entries are then read. */
+    private readonly record?: Generation,
   ) {}
 
   get hasWrites(): boolean {
@@ -23,12 +26,19 @@ export class StoredEntries {
 
   async read(name: string): Promise<Uint8Array | undefined> {
     const options = { maxBytes: LARGEST_ENTRY, ...cacheCallDeadline(ENTRY_MS) };
-    return (await this.cache.get(this.folder + name, options).catch(ignoring()))?.body;
+    const entry = await this.cache.get(this.folder + name, options).catch(ignoring());
+    return entry && (!this.record || isUsable(entry, this.record)) ? entry.body : undefined;
   }
 
-  /** Gives false if the write failed. `confirm` must follow, and waits for it. */
-  write(name: string, bytes: Uint8Array): Promise<boolean> {
-    const put = this.cache.put(this.folder + name, bytes, { kind: 'overwrite' }, cacheCallDeadline(ENTRY_MS));
+  /** Gives false if the write failed. `confirm` must follow, and waits for it. `keys` names every file in it. */
+  write(name: string, bytes: Uint8Array, keys?: string[]): Promise<boolean> {
+    const metadata = this.record && createLabel(createStamp(this.record), keys);
+    const put = this.cache.put(
+      this.folder + name,
+      bytes,
+      { kind: 'overwrite' },
+      { metadata, ...cacheCallDeadline(ENTRY_MS) },
+    );
     const done = put.catch(ignoring()).then(Boolean);
     this.writes.push({ name, done });
     return done;
