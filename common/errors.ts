@@ -33,6 +33,8 @@ export interface Progress {
 export interface FailedTool {
   name: string;
   takes(argument: string): boolean;
+  /** Whether the model has this other tool too. */
+  isOfferedWith?(name: string): boolean;
 }
 
 /** The one error class. `message` is safe to show a caller; `cause` is for the log alone. */

@@ -5,6 +5,7 @@ import { baseName, parentOf, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { createYielder } from '../core/yielder.js';
 import { keyOf } from '../storage/listing.js';
+import { explainDeparture } from './departed-files.js';
 import { isVisible, type Scope, topLayer } from './scope.js';
 
 const SUGGESTIONS = 3;
@@ -28,8 +29,9 @@ function scoreLikeness(wanted: string, found: string): number {
 }
 
 /**
- * Says that there is no such file, and offers near names from one page of its folder and one of the whole tree. Where
- * that is not all of the folder, it also lists the places where the name would sort if it were spelled a little differently.
+ * Says that there is no such file, and what became of it if it was moved or deleted. Otherwise it offers near names from
+ * one page of its folder and one of the whole tree. Where that is not all of the folder, it also lists the places where
+ * the name would sort if it were spelled a little differently.
  */
 export async function missingFileError(scope: Scope, path: string, { signal }: CallOptions): Promise<AfsError> {
   const covered = await topLayer(scope).explainMissing(path, { signal });
@@ -50,6 +52,8 @@ export async function missingFileError(scope: Scope, path: string, { signal }: C
   if ([...keys].some((key) => key.startsWith(prefixOf(path)))) {
     return new AfsError('not_found', `${quote(path)} is a directory, not a file. List it to see what it holds.`);
   }
+  const departure = await explainDeparture(scope, path, { signal }).catch(ignoring());
+  if (departure) return departure;
   // The folder's own page is the second. If it is empty, the folder's name may be what is misspelled.
   const unseen = (pages[1]?.objects.length ? pages[1] : pages.at(-1))?.next !== undefined;
   if (unseen) await gather(respellings(path, [...keys]));

@@ -10,7 +10,7 @@ import { memoryTools } from './sets/memory/index.js';
 import { searchTools } from './sets/search.js';
 import { workspaceTools } from './sets/workspace/index.js';
 import { HOSTED_ROOT, Workspace } from './sets/workspace/workspace.js';
-import type { Tool, ToolSet } from './tool.js';
+import { offerTogether, type Tool, type ToolSet } from './tool.js';
 
 /** What the service's tool sets are built on. */
 export interface ToolHost {
@@ -44,7 +44,7 @@ export function combinedTools(list: string, host: ToolHost): ToolSet {
   }
   const { writing, reading } = host.files.policy.describe();
   if (writing || reading) instructions.push(`${writing} ${reading}`.trim());
-  return { instructions: instructions.join('\n\n'), tools };
+  return { instructions: instructions.join('\n\n'), tools: offerTogether(tools) };
 }
 
 /** Leaves out the tools that could only ever be refused. */

@@ -38,6 +38,8 @@ export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
   onlyReads?(args: unknown): boolean;
   /** Is set if a call may move, copy or delete a whole directory, which can outlast the time of one request. */
   runsJobs?: boolean;
+  /** The names of the tools that are offered with it, which an error's advice may name. */
+  offeredWith?: string[];
   /** Throws an `AfsError` to fail. */
   run(args: z.output<Schema>, context: ToolContext): Promise<ToolOutput>;
   /** The `result` of a failed call. `null` by default. */
@@ -47,6 +49,11 @@ export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
 export interface ToolSet {
   instructions: string;
   tools: Tool[];
+}
+
+export function offerTogether(tools: Tool[]): Tool[] {
+  const offeredWith = tools.map(({ name }) => name);
+  return tools.map((tool) => ({ ...tool, offeredWith }));
 }
 
 export const isReading = (tool: Tool, args: unknown): boolean =>
@@ -71,7 +78,11 @@ export async function executeTool(tool: Tool, args: unknown, context: ToolContex
   } catch (error) {
     outcome = isAfsError(error) ? error.code : 'unavailable';
     if (!isAfsError(error) || isAfsError(error, 'unavailable', 'outcome_unknown')) throw error;
-    const told = wordedForModel(error, { name: tool.name, takes: (argument) => argument in tool.schema.shape });
+    const told = wordedForModel(error, {
+      name: tool.name,
+      takes: (argument) => argument in tool.schema.shape,
+      isOfferedWith: (name) => tool.offeredWith?.includes(name) ?? false,
+    });
     return failedOutcome(told, tool.failure?.(told, args));
   } finally {
     const ms = Math.round(performance.now() - started);

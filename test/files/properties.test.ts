@@ -35,7 +35,11 @@ describe.each(backends)('on $name', ({ name, open }) => {
     const guarded = ['files/t/pub/secret/x', 'files/t/pub2/x', 'files/t/x', 'files/t2/pub/x', 'control/x'];
     for (const key of guarded) await root.put(key, Buffer.from('hidden'), { kind: 'create' });
     const touched: string[] = [];
-    const watched = intercepted(root, (call, proceed) => touched.push(call.key) && proceed());
+    const watched = intercepted(root, ({ method, key }, proceed) => {
+      // Whether a bucket keeps versions is asked of no key.
+      if (method !== 'keepsVersions') touched.push(key);
+      return proceed();
+    });
     const files = filesIn(watched, {
       policy: Policy.OPEN.withRules({ read: ['pub/**'], write: ['pub/**'], deny: ['**/secret/**'] }),
     });

@@ -1,13 +1,13 @@
 import { toolAnswer, toolArguments, toolsAnswer, toolsQuery } from '../../../common/contract/tools.js';
 import { toolFormats } from '../../tools/formats.js';
-import { isReading, runTool, type Tool, unknownToolError } from '../../tools/tool.js';
+import { isReading, offerTogether, runTool, type Tool, unknownToolError } from '../../tools/tool.js';
 import { combinedTools, type ToolHost, toolSets, usableTools } from '../../tools/tool-sets.js';
 import { route, WRITE_HEADERS } from '../route.js';
 
 function findTool(host: ToolHost, name: string): Tool {
   const seen = new Map<string, Tool>();
   for (const build of Object.values(toolSets)) {
-    for (const tool of build(host).tools) seen.set(tool.name, tool);
+    for (const tool of offerTogether(build(host).tools)) seen.set(tool.name, tool);
     const tool = seen.get(name);
     if (tool) return tool;
   }
