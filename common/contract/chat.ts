@@ -163,7 +163,13 @@ export const sessionTurn = z.object({
   number: z.int(),
   status: liveStatus,
   message: z.string(),
-  attachments: z.array(z.string()),
+  attachments: z.array(z.string()).describe('The paths that the attached files have now.'),
+  missingAttachments: z
+    .array(z.int())
+    .optional()
+    .describe(
+      'The places in attachments, from 0, of files that are gone. Those keep the path that they were attached by.',
+    ),
   notices: z.array(z.string()).describe('What the model was told along with the message, such as an undo.'),
   ...outcome,
   steps: z.array(z.object({ text: z.string(), toolCalls: z.array(toolCall) })).describe('One for each model call.'),

@@ -3,6 +3,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import type { Files } from '../file-api/files.js';
+import { type FileRef, toFileRef } from '../files/moves/whereabouts.js';
 import { digest } from '../storage/digest.js';
 import { fitBytes } from '../text/pages.js';
 import { imagesIn } from '../tools/result.js';
@@ -12,6 +13,7 @@ import type { ImageRef } from './messages.js';
 /** The files that go with a message, as the model is shown them. */
 export interface Attached {
   paths: string[];
+  files: FileRef[];
   text: string;
   images: ImageRef[];
   /** For the answer. */
@@ -48,12 +50,13 @@ export async function readAttachments(
 ): Promise<Attached> {
   const paths = [...new Set(given)];
   const read = async (path: string) => {
-    const view = await files.view(path, { signal });
-    if (!view) throw await files.missing(path, { signal });
-    return { path, start: fitBytes(view.text, maxBytes), length: view.text.length, pictures: imagesIn(view) };
+    const [view, head] = await Promise.all([files.view(path, { signal }), files.stat(path, { signal })]);
+    if (!view || !head) throw await files.missing(path, { signal });
+    const file = toFileRef(head);
+    return { path, file, start: fitBytes(view.text, maxBytes), length: view.text.length, pictures: imagesIn(view) };
   };
   const views = await pMap(paths, read, { concurrency: READS_AT_ONCE });
-  const pictures = views.flatMap((view) => view.pictures);
+  const pictures = views.flatMap(({ pictures, file }) => pictures.map((picture) => ({ picture, file })));
   if (pictures.length > MAX_SHOWN_IMAGES) {
     const message = `${pictures.length} images are attached, and a model is shown at most ${MAX_SHOWN_IMAGES}.`;
     throw new AfsError('too_large', `${message} Send them in several messages.`);
@@ -70,5 +73,11 @@ export async function readAttachments(
     warnings.push(`The model was shown ${part} of ${quote(path)}. It can read or search the rest with its tools.`);
     return `${tagged(path, shown)}\n[That was only ${part}. Read or search the file for the rest.]`;
   });
-  return { paths, text: [HEADING, ...parts].join('\n\n'), images: pictures.map((it) => images.remember(it)), warnings };
+  return {
+    paths,
+    files: views.map(({ file }) => file),
+    text: [HEADING, ...parts].join('\n\n'),
+    images: pictures.map(({ picture, file }) => ({ ...images.remember(picture), attached: file })),
+    warnings,
+  };
 }

@@ -11,6 +11,8 @@ export const MAX_SHOWN_IMAGES = 8;
 /** About what an image of the largest size costs. */
 export const IMAGE_TOKENS = 2000;
 
+const identify = ({ data }: SourcedImage): string => digest(data, 16);
+
 const notShown = (why: string): Part => ({ type: 'text', text: `[The image is not shown: ${why}.]` });
 
 export const imageRefsIn = (messages: Message[]): ImageRef[] =>
@@ -27,7 +29,7 @@ export class SessionImages {
 
   constructor(private readonly files?: Files) {}
 
-  remember(image: SourcedImage, id = digest(image.data, 16)): ImageRef {
+  remember(image: SourcedImage, id = identify(image)): ImageRef {
     this.recent.set(id, image);
     return { id, source: image.source };
   }
@@ -56,17 +58,20 @@ export class SessionImages {
     });
   }
 
-  private async load({ id, source }: ImageRef, { signal }: CallOptions): Promise<Part> {
+  private async load({ id, source, attached }: ImageRef, { signal }: CallOptions): Promise<Part> {
     const remembered = this.recent.get(id);
     if (remembered) return { ...remembered, type: 'image' };
     if (!source || !this.files)
       return notShown('it is no longer kept. Call the tool again, or ask the user for it, if you need it');
     const changed = notShown('its file has changed or is gone, or may no longer be read');
-    const { path, page, versionId } = source;
+    const { page, versionId } = source;
     try {
-      if ((await this.files.stat(path, { versionId, signal }))?.etag !== source.etag) return changed;
+      const path = attached ? await this.files.findPresentName(source.path, attached, { signal }) : source.path;
+      if (path === undefined) return changed;
+      if (!attached && (await this.files.stat(path, { versionId, signal }))?.etag !== source.etag) return changed;
       const [image] = imagesIn((await this.files.view(path, { page, versionId, signal })) ?? {});
-      if (!image || image.source?.etag !== source.etag) return changed;
+      // A move gives the same bytes another ETag, on disk and under KMS.
+      if (!image || (image.source?.etag !== source.etag && identify(image) !== id)) return changed;
       this.recent.set(id, image);
       return { ...image, type: 'image' };
     } catch (error) {

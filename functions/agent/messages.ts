@@ -1,3 +1,4 @@
+import type { FileRef } from '../files/moves/whereabouts.js';
 import type { ImageSource } from '../files/views/view.js';
 import { fitBytes } from '../text/pages.js';
 import type { Part } from '../tools/result.js';
@@ -13,6 +14,8 @@ export interface ImageRef {
   /** A digest of the image. */
   id: string;
   source?: ImageSource;
+  /** Is set for an attachment, which is looked for under its new name after a move. */
+  attached?: FileRef;
 }
 
 /** A call holds its own result, so nothing that drops or shortens messages can separate the two. */

@@ -11,6 +11,7 @@ import { createDirectory, deleteDirectory, directoryExists } from '../files/dire
 import type { Location } from '../files/layer.js';
 import { type Entry, type EntryPage, type ListQuery, listEntries, listPage } from '../files/listing.js';
 import type { MoveOptions } from '../files/move.js';
+import { type FileRef, findPresentName } from '../files/moves/whereabouts.js';
 import { missingFileError } from '../files/near-names.js';
 import { checkPastTime, formatTime } from '../files/past/past-time.js';
 import { readBytes, readText, statFile } from '../files/reads.js';
@@ -88,7 +89,12 @@ export class Files {
     return stored && { address: stored.address, key: stored.key };
   }
 
-  /** The `not_found` error for a path, with near names that the caller may see. */
+  /** The present name of the file that once had this path, if it still exists and the caller may read it. */
+  async findPresentName(path: string, known: FileRef | Date, options: CallOptions = {}): Promise<string | undefined> {
+    return findPresentName(this.#scope, path, known, options);
+  }
+
+  /** The `not_found` error for a path. It says what became of the file, or gives near names that the caller may see. */
   async missing(path: string, options: CallOptions = {}): Promise<AfsError> {
     return missingFileError(this.#scope, normalizePath(path), options);
   }

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { makeImage } from '../documents/make-image.js';
 import { makePdf } from '../documents/make-pdf.js';
+import { backends } from '../support/backends.js';
 import { call, say } from '../support/scripted-model.js';
 import { tokenOf } from '../tenants/users.js';
 import { modelForSuite, openChat } from './chat-service.js';
@@ -61,4 +62,36 @@ test('a retry gets its turn although the turn deleted the attachment', async () 
   const send = () =>
     api.post('/v1/chat', { message: 'Delete it.', attachments: ['a.txt'] }, { 'idempotency-key': 'k' });
   expect([(await send()).json.reply, (await send()).json.reply]).toEqual(['Gone.', 'Gone.']);
+});
+
+test.each(backends)('an attachment follows its file through moves on $name', async ({ open }) => {
+  const { api, chat, instance } = await openChat(model, { store: await open() });
+  const attachments = ['d/a.png', 'b.txt', 'c.txt', 'same.txt'];
+  for (const path of attachments) await api.write(path, path.endsWith('png') ? PNG : path);
+  model.script(say('Seen.'), say('Still there.'));
+  const { sessionId } = await chat('Look.', { attachments });
+  await api.post('/v1/move', { from: 'd', to: 'e' });
+  await api.post('/v1/move', { from: 'e/a.png', to: 'z.png' });
+  await api.write('d/a.png', makeImage('png', 4, 4));
+  await api.post('/v1/move', { from: 'c.txt', to: 'b.txt', overwrite: true });
+  await api.write('same.txt', 'edited');
+
+  await (await instance()).post('/v1/chat', { message: 'Again.', sessionId });
+  expect(model.requests[1].messages[0].images).toEqual([`data:image/png;base64,${PNG.toString('base64')}`]);
+  expect((await api.get(`/v1/sessions/${sessionId}`)).json.turns[0]).toMatchObject({
+    attachments: ['z.png', 'b.txt', 'b.txt', 'same.txt'],
+    missingAttachments: [1],
+  });
+});
+
+test('an attachment is found when the versions under its old name are gone', async () => {
+  const { api, chat, store } = await openChat(model);
+  await api.write('a.txt', 'text');
+  model.script(say('Seen.'));
+  const { sessionId } = await chat('Look.', { attachments: ['a.txt'] });
+  await api.write('a.txt', 'edited');
+  await api.post('/v1/move', { from: 'a.txt', to: 'b.txt' });
+  await store.purge('files/t/a.txt');
+  await api.write('a.txt', 'another file');
+  expect((await api.get(`/v1/sessions/${sessionId}`)).json.turns[0].attachments).toEqual(['b.txt']);
 });

@@ -51,3 +51,22 @@ test('a turn in format 3 whose undo was pending is ended by an equal request, wh
   await api.as(ADMIN_KEY).post('/v1/chat/completions', request, { 'x-tenant-id': 't' });
   expect((await api.get('/v1/sessions')).json.sessions.map(({ status }) => status)).toEqual(['completed', 'failed']);
 });
+
+test('a session in format 4 finds its attachment after a move, and shows it again', async () => {
+  const { api, store, chat } = await openChat(model);
+  const frozen = JSON.parse(readFileSync(new URL('../fixtures/chat/attachments-4.json', import.meta.url), 'utf8'));
+  for (const [key, record] of Object.entries(frozen.records)) {
+    await store.put(key, Buffer.from(JSON.stringify(record)), { kind: 'create' });
+  }
+  await store.put(
+    'files/t/a.png',
+    Buffer.from(frozen.image, 'base64'),
+    { kind: 'create' },
+    { metadata: frozen.metadata },
+  );
+  await api.post('/v1/move', { from: 'a.png', to: 'b.png' });
+  model.script(say('Yes.'));
+  await chat('Again.', { sessionId: frozen.sessionId });
+  expect(model.requests[0].messages[0].images).toEqual([`data:image/png;base64,${frozen.image}`]);
+  expect((await api.get(`/v1/sessions/${frozen.sessionId}`)).json.turns[0].attachments).toEqual(['b.png']);
+});

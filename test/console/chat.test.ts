@@ -154,6 +154,12 @@ describe.skipIf(noBrowser)("the console's chat", () => {
     expect(JSON.stringify(model.requests[0]?.body)).toMatch(/The code is 4711.*The door is blue/);
     await page.reload();
     await soon(() => page.locator('.message a').allTextContents()).toEqual(['stored.txt', 'attachments/new.txt']);
+
+    await api.post('/v1/move', { from: 'stored.txt', to: 'renamed.txt' });
+    await api.remove('attachments/new.txt');
+    for (const path of ['stored.txt', 'attachments/new.txt']) await api.write(path, 'Another file.');
+    await page.reload();
+    await soon(() => page.locator('.message a[href]').allTextContents()).toEqual(['renamed.txt']);
   });
 
   it("shows a turn that waits for an app's tool, and follows it when the app answers", async () => {

@@ -30,6 +30,7 @@ export function ChatPanel({ hidden }: { hidden: boolean }) {
   const { id, turns, loading, error, busy, unanswered } = useObserved(conversation.state);
   // Another tab may have answered an approval, or sent a message.
   useWindowEvent('focus', () => conversation.load());
+  useEffect(() => conversation.followAttachments(), [useObserved(workspace.revision)]);
   useEffect(() => () => conversation.close(), [conversation]);
   useLayoutEffect(() => remember('afs-session', id), [id]);
   useLayoutEffect(() => remember('afs-unanswered', unanswered && JSON.stringify(unanswered)), [unanswered]);

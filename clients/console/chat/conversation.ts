@@ -79,6 +79,12 @@ export class Conversation {
     await this.follow(turns, this.workspace.client.chat.streamAnswer(id, { approvalId, approve, reason }, { signal }));
   }
 
+  /** Attached files may have been moved or deleted, which the stored session then shows. */
+  followAttachments(): void {
+    if (this.state.value.turns.some(({ attachments }) => attachments.length > 0))
+      void this.load(this.state.value.error);
+  }
+
   async stop(): Promise<void> {
     await this.workspace.client.sessions.cancel(this.state.value.id ?? '');
     await this.load();

@@ -5,6 +5,7 @@ export type Turn = Pick<
   | 'turnId'
   | 'message'
   | 'attachments'
+  | 'missingAttachments'
   | 'pendingToolCalls'
   | 'status'
   | 'steps'

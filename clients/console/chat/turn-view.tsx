@@ -48,14 +48,16 @@ function ToolCallView({ call, status }: { call: ToolCall; status: Turn['status']
   );
 }
 
-export function MessageView({ message, attachments }: Pick<Turn, 'message' | 'attachments'>) {
+export function MessageView(turn: Pick<Turn, 'message' | 'attachments' | 'missingAttachments'>) {
+  const { message, attachments, missingAttachments = [] } = turn;
   return (
     <div class="message">
       <p>{message}</p>
-      {attachments.map((path) => (
-        <a key={path} class="row tight small" href={linkTo({ path })}>
+      {attachments.map((path, at) => (
+        <a key={at} class="row tight small" href={missingAttachments.includes(at) ? undefined : linkTo({ path })}>
           <Icon name="attach" />
           <PathName path={path} />
+          {missingAttachments.includes(at) && <span class="badge deleted">gone</span>}
         </a>
       ))}
     </div>

@@ -7,6 +7,7 @@ import type {
   SessionTurn,
 } from '../../../common/contract/chat.js';
 import type { ToolAnswer } from '../../../common/contract/tools.js';
+import type { FileRef } from '../../files/moves/whereabouts.js';
 import type { PlannedChange } from '../../files/write-options.js';
 import { digest } from '../../storage/digest.js';
 import { RecordKind, type Upgrades } from '../../storage/records.js';
@@ -88,6 +89,8 @@ export interface Turn {
   message: string;
   /** The paths of the files that were shown with the message. */
   attachments?: string[];
+  /** Which file each of them was, so that it can be found after a move. */
+  attachedFiles?: FileRef[];
   /** What the model was told along with the message. */
   notices: string[];
   options: TurnOptions;
@@ -140,11 +143,14 @@ export interface Session {
   turns: Turn[];
 }
 
-/** Format 2 adds images, attachments and the caller's tools, and format 3 `rollback` and pings. All are optional. */
-const UPGRADES: Upgrades = { 1: (record) => record, 2: (record) => record };
+/**
+ * Format 2 adds images, attachments and the caller's tools, format 3 `rollback` and pings, and format 4 which file an
+ * attachment was. All are optional.
+ */
+const UPGRADES: Upgrades = { 1: (record) => record, 2: (record) => record, 3: (record) => record };
 
-export const sessionRecords = new RecordKind<Session>('chat session', 3, 'session', UPGRADES);
-export const pageRecords = new RecordKind<{ turns: Turn[] }>('chat transcript', 3, 'session', UPGRADES);
+export const sessionRecords = new RecordKind<Session>('chat session', 4, 'session', UPGRADES);
+export const pageRecords = new RecordKind<{ turns: Turn[] }>('chat transcript', 4, 'session', UPGRADES);
 
 /** An id that a caller chose may not be fit for a key, or for a disk that ignores case. */
 const toKeyName = (id: string): string => (/^[a-z0-9_-]{1,64}$/.test(id) ? id : `x.${digest(id, 32)}`);

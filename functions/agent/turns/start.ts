@@ -67,6 +67,7 @@ function addTurn(host: TurnHost, session: Session, request: TurnRequest, attache
     createdAt: host.sessions.clock(),
     message,
     attachments: attached?.paths,
+    attachedFiles: attached?.files,
     notices,
     options: options(previous?.options),
     status: 'running',

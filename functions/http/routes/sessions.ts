@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import {
   approvalRequest,
   chatAnswer,
@@ -11,6 +12,8 @@ import {
 } from '../../../common/contract/chat.js';
 import { badCursorError } from '../../../common/errors.js';
 import { requireModel } from '../../agent/models/connect.js';
+import { followAttachments } from '../../agent/sessions/attached-files.js';
+import type { Turn } from '../../agent/sessions/records.js';
 import { busyError, visibleTo } from '../../agent/sessions/session-store.js';
 import { readTurns } from '../../agent/sessions/transcript.js';
 import { showSession, showTurn } from '../../agent/sessions/views.js';
@@ -55,7 +58,11 @@ export const sessionRoutes = [
       const before = turnNumberIn(query.cursor);
       const session = visibleTo(viewer, id, await sessions.read(id, { signal }));
       const { turns, more } = await readTurns(sessions, session, { before, limit: query.limit, signal });
-      const shown = turns.map((turn) => showTurn(sessions, session, turn));
+      const show = async (turn: Turn) => ({
+        ...showTurn(sessions, session, turn),
+        ...(await followAttachments(caller.files, turn, { signal })),
+      });
+      const shown = await pMap(turns, show, { concurrency: 8 });
       // A turn stores its list of changes when it ends, which an interrupted one has not done.
       const last = shown.at(-1);
       if (last?.status === 'interrupted') {
