@@ -4,6 +4,8 @@ import { AfsError, isAfsError } from '../../common/errors.js';
 import { listSpellings, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { changeKeys, headers, requireState, tenantWideId } from '../files/change-sets/records.js';
+import { MOVE_NOTES, purgeMovesUnder } from '../files/moves/move-notes.js';
+import { purgeNotesUnder } from '../files/past/purge-notes.js';
 import type { Scope } from '../files/scope.js';
 import {
   findGlobRootError,
@@ -20,11 +22,12 @@ import { purgeCache } from '../storage/cache/purge.js';
 import { listAll } from '../storage/listing.js';
 import type { ObjectInfo, ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
+import { eraseEarlierNames } from './erase-earlier-names.js';
 import { historyScope } from './root-sets.js';
 
 /**
- * Removes, for good, the files under a directory with their versions, and the records and cached text of every root at
- * or beneath it. If it is cut short, the same call goes on with it. It gives the root's path.
+ * Removes, for good, the files under a directory with their versions, under earlier names too, and the records and
+ * cached text of every root at or beneath it. If it is cut short, the same call goes on with it. It gives the root's path.
  */
 export async function eraseRoot(scope: Scope, input: string, options: CallOptions): Promise<string> {
   if (!scope.policy.privileged) throw new AfsError('forbidden', 'Erasing a root needs a key without a root or rules.');
@@ -35,10 +38,14 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
   const spellings = listSpellings(input, root);
   const mistake = await findMistake(tenant, root, spellings, options);
   try {
+    for (const spelling of spellings) await eraseEarlierNames(tenant, spelling, options);
+    // These go before the files, since among half of its versions a file that was moved out could pass for one that stayed.
+    await MOVE_NOTES.to.purgeUnder(tenant, root, options);
     for (const spelling of spellings) await tenant.store.purgeAll(prefixOf(spelling), options);
     for await (const folder of listRootFolders(state, rootTreeFolder(root), options.signal))
       await unlist(state, folder, options);
     await state.purgeAll(rootTreeFolder(root), options);
+    await Promise.all([purgeMovesUnder(tenant, root, options), purgeNotesUnder(tenant, root, options)]);
     scope.recent?.roots?.clear();
     // A search from any directory above may have cached the text too, among that of other files.
     for (const above of [root, ...rootsAbove(root)]) await purgeCache(sourceUnder(tenant, above), 'all', options);

@@ -2,13 +2,12 @@ import type { PageQuery } from '../../common/contract/common.js';
 import type { ChangeSetQuery, ChangeSetsQuery, DiffQuery, VersionsQuery } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
 import type { Scope } from '../files/scope.js';
-import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { filesChanged, listChangeSets } from './change-sets.js';
 import { compareVersions } from './compare-versions.js';
 import { diffTimes } from './diff.js';
 import { eraseRoot } from './erase-root.js';
 import { listVersions } from './list-versions.js';
-import { purgeFile } from './purge.js';
+import { type PurgeFileOptions, purgeFile } from './purge.js';
 import { type RestoreOptions, restoreVersion } from './restore.js';
 import { type RestoreTreeOptions, restoreTree } from './restore-tree.js';
 import { showChangeSet } from './show-change-set.js';
@@ -23,8 +22,8 @@ export function openHistory(scope: Scope) {
     findVersionAt: (path: string, at: string | Date, options: CallOptions = {}) =>
       findVersionAt(scope, path, at, options),
     restore: (path: string, options: RestoreOptions = {}) => restoreVersion(scope, path, options),
-    purge: (path: string, options: WriteOptions & Conditions = {}) => purgeFile(scope, path, options),
     compareVersions: (options: VersionDiffOptions = {}) => compareVersions(scope, options),
+    purge: (path: string, options: PurgeFileOptions = {}) => purgeFile(scope, path, options),
     eraseRoot: (root: string, options: CallOptions = {}) => eraseRoot(scope, root, options),
     changeSets: (query: PageQuery & Pick<ChangeSetsQuery, 'since'> = {}) => listChangeSets(scope, query),
     changeSet: (id: string, options: ChangeSetQuery & CallOptions = {}) => showChangeSet(scope, id, options),

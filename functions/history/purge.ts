@@ -1,15 +1,21 @@
+import type { PurgeQuery } from '../../common/contract/history.js';
+import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, isAfsError } from '../../common/errors.js';
-import { relativeTo } from '../../common/paths.js';
+import { missingFileError } from '../files/near-names.js';
+import { notePurge } from '../files/past/purge-notes.js';
 import { statFile } from '../files/reads.js';
-import { admit, type Scope } from '../files/scope.js';
+import { admit, readClock, type Scope } from '../files/scope.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
-import { rootsAbove, sourceUnder } from '../layers/roots.js';
-import { purgeCache } from '../storage/cache/purge.js';
 import { digest } from '../storage/digest.js';
-import { allVersions } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
 import { toBase } from '../storage/write-trail.js';
+import { findLeftBehind, type LeftBehind } from './left-behind.js';
+import { openEarlierNames } from './moved-versions.js';
+import { purgeCachedText, purgeEarlierNames } from './purge-names.js';
+import { historyScope } from './root-sets.js';
+
+export interface PurgeFileOptions extends WriteOptions, Conditions, PurgeQuery {}
 
 interface PurgedFile {
   key: string;
@@ -17,53 +23,87 @@ interface PurgedFile {
   versionIds: string[];
   /** Names the file's last write. Without versioning every write has the id "null", so only this tells them apart. */
   mark: string;
+  /** The time of the version that is kept, if one is. */
+  keptAt?: number;
 }
 
-/** What an operation's purge found at its first try. A retry removes that, and nothing that was written since. */
-const purgeLists = new RecordKind<{ files: PurgedFile[] }>('purge list', 1, 'receipt');
+interface PurgeList extends LeftBehind {
+  files: PurgedFile[];
+}
 
-/** Removes a file, all its versions, and its cached text. It cannot be undone. */
-export async function purgeFile(scope: Scope, path: string, options: WriteOptions & Conditions): Promise<void> {
-  const { store, state } = scope;
-  const { operation, signal } = options;
-  const target = admit(scope, path, 'write', 'read');
+/**
+ * What an operation's purge found at its first try. A retry removes that, and nothing that was written since.
+ * Format 2 adds the earlier names and the times.
+ */
+const purgeLists = new RecordKind<PurgeList>('purge list', 2, 'receipt', {
+  1: (record) => ({ ...record, rounds: [], since: 0 }),
+});
+
+/**
+ * Removes a file, its versions under all its names, and its cached text. It cannot be undone. The earlier names go first,
+ * since only the present one leads to them.
+ */
+export async function purgeFile(caller: Scope, path: string, options: PurgeFileOptions): Promise<void> {
+  const { operation, keepCurrent, signal } = options;
+  const target = admit(caller, path, 'write', 'read');
   // Otherwise any agent that may edit a file could also destroy the means to undo its edits.
-  if (!scope.policy.privileged) throw new AfsError('forbidden', 'A purge needs a key without any rules.');
-  const check = async () =>
-    options.ifMatch && checkConditions(target.path, await statFile(scope, path, { signal }), options);
+  if (!caller.policy.privileged) throw new AfsError('forbidden', 'A purge needs a key without any rules.');
+  const scope = historyScope(caller);
+  const { store, state } = scope;
 
-  if (operation && state) {
-    const place = `receipts/purges/${digest(operation.id, 32)}.json`;
-    let list = await purgeLists.read(state, place, { signal });
-    if (!list) {
-      const found = {
-        files: await Promise.all(target.spellings.map((key) => listVersionsToPurge(scope, key, signal))),
-      };
-      await check();
-      list = (await purgeLists.create(state, place, found, { signal })) ?? found;
-    }
-    for (const { key, versionIds, mark } of list.files) {
-      const current = await store.head(key, { signal });
-      const isRewritten = current && current.versionId === undefined && toBase(current).mark !== mark;
-      await store.purge(key, { versionIds: versionIds.filter((id) => !(isRewritten && id === 'null')), signal });
-    }
-  } else {
-    await check();
-    for (const key of target.spellings) await store.purge(key, { signal });
+  const place = operation && state && `receipts/purges/${digest(operation.id, 32)}.json`;
+  let list = place && (await purgeLists.read(state, place, { signal }));
+  if (!list) {
+    const found = await listPurge(scope, target.spellings, keepCurrent, { signal });
+    if (options.ifMatch) checkConditions(target.path, await statFile(scope, path, { signal }), options);
+    if (keepCurrent && found.files.every(({ keptAt }) => keptAt === undefined))
+      throw await missingFileError(scope, target.path, { signal });
+    list = (place && (await purgeLists.create(state, place, found, { signal }))) || found;
   }
-  // Each root or mount that shows the file has a cache of its own.
-  const forget = (root: string) =>
-    purgeCache(sourceUnder(scope, root), target.spellings.map(relativeTo(root)), { signal });
-  await Promise.all((scope.cache ? rootsAbove(target.path) : ['']).map(forget)).catch((cause) => {
-    if (!isAfsError(cause, 'unavailable')) throw cause;
-    const message = 'The file is purged, but its text may still be cached. Send the same request again.';
-    throw new AfsError('outcome_unknown', message, { cause });
-  });
+
+  const { files, rounds, since } = list;
+  const hasEarlier = rounds.flat().some(({ versionIds }) => versionIds.length > 0);
+  for (const { key, versionIds, keptAt } of files) {
+    if (versionIds.length === 0 && !(hasEarlier && keptAt !== undefined)) continue;
+    await notePurge(scope, key, [{ from: since, until: keptAt ?? readClock(scope) + 1 }], { signal });
+  }
+  const remove = async ({ key, versionIds, mark }: PurgedFile) => {
+    if (!place && !keepCurrent) return store.purge(key, { signal });
+    const current = await store.head(key, { signal });
+    const isRewritten = current && current.versionId === undefined && toBase(current).mark !== mark;
+    await store.purge(key, { versionIds: versionIds.filter((id) => !(isRewritten && id === 'null')), signal });
+  };
+  await purgeEarlierNames(scope, rounds, { signal }).catch(askingToRepeat('Not all of the file is purged yet.'));
+  for (const file of files)
+    await remove(file).catch(hasEarlier ? askingToRepeat('Not all of the file is purged yet.') : undefined);
+  await purgeCachedText(scope, target.spellings, { signal }).catch(
+    askingToRepeat('The file is purged, but its text may still be cached.'),
+  );
 }
 
-async function listVersionsToPurge({ store }: Scope, key: string, signal?: AbortSignal): Promise<PurgedFile> {
-  const { mark } = toBase(await store.head(key, { signal }));
-  const versionIds: string[] = [];
-  for await (const { versionId } of allVersions(store, key, { signal })) versionIds.push(versionId);
-  return { key, versionIds, mark };
+/** `unavailable` would promise that nothing has changed. */
+const askingToRepeat =
+  (state: string) =>
+  (cause: unknown): never => {
+    if (!isAfsError(cause, 'unavailable')) throw cause;
+    throw new AfsError('outcome_unknown', `${state} Send the same request again.`, { cause });
+  };
+
+async function listPurge(
+  scope: Scope,
+  keys: string[],
+  keepCurrent: boolean | undefined,
+  options: CallOptions,
+): Promise<PurgeList> {
+  const names = openEarlierNames(scope, options);
+  const listFile = async (key: string): Promise<PurgedFile> => {
+    const { mark } = toBase(await scope.store.head(key, options));
+    const versions = await names.tracker.listVersions(key);
+    const kept = keepCurrent && !versions[0]?.deleted ? versions[0] : undefined;
+    const versionIds = versions.slice(kept ? 1 : 0).map(({ versionId }) => versionId);
+    return { key, versionIds, mark, keptAt: kept?.modifiedAt.getTime() };
+  };
+  const files = await Promise.all(keys.map(listFile));
+  const hasPast = await scope.store.keepsVersions(options);
+  return { files, ...(hasPast ? await findLeftBehind(scope, names, keys, options) : { rounds: [], since: 0 }) };
 }

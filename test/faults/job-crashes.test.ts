@@ -82,7 +82,8 @@ describe.each(backends)('a process that dies at a storage call, on $name', ({ na
           expect([after.get('d/a'), after.get('d/b') ?? after.get('e/b')], where).toEqual(['theirs', 'b']);
         } else expect(again.status, where).toBe(200);
         if (name === 'a move') expect([...after.values()], where).toContain('theirs');
-        if (after.has('e/b')) expect((await api.get('/v1/versions/e/b')).json.versions, where).toHaveLength(1);
+        if (after.has('e/b'))
+          expect((await api.get('/v1/versions/e/b?moves=true')).json.versions, where).toHaveLength(1);
         if (!dying.died()) return expect(call).toBeGreaterThan(5);
       }
       expect.unreachable('The request never ran to its end.');

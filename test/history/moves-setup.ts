@@ -1,3 +1,4 @@
+import { scanVersions } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import type { Api } from '../support/api.js';
@@ -31,4 +32,16 @@ export async function listTexts(api: Api, path: string, limit = 100): Promise<st
     cursor = json.nextCursor;
   }
   return texts;
+}
+
+/** Every version that storage holds of each name, oldest first. */
+export async function readStored(store: ObjectStore): Promise<Record<string, string[]>> {
+  const stored: Record<string, string[]> = {};
+  for await (const { key, versions } of scanVersions(store, { prefix: 'files/t/' })) {
+    if (key.endsWith('/')) continue;
+    const read = async ({ versionId, deleted }) =>
+      deleted ? 'deleted' : Buffer.from((await store.get(key, { versionId })).body).toString();
+    stored[key.slice('files/t/'.length)] = await Promise.all(versions.toReversed().map(read));
+  }
+  return stored;
 }

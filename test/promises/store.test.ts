@@ -105,6 +105,9 @@ describe.each(RELEASES.flatMap((release) => kinds.map((kind) => [kind, release] 
       expect(versions.map(({ path }) => path)).toEqual([undefined, undefined, 'archive/moved.txt', 'moved.txt']);
       await api.post('/v1/versions/latest.txt', { versionId: versions[3].versionId });
       expect(await texts('latest.txt')).toEqual(['moved, as it was\n']);
+      await api.call('DELETE', '/v1/versions/latest.txt');
+      for (const path of ['moved.txt', 'archive/moved.txt'])
+        expect((await api.get(`/v1/versions/${path}`)).code).toBe('not_found');
     });
 
     it('answers a retried write and a retried turn from their receipts', async () => {

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Route } from '../../functions/http/route.js';
 import { allRoutes } from '../../functions/http/route-table.js';
 import { rootFolder } from '../../functions/layers/roots.js';
+import { digest } from '../../functions/storage/digest.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { Answer, Api } from '../support/api.js';
 import { intercepted, type StoreCall } from '../support/backends.js';
@@ -198,6 +199,10 @@ describe.each(guarded)('$method $path', (route) => {
       expect(result).toMatchObject(refusedIfAdmin);
       for (const hidden of [CONTENT, UNNAMED, 'ann2']) expect(result.text).not.toContain(hidden);
       const own = ['files/owner/ann/', `state/owner/${rootFolder('ann')}`, `cache/owner/${rootFolder('ann')}`];
+      // Notes of moves and purges are the tenant's, in a folder for each directory.
+      own.push(
+        ...['moved-from', 'moved-to', 'purged'].map((kind) => `state/owner/changes/${kind}/${digest('ann', 10)}/`),
+      );
       // The tenant counts the user's tokens, lists the user's change sets, and has one place for all locks.
       const shared = /^state\/owner\/(usage|locks|changes\/index|changes\/sets)\//;
       expect(result.ownersKeys.filter((key) => !own.some((it) => key.startsWith(it)) && !shared.test(key))).toEqual([]);

@@ -16,6 +16,8 @@ export interface Life {
   movedOn: Set<Stretch>;
   /** Each name, even one with no versions left, and how many moves back it lies. */
   names: Map<string, number>;
+  /** The version that some move copied is gone. */
+  hasGap: boolean;
 }
 
 /** Where the search goes on: at a name, with the stretch that left it if that is kept, and the move that it left by. */
@@ -51,7 +53,7 @@ export class EarlierNames {
 
   /** The lives that led to these stretches. */
   async trace(ends: Stretch[]): Promise<Life> {
-    const life: Life = { stretches: new Set(), movedOn: new Set(), names: new Map() };
+    const life: Life = { stretches: new Set(), movedOn: new Set(), names: new Map(), hasGap: false };
     const passed = new Set<string>();
     const visit = async (lead: Lead): Promise<void> => {
       const goBack = async (move: Arrival | undefined) => {
@@ -60,6 +62,7 @@ export class EarlierNames {
         passed.add(name);
         const source = await this.findSource(lead.key, move);
         if (source?.start) life.movedOn.add(source.start);
+        else life.hasGap ||= source !== undefined;
         if (source) await visit({ ...source, move, depth: lead.depth + 1 });
       };
       life.names.set(lead.key, Math.max(lead.depth, life.names.get(lead.key) ?? 0));

@@ -4,6 +4,7 @@ import {
   changeSetQuery,
   changeSetsAnswer,
   changeSetsQuery,
+  purgeQuery,
   restoreRequest,
   undoAnswer,
   undoRequest,
@@ -42,7 +43,7 @@ export const routes = [
     path: '/v1/versions/{path}',
     access: 'tenant',
     name: 'listVersions',
-    summary: "List a file's versions, newest first",
+    summary: "List a file's versions, under its earlier names too, newest first",
     query: versionsQuery,
     answer: versionsAnswer,
     handle: async ({ caller, params, query, signal }) => {
@@ -69,12 +70,13 @@ export const routes = [
     path: '/v1/versions/{path}',
     access: 'tenant',
     name: 'purgeFile',
-    summary: 'Purge a file with all its versions and cached text, for good',
+    summary: 'Purge a file, or only its old versions, under all its names and for good',
     headers: { 'If-Match': 'Go ahead only if the file has this ETag.', ...retryHeader },
+    query: purgeQuery,
     answer: pathAnswer,
-    handle: ({ caller, params, request, once }) =>
+    handle: ({ caller, params, query, request, once }) =>
       once(async (options) => {
-        await caller.files.history().purge(params.path, { ...options, ...parseConditions(request) });
+        await caller.files.history().purge(params.path, { ...options, ...query, ...parseConditions(request) });
         return { path: normalizePath(params.path) };
       }),
   }),
