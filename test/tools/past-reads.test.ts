@@ -53,3 +53,36 @@ it.each([
   await writeHourly('a', 'a');
   expect(await call('read', { fileName: 'a', at })).toMatchObject({ ok: false, text: expect.stringContaining(words) });
 });
+
+it("shows no old version of another tenant's mounted file", async () => {
+  const { admin, writeHourly } = await openPast();
+  await writeHourly('a', 'withdrawn', 'published');
+  const guest = await admin.tenant('guest', { mounts: [{ path: 'shared', tenant: 't' }] });
+  const calls: [string, object][] = [
+    ['read', { fileName: 'shared/a', at: FIRST }],
+    ['read', { fileName: 'shared/a', at: '2026-03-01T09:00:00Z#1' }],
+    ['history', { fileName: 'shared/a' }],
+    ['history', { directory: 'shared' }],
+    ['restore', { fileName: 'shared/a', at: FIRST }],
+  ];
+  for (const [name, args] of calls) {
+    expect((await guest.tool(`file_access_${name}`, args)).json).toMatchObject({
+      ok: false,
+      text: expect.stringMatching(/shared and read-only/),
+    });
+  }
+});
+
+it("keeps to a token's root, and takes either spelling of an accented name", async () => {
+  const { api, writeHourly } = await openPast();
+  await writeHourly('ann/caf\u00e9', 'old\n', 'new\n');
+  await writeHourly('bob/a', 'private\n');
+  const ann = api.as((await api.post('/v1/tokens', { root: 'ann' })).json.token);
+  const call = async (name: string, args: object) => (await ann.tool(`file_access_${name}`, args)).json;
+  const fileName = 'cafe\u0301';
+  expect((await call('history', {})).result.files).toEqual([{ path: 'caf\u00e9', kind: 'created' }]);
+  expect((await call('history', { fileName })).text).toContain('  -old\n  +new');
+  expect((await call('read', { fileName, at: FIRST })).text).toMatch(/\+01:00\.\]\nold/);
+  await call('restore', { fileName, at: FIRST });
+  expect((await api.read('ann/caf\u00e9')).text).toBe('old\n');
+});
