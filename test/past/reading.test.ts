@@ -90,7 +90,7 @@ it('says that a capped version is gone, and lists its file as such', async () =>
   ]);
 });
 
-it("reads a document's text as it was, and leaves none of it cached after a purge", async () => {
+it.each([false, true])("reads a document's old text, which a purge (keepCurrent: %s) uncaches", async (keepCurrent) => {
   const { api, store } = await openTenant();
   await api.write('a.pdf', asciiPdf('Pay 100'));
   const at = await mark();
@@ -99,8 +99,9 @@ it("reads a document's text as it was, and leaves none of it cached after a purg
   expect([await read(`?at=${at}`), await read(''), await read(`?at=${at}`)]).toEqual(['Pay 100', 'Pay 900', 'Pay 100']);
   const countViews = async () => (await store.list({ prefix: 'cache/t/views/' })).objects.length;
   expect(await countViews()).toBe(1);
-  await api.call('DELETE', '/v1/versions/a.pdf');
-  expect([await countViews(), await read(`?at=${at}`)]).toEqual([0, undefined]);
+  await api.call('DELETE', `/v1/versions/a.pdf?keepCurrent=${keepCurrent}`);
+  expect(await countViews()).toBe(0);
+  expect((await api.get(`/v1/text/a.pdf?at=${at}`)).json.error.message).toContain('is gone');
 });
 
 it("keeps a key's rules and root, and shows no past of a mount", async () => {
