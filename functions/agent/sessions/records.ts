@@ -145,7 +145,7 @@ export interface Session {
 
 /**
  * Format 2 adds images, attachments and the caller's tools, format 3 `rollback` and pings, and format 4 which file an
- * attachment was. All are optional.
+ * attachment was and which old version an image was. All are optional.
  */
 const UPGRADES: Upgrades = { 1: (record) => record, 2: (record) => record, 3: (record) => record };
 
