@@ -23,6 +23,9 @@ interface DiffOptions extends CallOptions, Pick<DiffQuery, 'directory' | 'diffs'
   until?: Time;
 }
 
+/** One answer reads at most 500 versions for its diffs, two for each file, and lists further files without one. */
+const DIFFS_PER_PAGE = 200;
+
 export class HistoryClient {
   constructor(private readonly connection: Connection) {}
 
@@ -51,12 +54,12 @@ export class HistoryClient {
   }
 
   /**
-   * Puts a directory, or all files, back as they were at a time. The answer's `id` is a change set of its own, which
-   * `undo` takes. Files whose action is `conflict` or `gone` were left alone.
+   * Puts a directory, or all files, back as they were at a time. The answer's `id` is the change set that `undo` takes:
+   * the client's, or else a new one. Files whose action is `conflict` or `gone` were left alone.
    */
   async restoreTree(
     at: Time,
-    options: Omit<WriteCallOptions, 'changeSet'> & Omit<RestoreTreeRequest, 'at'> = {},
+    options: WriteCallOptions & Omit<RestoreTreeRequest, 'at'> = {},
   ): Promise<RestoreTreeAnswer> {
     const json = { at: encodeTime(at, 'at'), directory: options.directory, dryRun: options.dryRun };
     return this.connection.json({ ...options, method: 'POST', path: '/v1/restore', json, timeoutMs: LONG_CALL_MS });
@@ -64,7 +67,8 @@ export class HistoryClient {
 
   /** Every file that differs between two times, whichever program wrote it, a page at a time. */
   async *diff(since: Time, { until, directory, diffs, signal }: DiffOptions = {}): AsyncGenerator<FileChange> {
-    const query = { since: encodeTime(since, 'since'), until: encodeTime(until, 'until'), directory, diffs };
+    const limit = diffs === false ? undefined : DIFFS_PER_PAGE;
+    const query = { since: encodeTime(since, 'since'), until: encodeTime(until, 'until'), directory, diffs, limit };
     yield* this.connection.items({ method: 'GET', path: '/v1/diff', query, signal }, 'files');
   }
 

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { buffer } from 'node:stream/consumers';
 import { inspect } from 'node:util';
 import { build } from 'esbuild';
 import OpenAI from 'openai';
@@ -12,6 +13,7 @@ import { makeDocx } from '../documents/make-office.js';
 import { ADMIN_KEY } from '../support/api.js';
 import { scratchFolder } from '../support/backends.js';
 import { spawnLambda } from '../support/lambda.js';
+import { markTime } from '../support/mark-time.js';
 import { createBucket, minioUrl } from '../support/minio.js';
 import { call, MODEL_KEY, type ScriptedModel, say, startScriptedModel } from '../support/scripted-model.js';
 import { openService } from '../support/service.js';
@@ -228,6 +230,33 @@ describe.each([
     await expect(user.history.restore('diary')).rejects.toMatchObject({ code: 'not_found' });
     await admin.tenants.erase(id);
     expect([await admin.health(), await admin.openApi()]).toMatchObject([{ status: 'ok' }, { openapi: '3.1.0' }]);
+  });
+
+  it('reads, compares and restores the past, and takes a large file whole from the version of that time', async () => {
+    const { files, history } = await tenant();
+    const large = randomBytes(5_000_000);
+    await files.write('a/large.bin', large);
+    await files.write('a/plan.md', 'one\n');
+    await files.write('a/empty', '');
+    const at = await markTime();
+    await files.write('a/large.bin', 'small now');
+    await files.write('a/plan.md', 'two\n');
+    await files.write('a/new.md', 'new\n');
+
+    expect(large.equals((await files.read('a/large.bin', { at })).bytes)).toBe(true);
+    expect(large.equals(await buffer((await files.open('a/large.bin', { at })).stream))).toBe(true);
+    expect(await (await fetch((await files.downloadUrl('a/plan.md', { at })).url)).text()).toBe('one\n');
+    expect((await files.downloadUrl('a/empty', { at })).size).toBe(0);
+    await expect(files.downloadUrl('a/new.md', { at })).rejects.toMatchObject({ code: 'not_found' });
+    expect(await all(history.diff(at, { directory: 'a' }))).toMatchObject([
+      { path: 'a/large.bin', kind: 'changed' },
+      { path: 'a/new.md', kind: 'created' },
+      { path: 'a/plan.md', diff: expect.stringContaining('-one\n+two\n') },
+    ]);
+    const { id } = await history.restoreTree(at, { directory: 'a' });
+    expect([await files.text('a/plan.md'), await files.stat('a/new.md')]).toEqual(['one\n', null]);
+    await history.undo(id);
+    expect(await files.text('a/plan.md')).toBe('two\n');
   });
 
   it('finds the passage that answers a question', async () => {
