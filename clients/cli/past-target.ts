@@ -26,7 +26,8 @@ export async function findTargetType(
   until?: Date,
 ): Promise<'file' | 'directory'> {
   if (path === '' || (await holdsEntries(client, path, at))) return 'directory';
-  // A key that may read only what lies inside a directory is refused the versions of its name.
+  // A key that may read only what lies inside a directory is refused a file of the directory's name.
+  if (await client.files.stat(path, { at }).catch(ignoring('forbidden'))) return 'file';
   const [version] = (await collect(client.history.versions(path), 1).catch(ignoring('not_found', 'forbidden'))) ?? [];
   if (version && !version.deleted) return 'file';
   if (await holdsEntries(client, path, until)) return 'directory';

@@ -1,8 +1,10 @@
 import { collect } from '../../../common/collect.js';
 import type { FileChange } from '../../../common/contract/history.js';
 import { AfsError, advising } from '../../../common/errors.js';
-import { normalizeDirectory, parentOf } from '../../../common/paths.js';
+import { isWithin, normalizeDirectory, parentOf } from '../../../common/paths.js';
+import type { Client } from '../../typescript/client.js';
 import { formatChange } from '../change-lines.js';
+import { findEarlierName } from '../earlier-name.js';
 import { readOptionalTime, readTime, startsWithDate, TIME_HELP } from '../given-time.js';
 import { type AfsCommand, examples, type Invocation } from '../invocation.js';
 import { note, print, printJson } from '../output.js';
@@ -27,14 +29,21 @@ async function showChangeSet(run: Invocation, given: string | undefined, { path,
   run.show(set, set.files.flatMap(formatChange));
 }
 
+/** The service compares directories, so a file is picked from the smallest one that holds both of its names. */
+async function findDirectoryAround(client: Client, path: string, since: Date): Promise<string> {
+  const earlier = (await findEarlierName(client, path, since))?.normalize() ?? path;
+  let directory = parentOf(path);
+  while (directory !== '' && !isWithin(earlier, directory)) directory = parentOf(directory);
+  return directory;
+}
+
 async function showSince(run: Invocation, target: string, sinceText: string, options: DiffOptions) {
   const client = run.client();
   const path = normalizeDirectory(target);
   const since = await readTime(client, sinceText);
   const until = await readOptionalTime(client, options.until);
   const isFile = (await findTargetType(client, path, since, until)) === 'file';
-  // The service compares directories, so one file is picked from the changes in its own.
-  const directory = isFile ? parentOf(path) : path;
+  const directory = isFile ? await findDirectoryAround(client, path, since) : path;
   const isWanted = (file: FileChange) => !isFile || [file.path, file.from].some((name) => name?.normalize() === path);
   const files: FileChange[] = [];
   let isEmpty = true;

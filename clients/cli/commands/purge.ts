@@ -1,4 +1,5 @@
-import { AfsError } from '../../../common/errors.js';
+import { collect } from '../../../common/collect.js';
+import { AfsError, isAfsError } from '../../../common/errors.js';
 import { normalizePath } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import { type AfsCommand, examples, type Invocation } from '../invocation.js';
@@ -10,9 +11,16 @@ async function purge(run: Invocation, given: string, { keepCurrent, yes }: { kee
   const path = normalizePath(given);
   const what = keepCurrent ? `the old versions of ${quote(path)}` : `${quote(path)} and all its versions`;
   if (!yes) throw new AfsError('invalid_request', `Purging ${what} cannot be undone. Add --yes to go ahead.`);
-  await client.history
-    .purge(given, { keepCurrent })
-    .catch(explainIfDirectory(client, path, 'Name a file, or erase all of it with "afs tenants erase --root".'));
+  // The service answers the purge of a mistyped name as it does any other. That purge is sent all the same, because
+  // one that was cut short may have left cached text and no version.
+  const [lookUp] = await Promise.allSettled([collect(client.history.versions(given), 1)]);
+  await client.history.purge(given, { keepCurrent });
+  if (lookUp.status === 'rejected' && isAfsError(lookUp.reason, 'not_found'))
+    await explainIfDirectory(
+      client,
+      path,
+      'Name a file, or erase all of it with "afs tenants erase --root".',
+    )(lookUp.reason);
   run.show({ path }, [paint(`Purged ${what}.`)]);
 }
 

@@ -2,15 +2,16 @@ import { once } from 'node:events';
 import { InvalidArgumentError } from 'commander';
 import { collect } from '../../../common/collect.js';
 import type { FileEntry } from '../../../common/contract/files.js';
-import { AfsError, advising } from '../../../common/errors.js';
+import { AfsError, advising, isAfsError } from '../../../common/errors.js';
 import { formatBytes } from '../../../common/limits.js';
 import { normalizeDirectory, parentOf } from '../../../common/paths.js';
 import { escapeInvisible, quote } from '../../../common/quote.js';
 import type { Client } from '../../typescript/client.js';
 import type { ListOptions } from '../../typescript/files.js';
+import { findEarlierName } from '../earlier-name.js';
 import { readOptionalTime, readTime, startsWithDate, TIME_HELP } from '../given-time.js';
 import { type AfsCommand, examples, type Invocation } from '../invocation.js';
-import { localTime, paint, printable, table } from '../output.js';
+import { localTime, note, paint, printable, table } from '../output.js';
 
 /** The entry that `path` names. A listing cannot tell an empty directory from none, but its parent's can. */
 export async function entryAt(client: Client, path: string, at?: Date): Promise<FileEntry> {
@@ -73,10 +74,17 @@ async function cat(run: Invocation, paths: string[], options: { at?: string; tex
     throw new AfsError('invalid_request', 'With --text, --at takes a time such as 2027-01-31T09:00Z, and no version.');
   const adviseTime = (message: string) =>
     version === undefined ? message : `${message} To give --at a time, write it as 2027-01-31 or 2027-01-31T09:00Z.`;
-  for (const path of paths) {
-    const stream = options.text
+  const open = async (path: string) =>
+    options.text
       ? [Buffer.from(await client.files.text(path, { at }))]
       : (await client.files.open(path, { at, version }).catch(advising('not_found', adviseTime))).stream;
+  for (const path of paths) {
+    const stream = await open(path).catch(async (error) => {
+      const earlier = at && isAfsError(error, 'not_found') ? await findEarlierName(client, path, at) : undefined;
+      if (earlier === undefined) throw error;
+      note(`${quote(path)} was named ${quote(earlier)} then.`, 'dim');
+      return open(earlier);
+    });
     const decoder = new TextDecoder();
     let held = '';
     let endsLine = true;

@@ -1,10 +1,11 @@
-import type { FileVersion, RestoreTreeAnswer } from '../../../common/contract/history.js';
+import type { RestoreTreeAnswer } from '../../../common/contract/history.js';
 import { counted } from '../../../common/counted.js';
 import { AfsError } from '../../../common/errors.js';
 import { normalizeDirectory } from '../../../common/paths.js';
 import { listNames, quote } from '../../../common/quote.js';
 import type { Client } from '../../typescript/client.js';
 import { formatAction } from '../change-lines.js';
+import { findEarlierName } from '../earlier-name.js';
 import { EXIT } from '../failure.js';
 import { readTime, TIME_HELP } from '../given-time.js';
 import { type AfsCommand, changeSetOption, examples, type Invocation } from '../invocation.js';
@@ -31,14 +32,11 @@ async function restoreVersion(run: Invocation, path: string, version: string | u
 }
 
 /** The version that a file had at a time, under this name or an earlier one. */
-async function findVersionAt(client: Client, path: string, at: Date): Promise<Partial<FileVersion>> {
+async function findVersionAt(client: Client, path: string, at: Date) {
   const underThisName = await client.files.stat(path, { at });
-  if (underThisName) return { versionId: underThisName.versionId };
-  for await (const version of client.history.versions(path)) {
-    if (new Date(version.modifiedAt) > at) continue;
-    if (version.path !== undefined && !version.deleted) return version;
-    break;
-  }
+  const from = underThisName ? undefined : await findEarlierName(client, path, at);
+  const versionId = (from === undefined ? underThisName : await client.files.stat(from, { at }))?.versionId;
+  if (versionId !== undefined) return { versionId, from };
   throw new AfsError(
     'not_found',
     `No version of ${quote(path)} is kept from ${at.toISOString()}, so nothing was changed. "afs log" lists a file's versions, and "afs rm" deletes one that is new.`,
@@ -48,21 +46,21 @@ async function findVersionAt(client: Client, path: string, at: Date): Promise<Pa
 /** Puts back one file's content. It keeps its present name, and is never deleted. */
 async function restoreFile(run: Invocation, path: string, at: Date, dryRun: boolean): Promise<RestoreTreeAnswer> {
   const client = run.client();
-  const { versionId, path: from } = await findVersionAt(client, path, at);
+  const { versionId, from } = await findVersionAt(client, path, at);
   const isCurrent = (await client.files.stat(path))?.versionId === versionId;
   if (!isCurrent && !dryRun) await client.history.restore(path, versionId, { from });
   return { id: run.changeSet, dryRun, files: isCurrent ? [] : [{ path, action: 'restore' }] };
 }
 
 function restoreDirectory(run: Invocation, directory: string, at: Date, dryRun: boolean): Promise<RestoreTreeAnswer> {
-  if (run.options.changeSet !== undefined)
-    throw refuse("A directory's restore is a change set of its own, so it takes no --change-set.");
   return run
     .client()
     .history.restoreTree(at, { directory, dryRun, onProgress })
     .catch((error) => {
       if (error.progress && !dryRun)
-        note('Some files may have been put back. Run it again to do the rest, or find its change set with "afs log".');
+        note(
+          `Only some files were put back. Run it again to do the rest. To take that part back: ${run.undoCommand()}`,
+        );
       throw error;
     });
 }
