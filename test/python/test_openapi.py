@@ -104,9 +104,20 @@ def use_files(client):
     files.delete("a/one.md")
     assert [version["deleted"] for version in history.versions("a/one.md", moves=True)] == [True, False]
     assert history.restore("a/two.md", first["versionId"], source="a/one.md")["created"]
-    history.purge("large")
+    use_the_past(client)
+    history.purge("large", keep_current=False)
     history.erase_root("a")
     assert [entry["path"] for entry in files.list()] == ["empty"]
+
+
+def use_the_past(client):
+    files, history, now = client.files, client.history, datetime.now(UTC)
+    assert files.read("a/two.md", at=now).size == files.stat("a/two.md", at=now).size == 27
+    assert "rent" in files.text("a/two.md", at=now)
+    assert [entry["path"] for entry in files.list("a", at=now)] == ["a/two.md"]
+    assert list(history.diff(now, until=datetime.now(UTC), directory="a", diffs=False)) == []
+    assert history.restore_tree(now, directory="a", dry_run=True)["files"] == []
+    assert list(history.change_sets(since=now)) == []
 
 
 def use_chat(client):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any, Literal, TypedDict
 from urllib.parse import quote
 
@@ -14,6 +15,9 @@ MAX_BODY_BYTES = 4 * 1024 * 1024
 
 LONG_CALL_SECONDS = 660
 """For a chat turn, and for a call that may copy a very large file."""
+
+Time = datetime | str
+"""A datetime with a time zone, or ISO 8601 text with one, such as "2027-01-31T09:00:00Z"."""
 
 
 class WriteOptions(TypedDict, total=False):
@@ -72,6 +76,21 @@ def encode_path(path: str) -> str:
             'characters, with no "." or ".." segment and no separator at either end.',
         )
     return quote("/".join(names))
+
+
+def encode_time(time: Time | None, name: str) -> str | None:
+    """A time as the service takes it. The service checks text, and `name` is the argument that an error blames."""
+    # A file's route takes an empty parameter for none, and would give the present file.
+    if time == "":
+        raise AfsError("invalid_request", f"`{name}` is empty. Give a time such as 2027-01-31T09:00:00Z.")
+    if time is None or isinstance(time, str):
+        return time
+    if not isinstance(time, datetime):
+        raise AfsError("invalid_request", f"`{name}` must be a datetime or ISO 8601 text, not {type(time).__name__}.")
+    if time.utcoffset() is None:
+        message = f"`{name}` is a datetime with no time zone. Give it a tzinfo, or call astimezone() for local time."
+        raise AfsError("invalid_request", message)
+    return time.astimezone(UTC).isoformat()
 
 
 def encode_id(id: str) -> str:

@@ -5,11 +5,21 @@ from typing import Any, Unpack
 
 import httpx
 
-from ._call import LONG_CALL_SECONDS, MAX_BODY_BYTES, Call, WriteOptions, encode_path, fields
+from ._call import LONG_CALL_SECONDS, MAX_BODY_BYTES, Call, Time, WriteOptions, encode_path, encode_time, fields
 from ._connection import keep_open
 from ._errors import AfsError, no_answer_error
 from ._modes import Mode, Section, iterator, method
-from ._transfers import Content, File, FileInfo, download, parse_file_info, to_body, upload
+from ._transfers import (
+    Content,
+    File,
+    FileInfo,
+    build_read_call,
+    download,
+    parse_file_info,
+    pin_version,
+    to_body,
+    upload,
+)
 from .types import DeleteDirectoryAnswer, DownloadAnswer, FileEntry, TreeAnswer, UploadAnswer, WriteAnswer
 
 
@@ -18,20 +28,25 @@ def _quoted(etag: str | None) -> str | None:
 
 
 class Files(Section[Mode]):
-    """Files as bytes. Those over 4 MiB go by presigned URL, both ways."""
+    """Files as bytes. Those over 4 MiB go by presigned URL, both ways.
+
+    Where a method takes `at`, it looks at the files as they were at that time.
+    """
 
     @method
-    async def read(self, path: str, *, version: str | None = None, start: int = 0, end: int | None = None) -> File:
+    async def read(
+        self, path: str, *, version: str | None = None, at: Time | None = None, start: int = 0, end: int | None = None
+    ) -> File:
         """The file, or its bytes from `start` up to, but without, `end`. Raises `not_found`, with near names."""
-        info, content = await download(self._connection, path, self._connection.read, version, start, end)
+        info, content = await download(self._connection, path, self._connection.read, version, at, start, end)
         return File(**vars(info), bytes=content)
 
     @iterator
     async def stream(
-        self, path: str, *, version: str | None = None, start: int = 0, end: int | None = None
+        self, path: str, *, version: str | None = None, at: Time | None = None, start: int = 0, end: int | None = None
     ) -> AsyncGenerator[bytes, None]:
         """As `read`, in chunks, without holding the file in memory."""
-        _, response = await download(self._connection, path, keep_open, version, start, end)
+        _, response = await download(self._connection, path, keep_open, version, at, start, end)
         try:
             async for chunk in self._connection.transport.chunks(response):
                 yield chunk
@@ -41,25 +56,25 @@ class Files(Section[Mode]):
             await self._connection.transport.close(response)
 
     @method
-    async def text(self, path: str, *, documents: bool | None = None) -> str:
+    async def text(self, path: str, *, documents: bool | None = None, at: Time | None = None) -> str:
         """What the tools see: a text file decoded, or a document's text, which must never be written back over it.
         With `documents=False`, a document is refused.
         """
-        call = Call("GET", f"/v1/text/{encode_path(path)}", query=fields(documents=documents))
+        call = Call("GET", f"/v1/text/{encode_path(path)}", query=fields(documents=documents, at=encode_time(at, "at")))
         return (await self._connection.send(call, self._connection.read)).decode()
 
     @method
-    async def stat(self, path: str, *, version: str | None = None) -> FileInfo | None:
+    async def stat(self, path: str, *, version: str | None = None, at: Time | None = None) -> FileInfo | None:
         """None if there is no such file."""
-        call = Call("HEAD", f"/v1/files/{encode_path(path)}", query=fields(version=version))
+        call = build_read_call(path, version, at)
         try:
-            response = await self._connection.send(call, keep_open)
+            response = await self._connection.send(replace(call, method="HEAD"), keep_open)
         except AfsError as error:
             if error.code == "not_found":
                 return None
             if error.code in ("unauthorized", "forbidden", "invalid_request"):
                 # The answer to a HEAD has no body, so the refusal is asked for again with a GET, which says why.
-                await self._connection.send(replace(call, method="GET"), self._connection.transport.close)
+                await self._connection.send(call, self._connection.transport.close)
             raise
         await self._connection.read(response)
         return parse_file_info(response)
@@ -107,12 +122,15 @@ class Files(Section[Mode]):
         *,
         recursive: bool | None = None,
         glob: str | None = None,
-        modified_since: datetime | None = None,
+        modified_since: Time | None = None,
         deleted: bool | None = None,
+        at: Time | None = None,
     ) -> AsyncGenerator[FileEntry, None]:
         """Every entry, in path order, a page at a time. `deleted` gives the files that can be brought back."""
-        since = modified_since and modified_since.astimezone().isoformat()
-        query = fields(directory=directory, recursive=recursive, glob=glob, modified_since=since, deleted=deleted)
+        # Unlike every other time, this one may lack a zone, and is then local time.
+        since = modified_since.astimezone() if isinstance(modified_since, datetime) else modified_since
+        times = fields(modified_since=encode_time(since, "modified_since"), at=encode_time(at, "at"))
+        query = fields(directory=directory, recursive=recursive, glob=glob, deleted=deleted, **times)
         return self._connection.items(Call("GET", "/v1/files", query=query), "entries")
 
     @method
@@ -172,11 +190,18 @@ class Files(Section[Mode]):
 
     @method
     async def download_url(
-        self, path: str, *, version: str | None = None, expires_in: int | None = None
+        self, path: str, *, version: str | None = None, at: Time | None = None, expires_in: int | None = None
     ) -> DownloadAnswer:
         """A URL that gives this one version, to anyone who has it."""
+        if at is not None:
+            version = pin_version(await self._find(path, version, at), at)
         terms = fields(path=path, version=version, expires_in=expires_in)
         return await self._connection.json(Call("POST", "/v1/downloads", json=terms), DownloadAnswer)
+
+    async def _find(self, path: str, version: str | None, at: Time) -> FileInfo:
+        """Reads one byte, since the answer to a HEAD cannot say why there is no such file."""
+        info, _ = await download(self._connection, path, self._connection.read, version, at, 0, 1)
+        return info
 
     async def _upload_url(self, terms: dict[str, Any], options: WriteOptions) -> UploadAnswer:
         return await self._connection.json(Call("POST", "/v1/uploads", "guarded", json=terms, **options), UploadAnswer)

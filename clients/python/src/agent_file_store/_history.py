@@ -1,9 +1,21 @@
 from collections.abc import AsyncGenerator, Sequence
 from typing import Unpack
 
-from ._call import LONG_CALL_SECONDS, Call, WriteOptions, encode_id, encode_path, fields
+from ._call import LONG_CALL_SECONDS, Call, Time, WriteOptions, encode_id, encode_path, encode_time, fields
 from ._modes import Mode, Section, iterator, method
-from .types import ChangeSet, ChangeSetSummary, Conflict, FileVersion, UndoAnswer, WriteAnswer
+from .types import (
+    ChangeSet,
+    ChangeSetSummary,
+    Conflict,
+    FileChange,
+    FileVersion,
+    RestoreTreeAnswer,
+    UndoAnswer,
+    WriteAnswer,
+)
+
+# One answer reads at most 500 versions for its diffs, two for each file, and lists further files without one.
+_DIFFS_PER_PAGE = 200
 
 
 def _versions_url(path: str) -> str:
@@ -13,7 +25,10 @@ def _versions_url(path: str) -> str:
 class History(Section[Mode]):
     @iterator
     def versions(self, path: str, *, moves: bool | None = None) -> AsyncGenerator[FileVersion, None]:
-        """Newest first. `moves` adds `movedFrom`, by which a file is followed to its earlier names."""
+        """Newest first. A version from before a move has the `path` that the file had then.
+
+        `moves` keeps to this name, and adds `movedFrom` where a move gave it to a file.
+        """
         return self._connection.items(Call("GET", _versions_url(path), query=fields(moves=moves)), "versions")
 
     @method
@@ -26,9 +41,30 @@ class History(Section[Mode]):
         return await self._connection.json(call, WriteAnswer)
 
     @method
-    async def purge(self, path: str, **options: Unpack[WriteOptions]) -> None:
-        """Removes the file and all its versions, for good."""
-        await self._connection.json(Call("DELETE", _versions_url(path), "keyed", **options), object)
+    async def restore_tree(
+        self, at: Time, *, directory: str | None = None, dry_run: bool | None = None, **options: Unpack[WriteOptions]
+    ) -> RestoreTreeAnswer:
+        """Puts a directory, or all files, back as they were at a time. The answer's `id` is the change set that `undo`
+        takes: the client's, or else a new one. Files whose action is `conflict` or `gone` were left alone.
+        """
+        request = fields(at=encode_time(at, "at"), directory=directory, dry_run=dry_run)
+        call = Call("POST", "/v1/restore", "keyed", json=request, timeout=LONG_CALL_SECONDS, **options)
+        return await self._connection.json(call, RestoreTreeAnswer)
+
+    @iterator
+    def diff(
+        self, since: Time, *, until: Time | None = None, directory: str | None = None, diffs: bool | None = None
+    ) -> AsyncGenerator[FileChange, None]:
+        """Every file that differs between two times, whichever program wrote it. `until` is now by default."""
+        times = fields(since=encode_time(since, "since"), until=encode_time(until, "until"))
+        query = fields(directory=directory, diffs=diffs, limit=None if diffs is False else _DIFFS_PER_PAGE, **times)
+        return self._connection.items(Call("GET", "/v1/diff", query=query), "files")
+
+    @method
+    async def purge(self, path: str, *, keep_current: bool | None = None, **options: Unpack[WriteOptions]) -> None:
+        """Removes the file and all its versions, under earlier names too, for good. `keep_current` spares the file."""
+        query = fields(keep_current=keep_current)
+        await self._connection.json(Call("DELETE", _versions_url(path), "keyed", query=query, **options), object)
 
     @method
     async def erase_root(self, root: str) -> None:
@@ -36,9 +72,12 @@ class History(Section[Mode]):
         await self._connection.json(Call("DELETE", f"/v1/roots/{encode_path(root)}", "guarded"), object)
 
     @iterator
-    def change_sets(self, *, messages: bool | None = None) -> AsyncGenerator[ChangeSetSummary, None]:
-        """Newest first. `messages` adds the start of each chat turn's message."""
-        return self._connection.items(Call("GET", "/v1/changes", query=fields(messages=messages)), "changeSets")
+    def change_sets(
+        self, *, since: Time | None = None, messages: bool | None = None
+    ) -> AsyncGenerator[ChangeSetSummary, None]:
+        """Newest first, back to `since`. `messages` adds the start of each chat turn's message."""
+        query = fields(since=encode_time(since, "since"), messages=messages)
+        return self._connection.items(Call("GET", "/v1/changes", query=query), "changeSets")
 
     @method
     async def change_set(

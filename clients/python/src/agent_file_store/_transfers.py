@@ -10,7 +10,7 @@ from typing import IO, TypeVar
 
 import httpx
 
-from ._call import LONG_CALL_SECONDS, MAX_BODY_BYTES, Body, Call, encode_path, fields
+from ._call import LONG_CALL_SECONDS, MAX_BODY_BYTES, Body, Call, Time, encode_path, encode_time, fields
 from ._connection import Connection
 from ._errors import AfsError
 from .types import DownloadAnswer, UploadAnswer, WriteAnswer
@@ -47,6 +47,18 @@ def parse_file_info(response: httpx.Response) -> FileInfo:
         raise AfsError("unavailable", "The answer has no X-File-Size. A proxy must let that header pass.")
     modified_at = parsedate_to_datetime(headers["last-modified"])
     return FileInfo(int(size), _etag_of(response), headers.get("x-version-id"), modified_at)
+
+
+def build_read_call(path: str, version: str | None, at: Time | None) -> Call:
+    """The request for a file's bytes: the present ones, a version's, or those of a time."""
+    return Call("GET", f"/v1/files/{encode_path(path)}", query=fields(version=version, at=encode_time(at, "at")))
+
+
+def pin_version(info: FileInfo, at: Time | None) -> str | None:
+    """The version that a read has found. A read at a time cannot go on without one, as it would get today's file."""
+    if info.version_id is None and at is not None:
+        raise AfsError("unavailable", "The answer has no X-Version-Id. A proxy must let that header pass.")
+    return info.version_id
 
 
 def to_body(content: Content) -> Body:
@@ -86,11 +98,12 @@ async def download(
     path: str,
     take: Callable[[httpx.Response], Awaitable[T]],
     version: str | None,
+    at: Time | None,
     start: int,
     end: int | None,
 ) -> tuple[FileInfo, T]:
     """Asks the service for 4 MiB at most, because Lambda streams and bills a whole answer even after its client has
-    left. If the file's size shows that more is wanted, all of it comes by presigned URL.
+    left. If the file's size shows that more is wanted, all of it comes by presigned URL, from the version found.
     """
     if start < 0 or (end is not None and end <= start):
         raise AfsError("invalid_request", "A range needs a start of 0 or more, and an end that lies after it.")
@@ -102,12 +115,11 @@ async def download(
             return info, await take(response)
         await connection.transport.close(response)
         ticket = await connection.json(
-            Call("POST", "/v1/downloads", json=fields(path=path, version=info.version_id)), DownloadAnswer
+            Call("POST", "/v1/downloads", json=fields(path=path, version=pin_version(info, at))), DownloadAnswer
         )
         wanted = f"bytes={start}-{end - 1 if end else ''}" if start or end else None
         taken = await connection.send(Call("GET", ticket["url"], headers={"Range": wanted}), take)
         return replace(info, size=ticket["size"], etag=ticket["etag"]), taken
 
     headers = {"Range": f"bytes={start}-{asked_end - 1}"}
-    call = Call("GET", f"/v1/files/{encode_path(path)}", query=fields(version=version), headers=headers)
-    return await connection.send(call, take_or_presign)
+    return await connection.send(replace(build_read_call(path, version, at), headers=headers), take_or_presign)

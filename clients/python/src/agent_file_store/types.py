@@ -22,6 +22,7 @@ class FileEntry(TypedDict):
     size: int
     etag: NotRequired[str]
     modifiedAt: NotRequired[str]
+    gone: NotRequired[bool]
 
 
 class ListAnswer(TypedDict):
@@ -328,6 +329,7 @@ class SessionTurn(TypedDict):
     ]
     message: str
     attachments: list[str]
+    missingAttachments: NotRequired[list[int]]
     notices: list[str]
     turnId: str
     stopReason: NotRequired[
@@ -386,6 +388,7 @@ class MovedFrom(TypedDict):
 
 class FileVersion(TypedDict):
     versionId: str
+    path: NotRequired[str]
     deleted: bool
     size: int
     modifiedAt: str
@@ -453,6 +456,22 @@ class UndoAnswer(TypedDict):
     dryRun: bool
     files: list[File]
     conflicts: NotRequired[list[Conflict]]
+
+
+class DiffAnswer(TypedDict):
+    files: list[FileChange]
+    nextCursor: NotRequired[str]
+
+
+class File1(TypedDict):
+    path: str
+    action: Literal["restore", "delete", "conflict", "gone"]
+
+
+class RestoreTreeAnswer(TypedDict):
+    id: str
+    dryRun: bool
+    files: list[File1]
 
 
 class Mount(TypedDict):
@@ -584,6 +603,7 @@ class MeAnswer(TypedDict):
     readOnly: NotRequired[list[str]]
     keyRules: NotRequired[KeyRules]
     mounts: list[Mount1]
+    timeZone: str
     expiresAt: NotRequired[str]
 
 
