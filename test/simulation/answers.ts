@@ -45,6 +45,7 @@ export function checkOutcome(ledger: Ledger, request: Request, outcome: Outcome)
   if (intent.kind === 'copy') checkCopy(ledger, operation, outcome);
   if (intent.kind === 'removeTree') checkRemoval(ledger, operation, outcome);
   if (intent.kind === 'undo') checkUndo(ledger, request, outcome);
+  if (intent.kind === 'rewind') checkRewind(ledger, operation, outcome);
 }
 
 /** Each file that was in the source all along has been dealt with, or is named as skipped. */
@@ -147,6 +148,7 @@ function checkRemoval(ledger: Ledger, operation: Operation, { files }: Outcome):
 function checkUndo(ledger: Ledger, request: Request, { undone }: Outcome): void {
   const { name, operation } = request;
   checkAllUndone(ledger, operation);
+  checkLinesFollowed(ledger, operation);
   const changed = undone.filter(({ action }) => action !== 'keep').map(({ key }) => key);
   for (const write of standingWrites(operation).filter((write) => write.request === request))
     ledger.check(changed.includes(write.key), `untrue: ${name} changed ${write.key}, and did not say so`);
@@ -176,4 +178,44 @@ function checkAllUndone(ledger: Ledger, operation: Operation): void {
       `untrue: ${name} succeeded, and did not put back ${key}`,
     );
   }
+}
+
+/** After a set's first undo, the lines that it added are gone, wherever others have moved their files. */
+function checkLinesFollowed(ledger: Ledger, { name, intent, family, startedAt }: Operation): void {
+  if (intent.path !== family.ids[0]) return;
+  for (const { key, after } of ledger.files.values()) {
+    for (const line of after.filter((it) => family.added.has(it) && ledger.wasOnlyMoved(it))) {
+      const { at, request } = ledger.writes.find((write) => write.after?.includes(line));
+      const isSettled = at < startedAt && request.operation.endedAt < startedAt && !request.operation.hadFault;
+      // Another undo of the set may have been redone meanwhile.
+      ledger.check(!isSettled || family.ids.length > 2, `untrue: ${name} succeeded, and left ${line} in ${key}`);
+    }
+  }
+}
+
+/** Each path that nobody else has touched is as it was at the time, unless the answer says why not. */
+function checkRewind(ledger: Ledger, operation: Operation, { undone }: Outcome): void {
+  const { name, intent, hadFault } = operation;
+  const actions = new Map(undone.map(({ key, action }) => [key, action]));
+  const touched = writtenByOthers(ledger, operation, intent.path).map(({ key }) => key);
+  for (const key of new Set(ledger.writes.map((write) => write.key))) {
+    const action = actions.get(key);
+    const isPurged = ledger.purges.some((purge) => purge.key === key);
+    if (!isWithin(key, intent.path) || key.includes('.undo-') || touched.includes(key)) continue;
+    if (action === 'gone' || action === 'conflict') {
+      const hasCause = ledger.purges.length > 0 || (action === 'conflict' && (touched.length > 0 || hadFault));
+      ledger.check(hasCause, `untrue: ${name} called ${key} ${action} for no reason`);
+      continue;
+    }
+    const isBack = isSame(ledger.files.get(key)?.after, ledger.linesAt(key, intent.time));
+    ledger.check(
+      isBack || (isPurged && !ledger.files.has(key)),
+      `untrue: ${name} succeeded, and did not restore ${key}`,
+    );
+  }
+  for (const { key } of standingWrites(operation))
+    ledger.check(
+      hadFault || ['restore', 'delete'].includes(actions.get(key)) || touched.includes(key) || key.includes('.undo-'),
+      `untrue: ${name} changed ${key}, and did not say so`,
+    );
 }

@@ -9,7 +9,7 @@ import type { User, World } from './world.js';
 type Call = (api: Api, headers: Record<string, string>) => Promise<Answer>;
 
 /** What people send again without a key, when they do not know how it ended. */
-const REPEATED = ['move', 'copy', 'removeTree', 'undo'];
+const REPEATED = ['move', 'copy', 'removeTree', 'undo', 'rewind'];
 
 export async function changeFiles(world: World, user: User, wish = makeWish(world, user)): Promise<void> {
   const { dice } = world;

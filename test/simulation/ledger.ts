@@ -10,10 +10,24 @@ import type { StoredObject } from '../../functions/storage/object-store.js';
 
 /** What a client asked for. */
 export interface Intent {
-  kind: 'write' | 'append' | 'edit' | 'delete' | 'purge' | 'restore' | 'move' | 'copy' | 'removeTree' | 'undo' | 'read';
+  kind:
+    | 'write'
+    | 'append'
+    | 'edit'
+    | 'delete'
+    | 'purge'
+    | 'restore'
+    | 'rewind'
+    | 'move'
+    | 'copy'
+    | 'removeTree'
+    | 'undo'
+    | 'read';
   path?: string;
   to?: string;
   overwrite?: boolean;
+  /** The time that a directory is restored to, which is called a rewind here. */
+  time?: number;
   /** The line that it adds, and for an edit the one that it replaces. */
   line?: string;
   old?: string;
@@ -41,6 +55,8 @@ export interface Operation {
   earlier?: Intent[];
   family: Family;
   startedAt: number;
+  /** When its last answer came. */
+  endedAt?: number;
   writes: Write[];
   requests: number;
   /** Something went wrong for one of its requests. */
@@ -57,6 +73,8 @@ export interface Request {
 
 export interface Write {
   at: number;
+  time: number;
+  versionId?: string;
   request: Request;
   intent: Intent;
   kind: Intent['kind'];
@@ -90,7 +108,7 @@ export class Ledger {
   /** The lines of every file that somebody has asked to remove or to replace, if only with equal bytes. */
   private readonly everReplaced = new Set<string>();
   private readonly mayRepeat = new Set<string>();
-  private readonly purges: { at: number; key: string }[] = [];
+  readonly purges: { at: number; key: string }[] = [];
   private readonly start = Date.now();
 
   trace(event: string): void {
@@ -122,9 +140,21 @@ export class Ledger {
     const replaced = this.files.get(key);
     const after = object ? (Buffer.from(object.body).toString().match(LINE) ?? []) : undefined;
     if (intent.kind === 'purge') this.purges.push({ at: this.now, key });
-    if (!replaced && !after) return;
+    // A purge of old versions leaves the file as it is.
+    if (replaced?.versionId === object?.versionId) return;
     this.trace(`${request.name} ${after ? `puts ${key} [${after.join(' ')}]` : `deletes ${key}`}`);
-    const write: Write = { at: this.now, request, intent, kind: intent.kind, key, before: replaced?.after, after };
+    const write: Write = {
+      at: this.now,
+      time: Date.now(),
+      versionId: object?.versionId,
+      request,
+      intent,
+      kind: intent.kind,
+      key,
+      before: replaced?.after,
+      after,
+    };
+    if (intent.kind === 'rewind' && !key.includes('.undo-')) this.checkRewound(write, replaced);
     if (intent.kind === 'move' && after && isWithin(key, intent.to))
       write.source = intent.path + key.slice(intent.to.length);
     // A move's put over its own copy may be putting back what that copy replaced.
@@ -153,6 +183,20 @@ export class Ledger {
     }
   }
 
+  /** What a key held at a time. */
+  linesAt(key: string, time: number): string[] | undefined {
+    return this.writes.findLast((write) => write.key === key && write.time <= time)?.after;
+  }
+
+  /** Whether a line has been in one file only, which nothing but moves that went well have given other names. */
+  wasOnlyMoved(line: string): boolean {
+    const [, ...arrivals] = this.writes.filter(({ before, after }) => after?.includes(line) && !before?.includes(line));
+    const isWholeMove = ({ at, source, request: { operation } }: Write) =>
+      !operation.hadFault &&
+      operation.writes.some((own) => own.at > at && own.key === source && own.before?.includes(line) && !own.after);
+    return arrivals.every(isWholeMove);
+  }
+
   /** The first write to a key after some moment that fits `test`. */
   writeAfter(at: number, key: string, test: (write: Write) => boolean = () => true): Write | undefined {
     return this.writes.find((write) => write.at > at && write.key === key && test(write));
@@ -177,12 +221,25 @@ export class Ledger {
     return writes.filter((again) => !writes.some((first) => excuses(first, again)));
   }
 
+  /** A rewind writes only what was there at its time, and spares what others have written since its own first write. */
+  private checkRewound({ request, intent, key, before, after }: Write, replaced?: Write): void {
+    const wanted = this.linesAt(key, intent.time);
+    this.check(
+      `${wanted}` === `${after}`,
+      `untrue: ${request.name} left [${after}] at ${key}, which held [${wanted}] at its time`,
+    );
+    const [first] = request.operation.writes;
+    const isLater = first && replaced?.at > first.at && replaced.request.operation !== request.operation;
+    const isNew = (line: string) => this.firstWritten.get(line) > first.at && !after?.includes(line);
+    this.check(!(isLater && before.some(isNew)), `lost: ${request.name} wrote over ${key}, which changed while it ran`);
+  }
+
   private noteAdded({ request, intent, kind, key }: Write, line: string): void {
     const { family, shownAt } = request.operation;
     if (!this.firstWritten.has(line)) this.firstWritten.set(line, this.now);
     if (line === intent.line) family.added.add(line);
     else if (kind === 'undo' || kind === 'move') family.restored.set(line, (family.restored.get(line) ?? 0) + 1);
-    else if (kind === 'copy' || kind === 'restore') family.copied.add(line);
+    else if (['copy', 'restore', 'rewind'].includes(kind)) family.copied.add(line);
     const wasShown = shownAt === undefined || line === intent.line || this.firstWritten.get(line) < shownAt;
     // A move that is given up puts back what its copy replaced.
     const isPutBack = () => kind === 'move' && this.writeAfter(0, key, ({ before }) => before?.includes(line));
@@ -235,6 +292,7 @@ export class Ledger {
       case 'delete':
       case 'purge':
       case 'removeTree':
+      case 'rewind':
         return isWithin(key, intent.path);
       case 'edit':
         return line === intent.old;

@@ -22,7 +22,7 @@ it('finds no violation in 3,000 operations, and replays a round exactly', async 
   );
 
   const endings = new Set(reports.flatMap(({ tally }) => Object.keys(tally)));
-  const kinds = ['write', 'append', 'edit', 'delete', 'move', 'copy', 'removeTree', 'purge', 'undo', 'redo'];
+  const kinds = ['write', 'append', 'edit', 'delete', 'move', 'copy', 'removeTree', 'purge', 'rewind', 'undo', 'redo'];
   expect([...endings]).toEqual(
     expect.arrayContaining([
       ...kinds.map((kind) => `${kind} done`),

@@ -68,15 +68,24 @@ export function makeWish(world: World, user: User, kind = pickKind(world)): Wish
         route: (api, headers) =>
           api.call('DELETE', `/v1/directories/${named(directory)}?recursive=true`, undefined, headers),
       };
-    case 'purge':
+    case 'purge': {
+      const query = dice.pick(['', '?keepCurrent=true']);
       return {
         intent: { kind, path },
-        route: (api, headers) => api.call('DELETE', `/v1/versions/${fileName}`, undefined, headers),
+        route: (api, headers) => api.call('DELETE', `/v1/versions/${fileName}${query}`, undefined, headers),
       };
+    }
+    case 'rewind': {
+      const time = Math.min(dice.pick(ledger.writes.slice(-30))?.time ?? Infinity, Date.now() - 1);
+      const top = dice.chance(0.6) ? user.home.slice(0, -1) : directory;
+      const body = { at: new Date(time).toISOString(), directory: named(top) };
+      return { intent: { kind, path: top, time }, route: (api, headers) => api.post('/v1/restore', body, headers) };
+    }
     case 'restore': {
       const key = anyFile();
       return {
         intent: { kind, path: key },
+        //TOOL        tool: ['file_access_restore', { fileName: named(key) }],
         route: (api, headers) => api.post(`/v1/versions/${named(key)}`, {}, headers),
       };
     }
@@ -104,7 +113,8 @@ const pickKind = ({ dice }: World): string =>
     [6, 'edit'],
     [4, 'delete'],
     [2, 'removeTree'],
-    [1, 'purge'],
+    [2, 'purge'],
+    [4, 'rewind'],
     [1, 'restore'],
     [12, 'moveFile'],
     [5, 'copyFile'],

@@ -88,6 +88,7 @@ export class World {
     ledger.trace(`${request.name} gets ${answer ? `${answer.status} ${answer.text.slice(0, 300)}` : 'no answer'}`);
     if (!answer || answer.code === 'outcome_unknown') request.operation.hadFault = true;
     if (!answer) return undefined;
+    request.operation.endedAt = ledger.now;
     ledger.check(answer.status !== 500, `crashed: ${request.name} met an unexpected error`);
     this.checkPrivacy(user, answer.text, `the answer to ${request.name}`);
     return answer;
