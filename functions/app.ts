@@ -73,7 +73,7 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
   const keys = new Keys(storage.control, clock);
   const tokens = new Tokens(storage.control, clock);
   const quotas = new Quotas(clock);
-  const retention = { days: config.retentionDays, maxOldVersions: config.maxOldVersions };
+  const kept = { days: config.retentionDays, maxOldVersions: config.maxOldVersions };
   const { rateTable } = config;
   const makeCounter: CounterFactory = rateTable
     ? async (options) => (await import('./aws/rate-table.js')).countInTable(rateTable, options)
@@ -98,6 +98,7 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
       const { access, stores, embedder } = await openFor(principal);
       const mounts = listMounts(principal.tenant, tenants, storage);
       const quota = quotas.of(principal.tenant, stores, principal.policy.privileged);
+      const retention = { ...kept, since: principal.tenant.createdAt };
       return { ...openCaller(principal, stores, clock, { quota, embedder, mounts, retention }), access };
     },
     countStorage: async (tenant, options) => {

@@ -23,9 +23,6 @@ interface DiffOptions extends CallOptions, Pick<DiffQuery, 'directory' | 'diffs'
   until?: Time;
 }
 
-/** One answer reads at most 500 versions for its diffs, two for each file, and lists further files without one. */
-const DIFFS_PER_PAGE = 200;
-
 export class HistoryClient {
   constructor(private readonly connection: Connection) {}
 
@@ -67,8 +64,7 @@ export class HistoryClient {
 
   /** Every file that differs between two times, whichever program wrote it, a page at a time. */
   async *diff(since: Time, { until, directory, diffs, signal }: DiffOptions = {}): AsyncGenerator<FileChange> {
-    const limit = diffs === false ? undefined : DIFFS_PER_PAGE;
-    const query = { since: encodeTime(since, 'since'), until: encodeTime(until, 'until'), directory, diffs, limit };
+    const query = { since: encodeTime(since, 'since'), until: encodeTime(until, 'until'), directory, diffs };
     yield* this.connection.items({ method: 'GET', path: '/v1/diff', query, signal }, 'files');
   }
 

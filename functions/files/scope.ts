@@ -34,6 +34,8 @@ export interface Retention {
   days: number;
   /** The cap on each file's old versions. */
   maxOldVersions?: number;
+  /** When the tenant was made. Its files may be older, if they were there already. */
+  since?: number;
 }
 
 /** The directory of the tenant that a scope's stores are those of. */

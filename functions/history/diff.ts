@@ -2,6 +2,7 @@ import pMap, { pMapIterable, pMapSkip } from 'p-map';
 import { collect } from '../../common/collect.js';
 import type { DiffAnswer, DiffQuery, FileChange } from '../../common/contract/history.js';
 import { AfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
 import { decodeCursor, encodeCursor } from '../files/listing.js';
 import { checkPastTime } from '../files/past/past-time.js';
 import { readClock, type Scope } from '../files/scope.js';
@@ -10,12 +11,13 @@ import { compareKeys } from '../storage/listing.js';
 import { type TreeChange, TreeComparison } from './tree-comparison.js';
 import { type VersionDiffOptions, VersionDiffs } from './version-diffs.js';
 
-const PAGE_FILES = 1000;
+/** One answer has room for about this many diffs. */
+const DIFFS_PER_PAGE = 200;
 const GONE = 'No diff: the versions of that time were purged or are no longer kept, so it is not known what it held.';
 
 /** What happened to each file between two times, on balance, whoever wrote it. */
 export async function diffTimes(scope: Scope, query: DiffQuery & VersionDiffOptions): Promise<DiffAnswer> {
-  const { directory, cursor, limit = PAGE_FILES, diffs = true, signal } = query;
+  const { directory, cursor, diffs = true, limit = diffs ? DIFFS_PER_PAGE : LIMITS.listPage, signal } = query;
   const since = checkPastTime(scope, query.since, 'since');
   if (query.until !== undefined && Date.parse(query.until) < since)
     throw new AfsError('invalid_request', 'until is earlier than since. Give the earlier time as since.');
@@ -31,7 +33,7 @@ export async function diffTimes(scope: Scope, query: DiffQuery & VersionDiffOpti
   );
   const examine = async (change: TreeChange) => {
     const isGone = await comparison.isGone(change);
-    return !isGone && (await comparison.isUnchanged(change)) ? pMapSkip : { ...change, isGone };
+    return !isGone && change.isUnchanged ? pMapSkip : { ...change, isGone };
   };
   const found = await collect(pMapIterable(changes, examine, { concurrency: 32 }), limit + 1);
   const page = found.slice(0, limit);

@@ -1,7 +1,9 @@
 import pMap, { pMapSkip } from 'p-map';
 import type { RestoreTreeAnswer } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
+import { formatTime } from '../files/past/past-time.js';
 import type { Scope } from '../files/scope.js';
 import { ANY_STATE, type FileState, type Step, seenState } from '../jobs/steps.js';
 import { toBase } from '../storage/write-trail.js';
@@ -9,35 +11,50 @@ import { listActions } from './merge/list-actions.js';
 import type { FileStates, PresentFile } from './merge/merge-file.js';
 import { type PlannedFile, TreeMerger } from './merge/merge-trees.js';
 import { orderSteps } from './merge/order-steps.js';
-import { type ListedFile, type TreeChange, TreeComparison, toContent, tooManyError } from './tree-comparison.js';
+import { tooManyError } from './scan-written.js';
+import { type ListedFile, type TreeChange, TreeComparison, toContent } from './tree-comparison.js';
 
 export type RestoredFiles = RestoreTreeAnswer['files'];
 
 const READS_AT_ONCE = 32;
 
+interface Goal {
+  directory?: string;
+  at: number;
+  /** When the restore began. A file that has been written since is spared. */
+  startedAt: number;
+}
+
 /** The steps that put a directory back as it was at a time, and what they do to each file. It changes nothing. */
-export async function planRestore(scope: Scope, directory: string | undefined, at: number, options: CallOptions) {
+export async function planRestore(scope: Scope, { directory, at, startedAt }: Goal, options: CallOptions) {
   const comparison = await TreeComparison.open(scope, { directory, since: at }, options);
+  const { since = 0 } = scope.retention ?? {};
+  if (at < since && !comparison.reachesBack) {
+    const cause = `The tenant was made at ${formatTime(since)}, so to go back to ${formatTime(at)} would only delete its files.`;
+    throw new AfsError('invalid_request', `"at" is before what is kept. ${cause}`);
+  }
   const changes = await comparison.pairFiles();
   if (changes.length > LIMITS.jobFiles) throw tooManyError();
   const gone = await findGone(comparison, at);
+  const isLate = (key: string) => (comparison.written.get(key)?.[0]?.modifiedAt.getTime() ?? 0) > startedAt;
+  const actions = new Map<string, RestoredFiles[number]['action']>();
   const present = new Map<string, PresentFile>();
   const describe = async (change: TreeChange): Promise<FileStates | typeof pMapSkip> => {
     const { before, after, path, mayLiveOn } = change;
-    const isPinned = gone.has(path) || (before !== undefined && gone.has(before.key));
     const now = after ? { ...toContent(after), state: await readState(comparison, change, after) } : null;
     if (now) present.set(path, now);
-    if (isPinned) gone.add(path);
-    else if (await comparison.isUnchanged(change)) return pMapSkip;
+    const names = [path, before?.key ?? path];
+    const isGone = names.some((name) => gone.has(name));
+    if (!isGone && change.isUnchanged) return pMapSkip;
+    const isPinned = isGone || names.some(isLate);
+    if (isPinned) for (const name of names) actions.set(name, isGone ? 'gone' : 'conflict');
     const edit = { base: now, wanted: before ? toContent(before) : null, isRename: before?.etag === after?.etag };
     return { now, edits: [edit], mayLiveOn, isPinned };
   };
   const states = await pMap(changes, describe, { concurrency: READS_AT_ONCE });
   const { planned, blocked } = await mergeAround(scope, states, present, options);
 
-  const actions = new Map<string, RestoredFiles[number]['action']>();
-  for (const path of blocked) actions.set(path, 'conflict');
-  for (const path of gone) actions.set(path, 'gone');
+  for (const path of blocked) if (!actions.has(path)) actions.set(path, 'conflict');
   for (const { key, action } of planned) {
     if (action === 'keep') continue;
     scope.policy.require('write', key.normalize('NFC'));

@@ -5,7 +5,7 @@ import { checkChangeSetId } from '../files/change-sets/records.js';
 import { claimChangeSet, claimPaths } from '../files/locks/claims.js';
 import { withLock } from '../files/locks/lock.js';
 import { checkPastTime } from '../files/past/past-time.js';
-import type { Scope } from '../files/scope.js';
+import { readClock, type Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { type Job, JobStore } from '../jobs/job-store.js';
 import { freshDeadline } from '../jobs/pacing.js';
@@ -47,13 +47,18 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
       for (const { path, action } of job.details.files) actions.set(path, unwritten.has(path) ? 'conflict' : action);
     };
 
+    const startedAt = readClock(scope);
     const earlier = dryRun ? undefined : await loadEarlier(lockedJobs, options);
     if (earlier?.details.changeSet === id && mayWrite(locked, earlier.steps)) {
       await run(earlier);
       // An operation has one job for good. Any other request goes on from the files as they are.
       if (operation) return answer();
     }
-    const { files, steps } = await planRestore(locked, options.directory, at, freshDeadline());
+    const { files, steps } = await planRestore(
+      locked,
+      { directory: options.directory, at, startedAt },
+      freshDeadline(),
+    );
     if (dryRun || steps.length === 0) {
       for (const { path, action } of files) actions.set(path, action);
       return answer();

@@ -1,17 +1,16 @@
-import pMap from 'p-map';
+import pMap, { pMapSkip } from 'p-map';
 import type { CallOptions } from '../../common/deadline.js';
-import { AfsError, ignoring } from '../../common/errors.js';
-import { LIMITS } from '../../common/limits.js';
+import { ignoring } from '../../common/errors.js';
 import { normalizeDirectory } from '../../common/paths.js';
-import { quote } from '../../common/quote.js';
-import { createYielder } from '../core/yielder.js';
-import { FileTracker } from '../files/moves/tracker.js';
+import { isAnotherFile } from '../files/lineage.js';
+import { FileTracker, type Stay } from '../files/moves/tracker.js';
 import { PastReader } from '../files/past/past-reader.js';
-import { isVisible, prefixesFor, type Scope } from '../files/scope.js';
+import type { Scope } from '../files/scope.js';
 import { requireVersioning } from '../files/versioning.js';
 import { VersionReader } from '../jobs/version-reader.js';
-import { compareKeys, scanVersions } from '../storage/listing.js';
+import { compareKeys } from '../storage/listing.js';
 import type { VersionInfo } from '../storage/object-store.js';
+import { type Scan, type Span, scanWritten } from './scan-written.js';
 
 /** A file at one of the two times. */
 export interface ListedFile extends VersionInfo {
@@ -24,19 +23,12 @@ export interface TreeChange {
   path: string;
   before?: ListedFile;
   after?: ListedFile;
+  /** It has the same name and bytes at both times, or is absent at both. */
+  isUnchanged?: boolean;
   /** The earlier file was moved, and is not under that new name: it may be anywhere outside the comparison. */
   mayLiveOn?: boolean;
 }
 
-interface Span {
-  directory?: string;
-  since: number;
-  /** Default: now. */
-  until?: number;
-}
-
-/** A move changes two names. */
-const MAX_KEYS = LIMITS.jobFiles * 2;
 const READS_AT_ONCE = 32;
 
 /**
@@ -44,16 +36,19 @@ const READS_AT_ONCE = 32;
  * the keys that were written in between, and makes no request for any other.
  */
 export class TreeComparison {
+  readonly written: Scan['written'];
+  readonly reachesBack: boolean;
   readonly past: PastReader;
   private readonly tracker: FileTracker;
 
-  /** `written` has those keys' versions, newest first, back to the one of the earlier time. */
   private constructor(
     private readonly scope: Scope,
     private readonly span: Span,
-    readonly written: Map<string, VersionInfo[]>,
+    { written, reachesBack }: Scan,
     private readonly options: CallOptions,
   ) {
+    this.written = written;
+    this.reachesBack = reachesBack;
     this.past = new PastReader(scope, options);
     const { until = Infinity } = span;
     const isInSpan = ({ modifiedAt }: VersionInfo) => modifiedAt.getTime() <= until;
@@ -70,13 +65,21 @@ export class TreeComparison {
     return comparison;
   }
 
-  /** The files of the two times, each with its other self, in path order. `isGone` and `isUnchanged` say more of each. */
+  /** The files of the two times, each with its other self, in path order. It does not ask whether versions are gone. */
   async pairFiles(): Promise<TreeChange[]> {
-    const earlier = [...this.written.keys()].flatMap((key) => this.findFileAt(key, this.span.since) ?? []);
-    const ways = await pMap(earlier, (before) => this.follow(before), { concurrency: READS_AT_ONCE });
     const changes = new Map<string, TreeChange>();
-    const pair = (before: ListedFile | undefined, path: string, mayLiveOn?: boolean) =>
-      changes.set(path, { path, before, after: this.findFileAt(path), mayLiveOn });
+    const pair = (before: ListedFile | undefined, path: string, facts: Partial<TreeChange> = {}) => {
+      const after = this.findFileAt(path);
+      changes.set(path, { path, before, after, isUnchanged: !before && !after, ...facts });
+    };
+    // A path with the same bytes at both times counts as unchanged, whichever files have had it in between.
+    const followIfChanged = async (before: ListedFile) => {
+      if (!(await this.haveSameBytes(before, this.findFileAt(before.key)))) return this.follow(before);
+      pair(before, before.key, { isUnchanged: true });
+      return pMapSkip;
+    };
+    const earlier = [...this.written.keys()].flatMap((key) => this.findFileAt(key, this.span.since) ?? []);
+    const ways = await pMap(earlier, followIfChanged, { concurrency: READS_AT_ONCE });
     const unpaired: typeof ways = [];
     // Where the ways of two files meet, the one that came last has replaced the other.
     for (const way of ways.sort((a, b) => a.distance - b.distance)) {
@@ -86,7 +89,7 @@ export class TreeComparison {
     const replaced: TreeChange[] = [];
     for (const { before, hasMoved: mayLiveOn } of unpaired) {
       if (changes.has(before.key)) replaced.push({ path: before.key, before, mayLiveOn });
-      else pair(before, before.key, mayLiveOn);
+      else pair(before, before.key, { mayLiveOn });
     }
     for (const key of this.written.keys()) {
       const isVacated = !this.findFileAt(key) && this.findFileAt(key, this.span.since);
@@ -112,9 +115,8 @@ export class TreeComparison {
     return first && (await this.follow({ ...first, key })).to;
   }
 
-  /** Whether it has the same name and bytes at both times, or is absent at both. */
-  async isUnchanged({ before, after }: TreeChange): Promise<boolean> {
-    if (!before || !after || before.key !== after.key) return before === after;
+  private async haveSameBytes(before: ListedFile, after: ListedFile | undefined): Promise<boolean> {
+    if (!after) return false;
     // Equal bytes share an ETag on S3, unless KMS encrypts them. There it is not worth two more requests for each file.
     if (this.scope.store.keepsPacks) return before.etag === after.etag;
     const reader = new VersionReader(this.scope, this.options);
@@ -128,15 +130,21 @@ export class TreeComparison {
 
   /** `to` is the file's name at the later time, if it has had one without a break. */
   private async follow(before: ListedFile) {
-    const { stays, isOutOfReach } = await this.tracker.follow(before);
-    const { key = '', versions = [] } = stays.at(-1) ?? {};
-    const isThere = !isOutOfReach && versions.length > 0 && !versions.some(({ deleted }) => deleted);
-    return {
-      before,
-      to: isThere ? key : undefined,
-      distance: versions.length,
-      hasMoved: isOutOfReach || stays.length > 1,
-    };
+    const { stays, isOutOfReach, isReplaced } = await this.tracker.follow(before);
+    const stay = stays.at(-1) as Stay;
+    const hasMoved = isOutOfReach || stays.length > 1;
+    const isUnbroken =
+      !isOutOfReach && !isReplaced && stay.versions.length > 0 && !stay.versions.some(({ deleted }) => deleted);
+    // Under its own name, a file that has taken its place is simply a change. Elsewhere it must not pass for a move.
+    const isThere = isUnbroken && (stay.key === before.key || !(await this.isReplaced(stay)));
+    return { before, to: isThere ? stay.key : undefined, distance: stay.versions.length, hasMoved };
+  }
+
+  private async isReplaced({ key, versions }: Stay): Promise<boolean> {
+    if (versions.length === 1) return false;
+    const read = (version?: VersionInfo) => version && this.tracker.readHead({ ...version, key });
+    const [first, last] = await Promise.all([read(versions[0]), read(versions.at(-1))]);
+    return Boolean(first && last && isAnotherFile(last, first));
   }
 }
 
@@ -146,32 +154,3 @@ export const toContent = ({ key, versionId, size, etag, modifiedAt }: ListedFile
   versionId,
   head: { key, versionId, size, etag, modifiedAt, metadata: {} },
 });
-
-async function scanWritten(scope: Scope, { directory, since, until = Infinity }: Span, options: CallOptions) {
-  const written = new Map<string, VersionInfo[]>();
-  const path = normalizeDirectory(directory);
-  const yieldIfDue = createYielder(options.signal);
-  let isFound = path === '';
-  for (const prefix of prefixesFor(directory)) {
-    for await (const { key, versions } of scanVersions(scope.store, { prefix, ...options })) {
-      await yieldIfDue();
-      if (!isVisible(scope, key)) continue;
-      isFound = true;
-      const [start, end] = [until, since].map((time) => versions.findIndex((it) => it.modifiedAt.getTime() <= time));
-      if (key.endsWith('/') || start === end) continue;
-      // A slice of a listing keeps all of its page in memory, so what is kept is copied away from that.
-      const kept = structuredClone({ key, versions: versions.slice(0, end === -1 ? undefined : (end as number) + 1) });
-      if (written.set(kept.key, kept.versions).size > MAX_KEYS) throw tooManyError();
-    }
-  }
-  if (isFound) return written;
-  if (isVisible(scope, path) && (await scope.store.versions(path, { limit: 1, ...options })).versions.length > 0)
-    throw new AfsError('invalid_request', `${quote(path)} is a file, not a directory. Use its versions instead.`);
-  throw new AfsError('not_found', `There is no directory ${quote(path)}, now or in the versions that are kept.`);
-}
-
-export const tooManyError = (): AfsError =>
-  new AfsError(
-    'too_large',
-    `More than ${LIMITS.jobFiles} files have changed since then, the most for one call. Take one directory at a time.`,
-  );

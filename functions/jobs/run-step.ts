@@ -48,7 +48,9 @@ export class StepRunner {
     const versionId = (begun.bases.delete ?? put.movedVersion)?.versionId;
     if (!copy || put.movedFrom === undefined || !(begun.bases.delete || put.movedVersion)) return copy && {};
     const source = begun.found?.delete ?? (await this.scope.store.head(put.movedFrom, { versionId, ...call }));
-    return { move: source ? await describeMove(this.scope, source, copy, (it) => this.isOwn(it), call) : undefined };
+    const move = source && (await describeMove(this.scope, source, copy, (it) => this.isOwn(it), call));
+    const replacedBy = step.delete ? undefined : deriveWriteId(this.jobId, 'put', put.movedFrom);
+    return move ? { move: { ...move, replacedBy } } : {};
   }
 
   /** Makes a step's delete in the same way, once its put is made. It gives false if the step is skipped. */
@@ -97,7 +99,8 @@ export class StepRunner {
       if (!source) return undefined;
       isSent = true;
       // A file with no id gets one as it comes back, so that a redo can tell it from another.
-      if (put.reverts) return put.mayLiveOn || !(current || hasId(source)) ? asBranch(source) : asReturned(source);
+      const needsId = !hasId(source) && (!current || put.keptAt !== undefined);
+      if (put.reverts) return put.mayLiveOn || needsId ? asBranch(source) : asReturned(source);
       return (put.movedFrom ?? step.spareOf) === undefined ? asCopied(source) : asMoved(source);
     };
     // A folder refuses a name that has been taken meanwhile, and a streamed source can change as it is read.

@@ -72,6 +72,17 @@ it("takes out the set's lines from before and after several renames, and keeps o
   expect(await contentsOf(files)).toEqual({ m: 'one\ntheirs\n' });
 });
 
+it('follows a file through a name whose versions were purged', async () => {
+  const { files, history } = await withFiles({});
+  await files.write('a', 'A', inSet);
+  await files.move('a', 'b');
+  await files.append('b', '');
+  await files.move('b', 'c');
+  await history.purge('b');
+  await history.undo('set');
+  expect(await contentsOf(files)).toEqual({});
+});
+
 it('leaves alone another file that has taken the old name, even an equal one', async () => {
   const { files, history } = await withFiles({ n: 'old\n' });
   await files.write('n', 'new\n', inSet);

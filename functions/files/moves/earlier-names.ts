@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { CallOptions } from '../../../common/deadline.js';
 import { ignoring } from '../../../common/errors.js';
 import { remember } from '../../core/remember.js';
-import { getFileId, getOrigin, hasArrivedSince, hasId, isTransferred, withId } from '../lineage.js';
+import { getFileId, getOrigin, hasArrivedSince, isTransferred, withId } from '../lineage.js';
 import type { Scope } from '../scope.js';
 import type { SeenMove } from './move-log.js';
 import { type Arrival, type FindRecordedWrite, lastVersion, readStretches, type Stretch } from './stretches.js';
@@ -78,15 +78,8 @@ export class EarlierNames {
   }
 
   /** The move that took a stretch's file away from its name, if one did and left a note. */
-  async findDeparture(stretch: Stretch): Promise<SeenMove | undefined> {
-    const { key, next } = stretch;
-    const { versionId } = lastVersion(stretch);
-    const move = await this.tracker.findMoveOf({ key, versionId }, next);
-    if (move || !next || next.deleted) return move;
-    // An undo may put another program's file back in its place, which has no id to tell the two apart.
-    const follower = (await this.listStretches(key)).find(({ versions }) => versions[0] === next);
-    if (!follower || hasId(follower.first) || follower.resumes === stretch) return undefined;
-    return (await this.tracker.moves.listLeaving(key)).findLast(({ fromVersion }) => fromVersion === versionId);
+  findDeparture(stretch: Stretch): Promise<SeenMove | undefined> {
+    return this.tracker.findMoveOf({ key: stretch.key, versionId: lastVersion(stretch).versionId }, stretch.next);
   }
 
   /** Where a move to `key` came from. It gives nothing if the source never left, or the caller may not read it. */

@@ -22,6 +22,8 @@ export interface Move {
   toVersion: string;
   /** The id that the file had under its old name. Another program's file has none. */
   file?: string;
+  /** The id of the write that is to put another file under the old name, if the move has that in place of a delete. */
+  replacedBy?: string;
 }
 
 /** Its paths are from the top of the tenant. */

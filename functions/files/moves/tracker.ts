@@ -3,7 +3,8 @@ import type { CallOptions } from '../../../common/deadline.js';
 import { remember } from '../../core/remember.js';
 import { allVersions } from '../../storage/listing.js';
 import type { ObjectHead, VersionInfo } from '../../storage/object-store.js';
-import { continues, isAnotherFile, withId } from '../lineage.js';
+import { markOf } from '../../storage/write-trail.js';
+import { continues, isAnotherFile, isSameFile, withId } from '../lineage.js';
 import type { Scope } from '../scope.js';
 import { MoveLog, type SeenMove } from './move-log.js';
 
@@ -12,8 +13,13 @@ export interface VersionAt {
   versionId: string;
 }
 
+/** A version of a file. The file's id, if that is known, still finds it once the version is gone. */
+export interface KnownFile extends VersionAt {
+  file?: string;
+}
+
 /** A file's time under one name. It begins with the version that the file was last known by. */
-export interface Stay extends VersionAt {
+export interface Stay extends KnownFile {
   /** The name's versions from then on, oldest first, until the file left. Another file may have had some of them. */
   versions: VersionInfo[];
 }
@@ -25,6 +31,14 @@ export interface Route {
   /** What was followed is a file that had replaced the one asked about, as when an editor saves by a rename. */
   isReplaced?: boolean;
 }
+
+interface Departure extends Pick<Route, 'isReplaced'> {
+  move: SeenMove;
+  /** How many of the stay's versions come before it. */
+  length: number;
+}
+
+const nameMove = ({ fromVersion, toVersion }: SeenMove): string => `${fromVersion} ${toVersion}`;
 
 /** Follows files through their moves, for one request. It reads each list of versions and each head once. */
 export class FileTracker {
@@ -56,28 +70,28 @@ export class FileTracker {
   }
 
   /** The names that a version's file has had since. */
-  async follow(start: VersionAt): Promise<Route> {
+  async follow(start: KnownFile): Promise<Route> {
     const route: Route = { stays: [] };
-    const passed = new Set<string>();
-    for (let known = start; !passed.has(`${known.versionId} ${known.key}`); ) {
-      passed.add(`${known.versionId} ${known.key}`);
+    const taken = new Set<string>();
+    for (let known = start; ; ) {
       const all = (await this.listVersions(known.key)).toReversed();
+      const at = all.findIndex(({ versionId }) => versionId === known.versionId);
       // A version that is gone is older than all that are left.
-      const versions = all.slice(
-        Math.max(
-          0,
-          all.findIndex(({ versionId }) => versionId === known.versionId),
-        ),
-      );
-      const departure = await this.findDeparture({ ...known, versions });
-      route.stays.push({ key: known.key, versionId: known.versionId, versions: versions.slice(0, departure?.length) });
-      if (!departure) break;
-      const { to, toVersion } = departure.move;
+      const stay = {
+        key: known.key,
+        versionId: known.versionId,
+        file: known.file,
+        versions: all.slice(Math.max(0, at)),
+      };
+      const departure = (at < 0 && (await this.findLostDeparture(stay, taken))) || (await this.findDeparture(stay));
+      route.stays.push({ ...stay, versions: stay.versions.slice(0, departure?.length) });
+      if (!departure || taken.has(nameMove(departure.move))) return route;
+      const { to, toVersion, file } = departure.move;
+      taken.add(nameMove(departure.move));
       route.isReplaced ||= departure.isReplaced;
       if (to === undefined) return { ...route, isOutOfReach: true };
-      known = { key: to, versionId: toVersion };
+      known = { key: to, versionId: toVersion, file };
     }
-    return route;
   }
 
   /** The move that took this version away from its name, if one did. `next` is the version that came after it. */
@@ -85,29 +99,44 @@ export class FileTracker {
     const move =
       next && (await this.moves.listLeaving(version.key)).findLast((it) => it.fromVersion === version.versionId);
     if (!move || next.deleted) return move;
-    // An undo may put another file in its place with no delete. If the same file goes on there, the move came to nothing.
+    // Another file may have taken its place with no delete. If the same file goes on there, the move came to nothing.
     const head = await this.readHead({ key: version.key, versionId: next.versionId });
-    return head && isAnotherFile(head, withId(move.file)) ? move : undefined;
+    return head && (markOf(head) === move.replacedBy || isAnotherFile(head, withId(move.file))) ? move : undefined;
   }
 
-  /** The first move of the stay's file, and how many of the stay's versions come before it. */
-  private async findDeparture(stay: Stay): Promise<{ move: SeenMove; length: number; isReplaced?: true } | undefined> {
-    const { key, versionId, versions } = stay;
+  /** A move of the stay's file whose source has been capped or purged, so that only its note tells of it. */
+  private async findLostDeparture(
+    { key, versionId, file, versions }: Stay,
+    taken: Set<string>,
+  ): Promise<Departure | undefined> {
+    if (this.scanned) return undefined;
+    const kept = new Set(versions.map((version) => version.versionId));
+    const lost = (await this.moves.listLeaving(key)).filter(
+      (it) => !kept.has(it.fromVersion) && !taken.has(nameMove(it)),
+    );
+    const move = lost.findLast((it) => it.fromVersion === versionId || (file !== undefined && it.file === file));
+    if (!move) return undefined;
+    // If the file's own later writes are the oldest that are left, the move came to nothing, or the file came back.
+    const [oldest] = versions;
+    const head = oldest && !oldest.deleted ? await this.readHead({ ...oldest, key }) : null;
+    return head && isSameFile(head, withId(move.file)) ? undefined : { move, length: 0 };
+  }
+
+  /** The first move of the stay's file. */
+  private async findDeparture(stay: Stay): Promise<Departure | undefined> {
+    const { key, versionId, file, versions } = stay;
     const leaving = new Set((await this.moves.listLeaving(key)).map((move) => move.fromVersion));
-    if (leaving.has(versionId) && versions[0]?.versionId !== versionId) {
-      const move = await this.findMoveOf(stay, versions[0]);
-      if (move) return { move, length: 0 };
-    }
     const firstDelete = versions.findIndex(({ deleted }) => deleted);
-    let replacement: { move: SeenMove; length: number; isReplaced: true } | undefined;
+    let replacement: Departure | undefined;
     for (const [at, version] of versions.entries()) {
       const move = leaving.has(version.versionId) && (await this.findMoveOf({ ...version, key }, versions[at + 1]));
       if (!move) continue;
-      const known = version.versionId === versionId ? undefined : await this.readHead(stay);
+      if (version.versionId === versionId) return { move, length: at + 1 };
+      const known = (await this.readHead(stay)) ?? (file !== undefined && withId(file));
       const isUnbroken = firstDelete < 0 || at < firstDelete;
       // A file with no id is known by its path.
-      const isSameFile = known && move.file !== undefined ? continues(withId(move.file), known) : isUnbroken;
-      if (isSameFile) return { move, length: at + 1 };
+      const isOwn = known && move.file !== undefined ? continues(withId(move.file), known) : isUnbroken;
+      if (isOwn) return { move, length: at + 1 };
       if (at + 1 === firstDelete) replacement = { move, length: at + 1, isReplaced: true };
     }
     return versions.at(-1)?.deleted ? replacement : undefined;

@@ -3,7 +3,7 @@ import type { ObjectHead, VersionInfo } from '../../storage/object-store.js';
 import { continues, getFileId, hasId, isAnotherFile, withId } from '../lineage.js';
 import { statFile } from '../reads.js';
 import { admit, type Scope } from '../scope.js';
-import { FileTracker, type Stay, type VersionAt } from './tracker.js';
+import { FileTracker, type KnownFile, type Stay } from './tracker.js';
 
 /** Enough to know a file again, given the name that it had. Sessions store it. */
 export interface FileRef {
@@ -19,35 +19,13 @@ export type Whereabouts = { key: string } & ({ fate: 'present' | 'replaced' } | 
 export const toFileRef = (head: ObjectHead): FileRef => ({ versionId: head.versionId, file: getFileId(head) });
 
 /** Where a version's file is now. It gives nothing if the file was purged, or has left the caller's reach. */
-export async function findWhereabouts(
-  tracker: FileTracker,
-  start: VersionAt & FileRef,
-): Promise<Whereabouts | undefined> {
-  const passed = new Set<string>();
-  let known = start;
-  for (;;) {
-    const { stays, isOutOfReach, isReplaced } = await tracker.follow(known);
-    if (isOutOfReach) return undefined;
-    const stay = stays.at(-1) as Stay;
-    const head = await tracker.readHead(stay);
-    const file = head ? getFileId(head) : (known.file ?? (await findLastId(tracker, stays)));
-    if (isReplaced) return { key: stay.key, fate: 'replaced' };
-    const found = await judgeStay(tracker, stay, file, head !== null);
-    if (head || found?.fate === 'present') return found;
-    // The name's versions have expired or were purged, but its notes may still say where the file went.
-    const move = (await tracker.moves.listLeaving(stay.key)).findLast(
-      (it) => it.fromVersion === stay.versionId || (file !== undefined && it.file === file),
-    );
-    if (!move || passed.has(move.toVersion)) return found;
-    if (move.to === undefined) return undefined;
-    passed.add(move.toVersion);
-    known = { key: move.to, versionId: move.toVersion, file };
-  }
-}
-
-async function findLastId(tracker: FileTracker, stays: Stay[]): Promise<string | undefined> {
-  const heads = await Promise.all(stays.map((stay) => tracker.readHead(stay)));
-  return heads.map((head) => (head ? getFileId(head) : undefined)).findLast(Boolean);
+export async function findWhereabouts(tracker: FileTracker, start: KnownFile): Promise<Whereabouts | undefined> {
+  const { stays, isOutOfReach, isReplaced } = await tracker.follow(start);
+  if (isOutOfReach) return undefined;
+  const stay = stays.at(-1) as Stay;
+  if (isReplaced) return { key: stay.key, fate: 'replaced' };
+  const head = await tracker.readHead(stay);
+  return judgeStay(tracker, stay, head ? getFileId(head) : stay.file, head !== null);
 }
 
 async function judgeStay(

@@ -1,14 +1,13 @@
 import pMap from 'p-map';
 import type { UndoneFile } from '../../../common/contract/history.js';
 import type { CallOptions } from '../../../common/deadline.js';
-import { ignoring } from '../../../common/errors.js';
-import { groupBy } from '../../core/group-by.js';
 import { haveOtherIds } from '../../files/lineage.js';
 import type { Scope } from '../../files/scope.js';
 import type { Put } from '../../jobs/steps.js';
-import { isSameVersion, VersionReader } from '../../jobs/version-reader.js';
+import { isSameVersion, type PlannedContent, VersionReader } from '../../jobs/version-reader.js';
 import { type FileStates, leaveAsItIs, type MergedFile, mergeFile, type PresentFile } from './merge-file.js';
 import { NameBlockers } from './name-blockers.js';
+import { type ReadPresent, settleNames } from './settle-names.js';
 
 /*
  * The three-way merge of trees. It takes three states of each file, and makes in `now` the change that leads from `base`
@@ -46,9 +45,6 @@ export interface PlannedFile
   inTheWay?: string[];
 }
 
-/** Gives what a path holds now. */
-type ReadPresent = (key: string) => Promise<PresentFile | null>;
-
 /** Merges trees for one call. Files that share no name in any of their states may be merged separately. */
 export class TreeMerger {
   readonly blockers: NameBlockers;
@@ -70,7 +66,8 @@ export class TreeMerger {
     const planPath = async (key: string): Promise<PlannedFile> => {
       const present = held.get(key)?.now ?? (await readPresent(key));
       const arriving = placed.get(key);
-      const write = arriving ? await this.planPut(arriving, present, options) : undefined;
+      const isLeaving = (held.get(key)?.result?.key ?? key) !== key;
+      const write = arriving && (await this.planPut(arriving, present, isLeaving, options));
       return {
         key,
         over: present?.state ?? null,
@@ -95,18 +92,17 @@ export class TreeMerger {
     return { ...file, result: { key: result.key, content: { ...result.content, head } } };
   }
 
+  /** `isLeaving` says that the file which has the name now is given another. */
   private async planPut(
     { states, now, result, merged, conflict }: MergedFile,
     present: PresentFile | null,
+    isLeaving: boolean,
     options: CallOptions,
   ) {
     const { key, content } = result as Required<MergedFile>['result'];
     const isSameFile = now !== null && !(conflict && states.isStandIn);
     const movedFrom = isSameFile && now.key !== key ? now.key : undefined;
-    const [old, fresh] = [present?.head, content.merged ? undefined : content.head];
-    // Another file with the same bytes cannot stand in for the one that comes back.
-    const isThere = isSameVersion(present, content) || (old && fresh?.etag === old.etag && !haveOtherIds(old, fresh));
-    if (isThere) return { action: 'keep', movedFrom } as const;
+    if (present && !isLeaving && holdsAlready(present, content)) return { action: 'keep', movedFrom } as const;
     const mayLiveOn = states.mayLiveOn || (!isSameFile && states.edits[0]?.base !== null);
     return {
       action: merged ? 'merge' : 'restore',
@@ -119,43 +115,12 @@ export class TreeMerger {
   }
 }
 
+/** Another file with the same bytes cannot stand in for the one that comes back. */
+function holdsAlready(present: PresentFile, content: PlannedContent): boolean {
+  const [old, fresh] = [present.head, content.merged ? undefined : content.head];
+  return isSameVersion(present, content) || Boolean(old && fresh?.etag === old.etag && !haveOtherIds(old, fresh));
+}
+
 /** The path by which a file is reported. */
 const findPath = ({ now, result, states: { edits } }: MergedFile): string =>
   (now ?? result ?? edits[0]?.base ?? edits[0]?.wanted)?.key ?? '';
-
-/** Leaves each name to one file, and gives the paths at which that is a conflict. */
-async function settleNames(reader: VersionReader, files: MergedFile[], readPresent: ReadPresent): Promise<Set<string>> {
-  const clashes = new Set<string>();
-  const held = new Set(files.map(({ now }) => now?.key));
-  const stuck = new Set(files.filter((file) => file.gone || file.states.isPinned));
-  const isArriving = ({ now, result }: MergedFile) => result !== undefined && result.key !== now?.key;
-  // A file that cannot leave holds up the one that wants its name, and that may hold up another.
-  const arrivals = groupBy(files.filter(isArriving), (file) => file.result?.key);
-  for (const { now } of stuck) {
-    for (const file of (now && arrivals.get(now.key)) ?? []) {
-      clashes.add(now?.key as string);
-      stuck.add(Object.assign(file, leaveAsItIs(file.states), { conflict: true, merged: false }));
-    }
-  }
-
-  const settle = async ([key = '', claimants]: [string | undefined, MergedFile[]]) => {
-    const staying = claimants.find((file) => !isArriving(file));
-    let holder = staying?.result?.content ?? (held.has(key) ? null : await readPresent(key));
-    let winner: MergedFile | undefined;
-    for (const file of claimants.filter(isArriving)) {
-      const { content } = file.result as Required<MergedFile>['result'];
-      // A deleted file need not come back if its bytes are there. For one that moves, not even an equal file stands in.
-      const isBack = !file.now && (await reader.isSame(holder, content).catch(ignoring('not_found')));
-      const loser = isBack || winner ? file : staying;
-      if (holder && !isBack) clashes.add(key).add(loser?.now?.key ?? key);
-      if (loser) loser.result = undefined;
-      if (loser !== file) [winner, holder] = [file, content];
-    }
-  };
-  const claims = groupBy(
-    files.filter(({ result }) => result),
-    (file) => file.result?.key,
-  );
-  await pMap(claims, settle, { concurrency: 32 });
-  return clashes;
-}

@@ -14,13 +14,6 @@ from .types import (
     WriteAnswer,
 )
 
-# One answer reads at most 500 versions for its diffs, two for each file, and lists further files without one.
-_DIFFS_PER_PAGE = 200
-
-
-def _versions_url(path: str) -> str:
-    return f"/v1/versions/{encode_path(path)}"
-
 
 class History(Section[Mode]):
     @iterator
@@ -57,7 +50,7 @@ class History(Section[Mode]):
     ) -> AsyncGenerator[FileChange, None]:
         """Every file that differs between two times, whichever program wrote it. `until` is now by default."""
         times = fields(since=encode_time(since, "since"), until=encode_time(until, "until"))
-        query = fields(directory=directory, diffs=diffs, limit=None if diffs is False else _DIFFS_PER_PAGE, **times)
+        query = fields(directory=directory, diffs=diffs, **times)
         return self._connection.items(Call("GET", "/v1/diff", query=query), "files")
 
     @method

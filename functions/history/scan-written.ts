@@ -1,0 +1,62 @@
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
+import { normalizeDirectory } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
+import { createYielder } from '../core/yielder.js';
+import { isVisible, prefixesFor, type Scope } from '../files/scope.js';
+import { scanVersions } from '../storage/listing.js';
+import type { VersionInfo } from '../storage/object-store.js';
+
+export interface Span {
+  directory?: string;
+  since: number;
+  /** Default: now. */
+  until?: number;
+}
+
+export interface Scan {
+  /** The keys that were written in the span, each with its versions, newest first, back to the one of its start. */
+  written: Map<string, VersionInfo[]>;
+  /** Some version is as old as the span's start. */
+  reachesBack: boolean;
+}
+
+/** A move changes two names. */
+const MAX_KEYS = LIMITS.jobFiles * 2;
+
+/** One pass over a directory's versions. It refuses a directory that has never held anything. */
+export async function scanWritten(
+  scope: Scope,
+  { directory, since, until = Infinity }: Span,
+  options: CallOptions,
+): Promise<Scan> {
+  const written = new Map<string, VersionInfo[]>();
+  const path = normalizeDirectory(directory);
+  const yieldIfDue = createYielder(options.signal);
+  let isFound = path === '';
+  let reachesBack = false;
+  for (const prefix of prefixesFor(directory)) {
+    for await (const { key, versions } of scanVersions(scope.store, { prefix, ...options })) {
+      await yieldIfDue();
+      if (!isVisible(scope, key)) continue;
+      isFound = true;
+      const [start, end] = [until, since].map((time) => versions.findIndex((it) => it.modifiedAt.getTime() <= time));
+      reachesBack ||= end !== -1;
+      if (key.endsWith('/') || start === end) continue;
+      // A slice of a listing keeps all of its page in memory, so what is kept is copied away from that.
+      const kept = structuredClone({ key, versions: versions.slice(0, end === -1 ? undefined : (end as number) + 1) });
+      if (written.set(kept.key, kept.versions).size > MAX_KEYS) throw tooManyError();
+    }
+  }
+  if (isFound) return { written, reachesBack };
+  if (isVisible(scope, path) && (await scope.store.versions(path, { limit: 1, ...options })).versions.length > 0)
+    throw new AfsError('invalid_request', `${quote(path)} is a file, not a directory. Use its versions instead.`);
+  throw new AfsError('not_found', `There is no directory ${quote(path)}, now or in the versions that are kept.`);
+}
+
+export const tooManyError = (): AfsError =>
+  new AfsError(
+    'too_large',
+    `More than ${LIMITS.jobFiles} files have changed since then, the most for one call. Take one directory at a time.`,
+  );
