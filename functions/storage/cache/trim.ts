@@ -139,10 +139,7 @@ class StoredSection {
     return false;
   }
 
-  /**
-   * The purges of one process take turns to change a section, so that one entry at a time is in memory. On MinIO, an
-   * update is also taken back if a sweep removes the version beneath it before it has been checked.
-   */
+  /** The purges of one process take turns to change a section, so that one entry at a time is in memory. */
   private inTurn<T>(change: () => Promise<T>): Promise<T> {
     return turns.run(this.cache.location + this.kind.top, change, this.signal);
   }

@@ -1,5 +1,5 @@
 import { AfsError, ignoring } from '../../../common/errors.js';
-import { checkMode, conditionFailed, type ObjectHead, type Written } from '../object-store.js';
+import { checkMode, conditionFailed, type ObjectHead, type VersionInfo, type Written } from '../object-store.js';
 import type { S3Bucket } from './s3-bucket.js';
 import { deleteVersion, versionsOfKey } from './s3-versions.js';
 
@@ -13,7 +13,11 @@ import { deleteVersion, versionsOfKey } from './s3-versions.js';
  */
 
 const UPDATE_MARK = 'afs-if-match';
-const SETTLED_MS = 4000;
+export const SETTLED_MS = 4000;
+const CHECK_LIMIT_MS = 2000;
+/** By this age, an update's check has ended or counts no more. The server tells its time in whole seconds. */
+export const CHECKED_MS = CHECK_LIMIT_MS + 1000;
+const UPDATES_REMEMBERED = 256;
 const VERSIONS_CHECKED = 32;
 
 interface Update {
@@ -27,6 +31,8 @@ interface Calls {
   put(metadata: Record<string, string>): Promise<Written>;
 }
 
+export const isUpdate = ({ metadata }: ObjectHead): boolean => UPDATE_MARK in metadata;
+
 export async function putIfMatch(bucket: S3Bucket, update: Update, calls: Calls): Promise<Written> {
   const { key, etag, signal } = update;
   // Without versions nothing can be taken back, and a look just before the put is all that can be done.
@@ -37,23 +43,34 @@ export async function putIfMatch(bucket: S3Bucket, update: Update, calls: Calls)
   const landedAt = performance.now();
   // The put has landed, so it stands if it cannot be checked.
   const isFalse = await revivesFile(bucket, update, versionId, calls).catch(ignoring());
-  if (!isFalse || performance.now() - landedAt > SETTLED_MS / 2) return written;
+  if (!isFalse || performance.now() - landedAt > CHECK_LIMIT_MS) {
+    rememberChecked(bucket, versionId);
+    return written;
+  }
   await deleteVersion(bucket, key, versionId, signal).catch((cause) => {
     throw new AfsError('unavailable', 'Storage failed while a write was checked.', { cause, transient: true });
   });
   throw conditionFailed();
 }
 
+function rememberChecked({ checkedUpdates }: S3Bucket, versionId: string): void {
+  checkedUpdates.add(versionId);
+  const [oldest] = checkedUpdates;
+  if (checkedUpdates.size > UPDATES_REMEMBERED) checkedUpdates.delete(oldest as string);
+}
+
 async function revivesFile(bucket: S3Bucket, { key, etag, signal }: Update, versionId: string, calls: Calls) {
   const { versions, next } = await versionsOfKey(bucket, key, { limit: VERSIONS_CHECKED, signal });
   const at = versions.findIndex((version) => version.versionId === versionId);
   const own = versions[at];
-  if (!own) return false;
+  // The put's answer may have been slow, and a purge waits only for so long.
+  const isInTime = ({ modifiedAt }: VersionInfo) => bucket.serverTime - modifiedAt.getTime() <= CHECK_LIMIT_MS;
+  if (!own || !isInTime(own)) return false;
   // A purge leaves no marker. The ETag is looked for since some servers list versions in another order.
   if (own === versions.at(-1)) return !next && !versions.some((other) => other !== own && other.etag === etag);
   const first = versions[versions.findIndex((version, index) => index > at && version.deleted) - 1];
   if (!first || first === own) return first === own;
   if (own.modifiedAt.getTime() - first.modifiedAt.getTime() >= SETTLED_MS) return false;
   const head = await calls.head(first.versionId);
-  return !head || UPDATE_MARK in head.metadata;
+  return isInTime(own) && (!head || isUpdate(head));
 }

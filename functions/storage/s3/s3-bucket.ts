@@ -19,6 +19,10 @@ export class S3Bucket {
   isAws = false;
   /** Some answer has named a version, so the bucket keeps them. */
   hasShownVersions = false;
+  /** The latest time that an answer has carried. It is comparable with a version's time, unlike this machine's clock. */
+  serverTime = 0;
+  /** The ids of the last versions that were written here and will not be taken back. A purge need not wait for them. */
+  readonly checkedUpdates = new Set<string>();
 
   constructor(
     readonly name: string,
@@ -36,7 +40,9 @@ export class S3Bucket {
         this.isAws = isAwsHost((args.request as { hostname: string }).hostname);
         const answer = await next(args);
         answeringBuckets.add(this.name);
-        this.hasShownVersions ||= ((answer.response as Response).headers['x-amz-version-id'] ?? 'null') !== 'null';
+        const { headers } = answer.response as Response;
+        this.hasShownVersions ||= (headers['x-amz-version-id'] ?? 'null') !== 'null';
+        this.serverTime = Math.max(this.serverTime, Date.parse(headers.date ?? '') || Date.now());
         return answer;
       },
       { name: 'retryMiddleware', step: 'finalizeRequest', priority: 'high', override: true },

@@ -3,9 +3,10 @@ import { DeleteObjectsCommand, type DeleteObjectsCommandOutput } from '@aws-sdk/
 import pMap from 'p-map';
 import { MAX_PAGE, type PurgeAllOptions } from '../object-store.js';
 import type { KeyVersion } from './listing-xml.js';
+import { type PurgeCalls, waitForWriters } from './minio-purge.js';
 import type { S3Bucket } from './s3-bucket.js';
 import { statusOf } from './s3-calls.js';
-import { deleteVersion, listVersions } from './s3-versions.js';
+import { deleteVersion, listVersions, versionsOfKey } from './s3-versions.js';
 
 type Doomed = Pick<KeyVersion, 'key' | 'versionId'>;
 
@@ -15,16 +16,23 @@ const UNFIT_FOR_XML = /[\p{Cc}\ufffe\uffff]/u;
 const BYTES_PER_DELETE = 20_000;
 
 /** Removes every version of `prefix` itself (`exact`), or of every key that starts with it. */
-export async function purgeVersions(bucket: S3Bucket, prefix: string, exact: boolean, options: PurgeAllOptions) {
+export async function purgeVersions(
+  bucket: S3Bucket,
+  prefix: string,
+  exact: boolean,
+  options: PurgeAllOptions & PurgeCalls,
+) {
   const { signal } = options;
   const spared = new Set(options.spare);
+  // A spared key is waited for once, or a steady writer would keep the purge from ending.
+  const waitedFor = new Set<string>();
   let afterKey: string | undefined;
   for (;;) {
     const { versions, truncated } = await listVersions(bucket, prefix, { afterKey, signal });
-    const named = versions.filter((version) => !exact || version.key === prefix);
+    const unfinished = truncated && versions.length > 1 ? versions.at(-1)?.key : undefined;
+    const named = versions.filter(({ key }) => (exact ? key === prefix : !waitedFor.has(key) || key === unfinished));
     // A key's newest version goes last, so that a purge that is cut short brings back no older text or deleted file.
     const isNewest = (version: KeyVersion, at: number) => named[at - 1]?.key !== version.key;
-    const unfinished = truncated && versions.length > 1 ? versions.at(-1)?.key : undefined;
     const older = named.filter((version, at) => !isNewest(version, at));
     const newest = named
       .filter(isNewest)
@@ -34,13 +42,22 @@ export async function purgeVersions(bucket: S3Bucket, prefix: string, exact: boo
       // The page holds only spared keys, but for its last, with which the next page starts.
       afterKey = versions.findLast(({ key }) => key !== unfinished)?.key;
     }
+    const beneathSpared = [...older, ...newest].filter(({ key }) => spared.has(key));
+    for (const key of await waitForWriters(bucket, named, beneathSpared, options))
+      if (key !== unfinished) waitedFor.add(key);
     await deleteVersions(bucket, older, signal);
     await deleteVersions(bucket, newest, signal);
   }
 }
 
 /** Removes some versions of one key. They are given newest first, and the newest goes last. */
-export async function purgeListed(bucket: S3Bucket, key: string, versionIds: string[], signal?: AbortSignal) {
+export async function purgeListed(bucket: S3Bucket, key: string, versionIds: string[], calls: PurgeCalls) {
+  const { signal } = calls;
+  if (!bucket.isAws && versionIds.length > 0) {
+    const [ids, { versions: listed }] = [new Set(versionIds), await versionsOfKey(bucket, key, { signal })];
+    const doomed = listed.filter(({ versionId }) => ids.has(versionId));
+    await waitForWriters(bucket, listed, doomed, calls);
+  }
   const versions = versionIds.map((versionId) => ({ key, versionId }));
   while (versions.length > 1)
     await deleteVersions(bucket, versions.splice(Math.max(1, versions.length - MAX_PAGE)), signal);

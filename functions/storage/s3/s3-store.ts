@@ -38,6 +38,7 @@ import {
 } from '../object-store.js';
 import { unquote } from './listing-xml.js';
 import { correctPage, deleteIfMatch, MINIO_BAD_VERSION, nullIfUnlisted } from './minio.js';
+import type { PurgeCalls } from './minio-purge.js';
 import { putIfMatch } from './minio-update.js';
 import { attributesOf, inputFor } from './s3-attributes.js';
 import { readBody, S3Bucket } from './s3-bucket.js';
@@ -170,13 +171,16 @@ export class S3ObjectStore implements ObjectStore {
   }
 
   purge(key: string, { versionIds, signal }: PurgeOptions = {}): Promise<void> {
-    return versionIds
-      ? purgeListed(this.bucket, key, versionIds, signal)
-      : purgeVersions(this.bucket, key, true, { signal });
+    const calls = this.bindPurgeCalls(signal);
+    return versionIds ? purgeListed(this.bucket, key, versionIds, calls) : purgeVersions(this.bucket, key, true, calls);
   }
 
   purgeAll(prefix: string, options: PurgeAllOptions = {}): Promise<void> {
-    return purgeVersions(this.bucket, prefix, false, options);
+    return purgeVersions(this.bucket, prefix, false, { ...options, ...this.bindPurgeCalls(options.signal) });
+  }
+
+  private bindPurgeCalls(signal?: AbortSignal): PurgeCalls {
+    return { head: (key, versionId) => this.head(key, { versionId, signal }), signal };
   }
 
   private async sendPut(key: string, body: Body, mode: PutMode, options: PutOptions): Promise<Written> {
