@@ -50,7 +50,10 @@ export function parseJson(bytes: Uint8Array, schema: z.ZodType): unknown {
   return validate(schema, value, 'body');
 }
 
-/** Reads each value as the type that its schema has. An empty value counts as absent. */
+/**
+ * Reads each value as the type that its schema has. An empty value counts as absent, except that an empty `at` is
+ * refused, since the present would pass for the past.
+ */
 export function parseQuery(url: URL, schema: z.ZodObject): unknown {
   const typeOf = (field: z.ZodType | undefined): string | undefined =>
     field && 'innerType' in field.def ? typeOf(field.def.innerType as z.ZodType) : field?.def.type;
@@ -59,7 +62,7 @@ export function parseQuery(url: URL, schema: z.ZodObject): unknown {
     if (type === 'boolean' && /^(true|false)$/i.test(value)) return value.toLowerCase() === 'true';
     return type === 'number' && /^-?\d+$/.test(value) ? Number(value) : value;
   };
-  const given = [...url.searchParams].filter(([, value]) => value !== '');
+  const given = [...url.searchParams].filter(([name, value]) => value !== '' || name === 'at');
   return validate(schema, Object.fromEntries(given.map(([name, value]) => [name, convert(name, value)])), 'query');
 }
 

@@ -127,6 +127,7 @@ it('refuses a time that cannot be answered, and a time together with a version o
       [`${route}?at=${fromNow(1)}`, '"at" is in the future'],
       [`${route}?at=${fromNow(-31)}`, 'kept for 30 days'],
       [`${route}?at=2027-01-01T09:00:00+01:00`, '%2B'],
+      [`${route}?at=`, 'time such as'],
     ]),
     [`/v1/files/f?at=${fromNow(0)}&version=1`, 'Give "at" or "version", not both'],
     [`/v1/files?at=${fromNow(0)}&deleted=true`, 'Give "at" or "deleted", not both'],

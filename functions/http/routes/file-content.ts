@@ -25,7 +25,7 @@ const reading = {
 function chooseFiles(files: Files, request: Request): Files {
   const query = new URL(request.url).searchParams;
   const at = query.get('at');
-  if (!at) return files;
+  if (at === null) return files;
   if (query.get('version')) throw new AfsError('invalid_request', 'Give "at" or "version", not both.');
   return files.at(at);
 }
