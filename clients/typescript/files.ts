@@ -26,6 +26,10 @@ interface ReadOptions extends PastOptions {
   range?: { start: number; end?: number };
 }
 
+interface TextOptions extends Omit<ReadOptions, 'range'> {
+  documents?: boolean;
+}
+
 export interface PutOptions extends WriteCallOptions {
   /** `false` makes the write an atomic create, which throws `already_exists`. Default true. */
   overwrite?: boolean;
@@ -102,8 +106,8 @@ export class FilesClient {
    * What the tools see: a text file decoded, or a document's text. Never write a document's text back over it.
    * With `documents: false`, a document is refused.
    */
-  async text(path: string, { documents, at, signal }: PastOptions & { documents?: boolean } = {}): Promise<string> {
-    const query = { documents, at: encodeTime(at, 'at') };
+  async text(path: string, { documents, version, at, signal }: TextOptions = {}): Promise<string> {
+    const query = { documents, version, at: encodeTime(at, 'at') };
     const call = { method: 'GET', path: `/v1/text/${encodePath(path)}`, query, signal } as const;
     const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
     return this.connection.send(call, async (response) => decoder.decode(await response.arrayBuffer()));

@@ -80,5 +80,6 @@ export const textQuery = z.strictObject({
     .enum(['true', 'false'])
     .optional()
     .describe('With false, a document is refused, so the text is safe to change and write back.'),
+  version: z.string().optional().describe('The id of an older version to read.'),
   at: givenTime.optional().describe('Read the file as it was at this time.'),
 });

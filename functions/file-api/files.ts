@@ -17,6 +17,7 @@ import { checkPastTime, formatTime } from '../files/past/past-time.js';
 import { readBytes, readText, statFile } from '../files/reads.js';
 import { type Scope, topLayer } from '../files/scope.js';
 import { planUpload, type UploadOptions } from '../files/uploads.js';
+import { goneError } from '../files/versioning.js';
 import { type FileView, type ViewOptions, viewFile } from '../files/views/view.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import {
@@ -80,7 +81,9 @@ export class Files {
 
   /** What the reading tools see: a text file's text, a document's text, or an image. */
   async view(path: string, options: ViewOptions = {}): Promise<FileView | null> {
-    return viewFile(this.#scope, path, options);
+    const view = await readUnderAnyName(this.#scope, path, options, (name) => viewFile(this.#scope, name, options));
+    if (!view && options.versionId !== undefined) throw goneError(path);
+    return view;
   }
 
   /** Where the file with this key is stored, for a URL that goes straight to storage. `stat` gives the key. */

@@ -161,7 +161,10 @@ test("cat --text gives a document's text, and grep names the page", async () => 
   await client.files.write('papers/a.pdf', makePdf([['One.'], ['A heron.']]));
   expect((await afs('cat --text papers/a.pdf')).output).toMatch(/^\[page 1\]\nOne\.\n+\[page 2\]\nA heron\.\n$/);
   expect((await afs('grep heron papers')).output).toMatch(/^papers\/a\.pdf:\d:\[page 2\] A heron\.\n$/);
-  expect((await afs('cat --text --at 1 papers/a.pdf')).code).not.toBe(0);
+  const { versionId } = await client.files.read('papers/a.pdf');
+  await client.files.write('papers/a.pdf', makePdf([['Two.']]));
+  expect((await afs(`cat --text --at ${versionId} papers/a.pdf`)).output).toContain('A heron.');
+  expect((await afs('cat --text --at 999999 papers/a.pdf')).code).toBe(3);
 });
 
 test('ls gives the deleted files, and those of a time or later', async () => {

@@ -1,5 +1,6 @@
 import type { Page } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { makeDocx } from '../documents/make-office.js';
 import type { Api } from '../support/api.js';
 import { call, type ScriptedModel, say, startScriptedModel } from '../support/scripted-model.js';
 import { type ServerProcess, spawnServer } from '../support/service.js';
@@ -159,5 +160,25 @@ describe.skipIf(noBrowser)("the console's history", () => {
     await button(rows.last(), 'Restore').click();
     await soon(async () => (await api.read('c.txt')).text).toBe('one');
     expect(await api.paths()).toEqual(['c.txt']);
+  });
+
+  it("shows what each version changed in a document's text, also under an earlier name", async () => {
+    const api = await server.admin.tenant('documents');
+    for (const days of [30, 60]) await api.write('draft.docx', makeDocx([`Pay in ${days} days.`]));
+    await api.post('/v1/move', { from: 'draft.docx', to: 'offer.docx' });
+    await api.write('offer.docx', makeDocx(['Pay in 90 days.']));
+    await api.write('data.bin', new Uint8Array([0, 159, 146, 0, 0, 1, 2]));
+    const page = await open(server.url, api.key);
+    await treeItem(page, 'offer.docx').click();
+    await button(page, 'Versions').click();
+    const rows = page.getByRole('list', { name: 'Versions' }).getByRole('listitem');
+    const readChanges = (row: typeof rows) => () => row.locator('.diff .removed, .diff .added').allTextContents();
+    await soon(readChanges(rows.first())).toEqual(['1-Pay in 60 days.', '1+Pay in 90 days.']);
+    const earlier = rows.filter({ hasText: 'as draft.docx' }).first();
+    await earlier.locator('.disclosure').click();
+    await soon(readChanges(earlier)).toEqual(['1-Pay in 30 days.', '1+Pay in 60 days.']);
+    await treeItem(page, 'data.bin').click();
+    await button(page, 'Versions').click();
+    await page.getByText('No diff: the file is not text.').waitFor();
   });
 });

@@ -90,6 +90,26 @@ it('says that a capped version is gone, and lists its file as such', async () =>
   ]);
 });
 
+it("reads a version's text under any of the file's names, if the key may read the old one", async () => {
+  const { admin, api } = await openTenant();
+  const writeFirst = async (path: string, content: string | Uint8Array) => {
+    await api.write(`old/${path}`, content);
+    const version = (await api.read(`old/${path}`)).headers.get('x-version-id');
+    await api.post('/v1/move', { from: `old/${path}`, to: path });
+    await api.write(path, 'Pay 900');
+    return `${path}?version=${version}`;
+  };
+  const [pdf, note] = [await writeFirst('a.pdf', asciiPdf('Pay 100')), await writeFirst('a.txt', 'Pay 100')];
+  const narrow = await admin.issue('t', { deny: ['old/**'] });
+  for (const target of [pdf, `old/${pdf}`, note, `${note}&documents=false`]) {
+    expect((await api.get(`/v1/text/${target}`)).text).toContain('Pay 100');
+    expect([403, 404]).toContain((await narrow.get(`/v1/text/${target}`)).status);
+  }
+  expect((await api.get(`/v1/text/${pdf}&documents=false`)).code).toBe('unsupported_encoding');
+  for (const documents of [true, false])
+    expect((await api.get(`/v1/text/a.txt?version=none&documents=${documents}`)).code).toBe('not_found');
+});
+
 it.each([false, true])("reads a document's old text, which a purge (keepCurrent: %s) uncaches", async (keepCurrent) => {
   const { api, store } = await openTenant();
   await api.write('a.pdf', asciiPdf('Pay 100'));
@@ -130,6 +150,7 @@ it('refuses a time that cannot be answered, and a time together with a version o
       [`${route}?at=`, 'time such as'],
     ]),
     [`/v1/files/f?at=${fromNow(0)}&version=1`, 'Give "at" or "version", not both'],
+    [`/v1/text/f?at=${fromNow(0)}&version=1`, 'Give "at" or "version", not both'],
     [`/v1/files?at=${fromNow(0)}&deleted=true`, 'Give "at" or "deleted", not both'],
   ];
   for (const [url, message] of refusals) {

@@ -114,6 +114,7 @@ def use_the_past(client):
     files, history, now = client.files, client.history, datetime.now(UTC)
     assert files.read("a/two.md", at=now).size == files.stat("a/two.md", at=now).size == 27
     assert "rent" in files.text("a/two.md", at=now)
+    assert "rent" in files.text("a/two.md", version=files.stat("a/two.md").version_id)
     assert [entry["path"] for entry in files.list("a", at=now)] == ["a/two.md"]
     assert list(history.diff(now, until=datetime.now(UTC), directory="a", diffs=False)) == []
     assert history.restore_tree(now, directory="a", dry_run=True)["files"] == []

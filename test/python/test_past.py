@@ -28,6 +28,11 @@ def then(client):
     return moment
 
 
+def test_text_is_read_from_an_old_version(client, then):
+    version = client.files.stat("a/plan.md", at=then).version_id
+    assert client.files.text("a/plan.md", version=version) == "one\n"
+
+
 def test_a_time_is_a_datetime_or_text_in_any_zone(client, then):
     in_delhi = then.astimezone(timezone(timedelta(hours=5, minutes=30)))
     for at in (then, in_delhi, in_delhi.isoformat()):

@@ -70,13 +70,11 @@ async function cat(run: Invocation, paths: string[], options: { at?: string; tex
   const client = run.client();
   const { stdout } = process;
   const { at, version } = await readTimeOrVersion(client, options.at);
-  if (options.text && version !== undefined)
-    throw new AfsError('invalid_request', 'With --text, --at takes a time such as 2027-01-31T09:00Z, and no version.');
   const adviseTime = (message: string) =>
     version === undefined ? message : `${message} To give --at a time, write it as 2027-01-31 or 2027-01-31T09:00Z.`;
   const open = async (path: string) =>
     options.text
-      ? [Buffer.from(await client.files.text(path, { at }))]
+      ? [Buffer.from(await client.files.text(path, { at, version }).catch(advising('not_found', adviseTime)))]
       : (await client.files.open(path, { at, version }).catch(advising('not_found', adviseTime))).stream;
   for (const path of paths) {
     const stream = await open(path).catch(async (error) => {

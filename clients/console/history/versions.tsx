@@ -1,10 +1,11 @@
 import { useState } from 'preact/hooks';
 import { collect } from '../../../common/collect.js';
+import { isAfsError } from '../../../common/errors.js';
+import { isDocumentName } from '../../../common/file-kinds.js';
 import { formatBytes } from '../../../common/limits.js';
 import type { Client, FileVersion } from '../../typescript/index.js';
 import { TEXT_BYTES } from '../files/contents.js';
 import { download, offerUndo } from '../files/file-actions.js';
-import { decodeText } from '../files/text-file.js';
 import { Button, IconButton } from '../ui/controls.js';
 import { DeliberateButton } from '../ui/deliberate-button.js';
 import { createDiff, Diff } from '../ui/diff.js';
@@ -24,14 +25,26 @@ interface Step {
   before?: FileVersion;
 }
 
+const TOO_LARGE = 'No diff: the file is too large.';
+
+/** Compares the text that the tools see, so a document has a diff too. */
 async function diffOfStep(client: Client, { path, version, before }: Step, signal: AbortSignal): Promise<string> {
-  if (Math.max(version.size, before?.size ?? 0) > TEXT_BYTES) return 'No diff: the file is too large.';
-  const fetchText = async (state?: FileVersion) =>
-    !state || state.deleted
-      ? ''
-      : decodeText((await client.files.read(state.path ?? path, { version: state.versionId, signal })).bytes)?.text;
-  const [old, fresh] = await Promise.all([fetchText(before), fetchText(version)]);
-  return old === undefined || fresh === undefined ? 'No diff: the file is not Unicode text.' : createDiff(old, fresh);
+  const isTooLarge = (state?: FileVersion) => state && state.size > TEXT_BYTES && !isDocumentName(state.path ?? path);
+  if ([before, version].some(isTooLarge)) return TOO_LARGE;
+  const fetchText = async (state?: FileVersion) => {
+    if (!state || state.deleted) return '';
+    const text = await client.files.text(state.path ?? path, { version: state.versionId, signal });
+    return text.replace(/\r\n?/g, '\n');
+  };
+  try {
+    const [old, fresh] = await Promise.all([fetchText(before), fetchText(version)]);
+    return Math.max(old.length, fresh.length) > TEXT_BYTES ? TOO_LARGE : createDiff(old, fresh);
+  } catch (error) {
+    if (!isAfsError(error, 'too_large', 'unsupported_encoding')) throw error;
+    if (error.code === 'too_large') return TOO_LARGE;
+    const isDocument = isDocumentName(version.path ?? path);
+    return isDocument ? `No diff: ${shown(error.message)}` : 'No diff: the file is not text.';
+  }
 }
 
 function StepDiff(step: Step) {

@@ -9,7 +9,6 @@ import { checkSize } from '../../storage/object-store.js';
 import { type Decoding, decodeFile } from '../decode-file.js';
 import { readAnySpelling } from '../reads.js';
 import { type Scope, topLayer } from '../scope.js';
-import { goneError } from '../versioning.js';
 import { loadFile, wholeView } from './load.js';
 
 export interface ViewOptions extends CallOptions, Decoding {
@@ -45,7 +44,7 @@ export async function viewFile(scope: Scope, path: string, options: ViewOptions)
     if (page !== undefined) return kind === 'pdf' ? `page-${page}` : undefined;
     return images || !isImageKind(kind) ? wholeView(kind) : undefined;
   };
-  const view = await readAnySpelling(scope, path, async (key): Promise<FileView | null> => {
+  return readAnySpelling(scope, path, async (key): Promise<FileView | null> => {
     if (scope.viewText) return scope.viewText(key, { signal }).then((text) => (text === null ? null : { text }));
     // The version is looked up through the layers, since one of them may show no old versions.
     const listed = versionId === undefined ? undefined : await scope.store.head(key, { versionId, signal });
@@ -66,6 +65,4 @@ export async function viewFile(scope: Scope, path: string, options: ViewOptions)
     if (!shown || page !== undefined) return { text: new TextDecoder().decode(text), image: shown, pageCount };
     return { text: `[${quote(key)} is an image, given at ${shown.width} by ${shown.height} pixels.]`, image: shown };
   });
-  if (!view && versionId !== undefined) throw goneError(path);
-  return view;
 }

@@ -1,7 +1,6 @@
 import { AfsError } from '../../../common/errors.js';
 import { normalizePath } from '../../../common/paths.js';
-import type { Files } from '../../file-api/files.js';
-import { fileResponse, parseConditions } from '../file-response.js';
+import { chooseFiles, fileResponse, parseConditions } from '../file-response.js';
 import { route, WRITE_HEADERS } from '../route.js';
 
 const schemas = () => import('../../../common/contract/files.js');
@@ -20,15 +19,6 @@ const reading = {
   },
   answer: '*/*',
 } as const;
-
-/** The query is read without a schema, which a cold start would have to load. */
-function chooseFiles(files: Files, request: Request): Files {
-  const query = new URL(request.url).searchParams;
-  const at = query.get('at');
-  if (at === null) return files;
-  if (query.get('version')) throw new AfsError('invalid_request', 'Give "at" or "version", not both.');
-  return files.at(at);
-}
 
 export const routes = [
   route({

@@ -1,4 +1,5 @@
 import { textQuery } from '../../../common/contract/files.js';
+import { chooseFiles, noSuchVersion } from '../file-response.js';
 import { route } from '../route.js';
 
 export const routes = [
@@ -10,12 +11,13 @@ export const routes = [
     summary: "Get what the tools see: a text file decoded, or a document's text",
     query: textQuery,
     answer: 'text/plain',
-    handle: async ({ caller, params: { path }, query, signal }) => {
-      const files = query.at === undefined ? caller.files : caller.files.at(query.at);
+    handle: async ({ caller, params: { path }, query, request, signal }) => {
+      const files = chooseFiles(caller.files, request);
+      const options = { versionId: query.version, signal };
       const text = await (query.documents === 'false'
-        ? files.readText(path, { signal })
-        : files.view(path, { images: false, signal }).then((view) => view?.text ?? null));
-      if (text === null) throw await files.missing(path, { signal });
+        ? files.readText(path, options)
+        : files.view(path, { ...options, images: false }).then((view) => view?.text ?? null));
+      if (text === null) throw query.version ? noSuchVersion(path) : await files.missing(path, { signal });
       const headers = {
         'Content-Type': 'text/plain; charset=utf-8',
         'Content-Security-Policy': "sandbox; default-src 'none'",

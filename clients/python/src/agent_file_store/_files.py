@@ -56,11 +56,14 @@ class Files(Section[Mode]):
             await self._connection.transport.close(response)
 
     @method
-    async def text(self, path: str, *, documents: bool | None = None, at: Time | None = None) -> str:
+    async def text(
+        self, path: str, *, documents: bool | None = None, version: str | None = None, at: Time | None = None
+    ) -> str:
         """What the tools see: a text file decoded, or a document's text, which must never be written back over it.
         With `documents=False`, a document is refused.
         """
-        call = Call("GET", f"/v1/text/{encode_path(path)}", query=fields(documents=documents, at=encode_time(at, "at")))
+        query = fields(documents=documents, version=version, at=encode_time(at, "at"))
+        call = Call("GET", f"/v1/text/{encode_path(path)}", query=query)
         return (await self._connection.send(call, self._connection.read)).decode()
 
     @method
