@@ -15,6 +15,10 @@ from .types import (
 )
 
 
+def _versions_url(path: str) -> str:
+    return f"/v1/versions/{encode_path(path)}"
+
+
 class History(Section[Mode]):
     @iterator
     def versions(self, path: str, *, moves: bool | None = None) -> AsyncGenerator[FileVersion, None]:
