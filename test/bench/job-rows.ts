@@ -4,21 +4,16 @@ import { randomId } from '../../common/ids.js';
 import { namesIn } from '../jobs/job-setup.js';
 import type { Answer, Api } from '../support/api.js';
 import { limitRow } from './limits.js';
-import type { Report } from './report.js';
-import type { Rig } from './rig.js';
-
-interface Bench {
-  rig: Rig;
-  report: Report;
-}
+import type { Bench } from './rig.js';
 
 const MIB = 1024 * 1024;
 
 /** Sends a request again for as long as it stops with progress, and insists that each call gets further. */
-async function toTheEnd(send: () => Promise<Answer>): Promise<void> {
+export async function toTheEnd(send: () => Promise<Answer>): Promise<Answer> {
   for (let share = -1; ; ) {
-    const { status, json, text } = await send();
-    if (status === 200) return;
+    const answer = await send();
+    const { status, json, text } = answer;
+    if (status === 200) return answer;
     const { done, total } = json.error.progress ?? {};
     ok(done / total > share, text);
     share = done / total;
@@ -26,7 +21,7 @@ async function toTheEnd(send: () => Promise<Answer>): Promise<void> {
 }
 
 /** A new tenant, which is emptied afterwards. */
-async function withTenant<T>(
+export async function withTenant<T>(
   { rig }: Bench,
   files: [path: string, body: Buffer][],
   use: (key: string) => Promise<T>,

@@ -7,13 +7,7 @@ import { randomId } from '../../common/ids.js';
 import type { Answer, Api } from '../support/api.js';
 import { PROJECT_ROOT } from '../support/programs.js';
 import { limitRow } from './limits.js';
-import type { Report } from './report.js';
-import type { Rig } from './rig.js';
-
-interface Bench {
-  rig: Rig;
-  report: Report;
-}
+import type { Bench } from './rig.js';
 
 /** Just under 16 MiB, to leave room for an edit. */
 const LARGE = 16 * 1024 * 1024 - 1024;

@@ -100,6 +100,20 @@ export class Report {
   }
 }
 
+/** Runs each piece of work once a round, so that all meet the same noise, and adds a row for each. */
+export async function addInTurns<Name extends string>(
+  report: Report,
+  rounds: number,
+  works: Record<Name, (round: number) => Promise<Sample>>,
+): Promise<Record<Name, Figure>> {
+  const runs = (Object.keys(works) as Name[]).map((name) => ({ name, samples: [] as Sample[] }));
+  for (let round = 0; round < rounds; round++) {
+    for (const { name, samples } of round % 2 ? runs.toReversed() : runs) samples.push(await works[name](round));
+  }
+  const figures = runs.map(({ name, samples }) => [name, report.add(name, samples)]);
+  return Object.fromEntries(figures);
+}
+
 export async function repeat<T>(times: number, work: (round: number) => Promise<T>): Promise<T[]> {
   const results: T[] = [];
   for (let round = 0; round < times; round++) results.push(await work(round));

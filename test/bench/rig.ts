@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { CreateBucketCommand, PutBucketVersioningCommand } from '@aws-sdk/client-s3';
-import { build } from 'esbuild';
+import { build, type Plugin } from 'esbuild';
 import pMap from 'p-map';
 import { digest } from '../../functions/storage/digest.js';
 import { createS3Client } from '../../functions/storage/s3/s3-calls.js';
@@ -12,7 +12,7 @@ import { ADMIN_KEY, Api } from '../support/api.js';
 import { MINIO_REMEDY, minioUrl, startMinio } from '../support/minio.js';
 import { Child } from './child.js';
 import type { Corpus } from './corpus.js';
-import type { Sample, SeenRequest } from './report.js';
+import type { Report, Sample, SeenRequest } from './report.js';
 
 export const DELAY_MS = 20;
 export const BUCKET = 'afs-bench';
@@ -20,6 +20,17 @@ export const BUCKET = 'afs-bench';
 export interface Service {
   api: Api;
   peakMib(): Promise<number>;
+}
+
+/** What a process of the service runs, if not the usual bundle over the bucket. */
+export interface Variant {
+  bundle?: string;
+  storage?: string;
+}
+
+export interface Bench {
+  rig: Rig;
+  report: Report;
 }
 
 /** MinIO behind the delaying proxy, and the service, bundled as it is for Lambda. */
@@ -59,8 +70,9 @@ export class Rig {
   }
 
   /** Gives the path of the bundle's entry. */
-  async bundle(name: string, entry: string): Promise<string> {
-    await build({ ...BUNDLE_OPTIONS, entryPoints: { main: entry }, outdir: join(this.folder, name) });
+  async bundle(name: string, entry: string, morePlugins: Plugin[] = []): Promise<string> {
+    const plugins = [...BUNDLE_OPTIONS.plugins, ...morePlugins];
+    await build({ ...BUNDLE_OPTIONS, plugins, entryPoints: { main: entry }, outdir: join(this.folder, name) });
     await buildThread(BUNDLE_OPTIONS, join(this.folder, name));
     return join(this.folder, name, 'main.mjs');
   }
@@ -84,8 +96,9 @@ export class Rig {
   }
 
   /** Runs `use` against a new process, which has served no request. */
-  async withService<T>(key: string, use: (service: Service) => Promise<T>): Promise<T> {
-    const child = new Child(join(this.folder, 'service', 'main.mjs'), [], this.env);
+  async withService<T>(key: string, use: (service: Service) => Promise<T>, variant: Variant = {}): Promise<T> {
+    const { bundle = join(this.folder, 'service', 'main.mjs'), storage = this.env.AFS_STORAGE as string } = variant;
+    const child = new Child(bundle, [], { ...this.env, AFS_STORAGE: storage });
     try {
       return await use({ api: Api.at((await child.greeting) as string, key), peakMib: () => child.ask('memory') });
     } finally {

@@ -2,13 +2,16 @@ import '../support/offline.js';
 import { writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { Argument, InvalidArgumentError, program } from 'commander';
+import { baselineRows } from './baseline-rows.js';
 import { chartOf } from './chart.js';
 import { bytesIn, corpusFrom, seededCorpus } from './corpus.js';
 import { coldStartRows, fileRows } from './file-rows.js';
 import { jobRows } from './job-rows.js';
 import { limitRows } from './limit-rows.js';
+import { pastRows } from './past-rows.js';
 import { recallRows, recallScaleRows } from './recall/time-rows.js';
 import { Report } from './report.js';
+import { restoreRows, restoreScaleRows } from './restore-rows.js';
 import { DELAY_MS, Rig } from './rig.js';
 import { rootRows } from './root-rows.js';
 import { patternRows, scaleRows, searchRows } from './search-rows.js';
@@ -26,6 +29,10 @@ const GROUPS = {
   'recall-scale': recallScaleRows,
   limits: limitRows,
   jobs: jobRows,
+  restore: restoreRows,
+  'restore-scale': restoreScaleRows,
+  past: pastRows,
+  baseline: baselineRows,
   roots: rootRows,
   worker: workerRows,
 };
@@ -43,9 +50,10 @@ const options = program
   .option('--files <count>', 'how many files', count, 4000)
   .option('--word <word>', 'what to search for', matching(/^\w+$/, 'letters and digits'), 'deadlock')
   .option('--rounds <count>', 'runs of each search that takes seconds', count, 3)
+  .option('--baseline <folder>', 'another checkout, with node_modules, to compare writes and moves with')
   .option('--chart <file>', 'draw the search rows as SVG')
   .parse()
-  .opts<{ corpus?: string; files: number; word: string; rounds: number; chart?: string }>();
+  .opts<{ corpus?: string; files: number; word: string; rounds: number; baseline?: string; chart?: string }>();
 
 const corpus = options.corpus ? corpusFrom(options.corpus, options.files) : seededCorpus(options.files);
 if (corpus.size === 0) program.error(`There are no source files in ${options.corpus}.`);
