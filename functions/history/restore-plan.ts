@@ -52,7 +52,8 @@ export async function planRestore(scope: Scope, { directory, at, startedAt }: Go
     return { now, edits: [edit], mayLiveOn, isPinned };
   };
   const states = await pMap(changes, describe, { concurrency: READS_AT_ONCE });
-  const { planned, blocked } = await mergeAround(scope, states, present, options);
+  const merger = new TreeMerger(scope, comparison.directories);
+  const { planned, blocked } = await mergeAround(merger, states, present, options);
 
   for (const path of blocked) if (!actions.has(path)) actions.set(path, 'conflict');
   for (const { key, action } of planned) {
@@ -79,12 +80,11 @@ async function readState(comparison: TreeComparison, { before }: TreeChange, fil
 
 /** A restore has no force. A file that cannot have its old name stays as it is, and the others go back around it. */
 async function mergeAround(
-  scope: Scope,
+  merger: TreeMerger,
   states: FileStates[],
   present: Map<string, PresentFile>,
   options: CallOptions,
 ) {
-  const merger = new TreeMerger(scope);
   const blocked = new Set<string>();
   // Each round but the last pins another file.
   for (;;) {

@@ -1,7 +1,7 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
-import { normalizeDirectory } from '../../common/paths.js';
+import { ancestorsOf, normalizeDirectory, parentOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { createYielder } from '../core/yielder.js';
 import { isVisible, prefixesFor, type Scope } from '../files/scope.js';
@@ -20,6 +20,8 @@ export interface Scan {
   written: Map<string, VersionInfo[]>;
   /** Some version is as old as the span's start. */
   reachesBack: boolean;
+  /** The directories that were seen to hold something now. */
+  directories: Set<string>;
 }
 
 /** A move changes two names. */
@@ -32,6 +34,7 @@ export async function scanWritten(
   options: CallOptions,
 ): Promise<Scan> {
   const written = new Map<string, VersionInfo[]>();
+  const directories = new Set<string>();
   const path = normalizeDirectory(directory);
   const yieldIfDue = createYielder(options.signal);
   let isFound = path === '';
@@ -41,6 +44,8 @@ export async function scanWritten(
       await yieldIfDue();
       if (!isVisible(scope, key)) continue;
       isFound = true;
+      if (!versions[0]?.deleted && key.includes('/') && !directories.has(parentOf(key)))
+        for (const ancestor of structuredClone(ancestorsOf(key))) directories.add(ancestor);
       const [start, end] = [until, since].map((time) => versions.findIndex((it) => it.modifiedAt.getTime() <= time));
       reachesBack ||= end !== -1;
       if (key.endsWith('/') || start === end) continue;
@@ -49,7 +54,7 @@ export async function scanWritten(
       if (written.set(kept.key, kept.versions).size > MAX_KEYS) throw tooManyError();
     }
   }
-  if (isFound) return { written, reachesBack };
+  if (isFound) return { written, reachesBack, directories };
   if (isVisible(scope, path) && (await scope.store.versions(path, { limit: 1, ...options })).versions.length > 0)
     throw new AfsError('invalid_request', `${quote(path)} is a file, not a directory. Use its versions instead.`);
   throw new AfsError('not_found', `There is no directory ${quote(path)}, now or in the versions that are kept.`);

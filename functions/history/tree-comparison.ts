@@ -38,17 +38,19 @@ const READS_AT_ONCE = 32;
 export class TreeComparison {
   readonly written: Scan['written'];
   readonly reachesBack: boolean;
+  readonly directories: Scan['directories'];
   readonly past: PastReader;
   private readonly tracker: FileTracker;
 
   private constructor(
     private readonly scope: Scope,
     private readonly span: Span,
-    { written, reachesBack }: Scan,
+    { written, reachesBack, directories }: Scan,
     private readonly options: CallOptions,
   ) {
     this.written = written;
     this.reachesBack = reachesBack;
+    this.directories = directories;
     this.past = new PastReader(scope, options);
     const { until = Infinity } = span;
     const isInSpan = ({ modifiedAt }: VersionInfo) => modifiedAt.getTime() <= until;

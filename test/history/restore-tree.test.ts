@@ -270,3 +270,15 @@ it('goes on in batches when its time is up, and makes no request for an unchange
   expect(await filesIn(root).readText('d/00299')).toBe('d/00299');
   expect(seen.calls.length).toBeLessThan(300 * 3 + 60);
 });
+
+it('asks nothing about a directory that still holds files, and finds what is in the way there', async () => {
+  const before = { 'd/e/kept': 'K', 'd/e/deleted': 'D', 'd/e/taken': 'T', 'emptied/f': 'F' };
+  const { root, files } = await withFiles(before);
+  const at = await markMoment();
+  for (const path of ['d/e/deleted', 'd/e/taken', 'emptied/f']) await root.delete(`files/t/${path}`);
+  for (const path of ['d/e/taken/x', 'emptied']) await files.write(path, 'new');
+  const { store, seen } = counted(root);
+  await filesIn(store).history().restoreTree({ at });
+  expect(await contentsOf(files)).toEqual(before);
+  expect(seen.calls.filter((call) => /^(head|list) files\/t\/d(\/e)?\/?$/.test(call))).toEqual([]);
+});

@@ -49,8 +49,12 @@ export interface PlannedFile
 export class TreeMerger {
   readonly blockers: NameBlockers;
 
-  constructor(private readonly scope: Scope) {
-    this.blockers = new NameBlockers(scope);
+  /** `directories` are those that the caller has just seen to hold something. */
+  constructor(
+    private readonly scope: Scope,
+    directories?: ReadonlySet<string>,
+  ) {
+    this.blockers = new NameBlockers(scope, directories);
   }
 
   /** Where two files want one name, force gives it to the one that comes first in `all`. */

@@ -12,17 +12,21 @@ export class NameBlockers {
   private readonly emptyPrefixes = new Map<string, Promise<boolean>>();
   private readonly heads = new Map<string, Promise<ObjectHead | null>>();
 
-  constructor(private readonly scope: Scope) {}
+  /** It does not ask about `directories`, which are known to hold something, so no file keeps another out of them. */
+  constructor(
+    private readonly scope: Scope,
+    private readonly directories: ReadonlySet<string> = new Set(),
+  ) {}
 
   /** A file that has the name of one of the path's directories, and all that lies beneath the path itself. */
   async find(path: string, options: CallOptions): Promise<string[] | undefined> {
     const { store } = this.scope;
     const fileAt = async (key: string) =>
-      (await this.isEmpty(prefixOf(parentOf(key)), options))
+      this.directories.has(key) || (await this.isEmpty(prefixOf(parentOf(key)), options))
         ? null
         : remember(this.heads, key, () => store.head(key, options));
     const keys = (await Promise.all(ancestorsOf(path).map(fileAt))).flatMap((file) => file?.key ?? []);
-    if (!(await this.isEmpty(path, options))) {
+    if (this.directories.has(parentOf(path)) || !(await this.isEmpty(path, options))) {
       for await (const entry of listAll(store, { prefix: prefixOf(path), ...options })) {
         if (keys.push(keyOf(entry)) > LIMITS.jobFiles) break;
       }
@@ -32,7 +36,7 @@ export class NameBlockers {
 
   /** Whether no key starts with `prefix`. Beneath an empty directory, that takes no request. */
   async isEmpty(prefix: string, options: CallOptions): Promise<boolean> {
-    if (prefix === '') return false;
+    if (prefix === '' || (prefix.endsWith('/') && this.directories.has(prefix.slice(0, -1)))) return false;
     const parent = prefixOf(parentOf(prefix.replace(/\/$/, '')));
     return remember(
       this.emptyPrefixes,
