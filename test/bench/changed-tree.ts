@@ -23,7 +23,7 @@ export async function expectSuccess(call: Promise<Answer>): Promise<Answer> {
 const move = (api: Api, path: string) => api.post('/v1/move', { from: path, to: `${path}.new` });
 
 /** Each changes one file. */
-export const CHANGES = {
+const CHANGES = {
   overwritten: (api: Api, path: string) => api.write(path, 'Other text.\n'),
   created: (api: Api, path: string) => api.write(`${path}.new`, 'New text.\n'),
   deleted: (api: Api, path: string) => api.remove(path),
@@ -36,14 +36,17 @@ export type ChangeKind = keyof typeof CHANGES;
 export const ALL_KINDS = Object.keys(CHANGES) as ChangeKind[];
 
 /**
- * Changes one file in each directory of a tree, so that no two share a note of a move. Each round takes other files. It
- * gives a time before the changes, and the paths that the files had then.
+ * One file of each directory, so that no two share the note of a move, which is the costliest case. Each round takes
+ * other files.
  */
-export async function changeTree(api: Api, tree: Corpus, kinds: ChangeKind[], round: number) {
-  const paths = [...tree.keys()].filter((_, index) => index % FILES_IN_DIRECTORY === round % FILES_IN_DIRECTORY);
+export const pickScattered = (tree: Corpus, round: number): string[] =>
+  [...tree.keys()].filter((_, index) => index % FILES_IN_DIRECTORY === round % FILES_IN_DIRECTORY);
+
+/** Gives the files the kinds of change in turn, and answers with a time before that. */
+export async function changeFiles(api: Api, paths: string[], kinds: ChangeKind[]): Promise<string> {
   const at = new Date().toISOString();
   await sleep(10);
   const change = (path: string, index: number) => CHANGES[kinds[index % kinds.length] as ChangeKind](api, path);
   await pMap(paths, (path, index) => expectSuccess(change(path, index)), { concurrency: 8 });
-  return { at, paths };
+  return at;
 }

@@ -21,7 +21,7 @@ export async function toTheEnd(send: () => Promise<Answer>): Promise<Answer> {
 }
 
 /** A new tenant, which is emptied afterwards. */
-export async function withTenant<T>(
+async function withTenant<T>(
   { rig }: Bench,
   files: [path: string, body: Buffer][],
   use: (key: string) => Promise<T>,

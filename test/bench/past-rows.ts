@@ -1,7 +1,7 @@
 import { deepStrictEqual, strictEqual } from 'node:assert';
 import { ListObjectVersionsCommand, type ListObjectVersionsOutput, S3Client } from '@aws-sdk/client-s3';
 import type { Api } from '../support/api.js';
-import { ALL_KINDS, changeTree, expectSuccess, makeTree } from './changed-tree.js';
+import { ALL_KINDS, changeFiles, expectSuccess, makeTree, pickScattered } from './changed-tree.js';
 import { toTheEnd } from './job-rows.js';
 import { addInTurns } from './report.js';
 import { type Bench, BUCKET } from './rig.js';
@@ -30,7 +30,8 @@ export async function pastRows({ rig, report }: Bench): Promise<void> {
   const client = new S3Client({ endpoint: rig.env.AWS_ENDPOINT_URL_S3, forcePathStyle: true });
   const timed = (work: () => Promise<unknown>) => () => rig.measure(work);
   await rig.withService(key, async ({ api }) => {
-    const { at, paths } = await changeTree(api, tree, ALL_KINDS, 99);
+    const paths = pickScattered(tree, 99);
+    const at = await changeFiles(api, paths, ALL_KINDS);
     const path = paths[ALL_KINDS.indexOf('overwritten')] as string;
     const diff = (diffs: boolean) => async () =>
       strictEqual((await api.get(`/v1/diff?since=${at}&diffs=${diffs}`)).json.files.length, paths.length);

@@ -4,7 +4,7 @@ import { dirname, join } from 'node:path';
 import pMap from 'p-map';
 import { ADMIN_KEY } from '../support/api.js';
 import { asOnAws } from './as-on-aws.js';
-import { ALL_KINDS, type ChangeKind, changeTree, makeTree } from './changed-tree.js';
+import { ALL_KINDS, type ChangeKind, changeFiles, makeTree, pickScattered } from './changed-tree.js';
 import type { Corpus } from './corpus.js';
 import { toTheEnd } from './job-rows.js';
 import { addInTurns, type Sample, type SeenRequest } from './report.js';
@@ -37,7 +37,8 @@ async function openOnFolder(rig: Rig, count: number): Promise<Site> {
 /** Changes one file in 100, times the restore in a new process, and checks those files. */
 async function timeRestore(rig: Rig, site: Site, kinds: ChangeKind[], variant: Variant = site): Promise<Sample> {
   const { key, tree } = site;
-  const { at, paths } = await rig.withService(key, ({ api }) => changeTree(api, tree, kinds, site.rounds++), site);
+  const paths = pickScattered(tree, site.rounds++);
+  const at = await rig.withService(key, ({ api }) => changeFiles(api, paths, kinds), site);
   return rig.withService(
     key,
     async ({ api, peakMib }) => {
