@@ -7,6 +7,7 @@ import type { Span } from '../files/past/purge-notes.js';
 import type { Scope } from '../files/scope.js';
 import { getCreationTime } from '../storage/creation-time.js';
 import { hasTrail, wasCreated } from '../storage/write-trail.js';
+import { findEndsElsewhere } from './ended-elsewhere.js';
 import { wasMovedAway } from './moved-versions.js';
 
 /** What is to go from one earlier name. A purge list stores it. */
@@ -26,6 +27,8 @@ export interface LeftBehind {
 }
 
 const READS_AT_ONCE = 16;
+/** More moves than any file has made. */
+const ELSEWHERE_DEPTH = 2 ** 32;
 
 /**
  * What the files that have ended their lives at some keys, or are there now, left under other names. A file that has only
@@ -43,18 +46,23 @@ export async function findLeftBehind(
   };
   const hasLeft = (stretch: Stretch) => wasMovedAway(scope, names, stretch, options);
   const here = (await pMap(keys, (key) => names.listStretches(key), { concurrency: READS_AT_ONCE })).flat();
-  const life = await names.trace(await keep(here, async (stretch) => !(await hasLeft(stretch))));
-  const turnedOff = [...new Set([...here, ...life.stretches])].filter((stretch) => !life.movedOn.has(stretch));
+  const ends = await keep(here, async (stretch) => !(await hasLeft(stretch)));
+  const direct = await names.trace(ends);
+  const elsewhere = await findEndsElsewhere(names, direct);
+  const life = elsewhere.length > 0 ? await names.trace([...ends, ...elsewhere]) : direct;
+  const turnedOff = [...new Set([...here, ...life.stretches])].filter(
+    (stretch) => !life.movedOn.has(stretch) && !elsewhere.includes(stretch),
+  );
   const spared = await names.trace(await keep(turnedOff, hasLeft));
 
   const doomed = [...life.stretches].filter((stretch) => !spared.stretches.has(stretch));
   const copies = (await pMap(doomed, (it) => findStaleCopies(names, it), { concurrency: READS_AT_ONCE })).flat();
   const byKey = groupBy([...doomed, ...copies], ({ key }) => key);
-  // Only its source leads to a stale copy, so that goes before all else.
-  const depths = new Map([
-    ...life.names,
-    ...copies.map(({ key }) => [key, life.names.get(key) ?? Number.MAX_SAFE_INTEGER] as const),
-  ]);
+  // Only the name that a file left leads to where it ended, so that goes earlier. So does a stale copy, before all else.
+  const depths = new Map(
+    [...life.names].map(([key, depth]) => [key, direct.names.get(key) ?? ELSEWHERE_DEPTH + depth] as const),
+  );
+  for (const { key } of copies) if (!depths.has(key)) depths.set(key, Number.MAX_SAFE_INTEGER);
   for (const key of keys) depths.delete(key);
   const levels = [...groupBy([...depths], ([, depth]) => String(depth))].sort(([a], [b]) => Number(b) - Number(a));
   const plan = (level: [string, number][]) =>

@@ -8,6 +8,7 @@ import { tenantStores } from '../../functions/tenants/layout.js';
 import { makePdf } from '../documents/make-pdf.js';
 import type { Api } from '../support/api.js';
 import { backends, filesIn, intercepted } from '../support/backends.js';
+import { markMoment } from './history-setup.js';
 import { inSetNamed, listTexts, move, openTenant, putOutside, readStored, undo } from './moves-setup.js';
 
 const purge = (api: Api, path: string, headers = {}) => api.call('DELETE', `/v1/versions/${path}`, undefined, headers);
@@ -88,6 +89,52 @@ it('takes a file out from between the versions of one that it had replaced', asy
   expect([others, b.filter((text) => text !== 'deleted'), b.at(-1)]).toEqual([{}, ['B', 'B', 'B'], 'B']);
 });
 
+describe('a file that was moved, ended there, and came back under its old name', () => {
+  const openMoved = async () => {
+    const tenant = await openTenant();
+    await tenant.api.write('a', 'secret');
+    await tenant.api.write('other', 'other');
+    const at = await markMoment();
+    await move(tenant.api, 'a', 'b', inSetNamed('s'));
+    return { ...tenant, at };
+  };
+
+  it.each(['undo', 'restore', 'tree'])('is purged under the name where it was deleted (%s)', async (way) => {
+    const { api, store, at } = await openMoved();
+    await move(api, 'b', 'c', inSetNamed('s'));
+    await api.remove('c', inSetNamed('s'));
+    if (way === 'undo') await undo(api, 's');
+    else await (way === 'tree' ? api.post('/v1/restore', { at }) : api.post('/v1/versions/a'));
+    await purge(api, 'a');
+    expect(await readStored(store)).toEqual({ other: ['other'] });
+  });
+
+  it('is purged under the name where it was replaced', async () => {
+    const { api, store } = await openMoved();
+    await move(api, 'other', 'b', inSetNamed('s'));
+    await undo(api, 's');
+    await purge(api, 'a');
+    expect(await readStored(store)).toEqual({ b: ['other', 'deleted'], other: ['other', 'deleted', 'other'] });
+  });
+
+  it('spares the moved one if that has come back too', async () => {
+    const { api } = await openMoved();
+    await api.remove('b');
+    for (const path of ['a', 'b']) await api.post(`/v1/versions/${path}`);
+    await purge(api, 'a');
+    expect(await listTexts(api, 'b')).toEqual(['secret', 'deleted', 'secret']);
+  });
+
+  it('spares the moved one if the two existed side by side', async () => {
+    const { api } = await openMoved();
+    await api.post('/v1/versions/a');
+    await markMoment();
+    await api.remove('b');
+    await purge(api, 'a');
+    expect(await listTexts(api, 'b')).toEqual(['deleted', 'secret']);
+  });
+});
+
 it.each([
   ['was taken back', {}],
   ['is still a file', { b: ['secret'] }],
@@ -132,6 +179,10 @@ it.each([
     await putOutside(root, 'a', 'secret');
     await move(api, 'a', 'b');
     await api.write('b', 'secret too');
+    await move(api, 'b', 'x', inSetNamed('s'));
+    await move(api, 'x', 'y', inSetNamed('s'));
+    await api.remove('y', inSetNamed('s'));
+    await undo(api, 's');
     await move(api, 'b', 'r/c');
     await move(api, 'r/c', 'r/d');
     left = cuts;
