@@ -2,11 +2,14 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
 import { listSpellings } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
+import { MoveLog } from './moves/move-log.js';
 import { FileTracker } from './moves/tracker.js';
 import { findWhereabouts, type Whereabouts } from './moves/whereabouts.js';
 import { isVisible, type Scope } from './scope.js';
 
 const RESTORE_TOOL = 'file_access_restore';
+/** Several delete markers may lie on top of each other. */
+const NEWEST_VERSIONS = 20;
 
 /** Says what became of the last file at a path, if its versions tell and the caller may know. */
 export async function explainDeparture(
@@ -15,14 +18,21 @@ export async function explainDeparture(
   options: CallOptions,
 ): Promise<AfsError | undefined> {
   if (!isVisible(scope, path) || !(await scope.store.keepsVersions(options))) return undefined;
-  const tracker = new FileTracker(scope, options);
   for (const key of listSpellings(path, path)) {
-    const versions = await tracker.listVersions(key);
-    const last = versions[0]?.deleted ? versions.find(({ deleted }) => !deleted) : undefined;
-    const found = last && (await findWhereabouts(tracker, { key, versionId: last.versionId }));
+    const last = await findLastContent(scope, key, options);
+    if (!last) continue;
+    // A busy directory has many notes, and none from before the version can tell where it went.
+    const tracker = new FileTracker(scope, options, { moves: new MoveLog(scope, options, last.modifiedAt) });
+    const found = await findWhereabouts(tracker, { key, versionId: last.versionId });
     if (found) return describeFate(scope, key, found);
   }
   return undefined;
+}
+
+/** The version that a key's delete marker covers, if its newest is one. */
+async function findLastContent({ store }: Scope, key: string, { signal }: CallOptions) {
+  const { versions } = await store.versions(key, { limit: NEWEST_VERSIONS, signal });
+  return versions[0]?.deleted ? versions.find(({ deleted }) => !deleted) : undefined;
 }
 
 function describeFate({ policy, state }: Scope, key: string, found: Whereabouts): AfsError {

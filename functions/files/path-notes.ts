@@ -5,7 +5,7 @@ import { baseName, parentOf, prefixOf } from '../../common/paths.js';
 import { groupBy } from '../core/group-by.js';
 import { remember } from '../core/remember.js';
 import { digest } from '../storage/digest.js';
-import { keyOf, listAll } from '../storage/listing.js';
+import { keyOf, type Listed, listAll } from '../storage/listing.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import type { RecordKind } from '../storage/records.js';
 import type { Scope } from './scope.js';
@@ -20,6 +20,8 @@ import type { Scope } from './scope.js';
 const MAX_NESTING = 12;
 const OWN = '_/';
 const SEVERAL = 'several';
+/** How far the times that storage gives to two objects may be out of order. */
+const SKEW_MS = 5000;
 
 const hashName = (name: string): string => digest(name.normalize('NFC'), 10);
 
@@ -71,10 +73,12 @@ export class NoteReader<T extends object> {
   private readonly listings = new Map<string, Promise<string[]>>();
   private readonly notes = new Map<string, Promise<T | null>>();
 
+  /** With `since`, it does not read the notes that were stored well before that time. */
   constructor(
     private readonly scope: Scope,
     private readonly kind: NoteKind<T>,
     private readonly options: CallOptions,
+    private readonly since?: Date,
   ) {
     this.state = tenantRecords(scope);
   }
@@ -104,14 +108,23 @@ export class NoteReader<T extends object> {
 
   private async listSmallFolder(prefix: string): Promise<Map<string, string[]> | undefined> {
     const page = await this.state?.list({ prefix, ...this.options });
-    return page?.next === undefined ? bySubject(page?.objects.map(keyOf) ?? []) : undefined;
+    return page?.next === undefined ? bySubject(this.pickNames(page?.objects ?? [])) : undefined;
   }
 
   private list(prefix: string): Promise<string[]> {
     return remember(this.listings, prefix, async () => {
       const entries = this.state ? await collect(listAll(this.state, { prefix, ...this.options })) : [];
-      return entries.map(keyOf).filter((name) => !name.endsWith('/'));
+      return this.pickNames(entries);
     });
+  }
+
+  private pickNames(entries: Listed[]): string[] {
+    const earliest = (this.since?.getTime() ?? 0) - SKEW_MS;
+    const isWanted = (entry: Listed) => typeof entry !== 'string' && entry.modifiedAt.getTime() >= earliest;
+    return entries
+      .filter(isWanted)
+      .map(keyOf)
+      .filter((name) => !name.endsWith('/'));
   }
 
   private async read(names: string[]): Promise<T[]> {

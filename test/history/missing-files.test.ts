@@ -57,3 +57,21 @@ it('offers near names where the versions cannot be read', async () => {
   await files.write('plans.md', 'text');
   expect(wordedForModel(await files.missing('plan.md')).message).toContain('Did you mean "plans.md"?');
 });
+
+it('reads no note of the moves that were made before the missing file was written', async () => {
+  let [now, reads] = [Date.now() - 3_600_000, 0];
+  const clock = () => now;
+  const store = intercepted(new MemoryObjectStore({ clock }), ({ method, key }, proceed) => {
+    if (method === 'get' && key.includes('/moved-from/')) reads++;
+    return proceed();
+  });
+  const files = filesIn(store, { clock });
+  for (let round = 0; round < 20; round++) {
+    now += 60_000;
+    await files.write('draft', 'text');
+    await files.move('draft', `sent/${round}`);
+  }
+  reads = 0;
+  expect((await files.missing('draft')).message).toContain('It was moved, and is now "sent/19".');
+  expect(reads).toBe(1);
+});

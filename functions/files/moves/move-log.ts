@@ -1,5 +1,6 @@
 import type { CallOptions } from '../../../common/deadline.js';
 import { groupBy } from '../../core/group-by.js';
+import { remember } from '../../core/remember.js';
 import { NoteReader, toTenantPath } from '../path-notes.js';
 import { isVisible, type Scope } from '../scope.js';
 import { type End, MOVE_NOTES, type Move, type MoveNote } from './move-notes.js';
@@ -15,13 +16,17 @@ export class MoveLog {
     to: new WeakMap<MoveNote, Map<string, Move[]>>(),
   };
 
+  private readonly lists = new Map<string, Promise<SeenMove[]>>();
+
+  /** With `since`, it may leave out the moves that were made before that time. */
   constructor(
     private readonly scope: Scope,
     options: CallOptions,
+    since?: Date,
   ) {
     this.readers = {
-      from: new NoteReader(scope, MOVE_NOTES.from, options),
-      to: new NoteReader(scope, MOVE_NOTES.to, options),
+      from: new NoteReader(scope, MOVE_NOTES.from, options, since),
+      to: new NoteReader(scope, MOVE_NOTES.to, options, since),
     };
   }
 
@@ -44,7 +49,11 @@ export class MoveLog {
     return seen.filter(({ to }) => to?.startsWith(`${directory}/`)).sort((a, b) => a.at - b.at);
   }
 
-  private async listAt(end: End, key: string): Promise<SeenMove[]> {
+  private listAt(end: End, key: string): Promise<SeenMove[]> {
+    return remember(this.lists, `${end} ${key}`, () => this.readAt(end, key));
+  }
+
+  private async readAt(end: End, key: string): Promise<SeenMove[]> {
     const path = toTenantPath(this.scope, key);
     const find = (note: MoveNote): Move[] => {
       const index = this.indexes[end].get(note) ?? groupBy(note.moves, (move) => move[end]);
