@@ -2,6 +2,7 @@ import type { WriteAnswer } from '../../common/contract/files.js';
 import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import { type OpenObject, openObject } from '../storage/bodies.js';
+import type { ObjectHead } from '../storage/object-store.js';
 import { markOf } from '../storage/write-trail.js';
 import { type Current, commitDelete, commitOrReplay, commitWrite, type WritePlan } from './commit.js';
 import { withdrawCopy } from './leftovers.js';
@@ -92,7 +93,7 @@ class FileMove {
   /** Returns only when the target is known to hold `original`. That an earlier run once put it there is not enough. */
   private async ensureCopy(original: OpenObject): Promise<void> {
     for (;;) {
-      const { answer, replayed } = await this.write((current) => this.contentFor(original, current), markOf(original));
+      const { answer, replayed } = await this.write((current) => this.contentFor(original, current), original);
       this.copy = replayed || answer.created !== undefined ? answer : this.copy;
       if (!replayed) return;
     }
@@ -112,8 +113,8 @@ class FileMove {
     return asMoved(original);
   }
 
-  private write(change: WritePlan['change'], mark?: string) {
-    const move = { from: this.source.path, mark };
+  private write(change: WritePlan['change'], original?: ObjectHead) {
+    const move = { from: original?.key ?? this.source.path, mark: original && markOf(original) };
     const plan = { kind: 'overwrite', change, step: String(this.steps++), move } as const;
     return commitOrReplay(this.scope, this.target, plan, this.options);
   }

@@ -3,6 +3,7 @@ import { collect } from '../../common/collect.js';
 import type { DiffAnswer, DiffQuery, FileChange } from '../../common/contract/history.js';
 import { AfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
+import { groupBy } from '../core/group-by.js';
 import { decodeCursor, encodeCursor } from '../files/listing.js';
 import { checkPastTime } from '../files/past/past-time.js';
 import { readClock, type Scope } from '../files/scope.js';
@@ -27,11 +28,12 @@ export async function diffTimes(scope: Scope, query: DiffQuery & VersionDiffOpti
   const start = cursor === undefined ? undefined : decodeCursor(cursor);
   const comparison = await TreeComparison.open(scope, { directory, since, until }, { signal });
 
-  // A path is listed once, so a file that a move has replaced does not show beside the one that came.
-  const changes = (await comparison.pairFiles()).filter(
-    ({ path }, at, all) => path !== all[at - 1]?.path && (start === undefined || compareKeys(path, start) > 0),
+  const paired = await comparison.pairFiles();
+  // A path is listed once. If a move has replaced a file there, the diff shows what became of that file's text.
+  const changes = [...groupBy(paired, ({ path }) => path)].flatMap(([path, [change, replaced]]) =>
+    change && (start === undefined || compareKeys(path, start) > 0) ? [{ ...change, replaced: replaced?.before }] : [],
   );
-  const examine = async (change: TreeChange) => {
+  const examine = async (change: (typeof changes)[number]) => {
     const isGone = await comparison.isGone(change);
     return !isGone && change.isUnchanged ? pMapSkip : { ...change, isGone };
   };
@@ -44,7 +46,7 @@ export async function diffTimes(scope: Scope, query: DiffQuery & VersionDiffOpti
     const { before = null, after = null, isGone } = change;
     // That it is gone is said even without diffs, since the kind of change is then a guess.
     if (isGone) return { path: change.path, kind: after ? 'changed' : 'deleted', diff: GONE };
-    return { ...classify(change), diff: diffs ? await versions.describe(before, after) : undefined };
+    return { ...classify(change), diff: diffs ? await versions.describe(change.replaced ?? before, after) : undefined };
   };
   return { files: await pMap(page, describe, { concurrency: 8 }), nextCursor: last && encodeCursor(last.path) };
 }

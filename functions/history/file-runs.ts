@@ -44,6 +44,10 @@ export function findRuns(files: WritesByFile): FileRun[] {
   return joinRemade(chain(steps.sort((a, b) => startOf(a) - startOf(b))), files);
 }
 
+/** The key of a move's source. A record of format 1 names it in its canonical form, however it was stored. */
+export const findSource = (files: WritesByFile, from: string): string =>
+  [from, from.normalize('NFD')].find((key) => files.has(key)) ?? from;
+
 const startOf = ({ writes }: FileRun): number => writes[0]?.at ?? 0;
 
 /**
@@ -54,7 +58,7 @@ function pairMoves(files: WritesByFile): Map<LandedWrite, LandedWrite> {
   const moves = new Map<LandedWrite, LandedWrite>();
   const puts = [...files.values()].flat().filter((write) => write.movedFrom !== undefined);
   for (const put of puts.sort((a, b) => a.at - b.at)) {
-    const atSource = files.get(put.movedFrom as string) ?? [];
+    const atSource = files.get(findSource(files, put.movedFrom as string)) ?? [];
     const mayEnd = (write: LandedWrite) => write.landed.before && (write.kind === 'delete' || put.reverts);
     // A record of format 1 does not name the version, so there the time tells. An undo that swaps files has no order.
     const end = put.movedMark

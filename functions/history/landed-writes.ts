@@ -20,7 +20,7 @@ import { freshDeadline, inBatches } from '../jobs/pacing.js';
 import { rootFolder, rootsAbove } from '../layers/roots.js';
 import { keyOf, listAll } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
-import { didDeleteLand, didPutLand, markOf, versionsSince, wasAbsent } from '../storage/write-trail.js';
+import { CLOCK_SKEW_MS, didDeleteLand, didPutLand, markOf, versionsSince, wasAbsent } from '../storage/write-trail.js';
 
 export type LandedWrite = WriteRecord & Required<Pick<WriteRecord, 'landed'>>;
 
@@ -167,7 +167,7 @@ async function findLanding(
     const next = newer.at(-1);
     if (!next?.deleted || next.modifiedAt.getTime() > record.at + DELETE_WITHIN_MS) return undefined;
     const { versionId } = next;
-    const moves = await new MoveLog(scope, { signal }).listLeaving(key);
+    const moves = await new MoveLog(scope, { signal }, new Date(base.seenAt - CLOCK_SKEW_MS)).listLeaving(key);
     const isOthersMove = moves.some(
       ({ fromVersion, owner }) => fromVersion === (base.versionId ?? 'null') && owner !== nameOwner(scope, id),
     );

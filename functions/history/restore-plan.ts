@@ -11,23 +11,26 @@ import { listActions } from './merge/list-actions.js';
 import type { FileStates, PresentFile } from './merge/merge-file.js';
 import { type PlannedFile, TreeMerger } from './merge/merge-trees.js';
 import { orderSteps } from './merge/order-steps.js';
-import { tooManyError } from './scan-written.js';
+import { type Period, tooManyError } from './scan-written.js';
 import { type ListedFile, type TreeChange, TreeComparison, toContent } from './tree-comparison.js';
 
 export type RestoredFiles = RestoreTreeAnswer['files'];
 
 const READS_AT_ONCE = 32;
 
-interface Goal {
-  directory?: string;
+interface Goal extends Pick<Period, 'directory' | 'comparesBytes'> {
   at: number;
   /** When the restore began. A file that has been written since is spared. */
   startedAt: number;
 }
 
 /** The steps that put a directory back as it was at a time, and what they do to each file. It changes nothing. */
-export async function planRestore(scope: Scope, { directory, at, startedAt }: Goal, options: CallOptions) {
-  const comparison = await TreeComparison.open(scope, { directory, since: at }, options);
+export async function planRestore(
+  scope: Scope,
+  { directory, at, startedAt, comparesBytes }: Goal,
+  options: CallOptions,
+) {
+  const comparison = await TreeComparison.open(scope, { directory, since: at, comparesBytes }, options);
   const { since = 0 } = scope.retention ?? {};
   if (at < since && !comparison.reachesBack) {
     const cause = `The tenant was made at ${formatTime(since)}, so to go back to ${formatTime(at)} would only delete its files.`;
@@ -35,7 +38,6 @@ export async function planRestore(scope: Scope, { directory, at, startedAt }: Go
   }
   const changes = await comparison.pairFiles();
   if (changes.length > LIMITS.jobFiles) throw tooManyError();
-  const gone = await findGone(comparison, at);
   const isLate = (key: string) => (comparison.written.get(key)?.[0]?.modifiedAt.getTime() ?? 0) > startedAt;
   const actions = new Map<string, RestoredFiles[number]['action']>();
   const present = new Map<string, PresentFile>();
@@ -44,7 +46,7 @@ export async function planRestore(scope: Scope, { directory, at, startedAt }: Go
     const now = after ? { ...toContent(after), state: await readState(comparison, change, after) } : null;
     if (now) present.set(path, now);
     const names = [path, before?.key ?? path];
-    const isGone = names.some((name) => gone.has(name));
+    const isGone = await comparison.isGone(change);
     if (!isGone && change.isUnchanged) return pMapSkip;
     const isPinned = isGone || names.some(isLate);
     if (isPinned) for (const name of names) actions.set(name, isGone ? 'gone' : 'conflict');
@@ -62,13 +64,6 @@ export async function planRestore(scope: Scope, { directory, at, startedAt }: Go
     actions.set(key, action === 'delete' ? action : 'restore');
   }
   return { files: listActions(actions), steps: await toSteps(scope, planned, present, options) };
-}
-
-/** The paths whose state at the time is not known, and those that their files have been moved to. */
-async function findGone(comparison: TreeComparison, at: number): Promise<Set<string>> {
-  const check = async (key: string) =>
-    (await comparison.isGoneAt(key, at)) ? [key, (await comparison.followFirst(key)) ?? key] : [];
-  return new Set((await pMap(comparison.written.keys(), check, { concurrency: READS_AT_ONCE })).flat());
 }
 
 /** A listing's ETag is enough to spare a changed file. The head of a new one has been read already, which saves the job that. */

@@ -54,11 +54,9 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
       // An operation has one job for good. Any other request goes on from the files as they are.
       if (operation) return answer();
     }
-    const { files, steps } = await planRestore(
-      locked,
-      { directory: options.directory, at, startedAt },
-      freshDeadline(),
-    );
+    // Under KMS, the ETags of the files that are restored already would not show it, and a repeat would never end.
+    const goal = { directory: options.directory, at, startedAt, comparesBytes: earlier !== undefined };
+    const { files, steps } = await planRestore(locked, goal, freshDeadline());
     if (dryRun || steps.length === 0) {
       for (const { path, action } of files) actions.set(path, action);
       return answer();

@@ -8,17 +8,19 @@ import { isVisible, prefixesFor, type Scope } from '../files/scope.js';
 import { scanVersions } from '../storage/listing.js';
 import type { VersionInfo } from '../storage/object-store.js';
 
-export interface Span {
+export interface Period {
   directory?: string;
   since: number;
   /** Default: now. */
   until?: number;
+  /** Files of one size are read and compared, even where that takes requests. */
+  comparesBytes?: boolean;
 }
 
 export interface Scan {
-  /** The keys that were written in the span, each with its versions, newest first, back to the one of its start. */
+  /** The keys that were written in the period, each with its versions, newest first, back to the one of its start. */
   written: Map<string, VersionInfo[]>;
-  /** Some version is as old as the span's start. */
+  /** Some version is as old as the period's start. */
   reachesBack: boolean;
   /** The directories that were seen to hold something now. */
   directories: Set<string>;
@@ -30,7 +32,7 @@ const MAX_KEYS = LIMITS.jobFiles * 2;
 /** One pass over a directory's versions. It refuses a directory that has never held anything. */
 export async function scanWritten(
   scope: Scope,
-  { directory, since, until = Infinity }: Span,
+  { directory, since, until = Infinity }: Period,
   options: CallOptions,
 ): Promise<Scan> {
   const written = new Map<string, VersionInfo[]>();

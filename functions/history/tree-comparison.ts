@@ -3,6 +3,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { ignoring } from '../../common/errors.js';
 import { normalizeDirectory } from '../../common/paths.js';
 import { isAnotherFile } from '../files/lineage.js';
+import { MoveLog, type SeenMove } from '../files/moves/move-log.js';
 import { FileTracker, type Stay } from '../files/moves/tracker.js';
 import { PastReader } from '../files/past/past-reader.js';
 import type { Scope } from '../files/scope.js';
@@ -10,7 +11,7 @@ import { requireVersioning } from '../files/versioning.js';
 import { VersionReader } from '../jobs/version-reader.js';
 import { compareKeys } from '../storage/listing.js';
 import type { VersionInfo } from '../storage/object-store.js';
-import { type Scan, type Span, scanWritten } from './scan-written.js';
+import { type Period, type Scan, scanWritten } from './scan-written.js';
 
 /** A file at one of the two times. */
 export interface ListedFile extends VersionInfo {
@@ -41,10 +42,11 @@ export class TreeComparison {
   readonly directories: Scan['directories'];
   readonly past: PastReader;
   private readonly tracker: FileTracker;
+  private untraced?: Promise<Set<string | undefined>>;
 
   private constructor(
     private readonly scope: Scope,
-    private readonly span: Span,
+    private readonly period: Period,
     { written, reachesBack, directories }: Scan,
     private readonly options: CallOptions,
   ) {
@@ -52,16 +54,19 @@ export class TreeComparison {
     this.reachesBack = reachesBack;
     this.directories = directories;
     this.past = new PastReader(scope, options);
-    const { until = Infinity } = span;
-    const isInSpan = ({ modifiedAt }: VersionInfo) => modifiedAt.getTime() <= until;
-    const scanned = new Map([...written].map(([key, versions]) => [key, versions.filter(isInSpan)]));
-    this.tracker = new FileTracker(scope, options, { scanned });
+    const { until = Infinity } = period;
+    const isInPeriod = ({ modifiedAt }: VersionInfo) => modifiedAt.getTime() <= until;
+    const scanned = new Map([...written].map(([key, versions]) => [key, versions.filter(isInPeriod)]));
+    this.tracker = new FileTracker(scope, options, {
+      scanned,
+      moves: new MoveLog(scope, options, new Date(period.since)),
+    });
   }
 
-  static async open(scope: Scope, span: Span, options: CallOptions): Promise<TreeComparison> {
+  static async open(scope: Scope, period: Period, options: CallOptions): Promise<TreeComparison> {
     await requireVersioning(scope, options);
-    const comparison = new TreeComparison(scope, span, await scanWritten(scope, span, options), options);
-    const directory = normalizeDirectory(span.directory);
+    const comparison = new TreeComparison(scope, period, await scanWritten(scope, period, options), options);
+    const directory = normalizeDirectory(period.directory);
     if (comparison.written.size > 0)
       await Promise.all([comparison.past.preload(directory), comparison.tracker.moves.preloadLeaving(directory)]);
     return comparison;
@@ -80,7 +85,7 @@ export class TreeComparison {
       pair(before, before.key, { isUnchanged: true });
       return pMapSkip;
     };
-    const earlier = [...this.written.keys()].flatMap((key) => this.findFileAt(key, this.span.since) ?? []);
+    const earlier = [...this.written.keys()].flatMap((key) => this.findFileAt(key, this.period.since) ?? []);
     const ways = await pMap(earlier, followIfChanged, { concurrency: READS_AT_ONCE });
     const unpaired: typeof ways = [];
     // Where the ways of two files meet, the one that came last has replaced the other.
@@ -94,38 +99,49 @@ export class TreeComparison {
       else pair(before, before.key, { mayLiveOn });
     }
     for (const key of this.written.keys()) {
-      const isVacated = !this.findFileAt(key) && this.findFileAt(key, this.span.since);
+      const isVacated = !this.findFileAt(key) && this.findFileAt(key, this.period.since);
       if (!changes.has(key) && !isVacated) pair(undefined, key);
     }
     return [...changes.values(), ...replaced].sort((a, b) => compareKeys(a.path, b.path));
   }
 
-  /** Whether it is no longer known what one of the file's names held at one of the times. */
+  /** Whether it is no longer known what the file, or one of its names, held at one of the times. */
   async isGone({ path, before }: TreeChange): Promise<boolean> {
-    const { since, until } = this.span;
+    const { since, until } = this.period;
+    this.untraced ??= this.findUntraced();
+    if ((await this.untraced).has(path)) return true;
     const questions = [this.isGoneAt(path, since), before && before.key !== path && this.isGoneAt(before.key, since)];
     return (await Promise.all([...questions, until !== undefined && this.isGoneAt(path, until)])).includes(true);
   }
 
-  async isGoneAt(key: string, time: number): Promise<boolean> {
+  private async isGoneAt(key: string, time: number): Promise<boolean> {
     return (await this.past.readState({ key, versions: this.written.get(key) ?? [] }, time)) === 'gone';
   }
 
-  /** The name that a key's first file after the earlier time has at the later one. */
-  async followFirst(key: string): Promise<string | undefined> {
-    const first = this.written.get(key)?.findLast((it) => !it.deleted && it.modifiedAt.getTime() > this.span.since);
-    return first && (await this.follow({ ...first, key })).to;
+  /** The later names of the files that were moved from a name whose past is gone. They would pass for new files. */
+  private async findUntraced(): Promise<Set<string | undefined>> {
+    const { directory, since } = this.period;
+    const check = async ({ from = '', fromVersion, to, toVersion, at }: SeenMove) => {
+      if (to === undefined || at <= since || !this.written.has(to)) return undefined;
+      const isListed = this.written.get(from)?.some(({ versionId }) => versionId === fromVersion);
+      const isKept = isListed || (await this.tracker.readHead({ key: from, versionId: fromVersion }));
+      if (isKept && !(await this.isGoneAt(from, since))) return undefined;
+      return (await this.tracker.follow({ key: to, versionId: toVersion })).stays.at(-1)?.key;
+    };
+    const moves = await this.tracker.moves.listLeavingUnder(normalizeDirectory(directory));
+    return new Set(await pMap(moves, check, { concurrency: READS_AT_ONCE }));
   }
 
   private async haveSameBytes(before: ListedFile, after: ListedFile | undefined): Promise<boolean> {
     if (!after) return false;
-    // Equal bytes share an ETag on S3, unless KMS encrypts them. There it is not worth two more requests for each file.
-    if (this.scope.store.keepsPacks) return before.etag === after.etag;
+    // Where reads go over the network, an ETag will do: on S3, equal bytes share one unless KMS encrypts them.
+    const isRemote = this.scope.store.keepsPacks;
+    if (isRemote && !this.period.comparesBytes) return before.etag === after.etag;
     const reader = new VersionReader(this.scope, this.options);
     return (await reader.isSame(toContent(before), toContent(after)).catch(ignoring('not_found'))) ?? false;
   }
 
-  private findFileAt(key: string, time = this.span.until ?? Infinity): ListedFile | undefined {
+  private findFileAt(key: string, time = this.period.until ?? Infinity): ListedFile | undefined {
     const version = this.written.get(key)?.find(({ modifiedAt }) => modifiedAt.getTime() <= time);
     return version && !version.deleted ? { ...version, key } : undefined;
   }
@@ -138,13 +154,13 @@ export class TreeComparison {
     const isUnbroken =
       !isOutOfReach && !isReplaced && stay.versions.length > 0 && !stay.versions.some(({ deleted }) => deleted);
     // Under its own name, a file that has taken its place is simply a change. Elsewhere it must not pass for a move.
-    const isThere = isUnbroken && (stay.key === before.key || !(await this.isReplaced(stay)));
+    const isThere = isUnbroken && (stay.key === before.key || !(await this.endsInAnotherFile(stay)));
     return { before, to: isThere ? stay.key : undefined, distance: stay.versions.length, hasMoved };
   }
 
-  private async isReplaced({ key, versions }: Stay): Promise<boolean> {
+  private async endsInAnotherFile({ key, versions }: Stay): Promise<boolean> {
     if (versions.length === 1) return false;
-    const read = (version?: VersionInfo) => version && this.tracker.readHead({ ...version, key });
+    const read = (version?: VersionInfo) => version && this.past.readHead(key, version.versionId);
     const [first, last] = await Promise.all([read(versions[0]), read(versions.at(-1))]);
     return Boolean(first && last && isAnotherFile(last, first));
   }

@@ -55,9 +55,10 @@ export class UndoPlanner {
     const { files, planned } = await (isPlain ? merge() : this.limits[isLarge ? 'large' : 'small'](merge));
 
     const byKey = new Map(planned.map((file) => [file.key, { ...file, reverts: [] as string[] }]));
+    for (const key of keys)
+      if (sources.all.has(key) && !byKey.has(key)) byKey.set(key, { key, over: null, action: 'keep', reverts: [] });
     for (const [{ writeId }, key] of placeWrites(files, planned)) byKey.get(key)?.reverts.push(writeId);
-    const kept = keys.filter((key) => sources.all.has(key) && !byKey.has(key));
-    return [...byKey.values(), ...kept.map((key) => ({ key, over: null, action: 'keep' }) as const)];
+    return [...byKey.values()];
   }
 
   private async readPresent(key: string, options: CallOptions): Promise<PresentFile | null> {
@@ -77,14 +78,23 @@ function placeWrites(files: MergedFile[], planned: PlannedFile[]): Map<LandedWri
   const places = new Map<LandedWrite, string>();
   for (const { states, now, result, gone } of files) {
     const { writes, isMovedByOthers, isPinned } = states as UndoStates;
+    // The writes of a file that cannot go back still stand.
+    const staysAsItIs = gone || isPinned;
     // The file's present name is the last that the undo changes.
-    const names = gone || isPinned ? [] : [now?.key, result?.key, ...writes.map(({ key }) => key)];
-    const last = names.find((key) => changed.has(key));
+    const last = [now?.key, result?.key, ...writes.map(({ key }) => key)].find((key) => changed.has(key));
     for (const write of writes) {
       const isCarried = !changed.has(write.key) || (isMovedByOthers && write.key !== result?.key);
+      if (staysAsItIs && isCarried) continue;
       if (isCarried && last !== undefined) places.set(write, last);
       else if (!places.has(write)) places.set(write, write.key);
     }
   }
   return places;
+}
+
+/** Lets one of the undo's writes also answer for those of the set that need no change, so that all count as undone. */
+export function coverKeptFiles(planned: PlannedFile[]): PlannedFile[] {
+  const needless = planned.flatMap(({ action, reverts = [] }) => (action === 'keep' ? reverts : []));
+  const first = planned.find(({ action }) => action !== 'keep');
+  return planned.map((file) => (file === first ? { ...file, reverts: [...(file.reverts ?? []), ...needless] } : file));
 }

@@ -86,15 +86,18 @@ export class UndoStateFinder {
         const version = { key: stay.key, versionId: versionId ?? '' };
         const next = this.byStart.get(nameVersion(version));
         if (next ? next === run : !isSameVersion(version, present)) continue;
-        if (!isReplaced && (await this.isSameFile(run, stay, version))) return { run, version, distance };
+        if (!isReplaced && (await this.isStillOwn(run, stay, version))) return { run, version, distance };
         standIn ??= { run, version, distance, isStandIn: true };
       }
     }
     return isOutOfReach ? { run, isOutOfReach, distance: 0 } : (standIn ?? { run, distance: 0 });
   }
 
-  /** Another program's write drops the id, and if it came over a copy, it may have been the move of the original. */
-  private async isSameFile({ before, after }: FileRun, known: VersionAt, later: VersionAt): Promise<boolean> {
+  /**
+   * Whether a later version is of the run's file. Another program's write drops the id, and if it came over a copy, it
+   * may have been the move of the original.
+   */
+  private async isStillOwn({ before, after }: FileRun, known: VersionAt, later: VersionAt): Promise<boolean> {
     const { tracker } = this.sources;
     const [earlier, head] = await Promise.all([tracker.readHead(known), tracker.readHead(later)]);
     // The merge finds out for itself if it needs a version that is gone.

@@ -22,6 +22,7 @@ import { findSkippedPaths } from './merge/skipped-paths.js';
 import { findSet, toCallerNames } from './root-sets.js';
 import { type CheckOptions, checkFiles, type SetFiles, scaleProgress, type UndoJobs } from './undo-check.js';
 import { findGroups } from './undo-groups.js';
+import { coverKeptFiles } from './undo-plan.js';
 
 export interface UndoOptions extends CheckOptions, Pick<WriteOptions, 'operation'> {}
 
@@ -135,7 +136,7 @@ async function undoSet(
         );
       // Whatever is written from here on was not seen by the caller, so it is never forced.
       force &&= planned.filter((file) => file.conflict).map(toConflict);
-      const steps = orderSteps(planned);
+      const steps = orderSteps(coverKeptFiles(planned));
       if (steps.length === 0) {
         report(files);
         return answer();

@@ -12,7 +12,7 @@ const TRAIL_LENGTH = 32;
 /** Ends the trail of an object that was made where there was none. */
 const ORIGIN = '-';
 /** S3 refuses requests from a clock that is further off than this. */
-const CLOCK_SKEW_MS = 15 * 60_000;
+export const CLOCK_SKEW_MS = 15 * 60_000;
 const MAX_VERSIONS_SEARCHED = 2000;
 
 export const WRITE_ID_LENGTH = 14;

@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import { counted } from '../jobs/job-setup.js';
 import { backends, filesIn } from '../support/backends.js';
 import { openService } from '../support/service.js';
 import { contentsOf, inSet, withFiles } from './history-setup.js';
@@ -81,6 +83,48 @@ it('follows a file through a name whose versions were purged', async () => {
   await history.purge('b');
   await history.undo('set');
   expect(await contentsOf(files)).toEqual({});
+});
+
+it('counts a set as undone, and takes nothing more by force, if one of its files needed no change', async () => {
+  const { files, history } = await withFiles({ a: 'A', b: 'B' });
+  await files.move('a', 'b', { overwrite: true, ...inSet });
+  await files.write('a', 'new', inSet);
+  await files.move('b', 'a', { overwrite: true, ...inSet });
+  await history.undo('set');
+  expect(await history.changeSet('set')).toMatchObject({ undone: 'all' });
+  await history.undo('set', { force: true });
+  expect(await contentsOf(files)).toEqual({ a: 'A', b: 'B' });
+});
+
+it('counts a set as undone if it had moved a file away and back', async () => {
+  const { files, history } = await withFiles({ a: 'A' });
+  for (const move of ['a b', 'b a']) await files.move(...move.split(' '), inSet);
+  await files.write('made', 'M', inSet);
+  await history.undo('set');
+  expect([(await history.changeSet('set')).undone, await contentsOf(files)]).toEqual(['all', { a: 'A' }]);
+});
+
+it('takes back the move of a file whose name is stored with separate accents', async () => {
+  const { root, files, history } = await withFiles({});
+  const stored = 'é'.normalize('NFD');
+  await root.put(`files/t/${stored}`, Buffer.from('A'), { kind: 'create' });
+  await files.move('é', 'b', inSet);
+  await history.undo('set');
+  expect(await contentsOf(files)).toEqual({ [stored]: 'A' });
+});
+
+it('reads no note of the moves from long before the set', async () => {
+  let hoursAgo = 1;
+  const root = new MemoryObjectStore({ clock: () => Date.now() - hoursAgo * 3_600_000 });
+  const files = filesIn(root);
+  for (let count = 0; count < 50; count++)
+    await files.write('inbox', 'x').then(() => files.move('inbox', `done/${count}`));
+  hoursAgo = 0;
+  await files.write('inbox', 'x', inSet);
+  const { store, seen } = counted(root);
+  await filesIn(store).history().undo('set');
+  expect(seen.calls.filter((call) => /^get .*moved-from/.test(call))).toEqual([]);
+  expect(await files.stat('inbox')).toBeNull();
 });
 
 it('leaves alone another file that has taken the old name, even an equal one', async () => {

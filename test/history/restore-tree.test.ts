@@ -118,6 +118,55 @@ describe.each(['the service', 'another program'])('where %s wrote versions that 
   });
 });
 
+it.each([
+  ['were purged', ({ history }) => history.purge('d/a')],
+  ['have expired', ({ root }) => root.prune(new Date(Date.now() + 1000))],
+  [
+    'were capped under a new file',
+    async ({ root, files }) => {
+      await files.write('d/a', 'new');
+      await root.prune(new Date(0), { versions: 1, before: new Date(Date.now() + 1000) });
+    },
+  ],
+])("does not take a moved file for a new one if its old name's versions %s", async (_, lose) => {
+  const setup = await withFiles({ 'd/a': 'A' });
+  const { files, history } = setup;
+  const at = await markMoment();
+  await files.move('d', 'e');
+  await files.move('e/a', 'b');
+  await lose(setup);
+  expect((await history.diff({ since: at })).files).toContainEqual({
+    path: 'b',
+    kind: 'changed',
+    diff: expect.stringContaining('purged'),
+  });
+  expect(actionsOf(await history.restoreTree({ at }))).toMatchObject({ b: 'gone' });
+  expect(await files.readText('b')).toBe('A');
+});
+
+it('does not delete a new file if the cap may have removed all of an earlier one of its name', async () => {
+  let daysLater = 0;
+  const clock = () => Date.now() + daysLater * 86_400_000;
+  const root = new MemoryObjectStore({ clock });
+  const files = filesIn(root, { clock, retention: { days: 30, maxOldVersions: 1 } });
+  await files.write('a', 'old');
+  const at = await markMoment();
+  await files.delete('a');
+  for (const text of ['new', 'newer']) await files.write('a', text);
+  daysLater = 2;
+  await root.prune(new Date(0), { versions: 1, before: new Date(clock()) });
+  expect(actionsOf(await files.history().restoreTree({ at }))).toEqual({ a: 'gone' });
+});
+
+it('shows in a diff the text that a move has replaced', async () => {
+  const { files, history } = await withFiles({ a: 'A\n', b: 'B\n' });
+  const since = await markMoment();
+  await files.move('a', 'b', { overwrite: true });
+  expect((await history.diff({ since })).files).toEqual([
+    { path: 'b', kind: 'moved', from: 'a', diff: expect.stringContaining('-B\n+A\n') },
+  ]);
+});
+
 it('does not delete a file whose old version expired sooner than the service was told', async () => {
   const { root, files, history } = await withFiles({ a: 'old' });
   const at = await markMoment();

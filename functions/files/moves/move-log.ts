@@ -1,4 +1,5 @@
 import type { CallOptions } from '../../../common/deadline.js';
+import { prefixOf } from '../../../common/paths.js';
 import { groupBy } from '../../core/group-by.js';
 import { remember } from '../../core/remember.js';
 import { NoteReader, toTenantPath } from '../path-notes.js';
@@ -43,10 +44,20 @@ export class MoveLog {
     return this.listAt('to', key);
   }
 
-  async listArrivingUnder(directory: string): Promise<SeenMove[]> {
-    const notes = await this.readers.to.readUnder(directory);
+  listLeavingUnder(directory: string): Promise<SeenMove[]> {
+    return this.listUnder('from', directory);
+  }
+
+  listArrivingUnder(directory: string): Promise<SeenMove[]> {
+    return this.listUnder('to', directory);
+  }
+
+  private async listUnder(end: End, directory: string): Promise<SeenMove[]> {
+    const notes = await this.readers[end].readUnder(directory);
     const seen = notes.flatMap((note) => note.moves.map((move) => this.see(note, move)));
-    return seen.filter(({ to }) => to?.startsWith(`${directory}/`)).sort((a, b) => a.at - b.at);
+    return seen
+      .filter((move) => move[end]?.normalize('NFC').startsWith(prefixOf(directory)))
+      .sort((a, b) => a.at - b.at);
   }
 
   private listAt(end: End, key: string): Promise<SeenMove[]> {

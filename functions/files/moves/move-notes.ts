@@ -70,10 +70,9 @@ export async function describeMove(
   isCopy: (version: ObjectHead) => boolean,
   { signal }: CallOptions,
 ): Promise<Move | undefined> {
-  if (!state) return undefined;
+  if (!state || (source.versionId ?? copy.versionId) === undefined) return undefined;
   const move = { from: source.key, to: copy.key, fromVersion: source.versionId ?? 'null', file: getFileId(source) };
   if (copy.versionId !== undefined) return { ...move, toVersion: copy.versionId };
-  if (!(await store.keepsVersions({ signal }))) return undefined;
   const { versions } = await store.versions(copy.key, { limit: SEARCHED_VERSIONS, signal });
   for (const { versionId, deleted } of versions) {
     const version = deleted ? null : await store.head(copy.key, { versionId, signal });

@@ -4,7 +4,7 @@ import { remember } from '../../core/remember.js';
 import { allVersions } from '../../storage/listing.js';
 import type { ObjectHead, VersionInfo } from '../../storage/object-store.js';
 import { markOf } from '../../storage/write-trail.js';
-import { continues, isAnotherFile, isSameFile, withId } from '../lineage.js';
+import { continues, hasId, isAnotherFile, isSameFile, withId } from '../lineage.js';
 import type { Scope } from '../scope.js';
 import { MoveLog, type SeenMove } from './move-log.js';
 
@@ -134,11 +134,19 @@ export class FileTracker {
       if (version.versionId === versionId) return { move, length: at + 1 };
       const known = (await this.readHead(stay)) ?? (file !== undefined && withId(file));
       const isUnbroken = firstDelete < 0 || at < firstDelete;
-      // A file with no id is known by its path.
-      const isOwn = known && move.file !== undefined ? continues(withId(move.file), known) : isUnbroken;
+      const fitsId = known && move.file !== undefined ? continues(withId(move.file), known) : isUnbroken;
+      // A file with no id is known by its path, until a move brings another there.
+      const isIdKnown = known && hasId(known) && move.file !== undefined;
+      const isOwn = fitsId && (isIdKnown || !(await this.hasMovedIn(key, versions.slice(1, at + 1))));
       if (isOwn) return { move, length: at + 1 };
       if (at + 1 === firstDelete) replacement = { move, length: at + 1, isReplaced: true };
     }
     return versions.at(-1)?.deleted ? replacement : undefined;
+  }
+
+  /** Whether the file of the last of these versions came by a move that made one of them. */
+  private async hasMovedIn(key: string, versions: VersionInfo[]): Promise<boolean> {
+    const arrivals = new Set((await this.moves.listArriving(key)).map(({ toVersion }) => toVersion));
+    return versions.findLast(({ deleted, versionId }) => deleted || arrivals.has(versionId))?.deleted === false;
   }
 }

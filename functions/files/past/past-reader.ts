@@ -1,10 +1,12 @@
 import type { CallOptions } from '../../../common/deadline.js';
+import { DAY_MS } from '../../core/clock.js';
 import { remember } from '../../core/remember.js';
 import { getCreationTime } from '../../storage/creation-time.js';
 import type { KeyVersions, ObjectHead, VersionInfo } from '../../storage/object-store.js';
+import { VERSION_CAP_DAYS } from '../../storage/retention.js';
 import { hasTrail, markOf, parseTrail, wasCreated } from '../../storage/write-trail.js';
 import { NoteReader } from '../path-notes.js';
-import type { Scope } from '../scope.js';
+import { readClock, type Scope } from '../scope.js';
 import { hashKey, PURGE_NOTES, type PurgeNote, type Span } from './purge-notes.js';
 
 /** A version with content, or that there was no file, or that the versions which would tell are gone. */
@@ -73,8 +75,10 @@ export class PastReader {
   /** Whether a key, all of whose versions are later than the time, is known to have had no file then. */
   private async cameAfter({ key, versions }: KeyVersions, time: number, isPurgedSince: boolean): Promise<boolean> {
     const mayBeCapped = versions.length > (this.scope.retention?.maxOldVersions ?? Number.POSITIVE_INFINITY);
-    // A delete marker at the bottom once covered a file.
-    if (mayBeCapped && versions.at(-1)?.deleted) return false;
+    // A delete marker at the bottom once covered a file. And once the cap has had time to work, it may have removed a
+    // whole earlier file of this name, of which the present one's first version tells nothing.
+    const hasCapWorked = time < readClock(this.scope) - VERSION_CAP_DAYS * DAY_MS;
+    if (mayBeCapped && (versions.at(-1)?.deleted || hasCapWorked)) return false;
     const oldest = versions.findLast(({ deleted }) => !deleted);
     if (!oldest) return true;
     const head = await this.readHead(key, oldest.versionId);

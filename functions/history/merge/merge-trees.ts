@@ -104,10 +104,10 @@ export class TreeMerger {
     options: CallOptions,
   ) {
     const { key, content } = result as Required<MergedFile>['result'];
-    const isSameFile = now !== null && !(conflict && states.isStandIn);
-    const movedFrom = isSameFile && now.key !== key ? now.key : undefined;
+    const isOwn = now !== null && !(conflict && states.isStandIn);
+    const movedFrom = isOwn && now.key !== key ? now.key : undefined;
     if (present && !isLeaving && holdsAlready(present, content)) return { action: 'keep', movedFrom } as const;
-    const mayLiveOn = states.mayLiveOn || (!isSameFile && states.edits[0]?.base !== null);
+    const mayLiveOn = states.mayLiveOn || (!isOwn && states.edits[0]?.base !== null);
     return {
       action: merged ? 'merge' : 'restore',
       source: { key: content.key, versionId: content.versionId, takeOut: content.takeOut },
