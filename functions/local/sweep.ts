@@ -1,3 +1,4 @@
+import { ignoring } from '../../common/errors.js';
 import { sessionKeys } from '../agent/sessions/records.js';
 import type { App } from '../app.js';
 import type { Config } from '../config.js';
@@ -30,7 +31,14 @@ async function purgeOrphanedPages(state: ObjectStore): Promise<void> {
   }
 }
 
-/** Does for a folder or for memory what lifecycle rules do for a bucket. */
+/** To list a file's versions takes a copy of what another program has written there, which its next save would lose. */
+async function recordOutsideWrites(store: ObjectStore): Promise<void> {
+  for await (const entry of listAll(store, { prefix: 'files/' })) {
+    if (!keyOf(entry).endsWith('/')) await store.versions(keyOf(entry), { limit: 1 }).catch(ignoring());
+  }
+}
+
+/** Does for a folder or for memory what versioning and lifecycle rules do for a bucket. */
 export async function sweep({ store, services }: App, config: Config): Promise<void> {
   if (!isPrunable(store)) return;
   const daysAgo = (days: number) => new Date(services.clock() - days * DAY_MS);
@@ -47,4 +55,5 @@ export async function sweep({ store, services }: App, config: Config): Promise<v
   const { maxOldVersions: versions } = config;
   const cap = versions === undefined ? undefined : { versions, before: daysAgo(VERSION_CAP_DAYS) };
   await store.prune(daysAgo(config.retentionDays), cap);
+  await recordOutsideWrites(store);
 }

@@ -1,3 +1,5 @@
+import { rename, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { readConfig } from '../../functions/config.js';
 import { DAY_MS } from '../../functions/core/clock.js';
@@ -9,6 +11,7 @@ import { lifecycleRules } from '../../infra/lifecycle-rules.js';
 import type { Api } from '../support/api.js';
 import { backends, scratchFolder } from '../support/backends.js';
 import { openService } from '../support/service.js';
+import { markMoment } from './history-setup.js';
 
 const oldVersions = async (api: Api) => (await api.get('/v1/usage')).json.oldVersions;
 
@@ -38,6 +41,21 @@ it.each(['memory', 'disk'])('on %s, a cap removes what is past it and a day old'
   expect(await oldVersions(api)).toMatchObject({ count: 5 });
   await sweep(app, capped);
   expect([await oldVersions(api), (await api.read('f')).text]).toMatchObject([{ count: 2, bytes: 9 }, 'xxxxxx']);
+});
+
+it('keeps, from the sweep on, what a file that another program put in the folder held before its next save', async () => {
+  const store = new DiskObjectStore(scratchFolder());
+  const { app, admin } = await openService({ store });
+  const api = await admin.tenant('t');
+  await api.write('ours', 'x');
+  const path = join(store.root, 'files/t/theirs');
+  await writeFile(path, 'old');
+  await sweep(app, readConfig({}));
+  const at = await markMoment('disk');
+  await writeFile(`${path}~`, 'new');
+  await rename(`${path}~`, path);
+  await api.post('/v1/restore', { at });
+  expect((await api.read('theirs')).text).toBe('old');
 });
 
 it('gives the cap a lifecycle rule of its own, and refuses one that S3 would', () => {
