@@ -95,9 +95,9 @@ const renameAndRemake = async (api) => {
 };
 
 test.each([
-  ['made', undefined, (api) => rename(api, 'log.txt', 'kept.txt'), 'A line.\n', ['kept.txt']],
-  ['changed', 'Start.\n', renameAndRemake, 'Start.\nA line.\n', ['kept.txt', 'log.txt']],
-])('a turn does not count as undone once a file that it %s has been renamed', async (_, start, rival, kept, paths) => {
+  ['made', undefined, (api) => rename(api, 'log.txt', 'kept.txt'), []],
+  ['changed', 'Start.\n', renameAndRemake, ['kept.txt', 'log.txt']],
+])('a failed turn is undone under the new name of a file that it %s', async (_, start, rival, paths) => {
   const { api } = await openChat(model);
   if (start) await api.write('log.txt', start);
   model.script(
@@ -105,10 +105,19 @@ test.each([
     failAfter(() => rival(api)),
   );
   const failed = await complete(api, GO);
+  expect(failed.json.error.message).toContain('were undone');
+  expect(await api.paths()).toEqual(paths);
+  for (const path of paths) expect((await api.read(path)).text).toBe(start);
+});
+
+test('a turn does not count as undone once a copy of a file that it made has outlived the file', async () => {
+  const { api } = await openChat(model);
+  const rival = () => api.post('/v1/copy', { from: 'log.txt', to: 'kept.txt' }).then(() => api.remove('log.txt'));
+  model.script(appendLine, failAfter(rival));
+  const failed = await complete(api, GO);
   expect([failed.status, failed.headers.get('x-should-retry')]).toEqual([400, 'false']);
   expect(failed.json.error.message).toContain('could not be undone');
-  expect([(await complete(api, GO)).status, await api.paths()]).toEqual([400, paths]);
-  expect((await api.read('kept.txt')).text).toBe(kept);
+  expect([(await complete(api, GO)).status, await api.paths()]).toEqual([400, ['kept.txt']]);
 });
 
 test("a key's retry moves nothing again once the failed turn's moved file has been renamed", async () => {

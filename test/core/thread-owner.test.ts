@@ -10,8 +10,8 @@ it("makes a request's tasks wait behind those of its own tenant, whatever the ke
   const started: string[] = [];
   let release = () => {};
   const released = new Promise<void>((resolve) => (release = resolve));
-  const store = intercepted(new MemoryObjectStore(), async ({ key }, proceed) => {
-    if (!key.endsWith('.md')) return proceed();
+  const store = intercepted(new MemoryObjectStore(), async ({ method, key }, proceed) => {
+    if (method !== 'get' || !key.endsWith('.md')) return proceed();
     queued.push(key);
     return oneEach(async () => {
       started.push(key);

@@ -218,7 +218,7 @@ it('moves each file once when two instances are sent the same request at once', 
   const headers = { ...inSet, 'idempotency-key': 'one' };
   const answers = await Promise.all([api, other].map((one) => one.post('/v1/move', { from: 'a', to: 'b' }, headers)));
   expect(answers.map(({ json }) => json)).toEqual([{ files: 600 }, { files: 600 }]);
-  expect((await api.get('/v1/versions/b/00300')).json.versions).toHaveLength(1);
+  expect((await api.get('/v1/versions/b/00300?moves=true')).json.versions).toHaveLength(1);
   await api.post('/v1/changes/set/undo');
   expect(await api.paths()).toEqual(namesIn('a', 600));
 });

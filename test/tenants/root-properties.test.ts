@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
 import { rootFolder } from '../../functions/layers/roots.js';
 import { stackLayers } from '../../functions/layers/stack.js';
+import { digest } from '../../functions/storage/digest.js';
 import { keyOf, listAll } from '../../functions/storage/listing.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ListOptions, ObjectStore } from '../../functions/storage/object-store.js';
@@ -65,6 +66,10 @@ const WRITABLE = [
   'files/acme/users/ann/',
   // The whole tenant shares its locks, since work under a root can overlap with work from above.
   'state/acme/locks/',
+  // It shares its notes too, which nest as the directories do.
+  ...['moved-from', 'moved-to', 'purged'].map(
+    (kind) => `state/acme/changes/${kind}/${digest('users', 10)}/${digest('ann', 10)}/`,
+  ),
   ...['state', 'cache'].map((kind) => `${kind}/acme/${rootFolder('users/ann')}`),
   `cache/library/${rootFolder('public')}`,
 ];
