@@ -8,7 +8,7 @@ import type { Scope } from '../files/scope.js';
 import { ANY_STATE, type FileState, type Step, seenState } from '../jobs/steps.js';
 import { toBase } from '../storage/write-trail.js';
 import { listActions } from './merge/list-actions.js';
-import type { FileStates, PresentFile } from './merge/merge-file.js';
+import type { FileStates, MergedFile, PresentFile } from './merge/merge-file.js';
 import { type PlannedFile, TreeMerger } from './merge/merge-trees.js';
 import { orderSteps } from './merge/order-steps.js';
 import { type Period, tooManyError } from './scan-written.js';
@@ -87,7 +87,12 @@ async function mergeAround(
     const doomed = new Set(planned.flatMap(({ key, action }) => (action === 'delete' ? key : [])));
     const isBarred = ({ inTheWay = [] }: PlannedFile) => inTheWay.some((key) => !doomed.has(key));
     const barred = new Set(planned.filter(isBarred).map(({ key }) => key));
-    const stuck = files.filter(({ result }) => result && barred.has(result.key));
+    const isHeld = ({ states: file, conflict }: MergedFile) => file.isPinned || conflict;
+    const reserved = new Set(files.filter(isHeld).map(({ states: file }) => file.edits[0]?.wanted?.key));
+    // The name of a file that stays away is left as it is too, and not emptied.
+    const isStuck = ({ now, result }: MergedFile) =>
+      (result && barred.has(result.key)) || (now && reserved.has(now.key));
+    const stuck = files.filter((file) => !isHeld(file) && isStuck(file));
     for (const { states: file } of [...stuck, ...files.filter(({ conflict }) => conflict)]) {
       file.isPinned = true;
       for (const state of [file.now, file.edits[0]?.wanted]) if (state) blocked.add(state.key);

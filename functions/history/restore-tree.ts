@@ -12,6 +12,7 @@ import { freshDeadline } from '../jobs/pacing.js';
 import { runJob, takeQuota } from '../jobs/run-job.js';
 import { listWrites, type Step } from '../jobs/steps.js';
 import { digest } from '../storage/digest.js';
+import { afterChanges } from './merge/after-changes.js';
 import { listActions } from './merge/list-actions.js';
 import { findSkippedPaths } from './merge/skipped-paths.js';
 import { planRestore, type RestoredFiles } from './restore-plan.js';
@@ -25,6 +26,8 @@ interface RestoreDetails {
 
 type RestoreJobs = JobStore<RestoreDetails>;
 
+const HAS_BEGUN = 'That happened during the restore, so some files may be restored already.';
+
 /** Puts a directory back as it was at a time, as a change set of its own unless the caller names one. */
 export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Promise<RestoreTreeAnswer> {
   const { operation, dryRun = false } = options;
@@ -36,12 +39,14 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
   checkChangeSetId(changeSet);
   const { id } = changeSet;
   const claims = [...claimPaths(scope, [directory]), claimChangeSet(scope, id, true)];
+  let hasBegun = false;
 
-  return withLock(scope, { claims, owner: operation?.id }, options, async (locked) => {
+  const restore = async (locked: Scope) => {
     const lockedJobs: RestoreJobs = new JobStore(locked, name);
     const actions = new Map<string, RestoredFiles[number]['action']>();
     const answer = (): RestoreTreeAnswer => ({ id, dryRun, files: listActions(actions) });
     const run = async (job: Job<RestoreDetails>) => {
+      hasBegun = true;
       const state = await runJob(locked, lockedJobs, job, { ...options, changeSet });
       const { unwritten } = await findSkippedPaths(locked, id, job.steps, state);
       for (const { path, action } of job.details.files) actions.set(path, unwritten.has(path) ? 'conflict' : action);
@@ -64,6 +69,9 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
     await takeQuota(locked, steps, freshDeadline());
     await run(await lockedJobs.start({ steps, details: { changeSet: id, files } }, freshDeadline()));
     return answer();
+  };
+  return withLock(scope, { claims, owner: operation?.id }, options, restore).catch((error) => {
+    throw hasBegun ? afterChanges(error, HAS_BEGUN) : error;
   });
 }
 

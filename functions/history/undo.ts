@@ -1,6 +1,6 @@
 import type { Conflict, UndoAnswer, UndoneFile, UndoRequest } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
-import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
+import { AfsError, ignoring } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import { type ChangeSetHeader, requireState, undoIdOf } from '../files/change-sets/records.js';
 import { claimChangeSet, claimPaths } from '../files/locks/claims.js';
@@ -15,6 +15,7 @@ import { digest } from '../storage/digest.js';
 import { RecordKind } from '../storage/records.js';
 import { noChangeSetError } from './change-sets.js';
 import { readLandedWrites } from './landed-writes.js';
+import { afterChanges } from './merge/after-changes.js';
 import { listActions } from './merge/list-actions.js';
 import type { PlannedFile } from './merge/merge-trees.js';
 import { orderSteps } from './merge/order-steps.js';
@@ -156,7 +157,9 @@ async function undoSet(
   };
 
   for (let round = 0; round < MAX_ROUNDS; round++) {
-    const result = await runRound(round).catch((error) => Promise.reject(hasBegun ? afterChanges(error) : error));
+    const result = await runRound(round).catch((error) =>
+      Promise.reject(hasBegun ? afterChanges(error, HAS_BEGUN) : error),
+    );
     if (result) return result;
   }
   if (skipped.size === 0) return answer();
@@ -164,14 +167,6 @@ async function undoSet(
     [...skipped].map((key) => showPath(scope, key)),
     true,
   );
-}
-
-/** A refusal says that nothing was changed, which is not so once a job has run. */
-function afterChanges(cause: unknown): unknown {
-  if (!isAfsError(cause) || ['conflict', 'outcome_unknown'].includes(cause.code)) return cause;
-  return new AfsError(cause.code === 'unavailable' ? 'outcome_unknown' : 'conflict', `${cause.message} ${HAS_BEGUN}`, {
-    cause,
-  });
 }
 
 function checkRights(scope: Scope, id: string, keys: string[]): void {

@@ -270,6 +270,33 @@ it('spares a file that changes while it is being planned', async () => {
   expect(await contentsOf(files)).toEqual({ a: 'old', b: 'theirs' });
 });
 
+it('does not empty the old name of a moved file that it spares', async () => {
+  const { root, files } = await withFiles({ a: 'A' });
+  const at = await markMoment();
+  await files.move('a', 'b');
+  await files.write('a', 'new');
+  const raced = intercepted(root, async ({ method }, proceed) => {
+    if (method === 'listVersions') await markMoment().then(() => files.append('b', '!'));
+    return proceed();
+  });
+  expect(actionsOf(await filesIn(raced).history().restoreTree({ at }))).toEqual({ a: 'conflict', b: 'conflict' });
+  expect(await contentsOf(files)).toEqual({ a: 'new', b: 'A!' });
+});
+
+it('does not say that nothing was changed if storage fails after it has restored a file', async () => {
+  const { root, files } = await withFiles({ a: 'old', b: 'old' });
+  const at = await markMoment();
+  for (const path of ['a', 'b']) await files.write(path, 'new');
+  await expect(
+    filesIn(dyingAtFile(root, ({ method }) => method === 'put'))
+      .history()
+      .restoreTree({ at }),
+  ).rejects.toThrow();
+  const failing = dyingAtFile(root, ({ method }) => method === 'listVersions');
+  await expect(filesIn(failing).history().restoreTree({ at })).rejects.toMatchObject({ code: 'outcome_unknown' });
+  expect(await contentsOf(files)).toEqual({ a: 'old', b: 'old' });
+});
+
 it('leaves a moved file where it is if a directory that must stay has its old name', async () => {
   const { files, history } = await withFiles({ name: 'A', other: 'old' });
   const at = await markMoment();

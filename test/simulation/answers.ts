@@ -30,7 +30,7 @@ export function checkOutcome(ledger: Ledger, request: Request, outcome: Outcome)
   if (error) {
     // Only a retry's refusal says nothing of earlier tries. An undo may meet a conflict part way, and says so.
     const mayHaveWritten =
-      operation.requests > 1 || error.code === 'outcome_unknown' || /during the undo/.test(error.message);
+      operation.requests > 1 || error.code === 'outcome_unknown' || /during the (undo|restore)/.test(error.message);
     const written = standingWrites(operation).map((write) => write.key);
     ledger.check(mayHaveWritten || written.length === 0, `untrue: ${name} was refused, but changed ${written}`);
     if (intent.kind === 'move' && error.code === 'already_exists') checkObstacle(ledger, request, error.message);
@@ -203,7 +203,7 @@ function checkRewind(ledger: Ledger, operation: Operation, { undone }: Outcome):
     const isPurged = ledger.purges.some((purge) => purge.key === key);
     if (!isWithin(key, intent.path) || key.includes('.undo-') || touched.includes(key)) continue;
     if (action === 'gone' || action === 'conflict') {
-      const hasCause = ledger.purges.length > 0 || (action === 'conflict' && (touched.length > 0 || hadFault));
+      const hasCause = ledger.hasPurged || (action === 'conflict' && (touched.length > 0 || hadFault));
       ledger.check(hasCause, `untrue: ${name} called ${key} ${action} for no reason`);
       continue;
     }

@@ -108,6 +108,8 @@ export class Ledger {
   /** The lines of every file that somebody has asked to remove or to replace, if only with equal bytes. */
   private readonly everReplaced = new Set<string>();
   private readonly mayRepeat = new Set<string>();
+  /** A purge has removed something, or was cut short after it may have said that it would. */
+  hasPurged = false;
   readonly purges: { at: number; key: string }[] = [];
   private readonly start = Date.now();
 
@@ -129,6 +131,7 @@ export class Ledger {
 
   noteFault(request: Request, event: string): void {
     request.operation.hadFault = true;
+    this.hasPurged ||= request.operation.intent.kind === 'purge';
     this.trace(`${request.name}: ${event}`);
   }
 
@@ -140,6 +143,7 @@ export class Ledger {
     const replaced = this.files.get(key);
     const after = object ? (Buffer.from(object.body).toString().match(LINE) ?? []) : undefined;
     if (intent.kind === 'purge') this.purges.push({ at: this.now, key });
+    this.hasPurged ||= intent.kind === 'purge';
     // A purge of old versions leaves the file as it is.
     if (replaced?.versionId === object?.versionId) return;
     this.trace(`${request.name} ${after ? `puts ${key} [${after.join(' ')}]` : `deletes ${key}`}`);
