@@ -47,7 +47,7 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
     const answer = (): RestoreTreeAnswer => ({ id, dryRun, files: listActions(actions) });
     const run = async (job: Job<RestoreDetails>) => {
       hasBegun = true;
-      const state = await runJob(locked, lockedJobs, job, { ...options, changeSet });
+      const state = await runJob(locked, lockedJobs, job, { ...options, changeSet, notesDeletes: false });
       const { unwritten } = await findSkippedPaths(locked, id, job.steps, state);
       for (const { path, action } of job.details.files) actions.set(path, unwritten.has(path) ? 'conflict' : action);
     };

@@ -24,6 +24,8 @@ interface JobOptions extends WriteOptions {
   finish?(options: CallOptions): Promise<void>;
   /** The files that needed no step, which count in the progress. */
   doneBefore?: number;
+  /** Whether to store who made each delete, at one more request for each. By default only a small job does. */
+  notesDeletes?: boolean;
 }
 
 const BATCH_BYTES = 32 * 1024 * 1024;
@@ -119,7 +121,7 @@ class JobRun<Details> {
       start,
       changeSet: this.options.changeSet,
       resumed: !found,
-      notesDeletes: job.steps.length <= NOTED_STEPS,
+      notesDeletes: this.options.notesDeletes ?? job.steps.length <= NOTED_STEPS,
     });
     for (const [at, step] of steps.entries()) if (begun[at]) journal.add(step, begun[at]);
     await journal.begin(call);
