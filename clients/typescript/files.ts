@@ -82,7 +82,9 @@ function parseFileInfo({ headers }: Response): FileInfo {
   };
 }
 
-/** The version that a read has found. A read at a time must not go on without one, since it would get the present file. */
+/**
+ * The version that a read has found. A read at a time must not go on without one, since it would get the present file.
+ */
 function pinVersion({ versionId }: FileInfo, at: Time | undefined): string | undefined {
   if (versionId !== undefined || at === undefined) return versionId;
   throw new AfsError('unavailable', 'The answer has no X-Version-Id. A proxy must let that header pass.');

@@ -68,7 +68,9 @@ export class HistoryClient {
     yield* this.connection.items({ method: 'GET', path: '/v1/diff', query, signal }, 'files');
   }
 
-  /** Removes the file and all its versions, under earlier names too, for good. `keepCurrent` spares the file as it is. */
+  /**
+   * Removes the file and all its versions, under earlier names too, for good. `keepCurrent` spares the file as it is.
+   */
   async purge(path: string, options: WriteCallOptions & PurgeQuery = {}): Promise<void> {
     const query = { keepCurrent: options.keepCurrent };
     await this.connection.json({ ...options, method: 'DELETE', path: `/v1/versions/${encodePath(path)}`, query });

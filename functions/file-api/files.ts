@@ -61,7 +61,9 @@ export class Files {
     return new Files({ ...this.#scope, policy: this.policy.narrow(restriction, hidesFiles) });
   }
 
-  /** The files as they were at a time, to read and list. It throws if the time is in the future or before what is kept. */
+  /**
+   * The files as they were at a time, to read and list. It throws if the time is in the future or before what is kept.
+   */
   at(time: string | Date): Files {
     return new Files(this.#scopeAt(time));
   }

@@ -29,9 +29,9 @@ function scoreLikeness(wanted: string, found: string): number {
 }
 
 /**
- * Says that there is no such file, and what became of it if it was moved or deleted. Otherwise it offers near names from
- * one page of its folder and one of the whole tree. Where that is not all of the folder, it also lists the places where
- * the name would sort if it were spelled a little differently.
+ * Says that there is no such file, and what became of it if it was moved or deleted. Otherwise it offers near names
+ * from one page of its folder and one of the whole tree. Where that is not all of the folder, it also lists the places
+ * where the name would sort if it were spelled a little differently.
  */
 export async function missingFileError(scope: Scope, path: string, { signal }: CallOptions): Promise<AfsError> {
   const covered = await topLayer(scope).explainMissing(path, { signal });

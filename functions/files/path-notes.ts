@@ -11,9 +11,10 @@ import type { RecordKind } from '../storage/records.js';
 import type { Scope } from './scope.js';
 
 /*
- * A note says what a file's versions cannot, such as where it was moved to. Notes are the tenant's, whichever root wrote
- * them. They lie in folders that nest as the files' directories do, `<a hash for each name>/_/`, so that one listing finds
- * those of a file, of a directory or of a tree. A note is about one file, or about several of one directory.
+ * A note says what a file's versions cannot, such as where it was moved to. Notes are the tenant's, whichever root
+ * wrote them. They lie in folders that nest as the files' directories do, `<a hash for each name>/_/`, so that one
+ * listing finds those of a file, of a directory or of a tree. A note is about one file, or about several of one
+ * directory.
  */
 
 /** Deeper directories share a folder, which keeps the keys short. */
@@ -67,7 +68,9 @@ export class NoteKind<T extends object> {
 /** Reads notes of one kind for one request, each of them once. */
 export class NoteReader<T extends object> {
   private readonly state?: ObjectStore;
-  /** The names in each directory's folder, by their subject. There are none if the folder is too large to list at once. */
+  /**
+   * The names in each directory's folder, by their subject. There are none if the folder is too large to list at once.
+   */
   private readonly folders = new Map<string, Promise<Map<string, string[]> | undefined>>();
   private readonly listedTrees: string[] = [];
   private readonly listings = new Map<string, Promise<string[]>>();

@@ -27,7 +27,8 @@ import { historyScope } from './root-sets.js';
 
 /**
  * Removes, for good, the files under a directory with their versions, under earlier names too, and the records and
- * cached text of every root at or beneath it. If it is cut short, the same call goes on with it. It gives the root's path.
+ * cached text of every root at or beneath it. If it is cut short, the same call goes on with it. It gives the root's
+ * path.
  */
 export async function eraseRoot(scope: Scope, input: string, options: CallOptions): Promise<string> {
   if (!scope.policy.privileged) throw new AfsError('forbidden', 'Erasing a root needs a key without a root or rules.');
@@ -39,7 +40,8 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
   const mistake = await findMistake(tenant, root, spellings, options);
   try {
     for (const spelling of spellings) await eraseEarlierNames(tenant, spelling, options);
-    // These go before the files, since among half of its versions a file that was moved out could pass for one that stayed.
+    // These go before the files, since among half of its versions a file that was moved out could pass for one that
+    // stayed.
     await MOVE_NOTES.to.purgeUnder(tenant, root, options);
     for (const spelling of spellings) await tenant.store.purgeAll(prefixOf(spelling), options);
     for await (const folder of listRootFolders(state, rootTreeFolder(root), options.signal))

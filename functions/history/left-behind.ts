@@ -31,8 +31,8 @@ const READS_AT_ONCE = 16;
 const ELSEWHERE_DEPTH = 2 ** 32;
 
 /**
- * What the files that have ended their lives at some keys, or are there now, left under other names. A file that has only
- * passed through keeps its past, even where it shares that with one of them.
+ * What the files that have ended their lives at some keys, or are there now, left under other names. A file that has
+ * only passed through keeps its past, even where it shares that with one of them.
  */
 export async function findLeftBehind(
   scope: Scope,
@@ -58,7 +58,8 @@ export async function findLeftBehind(
   const doomed = [...life.stretches].filter((stretch) => !spared.stretches.has(stretch));
   const copies = (await pMap(doomed, (it) => findStaleCopies(names, it), { concurrency: READS_AT_ONCE })).flat();
   const byKey = groupBy([...doomed, ...copies], ({ key }) => key);
-  // Only the name that a file left leads to where it ended, so that goes earlier. So does a stale copy, before all else.
+  // Only the name that a file left leads to where it ended, so that goes earlier. So does a stale copy, before all
+  // else.
   const depths = new Map(
     [...life.names].map(([key, depth]) => [key, direct.names.get(key) ?? ELSEWHERE_DEPTH + depth] as const),
   );

@@ -8,7 +8,10 @@ import { rootsAbove, sourceUnder } from '../layers/roots.js';
 import { purgeCache } from '../storage/cache/purge.js';
 import type { Removal } from './left-behind.js';
 
-/** Removes what files left under earlier names. Each round's cached text goes with it, while a repeat still finds the names. */
+/**
+ * Removes what files left under earlier names. Each round's cached text goes with it, while a repeat still finds the
+ * names.
+ */
 export async function purgeEarlierNames(scope: Scope, rounds: Removal[][], options: CallOptions): Promise<void> {
   const remove = async ({ key, versionIds, spans }: Removal) => {
     await notePurge(scope, key, spans, options);

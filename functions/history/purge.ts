@@ -40,8 +40,8 @@ const purgeLists = new RecordKind<PurgeList>('purge list', 2, 'receipt', {
 });
 
 /**
- * Removes a file, its versions under all its names, and its cached text. It cannot be undone. The earlier names go first,
- * since only the present one leads to them.
+ * Removes a file, its versions under all its names, and its cached text. It cannot be undone. The earlier names go
+ * first, since only the present one leads to them.
  */
 export async function purgeFile(caller: Scope, path: string, options: PurgeFileOptions): Promise<void> {
   const { operation, keepCurrent, signal } = options;

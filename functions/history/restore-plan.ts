@@ -66,7 +66,10 @@ export async function planRestore(
   return { files: listActions(actions), steps: await toSteps(scope, planned, present, options) };
 }
 
-/** A listing's ETag is enough to spare a changed file. The head of a new one has been read already, which saves the job that. */
+/**
+ * A listing's ETag is enough to spare a changed file. The head of a new one has been read already, which saves the job
+ * that.
+ */
 async function readState(comparison: TreeComparison, { before }: TreeChange, file: ListedFile): Promise<FileState> {
   const isNew = !before && comparison.written.get(file.key)?.length === 1;
   const head = isNew ? await comparison.past.readHead(file.key, file.versionId) : null;

@@ -18,8 +18,8 @@ import { checkVersionId, findEarlierName, findKeyWithHistory, findNewestContent 
 export interface RestoreOptions extends WriteOptions, Conditions, RestoreRequest {}
 
 /**
- * Writes an old version again as the newest. No version is removed. Without a version's id it brings back a deleted file,
- * and never replaces one.
+ * Writes an old version again as the newest. No version is removed. Without a version's id it brings back a deleted
+ * file, and never replaces one.
  */
 export async function restoreVersion(scope: Scope, path: string, options: RestoreOptions): Promise<WriteAnswer> {
   const { versionId, from, signal } = options;

@@ -32,8 +32,8 @@ export const partialPlans = new RecordKind<{ basis: string; at: number; groups: 
   'undo draft',
   3,
   'receipt',
-  // Format 2 adds `keptAt` to a file, and format 3 follows files that were moved. An older record is not used, since its
-  // files must be checked again for that.
+  // Format 2 adds `keptAt` to a file, and format 3 follows files that were moved. An older record is not used, since
+  // its files must be checked again for that.
   { 1: (record) => record, 2: (record) => ({ ...record, at: 0 }) },
 );
 

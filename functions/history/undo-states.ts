@@ -155,7 +155,9 @@ export class UndoStateFinder {
     return made !== null && isSameFile(now.head, made);
   }
 
-  /** The copy that an unfinished move made may go only if its source is still there, or the set itself took that away. */
+  /**
+   * The copy that an unfinished move made may go only if its source is still there, or the set itself took that away.
+   */
   private async checkHalfMoves(thread: Sequel[], now: PresentFile): Promise<Partial<FileStates>> {
     const { tracker, reader, readPresent } = this.sources;
     const run = thread.find((sequel) => sequel.run.halfMove)?.run;

@@ -53,7 +53,9 @@ export function parseOverwrite({ overwrite, ifMatch }: { overwrite?: boolean; if
 export const noSuchVersion = (path: string): AfsError =>
   new AfsError('not_found', `${quote(path)} has no such version. GET /v1/versions/{path} lists those it has.`);
 
-/** The files of the time that a read names. The query is read without a schema, which a cold start would have to load. */
+/**
+ * The files of the time that a read names. The query is read without a schema, which a cold start would have to load.
+ */
 export function chooseFiles(files: Files, request: Request): Files {
   const query = new URL(request.url).searchParams;
   const at = query.get('at');

@@ -13,10 +13,10 @@ import { type Begun, StepRunner } from './run-step.js';
 import type { Step } from './steps.js';
 
 /*
- * The one executor for work on many files: an undo, a restore, or a directory's move, copy or delete. It takes the plan's
- * steps a batch at a time. For each batch it looks at the files, stores what it found, makes the writes, and stores its
- * place. A call that finds a batch begun but not ended repeats it, and the stored state tells which writes were made.
- * The caller holds the lock on the job's files.
+ * The one executor for work on many files: an undo, a restore, or a directory's move, copy or delete. It takes the
+ * plan's steps a batch at a time. For each batch it looks at the files, stores what it found, makes the writes, and
+ * stores its place. A call that finds a batch begun but not ended repeats it, and the stored state tells which writes
+ * were made. The caller holds the lock on the job's files.
  */
 
 interface JobOptions extends WriteOptions {

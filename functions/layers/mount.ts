@@ -28,7 +28,9 @@ export async function openMount(mount: Mount): Promise<Source> {
   return source;
 }
 
-/** The mount's source, and the key that a file has there. It gives nothing for the mount's own path, which is no file. */
+/**
+ * The mount's source, and the key that a file has there. It gives nothing for the mount's own path, which is no file.
+ */
 export async function openMountedKey(mount: Mount, key: string): Promise<{ source: Source; key: string } | undefined> {
   const inner = key.slice(mount.path.length + 1);
   return inner === '' ? undefined : { source: await openMount(mount), key: inner };

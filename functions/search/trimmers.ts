@@ -7,7 +7,9 @@ import { RECALL_SECTION, VECTORS } from './ranked/recall-section.js';
 import { Segment } from './ranked/segment.js';
 import { pickShard, trimShard } from './ranked/shard.js';
 
-/** The index keeps a trimmed pack's old checksum, so the next search stores that pack again, and fetches nothing for it. */
+/**
+ * The index keeps a trimmed pack's old checksum, so the next search stores that pack again, and fetches nothing for it.
+ */
 const packs: SectionTrimmer = {
   kind: PACK_SECTION,
   mayHold: () => true,

@@ -4,7 +4,9 @@ import type { Plugin } from 'esbuild';
 
 const HOST_TEST = 'AWS_S3_HOST.test(hostname)';
 
-/** Makes a bundle take any server for AWS. It then sends the requests that it would there, without MinIO's workarounds. */
+/**
+ * Makes a bundle take any server for AWS. It then sends the requests that it would there, without MinIO's workarounds.
+ */
 export const asOnAws: Plugin = {
   name: 'as-on-aws',
   setup(build) {

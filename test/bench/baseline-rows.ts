@@ -26,7 +26,9 @@ const moveFile: Work = (api, round) => api.post('/v1/move', { from: `notes/${rou
 const moveDirectory: Work = (api, round) =>
   toTheEnd(() => api.post('/v1/move', { from: `tree-${round}`, to: `tree-${round + 1}` }));
 
-/** Gives a caller of a new tenant with 1,000 files in `tree-0`. Each side makes its own, since their records may differ. */
+/**
+ * Gives a caller of a new tenant with 1,000 files in `tree-0`. Each side makes its own, since their records may differ.
+ */
 function withOwnTenant(rig: Rig, variant: Variant, use: (api: Api) => Promise<void>): Promise<void> {
   const run = async ({ api: admin }: Service) => {
     const id = `baseline-${Date.now()}`;

@@ -10,7 +10,9 @@ import type { ObjectStore } from '../../functions/storage/object-store.js';
 /** A vector with these numbers is stored as these very bytes, since the largest is 127. */
 const SECRET_VECTOR = '\x7fvector-of-it';
 
-/** An embedder that notes the passages it is sent. A text with the word "zebra" gets a vector that can be searched for. */
+/**
+ * An embedder that notes the passages it is sent. A text with the word "zebra" gets a vector that can be searched for.
+ */
 export function notingEmbedder() {
   const passages: string[] = [];
   const embed: Embedder['embed'] = async (texts) => {

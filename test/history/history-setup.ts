@@ -13,7 +13,9 @@ export async function withFiles(contents: Record<string, string>) {
   return { root, files, history: files.history() };
 }
 
-/** A time that is later than every write so far, and earlier than every write to come. A file system's clock is coarse. */
+/**
+ * A time that is later than every write so far, and earlier than every write to come. A file system's clock is coarse.
+ */
 export async function markMoment(backend = 'memory'): Promise<string> {
   const pause = () => setTimeout(backend === 'disk' ? 12 : 2);
   await pause();

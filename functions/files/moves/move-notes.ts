@@ -10,9 +10,9 @@ import { NoteKind, toTenantPath } from '../path-notes.js';
 import type { Scope } from '../scope.js';
 
 /*
- * A delete marker holds no metadata, so a move leaves word in a note: "this version of `from` was copied to that version
- * of `to`". It is stored after the copy and before the delete, under both names. So every move that has taken a name away
- * has its note. One that stopped short of that may have a note too, and then the source's versions tell.
+ * A delete marker holds no metadata, so a move leaves word in a note: "this version of `from` was copied to that
+ * version of `to`". It is stored after the copy and before the delete, under both names. So every move that has taken a
+ * name away has its note. One that stopped short of that may have a note too, and then the source's versions tell.
  */
 
 export interface Move {

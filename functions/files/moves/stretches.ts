@@ -73,8 +73,9 @@ export async function readStretches(tracker: FileTracker, key: string, findRecor
 }
 
 /**
- * The heads that tell the files apart, by their place in `versions`. If two versions have one id and nothing has arrived
- * between them, all between are that file's too. So halving finds the borders, and a long history costs few requests.
+ * The heads that tell the files apart, by their place in `versions`. If two versions have one id and nothing has
+ * arrived between them, all between are that file's too. So halving finds the borders, and a long history costs few
+ * requests.
  */
 async function readTellingHeads(tracker: FileTracker, key: string, versions: VersionInfo[]) {
   const heads = new Map<number, ObjectHead | null>();

@@ -33,7 +33,9 @@ export class PastReader {
     this.notes = new NoteReader(scope, PURGE_NOTES, { signal: options.signal });
   }
 
-  /** Lists the purge notes under a directory. After that, a key with no note and a version of the time costs no request. */
+  /**
+   * Lists the purge notes under a directory. After that, a key with no note and a version of the time costs no request.
+   */
   preload(directory: string): Promise<void> {
     return this.notes.preload(directory);
   }

@@ -1,4 +1,4 @@
-import { isAfsError } from '../../../common/errors.js';
+import { ignoring, isAfsError } from '../../../common/errors.js';
 import type { FileState, Write } from '../../jobs/steps.js';
 import { isSameVersion, type PlannedContent, READ_AHEAD, type VersionReader } from '../../jobs/version-reader.js';
 
@@ -109,7 +109,7 @@ async function mergeContent(reader: VersionReader, { now, edits }: FileStates) {
       continue;
     }
     if (isRename && content && !isOfAnotherFile) {
-      hasLaterWork ||= !(await reader.isSame(content, base).catch(() => false));
+      hasLaterWork ||= !(await reader.isSame(content, base).catch(ignoring('not_found')));
       continue;
     }
     reader.readAhead(edits.slice(at, at + READ_AHEAD).flatMap((edit) => [edit.wanted, edit.base]));

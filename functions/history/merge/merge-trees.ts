@@ -10,8 +10,8 @@ import { NameBlockers } from './name-blockers.js';
 import { type ReadPresent, settleNames } from './settle-names.js';
 
 /*
- * The three-way merge of trees. It takes three states of each file, and makes in `now` the change that leads from `base`
- * to `wanted`. Its callers differ only in where the states come from:
+ * The three-way merge of trees. It takes three states of each file, and makes in `now` the change that leads from
+ * `base` to `wanted`. Its callers differ only in where the states come from:
  *
  * | Caller  | base                      | wanted                |
  * |---------|---------------------------|-----------------------|
@@ -19,9 +19,9 @@ import { type ReadPresent, settleNames } from './settle-names.js';
  * | Restore | As it is now              | As it was at the time |
  *
  * A file is one row, whatever its names. Its name and its content are each merged by the usual rule: the side that
- * differs from `base` wins, and if both do, lines of text are merged and anything else is a conflict. Then the names are
- * checked against each other. This is the undo of a set that edited `n`, moved `a` over `b` and made `x`. Somebody has
- * since renamed `n` to `m`, added a line to `b`, and renamed `x` to `y`:
+ * differs from `base` wins, and if both do, lines of text are merged and anything else is a conflict. Then the names
+ * are checked against each other. This is the undo of a set that edited `n`, moved `a` over `b` and made `x`. Somebody
+ * has since renamed `n` to `m`, added a line to `b`, and renamed `x` to `y`:
  *
  * | File      | base       | now           | wanted     | Result        | Why                                     |
  * |-----------|------------|---------------|------------|---------------|-----------------------------------------|

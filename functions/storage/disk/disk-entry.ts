@@ -50,7 +50,9 @@ export class DiskEntry {
     return { ...this.info(stats), versionId, metadata, attributes: attributesOf(stats) };
   }
 
-  /** All versions, newest first. It takes no lock and copies nothing, so it gives nothing if the history is out of date. */
+  /**
+   * All versions, newest first. It takes no lock and copies nothing, so it gives nothing if the history is out of date.
+   */
   async listKnownVersions(): Promise<VersionInfo[] | undefined> {
     const stats = this.ifOwnKind(statBlocking(this.path));
     const newest = await this.history.newest();

@@ -61,7 +61,9 @@ export async function* walk(tree: DiskTree, options: ListOptions): AsyncGenerato
   yield* walkDirectory(tree, directory, options);
 }
 
-/** The keys of the files and directories in a directory, in no order. It gives nothing if there is no such directory. */
+/**
+ * The keys of the files and directories in a directory, in no order. It gives nothing if there is no such directory.
+ */
 export async function listChildren(root: string, directory: string): Promise<string[] | undefined> {
   const children = await readdir(join(root, directory), { withFileTypes: true }).catch(ifAbsent);
   return children

@@ -3,8 +3,8 @@ import { compareKeys } from '../listing.js';
 
 /*
  * Started inside `a/`, MinIO counts `a-1`, `a.txt` and the like toward the page, though they come before the start. It
- * then stops too soon and may call that page the last. On its way out it can still add a file from each directory above,
- * which leaves a gap in the page. A listing that starts in its prefix's own directory is right.
+ * then stops too soon and may call that page the last. On its way out it can still add a file from each directory
+ * above, which leaves a gap in the page. A listing that starts in its prefix's own directory is right.
  */
 
 /** The directories between a prefix and a start, outermost first and without their slashes. */

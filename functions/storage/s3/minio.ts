@@ -16,8 +16,9 @@ import { lastOf, listPage } from './s3-list.js';
 import { deleteVersion, versionsOfKey } from './s3-versions.js';
 
 /*
- * The workarounds for the ways in which MinIO departs from S3, with more in the files named `minio-`. They run for every
- * server that is not known to be AWS, and cost one that needs none only requests. docs/guarantees.md lists what remains.
+ * The workarounds for the ways in which MinIO departs from S3, with more in the files named `minio-`. They run for
+ * every server that is not known to be AWS, and cost one that needs none only requests. docs/guarantees.md lists what
+ * remains.
  */
 
 /** MinIO's own name for the error that S3 calls `InvalidArgument`: a version id that is malformed. */

@@ -19,7 +19,9 @@ export class S3Bucket {
   isAws = false;
   /** Some answer has named a version, so the bucket keeps them. */
   hasShownVersions = false;
-  /** The latest time that an answer has carried. It is comparable with a version's time, unlike this machine's clock. */
+  /**
+   * The latest time that an answer has carried. It is comparable with a version's time, unlike this machine's clock.
+   */
   serverTime = 0;
   /** The ids of the last versions that were written here and will not be taken back. A purge need not wait for them. */
   readonly checkedUpdates = new Set<string>();

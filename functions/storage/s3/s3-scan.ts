@@ -36,7 +36,10 @@ export async function countOldVersions(bucket: S3Bucket, prefix: string, signal?
   return old;
 }
 
-/** A page leaves its last key, which may be unfinished, to the next. It reads on rather than repeat more versions than this. */
+/**
+ * A page leaves its last key, which may be unfinished, to the next. It reads on rather than repeat more versions than
+ * this.
+ */
 const REPEATED_VERSIONS = 50;
 const REQUESTS_PER_PAGE = 20;
 

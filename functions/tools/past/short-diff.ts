@@ -65,7 +65,9 @@ function parseBlocks(diff: string): Block[] {
   return blocks;
 }
 
-/** A document's paragraph is one line, so a long line is shown from just before where it differs from its counterpart. */
+/**
+ * A document's paragraph is one line, so a long line is shown from just before where it differs from its counterpart.
+ */
 function shortenLine(text: string, counterpart = ''): string {
   const isLong = Math.max(Buffer.byteLength(text), Buffer.byteLength(counterpart)) > LINE_BYTES;
   const start = isLong ? Math.max(0, sharedStart(text, counterpart) - LEAD_CHARACTERS) : 0;
