@@ -1,3 +1,4 @@
+import { groupBy } from '../core/group-by.js';
 import type { VersionRef } from '../files/change-sets/records.js';
 import type { VersionAt } from '../files/moves/tracker.js';
 import type { LandedWrite, WritesByFile } from './landed-writes.js';
@@ -25,18 +26,23 @@ export const nameVersion = ({ key, versionId }: VersionAt): string => `${version
 export function findRuns(files: WritesByFile): FileRun[] {
   const moves = pairMoves(files);
   const ends = new Map([...moves].map(([end, put]) => [put, end]));
-  const steps = [...files.values()].flat().flatMap((write): FileRun[] => {
+  const all = [...files.values()].flat();
+  // A delete that a crash cut off, and its repeat, both have the one marker for their own.
+  const twins = groupBy(all, (write) =>
+    write.kind === 'delete' ? `${write.key} ${write.landed.before?.versionId}` : write,
+  );
+  const withTwins = new Map([...twins.values()].map((writes) => [writes[0] as LandedWrite, writes]));
+  const steps = [...withTwins].flatMap(([write, writes]): FileRun[] => {
     // The file that was here has gone on with a move, if this write ends one.
     const before = moves.has(write) ? null : toVersion(write.key, write.landed.before);
     const after = write.kind === 'put' ? toVersion(write.key, write.landed) : null;
     const end = ends.get(write);
-    const writes = [write];
     if (!end) return before || after ? [{ before, after, writes, halfMove: write.movedFrom ? write : undefined }] : [];
     // An undo may change a file as it moves it.
     const move = {
       before: toVersion(end.key, end.landed.before),
       after,
-      writes: [end, write],
+      writes: [...(withTwins.get(end) ?? [end]), write],
       isRename: !write.reverts,
     };
     return before ? [{ before, after: null, writes }, move] : [move];

@@ -72,6 +72,17 @@ it.each([true, false])(
   },
 );
 
+it('brings a moved file back once, if a cut delete and its repeat are both in the set', async () => {
+  const store = new MemoryObjectStore();
+  const files = filesIn(store);
+  await files.write('a', 'A');
+  await files.move('a', 'b', inSet);
+  await expect(filesIn(dyingAtFile(store, ({ method }) => method === 'delete')).delete('b', inSet)).rejects.toThrow();
+  await files.delete('b', inSet);
+  await files.history().undo('set');
+  expect([await contentsOf(files), (await files.history().changeSet('set')).undone]).toEqual([{ a: 'A' }, 'all']);
+});
+
 it("does not take a later move's delete for the set's own, which a crash cut off", async () => {
   const store = new MemoryObjectStore();
   const files = filesIn(store);

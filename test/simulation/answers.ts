@@ -198,12 +198,16 @@ function checkRewind(ledger: Ledger, operation: Operation, { undone }: Outcome):
   const { name, intent, hadFault } = operation;
   const actions = new Map(undone.map(({ key, action }) => [key, action]));
   const touched = writtenByOthers(ledger, operation, intent.path).map(({ key }) => key);
-  for (const key of new Set(ledger.writes.map((write) => write.key))) {
+  const keys = [...new Set(ledger.writes.map((write) => write.key))];
+  // Writes that race can leave a file and a directory of one name, which no rewind brings back.
+  const earlier = keys.filter((key) => ledger.linesAt(key, intent.time));
+  const hadClash = earlier.some((key) => earlier.some((other) => other.startsWith(`${key}/`)));
+  for (const key of keys) {
     const action = actions.get(key);
     const isPurged = ledger.purges.some((purge) => purge.key === key);
     if (!isWithin(key, intent.path) || key.includes('.undo-') || touched.includes(key)) continue;
     if (action === 'gone' || action === 'conflict') {
-      const hasCause = ledger.hasPurged || (action === 'conflict' && (touched.length > 0 || hadFault));
+      const hasCause = ledger.hasPurged || (action === 'conflict' && (touched.length > 0 || hadFault || hadClash));
       ledger.check(hasCause, `untrue: ${name} called ${key} ${action} for no reason`);
       continue;
     }

@@ -238,10 +238,11 @@ export class Ledger {
     this.check(!(isLater && before.some(isNew)), `lost: ${request.name} wrote over ${key}, which changed while it ran`);
   }
 
-  private noteAdded({ request, intent, kind, key }: Write, line: string): void {
+  private noteAdded({ request, intent, kind, key, before }: Write, line: string): void {
     const { family, shownAt } = request.operation;
     if (!this.firstWritten.has(line)) this.firstWritten.set(line, this.now);
-    if (line === intent.line) family.added.add(line);
+    // A rewind over a file is an edit of it.
+    if (line === intent.line || (kind === 'rewind' && before)) family.added.add(line);
     else if (kind === 'undo' || kind === 'move') family.restored.set(line, (family.restored.get(line) ?? 0) + 1);
     else if (['copy', 'restore', 'rewind'].includes(kind)) family.copied.add(line);
     const wasShown = shownAt === undefined || line === intent.line || this.firstWritten.get(line) < shownAt;
