@@ -58,6 +58,8 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
       await run(earlier);
       // An operation has one job for good. Any other request goes on from the files as they are.
       if (operation) return answer();
+      // The new plan tells which files must still be left alone.
+      for (const [path, action] of actions) if (action === 'conflict' || action === 'gone') actions.delete(path);
     }
     // Under KMS, the ETags of the files that are restored already would not show it, and a repeat would never end.
     const goal = { directory: options.directory, at, startedAt, comparesBytes: earlier !== undefined };

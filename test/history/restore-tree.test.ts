@@ -297,6 +297,19 @@ it('does not say that nothing was changed if storage fails after it has restored
   expect(await contentsOf(files)).toEqual({ a: 'old', b: 'old' });
 });
 
+it('does not report what a stopped restore had to skip, if the repeat finds it as it should be', async () => {
+  const { root, files, history } = await withFiles({ a: 'old' });
+  const at = await markMoment();
+  await files.write('a', 'new');
+  await expect(
+    filesIn(dyingAtFile(root, ({ method }) => method === 'put'))
+      .history()
+      .restoreTree({ at }),
+  ).rejects.toThrow();
+  await files.write('a', 'old');
+  expect((await history.restoreTree({ at })).files).toEqual([]);
+});
+
 it('leaves a moved file where it is if a directory that must stay has its old name', async () => {
   const { files, history } = await withFiles({ name: 'A', other: 'old' });
   const at = await markMoment();
