@@ -69,6 +69,8 @@ function checkObstacle(ledger: Ledger, { name, operation, startedAt }: Request, 
   const [, obstacle] = /"(.*?)"/.exec(message);
   const copy = [...ledger.files.values()].find(({ key }) => isWithin(key, to) && key.endsWith(`/${obstacle}`));
   if (!copy || copy.at > startedAt || copy.source !== path + copy.key.slice(to.length)) return;
+  // A retry may get the stored answer of a try from before the copy.
+  if (copy.request.operation !== operation && copy.at > operation.startedAt) return;
   // A second write may have put back what the copy replaced.
   if (copy.request.operation.writes.filter(({ key }) => key === copy.key).length > 1) return;
   const isMoreThanAnEdit = ({ kind, intent, before, after }: Write) =>
