@@ -176,7 +176,11 @@ export class Ledger {
 
     // A failed turn takes its line back before it is retried, but somebody may have copied the line meanwhile.
     const hasLine = (lines?: string[]) => lines?.includes(intent.line);
-    const wasTakenBack = operation.writes.some((own) => hasLine(own.before) && !hasLine(own.after));
+    // Or a rewind has taken it out first, so that the turn had nothing to take back, and that rewind was then undone.
+    const isTakingBack = (it: Write) => hasLine(it.before) && !hasLine(it.after);
+    const wasTakenBack =
+      operation.writes.some(isTakingBack) ||
+      (operation.earlier && this.writes.some((other) => other.kind === 'rewind' && isTakingBack(other)));
     if (wasTakenBack && hasLine(write.before) && hasLine(after)) this.mayRepeat.add(intent.line);
     const unique = after?.filter((line) => !this.mayRepeat.has(line)) ?? [];
     this.check(new Set(unique).size === unique.length, `doubled: ${key} holds a line twice`);
