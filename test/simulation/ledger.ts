@@ -176,11 +176,10 @@ export class Ledger {
 
     // A failed turn takes its line back before it is retried, but somebody may have copied the line meanwhile.
     const hasLine = (lines?: string[]) => lines?.includes(intent.line);
-    // Or a rewind has taken it out first, so that the turn had nothing to take back, and that rewind was then undone.
-    const isTakingBack = (it: Write) => hasLine(it.before) && !hasLine(it.after);
-    const wasTakenBack =
-      operation.writes.some(isTakingBack) ||
-      (operation.earlier && this.writes.some((other) => other.kind === 'rewind' && isTakingBack(other)));
+    // Or somebody else has removed it first, and has since undone that.
+    const removals = this.writes.filter(({ before, after }) => hasLine(before) && !hasLine(after));
+    const isAskedFor = ({ kind }: Write) => operation.earlier && ['delete', 'removeTree', 'rewind'].includes(kind);
+    const wasTakenBack = removals.some((it) => it.request.operation === operation || isAskedFor(it));
     if (wasTakenBack && hasLine(write.before) && hasLine(after)) this.mayRepeat.add(intent.line);
     const unique = after?.filter((line) => !this.mayRepeat.has(line)) ?? [];
     this.check(new Set(unique).size === unique.length, `doubled: ${key} holds a line twice`);
