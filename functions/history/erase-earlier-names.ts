@@ -2,12 +2,11 @@ import pMap from 'p-map';
 import type { CallOptions } from '../../common/deadline.js';
 import { prefixOf } from '../../common/paths.js';
 import type { Scope } from '../files/scope.js';
+import { BATCH_FILES } from '../jobs/pacing.js';
 import { scanVersions } from '../storage/listing.js';
 import { findLeftBehind } from './left-behind.js';
 import { openEarlierNames } from './moved-versions.js';
 import { purgeEarlierNames } from './purge-names.js';
-
-const BATCH_FILES = 250;
 
 /** Purges what the files under a directory left under names outside it. It reads nothing outside but those names. */
 export async function eraseEarlierNames(scope: Scope, directory: string, options: CallOptions): Promise<void> {

@@ -1,6 +1,6 @@
 import { groupBy } from '../core/group-by.js';
 import type { VersionRef } from '../files/change-sets/records.js';
-import type { VersionAt } from '../files/moves/tracker.js';
+import { nameVersion, type VersionAt } from '../files/moves/tracker.js';
 import type { LandedWrite, WritesByFile } from './landed-writes.js';
 
 /* A set records writes by path. This turns them into what happened to each file, whichever names it had. */
@@ -19,8 +19,6 @@ export interface FileRun {
 /** An object from before the bucket had versioning has no id of its own; S3 calls it "null". */
 export const toVersion = (key: string, ref: VersionRef): VersionAt | null =>
   ref && { key, versionId: ref.versionId ?? 'null' };
-
-export const nameVersion = ({ key, versionId }: VersionAt): string => `${versionId} ${key}`;
 
 /** The runs of a set's writes, in the order in which they began. */
 export function findRuns(files: WritesByFile): FileRun[] {

@@ -3,6 +3,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, ignoring } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { prefixOf } from '../../common/paths.js';
+import { groupBy } from '../core/group-by.js';
 import {
   batchRecords,
   changeKeys,
@@ -141,10 +142,8 @@ async function readRecord(scope: Scope, id: string, name: string, { signal }: Ca
 }
 
 function byFile(writes: LandedWrite[]): WritesByFile {
-  const files: WritesByFile = new Map();
-  for (const write of writes.sort((a, b) => a.at - b.at))
-    files.get(write.key)?.push(write) ?? files.set(write.key, [write]);
-  return files;
+  const inOrder = writes.sort((a, b) => a.at - b.at);
+  return groupBy(inOrder, ({ key }) => key);
 }
 
 /** Looks in the file's versions for a write whose process stopped before it could say how the write ended. */

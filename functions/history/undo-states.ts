@@ -2,9 +2,9 @@ import pMap from 'p-map';
 import { ignoring } from '../../common/errors.js';
 import { groupBy } from '../core/group-by.js';
 import { continues, hasId, isLeftover, isSameFile, isTransferred } from '../files/lineage.js';
-import type { FileTracker, VersionAt } from '../files/moves/tracker.js';
+import { type FileTracker, nameVersion, type VersionAt } from '../files/moves/tracker.js';
 import { isSameVersion, type VersionReader } from '../jobs/version-reader.js';
-import { type FileRun, findRuns, nameVersion, toVersion } from './file-runs.js';
+import { type FileRun, findRuns, toVersion } from './file-runs.js';
 import type { LandedWrite, WritesByFile } from './landed-writes.js';
 import type { Edit, FileStates, PresentFile } from './merge/merge-file.js';
 

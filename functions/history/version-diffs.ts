@@ -5,16 +5,11 @@ import { isDocumentName } from '../../common/file-kinds.js';
 import { type Scope, showPath } from '../files/scope.js';
 import { goneError } from '../files/versioning.js';
 import { describeChange, getCompareLimit, TOO_LARGE_TO_COMPARE } from '../files/views/compare.js';
+import type { Version } from '../jobs/version-reader.js';
 import { readVersion } from './versions.js';
 
 /** The most that the diffs of one answer may read, hold and take. Past any of these, a sentence stands for a diff. */
 const BUDGET = { versions: 500, bytes: 64 * 1024 * 1024, characters: 2_000_000, ms: 10_000 };
-
-/** One stored version of a file. It has no id if it was written before the bucket had versioning. */
-export interface VersionKey {
-  key: string;
-  versionId?: string;
-}
 
 export interface VersionDiffOptions extends CallOptions {
   /** How the caller can get the diffs that the budget had no room for. */
@@ -44,12 +39,12 @@ export class VersionDiffs {
   }
 
   /** A unified diff between two versions (`null` for no file), or a sentence that says why there is none. */
-  async describe(before: VersionKey | null, after: VersionKey | null): Promise<string> {
+  async describe(before: Version | null, after: Version | null): Promise<string> {
     const hasDocument = [before, after].some((version) => version && isDocumentName(version.key));
     return hasDocument ? this.#documentQueue(() => this.#compare(before, after)) : this.#compare(before, after);
   }
 
-  async #compare(before: VersionKey | null, after: VersionKey | null): Promise<string> {
+  async #compare(before: Version | null, after: Version | null): Promise<string> {
     const { signal } = this.options;
     if (this.isSpent) return this.noRoom;
     try {
@@ -64,7 +59,7 @@ export class VersionDiffs {
     }
   }
 
-  async #read(version: VersionKey | null) {
+  async #read(version: Version | null) {
     if (!version) return null;
     const { key, versionId } = version;
     this.#left.versions--;

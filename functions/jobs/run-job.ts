@@ -10,7 +10,7 @@ import { inspectStep, toBases } from './inspect-step.js';
 import type { Job, JobState, JobStore } from './job-store.js';
 import { BATCH_FILES, freshDeadline, isOutOfTime } from './pacing.js';
 import { type Begun, StepRunner } from './run-step.js';
-import type { Step } from './steps.js';
+import { listWrites, type Step } from './steps.js';
 
 /*
  * The one executor for work on many files: an undo, a restore, or a directory's move, copy or delete. It takes the
@@ -105,7 +105,7 @@ class JobRun<Details> {
     const { scope, job } = this;
     const { id: jobId, next: start } = this.state;
     const skippedSteps = this.state.skipped.flatMap((at) => job.steps[at] ?? []);
-    const unwritten = new Set(skippedSteps.flatMap((step) => [step.put?.key, step.delete?.key]));
+    const unwritten = new Set(listWrites(skippedSteps).map(({ key }) => key));
     const mayRun = ({ phase, spareOf, waitsFor }: Step) =>
       waitsFor
         ? !waitsFor.some((key) => unwritten.has(key))

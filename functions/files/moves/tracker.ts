@@ -13,6 +13,8 @@ export interface VersionAt {
   versionId: string;
 }
 
+export const nameVersion = ({ key, versionId }: VersionAt): string => `${versionId} ${key}`;
+
 /** A version of a file. The file's id, if that is known, still finds it once the version is gone. */
 export interface KnownFile extends VersionAt {
   file?: string;
@@ -64,7 +66,7 @@ export class FileTracker {
   }
 
   readHead({ key, versionId }: VersionAt): Promise<ObjectHead | null> {
-    return remember(this.heads, `${versionId} ${key}`, () =>
+    return remember(this.heads, nameVersion({ key, versionId }), () =>
       this.scope.store.head(key, { versionId, ...this.options }),
     );
   }

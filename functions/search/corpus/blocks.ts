@@ -1,5 +1,6 @@
 import { promisify } from 'node:util';
 import { deflateRaw, inflateRaw } from 'node:zlib';
+import { groupBy } from '../../core/group-by.js';
 import { compareKeys } from '../../storage/listing.js';
 import type { DecodedFile } from './corpus.js';
 import { buildFilter } from './ngram-filter.js';
@@ -54,8 +55,7 @@ export function listFileTexts(blocks: Block[]): FileText[] {
 
 /** Compressed blocks that hold just these files. A block that is still whole, and not too small, is used as it is. */
 export async function repack(files: FileText[], blockBytes: number): Promise<Block[]> {
-  const byBlock = new Map<Block, FileText[]>();
-  for (const file of files) byBlock.get(file.block)?.push(file) ?? byBlock.set(file.block, [file]);
+  const byBlock = groupBy(files, ({ block }) => block);
   const kept: Block[] = [];
   const loose: { entry: PackEntry; text: Uint8Array }[] = [];
   const open = async ([block, members]: [Block, FileText[]]) => {
