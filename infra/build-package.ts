@@ -2,27 +2,12 @@ import { execFileSync } from 'node:child_process';
 import { rm } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { type BuildOptions, build } from 'esbuild';
-import { buildBundle, buildThread } from './bundle.js';
-import { inlineConsole } from './console-plugin.js';
+import { build } from 'esbuild';
+import { buildBundle, buildThread, PACKAGE_OPTIONS } from './bundle.js';
 
 const ROOT = join(import.meta.dirname, '..');
 const DIST = join(ROOT, 'dist');
 const TSC = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin', 'tsc');
-
-const OPTIONS = {
-  absWorkingDir: ROOT,
-  bundle: true,
-  // The entry points share chunks, so that there is one `AfsError` class. All lie directly in dist/, since the
-  // construct looks for build/lambda from the parent of its own folder.
-  splitting: true,
-  packages: 'external',
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  plugins: [inlineConsole],
-  logLevel: 'warning',
-} satisfies BuildOptions;
 
 /** Everything that package.json lists under `files`: the entry points, their types, and the function's code. */
 async function buildPackage(): Promise<void> {
@@ -36,8 +21,8 @@ async function buildPackage(): Promise<void> {
     mastra: 'clients/typescript/adapters/mastra/index.ts',
     'just-bash': 'clients/typescript/adapters/just-bash/index.ts',
   };
-  await build({ ...OPTIONS, entryPoints, outdir: DIST });
-  await buildThread(OPTIONS, DIST);
+  await build({ ...PACKAGE_OPTIONS, entryPoints, outdir: DIST });
+  await buildThread(PACKAGE_OPTIONS, DIST);
   await buildBundle();
   // The frameworks are not installed here, so the adapters' types are written unchecked. `test:frameworks` checks them.
   for (const project of ['tsconfig.adapters.json', 'tsconfig.package.json'])

@@ -27,6 +27,21 @@ export const BUNDLE_OPTIONS = {
   logLevel: 'warning',
 } satisfies BuildOptions;
 
+/** How the npm package is built. Its dependencies are installed beside it. */
+export const PACKAGE_OPTIONS = {
+  absWorkingDir: PROJECT_ROOT,
+  bundle: true,
+  // The entry points share chunks, so that there is one `AfsError` class. All lie directly in dist/, since the
+  // construct looks for build/lambda from the parent of its own folder.
+  splitting: true,
+  packages: 'external',
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  plugins: [inlineConsole],
+  logLevel: 'warning',
+} satisfies BuildOptions;
+
 /**
  * Builds the worker threads' program as `thread.mjs`, which the pool looks for beside its own code. It is a build of its
  * own, so that code which it shares with the main thread does not split that into more files.

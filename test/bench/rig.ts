@@ -18,6 +18,7 @@ export const DELAY_MS = 20;
 export const BUCKET = 'afs-bench';
 
 export interface Service {
+  url: string;
   api: Api;
   peakMib(): Promise<number>;
 }
@@ -100,7 +101,8 @@ export class Rig {
     const { bundle = join(this.folder, 'service', 'main.mjs'), storage = this.env.AFS_STORAGE as string } = variant;
     const child = new Child(bundle, [], { ...this.env, AFS_STORAGE: storage });
     try {
-      return await use({ api: Api.at((await child.greeting) as string, key), peakMib: () => child.ask('memory') });
+      const url = (await child.greeting) as string;
+      return await use({ url, api: Api.at(url, key), peakMib: () => child.ask('memory') });
     } finally {
       await child.stop();
     }

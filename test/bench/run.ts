@@ -1,9 +1,10 @@
 import '../support/offline.js';
 import { writeFileSync } from 'node:fs';
 import { cpus } from 'node:os';
-import { Argument, InvalidArgumentError, program } from 'commander';
+import { Argument, InvalidArgumentError, Option, program } from 'commander';
 import { baselineRows } from './baseline-rows.js';
 import { chartOf } from './chart.js';
+import { COMMANDS, type CommandOptions, commandRows } from './command-rows.js';
 import { bytesIn, corpusFrom, seededCorpus } from './corpus.js';
 import { coldStartRows, fileRows } from './file-rows.js';
 import { jobRows } from './job-rows.js';
@@ -29,6 +30,7 @@ const GROUPS = {
   'recall-scale': recallScaleRows,
   limits: limitRows,
   jobs: jobRows,
+  commands: commandRows,
   restore: restoreRows,
   'restore-scale': restoreScaleRows,
   past: pastRows,
@@ -51,9 +53,18 @@ const options = program
   .option('--word <word>', 'what to search for', matching(/^\w+$/, 'letters and digits'), 'deadlock')
   .option('--rounds <count>', 'runs of each search that takes seconds', count, 3)
   .option('--baseline <folder>', 'another checkout, with node_modules, to compare writes and moves with')
+  .addOption(new Option('--commands <names...>', 'only these rows of the group "commands"').choices(COMMANDS))
+  .option('--command-files <count>', 'how many files each command works on', count, 1000)
+  .option(
+    '--command-bytes <sizes...>',
+    'their sizes, which they take in turns (default: 2000)',
+    (text, sizes: number[] = []) => [...sizes, count(text)],
+  )
   .option('--chart <file>', 'draw the search rows as SVG')
   .parse()
-  .opts<{ corpus?: string; files: number; word: string; rounds: number; baseline?: string; chart?: string }>();
+  .opts<
+    { corpus?: string; files: number; word: string; rounds: number; baseline?: string; chart?: string } & CommandOptions
+  >();
 
 const corpus = options.corpus ? corpusFrom(options.corpus, options.files) : seededCorpus(options.files);
 if (corpus.size === 0) program.error(`There are no source files in ${options.corpus}.`);
