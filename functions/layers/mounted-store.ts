@@ -36,6 +36,12 @@ export function overlayMounts(own: ObjectStore, mounts: Mount[]): ObjectStore {
     },
     put: async (key, body, mode, options) => own.put(ownKey(key), body, mode, options),
     delete: async (key, options) => own.delete(ownKey(key), options),
+    deleteMany: async (deletions, options) => {
+      for (const { key } of deletions) ownKey(key);
+      return own.deleteMany(deletions, options);
+    },
+    // On AWS a mount is read with other credentials than those that write here, and a copy is one request.
+    findCopyAddress: (key) => (findMount(mounts, key) ? undefined : own.findCopyAddress(key)),
     keepsVersions: (options) => own.keepsVersions(options),
     versions: async (key, options) => own.versions(ownKey(key), options),
     oldVersions: (prefix, options) => own.oldVersions(prefix, options),

@@ -58,6 +58,8 @@ export function openPastStore(below: Scope, time: number): ObjectStore {
     oldVersions: refuseVersions,
     put: refuseChange,
     delete: refuseChange,
+    deleteMany: refuseChange,
+    findCopyAddress: () => undefined,
     purge: refuseChange,
     purgeAll: refuseChange,
   };

@@ -7,6 +7,7 @@ import { Policy } from '../../common/rules/policy.js';
 import { LayeredAgentFileStore } from '../file-api/agent-file-store.js';
 import { Files } from '../file-api/files.js';
 import { readAll } from '../storage/bodies.js';
+import { deleteEach } from '../storage/delete-each.js';
 import { digest } from '../storage/digest.js';
 import { compareKeys, type Listed, takePage } from '../storage/listing.js';
 import { checkMode, checkSize, type GetOptions, type ObjectStore, type StoredObject } from '../storage/object-store.js';
@@ -46,7 +47,7 @@ function asObjectStore(store: AgentFileStore): ObjectStore {
   const noVersions = async (): Promise<never> => {
     throw new AfsError('invalid_request', 'This store keeps no versions.');
   };
-  return {
+  const objects: ObjectStore = {
     location: `custom:${randomId()}/`,
     keepsPacks: false,
     get,
@@ -65,6 +66,8 @@ function asObjectStore(store: AgentFileStore): ObjectStore {
       await store.deleteFile(key, { signal });
       return {};
     },
+    deleteMany: (deletions, options) => deleteEach(objects, deletions, options),
+    findCopyAddress: () => undefined,
     list: async ({ prefix, delimited, after = '', limit, signal }) => {
       const fold = (key: string) =>
         delimited && key.includes('/', prefix.length) ? key.slice(0, key.indexOf('/', prefix.length) + 1) : key;
@@ -86,4 +89,5 @@ function asObjectStore(store: AgentFileStore): ObjectStore {
     purge: noVersions,
     purgeAll: noVersions,
   };
+  return objects;
 }

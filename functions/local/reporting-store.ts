@@ -1,10 +1,11 @@
+import pMap from 'p-map';
 import { ignoring, isAfsError } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
 import type { Clock } from '../core/clock.js';
 import type { NotificationRecord } from '../events/changes.js';
 import { delegateTo } from '../storage/guarded-store.js';
 import { keyOf, listAll } from '../storage/listing.js';
-import type { ObjectStore, Written } from '../storage/object-store.js';
+import type { DeleteResult, Deletion, ObjectStore, Written } from '../storage/object-store.js';
 
 /** Is given the id of a tenant, and a notification about one of its files. */
 type Report = (tenant: string, body: string) => void;
@@ -39,6 +40,18 @@ export function withReports(store: ObjectStore, report: Report, clock: Clock): O
       const marker = await store.delete(key, options).catch(afterFailure(key));
       notify('ObjectRemoved:DeleteMarkerCreated', key, marker);
       return marker;
+    },
+    deleteMany: async (deletions, options) => {
+      const results = await store
+        .deleteMany(deletions, options)
+        .catch((error) => deletions.map((): DeleteResult => ({ error })));
+      const reportOne = async ({ error, versionId }: DeleteResult, at: number) => {
+        const { key } = deletions[at] as Deletion;
+        if (error) await afterFailure(key)(error).catch(() => {});
+        else notify('ObjectRemoved:DeleteMarkerCreated', key, { versionId });
+      };
+      await pMap(results, reportOne, { concurrency: 16 });
+      return results;
     },
     purge: async (key, options) => {
       const existed = isFile(key) && (await store.head(key, { signal: options?.signal }));

@@ -18,11 +18,13 @@ export function withGuard(store: ObjectStore, check: () => Promise<void>): Objec
             yield* body.chunks();
             await check();
           },
+          source: body.source && { ...body.source, confirm: guarded(async () => body.source?.confirm?.()) },
         };
   return {
     ...delegateTo(store),
     put: guarded((key, body, mode, options) => store.put(key, checkedAtEnd(body), mode, options)),
     delete: guarded((key, options) => store.delete(key, options)),
+    deleteMany: guarded((deletions, options) => store.deleteMany(deletions, options)),
     purge: guarded((key, options) => store.purge(key, options)),
     purgeAll: guarded((prefix, options) => store.purgeAll(prefix, options)),
   };
@@ -36,6 +38,8 @@ export const delegateTo = (store: ObjectStore): ObjectStore => ({
   head: (...args) => store.head(...args),
   put: (...args) => store.put(...args),
   delete: (...args) => store.delete(...args),
+  deleteMany: (...args) => store.deleteMany(...args),
+  findCopyAddress: (key) => store.findCopyAddress(key),
   list: (...args) => store.list(...args),
   listVersions: (...args) => store.listVersions(...args),
   keepsVersions: (...args) => store.keepsVersions(...args),

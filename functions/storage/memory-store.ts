@@ -2,6 +2,7 @@ import { type CallOptions, checkDeadline } from '../../common/deadline.js';
 import { randomId } from '../../common/ids.js';
 import { type Clock, systemClock } from '../core/clock.js';
 import { readAll } from './bodies.js';
+import { deleteEach } from './delete-each.js';
 import { digest } from './digest.js';
 import { compareKeys, findFolder, type Listed, takePage } from './listing.js';
 import {
@@ -9,6 +10,8 @@ import {
   checkMode,
   checkSize,
   type DeleteOptions,
+  type DeleteResult,
+  type Deletion,
   type GetOptions,
   type HeadOptions,
   type KeyVersionsPage,
@@ -86,6 +89,14 @@ export class MemoryObjectStore implements ObjectStore, Prunable {
     const marker = this.newVersion();
     this.add(key, marker);
     return { versionId: marker.versionId };
+  }
+
+  deleteMany(deletions: Deletion[], options?: CallOptions): Promise<DeleteResult[]> {
+    return deleteEach(this, deletions, options);
+  }
+
+  findCopyAddress(): undefined {
+    return undefined;
   }
 
   async list(options: ListOptions): Promise<ListPage> {

@@ -1,6 +1,7 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
 import { formatBytes } from '../../common/limits.js';
+import { quote } from '../../common/quote.js';
 
 export interface ObjectInfo {
   key: string;
@@ -31,6 +32,20 @@ export interface StreamedBody {
   length: number;
   /** Each attempt at a put calls this once. Every chunk but the last has at least 5 MiB, as S3 asks of a part. */
   chunks(): AsyncIterable<Uint8Array>;
+  /** The store holds these bytes already, and copies them from there in place of reading `chunks`. */
+  source?: CopySource;
+}
+
+/** A put from it throws `SourceChangedError` if the object is no longer the one that is described here. */
+export interface CopySource {
+  /** As `findCopyAddress` of the same store gave it. */
+  address: string;
+  /** The key as the caller knows it, for messages. */
+  key: string;
+  etag: string;
+  versionId?: string;
+  /** A copy that takes several requests awaits this before the one that makes it take effect. */
+  confirm?(): Promise<void>;
 }
 
 export type Body = Uint8Array | StreamedBody;
@@ -65,6 +80,17 @@ export interface Written {
 
 export interface DeleteOptions extends CallOptions {
   ifMatch?: string;
+}
+
+export interface Deletion {
+  key: string;
+  ifMatch: string;
+}
+
+/** What `delete` would have given for one key or, in `error`, what it would have thrown. */
+export interface DeleteResult {
+  versionId?: string;
+  error?: unknown;
 }
 
 export interface PurgeOptions extends CallOptions {
@@ -113,7 +139,10 @@ export interface KeyVersions {
   versions: VersionInfo[];
 }
 
-export type ScanOptions = Pick<ListOptions, 'prefix' | 'after' | 'signal'>;
+export interface ScanOptions extends Pick<ListOptions, 'prefix' | 'after' | 'signal'> {
+  /** About how many versions are wanted. A back end may give a longer page. */
+  limit?: number;
+}
 
 /** Its length is the back end's choice, and an empty page may have a next. */
 export interface KeyVersionsPage {
@@ -159,6 +188,13 @@ export interface ObjectStore {
   put(key: string, body: Body, mode: PutMode, options?: PutOptions): Promise<Written>;
   /** Without `ifMatch`, a missing key is no error. Gives the id of the delete marker, if one was made. */
   delete(key: string, options?: DeleteOptions): Promise<{ versionId?: string }>;
+  /**
+   * Makes one attempt at up to 1,000 deletes of different keys, and gives their results in the same order. If it throws,
+   * the error holds for each of them.
+   */
+  deleteMany(deletions: Deletion[], options?: CallOptions): Promise<DeleteResult[]>;
+  /** Where a put can copy this key's object from. It gives nothing if the bytes have to be read. It makes no request. */
+  findCopyAddress(key: string): string | undefined;
   /** One page, in UTF-8 byte order. Pages are not a snapshot. */
   list(options: ListOptions): Promise<ListPage>;
   /**
@@ -183,6 +219,13 @@ export const MAX_COUNTED_VERSIONS = 50_000;
 
 export function conditionFailed(cause?: unknown): AfsError {
   return new AfsError('precondition_failed', 'The object changed in the meantime. Read it again.', { cause });
+}
+
+/** The object that a body is taken from was changed or removed, so nothing was written. */
+export class SourceChangedError extends AfsError {
+  constructor(key: string) {
+    super('conflict', `${quote(key)} changed while it was being read. Try again.`);
+  }
 }
 
 /** Throws unless `mode` allows a put over an object with this ETag (`undefined` for none). */

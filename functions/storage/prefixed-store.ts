@@ -27,6 +27,12 @@ export function withPrefix(store: ObjectStore, prefix: string): ObjectStore {
     },
     put: async (key, body, mode, options) => store.put(outer(key), body, mode, options),
     delete: async (key, options) => store.delete(outer(key), options),
+    deleteMany: async (deletions, options) =>
+      store.deleteMany(
+        deletions.map((deletion) => ({ ...deletion, key: outer(deletion.key) })),
+        options,
+      ),
+    findCopyAddress: (key) => store.findCopyAddress(outer(key)),
     list: async (options) => {
       const page = await store.list(outerRange(options));
       return {

@@ -2,9 +2,10 @@ import pMap from 'p-map';
 import { beforeEach, describe, expect, it } from 'vitest';
 import { collect } from '../../common/collect.js';
 import { AfsError } from '../../common/errors.js';
+import { openForCopy } from '../../functions/storage/bodies.js';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { allVersions, keyOf, listAll, scanVersions } from '../../functions/storage/listing.js';
-import type { ListOptions, ObjectStore } from '../../functions/storage/object-store.js';
+import type { ListOptions, ObjectStore, PutMode } from '../../functions/storage/object-store.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { awsLikeS3ForSuite } from '../support/aws-like-s3.js';
 import { backends, scratchFolder } from '../support/backends.js';
@@ -51,6 +52,41 @@ describe.each(stores)('ObjectStore on $name', ({ name, open }) => {
     });
     await expect(store.delete('k', { ifMatch: first.etag })).rejects.toMatchObject({ code: 'precondition_failed' });
     expect(await text('k')).toBe('3');
+  });
+
+  it('deletes many keys, each on its own condition, and answers for each in order', async () => {
+    const odd = ['d/a&<b>', 'd/"q" \'r\'', 'd/%41+', 'd/ends ', 'd/😀'];
+    const names = [...odd, ...Array.from({ length: 30 }, (_, index) => `d/${index}`)];
+    const deletions = (await put(...names)).map(({ etag }, at) => ({ key: names[at], ifMatch: etag }));
+    await store.put('d/7', bytes('changed'), OVERWRITE);
+    await store.delete('d/8');
+    const results = await store.deleteMany(deletions);
+    for (const [at, key] of names.entries()) {
+      const [newest] = (await store.versions(key)).versions;
+      const isRefused = key === 'd/7' || key === 'd/8';
+      expect(results[at]).toMatchObject(
+        isRefused ? { error: { code: 'precondition_failed' } } : { versionId: newest.versionId },
+      );
+    }
+    expect([await keys({ prefix: '' }), await text('d/7')]).toEqual([['d/7'], 'changed']);
+  });
+
+  it('copies an object or an old version of it, on the conditions of any put', async () => {
+    const source = 'a b/ü+%41?versionId=x&#';
+    const old = await store.put(source, bytes('old'), OVERWRITE, { metadata: { note: 'source', more: 'x' } });
+    await store.put(source, bytes('new'), OVERWRITE);
+    const copy = async (key: string, mode: PutMode, versionId?: string) =>
+      store.put(key, (await openForCopy(store, source, { versionId })).body, mode, { metadata: { note: 'copy' } });
+    const refused = { code: 'precondition_failed' };
+    const first = await copy('k', { kind: 'create' });
+    await expect(copy('k', { kind: 'create' })).rejects.toMatchObject(refused);
+    await expect(copy('k', { kind: 'update', etag: old.etag })).rejects.toMatchObject(refused);
+    expect([await text('k'), await store.head('k')]).toMatchObject(['new', first]);
+    await copy('k', { kind: 'update', etag: first.etag }, old.versionId);
+    expect([await text('k'), (await store.head('k')).metadata.note]).toEqual(['old', 'copy']);
+    expect((await store.head('k')).metadata).not.toHaveProperty('more');
+    await copy(source, OVERWRITE, old.versionId);
+    expect([await text(source), (await store.versions(source)).versions.length]).toEqual(['old', 3]);
   });
 
   it('puts a streamed body only if all of it comes, and its condition still holds at its end', async () => {

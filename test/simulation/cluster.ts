@@ -2,6 +2,12 @@ import { AfsError } from '../../common/errors.js';
 import { createApp } from '../../functions/app.js';
 import { readConfig } from '../../functions/config.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import {
+  type CopySource,
+  type DeleteResult,
+  type Deletion,
+  SourceChangedError,
+} from '../../functions/storage/object-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';
 import { ADMIN_KEY, type Answer, Api } from '../support/api.js';
 import { silentLogger } from '../support/logger.js';
@@ -40,6 +46,7 @@ const METHODS = [
   'head',
   'put',
   'delete',
+  'deleteMany',
   'list',
   'listVersions',
   'versions',
@@ -93,6 +100,8 @@ export class Cluster {
       location: `${this.bucket.location}${this.started}/`,
       keepsPacks: false,
       keepsVersions: async () => true,
+      // Every other instance copies as the service does on AWS.
+      findCopyAddress: this.started % 2 ? (key) => key : () => undefined,
       ...Object.fromEntries(METHODS.map((method) => [method, (...args) => this.call(instance, method, args)])),
     };
     const app = await createApp(config, { store, logger: silentLogger, clock: () => Date.now() });
@@ -103,10 +112,10 @@ export class Cluster {
   private async call(instance: Instance, method: string, args): Promise<unknown> {
     const { dice, faults, ledger } = this;
     const { request } = instance;
-    const key = args[0].prefix ?? args[0];
+    const key = args[0].prefix ?? args[0][0]?.key ?? args[0];
     const suffer = (what: string) => ledger.noteFault(request, `${instance.name} ${what} at ${method} ${key}`);
     if (instance.isDead) return never();
-    const isWrite = method === 'put' || method === 'delete';
+    const isWrite = ['put', 'delete', 'deleteMany'].includes(method);
     if (dice.chance(isWrite && key.startsWith('files/') ? faults.crashAtWrite : faults.crash)) {
       suffer('dies');
       instance.isDead = true;
@@ -140,11 +149,36 @@ export class Cluster {
   }
 
   private async apply(request: Request, method: string, args): Promise<unknown> {
-    const [key] = args;
-    const result = await this.bucket[method](...args);
+    if (method === 'deleteMany') return this.applyDeletes(request, args[0], args[1]);
+    const [key, body, ...rest] = args;
+    const result = await (body?.source
+      ? this.bucket.put(key, await this.readSource(body.source), rest[0], rest[1])
+      : this.bucket[method](...args));
     if (['put', 'delete', 'purge'].includes(method) && key.startsWith('files/') && !key.endsWith('/')) {
       this.ledger.noteWrite(request, key, await this.bucket.get(key));
     }
     return result;
+  }
+
+  /** Each key of a batch may fail by itself, before or after it is deleted. */
+  private async applyDeletes(request: Request, deletions: Deletion[], options): Promise<DeleteResult[]> {
+    const { dice, faults, ledger } = this;
+    const results: DeleteResult[] = [];
+    for (const { key, ifMatch } of deletions) {
+      const apply = () => this.apply(request, 'delete', [key, { ...options, ifMatch }]).catch((error) => ({ error }));
+      if (!dice.chance(faults.lostWrite)) results.push(await apply());
+      else {
+        if (dice.chance(0.5)) await apply();
+        ledger.noteFault(request, `storage fails at deleteMany ${key}`);
+        results.push({ error: new AfsError('unavailable', 'Storage failed.', { transient: true }) });
+      }
+    }
+    return results;
+  }
+
+  private async readSource({ address, key, etag, versionId }: CopySource): Promise<Uint8Array> {
+    const object = await this.bucket.get(address, { versionId });
+    if (object?.etag !== etag) throw new SourceChangedError(key);
+    return object.body;
   }
 }

@@ -1,13 +1,14 @@
-import { HeadObjectCommand } from '@aws-sdk/client-s3';
+import { DeleteObjectCommand, HeadObjectCommand } from '@aws-sdk/client-s3';
 import { afterAll } from 'vitest';
 import { createS3Client } from '../../functions/storage/s3/s3-calls.js';
 import { createBucket, minioUrl, type TestBucket } from './minio.js';
-import { errorAnswer, type ProxiedAnswer, type ProxiedRequest, type S3Proxy, startS3Proxy } from './s3-proxy.js';
+import { CODES, errorAnswer, type ProxiedAnswer, type ProxiedRequest, type S3Proxy, startS3Proxy } from './s3-proxy.js';
 
 /*
  * MinIO behind a proxy, with a client that makes the store take the branches that it takes on AWS. Where the two
  * differ, the proxy answers as AWS's documentation says. It was never compared with AWS itself.
  * - If-Match on a put or delete gives 404 for a missing key, and 412 for another ETag.
+ * - A copy's conditions on its target hold, and so does the ETag of each key in a batch of deletes.
  * - A conditional write gives 409 while another write to its key is under way.
  * - A listing holds exactly the keys that exist, in byte order, and only the prefixes of those.
  */
@@ -20,6 +21,7 @@ interface Listed {
 
 const byBytes = (a: string, b: string) => Buffer.compare(Buffer.from(a), Buffer.from(b));
 const element = (name: string, content: unknown) => `<${name}>${content}</${name}>`;
+const escaped = (text: string) => text.replace(/[&<>]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 const encoded = (key: string) => encodeURIComponent(key).replaceAll('%20', '+').replaceAll('%2F', '/');
 
 function listing(objects: Map<string, Listed>, query: URLSearchParams): ProxiedAnswer {
@@ -69,7 +71,7 @@ function listing(objects: Map<string, Listed>, query: URLSearchParams): ProxiedA
 
 export interface AwsLikeS3 {
   proxy: S3Proxy;
-  createBucket(): Promise<TestBucket>;
+  createBucket(options?: { versioned?: boolean }): Promise<TestBucket>;
 }
 
 /** One for a test file, or none where there is no MinIO. Every write to its buckets must go through it. */
@@ -93,22 +95,36 @@ export async function awsLikeS3ForSuite(): Promise<AwsLikeS3 | undefined> {
       if (!head) objects.delete(key);
       else objects.set(key, { etag: head.ETag, size: head.ContentLength, modifiedAt: head.LastModified } as Listed);
     };
+    /** The status with which a write is refused, if it is. */
+    const judge = (key: string, ifMatch?: string, ifNoneMatch?: string) => {
+      if ((ifMatch || ifNoneMatch) && writing.has(`${Bucket}/${key}`)) return 409;
+      if (ifMatch && objects.get(key)?.etag !== ifMatch) return objects.has(key) ? 412 : 404;
+      return ifNoneMatch && objects.has(key) ? 412 : undefined;
+    };
+    const inTurn = <T>(key: string, send: () => Promise<T>): Promise<T> => {
+      const place = `${Bucket}/${key}`;
+      const write = () => send().finally(() => lookAt(key));
+      const turn = (writing.get(place) ?? Promise.resolve()).then(write, write);
+      writing.set(place, turn);
+      return turn.finally(() => writing.get(place) === turn && writing.delete(place));
+    };
+    const deleteOne = async ({ key, etag }: { key: string; etag?: string }) => {
+      const [name, refusal] = [element('Key', escaped(key)), judge(key, etag)];
+      if (refusal) return element('Error', name + element('Code', CODES[refusal]));
+      const { VersionId } = await inTurn(key, () => minio.send(new DeleteObjectCommand({ Bucket, Key: key })));
+      return element('Deleted', name + (VersionId ? element('DeleteMarkerVersionId', VersionId) : ''));
+    };
+    if (deletes?.some(({ etag }) => etag)) {
+      // S3 answers for the keys in no order.
+      const xml = element('DeleteResult', (await Promise.all(deletes.map(deleteOne))).reverse().join(''));
+      return { status: 200, headers: { 'content-type': 'application/xml' }, body: Buffer.from(xml) };
+    }
     if (deletes) return forward().finally(() => Promise.all(deletes.map(({ key }) => lookAt(key))));
     // Of a multipart upload, only the POST that completes it changes the key.
     const writes = query.has('uploadId') ? ['POST'] : ['PUT', 'DELETE'];
     if (!Key || !writes.includes(method)) return forward();
-
-    const ifMatch = headers['if-match'];
-    if ((ifMatch || headers['if-none-match']) && writing.has(path)) return errorAnswer(409);
-    if (ifMatch && objects.get(Key)?.etag !== ifMatch) return errorAnswer(objects.has(Key) ? 412 : 404);
-    const write = async () => {
-      const answered = await forward();
-      await lookAt(Key);
-      return answered;
-    };
-    const turn = (writing.get(path) ?? Promise.resolve()).then(write, write);
-    writing.set(path, turn);
-    return turn.finally(() => writing.get(path) === turn && writing.delete(path));
+    const refusal = judge(Key, headers['if-match'], headers['if-none-match']);
+    return refusal ? errorAnswer(refusal) : inTurn(Key, forward);
   }
 
   const proxy = await startS3Proxy(minioUrl, async (request, forward) => {
@@ -125,5 +141,8 @@ export async function awsLikeS3ForSuite(): Promise<AwsLikeS3 | undefined> {
       handle: (request: object, options?: object) => loopback.handle({ ...request, hostname } as never, options),
     },
   });
-  return { proxy, createBucket: async () => ({ ...(await createBucket({ endpoint: proxy.url })), client }) };
+  return {
+    proxy,
+    createBucket: async (options) => ({ ...(await createBucket({ ...options, endpoint: proxy.url })), client }),
+  };
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { Policy } from '../../common/rules/policy.js';
 import { Files } from '../../functions/file-api/files.js';
 import type { Scope } from '../../functions/files/scope.js';
+import { deleteEach } from '../../functions/storage/delete-each.js';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
@@ -41,19 +42,25 @@ export interface StoreCall {
   key: string;
 }
 
-/** A store whose every call passes through `around`, which may count it, delay it, or fail it before or after. */
+/**
+ * A store whose every call passes through `around`, which may count it, delay it, or fail it before or after. Each key
+ * of a `deleteMany` passes as a `delete`.
+ */
 export function intercepted(
   store: ObjectStore,
   around: (call: StoreCall, proceed: () => Promise<unknown>) => Promise<unknown>,
 ): ObjectStore {
-  return new Proxy(store, {
+  const proxy: ObjectStore = new Proxy(store, {
     get: (target, method: string) => {
       const member = Reflect.get(target, method);
       if (typeof member !== 'function') return member;
+      if (method === 'findCopyAddress') return member.bind(target);
+      if (method === 'deleteMany') return deleteEach.bind(undefined, proxy);
       return (...args: unknown[]) => {
         const key = typeof args[0] === 'string' ? args[0] : ((args[0] as { prefix?: string })?.prefix ?? '');
         return around({ method, key }, () => member.apply(target, args));
       };
     },
   });
+  return proxy;
 }

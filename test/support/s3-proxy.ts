@@ -9,7 +9,7 @@ export interface ProxiedRequest {
   url: string;
   headers: IncomingHttpHeaders;
   /** Of a batch delete. */
-  deletes?: { key: string; versionId?: string }[];
+  deletes?: { key: string; versionId?: string; etag?: string }[];
 }
 
 export interface ProxiedAnswer {
@@ -24,6 +24,8 @@ type Backend = (request: ProxiedRequest, forward: () => Promise<ProxiedAnswer>) 
 /** What to do to one request. `landed` runs once the S3 server has answered, before the client hears anything. */
 export type Fault =
   | { kind: 'refuse'; status: number; code?: string }
+  /** As S3 fails a copy: after it has sent its 200. */
+  | { kind: 'error-in-200' }
   | { kind: 'reset' | 'stall' }
   | { kind: 'drop-answer' | 'stall-answer' | 'cut-body' | 'fail-after'; landed?: () => Promise<unknown> };
 
@@ -35,7 +37,7 @@ export interface S3Proxy {
   close(): Promise<void>;
 }
 
-const CODES: Record<number, string> = {
+export const CODES: Record<number, string> = {
   403: 'AccessDenied',
   404: 'NoSuchKey',
   409: 'ConditionalRequestConflict',
@@ -51,10 +53,14 @@ export function errorAnswer(status: number, code = CODES[status]): ProxiedAnswer
 
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
 
+const fieldIn = (xml: string, name: string): string | undefined =>
+  new RegExp(`<${name}>(.*?)</${name}>`, 's').exec(xml)?.[1]?.replace(/&(\w+);/g, (whole, it) => ENTITIES[it] ?? whole);
+
 const deletesIn = (xml: string): ProxiedRequest['deletes'] =>
-  [...xml.matchAll(/<Key>(.*?)<\/Key>(?:<VersionId>(.*?)<\/VersionId>)?/gs)].map(([, key = '', versionId]) => ({
-    key: key.replace(/&(\w+);/g, (whole, name) => ENTITIES[name] ?? whole),
-    versionId,
+  (xml.match(/<Object>.*?<\/Object>/gs) ?? []).map((object) => ({
+    key: fieldIn(object, 'Key') ?? '',
+    versionId: fieldIn(object, 'VersionId'),
+    etag: fieldIn(object, 'ETag'),
   }));
 
 function refuse(response: ServerResponse, status: number, code?: string): void {
@@ -95,6 +101,7 @@ export async function startS3Proxy(target: string, backend: Backend = (_, forwar
       if (/[?&]delete\b/.test(request.url)) request.deletes = deletesIn(body.toString());
       const fault = await proxy.decide(request);
       if (fault?.kind === 'refuse') return refuse(response, fault.status, fault.code);
+      if (fault?.kind === 'error-in-200') return refuse(response, 200, 'InternalError');
       if (fault?.kind === 'reset') return void response.destroy();
       if (fault?.kind === 'stall') return;
       const answer = await backend(request, () => forward(request, body));

@@ -4,11 +4,14 @@ import { type CallOptions, checkDeadline, untilAborted } from '../../../common/d
 import { ignoring } from '../../../common/errors.js';
 import { systemClock } from '../../core/clock.js';
 import { isStreamed } from '../bodies.js';
+import { deleteEach } from '../delete-each.js';
 import { takePage } from '../listing.js';
 import {
   type Body,
   checkMode,
   type DeleteOptions,
+  type DeleteResult,
+  type Deletion,
   type GetOptions,
   type HeadOptions,
   type KeyVersionsPage,
@@ -87,6 +90,14 @@ export class DiskObjectStore implements ObjectStore, Prunable {
     });
     await this.removeEmptyParents(key);
     return result;
+  }
+
+  deleteMany(deletions: Deletion[], options?: CallOptions): Promise<DeleteResult[]> {
+    return deleteEach(this, deletions, options);
+  }
+
+  findCopyAddress(): undefined {
+    return undefined;
   }
 
   async list(options: ListOptions): Promise<ListPage> {

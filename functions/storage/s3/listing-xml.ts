@@ -27,6 +27,8 @@ function keyReader(xml: string, root: RegExp): (element: string, name: string) =
 
 export const unquote = (etag: string | undefined): string => (etag ?? '').replaceAll('"', '');
 
+export const realVersion = (id: string | undefined): string | undefined => (id && id !== 'null' ? id : undefined);
+
 /** The quotes around an ETag come escaped, and to drop them costs far less than to decode them. */
 const etagIn = (element: string): string => (rawField(element, 'ETag') ?? '').replace(/"|&#?\w+;/g, '');
 
@@ -47,6 +49,22 @@ export function parseObjects(xml: string): { objects: ObjectInfo[]; prefixes: st
   }
   const truncated = field(xml, 'IsTruncated') === 'true';
   return { objects, prefixes, token: truncated ? (field(xml, 'NextContinuationToken') ?? '') : undefined };
+}
+
+/** What the answer to a batch of deletes says of one key: the marker that was made, or the `code` of an error. */
+export interface KeyAnswer {
+  key: string;
+  markerId?: string;
+  code?: string;
+}
+
+export function parseDeletes(xml: string): KeyAnswer[] {
+  const key = keyReader(xml, /(<\/Delete\w*Re\w+|\/)>\s*$/);
+  return [...xml.matchAll(/<(Deleted|Error)>(.*?)<\/\1>/gs)].map(([, tag, element = '']) => ({
+    key: key(element, 'Key'),
+    markerId: realVersion(field(element, 'DeleteMarkerVersionId')),
+    code: tag === 'Error' ? (field(element, 'Code') ?? '') : undefined,
+  }));
 }
 
 export interface KeyVersion extends VersionInfo {

@@ -1,19 +1,10 @@
 import pMap from 'p-map';
-import { AfsError } from '../../../common/errors.js';
 import { keyOf } from '../listing.js';
-import {
-  checkMode,
-  conditionFailed,
-  type HeadOptions,
-  type ListOptions,
-  type ListPage,
-  type ObjectHead,
-} from '../object-store.js';
+import type { HeadOptions, ListOptions, ListPage } from '../object-store.js';
 import { endsByClimbing, haveLookalikes, listDirectoriesBetween } from './minio-gaps.js';
 import type { S3Bucket } from './s3-bucket.js';
 import { statusOf } from './s3-calls.js';
 import { lastOf, listPage } from './s3-list.js';
-import { deleteVersion, versionsOfKey } from './s3-versions.js';
 
 /*
  * The workarounds for the ways in which MinIO departs from S3, with more in the files named `minio-`. They run for
@@ -33,28 +24,6 @@ export async function nullIfUnlisted(bucket: S3Bucket, key: string, options: Hea
   const { objects } = await listPage(bucket, { prefix: key, limit: 1, signal: options.signal });
   if (objects[0]?.key === key) throw error;
   return null;
-}
-
-/**
- * MinIO ignores `If-Match` on a delete. So the ETag is checked first and, with versioning, afterwards too: if our
- * delete marker covers a version other than the one that the caller meant to delete, the marker is removed again.
- */
-export async function deleteIfMatch(
-  bucket: S3Bucket,
-  { key, etag, signal }: { key: string; etag: string; signal?: AbortSignal },
-  calls: { head(): Promise<ObjectHead | null>; delete(): Promise<{ versionId?: string }> },
-): Promise<{ versionId?: string }> {
-  checkMode({ kind: 'update', etag }, (await calls.head())?.etag);
-  const { versionId } = await calls.delete();
-  if (!versionId) return {};
-  try {
-    const [covered] = (await versionsOfKey(bucket, key, { after: versionId, limit: 1, signal })).versions;
-    if (!covered || covered.etag === etag) return { versionId };
-    await deleteVersion(bucket, key, versionId, signal);
-  } catch (cause) {
-    throw new AfsError('unavailable', 'Storage failed while a delete was checked.', { cause, transient: true });
-  }
-  throw conditionFailed();
 }
 
 /** Makes a page that MinIO gave into the page that S3 would have given. */

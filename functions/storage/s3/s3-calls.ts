@@ -9,6 +9,14 @@ const READ_ATTEMPTS = 6;
 const BYTES_PER_MS = 1000;
 const NEVER_SENT = new Set(['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN']);
 const PASSING = new Set(['RequestTimeout', 'RequestTimeTooSkewed', 'IncompleteBody', 'ExpiredToken']);
+/** The status that each error of a key in a batch would have had alone. Any other counts as a 500. */
+const STATUS_BY_CODE: Record<string, number> = {
+  AccessDenied: 403,
+  NoSuchKey: 404,
+  NoSuchVersion: 404,
+  ConditionalRequestConflict: 409,
+  PreconditionFailed: 412,
+};
 
 /** A client that follows the AWS SDK's environment variables. A custom endpoint implies path-style addresses. */
 export function createS3Client(config: S3ClientConfig = {}): S3Client {
@@ -63,16 +71,7 @@ export class S3Calls {
     try {
       return await this.timed(signal, call);
     } catch (cause) {
-      if (isAfsError(cause)) throw cause;
-      const status = statusOf(cause);
-      // AWS answers 404 to If-Match on a missing key, and 409 to any conditional request in a race.
-      if (status === 412 || status === 409 || isMissing(cause)) throw conditionFailed(cause);
-      const neverSent = NEVER_SENT.has((cause as { code?: string }).code ?? '') || lacksSetup(cause);
-      // A gateway's 502 or 504 does not say that the store behind it has finished.
-      if (neverSent || (status !== undefined && status >= 300 && status !== 502 && status !== 504)) {
-        throw unavailable(cause);
-      }
-      throw new AfsError('outcome_unknown', 'Storage did not answer a write.', { cause });
+      throw isAfsError(cause) ? cause : toWriteError(cause);
     }
   }
 
@@ -94,6 +93,24 @@ export class S3Calls {
       signal?.removeEventListener('abort', abort);
     }
   }
+}
+
+function toWriteError(cause: unknown): AfsError {
+  const status = statusOf(cause);
+  // AWS answers 404 to If-Match on a missing key, and 409 to any conditional request in a race.
+  if (status === 412 || status === 409 || isMissing(cause)) return conditionFailed(cause);
+  const neverSent = NEVER_SENT.has((cause as { code?: string }).code ?? '') || lacksSetup(cause);
+  // A gateway's 502 or 504 does not say that the store behind it has finished.
+  if (neverSent || (status !== undefined && status >= 300 && status !== 502 && status !== 504)) {
+    return unavailable(cause);
+  }
+  return new AfsError('outcome_unknown', 'Storage did not answer a write.', { cause });
+}
+
+/** The error for one key of a batch, as if that key had been sent alone. */
+export function toKeyError(code: string): AfsError {
+  const $metadata = { httpStatusCode: STATUS_BY_CODE[code] ?? 500 };
+  return toWriteError(Object.assign(new Error('A key of a batch was refused.'), { name: code, $metadata }));
 }
 
 function lacksSetup(cause: unknown): boolean {

@@ -13,15 +13,34 @@ import { ignoring } from '../../../common/errors.js';
 import type { StreamedBody } from '../object-store.js';
 import type { S3Bucket } from './s3-bucket.js';
 
-/**
- * Puts a streamed body as a multipart upload. Only the last request changes the key, and that one has the condition.
- * One long PUT would not do: MinIO locks a key while it is put, so an older version of it could not be the source.
- */
+export interface Upload {
+  Bucket: string | undefined;
+  Key: string | undefined;
+  UploadId: string | undefined;
+}
+
+/** One long PUT would not do: MinIO locks a key while it is put, so an older version of it could not be the source. */
+export function putStreamed(bucket: S3Bucket, input: PutObjectCommandInput, body: StreamedBody, signal?: AbortSignal) {
+  return putInParts(bucket, input, { length: body.length, signal }, async (upload) => {
+    const parts: CompletedPart[] = [];
+    for await (const Body of body.chunks()) {
+      const PartNumber = parts.length + 1;
+      const { ETag } = await bucket.calls.repeatable(signal, (attempt) => {
+        attempt.allow(Body.length);
+        return bucket.send<UploadPartCommandOutput>(new UploadPartCommand({ ...upload, PartNumber, Body }), attempt);
+      });
+      parts.push({ PartNumber, ETag });
+    }
+    return parts;
+  });
+}
+
+/** Makes a put as a multipart upload. Only the last request changes the key, and that one has the condition. */
 export async function putInParts(
   bucket: S3Bucket,
   { IfMatch, IfNoneMatch, ...input }: PutObjectCommandInput,
-  body: StreamedBody,
-  signal: AbortSignal | undefined,
+  { length, signal }: { length: number; signal?: AbortSignal },
+  sendParts: (upload: Upload) => Promise<CompletedPart[]>,
 ): Promise<CompleteMultipartUploadCommandOutput> {
   const { calls } = bucket;
   const { UploadId } = await calls.repeatable(signal, (attempt) =>
@@ -29,15 +48,7 @@ export async function putInParts(
   );
   const upload = { Bucket: input.Bucket, Key: input.Key, UploadId };
   try {
-    const Parts: CompletedPart[] = [];
-    for await (const Body of body.chunks()) {
-      const PartNumber = Parts.length + 1;
-      const { ETag } = await calls.repeatable(signal, (attempt) => {
-        attempt.allow(Body.length);
-        return bucket.send<UploadPartCommandOutput>(new UploadPartCommand({ ...upload, PartNumber, Body }), attempt);
-      });
-      Parts.push({ PartNumber, ETag });
-    }
+    const Parts = await sendParts(upload);
     const complete = new CompleteMultipartUploadCommand({
       ...upload,
       MultipartUpload: { Parts },
@@ -45,7 +56,7 @@ export async function putInParts(
       IfNoneMatch,
     });
     return await calls.once(signal, (attempt) => {
-      attempt.allow(body.length);
+      attempt.allow(length);
       return bucket.send<CompleteMultipartUploadCommandOutput>(complete, attempt);
     });
   } catch (error) {

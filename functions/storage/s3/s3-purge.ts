@@ -1,19 +1,12 @@
-import { createHash } from 'node:crypto';
-import { DeleteObjectsCommand, type DeleteObjectsCommandOutput } from '@aws-sdk/client-s3';
 import pMap from 'p-map';
 import { MAX_PAGE, type PurgeAllOptions } from '../object-store.js';
 import type { KeyVersion } from './listing-xml.js';
 import { type PurgeCalls, waitForWriters } from './minio-purge.js';
 import type { S3Bucket } from './s3-bucket.js';
-import { statusOf } from './s3-calls.js';
+import { fitsInXml, sendDeletes } from './s3-delete-objects.js';
 import { deleteVersion, listVersions, versionsOfKey } from './s3-versions.js';
 
 type Doomed = Pick<KeyVersion, 'key' | 'versionId'>;
-
-/** A batch is an XML document, which cannot carry these unchanged. Only other tools put them in keys. */
-const UNFIT_FOR_XML = /[\p{Cc}\ufffe\uffff]/u;
-/** A thousand deletes take a server some seconds, so each adds as much time as this many bytes would. */
-const BYTES_PER_DELETE = 20_000;
 
 /** Removes every version of `prefix` itself (`exact`), or of every key that starts with it. */
 export async function purgeVersions(
@@ -66,7 +59,7 @@ export async function purgeListed(bucket: S3Bucket, key: string, versionIds: str
 
 /** What a batch cannot take, or fails to delete, is deleted singly. That retries, and names the cause of a refusal. */
 async function deleteVersions(bucket: S3Bucket, versions: Doomed[], signal?: AbortSignal): Promise<void> {
-  const batch = new Set(versions.filter(({ key }) => !UNFIT_FOR_XML.test(key)));
+  const batch = new Set(versions.filter(({ key }) => fitsInXml(key)));
   const failed = batch.size > 1 ? await deleteBatch(bucket, [...batch], signal) : [...batch];
   const singles = [...failed, ...versions.filter((version) => !batch.has(version))];
   // After a failure no further delete starts, and those under way are awaited, so none outlives the answer.
@@ -78,36 +71,14 @@ async function deleteVersions(bucket: S3Bucket, versions: Doomed[], signal?: Abo
   if (errors.length > 0) throw errors[0];
 }
 
-/** Gives the versions that may be left. S3 answers 200 even if it has refused every key. */
-function deleteBatch(bucket: S3Bucket, versions: Doomed[], signal?: AbortSignal): Promise<Doomed[]> {
+/** Gives the versions that may be left. */
+async function deleteBatch(bucket: S3Bucket, versions: Doomed[], signal?: AbortSignal): Promise<Doomed[]> {
   const Objects = versions.map(({ key, versionId }) => ({ Key: key, VersionId: versionId }));
-  return bucket.calls.repeatable(signal, async (attempt) => {
-    attempt.allow(versions.length * BYTES_PER_DELETE);
-    const command = withMd5(new DeleteObjectsCommand({ Bucket: bucket.name, Delete: { Objects, Quiet: true } }));
-    try {
-      const { Errors = [] } = await bucket.send<DeleteObjectsCommandOutput>(command, attempt);
-      const keys = new Set(Errors.map((error) => error.Key));
-      const failed = versions.filter(({ key }) => keys.has(key));
-      return Errors.length > 0 && failed.length === 0 ? versions : failed;
-    } catch (error) {
-      // The server has no such operation.
-      if (statusOf(error) === 501) return versions;
-      throw error;
-    }
-  });
-}
-
-/** This request needs a checksum. The SDK sends CRC32, which many S3 servers refuse, while all of them take MD5. */
-function withMd5(command: DeleteObjectsCommand): DeleteObjectsCommand {
-  command.middlewareStack.add(
-    (next) => (args) => {
-      const request = args.request as { headers: Record<string, string>; body: string };
-      const others = Object.entries(request.headers).filter(([name]) => !/^x-amz-(sdk-)?checksum-/i.test(name));
-      const md5 = createHash('md5').update(request.body).digest('base64');
-      request.headers = { ...Object.fromEntries(others), 'content-md5': md5 };
-      return next(args);
-    },
-    { step: 'build', priority: 'low' },
+  const answers = await bucket.calls.repeatable(signal, (attempt) =>
+    sendDeletes(bucket, { Objects, Quiet: true }, attempt),
   );
-  return command;
+  if (!answers) return versions;
+  const refused = new Set(answers.filter(({ code }) => code !== undefined).map(({ key }) => key));
+  const failed = versions.filter(({ key }) => refused.has(key));
+  return refused.size > 0 && failed.length === 0 ? versions : failed;
 }

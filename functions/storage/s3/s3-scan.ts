@@ -51,7 +51,7 @@ export async function listKeyVersions(bucket: S3Bucket, options: ScanOptions): P
   if (!after?.startsWith(prefix) && !isInRange(prefix, options)) return { keys };
   let last: Start | undefined = after?.startsWith(prefix) ? { key: after } : undefined;
   for (let requests = 1; ; requests++) {
-    const page = await listVersionsAfter(bucket, prefix, last, signal);
+    const page = await listVersionsAfter(bucket, prefix, last, signal, requests === 1 ? options.limit : undefined);
     for (const { key, ...version } of page.versions.filter(({ key }) => isInRange(key, options))) {
       if (key !== keys.at(-1)?.key) keys.push({ key, versions: [] });
       keys.at(-1)?.versions.push(version);
@@ -64,10 +64,16 @@ export async function listKeyVersions(bucket: S3Bucket, options: ScanOptions): P
 }
 
 /** The next versions under a prefix. A page that MinIO may have cut wrongly is fetched again, a directory at a time. */
-async function listVersionsAfter(bucket: S3Bucket, prefix: string, start: Start | undefined, signal?: AbortSignal) {
+async function listVersionsAfter(
+  bucket: S3Bucket,
+  prefix: string,
+  start: Start | undefined,
+  signal?: AbortSignal,
+  pageLimit?: number,
+) {
   const list = (under: string, from?: Start, limit?: number) =>
     listVersions(bucket, under, { afterKey: from?.key, after: from?.versionId, limit, signal });
-  const page = await list(prefix, start);
+  const page = await list(prefix, start, pageLimit);
   if (!start || bucket.isAws) return page;
   const directories = listDirectoriesBetween(prefix, start.key);
   const isInDoubt =

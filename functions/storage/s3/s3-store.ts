@@ -8,16 +8,16 @@ import {
   type GetObjectCommandOutput,
   HeadObjectCommand,
   type HeadObjectCommandOutput,
-  PutObjectCommand,
-  type PutObjectCommandOutput,
   type S3Client,
 } from '@aws-sdk/client-s3';
 import type { CallOptions } from '../../../common/deadline.js';
-import { isStreamed } from '../bodies.js';
+import { deleteEach } from '../delete-each.js';
 import {
   type Body,
   checkSize,
   type DeleteOptions,
+  type DeleteResult,
+  type Deletion,
   type GetOptions,
   type HeadOptions,
   type KeyVersionsPage,
@@ -36,16 +36,18 @@ import {
   type VersionsPage,
   type Written,
 } from '../object-store.js';
-import { unquote } from './listing-xml.js';
-import { correctPage, deleteIfMatch, MINIO_BAD_VERSION, nullIfUnlisted } from './minio.js';
+import { realVersion, unquote } from './listing-xml.js';
+import { correctPage, MINIO_BAD_VERSION, nullIfUnlisted } from './minio.js';
+import { deleteIfMatch, deleteManyIfMatch } from './minio-delete.js';
 import type { PurgeCalls } from './minio-purge.js';
 import { putIfMatch } from './minio-update.js';
-import { attributesOf, inputFor } from './s3-attributes.js';
+import { attributesOf } from './s3-attributes.js';
 import { readBody, S3Bucket } from './s3-bucket.js';
 import { createS3Client, isMissing, S3Calls, statusOf } from './s3-calls.js';
+import { deleteTogether, fitsInXml } from './s3-delete-objects.js';
 import { listPage } from './s3-list.js';
-import { putInParts } from './s3-multipart.js';
 import { purgeListed, purgeVersions } from './s3-purge.js';
+import { sendPut } from './s3-put.js';
 import { countOldVersions, listKeyVersions } from './s3-scan.js';
 import { versionsOfKey } from './s3-versions.js';
 
@@ -121,23 +123,35 @@ export class S3ObjectStore implements ObjectStore {
 
   put(key: string, body: Body, mode: PutMode, options: PutOptions = {}): Promise<Written> {
     const { metadata, signal } = options;
-    const put = (more = {}) => this.sendPut(key, body, mode, { ...options, metadata: { ...metadata, ...more } });
+    const put = (more = {}) =>
+      sendPut(this.bucket, this, key, body, mode, { ...options, metadata: { ...metadata, ...more } });
     if (mode.kind !== 'update' || this.bucket.isAws) return put();
     const head = (versionId?: string) => this.head(key, { versionId, signal });
     return putIfMatch(this.bucket, { key, etag: mode.etag, signal }, { head, put });
   }
 
-  delete(key: string, { ifMatch, signal }: DeleteOptions = {}): Promise<{ versionId?: string }> {
-    const send = async () => {
-      const command = new DeleteObjectCommand({ ...this.address(key), IfMatch: ifMatch && `"${ifMatch}"` });
-      const output = await this.bucket.calls.once(signal, (attempt) =>
-        this.bucket.send<DeleteObjectCommandOutput>(command, attempt),
-      );
-      return { versionId: realVersion(output.VersionId) };
-    };
-    if (ifMatch === undefined || this.bucket.isAws) return send();
-    const head = () => this.head(key, { signal });
-    return deleteIfMatch(this.bucket, { key, etag: ifMatch, signal }, { head, delete: send });
+  async delete(key: string, { ifMatch, signal }: DeleteOptions = {}): Promise<{ versionId?: string }> {
+    if (ifMatch !== undefined && !this.bucket.isAws) return deleteIfMatch(this.bucket, this, { key, ifMatch }, signal);
+    const command = new DeleteObjectCommand({ ...this.address(key), IfMatch: ifMatch && `"${ifMatch}"` });
+    const output = await this.bucket.calls.once(signal, (attempt) =>
+      this.bucket.send<DeleteObjectCommandOutput>(command, attempt),
+    );
+    return { versionId: realVersion(output.VersionId) };
+  }
+
+  async deleteMany(deletions: Deletion[], { signal }: CallOptions = {}): Promise<DeleteResult[]> {
+    const fitting = deletions.filter(({ key }) => fitsInXml(key));
+    const results = await (this.bucket.isAws
+      ? deleteTogether(this.bucket, fitting, signal)
+      : deleteManyIfMatch(this.bucket, this, fitting, signal));
+    const rest = deletions.filter(({ key }) => !results.has(key));
+    const singly = (await deleteEach(this, rest, { signal })).values();
+    return deletions.map(({ key }) => results.get(key) ?? (singly.next().value as DeleteResult));
+  }
+
+  /** MinIO ignores the conditions on a copy's target, and an access point's ARN names a source in another way. */
+  findCopyAddress(key: string): string | undefined {
+    return this.bucket.isAws && !this.bucket.name.startsWith('arn:') ? key : undefined;
   }
 
   async list(options: ListOptions): Promise<ListPage> {
@@ -183,30 +197,10 @@ export class S3ObjectStore implements ObjectStore {
     return { head: (key, versionId) => this.head(key, { versionId, signal }), signal };
   }
 
-  private async sendPut(key: string, body: Body, mode: PutMode, options: PutOptions): Promise<Written> {
-    const { attributes, metadata, expiry, signal } = options;
-    const input = {
-      ...this.address(key),
-      ...inputFor(attributes, metadata),
-      Tagging: expiry && `afs-expiry=${expiry}`,
-      IfNoneMatch: mode.kind === 'create' ? '*' : undefined,
-      IfMatch: mode.kind === 'update' ? `"${mode.etag}"` : undefined,
-    };
-    const output = isStreamed(body)
-      ? await putInParts(this.bucket, input, body, signal)
-      : await this.bucket.calls.once(signal, (attempt) => {
-          attempt.allow(body.length);
-          return this.bucket.send<PutObjectCommandOutput>(new PutObjectCommand({ ...input, Body: body }), attempt);
-        });
-    return { etag: unquote(output.ETag), versionId: realVersion(output.VersionId) };
-  }
-
   private address(key: string): { Bucket: string; Key: string } {
     return { Bucket: this.bucket.name, Key: key };
   }
 }
-
-const realVersion = (id: string | undefined): string | undefined => (id && id !== 'null' ? id : undefined);
 
 function toObjectHead(key: string, output: HeadObjectCommandOutput): ObjectHead {
   return {

@@ -1,0 +1,45 @@
+import type { CallOptions } from '../../common/deadline.js';
+import { compareKeys } from './listing.js';
+import type { ObjectStore, VersionInfo } from './object-store.js';
+
+/** How many versions a page is asked to hold for each key that is sought. */
+const VERSIONS_PER_KEY = 4;
+/** S3 charges as much for a listing as for about this many reads. */
+const WORTH_A_PAGE = 12;
+
+/**
+ * Finds the versions of keys that lie near each other, with a listing in place of a request for each. It stops after a
+ * page that had few of them, so a key that it leaves out may well exist. The caller asks for those singly.
+ */
+export async function findVersions(
+  store: Pick<ObjectStore, 'listVersions'>,
+  keys: string[],
+  { signal }: CallOptions,
+): Promise<Map<string, VersionInfo[]>> {
+  const found = new Map<string, VersionInfo[]>();
+  let left = keys.toSorted(compareKeys);
+  let passed = '';
+  for (let gained = left.length; Math.min(gained, left.length) >= WORTH_A_PAGE; ) {
+    const [first, last] = [left[0], left.at(-1)] as [string, string];
+    const prefix = findSharedFolder(first, last);
+    const start = [passed, justBefore(first)].sort(compareKeys)[1] as string;
+    const after = compareKeys(start, prefix) > 0 ? start : undefined;
+    const page = await store.listVersions({ prefix, after, limit: left.length * VERSIONS_PER_KEY, signal });
+    const sought = new Set(left);
+    const hits = page.keys.filter(({ key }) => sought.has(key));
+    for (const { key, versions } of hits) found.set(key, versions);
+    if (page.next === undefined) break;
+    [passed, gained] = [page.next, hits.length];
+    left = left.filter((key) => compareKeys(key, passed) > 0);
+  }
+  return found;
+}
+
+function findSharedFolder(a: string, b: string): string {
+  let length = 0;
+  while (length < a.length && a[length] === b[length]) length++;
+  return a.slice(0, length).replace(/[^/]*$/, '');
+}
+
+/** A name that sorts shortly before the key. It ends in no dot or slash, which a server may read as part of a path. */
+const justBefore = (key: string): string => key.replace(/[./]*.$/su, '');
