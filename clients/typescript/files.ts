@@ -13,6 +13,8 @@ export interface FileInfo {
   etag: string;
   versionId?: string;
   modifiedAt: Date;
+  /** Is set if the file has the executable bit. */
+  executable?: boolean;
 }
 
 interface PastOptions extends CallOptions {
@@ -35,6 +37,8 @@ export interface PutOptions extends WriteCallOptions {
   overwrite?: boolean;
   /** Write only over this ETag, or throw `precondition_failed`. */
   ifMatch?: string;
+  /** Sets or clears the executable bit. By default a file keeps the one that it has, and a new file has none. */
+  executable?: boolean;
   /**
    * With `overwrite: false`, `false` sends no Idempotency-Key, which saves the service four requests to storage. The
    * file is still made once, but a lost answer then ends in `outcome_unknown`. Default true.
@@ -79,6 +83,7 @@ function parseFileInfo({ headers }: Response): FileInfo {
     etag: etagOf(headers),
     versionId: headers.get('x-version-id') ?? undefined,
     modifiedAt: new Date(headers.get('last-modified') ?? 0),
+    ...(headers.get('x-executable') === 'true' && { executable: true }),
   };
 }
 
@@ -135,7 +140,8 @@ export class FilesClient {
     try {
       if (body.size > LIMITS.requestBodyBytes) return await this.upload(path, body, options);
       const kind = creates && options.receipt === false ? 'guarded' : 'keyed';
-      return await this.connection.json({ ...options, method: 'PUT', path: url, headers, body, kind });
+      const query = { executable: options.executable };
+      return await this.connection.json({ ...options, method: 'PUT', path: url, query, headers, body, kind });
     } catch (cause) {
       if (!creates || !isAfsError(cause, 'precondition_failed')) throw cause;
       throw new AfsError(
@@ -147,7 +153,7 @@ export class FilesClient {
   }
 
   /** Throws `not_found` if there is no such file. */
-  async delete(path: string, options: Omit<PutOptions, 'overwrite' | 'receipt'> = {}): Promise<void> {
+  async delete(path: string, options: Omit<PutOptions, 'overwrite' | 'receipt' | 'executable'> = {}): Promise<void> {
     const headers = { 'If-Match': quoted(options.ifMatch) };
     await this.connection.json({ ...options, method: 'DELETE', path: `/v1/files/${encodePath(path)}`, headers });
   }
@@ -191,13 +197,13 @@ export class FilesClient {
 
   /** A URL that takes this one file, from anyone who has it. */
   uploadUrl(path: string, size: number, options: PutOptions & { expiresIn?: number } = {}): Promise<UploadAnswer> {
-    const { overwrite = true, ifMatch, expiresIn } = options;
+    const { overwrite = true, ifMatch, executable, expiresIn } = options;
     return this.connection.json({
       ...options,
       method: 'POST',
       path: '/v1/uploads',
       kind: 'guarded',
-      json: { path, size, overwrite, ifMatch, expiresIn },
+      json: { path, size, overwrite, ifMatch, executable, expiresIn },
     });
   }
 

@@ -15,6 +15,10 @@ export const uploadRequest = z
     size: z.int().min(0).describe('The exact number of bytes, up to 5 GiB.'),
     overwrite: z.boolean().default(false).describe('Replace the file as it is now, if there is one.'),
     ifMatch: z.string().optional().describe('Replace the file only if it has this ETag.'),
+    executable: z
+      .boolean()
+      .optional()
+      .describe('Sets or clears the executable bit. By default the file keeps its own.'),
     expiresIn,
   })
   .meta({ examples: [{ path: 'data/scan.tiff', size: 73_400_320 }] });

@@ -1,13 +1,21 @@
 import { GetObjectCommand, PutObjectCommand, type S3Client } from '@aws-sdk/client-s3';
 import { getSignedUrl } from '@aws-sdk/s3-request-presigner';
 import type { Presigner } from '../storage/presigner.js';
+import { inputFor } from '../storage/s3/s3-attributes.js';
 
 export function s3Presigner(client: S3Client, Bucket: string, prefix: string): Presigner {
   return {
-    put: async ({ key, size, mode, metadata }, expiresIn) => {
+    put: async ({ key, size, mode, metadata, attributes }, expiresIn) => {
       const IfMatch = mode.kind === 'update' ? `"${mode.etag}"` : undefined;
       const IfNoneMatch = mode.kind === 'create' ? '*' : undefined;
-      const input = { Bucket, Key: prefix + key, ContentLength: size, Metadata: metadata, IfMatch, IfNoneMatch };
+      const input = {
+        Bucket,
+        Key: prefix + key,
+        ContentLength: size,
+        ...inputFor(attributes, metadata),
+        IfMatch,
+        IfNoneMatch,
+      };
       const url = await getSignedUrl(client, new PutObjectCommand(input), { expiresIn });
       return {
         url,

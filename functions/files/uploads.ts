@@ -4,6 +4,7 @@ import { randomId } from '../../common/ids.js';
 import { formatBytes, LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import { inheritCreationTime } from '../storage/creation-time.js';
+import { overwriteAttributes } from '../storage/executable.js';
 import type { PlannedPut } from '../storage/presigner.js';
 import { extendTrail, WRITE_ID_LENGTH } from '../storage/write-trail.js';
 import { Journal } from './change-sets/journal.js';
@@ -15,6 +16,7 @@ import { admitWrite, checkConditions, existsError } from './writes.js';
 
 export interface UploadOptions extends CallOptions, Conditions {
   overwrite: boolean;
+  executable?: boolean;
   changeSet?: ChangeSetRef;
   /** When the plan can no longer be carried out. */
   until: number;
@@ -59,6 +61,7 @@ export async function planUpload(
     key,
     size,
     mode,
+    attributes: overwriteAttributes(current, options.executable),
     metadata: {
       ...journal.metadata,
       ...inheritLineage(current),

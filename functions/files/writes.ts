@@ -4,6 +4,7 @@ import { LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import { checkText } from '../../common/validate.js';
 import { readAll } from '../storage/bodies.js';
+import { overwriteAttributes } from '../storage/executable.js';
 import { adaptLineEnds, type Edited, usualLineEnd } from '../text/lines.js';
 import { outgrownError } from '../text/replace.js';
 import { type Current, commitDelete, commitWrite, type NewContent } from './commit.js';
@@ -16,6 +17,8 @@ import type { Conditions, WriteOptions } from './write-options.js';
 export interface PutFileOptions extends WriteOptions, Conditions {
   /** `false` makes the write an atomic create. */
   overwrite?: boolean;
+  /** Sets or clears the executable bit. By default a file keeps the one that it has, and a new file has none. */
+  executable?: boolean;
   /** Refuse to replace a document or an image. A tool sets it, since a model may write back the text that it read. */
   keepDocuments?: boolean;
 }
@@ -77,7 +80,7 @@ export function writeFile(scope: Scope, path: string, content: string | Uint8Arr
         hidingContent(scope, target),
       );
     }
-    return { body };
+    return { body, attributes: overwriteAttributes(current, options.executable) };
   };
   const readStart = (key: string, signal: AbortSignal) =>
     scope.store.get(key, { range: { start: 0, end: SNIFFED_BYTES }, signal });

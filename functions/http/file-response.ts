@@ -7,6 +7,7 @@ import type { Files } from '../file-api/files.js';
 import type { Conditions } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
 import { PIECE_BYTES, readPieces } from '../storage/bodies.js';
+import { isExecutable } from '../storage/executable.js';
 import type { HeadOptions, ObjectHead } from '../storage/object-store.js';
 import { parseBoundedRange, resolveRange } from './byte-range.js';
 import { errorResponse } from './errors.js';
@@ -64,7 +65,16 @@ export function chooseFiles(files: Files, request: Request): Files {
   return files.at(at);
 }
 
-function headersFor({ key, etag, size, modifiedAt, versionId }: ObjectHead): Record<string, string> {
+/** What a write's query says of the executable bit. It too is read without a schema. */
+export function parseExecutable(request: Request): boolean | undefined {
+  const given = new URL(request.url).searchParams.get('executable');
+  if (given === null) return undefined;
+  if (given === 'true' || given === 'false') return given === 'true';
+  throw new AfsError('invalid_request', `"executable" must be true or false, and not ${quote(given)}.`);
+}
+
+function headersFor(file: ObjectHead): Record<string, string> {
+  const { key, etag, size, modifiedAt, versionId } = file;
   const name = encodeURIComponent(baseName(key)).replace(
     /['()*]/g,
     (character) => `%${character.charCodeAt(0).toString(16)}`,
@@ -79,6 +89,7 @@ function headersFor({ key, etag, size, modifiedAt, versionId }: ObjectHead): Rec
     // API Gateway may rename Content-Length.
     'X-File-Size': String(size),
     ...(versionId && { 'X-Version-Id': versionId }),
+    ...(isExecutable(file) && { 'X-Executable': 'true' }),
   };
 }
 

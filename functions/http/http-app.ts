@@ -8,6 +8,7 @@ import type { Services } from './services.js';
 const EXPOSED_HEADERS = [
   'ETag',
   'X-File-Size',
+  'X-Executable',
   'X-Version-Id',
   'X-Request-Id',
   'X-Change-Set',

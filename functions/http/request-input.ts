@@ -67,12 +67,15 @@ export function parseQuery(url: URL, schema: z.ZodObject): unknown {
 }
 
 /** A write that passed over `?dryRun=` or `?version=` would do more than its caller meant. */
-export function refuseQuery({ method, url }: Request): void {
+export function refuseQuery({ method, url }: Request, looseQuery: object = {}): void {
   if (method === 'GET' || method === 'HEAD') return;
+  const taken = Object.keys(looseQuery);
   for (const name of new URL(url).searchParams.keys()) {
+    if (taken.includes(name)) continue;
+    const but = taken.length > 0 ? ` but ${taken.join(', ')}` : '';
     throw new AfsError(
       'invalid_request',
-      `This route takes no query, and ${quote(name, 60)} was given. Nothing was done.`,
+      `This route takes no query${but}, and ${quote(name, 60)} was given. Nothing was done.`,
     );
   }
 }

@@ -78,7 +78,7 @@ const createHandler =
   async (c) => {
     const { signal, caller } = c.var;
     const request = c.req.raw;
-    const query = route.query ? parseQuery(new URL(request.url), route.query) : refuseQuery(request);
+    const query = route.query ? parseQuery(new URL(request.url), route.query) : refuseQuery(request, route.looseQuery);
     const bytes = route.body ? await readBody(request, signal) : new Uint8Array();
     const body = typeof route.body === 'object' ? parseJson(bytes, route.body) : bytes;
     const once: RouteContext['once'] = (write) => runOnce(caller as Caller, request, bytes, signal, write);

@@ -74,10 +74,10 @@ export class MemoryObjectStore implements ObjectStore, Prunable {
     checkMode(mode, this.find(key, options)?.etag);
     const version = this.newVersion();
     const etag = digest(body, 32);
-    const metadata = { ...options.metadata };
+    const [metadata, attributes] = [{ ...options.metadata }, { ...options.attributes }];
     this.add(key, {
       ...version,
-      object: { ...version, key, etag, metadata, size: body.length, body: new Uint8Array(body) },
+      object: { ...version, key, etag, metadata, attributes, size: body.length, body: new Uint8Array(body) },
     });
     return { etag, versionId: version.versionId };
   }

@@ -18,7 +18,10 @@ export interface ObjectHead extends ObjectInfo {
   versionId?: string;
   /** Lower-case names and ASCII values, 2 KB in all. */
   metadata: Record<string, string>;
-  /** What the back end knows of it besides: a file's permissions, or an object's content type and others' metadata. */
+  /**
+   * What the back end knows of it besides: the executable bit, and a file's permissions or an object's content type and
+   * others' metadata.
+   */
   attributes?: Record<string, string>;
 }
 

@@ -6,6 +6,7 @@ export interface PlannedPut {
   size: number;
   mode: PutMode;
   metadata: Record<string, string>;
+  attributes?: Record<string, string>;
 }
 
 export interface PlannedGet {

@@ -104,7 +104,7 @@ export class Transfers {
   }
 
   async receive(grant: Grant, plan: Plans['put'], bytes: Chunks): Promise<Written> {
-    const { size, mode, metadata } = plan;
+    const { size, mode, metadata, attributes } = plan;
     const key = pathOf(plan);
     const { id, incarnation } = grant.tenant;
     const stores = await openStores(this.storage, id);
@@ -118,7 +118,7 @@ export class Transfers {
       checkMode(mode, current?.etag);
       await quota.take([{ key, before: current?.size ?? 0, after: size }], {});
     }
-    const written = await guarded.files.put(key, { length: size, chunks }, mode, { metadata });
+    const written = await guarded.files.put(key, { length: size, chunks }, mode, { metadata, attributes });
     await quota?.release(key);
     // A large file takes a while to be flushed after its last byte, which is time enough for an erase to pass it by.
     const tenant = await this.tenants.latest(id);

@@ -22,6 +22,16 @@ def test_names_and_bytes_come_back_as_they_went(client, path, content):
     assert [entry["path"] for entry in client.files.list(recursive=True)] == [path]
 
 
+@on_both_storages
+@pytest.mark.parametrize("content", [b"echo", LARGE], ids=["small", "large"])
+def test_a_file_keeps_its_executable_bit_until_a_write_clears_it(client, content):
+    found = []
+    for executable in (None, True, None, False):
+        client.files.write("run", content, executable=executable)
+        found.append((client.files.stat("run").executable, client.files.read("run").executable))
+    assert found == [(False, False), (True, True), (True, True), (False, False)]
+
+
 @pytest.mark.parametrize("path", ["", "/a", "../a", "a/../../tenants", "a\\..\\b", "a/", "a/./b", "\ud800", "a\nb"])
 def test_a_bad_path_is_refused_and_not_resolved(client, path):
     with raises("invalid_path"):

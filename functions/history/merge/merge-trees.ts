@@ -5,6 +5,7 @@ import { haveOtherIds } from '../../files/lineage.js';
 import type { Scope } from '../../files/scope.js';
 import type { Put } from '../../jobs/steps.js';
 import { isSameVersion, type PlannedContent, VersionReader } from '../../jobs/version-reader.js';
+import { isExecutable } from '../../storage/executable.js';
 import { type FileStates, leaveAsItIs, type MergedFile, mergeFile, type PresentFile } from './merge-file.js';
 import { NameBlockers } from './name-blockers.js';
 import { type ReadPresent, settleNames } from './settle-names.js';
@@ -122,7 +123,9 @@ export class TreeMerger {
 /** Another file with the same bytes cannot stand in for the one that comes back. */
 function holdsAlready(present: PresentFile, content: PlannedContent): boolean {
   const [old, fresh] = [present.head, content.merged ? undefined : content.head];
-  return isSameVersion(present, content) || Boolean(old && fresh?.etag === old.etag && !haveOtherIds(old, fresh));
+  if (isSameVersion(present, content)) return true;
+  if (!old || !fresh) return false;
+  return fresh.etag === old.etag && isExecutable(fresh) === isExecutable(old) && !haveOtherIds(old, fresh);
 }
 
 /** The path by which a file is reported. */

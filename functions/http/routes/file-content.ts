@@ -1,6 +1,6 @@
 import { AfsError } from '../../../common/errors.js';
 import { normalizePath } from '../../../common/paths.js';
-import { chooseFiles, fileResponse, parseConditions } from '../file-response.js';
+import { chooseFiles, fileResponse, parseConditions, parseExecutable } from '../file-response.js';
 import { route, WRITE_HEADERS } from '../route.js';
 
 const schemas = () => import('../../../common/contract/files.js');
@@ -34,7 +34,7 @@ export const routes = [
     ...reading,
     method: 'HEAD',
     name: 'statFile',
-    summary: "Get a file's ETag, and its size in X-File-Size",
+    summary: "Get a file's ETag, its size in X-File-Size, and X-Executable if it has that bit",
     headers: CONDITIONS,
     statuses: { 304: 'The file still has that ETag.' },
     handle: (context) => fileResponse(chooseFiles(context.caller.files, context.request), context.params.path, context),
@@ -46,14 +46,18 @@ export const routes = [
     name: 'writeFile',
     summary: 'Store any bytes as a file',
     headers: { ...CONDITIONS, ...WRITE_HEADERS },
+    looseQuery: {
+      executable: 'With true or false, sets or clears the executable bit. By default the file keeps its own.',
+    },
     body: 'bytes',
     answer: async () => (await schemas()).writeAnswer,
     handle: async ({ caller, params, request, body, once }) => {
       if (request.headers.has('content-range')) {
         throw new AfsError('invalid_request', 'A PUT replaces the whole file, so it takes no Content-Range.');
       }
+      const executable = parseExecutable(request);
       const written = await once((options) =>
-        caller.files.write(params.path, body, { ...options, ...parseConditions(request) }),
+        caller.files.write(params.path, body, { ...options, ...parseConditions(request), executable }),
       );
       return Response.json(written, { headers: written.etag ? { ETag: `"${written.etag}"` } : {} });
     },

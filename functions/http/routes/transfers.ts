@@ -48,6 +48,7 @@ export const routes = [
       const terms = buildTerms(caller, request, body.expiresIn);
       const plan = await caller.files.planUpload(body.path, body.size, {
         ...parseOverwrite(body),
+        executable: body.executable,
         changeSet: readChangeSet(request),
         until: terms.until,
         signal,

@@ -3,11 +3,13 @@ import { mkdir, rename, rm, rmdir, stat, unlink } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { collect } from '../../../common/collect.js';
 import { AfsError } from '../../../common/errors.js';
+import { isExecutableMode } from '../../../common/file-mode.js';
 import { randomId } from '../../../common/ids.js';
+import { executableAttribute, isExecutable } from '../executable.js';
 import type { ObjectHead, ObjectInfo, PutOptions, VersionInfo, Written } from '../object-store.js';
 import { copyDurably, type DiskHistory, type DiskVersion, toVersionInfo } from './disk-history.js';
 import { type Identity, identify, type PlainFile, reconcile, stampOf } from './disk-identity.js';
-import { errnoOf, flush, ifAbsent, makeFolder, statBlocking } from './disk-io.js';
+import { errnoOf, flush, ifAbsent, makeFolder, type Permissions, statBlocking } from './disk-io.js';
 import type { Fill } from './disk-spool.js';
 import { dateOutsideDelete, describeOutsideWrite } from './disk-times.js';
 import { type DiskTree, statIfPresent, toObjectInfo } from './disk-tree.js';
@@ -17,7 +19,19 @@ const nameClash = (cause?: unknown) =>
 
 const END_OF_TIME = new Date(8.64e15);
 
-export const attributesOf = (stats: BigIntStats) => ({ mode: String(stats.mode & 0o777n) });
+export const attributesOf = (stats: BigIntStats): Record<string, string> => ({
+  mode: String(stats.mode & 0o777n),
+  ...executableAttribute(isExecutableMode(Number(stats.mode))),
+});
+
+/** A file keeps its permissions unless the attributes name others, and its executable bit unless there are attributes. */
+function choosePermissions({ attributes }: PutOptions, old: BigIntStats | undefined): Permissions {
+  const mode = attributes?.mode ?? (old && attributesOf(old).mode);
+  return {
+    mode: mode === undefined ? undefined : Number(mode),
+    executable: attributes && isExecutable({ attributes }),
+  };
+}
 
 /** One key on disk: its plain file or directory, and its history. Callers hold its lock for all that writes. */
 export class DiskEntry {
@@ -95,7 +109,7 @@ export class DiskEntry {
 
   /** The rename is the commit: before it nothing has changed, and after it the file is whole. */
   async write(fill: Fill, options: PutOptions, old: BigIntStats | undefined): Promise<Written> {
-    const { metadata = {}, attributes = old && attributesOf(old) } = options;
+    const { metadata = {} } = options;
     const previous = await this.reconcile(old);
     await makeFolder(this.history.folder);
     const scratch = join(this.history.folder, `${randomId(8)}.tmp`);
@@ -104,7 +118,7 @@ export class DiskEntry {
       // File times are coarse, and ETags rest on them, so each write gets a later time than the last.
       const now = this.now * 1000 + Math.floor(Math.random() * 1000);
       const modifiedAt = Math.max(now, old ? Number(old.mtimeNs / 1000n) + 1 : 0);
-      await fill(scratch, { modifiedAt, mode: attributes && Number(attributes.mode) });
+      await fill(scratch, { modifiedAt, ...choosePermissions(options, old) });
       const stats = await stat(scratch, { bigint: true });
       const stamp = stampOf(stats);
       const { key, etag, size } = this.info(stats);

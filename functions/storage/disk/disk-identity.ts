@@ -1,4 +1,5 @@
 import type { BigIntStats } from 'node:fs';
+import { chmod } from 'node:fs/promises';
 import { digest } from '../digest.js';
 import type { DiskHistory, DiskVersion } from './disk-history.js';
 import { haveSameBytes } from './disk-read.js';
@@ -42,6 +43,8 @@ export async function identify(
 
   const isSame = likely && (await haveSameBytes(file.path, history.contentPath(likely.versionId)));
   if (isSame && (await file.isCurrent())) {
+    // The permissions may be what has changed, and the version's copy is where an undo finds them.
+    await chmod(history.contentPath(likely.versionId), Number(file.stats.mode & 0o777n)).catch(() => undefined);
     return { versionId: likely.versionId, version: await history.noteEtag(likely, file.etag) };
   }
   return { versionId: digest(`${file.etag} ${newest?.versionId}`, 20) };

@@ -1,6 +1,7 @@
 import { type BigIntStats, lstatSync, readFileSync, statSync } from 'node:fs';
-import { mkdir, open, rename, rm, writeFile } from 'node:fs/promises';
+import { chmod, mkdir, open, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { AfsError, isAfsError } from '../../../common/errors.js';
+import { withExecutableBit } from '../../../common/file-mode.js';
 import { randomId } from '../../../common/ids.js';
 
 export const errnoOf = (error: unknown): string => (error as NodeJS.ErrnoException | undefined)?.code ?? '';
@@ -54,8 +55,20 @@ export async function makeFolder(path: string): Promise<void> {
   }
 }
 
-export interface NewFileOptions {
+export interface Permissions {
+  /** By default, what the umask gives a new file. */
   mode?: number;
+  /** Sets or clears that bit of the mode. */
+  executable?: boolean;
+}
+
+export async function setPermissions(path: string, { mode, executable }: Permissions): Promise<void> {
+  if (mode === undefined && !executable) return;
+  const before = mode ?? (await stat(path)).mode;
+  await chmod(path, executable === undefined ? before : withExecutableBit(before, executable));
+}
+
+export interface NewFileOptions extends Permissions {
   /** In microseconds. */
   modifiedAt?: number;
 }
@@ -68,7 +81,7 @@ export async function writeDurably(
 ): Promise<void> {
   const handle = await open(path, 'wx', options.mode);
   try {
-    if (options.mode !== undefined) await handle.chmod(options.mode);
+    await setPermissions(path, options);
     await writeFile(handle, body);
     // The half microsecond keeps a rounded double from landing in the microsecond before.
     if (options.modifiedAt) await handle.utimes(new Date(), (options.modifiedAt + 0.5) / 1e6);

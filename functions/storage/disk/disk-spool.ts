@@ -1,8 +1,8 @@
-import { chmod, mkdir, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
+import { mkdir, readdir, rename, rm, stat, utimes } from 'node:fs/promises';
 import { join } from 'node:path';
 import { randomId } from '../../../common/ids.js';
 import { DAY_MS } from '../../core/clock.js';
-import { flush, ifAbsent, type NewFileOptions, writeDurably } from './disk-io.js';
+import { flush, ifAbsent, type NewFileOptions, setPermissions, writeDurably } from './disk-io.js';
 import { PRIVATE_FOLDER } from './disk-layout.js';
 
 /** Puts content in a new file at `path`, and flushes it. */
@@ -16,10 +16,10 @@ export async function withSpooled<T>(root: string, bytes: AsyncIterable<Uint8Arr
   await mkdir(spoolOf(root), { recursive: true });
   try {
     await writeDurably(spooled, bytes);
-    return await use(async (path, { mode, modifiedAt }) => {
+    return await use(async (path, { modifiedAt, ...permissions }) => {
       await rename(spooled, path);
       await utimes(path, new Date(), (modifiedAt + 0.5) / 1e6);
-      if (mode !== undefined) await chmod(path, mode);
+      await setPermissions(path, permissions);
       await flush(path);
     });
   } finally {

@@ -90,21 +90,23 @@ class Files(Section[Mode]):
         *,
         overwrite: bool = True,
         if_match: str | None = None,
+        executable: bool | None = None,
         **options: Unpack[WriteOptions],
     ) -> WriteAnswer:
         """Stores bytes, a str as UTF-8, or an open file, which is not held in memory.
 
         `overwrite=False` makes it an atomic create, which raises `already_exists`. With `if_match`, it writes only over
-        that ETag, or raises `precondition_failed`.
+        that ETag, or raises `precondition_failed`. `executable` sets or clears that bit, which a file otherwise keeps.
         """
         url, body = f"/v1/files/{encode_path(path)}", to_body(content)
         headers = {"If-Match": _quoted(if_match), "If-None-Match": None if overwrite else "*"}
         try:
             if body.size > MAX_BODY_BYTES:
-                terms = fields(path=path, size=body.size, overwrite=overwrite, if_match=if_match)
+                terms = fields(path=path, size=body.size, overwrite=overwrite, if_match=if_match, executable=executable)
                 return await upload(self._connection, await self._upload_url(terms, options), body)
             return await self._connection.json(
-                Call("PUT", url, "keyed", headers=headers, body=body, **options), WriteAnswer
+                Call("PUT", url, "keyed", query=fields(executable=executable), headers=headers, body=body, **options),
+                WriteAnswer,
             )
         except AfsError as cause:
             if overwrite or cause.code != "precondition_failed":
@@ -184,11 +186,14 @@ class Files(Section[Mode]):
         *,
         overwrite: bool = True,
         if_match: str | None = None,
+        executable: bool | None = None,
         expires_in: int | None = None,
         **options: Unpack[WriteOptions],
     ) -> UploadAnswer:
         """A URL that takes this one file, from anyone who has it."""
-        terms = fields(path=path, size=size, overwrite=overwrite, if_match=if_match, expires_in=expires_in)
+        terms = fields(
+            path=path, size=size, overwrite=overwrite, if_match=if_match, executable=executable, expires_in=expires_in
+        )
         return await self._upload_url(terms, options)
 
     @method

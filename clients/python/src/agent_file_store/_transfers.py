@@ -28,6 +28,7 @@ class FileInfo:
     etag: str
     version_id: str | None
     modified_at: datetime
+    executable: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,8 @@ def parse_file_info(response: httpx.Response) -> FileInfo:
     if not size:
         raise AfsError("unavailable", "The answer has no X-File-Size. A proxy must let that header pass.")
     modified_at = parsedate_to_datetime(headers["last-modified"])
-    return FileInfo(int(size), _etag_of(response), headers.get("x-version-id"), modified_at)
+    executable = headers.get("x-executable") == "true"
+    return FileInfo(int(size), _etag_of(response), headers.get("x-version-id"), modified_at, executable=executable)
 
 
 def build_read_call(path: str, version: str | None, at: Time | None) -> Call:
