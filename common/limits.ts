@@ -15,6 +15,12 @@ export const LIMITS = {
   textFileBytes: 16 * MIB,
   /** The most files that one move, copy or delete of a directory takes. */
   jobFiles: 50_000,
+  /** The most files in one request to a batch route. */
+  batchFiles: 1000,
+  /** A larger file is not given by a batch read, and the clients send it by itself. */
+  batchFileBytes: 512 * KIB,
+  /** The bytes of all the files in the answer to a batch read. In base64 they stay within what Lambda streams at full speed. */
+  batchReadBytes: 3 * MIB,
   replacements: 1_000_000,
   pathBytes: 800,
   segmentBytes: 255,

@@ -44,6 +44,10 @@ export function normalizePath(input: string): string {
   return checked(input, tidy(input));
 }
 
+/** For a call on many files, which could not say in which order two changes of one file are made. */
+export const repeatedPathError = (path: string): AfsError =>
+  new AfsError('invalid_request', `${quote(path)} is given more than once, and only the first counts. Give it once.`);
+
 /** A directory's path without a closing separator. The root is `""`, and may be given as `""` or `"."`. */
 export function normalizeDirectory(input = ''): string {
   const path = tidy(input).replace(/(?<=.)\/$/s, '');

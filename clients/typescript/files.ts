@@ -5,6 +5,15 @@ import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { normalizePath } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
+import {
+  Batches,
+  type FileToDelete,
+  type FileToWrite,
+  type ReadFile,
+  type ReadManyOptions,
+  type WrittenFile,
+} from './batch.js';
+import type { FileResult } from './batch-run.js';
 import { type Connection, encodePath, LONG_CALL_MS, type WriteCallOptions } from './connection.js';
 import { encodeTime, type Time } from './time.js';
 
@@ -156,6 +165,22 @@ export class FilesClient {
   async delete(path: string, options: Omit<PutOptions, 'overwrite' | 'receipt' | 'executable'> = {}): Promise<void> {
     const headers = { 'If-Match': quoted(options.ifMatch) };
     await this.connection.json({ ...options, method: 'DELETE', path: `/v1/files/${encodePath(path)}`, headers });
+  }
+
+  /**
+   * Writes any number of files in few requests, each under its own condition. Like `readMany` and `deleteMany`, it gives
+   * a result for each file, in their order, and a failure is that result's `error` and is not thrown.
+   */
+  writeMany(files: FileToWrite[], options: WriteCallOptions = {}): Promise<FileResult<WrittenFile>[]> {
+    return new Batches(this.connection, this).write(files, options);
+  }
+
+  readMany(paths: string[], options: ReadManyOptions = {}): Promise<FileResult<ReadFile>[]> {
+    return new Batches(this.connection, this).read(paths, options);
+  }
+
+  deleteMany(files: FileToDelete[], options: WriteCallOptions = {}): Promise<FileResult[]> {
+    return new Batches(this.connection, this).delete(files, options);
   }
 
   /** Every entry, in path order, a page at a time. */

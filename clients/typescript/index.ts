@@ -26,6 +26,8 @@ export type { ToolAnswer, ToolSetName } from '../../common/contract/tools.js';
 export type { TenantUsageAnswer } from '../../common/contract/usage.js';
 export type { WebhookEvent } from '../../common/contract/webhooks.js';
 export { AfsError, type ErrorCode, type Progress } from '../../common/errors.js';
+export type { FileToDelete, FileToWrite, ReadFile, WrittenFile } from './batch.js';
+export type { FileResult } from './batch-run.js';
 export { Client } from './client.js';
 export type { ClientOptions } from './connection.js';
 export type { FileInfo } from './files.js';

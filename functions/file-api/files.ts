@@ -1,3 +1,10 @@
+import type {
+  BatchDeleteFile,
+  BatchDeleteResult,
+  BatchReadResult,
+  BatchWriteFile,
+  BatchWriteResult,
+} from '../../common/contract/batch.js';
 import type { TreeAnswer, WriteAnswer } from '../../common/contract/files.js';
 import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
 import type { SearchAnswer } from '../../common/contract/search.js';
@@ -6,6 +13,7 @@ import type { AfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { normalizePath } from '../../common/paths.js';
 import type { Policy, Restriction } from '../../common/rules/policy.js';
+import { readBatch } from '../files/batch-read.js';
 import type { Decoding } from '../files/decode-file.js';
 import { createDirectory, deleteDirectory, directoryExists } from '../files/directories.js';
 import type { Location } from '../files/layer.js';
@@ -32,6 +40,7 @@ import {
 } from '../files/writes.js';
 import { type History, openHistory } from '../history/history.js';
 import { readUnderAnyName } from '../history/versions.js';
+import { type BatchOptions, runBatchJob } from '../jobs/batch-job.js';
 import { runDirectoryJob } from '../jobs/directory-job.js';
 import { deleteTree, type TreeResult, transferTree } from '../jobs/trees.js';
 import { stackLayers } from '../layers/stack.js';
@@ -146,6 +155,19 @@ export class Files {
   /** False if there was no such file. */
   async delete(path: string, options: WriteOptions & Conditions = {}): Promise<boolean> {
     return deleteFile(this.#scope, path, options);
+  }
+
+  /** Each file is written or refused by itself, as are those of `readMany` and `deleteMany`. */
+  async writeMany(files: BatchWriteFile[], options: BatchOptions = {}): Promise<BatchWriteResult[]> {
+    return runBatchJob(this.#scope, files, options);
+  }
+
+  async readMany(paths: string[], options: CallOptions = {}): Promise<BatchReadResult[]> {
+    return readBatch(this.#scope, paths, options);
+  }
+
+  async deleteMany(files: BatchDeleteFile[], options: BatchOptions = {}): Promise<BatchDeleteResult[]> {
+    return runBatchJob(this.#scope, files, options);
   }
 
   /** Moves a file, or a directory with all that it holds. */

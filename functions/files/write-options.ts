@@ -48,3 +48,6 @@ export interface Conditions {
   ifMatch?: string[];
   ifNoneMatch?: string[];
 }
+
+/** An ETag that a request's body gives, with or without its quotes. */
+export const parseEtag = (given: string): string => given.replace(/^"(.*)"$/, '$1');

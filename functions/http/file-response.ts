@@ -5,6 +5,7 @@ import { baseName } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import type { Files } from '../file-api/files.js';
 import type { Conditions } from '../files/write-options.js';
+import { parseEtag } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
 import { PIECE_BYTES, readPieces } from '../storage/bodies.js';
 import { isExecutable } from '../storage/executable.js';
@@ -47,7 +48,7 @@ export function parseConditions({ headers }: Request): Conditions {
 export function parseOverwrite({ overwrite, ifMatch }: { overwrite?: boolean; ifMatch?: string }) {
   return {
     overwrite: overwrite || ifMatch !== undefined,
-    ifMatch: ifMatch === undefined ? undefined : [ifMatch.replace(/^"(.*)"$/, '$1')],
+    ifMatch: ifMatch === undefined ? undefined : [parseEtag(ifMatch)],
   };
 }
 

@@ -16,6 +16,7 @@ export const routeGroups: RouteGroup[] = [
     roots: ['/v1/files', '/v1/directories', '/v1/move', '/v1/copy'],
     load: async () => (await import('./routes/directories.js')).routes,
   },
+  { roots: ['/v1/batch/'], load: async () => (await import('./routes/batch.js')).routes },
   { roots: ['/v1/text/'], load: async () => (await import('./routes/text.js')).routes },
   { roots: ['/v1/search', '/v1/retrieve'], load: async () => (await import('./routes/search.js')).routes },
   { roots: ['/v1/tools'], load: async () => (await import('./routes/tools.js')).routes },

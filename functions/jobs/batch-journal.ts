@@ -12,7 +12,7 @@ import {
 import type { Scope } from '../files/scope.js';
 import type { ChangeSetRef } from '../files/write-options.js';
 import { deriveWriteId, type Swapped } from '../storage/compare-and-swap.js';
-import { wasAbsent } from '../storage/write-trail.js';
+import { toBase, wasAbsent } from '../storage/write-trail.js';
 import type { Bases, Step } from './steps.js';
 
 interface BatchRef {
@@ -30,6 +30,8 @@ interface BatchRef {
 export class BatchJournal {
   private readonly writes = new Map<string, WriteRecord>();
   private readonly applied = new Set<WriteRecord>();
+  /** The puts of a request's content, which may have been made over a later state than their base. */
+  private readonly mayMeetOthers = new Set<WriteRecord>();
   /** The writes that the change set is told of. */
   private readonly recorded: WriteRecord[] = [];
 
@@ -48,6 +50,7 @@ export class BatchJournal {
       const movedMark = movedFrom === undefined ? undefined : (bases.delete ?? step.put?.movedVersion)?.mark;
       const record = { writeId, key, kind, at: risingTime(), base, movedFrom, movedMark, reverts };
       this.writes.set(writeId, record);
+      if (kind === 'put' && !step.put?.source) this.mayMeetOthers.add(record);
       if (step.spareOf === undefined) this.recorded.push(record);
     }
   }
@@ -57,16 +60,19 @@ export class BatchJournal {
     const { jobId, changeSet, resumed } = this.batch;
     const write = this.writes.get(deriveWriteId(jobId, kind, key)) as WriteRecord;
     const { applied } = this;
+    let replaced = this.mayMeetOthers.has(write) ? undefined : write.base;
     return {
       metadata: toMetadata(this.scope, changeSet?.id),
       operationFor: () => ({ id: jobId, runsAlone: true, anchor: async () => (resumed ? write.base : undefined) }),
-      intend: async () => {},
+      intend: async (_kind, current) => {
+        if (this.mayMeetOthers.has(write)) replaced = toBase(current);
+      },
       withdraw: async () => {},
       confirm: async (outcome: Swapped) => {
         if (outcome.applied) applied.add(write);
         // Readers of the set look for a write whose new version is not known here.
-        if (!outcome.written) return;
-        const before = wasAbsent(write.base) ? null : { versionId: write.base.versionId };
+        if (!outcome.written || !replaced) return;
+        const before = wasAbsent(replaced) ? null : { versionId: replaced.versionId };
         write.landed = { before, versionId: outcome.written.versionId };
       },
       get applied() {

@@ -15,13 +15,13 @@ import { digest } from '../storage/digest.js';
 import { type DirectoryDetails, type DirectoryRequest, listUnder, planDirectory } from './directory-plan.js';
 import { isUnfinished, JobStore } from './job-store.js';
 import { freshDeadline } from './pacing.js';
-import { runJob, takeQuota } from './run-job.js';
+import { runJob, takeQuota, takeQuotaForRest } from './run-job.js';
 import type { Step } from './steps.js';
 
 const NAMED_FILES = 50;
 const NAMED_SKIPS = 1000;
 
-const sourceOf = ({ put, delete: removal }: Step): string => removal?.key ?? put?.source.key ?? '';
+const sourceOf = ({ put, delete: removal }: Step): string => removal?.key ?? put?.source?.key ?? '';
 
 /** Moves, copies or deletes a directory, or goes on with doing so. It gives nothing if there is no such directory. */
 export async function runDirectoryJob(
@@ -63,13 +63,7 @@ async function runLocked(
     const progress = job && { done: present + job.state.next, total: present + steps.length };
     await options.inspect?.({ ...describe(request, steps), progress });
     if (options.dryRun) return { files: present + steps.length };
-    // A batch that has begun has had its room, and its files may already count as stored.
-    const firstNew = job ? job.state.next + (job.state.begun?.length ?? 0) : 0;
-    await takeQuota(scope, steps.slice(firstNew), call).catch((cause) => {
-      throw progress
-        ? new AfsError('outcome_unknown', `The work stopped part way. ${cause.message}`, { cause, progress })
-        : cause;
-    });
+    await (job ? takeQuotaForRest(scope, job, call, present) : takeQuota(scope, steps, call));
   }
   job ??= await jobs.start(plan, call);
   const finish = async (call: CallOptions) => {

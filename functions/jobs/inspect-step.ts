@@ -14,19 +14,19 @@ export interface Found {
 
 /** Whether a step puts the very bytes that it then deletes, so that one read serves both. */
 const movesAsItIs = ({ put, delete: removal }: Step): boolean =>
-  put !== undefined &&
+  put?.source !== undefined &&
   put.source.key === removal?.key &&
   !put.source.takeOut &&
   (!removal.over?.base || put.source.versionId === removal.over.base.versionId);
 
 /**
  * Looks at a step's files, and gives nothing if one has changed since the plan was made. With `trustsPlan` it does not
- * look again at a file whose head the plan has read.
+ * look again at a file whose head the plan has read. With `replacesAny` it takes a put's file as it finds it.
  */
 export async function inspectStep(
   { store }: Scope,
   step: Step,
-  { signal, trustsPlan }: CallOptions & { trustsPlan?: boolean },
+  { signal, trustsPlan, replacesAny }: CallOptions & { trustsPlan?: boolean; replacesAny?: boolean },
 ): Promise<Found | undefined> {
   const look = async ({ key, over }: { key: string; over: FileState | null }): Promise<Current | null> => {
     if (!over?.base || !trustsPlan) return over && store.head(key, { signal });
@@ -49,7 +49,7 @@ export async function inspectStep(
     if (!found.delete) return found;
   }
   const holds = (kind: keyof Found) => !step[kind] || isUnchanged(found[kind] ?? null, step[kind].over);
-  return holds('put') && holds('delete') ? found : undefined;
+  return (replacesAny || holds('put')) && holds('delete') ? found : undefined;
 }
 
 export const toBases = ({ put, delete: removal }: Found): Bases => ({

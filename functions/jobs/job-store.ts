@@ -5,7 +5,7 @@ import { digest } from '../storage/digest.js';
 import { MemoryObjectStore } from '../storage/memory-store.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';
-import type { Bases, Step } from './steps.js';
+import type { Bases, Step, WriteReport } from './steps.js';
 
 /** All that a job will do. It is stored once, and never changes. `details` is for whoever planned it. */
 export interface JobPlan<Details> {
@@ -23,6 +23,8 @@ export interface JobState {
   skipped: number[];
   /** Is stored before the batch at `next` writes anything. It has `null` for a step that is skipped. */
   begun?: (Bases | null)[];
+  /** Is kept for a job whose request names each file, so that a repeat gives the same answer. */
+  reports?: WriteReport[];
   finished?: boolean;
 }
 
@@ -34,13 +36,15 @@ export interface Job<Details> extends JobPlan<Details> {
 
 /**
  * Format 2 adds `keptAt`, `sourceState` and `spareOf` to a step, and `present` to a directory's details. Format 3 adds
- * `movedVersion`, `waitsFor` and a state's `createdAt`.
+ * `movedVersion`, `waitsFor` and a state's `createdAt`. Format 4 adds the put with no source, and a batch's details.
  */
-export const jobPlans = new RecordKind<JobPlan<unknown>>('job plan', 3, 'receipt', {
+export const jobPlans = new RecordKind<JobPlan<unknown>>('job plan', 4, 'receipt', {
   1: (record) => record,
   2: (record) => record,
+  3: (record) => record,
 });
-const jobStates = new RecordKind<JobState>('job', 1, 'receipt');
+/** Format 2 adds `reports`. */
+const jobStates = new RecordKind<JobState>('job', 2, 'receipt', { 1: (record) => record });
 
 export const isUnfinished = (state: JobState | null): state is JobState => state !== null && !state.finished;
 

@@ -10,13 +10,13 @@ import { inspectStep, toBases } from './inspect-step.js';
 import type { Job, JobState, JobStore } from './job-store.js';
 import { BATCH_FILES, freshDeadline, isOutOfTime } from './pacing.js';
 import { type Begun, StepRunner } from './run-step.js';
-import { listWrites, type Step } from './steps.js';
+import { listWrites, type SentContent, type Step } from './steps.js';
 
 /*
- * The one executor for work on many files: an undo, a restore, or a directory's move, copy or delete. It takes the
- * plan's steps a batch at a time. For each batch it looks at the files, stores what it found, makes the writes, and
- * stores its place. A call that finds a batch begun but not ended repeats it, and the stored state tells which writes
- * were made. The caller holds the lock on the job's files.
+ * The one executor for work on many files: an undo, a restore, a directory's move, copy or delete, or the writes or
+ * deletes that one request names. It takes the plan's steps a batch at a time. For each batch it looks at the files,
+ * stores what it found, makes the writes, and stores its place. A call that finds a batch begun but not ended repeats
+ * it, and the stored state tells which writes were made. The caller holds a lock that keeps out the job's other runs.
  */
 
 interface JobOptions extends WriteOptions {
@@ -26,6 +26,8 @@ interface JobOptions extends WriteOptions {
   doneBefore?: number;
   /** Whether to store who made each delete, at one more request for each. By default only a small job does. */
   notesDeletes?: boolean;
+  /** Is set if the request names each file: the content of each put, by its key. The state then keeps `reports`. */
+  sent?: Map<string, SentContent>;
 }
 
 const BATCH_BYTES = 32 * 1024 * 1024;
@@ -71,6 +73,19 @@ export async function takeQuota({ quota }: Scope, steps: Step[], options: CallOp
   await quota?.take(changes, options);
 }
 
+/** Takes room for what an earlier call has left. A batch that has begun has had its room, and may count as stored. */
+export async function takeQuotaForRest(
+  scope: Scope,
+  { steps, state }: Job<unknown>,
+  call: CallOptions,
+  doneBefore = 0,
+) {
+  await takeQuota(scope, steps.slice(state.next + (state.begun?.length ?? 0)), call).catch((cause) => {
+    const progress = { done: doneBefore + state.next, total: doneBefore + steps.length };
+    throw new AfsError('outcome_unknown', `The work stopped part way. ${cause.message}`, { cause, progress });
+  });
+}
+
 /** One call's work on a job. */
 class JobRun<Details> {
   state: JobState;
@@ -85,7 +100,7 @@ class JobRun<Details> {
     private readonly options: JobOptions,
   ) {
     this.state = job.state;
-    this.runner = new StepRunner(scope, job.state.id, options.changeSet);
+    this.runner = new StepRunner(scope, job.state.id, options.changeSet, options.sent);
   }
 
   get progress(): Progress {
@@ -110,8 +125,11 @@ class JobRun<Details> {
       waitsFor
         ? !waitsFor.some((key) => unwritten.has(key))
         : !skippedSteps[0] || skippedSteps[0].phase === phase || spareOf !== undefined;
-    const look = async (step: Step) =>
-      mayRun(step) ? inspectStep(scope, step, { ...call, trustsPlan: job.isNew }) : undefined;
+    const { sent } = this.options;
+    const look = async (step: Step) => {
+      const replacesAny = step.put && sent?.get(step.put.key)?.replacesAny;
+      return mayRun(step) ? inspectStep(scope, step, { ...call, trustsPlan: job.isNew, replacesAny }) : undefined;
+    };
     const found = this.state.begun ? undefined : await settle(steps, look).then(orThrow);
     if (found) await this.save({ begun: found.map((files) => (files ? toBases(files) : null)) }, call);
     const { begun = [] } = this.state;
@@ -132,8 +150,9 @@ class JobRun<Details> {
     });
     const skipped = steps.flatMap((_, at) => (done[at] ? [] : [start + at]));
     await journal.end(true, call);
+    const reports = sent && [...(this.state.reports ?? []), ...this.runner.reports.splice(0)];
     await this.save(
-      { next: start + steps.length, skipped: [...this.state.skipped, ...skipped], begun: undefined },
+      { next: start + steps.length, skipped: [...this.state.skipped, ...skipped], begun: undefined, reports },
       call,
     );
     this.doneInBatch = 0;
@@ -165,7 +184,7 @@ function batchAt(steps: Step[], start: number): Step[] {
   const batch: Step[] = [];
   let bytes = 0;
   for (const step of steps.slice(start, start + BATCH_FILES)) {
-    bytes += (step.put?.size ?? 0) * (step.put?.source.takeOut ? MERGE_WEIGHT : 1);
+    bytes += (step.put?.size ?? 0) * (step.put?.source?.takeOut ? MERGE_WEIGHT : 1);
     if (batch[0] && (bytes > BATCH_BYTES || step.phase !== batch[0].phase)) break;
     batch.push(step);
   }

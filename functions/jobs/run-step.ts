@@ -1,5 +1,6 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { ignoring, isAfsError } from '../../common/errors.js';
+import { toFileError } from '../files/batch-read.js';
 import { type Current, commitDelete, commitWrite } from '../files/commit.js';
 import { withdrawCopy } from '../files/leftovers.js';
 import { asBranch, asCopied, asMoved, asReturned, hasId, isLeftover } from '../files/lineage.js';
@@ -11,8 +12,16 @@ import { deriveWriteId, TraceLostError } from '../storage/compare-and-swap.js';
 import { markOf, parseTrail } from '../storage/write-trail.js';
 import type { BatchJournal } from './batch-journal.js';
 import type { Found } from './inspect-step.js';
-import { type Bases, isUnchanged, type Put, type Step, type Write } from './steps.js';
-import { VersionReader } from './version-reader.js';
+import {
+  type Bases,
+  isUnchanged,
+  type Put,
+  type SentContent,
+  type Step,
+  type Write,
+  type WriteReport,
+} from './steps.js';
+import { type Recipe, VersionReader } from './version-reader.js';
 
 /** A step whose batch has begun. `found` is absent if an earlier call began it. */
 export interface Begun {
@@ -28,6 +37,8 @@ function isAsBegun(step: Step, { bases }: Begun, kind: keyof Bases, current: Cur
 
 /** Runs the steps of one job, in one call. */
 export class StepRunner {
+  /** What there is to tell of the writes since this was last emptied. */
+  readonly reports: WriteReport[] = [];
   /** The keys that this call has put. It has held the lock since, so no other move or undo has taken those files. */
   private readonly written = new Set<string>();
 
@@ -35,6 +46,7 @@ export class StepRunner {
     private readonly scope: Scope,
     private readonly jobId: string,
     private readonly changeSet?: ChangeSetRef,
+    private readonly sent?: Map<string, SentContent>,
   ) {}
 
   /**
@@ -44,7 +56,8 @@ export class StepRunner {
   async runPut(step: Step, begun: Begun, call: CallOptions): Promise<{ move?: Move } | undefined> {
     const { put } = step;
     if (!put) return {};
-    const copy = await this.put(step, put, begun, call).catch(unlessTraceLost);
+    const putting = put.source ? this.put(step, put, begun, call) : this.putSent(step, put, begun, call);
+    const copy = await putting.catch((error) => this.skipOn(error, put));
     const versionId = (begun.bases.delete ?? put.movedVersion)?.versionId;
     if (!copy || put.movedFrom === undefined || !(begun.bases.delete || put.movedVersion)) return copy && {};
     const source = begun.found?.delete ?? (await this.scope.store.head(put.movedFrom, { versionId, ...call }));
@@ -55,7 +68,20 @@ export class StepRunner {
 
   /** Makes a step's delete in the same way, once its put is made. It gives false if the step is skipped. */
   async runDelete(step: Step, begun: Begun, call: CallOptions): Promise<boolean> {
-    return (await this.remove(step, begun, call).catch(unlessTraceLost)) ?? false;
+    return (await this.remove(step, begun, call).catch((error) => this.skipOn(error, step.delete as Write))) ?? false;
+  }
+
+  /**
+   * If another program has written one of a step's files, nothing may tell what became of our write. Then both stay.
+   * Where the request names each file, storage's refusal of one is that file's alone. Other errors stop the job.
+   */
+  private skipOn(error: unknown, { key }: Write): undefined {
+    const isTraceLost = isAfsError(error) && error.cause instanceof TraceLostError;
+    if (!this.sent && !isTraceLost) throw error;
+    const message = 'It cannot be told whether the change was made. Read the file before you change it again.';
+    if (this.sent)
+      this.reports.push({ key, error: isTraceLost ? { code: 'outcome_unknown', message } : toFileError(error) });
+    return undefined;
   }
 
   private async remove(step: Step, begun: Begun, call: CallOptions): Promise<boolean> {
@@ -111,8 +137,26 @@ export class StepRunner {
     return job.journal.applied ? { key: put.key, versionId: written?.versionId } : undefined;
   }
 
+  private async putSent(step: Step, { key }: Put, begun: Begun, call: CallOptions) {
+    const sent = this.sent?.get(key);
+    const { replacesAny, ...content } = sent as SentContent;
+    const job = { current: begun.found?.put ?? null, journal: begun.journal.entry('put', key) };
+    const change = (current: Current | null) =>
+      replacesAny || isAsBegun(step, begun, 'put', current) ? content : undefined;
+    const { etag, versionId, created } = await commitWrite(
+      this.scope,
+      targetAt(key),
+      { kind: 'overwrite', change, job },
+      call,
+    );
+    if (!job.journal.applied) return undefined;
+    this.reports.push({ key, etag, created });
+    return { key, versionId };
+  }
+
   /** Gives nothing if the source has gone, or has changed where it may not. */
-  private async openSource(step: Step, { source, sourceState, size }: Put, begun: Begun, { signal }: CallOptions) {
+  private async openSource(step: Step, put: Put, begun: Begun, { signal }: CallOptions) {
+    const { source, sourceState, size } = put as Put & { source: Recipe };
     const { store } = this.scope;
     if (begun.found?.delete?.body) return begun.found.delete as OpenObject;
     if (source.versionId !== undefined) {
@@ -147,12 +191,6 @@ export class StepRunner {
   private isOwn(file: Current): boolean {
     return markOf(file) === deriveWriteId(this.jobId, 'put', file.key);
   }
-}
-
-/** If another program has written one of a step's files, nothing may tell what became of our write. Then both stay. */
-function unlessTraceLost(error: unknown): undefined {
-  if (isAfsError(error) && error.cause instanceof TraceLostError) return undefined;
-  throw error;
 }
 
 const targetAt = (key: string) => ({ path: key, spellings: [key] });

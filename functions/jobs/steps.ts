@@ -1,3 +1,4 @@
+import type { FileError } from '../../common/contract/batch.js';
 import { getCreationTime } from '../storage/creation-time.js';
 import type { ObjectHead, ObjectInfo } from '../storage/object-store.js';
 import { type Base, toBase } from '../storage/write-trail.js';
@@ -28,8 +29,11 @@ export interface Write {
 }
 
 export interface Put extends Write {
-  /** Without a `versionId`, the source is the file as it is when the step runs. */
-  source: Recipe;
+  /**
+   * Without a `versionId`, the source is the file as it is when the step runs. A put with no source gets its content
+   * from the request.
+   */
+  source?: Recipe;
   /** Is set if the source may be copied only in this state, as when somebody has approved it. */
   sourceState?: FileState;
   size: number;
@@ -53,6 +57,22 @@ export interface Step {
    * that, and the copy is removed even if other steps were skipped.
    */
   spareOf?: string;
+}
+
+/** The content of a put that has no source. Each try of the request brings it, so no plan stores it. */
+export interface SentContent {
+  body: Uint8Array;
+  /** The put is made even if the file has changed since the plan saw it, as a single write with no condition is. */
+  replacesAny?: boolean;
+}
+
+/** What a batch's answer tells of the write at one key, besides whether it was made. */
+export interface WriteReport {
+  key: string;
+  etag?: string;
+  created?: boolean;
+  /** Why the step was skipped, unless that is a change of its file. */
+  error?: FileError;
 }
 
 /** What a step's keys held just before it was first tried. */

@@ -86,6 +86,7 @@ export function withRoot(tenant: Scope, root: string, isSeenFromTop?: boolean): 
       false,
     ),
     quota: quota && {
+      ...quota,
       take: (changes, options) =>
         quota.take(
           changes.map((change) => ({ ...change, key: prefix + change.key })),

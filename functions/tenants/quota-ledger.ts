@@ -85,6 +85,11 @@ export class QuotaLedger {
     throw this.refusal(changes, ledger);
   }
 
+  async readRoom(options: CallOptions): Promise<number> {
+    const ledger = await ledgers.read(this.stores.state, LEDGER_KEY, options);
+    return Math.max(0, this.limit - (ledger ? usedOf(ledger) : 0));
+  }
+
   /** Ends the reservations at a key. Their room shows as free at the next count. */
   async release(key: string, options: CallOptions): Promise<void> {
     const change = (found: Ledger | null) => {

@@ -38,7 +38,11 @@ export class Quotas {
       });
       this.advances.set(name, { bytes: ahead, until: this.clock() + CONTROL_CACHE_MS });
     };
-    return { take, release: (key) => ledger.release(key, {}).catch(ignoring()) };
+    return {
+      take,
+      readRoom: (options) => ledger.readRoom(options),
+      release: (key) => ledger.release(key, {}).catch(ignoring()),
+    };
   }
 
   private takeFromAdvance(name: string, bytes: number): boolean {

@@ -62,6 +62,19 @@ describe.each([
 
   describe('its store', () => conformsAsAgentFileStore(async () => (await tenant()).store));
 
+  it('writes, reads and deletes many files of any size', async () => {
+    const { files } = await tenant();
+    const contents = [0, 100, 600_000, 5_000_000].map((size) => randomBytes(size));
+    const written = await files.writeMany(contents.map((content, at) => ({ path: `many/${at}`, content })));
+    const read = await files.readMany(written.map(({ path }) => path));
+    expect(read.map(({ bytes, etag }, at) => [contents[at].equals(bytes), etag])).toEqual(
+      written.map(({ etag }) => [true, etag]),
+    );
+    const deleted = await files.deleteMany(written.map(({ path, etag }) => ({ path, ifMatch: etag })));
+    expect(deleted).toEqual(written.map(({ path }) => ({ path })));
+    expect(await all(files.list({ recursive: true, glob: 'many/*' }))).toEqual([]);
+  });
+
   it('moves a large file by presigned URL, both ways, and keeps its conditions', async () => {
     const client = await tenant();
     const large = randomBytes(9_000_000);

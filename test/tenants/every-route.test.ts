@@ -26,6 +26,7 @@ const PUBLIC = /^\/(health|openapi\.json|v1\/transfers\/\{ticket\}|(docs|console
 const AIMED: Record<string, unknown> = {
   path: PATH,
   from: PATH,
+  paths: [PATH],
   pattern: 'content',
   glob: '**',
   query: 'plan',
@@ -77,6 +78,8 @@ function bodyFor({ body, path }: Route, versionId: string, tool: string): unknow
   if (path.includes('/tools/')) return { fileName: PATH };
   if (path === '/mcp')
     return { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: tool, arguments: { fileName: PATH } } };
+  if (path === '/v1/batch/write') return { files: [{ path: PATH, content: btoa('replaced') }] };
+  if (path === '/v1/batch/delete') return { files: [{ path: PATH }] };
   const shape = body instanceof z.ZodObject ? body.shape : {};
   const aimed = Object.entries({ ...AIMED, versionId, version: versionId }).filter(([name]) => name in shape);
   const examples = (body.meta()?.examples as object[] | undefined) ?? [requiredIn(body)];
@@ -105,7 +108,8 @@ async function attempt(route: Route, api: Api, { calls, versionId }: Awaited<Ret
   const writes = calls.filter(({ method }) => /^(put|delete|purge)/.test(method)).map(({ key }) => key);
   return {
     statuses: [...new Set(answers.map(({ status }) => status))],
-    text: answers.map(({ text }) => text).join(),
+    // A batch gives content in base64.
+    text: answers.map(({ text }) => text.replace(/(?<="content":")[A-Za-z0-9+/]{32,}=*(?=")/g, atob)).join(),
     ownersKeys: calls.map(({ key }) => key).filter((key) => /^(files|state|cache)\/owner\//.test(key)),
     writes,
     fileWrites: writes.filter((key) => key.startsWith('files/')),
@@ -133,6 +137,7 @@ it.each([undefined, 'ann2'])(
     expect(reached).toEqual({
       reads: expect.arrayContaining([
         'readFile',
+        'readFiles',
         'callTool',
         'mcp',
         'chat',
@@ -141,7 +146,16 @@ it.each([undefined, 'ann2'])(
         'getSession',
       ]),
       names: expect.arrayContaining(['listFiles']),
-      writes: expect.arrayContaining(['writeFile', 'deleteFile', 'callTool', 'mcp', 'chat', 'memoryChat']),
+      writes: expect.arrayContaining([
+        'writeFile',
+        'writeFiles',
+        'deleteFile',
+        'deleteFiles',
+        'callTool',
+        'mcp',
+        'chat',
+        'memoryChat',
+      ]),
     });
   },
 );
@@ -158,7 +172,7 @@ it('aims well through a mount', async () => {
   const reads: string[] = [];
   for (const route of guarded) if ((await attempt(route, user, place)).text.includes(CONTENT)) reads.push(route.name);
   expect(reads).toEqual(
-    expect.arrayContaining(['readFile', 'search', 'retrieve', 'callTool', 'mcp', 'chat', 'memoryChat']),
+    expect.arrayContaining(['readFile', 'readFiles', 'search', 'retrieve', 'callTool', 'mcp', 'chat', 'memoryChat']),
   );
 });
 
