@@ -7,6 +7,7 @@ import { chartOf } from './chart.js';
 import { COMMANDS, type CommandOptions, commandRows } from './command-rows.js';
 import { bytesIn, corpusFrom, seededCorpus } from './corpus.js';
 import { coldStartRows, fileRows } from './file-rows.js';
+import { folderRows, folderScaleRows } from './folder-rows.js';
 import { jobRows } from './job-rows.js';
 import { limitRows } from './limit-rows.js';
 import { pastRows } from './past-rows.js';
@@ -28,6 +29,8 @@ const GROUPS = {
   'tool-text': toolTextRows,
   recall: recallRows,
   'recall-scale': recallScaleRows,
+  folder: folderRows,
+  'folder-scale': folderScaleRows,
   limits: limitRows,
   jobs: jobRows,
   commands: commandRows,

@@ -21,7 +21,7 @@ const RIVALS = { mastra: '@mastra/s3', deepagents: 'deepagents-s3-backend', plai
 /** Patterns that the blocks' filters help less, or not at all. */
 const HARDER = ['\\w+@\\w+\\.com', 'todo|fixme', '\\d{4}-\\d\\d-\\d\\d', '^[^a-z]{150,}$'];
 
-const agree = (who: string, found: string[], expected: string[]) =>
+export const agree = (who: string, found: string[], expected: string[]) =>
   deepStrictEqual(found.toSorted(), expected.toSorted(), `The lines that ${who} found are not those in the corpus.`);
 
 /** Searches through the HTTP API. Without `expected`, the answer may be partial. */

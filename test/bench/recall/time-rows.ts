@@ -12,7 +12,7 @@ function questionFor({ corpus, word }: Bench, round: number): string {
   return [word, ...(String(body).match(/\p{L}{2,}/gu) ?? []).slice(0, 6)].join(' ');
 }
 
-async function timeRecall(bench: Bench, service: Service, round: number, mayStop = false) {
+export async function timeRecall(bench: Bench, service: Service, round: number, mayStop = false) {
   const query = questionFor(bench, round);
   const { value, ...sample } = await bench.rig.measure(() => service.api.post('/v1/retrieve', { query }));
   const { passages, stopped } = value.json as RetrieveAnswer;
