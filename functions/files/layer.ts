@@ -9,6 +9,8 @@ export interface Source {
   store: ObjectStore;
   /** Holds what is derived from the files. Without it, that is kept in this process's memory only. */
   cache?: ObjectStore;
+  /** Search packs and word indexes stay in this process's memory, though there is a `cache` for the rest. */
+  packsInMemory?: boolean;
   /** How to read text that is not Unicode. */
   fallbackEncoding?: string;
   /** Lets a purge keep what searches have cached of other files. */

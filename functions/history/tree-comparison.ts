@@ -135,7 +135,7 @@ export class TreeComparison {
   private async haveSameBytes(before: ListedFile, after: ListedFile | undefined): Promise<boolean> {
     if (!after) return false;
     // Where reads go over the network, an ETag will do: on S3, equal bytes share one unless KMS encrypts them.
-    const isRemote = this.scope.store.keepsPacks;
+    const { isRemote } = this.scope.store;
     if (isRemote && !this.period.comparesBytes) return before.etag === after.etag;
     const reader = new VersionReader(this.scope, this.options);
     return (await reader.isSame(toContent(before), toContent(after)).catch(ignoring('not_found'))) ?? false;

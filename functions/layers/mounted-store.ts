@@ -26,6 +26,7 @@ export function overlayMounts(own: ObjectStore, mounts: Mount[]): ObjectStore {
   return {
     location: own.location,
     keepsPacks: own.keepsPacks,
+    isRemote: own.isRemote,
     get: (key, options) => read(key, options, (store, key) => store.get(key, options)),
     head: (key, options) => read(key, options, (store, key) => store.head(key, options)),
     list: (options) => listMerged(own, mounts, options),

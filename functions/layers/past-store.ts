@@ -49,6 +49,7 @@ export function openPastStore(below: Scope, time: number): ObjectStore {
     // The documents' text in this process's memory is filed under the location, where a purge looks for it.
     location: store.location,
     keepsPacks: false,
+    isRemote: store.isRemote,
     get: (key, options = {}) => read(key, options, (versionId) => store.get(key, { ...options, versionId })),
     head: (key, options = {}) => read(key, options, (versionId) => store.head(key, { ...options, versionId })),
     list: (options) => listing.list(options),

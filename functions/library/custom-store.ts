@@ -50,6 +50,7 @@ function asObjectStore(store: AgentFileStore): ObjectStore {
   const objects: ObjectStore = {
     location: `custom:${randomId()}/`,
     keepsPacks: false,
+    isRemote: false,
     get,
     head: get,
     put: async (key, given, mode, { signal } = {}) => {

@@ -1,4 +1,4 @@
-import { join } from 'node:path';
+import { join, resolve, sep } from 'node:path';
 import type { S3Client } from '@aws-sdk/client-s3';
 import { AfsError } from '../../common/errors.js';
 import { normalizeDirectory, prefixOf } from '../../common/paths.js';
@@ -9,6 +9,7 @@ import { DAY_MS } from '../core/clock.js';
 import { consoleLogger } from '../core/log.js';
 import { LayeredAgentFileStore } from '../file-api/agent-file-store.js';
 import { Files } from '../file-api/files.js';
+import { digest } from '../storage/digest.js';
 import { PRIVATE_FOLDER } from '../storage/disk/disk-layout.js';
 import { DiskObjectStore } from '../storage/disk/disk-store.js';
 import { delegateTo } from '../storage/guarded-store.js';
@@ -49,17 +50,46 @@ export interface PruneOptions {
   maxOldVersions?: number;
 }
 
-const cacheIn = (root: string) => new DiskObjectStore(join(root, PRIVATE_FOLDER, 'cache'), { versioned: () => false });
+interface FileSystemAgentFileStoreOptions extends StoreOptions {
+  /**
+   * Where to store search packs and word indexes, so that a new process need not read every file. It must lie outside
+   * `root` or in `root/.afs`, and any number of roots may share it. Without it, they are kept in memory only.
+   */
+  cacheFolder?: string;
+}
+
+function openCache(root: string, cacheFolder: string | undefined): DiskObjectStore {
+  const own = join(root, PRIVATE_FOLDER);
+  const open = (folder: string) => new DiskObjectStore(folder, { versioned: () => false });
+  if (cacheFolder === undefined) return open(join(own, 'cache'));
+  if (typeof cacheFolder !== 'string' || cacheFolder === '') {
+    throw new AfsError('invalid_request', 'cacheFolder must be the path of a folder.');
+  }
+  // Pruning removes whatever is old in the cache, so that gets a folder of its own.
+  const folder = resolve(cacheFolder, `afs-cache-${digest(root, 16)}`);
+  const liesIn = (top: string) => folder.startsWith(join(top, sep));
+  if (liesIn(root) && !liesIn(own)) {
+    throw new AfsError(
+      'invalid_request',
+      `cacheFolder lies among the files, where it would be searched. Use a folder outside the root, or its "${PRIVATE_FOLDER}".`,
+    );
+  }
+  return open(folder);
+}
 
 /** Plain files under `root`. It follows no symbolic link, and keeps versions, locks and documents' text in `root/.afs`. */
 export class FileSystemAgentFileStore extends LayeredAgentFileStore {
   readonly root: string;
+  private readonly cache: ObjectStore;
 
-  constructor(root: string, options: StoreOptions = {}) {
+  constructor(root: string, { cacheFolder, ...options }: FileSystemAgentFileStoreOptions = {}) {
     const store = new DiskObjectStore(root);
     const locks = new DiskObjectStore(join(store.root, PRIVATE_FOLDER, 'moves'), { versioned: () => false });
-    super(new Files({ store, locks, cache: cacheIn(store.root), ...scopeWith(options) }));
+    const cache = openCache(store.root, cacheFolder);
+    // Packs are a copy of all the text, which nobody expects a search to leave in their own folder.
+    super(new Files({ store, locks, cache, packsInMemory: cacheFolder === undefined, ...scopeWith(options) }));
     this.root = store.root;
+    this.cache = cache;
   }
 
   /** Removes old versions for good. It never removes a file that is still there. */
@@ -74,7 +104,7 @@ export class FileSystemAgentFileStore extends LayeredAgentFileStore {
     const cap = versions === undefined ? undefined : { versions, before: new Date(now) };
     const before = new Date(now - retentionDays * DAY_MS);
     await new DiskObjectStore(this.root).prune(before, cap);
-    await expire(cacheIn(this.root), '', before);
+    await expire(this.cache, '', before);
   }
 }
 

@@ -34,6 +34,7 @@ export function withGuard(store: ObjectStore, check: () => Promise<void>): Objec
 export const delegateTo = (store: ObjectStore): ObjectStore => ({
   location: store.location,
   keepsPacks: store.keepsPacks,
+  isRemote: store.isRemote,
   get: (...args) => store.get(...args),
   head: (...args) => store.head(...args),
   put: (...args) => store.put(...args),

@@ -38,17 +38,23 @@ export function findFolder(
   return slash < 0 ? undefined : key.slice(0, slash + 1);
 }
 
+/** The page of the first `limit` entries. Any further entry shows that there is a next page. */
+export function toPage(entries: Listed[], limit: number): ListPage {
+  const taken = entries.slice(0, limit);
+  const last = entries.length > limit ? taken.at(-1) : undefined;
+  return {
+    objects: taken.filter((entry) => typeof entry !== 'string'),
+    prefixes: taken.filter((entry) => typeof entry === 'string'),
+    ...(last !== undefined && { next: keyOf(last) }),
+  };
+}
+
 /** Takes one page from entries that come in key order. */
 export async function takePage(entries: AsyncIterable<Listed> | Iterable<Listed>, limit = MAX_PAGE): Promise<ListPage> {
-  const page: ListPage = { objects: [], prefixes: [] };
-  let last: string | undefined;
-  for await (const entry of entries) {
-    if (page.objects.length + page.prefixes.length >= Math.min(limit, MAX_PAGE)) return { ...page, next: last };
-    if (typeof entry === 'string') page.prefixes.push(entry);
-    else page.objects.push(entry);
-    last = keyOf(entry);
-  }
-  return page;
+  const most = Math.min(limit, MAX_PAGE);
+  const found: Listed[] = [];
+  for await (const entry of entries) if (found.push(entry) > most) break;
+  return toPage(found, most);
 }
 
 /** A page's objects and prefixes together, in key order. */
@@ -57,10 +63,11 @@ export const entriesIn = ({ objects, prefixes }: ListPage): Listed[] =>
 
 /** Every entry of a listing, in key order, fetching each page when it is needed. */
 export async function* listAll(store: ObjectStore, options: ListOptions): AsyncGenerator<Listed> {
+  const cursor = {};
   let after = options.after;
   do {
     checkDeadline(options.signal);
-    const page = await store.list({ ...options, after });
+    const page = await store.list({ ...options, after, cursor });
     yield* entriesIn(page);
     after = page.next;
   } while (after !== undefined);

@@ -44,6 +44,7 @@ interface Version {
 export class MemoryObjectStore implements ObjectStore, Prunable {
   readonly location = `memory:${randomId()}/`;
   readonly keepsPacks = false;
+  readonly isRemote = false;
   /** Each key's versions, oldest first. */
   private readonly keys = new Map<string, Version[]>();
   /** The keys in order, so that a scan sorts them once. It may hold some that have been removed since. */

@@ -62,6 +62,11 @@ export interface GetOptions extends HeadOptions {
   range?: { start: number; end: number };
   /** A longer body is refused with `too_large` before it is read. */
   maxBytes?: number;
+  /**
+   * What is made from the bytes will be used for as long as the ETag stays. A folder then makes sure that no later
+   * change can keep that ETag, and gives no version id or metadata.
+   */
+  forCache?: boolean;
 }
 
 export type PutMode = { kind: 'create' } | { kind: 'update'; etag: string } | { kind: 'overwrite' };
@@ -117,6 +122,8 @@ export interface ListOptions extends CallOptions {
   after?: string;
   /** At most 1,000, the default. */
   limit?: number;
+  /** Any object, the same for each page of one listing. With it a folder goes on where the last page ended. */
+  cursor?: object;
 }
 
 export interface ListPage {
@@ -184,8 +191,10 @@ export interface OldVersions {
 export interface ObjectStore {
   /** Two stores with the same location hold the same objects under the same keys. */
   readonly location: string;
-  /** Each read is a request over the network, so search keeps packs of the files' text rather than read them all. */
+  /** To list the files costs far less than to read them, and shows every change, so search keeps packs of their text. */
   readonly keepsPacks: boolean;
+  /** Each call is a request over the network. */
+  readonly isRemote: boolean;
   get(key: string, options?: GetOptions): Promise<StoredObject | null>;
   head(key: string, options?: HeadOptions): Promise<ObjectHead | null>;
   put(key: string, body: Body, mode: PutMode, options?: PutOptions): Promise<Written>;

@@ -17,6 +17,7 @@ export function withPrefix(store: ObjectStore, prefix: string): ObjectStore {
   return {
     location: store.location + prefix,
     keepsPacks: store.keepsPacks,
+    isRemote: store.isRemote,
     get: async (key, options) => {
       const object = await store.get(outer(key), options);
       return object && inner(object);

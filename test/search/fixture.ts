@@ -44,7 +44,7 @@ export class Instance {
     });
     const { files, cache } = tenantStores(watched, 't');
     this.scope = {
-      store: { ...files, location: `test:${randomUUID()}/`, keepsPacks: true },
+      store: { ...files, location: `test:${randomUUID()}/`, keepsPacks: true, isRemote: true },
       cache,
       policy: Policy.OPEN,
     };

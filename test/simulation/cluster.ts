@@ -99,6 +99,7 @@ export class Cluster {
       // Each has a location of its own, since instances share no queue or cache.
       location: `${this.bucket.location}${this.started}/`,
       keepsPacks: false,
+      isRemote: false,
       keepsVersions: async () => true,
       // Every other instance copies as the service does on AWS.
       findCopyAddress: this.started % 2 ? (key) => key : () => undefined,

@@ -37,7 +37,7 @@ export async function openRig({ env = {}, times = undefined, clock = Date.now } 
     const calls: StoreCall[] = [];
     const hooks = { before: async (_: StoreCall) => {} };
     const own = intercepted(
-      { ...delegateTo(store), keepsPacks: true, location: `process ${++processes}/` },
+      { ...delegateTo(store), keepsPacks: true, isRemote: true, location: `process ${++processes}/` },
       async (call, proceed) => {
         calls.push(call);
         await hooks.before(call);

@@ -24,6 +24,8 @@ interface LoadOptions extends CallOptions {
   listed?: ObjectInfo;
   /** An old version to read. It needs `listed`, which must be that version's. */
   versionId?: string;
+  /** The caller caches what it gets under the ETag, even if the file has no view. */
+  forCache?: boolean;
   /** Bounds how many documents are held in memory while they wait to be converted. */
   limit?: LimitFunction;
 }
@@ -41,8 +43,9 @@ export async function loadFile(source: Source, key: string, options: LoadOptions
   const { chooseView, listed, versionId, limit, signal } = options;
   const named = kindByName(key);
   const expected = named && chooseView(named);
+  const forCache = options.forCache || Boolean(expected);
   const fetchFile = async (maxBytes: number): Promise<Loaded | null> => {
-    const object = await source.store.get(key, { maxBytes, versionId, signal });
+    const object = await source.store.get(key, { maxBytes, versionId, forCache, signal });
     if (!object) return null;
     const { etag, body } = object;
     const kind = detectKind(body, key);

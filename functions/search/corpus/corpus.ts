@@ -33,6 +33,8 @@ export interface DecodedFile {
 
 /** One tree of files, as search sees it. Search knows nothing of callers or their rules. */
 export interface Corpus extends CacheStores {
+  /** Neither packs nor word indexes go into `cache`. */
+  packsInMemory?: boolean;
   /** The fallback encoding, or `""` for none. Text that was decoded under another is fetched again. */
   encoding: string;
   /** The version of the document converters. Text that another version gave is read again. */
@@ -42,6 +44,10 @@ export interface Corpus extends CacheStores {
   /** Tells the caller why a file with this flaw was skipped. It gives nothing for a file that holds no text at all. */
   explain(flaw: string): string | undefined;
 }
+
+/** Whether a corpus's packs, and the word indexes that are named after them, outlast this process. */
+export const storesPacks = ({ store, cache, packsInMemory }: Corpus): boolean =>
+  store.keepsPacks && cache !== undefined && !packsInMemory;
 
 /** Which of the files one search is about. */
 export interface Selection extends KeySelection {

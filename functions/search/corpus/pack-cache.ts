@@ -1,10 +1,18 @@
 import { ignoring } from '../../../common/errors.js';
-import { type CacheStores, SECTIONS } from '../../storage/cache/layout.js';
+import { type CacheStores, getWordIndexName, SECTIONS } from '../../storage/cache/layout.js';
 import { CacheSection } from '../../storage/cache/section.js';
-import { cacheCallDeadline } from '../../storage/cache/stored-entries.js';
+import { cacheCallDeadline, StoredEntries } from '../../storage/cache/stored-entries.js';
 import { digest } from '../../storage/digest.js';
 import { decodePack, listPackKeys, type Pack } from './pack.js';
-import { assign, type KeyRange, listPackIds, PACK_SECTION, type PackIndex, type PackRef } from './pack-index.js';
+import {
+  assign,
+  type KeyRange,
+  listPackIds,
+  listPackStarts,
+  PACK_SECTION,
+  type PackIndex,
+  type PackRef,
+} from './pack-index.js';
 
 /** About what the objects that describe one file take. */
 const FILE_BYTES = 320;
@@ -77,21 +85,29 @@ export class PackCache {
     this.saving.push(written.then((isWritten) => isWritten && this.changes.push(change)));
   }
 
-  /** Enters what was saved in the index, on top of what other scans have entered, and removes the packs it replaced. */
+  /** Enters what was saved in the index, on top of what other scans have entered, and removes what it replaced. */
   async close(updateSplitKeys?: (keys: string[]) => string[]): Promise<void> {
     await Promise.all(this.saving);
     if (this.changes.length === 0 && this.saving.length === 0 && !updateSplitKeys) return;
-    let earlierIds: string[] = [];
+    let earlier = this.index;
     const index = await this.section.close((newest) => {
-      earlierIds = listPackIds(newest);
+      earlier = newest;
       const partitions = this.changes.reduce((all, { range, pack }) => assign(all, range, pack), newest.partitions);
       return { ...newest, partitions, splitKeys: updateSplitKeys?.(newest.splitKeys) ?? newest.splitKeys };
     });
     if (!index) return;
     const live = new Set(listPackIds(index));
-    const replaced = earlierIds.filter((id) => !live.has(id));
+    const replaced = listPackIds(earlier).filter((id) => !live.has(id));
     for (const id of replaced) this.section.memory.delete(this.getMemoryName(id));
-    await this.section.stored?.remove(replaced);
+    await Promise.all([this.section.stored?.remove(replaced), this.removeWordIndexes(earlier, index)]);
+  }
+
+  /** No search asks again for the word index of a pack, once no pack starts at the same key. */
+  private async removeWordIndexes(earlier: PackIndex, index: PackIndex): Promise<void> {
+    const { cache } = this.stores;
+    const starts = new Set(listPackStarts(index));
+    const names = listPackStarts(earlier).flatMap((from) => (starts.has(from) ? [] : getWordIndexName(from)));
+    if (cache) await new StoredEntries(cache, SECTIONS.indexes.folder).remove(names);
   }
 
   private remember(id: string, pack: Pack): void {

@@ -48,6 +48,9 @@ const upgradeFormat1 = ({ generation, slots, cuts }: Partial<IndexFormat1>) => (
 
 export const listPackIds = ({ partitions }: PackIndex): string[] => partitions.flatMap(({ pack }) => pack?.id ?? []);
 
+export const listPackStarts = ({ partitions }: PackIndex): string[] =>
+  partitions.flatMap(({ from, pack }) => (pack ? from : []));
+
 const isAscending = (keys: unknown[]): boolean =>
   keys.every((key, at) => typeof key === 'string' && (at === 0 || compareKeys(keys[at - 1] as string, key) < 0));
 

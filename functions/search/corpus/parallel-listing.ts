@@ -21,6 +21,9 @@ export class ParallelListing {
   /** New split keys for each prefix whose old ones no longer fit. */
   private readonly newSplitKeys = new Map<string, string[]>();
   private readonly pageKeys: number;
+  private readonly cursor = {};
+  /** A folder is walked from end to end, since it has no round trips to save. */
+  private readonly isSplit: boolean;
 
   constructor(
     private readonly store: ObjectStore,
@@ -29,13 +32,13 @@ export class ParallelListing {
     private readonly signal: AbortSignal,
   ) {
     this.pageKeys = Math.ceil(rangeKeys * 1.05);
+    this.isSplit = selection.recursive && store.isRemote;
   }
 
   /** Gives the pages that are not empty. */
   async *pages(splitKeys: string[]): AsyncGenerator<ObjectInfo[]> {
-    const { prefixes, recursive } = this.selection;
-    for (const prefix of prefixes) {
-      const inside = recursive ? splitKeys.filter((key) => key.startsWith(prefix) && isNameable(key)) : [];
+    for (const prefix of this.selection.prefixes) {
+      const inside = this.isSplit ? splitKeys.filter((key) => key.startsWith(prefix) && isNameable(key)) : [];
       yield* this.pagesUnder(prefix, inside);
     }
   }
@@ -69,13 +72,13 @@ export class ParallelListing {
     // With a split at the last key, the next listing confirms its end alongside the other ranges, not after them.
     if (evenKeys.length > 0 && evenKeys.at(-1) !== lastKey) evenKeys.push(lastKey);
     const tooMany = splitKeys.length > evenKeys.length * 1.5 + 2;
-    if (this.selection.recursive && (outgrown || tooMany)) this.newSplitKeys.set(prefix, evenKeys);
+    if (this.isSplit && (outgrown || tooMany)) this.newSplitKeys.set(prefix, evenKeys);
   }
 
   private async page(prefix: string, after: string | undefined, { last }: Range): Promise<Omit<ListPage, 'prefixes'>> {
-    const { signal, pageKeys: limit } = this;
+    const { signal, cursor, pageKeys: limit } = this;
     checkDeadline(signal);
-    const page = await this.store.list({ prefix, after, delimited: !this.selection.recursive, limit, signal });
+    const page = await this.store.list({ prefix, after, delimited: !this.selection.recursive, limit, cursor, signal });
     if (last === undefined) return page;
     const objects = page.objects.slice(0, page.objects.findLastIndex(({ key }) => compareKeys(key, last) <= 0) + 1);
     return { objects, next: page.next !== undefined && compareKeys(page.next, last) < 0 ? page.next : undefined };

@@ -4,7 +4,7 @@ import { pMapIterable } from 'p-map';
 import { checkDeadline, untilAborted } from '../../../common/deadline.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
 import { type Batch, type ListedRange, measureFiles, planBatches, type ScanContext, splitListing } from './batches.js';
-import type { Corpus, Selection, Tuning } from './corpus.js';
+import { type Corpus, type Selection, storesPacks, type Tuning } from './corpus.js';
 import { type LoadedBatch, loadBatch } from './load-batch.js';
 import { PackCache } from './pack-cache.js';
 import { findPacks, toPrefixRange } from './pack-index.js';
@@ -31,7 +31,8 @@ export async function* scan(
   const ended = new AbortController();
   const signal = AbortSignal.any([deadline, ended.signal]);
   setMaxListeners(0, signal);
-  const packs = corpus.store.keepsPacks && !selection.isOneFile ? new PackCache(corpus) : undefined;
+  const stores = storesPacks(corpus) ? corpus : { ...corpus, cache: undefined };
+  const packs = corpus.store.keepsPacks && !selection.isOneFile ? new PackCache(stores) : undefined;
   const context: ScanContext = { corpus, selection, packs, tuning, signal };
   const listing = new ParallelListing(corpus.store, selection, tuning.rangeKeys, signal);
   const limit = pLimit(FETCHES_AT_ONCE);

@@ -20,11 +20,12 @@ const chooseView = (kind: FileKind) => (isImageKind(kind) ? undefined : 'text');
 
 /** The files as one search sees them: text files decoded, and documents as their text. */
 export function openCorpus(source: Source): Corpus {
-  const { store, cache, fallbackEncoding } = source;
+  const { store, cache, packsInMemory, fallbackEncoding } = source;
   const [small, large] = [pLimit(SMALL_AT_ONCE), pLimit(1)];
   return {
     store,
     cache,
+    packsInMemory,
     encoding: fallbackEncoding ?? '',
     extractor: EXTRACTOR_VERSION,
     read: async (listed, { signal }) => {
@@ -33,7 +34,7 @@ export function openCorpus(source: Source): Corpus {
       if (!isDocument) checkSize(size, LIMITS.textFileBytes);
       const limit = size <= SMALL_BYTES ? small : large;
       try {
-        const loaded = await loadFile(source, key, { chooseView, listed, limit, signal });
+        const loaded = await loadFile(source, key, { chooseView, listed, limit, forCache: true, signal });
         if (!loaded) return null;
         const file = loaded.conversion ? asDocument(loaded.conversion) : await asText(loaded.body, fallbackEncoding);
         return { ...file, etag: loaded.etag };

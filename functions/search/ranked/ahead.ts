@@ -30,9 +30,9 @@ const OTHER_FILES_A_CHANGE = 10;
  */
 export async function prepareSearch(corpus: Corpus, changed: Changed): Promise<void> {
   const { keys, weight, embedder, signal } = changed;
-  const storesPacks = corpus.store.keepsPacks && corpus.cache !== undefined;
-  // Without packs no words are stored either.
-  if (!storesPacks && !embedder) return;
+  // A search reads a folder's changed files in no time, so there only the vectors are worth making ahead of it.
+  const packsAhead = corpus.store.isRemote && corpus.cache !== undefined;
+  if (!packsAhead && !embedder) return;
   const covered = new Set(keys);
   const mostCovered = covered.size + weight * OTHER_FILES_A_CHANGE;
   // Past that many files, a read answers as if the file were deleted. The pack then lacks it until a search fetches it.
@@ -42,15 +42,15 @@ export async function prepareSearch(corpus: Corpus, changed: Changed): Promise<v
   // Listing the whole tree also finds the keys that split later listings. A large tree is listed only around the changes.
   let prefixes = [...new Set(['', findCommonPrefix(keys)])];
   for (const isFirst of [true, false]) {
-    const index = storesPacks ? await readPackIndex(corpus) : undefined;
+    const index = packsAhead ? await readPackIndex(corpus) : undefined;
     const prefix = prefixes.find((it) => estimateListPages(it, index) <= weight);
-    if (prefix === undefined || signal.aborted || (storesPacks && !isFirst && !index)) return;
+    if (prefix === undefined || signal.aborted || (packsAhead && !isFirst && !index)) return;
     const ranges = findPartitions(keys, index);
-    const isNear = (key: string) => (storesPacks ? ranges.some((range) => isInRange(key, range)) : covered.has(key));
+    const isNear = (key: string) => (packsAhead ? ranges.some((range) => isInRange(key, range)) : covered.has(key));
     const wants = (key: string) => isNear(key) && changed.isSearched(key);
     const isListed = await runPass({ ...corpus, read }, { prefix, wants, covered }, changed);
     if (!isListed) prefixes = prefixes.filter((it) => it !== prefix);
-    else if (!storesPacks) return;
+    else if (!packsAhead) return;
   }
 }
 

@@ -11,6 +11,5 @@ export const RECALL_SECTION: SectionKind = {
   omitKeys: (record) => record,
 };
 
-/** Its folders. */
-export const WORDS = 'words/';
+/** The folder of its vectors. */
 export const VECTORS = 'vectors/';

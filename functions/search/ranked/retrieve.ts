@@ -7,7 +7,7 @@ import type { Embedder } from '../../core/embedder.js';
 import { withTimeLimit } from '../../core/time-limit.js';
 import { CacheSection } from '../../storage/cache/section.js';
 import { wouldBeListed } from '../corpus/batches.js';
-import type { Tuning } from '../corpus/corpus.js';
+import { storesPacks, type Tuning } from '../corpus/corpus.js';
 import { unsearchedPageNotes } from '../corpus/page-notes.js';
 import type { Part } from '../corpus/parts.js';
 import { binaryNote } from '../grep/grep.js';
@@ -34,7 +34,7 @@ export async function rankPassages(given: Part[], options: RankOptions): Promise
   const deadline = withTimeLimit(signal, tuning.searchMs);
   const parts = given.map(withCache);
   try {
-    const stored = parts.filter(({ corpus }) => embedder || corpus.store.keepsPacks);
+    const stored = parts.filter(({ corpus }) => embedder || storesPacks(corpus));
     await pMap(stored, ({ cache }) => cache.open(embedder ? 'current' : 'remembered').then(() => cache.start()));
     const { collection, skipped, binary, stopped } = await collect(parts, tuning, deadline);
     const { members, passageCount } = collection;

@@ -44,8 +44,8 @@ interface SegmentHeader {
 export const segmentHeaders = new RecordKind<SegmentHeader>('word index', 1);
 
 /**
- * Changes whenever a file's text does, also if only its decoding has. In a folder, an edit that keeps a file's size and
- * time keeps its ETag too. Without packs a block is one file's text, just read, so its checksum shows such an edit.
+ * Changes whenever a file's text does, also if only its decoding has. A store that keeps no packs may have ETags that
+ * miss a change. There a block is one file's text, just read, so its checksum takes their place.
  */
 export function getTextVersion({ store }: Corpus, { entry, block }: FileText): string {
   const { etag, length, encoding = '', extractor = 0 } = entry;

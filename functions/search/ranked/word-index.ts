@@ -1,13 +1,12 @@
 import { deadlineError } from '../../../common/deadline.js';
 import { LIMITS } from '../../../common/limits.js';
 import { runInThread } from '../../core/threads/pool.js';
+import { getWordIndexName } from '../../storage/cache/layout.js';
 import type { CacheSection } from '../../storage/cache/section.js';
-import { digest } from '../../storage/digest.js';
 import { type FileText, measureText } from '../corpus/blocks.js';
-import type { Corpus, Selection, Tuning } from '../corpus/corpus.js';
+import { type Corpus, type Selection, storesPacks, type Tuning } from '../corpus/corpus.js';
 import type { LoadedBatch } from '../corpus/load-batch.js';
 import { buildSegment, type SegmentInput } from './build-segment.js';
-import { WORDS } from './recall-section.js';
 import { getTextVersion, type IndexedFile, Segment } from './segment.js';
 
 /** Where the words of one file are. */
@@ -59,7 +58,7 @@ export class WordIndex {
     private readonly cache: CacheSection,
     private readonly tuning: Tuning,
   ) {
-    this.storesSegments = corpus.store.keepsPacks && !selection.isOneFile;
+    this.storesSegments = storesPacks(corpus) && !selection.isOneFile;
   }
 
   /** The words of each wanted file of a batch, in order. */
@@ -90,7 +89,7 @@ export class WordIndex {
       for (const file of current) found.set(file.key, { segment, file });
       this.hold(segment, current);
     };
-    const name = WORDS + digest(from, 32);
+    const name = getWordIndexName(from);
     const { blockBytes } = this.tuning;
     const saved = this.storesSegments && countBytes(missing()) > blockBytes && (await stored?.read(name));
     if (saved) adopt(Segment.decode(saved));

@@ -34,6 +34,9 @@ export const SECTIONS = {
   indexes: { top: 'recall/', recordKey: 'recall/generation.json', folder: 'recall/' },
 };
 
+/** The name, among the indexes, of the word index of the pack whose range of keys starts at `from`. */
+export const getWordIndexName = (from: string): string => `words/${digest(from, 32)}`;
+
 export const FILE_FOLDERS = 'views/';
 
 /** The folder of the entries that come from one file alone. */

@@ -6,7 +6,9 @@ import { readPlainFile } from './disk-read.js';
 export async function getObject(entry: DiskEntry, options: GetOptions): Promise<StoredObject | null> {
   if (options.versionId === undefined && !entry.isDirectory) {
     const file = await readPlainFile(entry.path, options);
-    return file ? { ...(await entry.headOf(file.stats)), body: file.body } : null;
+    if (!file) return null;
+    const head = options.forCache ? { ...entry.info(file.stats), metadata: {} } : await entry.headOf(file.stats);
+    return { ...head, body: file.body };
   }
   const stats = await entry.stats();
   const head = stats && (await entry.headOf(stats));

@@ -8,7 +8,8 @@ import { type KeyVersionsPage, MAX_PAGE, type ScanOptions, type VersionInfo } fr
 import { DiskHistory } from './disk-history.js';
 import { readBlocking } from './disk-io.js';
 import { historyName, listHistoryFolders } from './disk-layout.js';
-import { listChildren, resolveKey } from './disk-tree.js';
+import { resolveKey } from './disk-tree.js';
+import { listChildren } from './disk-walk.js';
 
 /**
  * Histories have hashes for names, so each page has to gather all the keys to put them in order. Pages therefore grow

@@ -5,7 +5,6 @@ import { ignoring } from '../../../common/errors.js';
 import { systemClock } from '../../core/clock.js';
 import { isStreamed } from '../bodies.js';
 import { deleteEach } from '../delete-each.js';
-import { takePage } from '../listing.js';
 import {
   type Body,
   checkMode,
@@ -42,14 +41,16 @@ import { historyFolder, historyName, listHistoryFolders, lockName, PRIVATE_FOLDE
 import { withLock } from './disk-lock.js';
 import { scanPage } from './disk-scan.js';
 import { type Fill, pruneSpool, withSpooled } from './disk-spool.js';
-import { type DiskTree, removeFilesUnder, resolveKey, walk } from './disk-tree.js';
+import { type DiskTree, removeFilesUnder, resolveKey } from './disk-tree.js';
 import { upgradeFolder } from './disk-upgrade.js';
+import { listPage } from './disk-walk.js';
 
 /** Each object is a plain file under `root`. Any number of processes may share the folder. */
 export class DiskObjectStore implements ObjectStore, Prunable {
   readonly root: string;
   readonly location: string;
-  readonly keepsPacks = false;
+  readonly keepsPacks = true;
+  readonly isRemote = false;
   private opening?: Promise<DiskTree>;
   private tree?: DiskTree;
 
@@ -101,7 +102,7 @@ export class DiskObjectStore implements ObjectStore, Prunable {
   }
 
   async list(options: ListOptions): Promise<ListPage> {
-    return takePage(walk(await this.open(options), options), options.limit).catch(rethrow);
+    return listPage(await this.open(options), options).catch(rethrow);
   }
 
   async listVersions(options: ScanOptions): Promise<KeyVersionsPage> {

@@ -1,15 +1,12 @@
 import type { BigIntStats } from 'node:fs';
 import { lstat, readdir, rm } from 'node:fs/promises';
 import { join, sep } from 'node:path';
-import { checkDeadline } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
 import { digest } from '../digest.js';
-import { compareKeys, type Listed } from '../listing.js';
-import type { ListOptions, ObjectInfo } from '../object-store.js';
-import { ifAbsent } from './disk-io.js';
+import type { ObjectInfo } from '../object-store.js';
+import { ifAbsent, statBlocking } from './disk-io.js';
 import { PRIVATE_FOLDER } from './disk-layout.js';
 
-const STAT_BATCH = 64;
 /** Windows gives these names and characters a meaning of their own, or drops them. */
 const UNFIT_FOR_WINDOWS = /[<>:"|?*]|[. ]$|~\d|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
 
@@ -27,7 +24,7 @@ export interface DiskTree {
  * moves the modification time on. Another program can set that time back, but not the change time.
  */
 export function toObjectInfo({ upgradedAt }: DiskTree, key: string, stats: BigIntStats): ObjectInfo {
-  const modifiedAt = new Date(Number(stats.mtimeMs));
+  const modifiedAt = stats.mtime;
   if (stats.isDirectory()) return { key, size: 0, etag: 'directory', modifiedAt };
   const changed = stats.ctimeNs < upgradedAt ? '' : ` ${stats.ctimeNs}`;
   const etag = digest(`${stats.ino} ${stats.mtimeNs} ${stats.size}${changed}`, 32);
@@ -45,60 +42,25 @@ export async function resolveKey(root: string, key: string): Promise<string> {
   if (segments[0]?.toLowerCase() === PRIVATE_FOLDER) {
     throw new AfsError('invalid_path', `"${PRIVATE_FOLDER}" is the store's own folder. Choose another name.`);
   }
-  const chain = await Promise.all(
-    segments.map((_, index) => statIfPresent(join(root, ...segments.slice(0, index + 1))).catch(() => undefined)),
-  );
-  if (chain.some((stats) => stats?.isSymbolicLink())) {
+  if (passesThroughLink(root, key)) {
     throw new AfsError('forbidden', 'The path passes through a symbolic link, and the store follows none.');
   }
   return join(root, ...segments);
 }
 
-/** The entries of a listing, in key order. An empty directory is listed as its marker; links and devices are not. */
-export async function* walk(tree: DiskTree, options: ListOptions): AsyncGenerator<Listed> {
-  const directory = options.prefix.slice(0, options.prefix.lastIndexOf('/') + 1);
-  await resolveKey(tree.root, directory);
-  yield* walkDirectory(tree, directory, options);
-}
-
-/**
- * The keys of the files and directories in a directory, in no order. It gives nothing if there is no such directory.
- */
-export async function listChildren(root: string, directory: string): Promise<string[] | undefined> {
-  const children = await readdir(join(root, directory), { withFileTypes: true }).catch(ifAbsent);
-  return children
-    ?.filter((child) => (child.isFile() || child.isDirectory()) && directory + child.name !== PRIVATE_FOLDER)
-    .map((child) => directory + child.name + (child.isDirectory() ? '/' : ''));
-}
-
-async function* walkDirectory(tree: DiskTree, directory: string, options: ListOptions): AsyncGenerator<Listed> {
-  const { root } = tree;
-  const { prefix, delimited, after, signal } = options;
-  checkDeadline(signal);
-  const keys = await listChildren(root, directory);
-  if (!keys) return;
-  const isNew = (key: string) => after === undefined || compareKeys(key, after) > 0;
-
-  if (keys.length === 0 && directory !== '' && directory.startsWith(prefix) && isNew(directory)) {
-    const stats = await statIfPresent(join(root, directory));
-    if (stats) yield toObjectInfo(tree, directory, stats);
-  }
-  const wanted = keys
-    .filter(
-      (key) => key.startsWith(prefix) && (isNew(key) || (!delimited && key.endsWith('/') && after?.startsWith(key))),
-    )
-    .sort(compareKeys);
-  for (let start = 0; start < wanted.length; start += STAT_BATCH) {
-    const batch = wanted.slice(start, start + STAT_BATCH);
-    const stats = await Promise.all(
-      batch.map((key) => (key.endsWith('/') ? undefined : statIfPresent(join(root, key)))),
-    );
-    for (const [index, key] of batch.entries()) {
-      const found = stats[index];
-      if (found?.isFile()) yield toObjectInfo(tree, key, found);
-      else if (key.endsWith('/')) yield* delimited ? [key] : walkDirectory(tree, key, options);
+/** Whether a key's path, or that of any directory above it, is a symbolic link. */
+export function passesThroughLink(root: string, key: string): boolean {
+  let path = root;
+  try {
+    for (const segment of key.split('/').filter(Boolean)) {
+      path += sep + segment;
+      const stats = statBlocking(path);
+      if (!stats?.isDirectory()) return stats?.isSymbolicLink() ?? false;
     }
+  } catch {
+    // The call that uses the path will meet the same error, and report it.
   }
+  return false;
 }
 
 /** Removes all that lies in the folder of a prefix, but for the files of the spared keys. */

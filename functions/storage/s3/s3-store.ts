@@ -63,6 +63,7 @@ const VERSIONING_CACHE_MS = 60_000;
 export class S3ObjectStore implements ObjectStore {
   readonly location: string;
   readonly keepsPacks = true;
+  readonly isRemote = true;
   private readonly bucket: S3Bucket;
   private versioning?: { enabled: boolean; until: number };
 
