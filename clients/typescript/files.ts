@@ -5,15 +5,10 @@ import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { normalizePath } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
-import {
-  Batches,
-  type FileToDelete,
-  type FileToWrite,
-  type ReadFile,
-  type ReadManyOptions,
-  type WrittenFile,
-} from './batch.js';
-import type { FileResult } from './batch-run.js';
+import { deleteFiles, type FileToDelete } from './batch/delete.js';
+import { type ReadFile, type ReadManyOptions, readFiles } from './batch/read.js';
+import type { FileResult } from './batch/run.js';
+import { type FileToWrite, type WrittenFile, writeFiles } from './batch/write.js';
 import { type Connection, encodePath, LONG_CALL_MS, type WriteCallOptions } from './connection.js';
 import { encodeTime, type Time } from './time.js';
 
@@ -172,15 +167,15 @@ export class FilesClient {
    * a result for each file, in their order, and a failure is that result's `error` and is not thrown.
    */
   writeMany(files: FileToWrite[], options: WriteCallOptions = {}): Promise<FileResult<WrittenFile>[]> {
-    return new Batches(this.connection, this).write(files, options);
+    return writeFiles(this.connection, files, options, (...one) => this.write(...one));
   }
 
   readMany(paths: string[], options: ReadManyOptions = {}): Promise<FileResult<ReadFile>[]> {
-    return new Batches(this.connection, this).read(paths, options);
+    return readFiles(this.connection, paths, options, (...one) => this.read(...one));
   }
 
   deleteMany(files: FileToDelete[], options: WriteCallOptions = {}): Promise<FileResult[]> {
-    return new Batches(this.connection, this).delete(files, options);
+    return deleteFiles(this.connection, files, options);
   }
 
   /** Every entry, in path order, a page at a time. */

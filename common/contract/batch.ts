@@ -20,6 +20,7 @@ const batchWriteFile = z.strictObject({
   content: z.string().describe("The file's bytes, in base64."),
   overwrite: z.boolean().optional().describe('With false, the file is made only if there is none. Default true.'),
   ifMatch,
+  executable: z.boolean().optional().describe('Sets or clears the executable bit. By default the file keeps its own.'),
 });
 
 export const batchWriteRequest = z
@@ -43,6 +44,7 @@ export const batchReadRequest = z
 const batchReadResult = fileOutcome.extend({
   etag: z.string().optional(),
   content: z.string().optional().describe("The file's bytes, in base64."),
+  executable: z.boolean().optional().describe('Is set if the file has the executable bit.'),
   deferred: z.boolean().optional().describe('With too_large: the answer was full, so ask for this file again.'),
 });
 

@@ -4,6 +4,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, isAfsError } from '../../common/errors.js';
 import { formatBytes, LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
+import { isExecutable } from '../storage/executable.js';
 import { readBytes } from './reads.js';
 import type { Scope } from './scope.js';
 
@@ -34,7 +35,8 @@ export function readBatch(scope: Scope, paths: string[], { signal }: CallOptions
     if (!file) throw noSuchFileError(path);
     const { etag, body } = file;
     room -= body.length;
-    return room < 0 ? deferred : { path, etag, content: Buffer.from(body).toString('base64') };
+    if (room < 0) return deferred;
+    return { path, etag, content: Buffer.from(body).toString('base64'), executable: isExecutable(file) || undefined };
   };
   const attempt = (path: string) => read(path).catch((error) => ({ path, error: toFileError(error) }));
   return pMap(paths, attempt, { concurrency: READS_AT_ONCE });

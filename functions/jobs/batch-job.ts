@@ -62,12 +62,12 @@ async function runLocked(scope: Scope, files: BatchFile[], options: BatchOptions
 
 function listContents(files: BatchFile[], { steps, details, isNew }: Job<BatchDetails>): Map<string, SentContent> {
   const contents = new Map<string, SentContent>();
-  for (const [index, { content = '', overwrite, ifMatch }] of files.entries()) {
+  for (const [index, { content = '', overwrite, ifMatch, executable }] of files.entries()) {
     const planned = details.files[index];
     const put = typeof planned === 'number' && steps[planned]?.put;
     // A repeat keeps to the states in its plan, which spares what others have written since the first try.
     const replacesAny = isNew && overwrite !== false && ifMatch === undefined;
-    if (put) contents.set(put.key, { body: Buffer.from(content, 'base64'), replacesAny });
+    if (put) contents.set(put.key, { body: Buffer.from(content, 'base64'), executable, replacesAny });
   }
   return contents;
 }

@@ -9,6 +9,7 @@ import type { Scope } from '../files/scope.js';
 import type { ChangeSetRef } from '../files/write-options.js';
 import { type OpenObject, openObject, PIECE_BYTES } from '../storage/bodies.js';
 import { deriveWriteId, TraceLostError } from '../storage/compare-and-swap.js';
+import { overwriteAttributes } from '../storage/executable.js';
 import { markOf, parseTrail } from '../storage/write-trail.js';
 import type { BatchJournal } from './batch-journal.js';
 import type { Found } from './inspect-step.js';
@@ -139,10 +140,12 @@ export class StepRunner {
 
   private async putSent(step: Step, { key }: Put, begun: Begun, call: CallOptions) {
     const sent = this.sent?.get(key);
-    const { replacesAny, ...content } = sent as SentContent;
+    const { body, executable, replacesAny } = sent as SentContent;
     const job = { current: begun.found?.put ?? null, journal: begun.journal.entry('put', key) };
     const change = (current: Current | null) =>
-      replacesAny || isAsBegun(step, begun, 'put', current) ? content : undefined;
+      replacesAny || isAsBegun(step, begun, 'put', current)
+        ? { body, attributes: overwriteAttributes(current, executable) }
+        : undefined;
     const { etag, versionId, created } = await commitWrite(
       this.scope,
       targetAt(key),

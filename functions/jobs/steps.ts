@@ -62,6 +62,7 @@ export interface Step {
 /** The content of a put that has no source. Each try of the request brings it, so no plan stores it. */
 export interface SentContent {
   body: Uint8Array;
+  executable?: boolean;
   /** The put is made even if the file has changed since the plan saw it, as a single write with no condition is. */
   replacesAny?: boolean;
 }

@@ -68,6 +68,16 @@ describe.each(backends)('the batch routes on $name', ({ open }) => {
     expect(read.json.files[0]).toEqual({ ...file('b'), etag: written[1].etag });
   });
 
+  it('set the executable bit, keep it unless told, and read it', async () => {
+    const { api } = await openTenant(await open());
+    const bits = [];
+    for (const executable of [undefined, true, undefined, false]) {
+      await writeMany(api, [file('run', 'echo', { executable })]);
+      bits.push((await readMany(api, ['run'])).json.files[0].executable);
+    }
+    expect(bits).toEqual([undefined, true, true, undefined]);
+  });
+
   it('join a change set, whose undo puts back every file', async () => {
     const { api, tree } = await openTenant(await open());
     await writeMany(api, [file('changed'), file('deleted')]);
