@@ -50,7 +50,7 @@ function tally(requests: SeenRequest[]): string {
   return [...new Set(kinds)].map((kind) => `${kinds.filter((it) => it === kind).length} ${kind}`).join(', ');
 }
 
-const table = (head: string[], rows: unknown[][]): string =>
+export const table = (head: string[], rows: unknown[][]): string =>
   [head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
 const shown = (ms: number): string => ms.toFixed(ms < 100 ? 1 : 0);
@@ -58,6 +58,8 @@ const shown = (ms: number): string => ms.toFixed(ms < 100 ? 1 : 0);
 /** The figures of one run, and the bars that they are held to. */
 export class Report {
   readonly figures: Figure[] = [];
+  /** Tables that a group has laid out itself. */
+  readonly tables: string[] = [];
   private readonly bars: [what: string, measured: string, bar: string, verdict: 'met' | 'MISSED'][] = [];
 
   add(name: string, samples: Sample[]): Figure {
@@ -96,7 +98,7 @@ export class Report {
       dollarsPerMillion(requests).toFixed(2),
     ]);
     const head = ['', 'Median ms', 'Range (runs)', 'S3 requests', 'Peak MiB', 'S3 $ a million'];
-    return `${table(head, rows)}\n\n${table(['', 'Measured', 'Bar', ''], this.bars)}`;
+    return [table(head, rows), ...this.tables, table(['', 'Measured', 'Bar', ''], this.bars)].join('\n\n');
   }
 }
 

@@ -27,6 +27,7 @@ export interface Service {
 export interface Variant {
   bundle?: string;
   storage?: string;
+  env?: Record<string, string>;
 }
 
 export interface Bench {
@@ -99,7 +100,7 @@ export class Rig {
   /** Runs `use` against a new process, which has served no request. */
   async withService<T>(key: string, use: (service: Service) => Promise<T>, variant: Variant = {}): Promise<T> {
     const { bundle = join(this.folder, 'service', 'main.mjs'), storage = this.env.AFS_STORAGE as string } = variant;
-    const child = new Child(bundle, [], { ...this.env, AFS_STORAGE: storage });
+    const child = new Child(bundle, [], { ...this.env, ...variant.env, AFS_STORAGE: storage });
     try {
       const url = (await child.greeting) as string;
       return await use({ url, api: Api.at(url, key), peakMib: () => child.ask('memory') });

@@ -8,6 +8,7 @@ import { COMMANDS, type CommandOptions, commandRows } from './command-rows.js';
 import { bytesIn, corpusFrom, seededCorpus } from './corpus.js';
 import { coldStartRows, fileRows } from './file-rows.js';
 import { folderRows, folderScaleRows } from './folder-rows.js';
+import { interfaceRows } from './interfaces/rows.js';
 import { jobRows } from './job-rows.js';
 import { limitRows } from './limit-rows.js';
 import { pastRows } from './past-rows.js';
@@ -40,6 +41,7 @@ const GROUPS = {
   baseline: baselineRows,
   roots: rootRows,
   worker: workerRows,
+  interfaces: interfaceRows,
 };
 
 const matching = (regex: RegExp, expected: string) => (text: string) => {
@@ -63,10 +65,19 @@ const options = program
     'their sizes, which they take in turns (default: 2000)',
     (text, sizes: number[] = []) => [...sizes, count(text)],
   )
+  .option('--only <pattern>', 'the rows of interfaces to run, such as "folder: tool"', (text) => new RegExp(text), /./)
   .option('--chart <file>', 'draw the search rows as SVG')
   .parse()
   .opts<
-    { corpus?: string; files: number; word: string; rounds: number; baseline?: string; chart?: string } & CommandOptions
+    {
+      corpus?: string;
+      files: number;
+      word: string;
+      rounds: number;
+      baseline?: string;
+      chart?: string;
+      only: RegExp;
+    } & CommandOptions
   >();
 
 const corpus = options.corpus ? corpusFrom(options.corpus, options.files) : seededCorpus(options.files);
