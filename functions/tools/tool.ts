@@ -30,7 +30,10 @@ export type ToolResult = ToolAnswer;
 export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
   name: string;
   description: string;
-  /** Gives validation, the type and the definition that the model sees. */
+  /**
+   * Gives validation, the type and the definition that the model sees. Tools are made for each request, so make the
+   * schema once, outside them: to build and convert it costs more than most calls do.
+   */
   schema: Schema;
   /** The most that a call can do. `destructive` may change or remove what is there. */
   effect: 'read' | 'write' | 'destructive';

@@ -1,4 +1,7 @@
 import { afterAll, expect, it } from 'vitest';
+import { toolSetName } from '../../common/contract/tools.js';
+import { InMemoryAgentFileStore } from '../../functions/library/stores.js';
+import { combinedTools } from '../../functions/tools/tool-sets.js';
 import { call, say, startScriptedModel } from '../support/scripted-model.js';
 import { openService } from '../support/service.js';
 
@@ -51,4 +54,12 @@ it('lets /memory/chat search, but not in the excluded directories', async () => 
   const { content } = (await api.post('/memory/chat', { message: 'What do I drink?' })).json;
   expect(content.match(/notes\/tea\.md/g)).toHaveLength(2);
   expect(content).not.toContain('node_modules');
+});
+
+it("builds each tool's schema once, and not for each request", () => {
+  const listTools = () =>
+    combinedTools(toolSetName.options.join(), { files: new InMemoryAgentFileStore().files, settings: {} }).tools;
+  const [first, second] = [listTools(), listTools()];
+  expect(first.length).toBeGreaterThan(20);
+  expect(first.filter((tool, at) => tool.schema !== second[at]?.schema).map(({ name }) => name)).toEqual([]);
 });

@@ -23,6 +23,21 @@ Do not delete or overwrite a file unless the user asked you to.`;
 const fileName = z.string().describe('The path of the file, such as "notes/plan.md".');
 const said = (text: string) => ({ result: text, text });
 
+const saveSchema = z.strictObject({
+  fileName,
+  content: z.string().describe('The whole text of the file.'),
+  overwrite: z.boolean().default(false).describe('Replace the file if it exists.'),
+});
+
+const fileSchema = z.strictObject({ fileName });
+
+const listSchema = z.strictObject({});
+
+const searchSchema = z.strictObject({
+  regexPattern: z.string().describe('A JavaScript regular expression, tested against each line.'),
+  filePattern: z.string().optional().describe('A glob that picks the files, such as "*.md". Default: all.'),
+});
+
 /** The five tools, over the seven methods of any store. */
 export function classicTools(store: AgentFileStore): ToolSet {
   const layered = store instanceof LayeredAgentFileStore ? store : undefined;
@@ -50,11 +65,7 @@ export function classicTools(store: AgentFileStore): ToolSet {
       name: 'FileAccess_SaveFile',
       description: 'Save text as a file. A file that already exists is left alone unless overwrite is true.',
       effect: 'destructive',
-      schema: z.strictObject({
-        fileName,
-        content: z.string().describe('The whole text of the file.'),
-        overwrite: z.boolean().default(false).describe('Replace the file if it exists.'),
-      }),
+      schema: saveSchema,
       run: async ({ fileName, content, overwrite }, context) => {
         const path = pathOf(fileName);
         await checkName(path, context);
@@ -76,7 +87,7 @@ export function classicTools(store: AgentFileStore): ToolSet {
       name: 'FileAccess_ReadFile',
       description: 'Read a text file, a document or an image.',
       effect: 'read',
-      schema: z.strictObject({ fileName }),
+      schema: fileSchema,
       run: async ({ fileName }, context) => {
         const view = await readView(pathOf(fileName), context);
         if (!view) throw await missing(fileName, context);
@@ -88,7 +99,7 @@ export function classicTools(store: AgentFileStore): ToolSet {
       name: 'FileAccess_DeleteFile',
       description: 'Delete a file.',
       effect: 'destructive',
-      schema: z.strictObject({ fileName }),
+      schema: fileSchema,
       run: async ({ fileName }, context) => {
         const path = pathOf(fileName);
         const found = await (layered || !context.dryRun
@@ -102,7 +113,7 @@ export function classicTools(store: AgentFileStore): ToolSet {
       name: 'FileAccess_ListFiles',
       description: 'List the path of every file, at any depth.',
       effect: 'read',
-      schema: z.strictObject({}),
+      schema: listSchema,
       run: async (_, { signal }) => {
         const paths = await store.listFiles('', { recursive: true, signal });
         if (paths.length === 0) return { result: paths, text: 'There are no files.' };
@@ -114,10 +125,7 @@ export function classicTools(store: AgentFileStore): ToolSet {
       name: 'FileAccess_SearchFiles',
       description: 'Find the lines that match a regular expression, in files at any depth. Case is ignored.',
       effect: 'read',
-      schema: z.strictObject({
-        regexPattern: z.string().describe('A JavaScript regular expression, tested against each line.'),
-        filePattern: z.string().optional().describe('A glob that picks the files, such as "*.md". Default: all.'),
-      }),
+      schema: searchSchema,
       run: async ({ regexPattern, filePattern }, { signal }) => {
         let summary: Partial<SearchSummary> = {};
         const keep = (told: Partial<SearchSummary>) => {

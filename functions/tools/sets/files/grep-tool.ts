@@ -20,23 +20,25 @@ export async function requireTarget(files: Files, path: string, answer: SearchSu
   );
 }
 
+const grepSchema = z.strictObject({
+  regexPattern: z.string().describe('Tested against one line at a time.'),
+  globPattern: z.string().optional().describe('Picks the files, such as "*.{md,txt}" or "src/**/*.ts".'),
+  directory: z.string().optional().describe('A directory or one file. Default: the root.'),
+  exclude: z.string().optional().describe('A glob of files or directories to leave out.'),
+  caseSensitive: z.boolean().optional(),
+  literal: z.boolean().optional().describe('Take the pattern as plain text.'),
+  wholeWord: z.boolean().optional(),
+  context: z.int().min(0).max(LIMITS.searchContext).optional().describe('Lines to show on each side.'),
+  output: z.enum(['lines', 'files', 'count']).optional().describe('"files" gives names alone. Default: "lines".'),
+  limit: z.int().min(1).optional().describe('The most files to give.'),
+});
+
 export function grepTool(files: Files): Tool {
   return defineTool({
     name: 'file_access_grep',
     description: 'Find the lines that match a regular expression, in files at any depth. Case is ignored by default.',
     effect: 'read',
-    schema: z.strictObject({
-      regexPattern: z.string().describe('Tested against one line at a time.'),
-      globPattern: z.string().optional().describe('Picks the files, such as "*.{md,txt}" or "src/**/*.ts".'),
-      directory: z.string().optional().describe('A directory or one file. Default: the root.'),
-      exclude: z.string().optional().describe('A glob of files or directories to leave out.'),
-      caseSensitive: z.boolean().optional(),
-      literal: z.boolean().optional().describe('Take the pattern as plain text.'),
-      wholeWord: z.boolean().optional(),
-      context: z.int().min(0).max(LIMITS.searchContext).optional().describe('Lines to show on each side.'),
-      output: z.enum(['lines', 'files', 'count']).optional().describe('"files" gives names alone. Default: "lines".'),
-      limit: z.int().min(1).optional().describe('The most files to give.'),
-    }),
+    schema: grepSchema,
     run: async ({ regexPattern: pattern, globPattern: glob, directory = '', ...options }, context) => {
       const answer = await files.search({ ...options, pattern, glob, directory, signal: context.signal });
       await requireTarget(files, directory, answer, context);

@@ -17,17 +17,19 @@ function chooseDefaultSince(now: number, timeZone: string): Moment {
   return { time, label, phrase: `${label} (about 24 hours ago)` };
 }
 
+const historySchema = z.strictObject({
+  fileName: z.string().optional(),
+  directory: z.string().optional(),
+  since: z.string().optional().describe('ISO date or time. Default without fileName: 24 hours ago.'),
+  offset: z.int().min(0).optional(),
+});
+
 export function historyTool(files: Files, timeZone: string, clock: Clock): Tool {
   return defineTool({
     name: 'file_access_history',
     description: "List a file's versions or, without fileName, the files that changed. Gives short diffs.",
     effect: 'read',
-    schema: z.strictObject({
-      fileName: z.string().optional(),
-      directory: z.string().optional(),
-      since: z.string().optional().describe('ISO date or time. Default without fileName: 24 hours ago.'),
-      offset: z.int().min(0).optional(),
-    }),
+    schema: historySchema,
     // Models send an empty string for an argument that they mean to leave out.
     run: async ({ fileName, directory, since: given, offset = 0 }, { signal }) => {
       const since = given ? parseMoment(given, timeZone) : undefined;

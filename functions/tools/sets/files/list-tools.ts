@@ -20,16 +20,24 @@ const DEEPER = 'file_access_find looks at any depth.';
 
 const rest = (shown: number) => `Narrow globPattern, or go on with offset ${shown}.`;
 
+const lsSchema = z.strictObject({
+  directory,
+  globPattern: z.string().optional().describe('Keeps the names that match, such as "*.md".'),
+  offset,
+});
+
+const findSchema = z.strictObject({
+  globPattern: z.string().describe('Such as "*plan*", "*.{md,txt}" or "src/**/*.ts".'),
+  directory,
+  offset,
+});
+
 export function lsTool(files: Files): Tool {
   return defineTool({
     name: 'file_access_ls',
     description: 'List what is directly inside a directory, with sizes and times.',
     effect: 'read',
-    schema: z.strictObject({
-      directory,
-      globPattern: z.string().optional().describe('Keeps the names that match, such as "*.md".'),
-      offset,
-    }),
+    schema: lsSchema,
     run: async ({ directory = '', globPattern, offset }, context) => {
       const found = await collect(files.entries({ directory, glob: globPattern, signal: context.signal }));
       found.sort((a, b) => Number(a.type === 'file') - Number(b.type === 'file'));
@@ -56,11 +64,7 @@ export function findTool(files: Files): Tool {
     name: 'file_access_find',
     description: 'Find files by name, at any depth, with sizes and times. Case is ignored.',
     effect: 'read',
-    schema: z.strictObject({
-      globPattern: z.string().describe('Such as "*plan*", "*.{md,txt}" or "src/**/*.ts".'),
-      directory,
-      offset,
-    }),
+    schema: findSchema,
     run: async ({ globPattern, directory = '', offset }, context) => {
       const query = { directory, recursive: true, glob: globPattern, signal: context.signal };
       const found = (await collect(files.entries(query))).filter(isFile);

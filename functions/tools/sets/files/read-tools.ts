@@ -11,6 +11,21 @@ import { defineTool, type Tool } from '../../tool.js';
 export const fileName = z.string().describe('Such as "notes/plan.md".');
 export const encoding = z.string().optional().describe('Only for a file that is not UTF-8.');
 
+const readSchema = z.strictObject({
+  fileName,
+  offset: z.int().min(0).optional().describe('The character to start at. Default: 0.'),
+  page: z.int().min(1).optional().describe('See this page of a PDF as an image too.'),
+  at: z.string().optional().describe('Read it as it was at this ISO date or time.'),
+  encoding,
+});
+
+const readLinesSchema = z.strictObject({
+  fileName,
+  startLine: z.int().min(1).describe('The first line, counted from 1.'),
+  endLine: z.int().min(1).optional().describe('The last line, which is included. Default: the end of the file.'),
+  encoding,
+});
+
 export function readTools(files: Files, timeZone: string): Tool[] {
   const readView = async (path: string, options: ViewOptions): Promise<FileView> => {
     const view = await files.view(path, options);
@@ -23,13 +38,7 @@ export function readTools(files: Files, timeZone: string): Tool[] {
       name: 'file_access_read',
       description: 'Read a text, PDF, Word, Excel, PowerPoint or image file. A long text comes in parts, by offset.',
       effect: 'read',
-      schema: z.strictObject({
-        fileName,
-        offset: z.int().min(0).optional().describe('The character to start at. Default: 0.'),
-        page: z.int().min(1).optional().describe('See this page of a PDF as an image too.'),
-        at: z.string().optional().describe('Read it as it was at this ISO date or time.'),
-        encoding,
-      }),
+      schema: readSchema,
       run: async ({ fileName, offset, page, at, encoding }, { signal }) => {
         const moment = at ? parseMoment(at, timeZone) : undefined;
         const past = moment && (await findPastVersion(files, fileName, moment, { signal }));
@@ -53,12 +62,7 @@ export function readTools(files: Files, timeZone: string): Tool[] {
       name: 'file_access_read_lines',
       description: 'Read a range of lines. Each row is the line number, a tab, and the line as it is.',
       effect: 'read',
-      schema: z.strictObject({
-        fileName,
-        startLine: z.int().min(1).describe('The first line, counted from 1.'),
-        endLine: z.int().min(1).optional().describe('The last line, which is included. Default: the end of the file.'),
-        encoding,
-      }),
+      schema: readLinesSchema,
       run: async ({ fileName, startLine, endLine, encoding }, { signal }) => {
         const view = await readView(fileName, { encoding, signal });
         const page = pageOfLines(view.text, startLine, endLine);

@@ -11,6 +11,8 @@ const unchangedError = (cause: string): AfsError =>
     `Nothing was changed: ${cause}. To go back to an earlier version, give its time from file_access_history as "at".`,
   );
 
+const restoreSchema = z.strictObject({ fileName: z.string(), at: z.string().optional().describe('ISO date or time.') });
+
 /* Each refusal is a condition of the write, and not a look beforehand, so that a repeated call gets its first answer. */
 
 export function restoreTool(files: Files, timeZone: string): Tool {
@@ -43,7 +45,7 @@ export function restoreTool(files: Files, timeZone: string): Tool {
     name: 'file_access_restore',
     description: 'Bring back a deleted file or, with at, give a file the content that it had then.',
     effect: 'destructive',
-    schema: z.strictObject({ fileName: z.string(), at: z.string().optional().describe('ISO date or time.') }),
+    schema: restoreSchema,
     run: async ({ fileName, at }, context) =>
       at ? goBack(fileName, parseMoment(at, timeZone), context) : bringBack(fileName, context),
   });

@@ -7,18 +7,20 @@ import { describeGaps, TEXT_BYTES } from '../../search-text.js';
 import { defineTool, type Tool } from '../../tool.js';
 import { requireTarget } from './grep-tool.js';
 
+const searchSchema = z.strictObject({
+  query: retrieveRequest.shape.query.describe('A question, or words that the answer is likely to hold.'),
+  directory: z.string().optional().describe('A directory or one file. Default: the root.'),
+  globPattern: z.string().optional().describe('Picks the files, such as "*.md".'),
+  limit: z.int().min(1).max(LIMITS.passages).optional().describe('The most passages to give. Default: 10.'),
+});
+
 export function searchTool(files: Files): Tool {
   return defineTool({
     name: 'file_access_search',
     description:
       'Find the passages that best answer a question, in files and documents. Use it when you do not know the exact words.',
     effect: 'read',
-    schema: z.strictObject({
-      query: retrieveRequest.shape.query.describe('A question, or words that the answer is likely to hold.'),
-      directory: z.string().optional().describe('A directory or one file. Default: the root.'),
-      globPattern: z.string().optional().describe('Picks the files, such as "*.md".'),
-      limit: z.int().min(1).max(LIMITS.passages).optional().describe('The most passages to give. Default: 10.'),
-    }),
+    schema: searchSchema,
     run: async ({ query, directory = '', globPattern: glob, limit }, context) => {
       const answer = await files.retrieve({ query, directory, glob, limit, signal: context.signal });
       await requireTarget(files, directory, answer, context);

@@ -16,6 +16,11 @@ const transferSchema = z.strictObject({
   overwrite,
 });
 
+const deleteSchema = z.strictObject({
+  fileName,
+  recursive: z.boolean().default(false).describe('Must be true to delete a directory, with all that it holds.'),
+});
+
 /** The tools that take a directory as well as a file. */
 export function treeTools(files: Files): Tool[] {
   /** A model sends a file to a directory as `mv` and `cp` let it. The refusal then gives the path that it meant. */
@@ -55,10 +60,7 @@ export function treeTools(files: Files): Tool[] {
       description: 'Delete a file or a directory.',
       effect: 'destructive',
       runsJobs: true,
-      schema: z.strictObject({
-        fileName,
-        recursive: z.boolean().default(false).describe('Must be true to delete a directory, with all that it holds.'),
-      }),
+      schema: deleteSchema,
       run: async ({ fileName, recursive }, context) => {
         if (recursive) {
           const result = await files.deleteAll(fileName, context);

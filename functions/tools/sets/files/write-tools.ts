@@ -16,6 +16,33 @@ const lineEdit = z.strictObject({
   expected_line: z.string().optional().describe('What the line holds now. If it does not, no edit is made.'),
 });
 
+const writeSchema = z.strictObject({
+  fileName,
+  content: z.string().describe('The whole text of the file.'),
+  overwrite,
+});
+
+const appendSchema = z.strictObject({
+  fileName,
+  content: z.string().describe('The text to add. No line end is added for you.'),
+  encoding,
+});
+
+const replaceSchema = z.strictObject({
+  fileName,
+  oldString: z.string().describe('The text to replace, exactly as the file has it. Not a pattern.'),
+  newString: z.string().describe('The text to put in its place.'),
+  replaceAll: z.boolean().default(false).describe('Replace every occurrence.'),
+  wholeWord: z.boolean().optional().describe('Skip matches inside longer words.'),
+  encoding,
+});
+
+const replaceLinesSchema = z.strictObject({
+  fileName,
+  edits: z.array(lineEdit).max(LIMITS.listItems).describe('One edit for each line to change.'),
+  encoding,
+});
+
 export function writeTools(files: Files): Tool[] {
   return [
     defineTool({
@@ -23,7 +50,7 @@ export function writeTools(files: Files): Tool[] {
       description:
         'Save text as a file, making its directories. A file that exists is left alone unless overwrite is true.',
       effect: 'destructive',
-      schema: z.strictObject({ fileName, content: z.string().describe('The whole text of the file.'), overwrite }),
+      schema: writeSchema,
       run: async ({ fileName, content, overwrite }, context) => {
         await checkNewName(files, fileName, context);
         const result = await files.write(fileName, content, { ...context, overwrite, keepDocuments: true });
@@ -34,11 +61,7 @@ export function writeTools(files: Files): Tool[] {
       name: 'file_access_append',
       description: 'Add text to the end of a file, making the file if there is none. Safe while others append too.',
       effect: 'write',
-      schema: z.strictObject({
-        fileName,
-        content: z.string().describe('The text to add. No line end is added for you.'),
-        encoding,
-      }),
+      schema: appendSchema,
       run: async ({ fileName, content, encoding }, context) => {
         await checkNewName(files, fileName, context);
         const { onEdit, describe } = watchEdit();
@@ -58,14 +81,7 @@ export function writeTools(files: Files): Tool[] {
       name: 'file_access_replace',
       description: 'Replace exact text in a file. It must occur just once, unless replaceAll is true.',
       effect: 'destructive',
-      schema: z.strictObject({
-        fileName,
-        oldString: z.string().describe('The text to replace, exactly as the file has it. Not a pattern.'),
-        newString: z.string().describe('The text to put in its place.'),
-        replaceAll: z.boolean().default(false).describe('Replace every occurrence.'),
-        wholeWord: z.boolean().optional().describe('Skip matches inside longer words.'),
-        encoding,
-      }),
+      schema: replaceSchema,
       run: async ({ fileName, oldString, newString, replaceAll, wholeWord, encoding }, context) => {
         const { onEdit, describe } = watchEdit();
         const result = await files.replace(
@@ -81,11 +97,7 @@ export function writeTools(files: Files): Tool[] {
       name: 'file_access_replace_lines',
       description: 'Replace or delete lines by number, all or none. The number after the last line appends.',
       effect: 'destructive',
-      schema: z.strictObject({
-        fileName,
-        edits: z.array(lineEdit).max(LIMITS.listItems).describe('One edit for each line to change.'),
-        encoding,
-      }),
+      schema: replaceLinesSchema,
       run: async ({ fileName, edits, encoding }, context) => {
         const lineEdits = edits.map((edit) => ({
           lineNumber: edit.line_number,

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { MEMORY_COMMANDS, type MemoryCommand } from '../../../../common/contract/memory-handlers.js';
 import { AfsError, ignoring } from '../../../../common/errors.js';
 import { checkText, validate } from '../../../../common/validate.js';
+import { remember } from '../../../core/remember.js';
 import type { Files } from '../../../file-api/files.js';
 import { insertLines } from '../../../text/replace-lines.js';
 import { watchEdit, writtenNote } from '../../edit-effect.js';
@@ -91,15 +92,21 @@ const commands: Record<MemoryCommand, Command> = {
   },
 };
 
+const commandSchemas = new Map<string, z.ZodType>();
+
 /** One flat schema is what models handle best, so which arguments a command takes is checked here. */
 function checkCommand(args: Partial<Arguments> & { command: MemoryCommand }): Arguments {
   const { needs, allows = [] } = commands[args.command];
-  const shape = Object.fromEntries([
-    ...['command' as const, ...needs].map((name) => [name, fields.shape[name]]),
-    ...allows.map((name) => [name, z.unknown().optional()]),
-  ]);
+  const schema = remember(commandSchemas, args.command, () =>
+    z.strictObject(
+      Object.fromEntries([
+        ...['command' as const, ...needs].map((name) => [name, fields.shape[name]]),
+        ...allows.map((name) => [name, z.unknown().optional()]),
+      ]),
+    ),
+  );
   const advice = `Nothing was done. ${args.command} takes ${[...needs, ...allows.map((name) => `${name}?`)].join(', ')}.`;
-  return validate(z.strictObject(shape), args, 'arguments', advice) as Arguments;
+  return validate(schema, args, 'arguments', advice) as Arguments;
 }
 
 const schema = fields.partial().required({ command: true });
