@@ -102,17 +102,22 @@ export class Segment {
   /** The number of each term that is a form of `asked`, in order and with its likeness. That of `asked` itself is 1. */
   findForms(asked: string): [term: number, likeness: number][] {
     const inflects = hasForms(asked);
-    const needles = [inflects ? `\n${asked.slice(0, SHORTEST_ROOT)}` : `\n${asked}\n`];
-    if (inflects && isInnerWord(asked)) needles.push(asked);
-    const forms = new Map<number, number>();
-    for (const needle of needles) {
-      for (let at = this.terms.indexOf(needle); at >= 0; at = this.terms.indexOf(needle, at + 1)) {
-        const term = this.terms.slice(this.terms.lastIndexOf('\n', at) + 1, this.terms.indexOf('\n', at + 1));
-        const weight = term === asked ? 1 : likeness(asked, term);
-        if (weight > 0) forms.set(this.termAt(at), weight);
+    const start = inflects ? asked.slice(0, SHORTEST_ROOT) : `${asked}\n`;
+    const candidates = new Set<number>();
+    let next = this.findFirstTerm((term) => this.readTerm(term) >= (inflects ? start : asked));
+    while (this.terms.startsWith(start, (this.termStarts[next] as number) + 1)) candidates.add(next++);
+    if (inflects && isInnerWord(asked)) {
+      for (let at = this.terms.indexOf(asked); at >= 0; at = this.terms.indexOf(asked, at + 1)) {
+        candidates.add(this.findFirstTerm((term) => (this.termStarts[term + 1] as number) > at));
       }
     }
-    return [...forms].sort(([a], [b]) => a - b);
+    const forms: [number, number][] = [];
+    for (const number of candidates) {
+      const term = this.readTerm(number);
+      const weight = term === asked ? 1 : likeness(asked, term);
+      if (weight > 0) forms.push([number, weight]);
+    }
+    return forms.sort(([a], [b]) => a - b);
   }
 
   /** Calls `visit` for each passage that has a term, with how often it has it. */
@@ -135,13 +140,17 @@ export class Segment {
     }
   }
 
-  /** The number of the term that holds an offset of `terms`. */
-  private termAt(offset: number): number {
+  private readTerm(term: number): string {
+    return this.terms.slice((this.termStarts[term] as number) + 1, this.termStarts[term + 1]);
+  }
+
+  /** A binary search, for a test that holds from some term on. It gives the count of the terms if it holds for none. */
+  private findFirstTerm(test: (term: number) => boolean): number {
     let [low, high] = [0, this.termStarts.length - 1];
-    while (high - low > 1) {
+    while (low < high) {
       const middle = (low + high) >>> 1;
-      if ((this.termStarts[middle] as number) <= offset) low = middle;
-      else high = middle;
+      if (test(middle)) high = middle;
+      else low = middle + 1;
     }
     return low;
   }
