@@ -36,6 +36,8 @@ export class Instance {
   constructor(
     readonly root: ObjectStore = new MemoryObjectStore(),
     readonly tuning = TINY,
+    /** By default any store passes for S3. */
+    private readonly traits = { keepsPacks: true, isRemote: true },
   ) {
     const watched = intercepted(root, async (call, proceed) => {
       this.calls.push(call);
@@ -44,14 +46,14 @@ export class Instance {
     });
     const { files, cache } = tenantStores(watched, 't');
     this.scope = {
-      store: { ...files, location: `test:${randomUUID()}/`, keepsPacks: true, isRemote: true },
+      store: { ...files, location: `test:${randomUUID()}/`, ...traits },
       cache,
       policy: Policy.OPEN,
     };
   }
 
   another(): Instance {
-    return new Instance(this.root, this.tuning);
+    return new Instance(this.root, this.tuning, this.traits);
   }
 
   search(query: string | SearchQuery, scope: Partial<Scope> = {}): Promise<SearchAnswer> {
