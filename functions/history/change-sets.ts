@@ -1,4 +1,4 @@
-import { pMapIterable } from 'p-map';
+import pMap from 'p-map';
 import type { PageQuery } from '../../common/contract/common.js';
 import type { ChangeSet as ChangeSetAnswer, ChangeSetsQuery, FileChange } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
@@ -74,14 +74,19 @@ export async function listChangeSets(caller: Scope, query: PageQuery & Pick<Chan
     signal,
   });
   const changeSets: ChangeSet[] = [];
-  const loaded = pMapIterable(page.objects, async (entry) => ({ entry, set: await load(entry) }), {
-    concurrency: Math.min(limit + 1, 8),
-  });
+  // For a key that hides files, each set is read whole, so fewer are held at once.
+  const concurrency = caller.policy.hidesFiles ? 8 : 32;
   let last = '';
-  for await (const { entry, set } of loaded) {
-    if (set && changeSets.length === limit) return { changeSets, nextCursor: last };
-    if (set) changeSets.push(set);
-    last = entry.key.slice(prefix.length);
+  for (const unread = [...page.objects]; unread.length > 0; ) {
+    // One set more than the page holds shows that there is a next page.
+    const entries = unread.splice(0, limit + 1);
+    const sets = await pMap(entries, load, { concurrency });
+    for (const [at, entry] of entries.entries()) {
+      const set = sets[at];
+      if (set && changeSets.length === limit) return { changeSets, nextCursor: last };
+      if (set) changeSets.push(set);
+      last = entry.key.slice(prefix.length);
+    }
   }
   const next = page.next?.slice(prefix.length);
   // A turn's set is listed by the time that the turn began, which is before its first write.

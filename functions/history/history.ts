@@ -12,7 +12,7 @@ import { type RestoreOptions, restoreVersion } from './restore.js';
 import { type RestoreTreeOptions, restoreTree } from './restore-tree.js';
 import { showChangeSet } from './show-change-set.js';
 import { type UndoOptions, undoChangeSet } from './undo.js';
-import { findVersionAt } from './version-at.js';
+import { createVersionFinder } from './version-at.js';
 import type { VersionDiffOptions } from './version-diffs.js';
 
 /** Versions, change sets and undo, under one caller's policy. */
@@ -20,7 +20,8 @@ export function openHistory(scope: Scope) {
   return {
     versions: (path: string, query: VersionsQuery & CallOptions = {}) => listVersions(scope, path, query),
     findVersionAt: (path: string, at: string | Date, options: CallOptions = {}) =>
-      findVersionAt(scope, path, at, options),
+      createVersionFinder(scope, options)(path, at),
+    createVersionFinder: (options: CallOptions = {}) => createVersionFinder(scope, options),
     restore: (path: string, options: RestoreOptions = {}) => restoreVersion(scope, path, options),
     compareVersions: (options: VersionDiffOptions = {}) => compareVersions(scope, options),
     purge: (path: string, options: PurgeFileOptions = {}) => purgeFile(scope, path, options),

@@ -14,7 +14,7 @@ import { findSet, toCallerNames } from './root-sets.js';
 import { sortByVersion, splitIntoRuns } from './runs.js';
 import { summarize } from './summarize.js';
 import { UndoChains } from './undo-chain.js';
-import { VersionDiffs } from './version-diffs.js';
+import { DIFFS_AT_ONCE, VersionDiffs } from './version-diffs.js';
 
 const NO_ROOM_FOR_REST = "[The file's later changes are left out. Compare its versions to see them.]\n";
 
@@ -53,7 +53,7 @@ export async function showChangeSet(
     ...header,
     ...undoState,
     ...(await new UndoChains(scope, options).findOrigin(header)),
-    files: diffs ? await pMap(page, withDiff, { concurrency: 2 }) : page,
+    files: diffs ? await pMap(page, withDiff, { concurrency: DIFFS_AT_ONCE }) : page,
     nextCursor: last && encodeCursor(last.path),
   });
 }

@@ -1,6 +1,7 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
+import type { EarlierNames } from '../files/moves/earlier-names.js';
 import { PastReader } from '../files/past/past-reader.js';
 import { checkPastTime, formatTime } from '../files/past/past-time.js';
 import { admit, type Scope } from '../files/scope.js';
@@ -9,17 +10,28 @@ import { wasCreated } from '../storage/write-trail.js';
 import { openEarlierNames } from './moved-versions.js';
 import { findKeyWithHistory } from './versions.js';
 
+export type VersionFinder = ReturnType<typeof createVersionFinder>;
+
+/** Gives a function that finds a path's version at a time. Its calls share what they have read, so it serves one request. */
+export function createVersionFinder(scope: Scope, { signal }: CallOptions) {
+  const readers = { names: openEarlierNames(scope, { signal }), reader: new PastReader(scope, { signal }), signal };
+  return (path: string, at: string | Date) => findVersionAt(scope, path, at, readers);
+}
+
+interface Readers extends CallOptions {
+  names: EarlierNames;
+  reader: PastReader;
+}
+
 /**
  * The version that a path held at a time or, if it held none, the one that its file had then under an earlier name.
  * It throws `not_found` if that version is gone.
  */
-export async function findVersionAt(scope: Scope, path: string, at: string | Date, { signal }: CallOptions) {
+async function findVersionAt(scope: Scope, path: string, at: string | Date, { names, reader, signal }: Readers) {
   const target = admit(scope, path, 'read');
   const time = checkPastTime(scope, at, 'at');
   await requireVersioning(scope, { signal });
   const key = await findKeyWithHistory(scope, target, { signal });
-  const names = openEarlierNames(scope, { signal });
-  const reader = new PastReader(scope, { signal });
   const readState = async (key: string) =>
     reader.readState({ key, versions: await names.tracker.listVersions(key) }, time);
   const goneError = () =>

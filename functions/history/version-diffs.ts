@@ -1,15 +1,18 @@
 import pLimit from 'p-limit';
 import type { CallOptions } from '../../common/deadline.js';
-import { isAfsError } from '../../common/errors.js';
+import { ignoring, isAfsError } from '../../common/errors.js';
 import { isDocumentName } from '../../common/file-kinds.js';
 import { type Scope, showPath } from '../files/scope.js';
 import { goneError } from '../files/versioning.js';
 import { describeChange, getCompareLimit, TOO_LARGE_TO_COMPARE } from '../files/views/compare.js';
-import type { Version } from '../jobs/version-reader.js';
+import { SMALL_BYTES, type Version } from '../jobs/version-reader.js';
 import { readVersion } from './versions.js';
 
 /** The most that the diffs of one answer may read, hold and take. Past any of these, a sentence stands for a diff. */
 const BUDGET = { versions: 500, bytes: 64 * 1024 * 1024, characters: 2_000_000, ms: 10_000 };
+
+/** How many diffs a caller should ask for at a time. Those of large files and documents wait their turn. */
+export const DIFFS_AT_ONCE = 16;
 
 export interface VersionDiffOptions extends CallOptions {
   /** How the caller can get the diffs that the budget had no room for. */
@@ -22,6 +25,7 @@ export class VersionDiffs {
   readonly #until = Date.now() + BUDGET.ms;
   /** Documents are large and are converted one at a time, so only one pair is held in memory. */
   readonly #documentQueue = pLimit(1);
+  readonly #largeQueue = pLimit(2);
 
   constructor(
     private readonly scope: Scope,
@@ -41,29 +45,34 @@ export class VersionDiffs {
   /** A unified diff between two versions (`null` for no file), or a sentence that says why there is none. */
   async describe(before: Version | null, after: Version | null): Promise<string> {
     const hasDocument = [before, after].some((version) => version && isDocumentName(version.key));
-    return hasDocument ? this.#documentQueue(() => this.#compare(before, after)) : this.#compare(before, after);
+    const compareWhole = () => this.#compare(before, after).catch(ignoring('too_large'));
+    if (hasDocument) return (await this.#documentQueue(compareWhole)) ?? TOO_LARGE_TO_COMPARE;
+    // A version's size is not known before it is asked for, so each is first taken for a small one.
+    const ofSmall = await this.#compare(before, after, SMALL_BYTES).catch(ignoring('too_large'));
+    return ofSmall ?? (await this.#largeQueue(compareWhole)) ?? TOO_LARGE_TO_COMPARE;
   }
 
-  async #compare(before: Version | null, after: Version | null): Promise<string> {
+  async #compare(before: Version | null, after: Version | null, maxBytes?: number): Promise<string> {
     const { signal } = this.options;
     if (this.isSpent) return this.noRoom;
     try {
-      const [old, fresh] = await Promise.all([this.#read(before), this.#read(after)]);
+      const [old, fresh] = await Promise.all([this.#read(before, maxBytes), this.#read(after, maxBytes)]);
       const diff = await describeChange(this.scope, old, fresh, { signal, convertMs: this.#until - Date.now() });
+      // Diffs that began together with this one may have filled the answer.
+      if (this.#left.characters <= 0) return this.noRoom;
       this.#left.characters -= diff.length;
       return diff;
     } catch (error) {
-      if (isAfsError(error, 'too_large')) return TOO_LARGE_TO_COMPARE;
       if (isAfsError(error, 'not_found', 'invalid_request')) return `No diff. ${error.message}`;
       throw error;
     }
   }
 
-  async #read(version: Version | null) {
+  async #read(version: Version | null, maxBytes?: number) {
     if (!version) return null;
     const { key, versionId } = version;
     this.#left.versions--;
-    const options = { maxBytes: getCompareLimit(key), signal: this.options.signal };
+    const options = { maxBytes: maxBytes ?? getCompareLimit(key), signal: this.options.signal };
     const { body, etag } = await readVersion(this.scope, key, versionId, options).catch((error) => {
       throw isAfsError(error, 'not_found') ? goneError(showPath(this.scope, key)) : error;
     });

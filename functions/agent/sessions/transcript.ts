@@ -7,6 +7,7 @@ import type { SessionStore } from './session-store.js';
 
 const PAGE_TURNS = 10;
 const PAGE_CHARACTERS = 64 * 1024;
+const MAX_PAGES_AT_ONCE = 8;
 const ANSWER_CHARACTERS = 4_000_000;
 /** Allows for instances whose clocks differ. */
 const CLOCK_SKEW_MS = 60_000;
@@ -46,11 +47,12 @@ export async function* readTurnsNewestFirst(
   store: SessionStore,
   session: Session,
   wanted: (page: PageRef) => boolean,
-  options: CallOptions,
+  { signal, pagesAtOnce = 1 }: CallOptions & { pagesAtOnce?: number },
 ) {
   yield* session.turns.toReversed();
-  for (const page of session.pages.filter(wanted).reverse()) {
-    yield* (await pageRecords.read(store.state, sessionKeys.page(session, page), options))?.turns.reverse() ?? [];
+  const read = (page: PageRef) => pageRecords.read(store.state, sessionKeys.page(session, page), { signal });
+  for (const unread = session.pages.filter(wanted).reverse(); unread.length > 0; ) {
+    for (const page of await Promise.all(unread.splice(0, pagesAtOnce).map(read))) yield* page?.turns.reverse() ?? [];
   }
 }
 
@@ -62,7 +64,11 @@ export async function readTurns(
 ): Promise<{ turns: Turn[]; more: boolean }> {
   const turns: Turn[] = [];
   let size = 0;
-  for await (const turn of readTurnsNewestFirst(store, session, (page) => page.first < before, { signal })) {
+  const pagesAtOnce = Math.min(Math.ceil(limit / PAGE_TURNS), MAX_PAGES_AT_ONCE);
+  for await (const turn of readTurnsNewestFirst(store, session, (page) => page.first < before, {
+    signal,
+    pagesAtOnce,
+  })) {
     if (turn.number >= before) continue;
     turns.unshift(turn);
     size += JSON.stringify(turn).length;

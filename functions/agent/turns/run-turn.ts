@@ -24,12 +24,11 @@ export const LISTED_CHANGES = 2000;
 export async function runTurn(host: TurnHost, lease: Lease, options: RunTurnOptions): Promise<TurnAnswer> {
   const { session } = lease;
   await runTurnKeepingLease(host, lease, options);
-  const archived = archiveTurns(host.sessions, session, { signal: AbortSignal.timeout(ARCHIVE_MS) });
-  await Promise.all([
-    archived.catch((error) => host.logger.error('transcript not paged', { error: describeError(error) })),
-    host.meter?.settled(),
-  ]);
-  await lease.release();
+  const counted = host.meter?.settled();
+  await archiveTurns(host.sessions, session, { signal: AbortSignal.timeout(ARCHIVE_MS) }).catch((error) =>
+    host.logger.error('transcript not paged', { error: describeError(error) }),
+  );
+  await lease.release().finally(() => counted);
   const answer = showAnswer(session.id, lastTurn(session));
   // An approval is announced only now, when it is stored and the session is free to take the answer.
   for (const approval of answer.approvals) options.onEvent?.({ type: 'approval', approval });

@@ -1,4 +1,3 @@
-import pMap from 'p-map';
 import { counted } from '../../../common/counted.js';
 import type { CallOptions } from '../../../common/deadline.js';
 import { AfsError, isAfsError } from '../../../common/errors.js';
@@ -44,13 +43,16 @@ export async function showFileHistory(files: Files, fileName: string, query: Fil
     .history()
     .compareVersions({ signal, advice: 'Give this row as the offset, or read the versions.' });
   const findPrevious = createPreviousFinder(files, path, versions, { signal });
+  const findVersionAt = files.history().createVersionFinder({ signal });
   const describe = async (version: FileVersion) => {
     const previous = version.deleted ? undefined : await findPrevious(version);
     // What came before the oldest version that is kept is not known, so that one has no diff.
     const hasDiff = previous && version !== versions[held];
     const after = { path: version.path ?? path, versionId: version.versionId };
-    const diff = hasDiff ? shortenDiff(await diffs(previous.deleted ? null : previous, after)) : [];
-    const at = await labelVersion(files, fileName, version, { versions, timeZone, signal });
+    const [diff, at] = await Promise.all([
+      hasDiff ? diffs(previous.deleted ? null : previous, after).then(shortenDiff) : [],
+      labelVersion(findVersionAt, fileName, version, { versions, timeZone }),
+    ]);
     const { deleted, size, author } = version;
     const text = [
       `${at} ${describeVersion(version, previous?.path === after.path ? undefined : previous?.path)}`,
@@ -58,7 +60,7 @@ export async function showFileHistory(files: Files, fileName: string, query: Fil
     ].join('\n');
     return { text, entry: { at, ...after, deleted, size, author } };
   };
-  const page = await pMap(wanted.slice(offset, offset + PAGE_VERSIONS), describe, { concurrency: 2 });
+  const page = await Promise.all(wanted.slice(offset, offset + PAGE_VERSIONS).map(describe));
   const rows = fitting(
     page.map(({ text }) => text),
     LIMITS.listingTextBytes - 2000,

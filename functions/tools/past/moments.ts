@@ -6,6 +6,7 @@ import { quote } from '../../../common/quote.js';
 import { formatLocalTime, parseLocalTime } from '../../../common/times.js';
 import type { Files } from '../../file-api/files.js';
 import type { FileVersion } from '../../history/list-versions.js';
+import type { VersionFinder } from '../../history/version-at.js';
 
 /*
  * The tools name a version by a time. That is not always enough: S3 keeps times to the second, so several versions may
@@ -88,19 +89,16 @@ export async function findPastVersion(
 
 /** What to give as `at` for exactly this version. `versions` must reach past its time. */
 export async function labelVersion(
-  files: Files,
+  findVersionAt: VersionFinder,
   fileName: string,
   version: FileVersion,
-  { versions, timeZone, signal }: CallOptions & { versions: FileVersion[]; timeZone: string },
+  { versions, timeZone }: { versions: FileVersion[]; timeZone: string },
 ): Promise<string> {
   const time = formatLocalTime(version.modifiedAt, timeZone);
   if (version.deleted) return time;
   const twins = selectMadeAt(versions, version.modifiedAt);
   const findNamed = () =>
-    files
-      .history()
-      .findVersionAt(fileName, version.modifiedAt.toISOString(), { signal })
-      .catch(ignoring('not_found', 'invalid_request'));
+    findVersionAt(fileName, version.modifiedAt.toISOString()).catch(ignoring('not_found', 'invalid_request'));
   const isEnough = twins.length === 1 && (await findNamed())?.versionId === version.versionId;
   return isEnough ? time : `${time}#${twins.indexOf(version) + 1}`;
 }

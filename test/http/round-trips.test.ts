@@ -1,0 +1,80 @@
+import { afterAll, expect, it } from 'vitest';
+import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import { isVersioned } from '../../functions/tenants/layout.js';
+import type { Answer, Api } from '../support/api.js';
+import { countRoundTrips } from '../support/round-trips.js';
+import { say, startScriptedModel } from '../support/scripted-model.js';
+import { openService } from '../support/service.js';
+
+const model = await startScriptedModel();
+model.otherwise = say('Done.');
+afterAll(() => model.close());
+
+async function open() {
+  // Each reading of the clock is a little later, so no two versions share a time and no record grows stale.
+  let now = Date.now();
+  const clock = () => ++now;
+  const { store, during } = countRoundTrips(new MemoryObjectStore({ clock, versioned: isVersioned }));
+  const api = await (await openService({ env: model.env, store, clock })).admin.tenant('t');
+  // The first request looks the key up.
+  await api.get('/v1/me');
+  const measure = async (call: () => Promise<Answer>) => {
+    let answer!: Answer;
+    const trips = await during(async () => (answer = await call()));
+    return { json: answer.json, trips: trips.length, calls: trips.flat() };
+  };
+  return { api, measure };
+}
+
+async function writeVersions(api: Api, count: number): Promise<void> {
+  for (let at = 0; at < count; at++) await api.write('a.txt', `${at}\n`, { 'x-change-set': `set-${at}` });
+}
+
+it('fetches the diffs of a change set together', async () => {
+  const { api, measure } = await open();
+  for (let at = 0; at < 48; at++) await api.write(`${at}.txt`, `line ${at}\n`, { 'x-change-set': 'run' });
+  const { json, trips } = await measure(() => api.get('/v1/changes/run'));
+  expect(json.files.filter(({ path, diff }) => diff.includes(`+line ${Number.parseInt(path, 10)}\n`))).toHaveLength(48);
+  expect(trips).toBeLessThanOrEqual(8);
+});
+
+it('gives the diff of a large file among small ones', async () => {
+  const { api } = await open();
+  const text = 'A line that stays as it is.\n'.repeat(40_000);
+  await api.write('large.txt', text);
+  await api.write('large.txt', `${text}new\n`, { 'x-change-set': 'run' });
+  await api.write('small.txt', 'new\n', { 'x-change-set': 'run' });
+  const { files } = (await api.get('/v1/changes/run')).json;
+  expect(files.map(({ diff }) => diff.endsWith('+new\n'))).toEqual([true, true]);
+});
+
+it('reads a page of change sets together, and one set past it', async () => {
+  const { api, measure } = await open();
+  await writeVersions(api, 30);
+  const { json, trips, calls } = await measure(() => api.get('/v1/changes'));
+  expect(json.changeSets.map(({ id }) => id)).toEqual(Array.from({ length: 20 }, (_, at) => `set-${29 - at}`));
+  expect(calls.filter((call) => call.includes('changes/sets/'))).toHaveLength(21);
+  expect(trips).toBeLessThanOrEqual(5);
+});
+
+it("does not list a file's versions again for each row of its history", async () => {
+  const { api, measure } = await open();
+  await writeVersions(api, 12);
+  const { json, trips, calls } = await measure(() => api.tool('file_access_history', { fileName: 'a.txt' }));
+  expect(json.result.versions).toHaveLength(10);
+  expect(calls.filter((call) => call.startsWith('versions '))).toHaveLength(2);
+  expect(trips).toBeLessThanOrEqual(4);
+});
+
+it("counts a turn's tokens while it saves the session, and reads a transcript's pages together", async () => {
+  const { api, measure } = await open();
+  const first = await measure(() => api.post('/v1/chat', { message: 'Hello.' }));
+  expect(first.trips).toBe(3);
+  expect((await api.get('/v1/chat/usage')).json.inputTokens).toBe(first.json.usage.inputTokens);
+
+  const { sessionId } = first.json;
+  for (let turn = 1; turn < 35; turn++) await api.post('/v1/chat', { message: 'Hello.', sessionId });
+  const { json, trips } = await measure(() => api.get(`/v1/sessions/${sessionId}`));
+  expect(json.turns).toHaveLength(35);
+  expect(trips).toBe(2);
+});
