@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { S3Client } from '@aws-sdk/client-s3';
 import { afterEach, describe, expect, it } from 'vitest';
 import { withPrefix } from '../../functions/storage/prefixed-store.js';
@@ -12,13 +13,13 @@ describe.skipIf(!minioUrl)('through a faulty network', () => {
   let proxy: S3Proxy;
   afterEach(() => proxy.close());
 
-  async function setUp({ versioned = true, ownClient = false } = {}) {
+  async function setUp({ versioned = true, ownClient = false, timeoutMs = 1500 } = {}) {
     const made = await createBucket({ versioned });
     proxy = await startS3Proxy(made.endpoint);
     const client = ownClient
       ? new S3Client({ endpoint: proxy.url, forcePathStyle: true })
       : createS3Client({ endpoint: proxy.url });
-    const store = new S3ObjectStore({ bucket: made.bucket, client, timeoutMs: 1500 });
+    const store = new S3ObjectStore({ bucket: made.bucket, client, timeoutMs });
     const direct = { ...withPrefix(new S3ObjectStore(made), 'files/t/'), location: 'rival' };
     return { store, files: filesIn(store), direct, rival: filesIn(store, { store: direct }) };
   }
@@ -37,6 +38,23 @@ describe.skipIf(!minioUrl)('through a faulty network', () => {
       failNext('PUT', { kind });
       await files.append('f', 'once');
       expect(await files.readText('f')).toBe('once');
+    },
+  );
+
+  it.each(['list', 'listVersions'] as const)(
+    'gives a slow %s longer on each try, until the deadline',
+    async (method) => {
+      const { store, direct } = await setUp({ timeoutMs: 200 });
+      await direct.put('f', Buffer.from('text'), { kind: 'create' });
+      proxy.decide = () => setTimeout(500, undefined);
+      expect(JSON.stringify(await store[method]({ prefix: '' }))).toContain('files/t/f');
+      expect(proxy.requests.length).toBeGreaterThanOrEqual(3);
+
+      proxy.decide = () => ({ kind: 'stall' });
+      proxy.requests.length = 0;
+      const stalled = store[method]({ prefix: '', signal: AbortSignal.timeout(1000) });
+      await expect(stalled).rejects.toMatchObject({ code: 'unavailable' });
+      expect(proxy.requests.length).toBeLessThanOrEqual(3);
     },
   );
 

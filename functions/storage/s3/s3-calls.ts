@@ -50,11 +50,32 @@ export class S3Calls {
   constructor(private readonly timeoutMs: number) {}
 
   /** Runs a call that is safe to repeat, a bounded number of times. */
-  async repeatable<T>(signal: AbortSignal | undefined, call: (attempt: Attempt) => Promise<T>): Promise<T> {
+  repeatable<T>(signal: AbortSignal | undefined, call: (attempt: Attempt) => Promise<T>): Promise<T> {
+    return this.repeat(signal, call, () => this.timeoutMs);
+  }
+
+  /**
+   * As `repeatable`, but each timeout doubles the time for the next attempt. S3 must pass over every delete marker in a
+   * listing's range, so a listing may be slow however often it is tried.
+   */
+  listing<T>(signal: AbortSignal | undefined, call: (attempt: Attempt) => Promise<T>): Promise<T> {
+    let timeouts = 0;
+    const countTimeout = (attempt: Attempt) =>
+      call(attempt).finally(() => {
+        if (attempt.abortSignal.aborted) timeouts++;
+      });
+    return this.repeat(signal, countTimeout, () => this.timeoutMs * 2 ** timeouts);
+  }
+
+  private async repeat<T>(
+    signal: AbortSignal | undefined,
+    call: (attempt: Attempt) => Promise<T>,
+    getTimeoutMs: () => number,
+  ): Promise<T> {
     for (let attempt = 0; ; attempt++) {
       checkDeadline(signal);
       try {
-        return await this.timed(signal, call);
+        return await this.timed(signal, call, getTimeoutMs());
       } catch (cause) {
         if (isAfsError(cause)) throw cause;
         if (signal?.aborted) throw deadlineError(signal);
@@ -75,13 +96,17 @@ export class S3Calls {
     }
   }
 
-  private async timed<T>(signal: AbortSignal | undefined, call: (attempt: Attempt) => Promise<T>): Promise<T> {
+  private async timed<T>(
+    signal: AbortSignal | undefined,
+    call: (attempt: Attempt) => Promise<T>,
+    timeoutMs = this.timeoutMs,
+  ): Promise<T> {
     const controller = new AbortController();
     const abort = () => controller.abort();
-    let timer = setTimeout(abort, this.timeoutMs);
+    let timer = setTimeout(abort, timeoutMs);
     const allow = (bytes: number) => {
       clearTimeout(timer);
-      timer = setTimeout(abort, this.timeoutMs + bytes / BYTES_PER_MS);
+      timer = setTimeout(abort, timeoutMs + bytes / BYTES_PER_MS);
     };
     // One request may have many calls under way, which Node would take for a leak.
     if (signal) setMaxListeners(0, signal);

@@ -25,7 +25,7 @@ export async function listPage(bucket: S3Bucket, options: ListOptions): Promise<
       MaxKeys: Math.min(limit, MAX_PAGE),
       EncodingType: 'url' as const,
     };
-    const page = await bucket.calls.repeatable(signal, async (attempt) =>
+    const page = await bucket.calls.listing(signal, async (attempt) =>
       parseObjects(await bucket.sendForXml(new ListObjectsV2Command(input), attempt)),
     );
     const objects = page.objects.filter((object) => isNew(object.key)).sort((a, b) => compareKeys(a.key, b.key));

@@ -16,7 +16,7 @@ export function listVersions(bucket: S3Bucket, prefix: string, options: Versions
     MaxKeys: Math.min(limit, MAX_PAGE),
     EncodingType: 'url' as const,
   };
-  return bucket.calls.repeatable(signal, (attempt) =>
+  return bucket.calls.listing(signal, (attempt) =>
     bucket.sendForXml(new ListObjectVersionsCommand(input), attempt).then(parseVersions, (cause) => {
       if (after === undefined || cause?.name !== 'InvalidArgument') throw cause;
       throw badCursorError();
