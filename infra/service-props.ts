@@ -87,7 +87,7 @@ export interface AgentFileStoreServiceProps extends RetentionProps {
   /** How many batches the worker handles at once, from 2 to 1,000. Default 4. */
   workerConcurrency?: number;
   reservedConcurrency?: number;
-  /** Default 1,024. */
+  /** Default 1,769, at which Lambda gives one whole vCPU. */
   memoryMb?: number;
   /** Default: one month. */
   logRetention?: RetentionDays;

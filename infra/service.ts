@@ -25,6 +25,7 @@ import { BucketWorker } from './worker.js';
 
 /** The longest chat turn, and a minute to save it. */
 const TIMEOUT = Duration.seconds(LIMITS.turnMs / 1000 + 60);
+const ONE_VCPU_MB = 1769;
 
 /** The whole service: a bucket, a function behind a streaming REST API, a worker, the admin key, alarms and a dashboard. */
 export class AgentFileStoreService extends Construct {
@@ -83,7 +84,8 @@ export class AgentFileStoreService extends Construct {
       code: Code.fromAsset(bundleFolder),
       runtime: Runtime.NODEJS_24_X,
       architecture: Architecture.ARM_64,
-      memorySize: props.memoryMb ?? 1024,
+      // Lambda shares out the processor by memory, and the time limits of searches and conversions are by the clock.
+      memorySize: props.memoryMb ?? ONE_VCPU_MB,
       logGroup,
       environment: functionEnvironment(props, {
         bucketName: this.bucket.bucketName,

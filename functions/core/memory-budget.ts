@@ -23,5 +23,5 @@ export const CONVERSIONS_AT_ONCE = lambdaMiB ? 1 : 2;
 
 const reservedMiB = RESERVED_MIB.runtime + RESERVED_MIB.search + RESERVED_MIB.conversion * CONVERSIONS_AT_ONCE;
 
-/** 288 MiB in a function of 1,024 MB, and 352 MiB outside Lambda. */
+/** 1,033 MiB in a function of 1,769 MB, and 352 MiB outside Lambda. */
 export const CACHE_BYTES = Math.max(LEAST_CACHE_MIB, (lambdaMiB || ASSUMED_MIB) - reservedMiB) * MIB;

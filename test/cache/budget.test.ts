@@ -24,7 +24,8 @@ it('fits a full cache, the largest conversions and a search in the function and 
   new AgentFileStoreService(stack, 'Service', { bundleFolder: await bundleFolder() });
   const functions = Object.values(Template.fromStack(stack).findResources('AWS::Lambda::Function'));
   const sizes = functions.flatMap(({ Properties }) => Properties.MemorySize ?? []);
-  expect(sizes).toHaveLength(2);
+  // At this size Lambda gives one whole vCPU.
+  expect(sizes).toEqual([1769, 1769]);
   for (const size of new Set<number>(sizes)) {
     const { cacheMiB, conversions } = await fillCache(String(size));
     expect(cacheMiB + conversions * CONVERSION_MIB + OTHER_MIB).toBeLessThanOrEqual(size);
@@ -34,7 +35,8 @@ it('fits a full cache, the largest conversions and a search in the function and 
 });
 
 it.each([
-  ['2048', 1312],
+  ['1769', 1033],
+  ['1024', 288],
   ['512', 64],
   ['', 352],
 ])('gives the cache, where Lambda names the memory "%s", %i MiB', async (size, expected) => {

@@ -44,7 +44,10 @@ it('has the bucket report files alone to a queue, whose failures end in a second
     ScalingConfig: { MaximumConcurrency: 7 },
   });
   const queue = named('AWS::SQS::Queue', 'WorkerQueue').Properties;
-  expect(queue.VisibilityTimeout).toBeGreaterThan(named('AWS::Lambda::Function', 'Worker').Properties.Timeout);
+  const gathering = named('AWS::Lambda::EventSourceMapping', 'Worker').Properties.MaximumBatchingWindowInSeconds;
+  expect(queue.VisibilityTimeout).toBeGreaterThan(
+    gathering + named('AWS::Lambda::Function', 'Worker').Properties.Timeout,
+  );
   const [deadLetters] = queue.RedrivePolicy.deadLetterTargetArn['Fn::GetAtt'];
   expect(JSON.stringify(named('AWS::CloudWatch::Alarm', 'DeadLetter'))).toContain(deadLetters);
   expect(JSON.stringify(named('AWS::IAM::Role', 'TenantRole'))).toContain('WorkerRole');
