@@ -1,8 +1,9 @@
 import type { Rules } from '../contract/tenants.js';
 import { AfsError } from '../errors.js';
-import type { PathTest } from '../globs/compile.js';
+import { type PathTest, tidy } from '../globs/compile.js';
+import { isWithin } from '../paths.js';
 import { quote } from '../quote.js';
-import { compileBan, compileGrant, reachesInto } from './rule-globs.js';
+import { compileBan, compileGrant, reachesInto, withContents } from './rule-globs.js';
 import { withoutSpareSuffix } from './spare-names.js';
 
 export type Access = 'read' | 'write';
@@ -21,15 +22,23 @@ export interface RightsText {
   reading: string;
 }
 
+/**
+ * The globs behind a policy's refusals to read, from which a listing can tell what to skip. Those in `outer` know the
+ * files by other paths, as `Policy.translated` says.
+ */
+export type ReadRules =
+  { read?: string[]; deny: string[] } | { outer: readonly ReadRules[]; prefix: string; unmoved: string[] };
+
 /** What a caller may do. It can be narrowed, never widened. */
 export class Policy {
-  static readonly OPEN = new Policy([], false, [], true);
+  static readonly OPEN = new Policy([], false, [], [], true);
 
   private constructor(
     private readonly restrictions: readonly Restriction[],
     /** Some files may be hidden from this caller. */
     readonly hidesFiles: boolean,
     private readonly barred: readonly Access[],
+    readonly readRules: readonly ReadRules[],
     /** The caller acts for the whole tenant: it may purge files, see the usage, and see everyone's chat sessions. */
     readonly privileged = false,
     readonly describe: () => RightsText = () => ({ writing: '', reading: '' }),
@@ -37,12 +46,12 @@ export class Policy {
 
   /** The same policy, with the words for it. A refused write then says where writing is allowed. */
   describedBy(describe: () => RightsText): Policy {
-    return new Policy(this.restrictions, this.hidesFiles, this.barred, this.privileged, describe);
+    return new Policy(this.restrictions, this.hidesFiles, this.barred, this.readRules, this.privileged, describe);
   }
 
   /** The same access to files, for a caller who is one user among several. */
   withoutPrivilege(): Policy {
-    return new Policy(this.restrictions, this.hidesFiles, this.barred);
+    return new Policy(this.restrictions, this.hidesFiles, this.barred, this.readRules);
   }
 
   /** True if some rule leaves no path at all for this access. */
@@ -51,11 +60,12 @@ export class Policy {
   }
 
   /** `hidesFiles` says whether the restriction can refuse a read. A policy that was narrowed is not privileged. */
-  narrow(restriction: Restriction, hidesFiles: boolean, barred: Access[] = []): Policy {
+  narrow(restriction: Restriction, hidesFiles: boolean, barred: Access[] = [], readRules: ReadRules[] = []): Policy {
     return new Policy(
       [...this.restrictions, restriction],
       this.hidesFiles || hidesFiles,
       [...this.barred, ...barred],
+      [...this.readRules, ...readRules],
       false,
       this.describe,
     );
@@ -67,19 +77,25 @@ export class Policy {
       [...this.restrictions, restriction],
       this.hidesFiles,
       this.barred,
+      this.readRules,
       this.privileged,
       this.describe,
     );
   }
 
-  /** The same rules for a caller who knows the files by other paths. `outerPath` gives the one that the rules know. */
-  translated(outerPath: (path: string) => string): Policy {
+  /**
+   * The same rules for a caller whose paths lack the `prefix` that the rules know them with. What lies in the `unmoved`
+   * directories has the same path for both.
+   */
+  translated(prefix: string, unmoved: string[] = []): Policy {
+    const outerPath = (path: string) => (unmoved.some((top) => isWithin(path, top)) ? path : prefix + path);
     const restrictions = this.restrictions.map(
       (it): Restriction =>
         (access, path, orWithin) =>
           it(access, outerPath(path), orWithin),
     );
-    return new Policy(restrictions, this.hidesFiles, this.barred);
+    const readRules = this.readRules.length > 0 ? [{ outer: this.readRules, prefix, unmoved }] : [];
+    return new Policy(restrictions, this.hidesFiles, this.barred, readRules);
   }
 
   withRules({ read, write, deny = [], readOnly = [] }: Rules): Policy {
@@ -104,10 +120,13 @@ export class Policy {
       const original = withoutSpareSuffix(path);
       return passes(access, path, orWithin) && (original === path || passes(access, original, orWithin));
     };
+    const hidesFiles = read !== undefined || deny.length > 0;
+    const readable = read && [...read, ...readOnly.map(tidy).flatMap(withContents)];
     return this.narrow(
       (access, path, orWithin) => (allows(access, path, orWithin) ? undefined : `this key may not ${access} it`),
-      read !== undefined || deny.length > 0,
+      hidesFiles,
       (['read', 'write'] as const).filter((access) => grants[access]?.length === 0 || banned[access].includes('**')),
+      hidesFiles ? [{ read: readable, deny }] : [],
     );
   }
 

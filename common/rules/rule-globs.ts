@@ -7,7 +7,7 @@ const inNfc =
   (path) =>
     test(path.normalize('NFC'));
 
-const withContents = (glob: string): string[] => (/(^|\/)\*\*$/.test(glob) ? [glob] : [glob, `${glob}/**`]);
+export const withContents = (glob: string): string[] => (/(^|\/)\*\*$/.test(glob) ? [glob] : [glob, `${glob}/**`]);
 
 /** For a rule that forbids. It ignores case, and where it names a directory it covers all that is in it. */
 export function compileBan(glob: string): PathTest {

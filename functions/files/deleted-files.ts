@@ -4,6 +4,7 @@ import { createYielder } from '../core/yielder.js';
 import { findFolder, keyOf, type Listed, scanVersions } from '../storage/listing.js';
 import type { ListOptions, ObjectInfo } from '../storage/object-store.js';
 import { MoveLog } from './moves/move-log.js';
+import { skipHidden } from './readable-keys.js';
 import { isVisible, type Scope, topLayer } from './scope.js';
 import { requireVersioning } from './versioning.js';
 
@@ -46,7 +47,7 @@ export async function* listDeletedFiles(scope: Scope, options: ListOptions): Asy
 
 async function* scanDeleted(scope: Scope, { prefix, after, signal }: ListOptions): AsyncGenerator<DeletedFile> {
   const yieldIfDue = createYielder(signal);
-  for await (const { key, versions } of scanVersions(scope.store, { prefix, after, signal })) {
+  for await (const { key, versions } of scanVersions(skipHidden(scope), { prefix, after, signal })) {
     await yieldIfDue();
     const [newest] = versions;
     const content = newest?.deleted && !key.endsWith('/') && versions.find(({ deleted }) => !deleted);

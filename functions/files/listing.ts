@@ -8,7 +8,8 @@ import { mapInBatches } from '../core/map-in-batches.js';
 import { createYielder } from '../core/yielder.js';
 import { compareKeys, keyOf, type Listed, listAll } from '../storage/listing.js';
 import { listDeletedFiles } from './deleted-files.js';
-import { listFor } from './glob-directories.js';
+import { skipUnmatched } from './glob-directories.js';
+import { skipHidden } from './readable-keys.js';
 import { isVisible, prefixesFor, type Scope, topLayer } from './scope.js';
 
 export interface Entry extends Omit<FileEntry, 'modifiedAt'> {
@@ -34,7 +35,7 @@ export async function showsAnything(
   { signal, except }: CallOptions & { except?: string },
 ): Promise<boolean> {
   const yieldIfDue = createYielder(signal);
-  for await (const entry of listAll(scope.store, { prefix, signal })) {
+  for await (const entry of listAll(skipHidden(scope), { prefix, signal })) {
     if (keyOf(entry) !== except && isVisible(scope, keyOf(entry))) return true;
     await yieldIfDue();
   }
@@ -88,7 +89,8 @@ async function* presentEntries(scope: Scope, query: ListQuery): AsyncGenerator<E
       if (typeof listed !== 'string') return isVisible(scope, key);
       return !scope.policy.hidesFiles || showsAnything(scope, key, query);
     };
-    const listing = listFor(scope.store, query.glob, { prefix, delimited: !recursive, after, signal });
+    const range = { prefix, delimited: !recursive, after, signal };
+    const listing = listAll(skipUnmatched(skipHidden(scope), query.glob, range), range);
     // A marker stands for its directory only while nothing follows it, so each entry waits for the next.
     let held: Listed | undefined;
     for await (const listed of filtered(listing, shown, scope.policy.hidesFiles && !recursive ? 16 : 1)) {

@@ -4,11 +4,14 @@ import { AfsError, ignoring } from '../../common/errors.js';
 import { baseName, parentOf, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { createYielder } from '../core/yielder.js';
-import { keyOf } from '../storage/listing.js';
+import { MAX_PAGE } from '../storage/object-store.js';
 import { explainDeparture } from './departed-files.js';
+import { skipHidden } from './readable-keys.js';
 import { isVisible, type Scope, topLayer } from './scope.js';
 
 const SUGGESTIONS = 3;
+/** A page is short where it has run into keys that the caller may not read. */
+const MAX_SHORT_PAGES = 8;
 
 /** Drops what the eye does not tell apart: case, accents, widths, and kinds of space, dash and quote. */
 function foldLookalikes(name: string): string {
@@ -36,27 +39,37 @@ function scoreLikeness(wanted: string, found: string): number {
 export async function missingFileError(scope: Scope, path: string, { signal }: CallOptions): Promise<AfsError> {
   const covered = await topLayer(scope).explainMissing(path, { signal });
   if (covered) return new AfsError('not_found', covered);
+  const store = skipHidden(scope);
   const keys = new Set<string>();
   const yieldIfDue = createYielder(signal);
-  const gather = async (prefixes: string[]) => {
-    const pages = await Promise.all(
-      [...new Set(prefixes)].map((prefix) => scope.store.list({ prefix, signal }).catch(ignoring())),
-    );
-    for (const key of new Set(pages.flatMap((page) => page?.objects.map(keyOf) ?? []))) {
-      if (isVisible(scope, key)) keys.add(key);
-      await yieldIfDue();
+  /** Gathers about a page of keys, and says whether it saw any and whether it left any unseen. */
+  const gather = async (prefix: string) => {
+    let [seen, after] = [0, undefined as string | undefined];
+    for (let pages = 0; pages < MAX_SHORT_PAGES; pages++) {
+      const page = await store.list({ prefix, after, signal }).catch(ignoring());
+      for (const { key } of page?.objects ?? []) {
+        if (isVisible(scope, key)) keys.add(key);
+        await yieldIfDue();
+      }
+      [seen, after] = [seen + (page?.objects.length ?? 0), page?.next];
+      if (after === undefined || seen >= MAX_PAGE) break;
     }
-    return pages;
+    return { isEmpty: seen === 0, isCut: after !== undefined };
   };
-  const pages = await gather([prefixOf(path), prefixOf(parentOf(path)), '']);
+  const [folder, departure] = await Promise.all([
+    gather(prefixOf(parentOf(path))),
+    explainDeparture(scope, path, { signal }).catch(ignoring()),
+  ]);
+  const [tree] = await Promise.all([
+    departure || parentOf(path) === '' ? folder : gather(''),
+    folder.isCut && gather(prefixOf(path)),
+  ]);
   if ([...keys].some((key) => key.startsWith(prefixOf(path)))) {
     return new AfsError('not_found', `${quote(path)} is a directory, not a file. List it to see what it holds.`);
   }
-  const departure = await explainDeparture(scope, path, { signal }).catch(ignoring());
   if (departure) return departure;
-  // The folder's own page is the second. If it is empty, the folder's name may be what is misspelled.
-  const unseen = (pages[1]?.objects.length ? pages[1] : pages.at(-1))?.next !== undefined;
-  if (unseen) await gather(respellings(path, [...keys]));
+  // If the folder is empty, its name may be what is misspelled.
+  if ((folder.isEmpty ? tree : folder).isCut) await Promise.all([...new Set(respellings(path, [...keys]))].map(gather));
   const near = nearest(path, [...keys]).map(describe);
   const advice = near.length > 0 ? `Did you mean ${near.join(' or ')}?` : 'List the files to see what there is.';
   return new AfsError('not_found', `The file ${quote(path)} was not found. ${advice}`);

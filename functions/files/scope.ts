@@ -81,7 +81,7 @@ export function admit(scope: Scope, input: string, ...accesses: Access[]): Targe
 }
 
 /** Whether the caller may know of this key, a file's or a directory marker's. */
-export function isVisible({ policy }: Scope, key: string): boolean {
+export function isVisible({ policy }: Pick<Scope, 'policy'>, key: string): boolean {
   const path = key.replace(/\/$/, '');
   return isNameable(path) && (!policy.hidesFiles || policy.allows('read', path.normalize('NFC')));
 }

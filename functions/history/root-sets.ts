@@ -33,7 +33,7 @@ export function openSet(caller: Scope, { root, ...header }: ChangeSetHeader): Fo
   const own = historyScope(caller);
   if (root === undefined) return { scope: own, header, prefix: '', showId: (id) => id };
   const prefix = prefixOf(root);
-  const policy = own.policy.translated((path) => prefix + path);
+  const policy = own.policy.translated(prefix);
   const scope = stackLayers({ ...own, policy }, { root, isSeenFromTop: true });
   const id = header.id.replace(/@.*/, '');
   return { scope, header: { ...header, id }, prefix, showId: (id) => tenantWideId(id, scope.root?.tag) };

@@ -4,6 +4,7 @@ import { LIMITS } from '../../common/limits.js';
 import { ancestorsOf, normalizeDirectory, parentOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { createYielder } from '../core/yielder.js';
+import { skipHidden } from '../files/readable-keys.js';
 import { isVisible, prefixesFor, type Scope } from '../files/scope.js';
 import { scanVersions } from '../storage/listing.js';
 import type { VersionInfo } from '../storage/object-store.js';
@@ -42,7 +43,7 @@ export async function scanWritten(
   let isFound = path === '';
   let reachesBack = false;
   for (const prefix of prefixesFor(directory)) {
-    for await (const { key, versions } of scanVersions(scope.store, { prefix, ...options })) {
+    for await (const { key, versions } of scanVersions(skipHidden(scope), { prefix, ...options })) {
       await yieldIfDue();
       if (!isVisible(scope, key)) continue;
       isFound = true;

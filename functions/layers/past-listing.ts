@@ -1,30 +1,38 @@
+import pLimit from 'p-limit';
+import pMap from 'p-map';
 import { checkDeadline } from '../../common/deadline.js';
+import { isAfsError } from '../../common/errors.js';
 import { parentOf } from '../../common/paths.js';
-import { mapInBatches } from '../core/map-in-batches.js';
+import { groupBy } from '../core/group-by.js';
 import { createYielder } from '../core/yielder.js';
 import { PastReader } from '../files/past/past-reader.js';
-import type { Scope } from '../files/scope.js';
+import { skipHidden } from '../files/readable-keys.js';
+import { isVisible, type Scope } from '../files/scope.js';
 import { requireVersioning } from '../files/versioning.js';
-import { compareKeys, findFolder, isInRange, type Listed, takePage } from '../storage/listing.js';
-import type {
-  KeyVersions,
-  KeyVersionsPage,
-  ListOptions,
-  ListPage,
-  ObjectInfo,
-  ScanOptions,
+import { compareKeys, findFolder, isInRange, keyOf, type Listed, takePage } from '../storage/listing.js';
+import {
+  type KeyVersions,
+  type KeyVersionsPage,
+  type ListOptions,
+  type ListPage,
+  MAX_PAGE,
+  type ObjectInfo,
+  type ScanOptions,
 } from '../storage/object-store.js';
+import { LAST_CHARACTER } from '../storage/skipping-store.js';
 
-/** After a directory's prefix, it gives a start that lies past the keys in that directory. */
-const LAST_CHARACTER = '\u{10ffff}';
 const CONCURRENCY = 32;
 
-const liesIn = (folder: string | undefined, key: string): boolean => folder !== undefined && key.startsWith(folder);
+/** One page of the versions, with what was asked for it. */
+interface Scanned extends ScanOptions {
+  page: KeyVersionsPage;
+  reader: PastReader;
+}
 
-/** Lists a scope's keys as they were at a time. Each page scans the versions from its own start. */
+/** Lists a scope's keys as they were at a time. A page ends where one of the versions does, so it may be short. */
 export class PastListing {
-  /** A page of the listing seldom ends where one of the scan does, so the next goes on with the rest of that. */
-  private scanned?: { prefix: string; after: string; page: KeyVersionsPage };
+  /** A page that has reached its limit leaves the rest of this to the next. */
+  private scanned?: Scanned;
 
   constructor(
     private readonly scope: Scope,
@@ -33,57 +41,72 @@ export class PastListing {
 
   async list(options: ListOptions): Promise<ListPage> {
     await requireVersioning(this.scope, { signal: options.signal });
-    const directory = parentOf(options.prefix);
-    // Otherwise the refusal of a mount would tell of one that the caller may not see.
-    const isHidden = directory !== '' && !this.scope.policy.allowsWithin('read', directory);
-    return takePage(isHidden ? [] : this.listEntries(directory, options), options.limit);
+    return this.readPage(options).catch((error) => {
+      const directory = parentOf(options.prefix);
+      // The refusal of a mount must not tell of one that the caller may not see.
+      const isHidden = directory !== '' && !this.scope.policy.allowsWithin('read', directory);
+      if (isHidden && isAfsError(error, 'forbidden')) return takePage([]);
+      throw error;
+    });
   }
 
-  private async *listEntries(directory: string, options: ListOptions): AsyncGenerator<Listed> {
-    const reader = new PastReader(this.scope, options);
-    await reader.preload(directory);
-    // One file shows that a directory was there, so the rest of the one that was listed last is passed over.
-    let folder = options.after === undefined ? undefined : findFolder(options.after, options);
-    const keys = this.scan(options, () => folder);
-    for await (const object of mapInBatches(keys, CONCURRENCY, (history) => this.describe(history, reader))) {
-      if (!object || liesIn(folder, object.key)) continue;
-      folder = findFolder(object.key, options);
-      yield folder ?? object;
-    }
-  }
-
-  private async *scan(options: ListOptions, getFolderToSkip: () => string | undefined): AsyncGenerator<KeyVersions> {
+  private async readPage(options: ListOptions): Promise<ListPage> {
     const { prefix, signal } = options;
-    const yieldIfDue = createYielder(signal);
-    let after = options.after;
-    do {
+    const limit = Math.min(options.limit ?? MAX_PAGE, MAX_PAGE);
+    const listedFolder = options.after === undefined ? undefined : findFolder(options.after, options);
+    for (let after = listedFolder ? listedFolder + LAST_CHARACTER : options.after; ; ) {
       checkDeadline(signal);
-      const folder = getFolderToSkip();
-      if (folder && compareKeys(after ?? '', folder + LAST_CHARACTER) < 0) after = folder + LAST_CHARACTER;
-      const page = await this.readPage({ prefix, after, signal });
-      for (const history of page.keys) {
-        if (isInRange(history.key, { prefix, after }) && !liesIn(getFolderToSkip(), history.key)) yield history;
-        await yieldIfDue();
-      }
+      const { page, reader } = await this.scan({ prefix, after, signal });
+      const keys = page.keys.filter(({ key }) => isInRange(key, { prefix, after }));
+      const groups = [...groupBy(keys, ({ key }) => findFolder(key, options) ?? key)];
+      const entries = await this.describeGroups(groups.slice(0, limit), reader, options);
+      const endAt = async (next: string | undefined) => ({ ...(await takePage(entries)), next });
+      if (groups.length > limit) return endAt(groups[limit - 1]?.[0]);
+      if (page.next === undefined || !findFolder(page.next, options)) return endAt(page.next);
+      // A page cannot end inside a directory, since the next would take that directory for listed.
+      if (entries.length > 0) return endAt(keyOf(entries.at(-1) as Listed));
       after = page.next;
-    } while (after !== undefined);
+    }
   }
 
   /** The page may begin before `after`. */
-  private async readPage(options: ScanOptions): Promise<KeyVersionsPage> {
-    const { prefix, after } = options;
-    const { scanned } = this;
-    if (after !== undefined && scanned?.prefix === prefix && compareKeys(scanned.after, after) <= 0) {
-      const { next } = scanned.page;
-      if (next === undefined || compareKeys(after, next) < 0) return scanned.page;
+  private async scan(options: ScanOptions): Promise<Scanned> {
+    const { prefix, after, signal } = options;
+    const last = this.scanned;
+    const goesOn = after !== undefined && last?.prefix === prefix && last.signal === signal;
+    if (goesOn && compareKeys(last.after ?? '', after) <= 0) {
+      const { next } = last.page;
+      if (next === undefined || compareKeys(after, next) < 0) return last;
     }
-    const page = await this.scope.store.listVersions(options);
-    this.scanned = { prefix, after: after ?? '', page };
-    return page;
+    const reader = goesOn ? last.reader : new PastReader(this.scope, { signal });
+    const [page] = await Promise.all([skipHidden(this.scope).listVersions(options), reader.preload(parentOf(prefix))]);
+    this.scanned = { ...options, page, reader };
+    return this.scanned;
+  }
+
+  /** Each group is one key, or the keys of a directory. One file shows that a directory was there. */
+  private async describeGroups(groups: [string, KeyVersions[]][], reader: PastReader, options: ListOptions) {
+    const yieldIfDue = createYielder(options.signal);
+    const inTurn = pLimit(CONCURRENCY);
+    const describe = async (history: KeyVersions) => {
+      await yieldIfDue();
+      return this.describe(history, reader);
+    };
+    const describeGroup = async ([name, histories]: [string, KeyVersions[]]): Promise<Listed | undefined> => {
+      if (!findFolder(name, options)) return describe(histories[0] as KeyVersions);
+      // The first file is often enough, so the batches start small.
+      for (let start = 0; start < histories.length; start = start * 2 + 1) {
+        const batch = histories.slice(start, start * 2 + 1);
+        if ((await Promise.all(batch.map((history) => inTurn(describe, history)))).some(Boolean)) return name;
+      }
+      return undefined;
+    };
+    return (await pMap(groups, describeGroup, { concurrency: CONCURRENCY })).filter((entry) => entry !== undefined);
   }
 
   private async describe(history: KeyVersions, reader: PastReader): Promise<ObjectInfo | undefined> {
     const { key, versions } = history;
+    if (this.scope.policy.hidesFiles && !isVisible(this.scope, key)) return undefined;
     // A directory's marker holds nothing that could be gone.
     const state = key.endsWith('/')
       ? versions.find(({ modifiedAt }) => modifiedAt.getTime() <= this.time)

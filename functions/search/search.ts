@@ -4,6 +4,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
 import { normalizeDirectory } from '../../common/paths.js';
 import { validate } from '../../common/validate.js';
+import { createSkipTest, skipHidden } from '../files/readable-keys.js';
 import { type Scope, topLayer } from '../files/scope.js';
 import { TUNING, type Tuning } from './corpus/corpus.js';
 import type { Part } from './corpus/parts.js';
@@ -66,8 +67,8 @@ async function searchSources<Answer extends Pick<SearchAnswer, 'complete' | 'not
   const answer = await run(
     portions.map(({ source, prefix, ...range }) => ({
       prefix,
-      corpus: openCorpus(source),
-      selection: { ...range, wantsAll, isOneFile },
+      corpus: openCorpus({ ...source, store: skipHidden({ store: source.store, policy: scope.policy }, prefix) }),
+      selection: { ...range, wantsAll, isOneFile, isSkipped: createSkipTest(scope.policy, prefix) },
     })),
   );
   return gaps.size === 0 ? answer : { ...answer, complete: false, notes: [...gaps, ...answer.notes] };

@@ -6,6 +6,7 @@ import { ancestorsOf, baseName, normalizeDirectory } from '../../common/paths.js
 import { quote } from '../../common/quote.js';
 import { directoriesFor } from '../files/glob-directories.js';
 import { listEntries, showsAnything } from '../files/listing.js';
+import { skipHidden } from '../files/readable-keys.js';
 import { isVisible, prefixesFor, type Scope, topLayer } from '../files/scope.js';
 import { compareKeys } from '../storage/listing.js';
 import type { Selection } from './corpus/corpus.js';
@@ -50,7 +51,7 @@ export class SearchSelection implements Selection {
     if (!this.recursive) return;
     const glob = this.query.glob ?? undefined;
     const below = async (prefix: string) => {
-      const found = await directoriesFor(this.scope.store, glob, prefix, this.query);
+      const found = await directoriesFor(skipHidden(this.scope), glob, prefix, this.query);
       // Another source in which nothing was found may be closed, or cover files. Searching it tells of either.
       const unseen = topLayer(this.scope)
         .findBoundaries({ prefix, glob }, this.scope.policy)

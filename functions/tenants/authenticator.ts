@@ -5,7 +5,6 @@ import { prefixOf } from '../../common/paths.js';
 import { Policy } from '../../common/rules/policy.js';
 import type { Clock } from '../core/clock.js';
 import { noteInRequestLog } from '../core/log.js';
-import { findMount } from '../layers/mount.js';
 import { digest } from '../storage/digest.js';
 import { suspendedError } from './access-check.js';
 import type { Principal } from './caller.js';
@@ -128,7 +127,11 @@ export class Authenticator {
     const subject = `token:${token.keyId}:${token.subject === undefined ? token.id : `${token.subject}:${rules}`}`;
     const prefix = prefixOf(token.root ?? '');
     // The key's rules know a file by its path from the key's root. A mount has the same path from every root.
-    const base = () => policy.translated((path) => (findMount(tenant.settings.mounts, path) ? path : prefix + path));
+    const base = () =>
+      policy.translated(
+        prefix,
+        tenant.settings.mounts?.map(({ path }) => path),
+      );
     const whole = token.root ? prefixOf(root ?? '') + token.root : root;
     return {
       tenant,

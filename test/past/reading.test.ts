@@ -186,6 +186,6 @@ it('scans for a page from its cursor on, and passes over the rest of a directory
   const at = await mark();
   const cursor = Buffer.from('d/12999').toString('base64url');
   const { entries } = await files.list({ at, recursive: true, cursor });
-  expect([entries[0]?.path, entries.length, countScans()]).toEqual(['d/13000', 1000, 3]);
+  expect([entries[0]?.path, entries.length, countScans()]).toEqual(['d/13000', 1000, 2]);
   expect([(await files.list({ at })).entries.length, countScans()]).toEqual([1, 2]);
 });

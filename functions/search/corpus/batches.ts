@@ -131,8 +131,9 @@ const isCurrent = (entry: PackEntry, etag: string, { encoding, extractor }: Corp
 
 const overlap = (a: KeyRange, b: KeyRange): boolean => isInRange(a.from, b) || isInRange(b.from, a);
 
-export const wouldBeListed = ({ prefixes, recursive }: Selection, key: string): boolean =>
-  prefixes.some((prefix) => key.startsWith(prefix) && (recursive || !key.includes('/', prefix.length)));
+export const wouldBeListed = ({ prefixes, recursive, isSkipped }: Selection, key: string): boolean =>
+  prefixes.some((prefix) => key.startsWith(prefix) && (recursive || !key.includes('/', prefix.length))) &&
+  !isSkipped?.(key);
 
 /** A pack may grow well past its aim before it is split, so that a small change does not move its boundaries. */
 function split(whole: Batch, tuning: Tuning): Batch[] {

@@ -55,6 +55,8 @@ export interface Selection extends KeySelection {
   wantsAll: boolean;
   /** The prefixes are one file's keys. To fetch that file costs less than to read its pack. */
   isOneFile?: boolean;
+  /** The corpus's store leaves this key out of its listings, so its absence does not show that the file is deleted. */
+  isSkipped?(key: string): boolean;
 }
 
 /** Sizes and times that change how fast a search is, or when it gives up. Tests shrink them. */

@@ -38,7 +38,7 @@ export class ParallelListing {
   /** Gives the pages that are not empty. */
   async *pages(splitKeys: string[]): AsyncGenerator<ObjectInfo[]> {
     for (const prefix of this.selection.prefixes) {
-      const inside = this.isSplit ? splitKeys.filter((key) => key.startsWith(prefix) && isNameable(key)) : [];
+      const inside = this.isSplit ? splitKeys.filter((key) => this.reaches(prefix, key) && isNameable(key)) : [];
       yield* this.pagesUnder(prefix, inside);
     }
   }
@@ -46,8 +46,12 @@ export class ParallelListing {
   /** A function that brings the index's split keys up to date, if this listing found that they no longer fit. */
   get updateSplitKeys(): ((keys: string[]) => string[]) | undefined {
     if (this.newSplitKeys.size === 0) return undefined;
-    const isElsewhere = (key: string) => ![...this.newSplitKeys.keys()].some((prefix) => key.startsWith(prefix));
+    const isElsewhere = (key: string) => ![...this.newSplitKeys.keys()].some((prefix) => this.reaches(prefix, key));
     return (keys) => [...keys.filter(isElsewhere), ...[...this.newSplitKeys.values()].flat()].sort(compareKeys);
+  }
+
+  private reaches(prefix: string, key: string): boolean {
+    return key.startsWith(prefix) && !this.selection.isSkipped?.(key);
   }
 
   private async *pagesUnder(prefix: string, splitKeys: string[]): AsyncGenerator<ObjectInfo[]> {

@@ -69,10 +69,10 @@ async function* listBatches(context: ScanContext, listing: ParallelListing): Asy
     const refs = needed.flatMap((prefix) => findPacks(packs.index.partitions, toPrefixRange(prefix)));
     for (const ref of refs.slice(0, packsAtOnce(packs))) packs.prefetch(ref);
   });
-  const [first] = await untilAborted(Promise.all([rest.next(), opened]), signal);
-  if (!first.done && first.value.length > tuning.fewFiles) await packs?.startStoring();
+  const [first] = await untilAborted(Promise.all([takeMoreThan(tuning.fewFiles, rest), opened]), signal);
+  if (first.length > tuning.fewFiles) await packs?.startStoring();
   async function* pages(): AsyncGenerator<ObjectInfo[]> {
-    if (!first.done) yield first.value;
+    yield first;
     yield* rest;
   }
   const ranges = splitListing(pages(), packs?.index.partitions ?? [], tuning);
@@ -81,6 +81,17 @@ async function* listBatches(context: ScanContext, listing: ParallelListing): Asy
     // Loading fills a batch with text, which this list must not keep alive.
     while (batches.length > 0) yield batches.shift() as Batch;
   }
+}
+
+/** Joins the first pages, which may be short, until they hold more than `count` files or there are no more. */
+async function takeMoreThan(count: number, pages: AsyncIterator<ObjectInfo[]>): Promise<ObjectInfo[]> {
+  let files: ObjectInfo[] = [];
+  while (files.length <= count) {
+    const page = await pages.next();
+    if (page.done) break;
+    files = files.concat(page.value);
+  }
+  return files;
 }
 
 function packsAtOnce(packs: PackCache | undefined): number {
