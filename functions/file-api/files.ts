@@ -131,7 +131,7 @@ export class Files {
     return editText(this.#scope, path, edit, options);
   }
 
-  /** `count` is absent when an earlier run of the operation made the write. */
+  /** `count` may be absent if an earlier run of the operation made the write. */
   async replace(
     path: string,
     replacement: Replacement,

@@ -2,14 +2,16 @@ import type { WriteAnswer } from '../../common/contract/files.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { isAfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
+import { finishAll } from '../core/finish-all.js';
 import { type OpenObject, readAll } from '../storage/bodies.js';
-import { swap, swapOut } from '../storage/compare-and-swap.js';
+import { type Swapped, swap, swapOut } from '../storage/compare-and-swap.js';
 import { inheritCreationTime } from '../storage/creation-time.js';
-import type { Body, ObjectHead } from '../storage/object-store.js';
+import type { Body, HeadOptions, ObjectHead } from '../storage/object-store.js';
 import { Journal, type MoveSource, type WriteJournal } from './change-sets/journal.js';
 import { type CopiedContent, inheritLineage } from './lineage.js';
 import { checkNameIsFree } from './name-clashes.js';
-import { findKey, readClock, type Scope, type Target } from './scope.js';
+import { findAimedKey, noteIfRebuildable, rebuildAnswer, refuseIfTraceIsGone } from './repeats.js';
+import { readClock, type Scope, type Target } from './scope.js';
 import { describeChange, getCompareLimit, TOO_LARGE_TO_COMPARE } from './views/compare.js';
 import type { PlannedChange, WriteOptions } from './write-options.js';
 
@@ -21,7 +23,9 @@ export type NewContent = Pick<OpenObject, 'body' | 'attributes'> & Partial<Copie
 
 interface Plan {
   /** Reads the file as far as the change needs it. By default only its head is read. */
-  read?(key: string, signal: AbortSignal): Promise<Current | null>;
+  read?(key: string, options: HeadOptions): Promise<Current | null>;
+  /** The caller's answer depends only on the file before and after the change, so a repeat can work it out. */
+  isRebuildable?: boolean;
   /** Tells apart several writes of one operation to one file. */
   step?: string;
   /** Is set by a job. It has looked at the file, checked names and quota, and keeps the change set's record itself. */
@@ -44,7 +48,8 @@ interface DeletePlan extends Plan {
 function swapOptionsFor(scope: Scope, key: string, { read, step, job }: Plan, options: WriteOptions) {
   return {
     ...options,
-    read: (signal: AbortSignal): Promise<Current | null> => read?.(key, signal) ?? scope.store.head(key, { signal }),
+    read: (signal: AbortSignal): Promise<Current | null> =>
+      read?.(key, { signal }) ?? scope.store.head(key, { signal }),
     assume: job?.current,
     step,
   };
@@ -66,37 +71,44 @@ export async function commitOrReplay(
   plan: WritePlan,
   options: WriteOptions,
 ): Promise<{ answer: WriteAnswer; replayed?: boolean }> {
-  const key = await findKey(scope, target, options);
+  const { key, earlier } = await findAimedKey(scope, target, 'put', plan.step, options);
   const journal = plan.job?.journal ?? new Journal(scope, key, plan.move, options);
-  let nameIsFree = plan.job !== undefined;
+  let nameCheck: Promise<void> | undefined;
   let created: boolean | undefined;
 
   const swapOptions = { ...swapOptionsFor(scope, key, plan, options), operation: journal.operationFor('put') };
-  const outcome = await swap(scope.store, key, swapOptions, async (current, attempt) => {
+  const swapping = swap(scope.store, key, swapOptions, async (current, attempt) => {
+    if (earlier) await refuseIfTraceIsGone(scope, key, earlier.base, attempt);
     const content = await plan.change(current);
     if (!content) return undefined;
     const { body, attributes, lineage = inheritLineage(current) } = content;
-    if (!current && !nameIsFree) {
-      await checkNameIsFree(scope, key, options);
-      nameIsFree = true;
-    }
     created = !current;
+    options.onBase?.(current?.etag ?? null);
+    if (!current && !plan.job) nameCheck ??= checkNameIsFree(scope, key, options);
+    if (options.inspect || options.dryRun) await nameCheck;
     const kind = current || plan.kind === 'append' ? plan.kind : 'create';
     await options.inspect?.(planned(scope, { kind, path: target.path }, current, content, options));
     if (options.dryRun) return undefined;
-    if (!plan.job) {
+    const takeQuota = async () => {
       const left = plan.move ? [{ key: plan.move.from, before: body.length, after: 0 }] : [];
       await scope.quota?.take([{ key, before: current?.size ?? 0, after: body.length }, ...left], attempt);
-    }
-    await journal.intend('put', current, attempt);
+    };
+    // The name, the receipt and the change set's entry share one round trip.
+    await finishAll(
+      plan.job ? undefined : finishAll(nameCheck, options.operation?.receipt?.store()).then(takeQuota),
+      journal.intend('put', current, attempt),
+    );
     const creation = inheritCreationTime(current, readClock(scope));
     return { body, attributes, metadata: { ...journal.metadata, ...lineage, ...creation } };
   }).finally(() => scope.recent?.directories.delete(key));
-  await journal.confirm(outcome);
+  const outcome = await conclude(scope, swapping, journal, plan, options);
+  const { written, replayed } = outcome;
+  const edit = plan.kind === 'overwrite' ? undefined : plan;
+  const rebuilt = replayed && earlier ? await rebuildAnswer(scope, key, earlier, edit, options) : undefined;
   // An ETag is a hash of the whole file, and an append keeps content that the caller may not be allowed to read.
   const hidden = plan.kind === 'append' && !scope.policy.allows('read', target.path) && { etag: undefined };
-  const { written, replayed } = outcome;
-  return { answer: { path: target.path, ...written, ...hidden, created: replayed ? undefined : created }, replayed };
+  const made = rebuilt ?? { ...written, created: replayed ? undefined : created };
+  return { answer: { path: target.path, ...made, ...hidden }, replayed };
 }
 
 /** False if there was no file, or the plan left it alone. */
@@ -106,7 +118,7 @@ export async function commitDelete(
   plan: DeletePlan,
   options: WriteOptions,
 ): Promise<boolean> {
-  const key = await findKey(scope, target, options);
+  const { key } = await findAimedKey(scope, target, 'delete', plan.step, options);
   const journal = plan.job?.journal ?? new Journal(scope, key, undefined, options);
   let approved = false;
   const unqueued = plan.movedTo !== undefined;
@@ -121,15 +133,28 @@ export async function commitDelete(
     const kind = plan.movedTo === undefined ? 'delete' : 'move';
     await options.inspect?.(planned(scope, { kind, path: target.path, to: plan.movedTo }, current, null, options));
     if (options.dryRun) return false;
-    await journal.intend('delete', current, attempt);
+    await finishAll(options.operation?.receipt?.store(), journal.intend('delete', current, attempt));
     return true;
   });
+  const outcome = await conclude(scope, swapping, journal, plan, options);
+  return outcome.applied || (approved && options.dryRun === true);
+}
+
+/** Tells the change set and the receipt how a write has ended. */
+async function conclude(
+  scope: Scope,
+  swapping: Promise<Swapped>,
+  journal: WriteJournal,
+  plan: Plan,
+  options: WriteOptions,
+): Promise<Swapped> {
   const outcome = await swapping.catch(async (error) => {
     if (!isAfsError(error, 'outcome_unknown')) await journal.withdraw();
     throw error;
   });
   await journal.confirm(outcome);
-  return outcome.applied || (approved && options.dryRun === true);
+  if (plan.isRebuildable) noteIfRebuildable(scope, outcome, options);
+  return outcome;
 }
 
 function planned(

@@ -2,7 +2,7 @@ import type { WriteAnswer } from '../../common/contract/files.js';
 import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import { type OpenObject, openObject } from '../storage/bodies.js';
-import type { ObjectHead } from '../storage/object-store.js';
+import type { HeadOptions, ObjectHead } from '../storage/object-store.js';
 import { markOf } from '../storage/write-trail.js';
 import { type Current, commitDelete, commitOrReplay, commitWrite, type WritePlan } from './commit.js';
 import { withdrawCopy } from './leftovers.js';
@@ -62,7 +62,8 @@ class FileMove {
   async run(): Promise<WriteAnswer | undefined> {
     const { scope, source, target, options } = this;
     const plan = {
-      read: (key: string, signal: AbortSignal) => openObject(scope.store, key, { signal }),
+      read: (key: string, call: HeadOptions) => openObject(scope.store, key, call),
+      isRebuildable: true,
       approve: (original: Current) => this.copyAndNote(original as OpenObject).then(() => true),
       movedTo: target.path,
     };
@@ -77,8 +78,8 @@ class FileMove {
 
   /** The source has gone since an earlier run of the operation saw it. That run moved it only if it made a copy. */
   private async findEarlierCopy(): Promise<WriteAnswer | undefined> {
-    const { replayed } = await this.write(() => undefined);
-    return replayed ? { path: this.target.path } : undefined;
+    const { answer, replayed } = await this.write(() => undefined);
+    return replayed ? answer : undefined;
   }
 
   private async copyAndNote(original: OpenObject): Promise<void> {
@@ -115,7 +116,9 @@ class FileMove {
 
   private write(change: WritePlan['change'], original?: ObjectHead) {
     const move = { from: original?.key ?? this.source.path, mark: original && markOf(original) };
-    const plan = { kind: 'overwrite', change, step: String(this.steps++), move } as const;
+    const step = this.steps++;
+    // A repeat finds the first copy, and the answer is of the last.
+    const plan = { kind: 'overwrite', change, step: String(step), move, isRebuildable: step === 0 } as const;
     return commitOrReplay(this.scope, this.target, plan, this.options);
   }
 
@@ -154,6 +157,6 @@ export async function copyFile(
     if (original && current && !options.overwrite) throw existsError(target.path);
     return original ? asCopied(original) : undefined;
   };
-  const result = await commitWrite(scope, target, { kind: 'overwrite', change }, options);
+  const result = await commitWrite(scope, target, { kind: 'overwrite', change, isRebuildable: true }, options);
   return isMissing ? undefined : result;
 }

@@ -37,6 +37,10 @@ export interface WriteOptions extends CallOptions {
   changeSet?: ChangeSetRef;
   /** Sees each change just before it is tried, again after each conflict. Throwing stops the write. */
   inspect?(change: PlannedChange): void | Promise<void>;
+  /** Is told the ETag of the file that a write replaces, or `null` for none, again after each conflict. */
+  onBase?(etag: string | null): void;
+  /** Takes work that the answer need not wait for, and that may be lost. Without it, that work is waited for. */
+  afterAnswer?(work: Promise<unknown>): void;
   /** Makes every check, and calls `inspect`, but writes nothing. */
   dryRun?: boolean;
   /** Makes work on many files stop after the batch in hand, as `signal` does, but never cuts a single write short. */

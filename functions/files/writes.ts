@@ -5,6 +5,7 @@ import { quote } from '../../common/quote.js';
 import { checkText } from '../../common/validate.js';
 import { readAll } from '../storage/bodies.js';
 import { overwriteAttributes } from '../storage/executable.js';
+import type { HeadOptions } from '../storage/object-store.js';
 import { adaptLineEnds, type Edited, usualLineEnd } from '../text/lines.js';
 import { outgrownError } from '../text/replace.js';
 import { type Current, commitDelete, commitWrite, type NewContent } from './commit.js';
@@ -82,10 +83,10 @@ export function writeFile(scope: Scope, path: string, content: string | Uint8Arr
     }
     return { body, attributes: overwriteAttributes(current, options.executable) };
   };
-  const readStart = (key: string, signal: AbortSignal) =>
-    scope.store.get(key, { range: { start: 0, end: SNIFFED_BYTES }, signal });
+  const readStart = (key: string, call: HeadOptions) =>
+    scope.store.get(key, { ...call, range: { start: 0, end: SNIFFED_BYTES } });
   const read = options.keepDocuments ? readStart : undefined;
-  return commitWrite(scope, target, { kind: 'overwrite', change, read }, options);
+  return commitWrite(scope, target, { kind: 'overwrite', change, read, isRebuildable: true }, options);
 }
 
 export interface EditReport extends Edited {
@@ -114,7 +115,7 @@ export function appendText(scope: Scope, path: string, content: string, options:
     if (!current) return { body: fresh };
     return rewrite(scope, current, append, { ...options, onEdit: mayRead ? options.onEdit : undefined });
   };
-  const plan = { kind: 'append', read: textReader(scope), change } as const;
+  const plan = { kind: 'append', read: textReader(scope), change, isRebuildable: true } as const;
   return commitWrite(decodingAs(scope, options), target, plan, options).catch(hidingContent(scope, target));
 }
 
@@ -132,7 +133,8 @@ export function editText(scope: Scope, path: string, edit: Edit, options: EditOp
     if (options.initial === undefined) throw await missingFileError(scope, target.path, options);
     return { body: encodeNew(apply(edit, options.initial).text) };
   };
-  return commitWrite(decodingAs(scope, options), target, { kind: 'edit', read: textReader(scope), change }, options);
+  const plan = { kind: 'edit', read: textReader(scope), change, isRebuildable: true } as const;
+  return commitWrite(decodingAs(scope, options), target, plan, options);
 }
 
 export async function deleteFile(scope: Scope, path: string, options: WriteOptions & Conditions): Promise<boolean> {
@@ -141,13 +143,13 @@ export async function deleteFile(scope: Scope, path: string, options: WriteOptio
     checkConditions(target.path, current, options);
     return true;
   };
-  const deleted = await commitDelete(scope, target, { approve }, options);
+  const deleted = await commitDelete(scope, target, { approve, isRebuildable: true }, options);
   if (!deleted) checkConditions(target.path, null, options);
   return deleted;
 }
 
-const textReader = (scope: Scope) => (key: string, signal: AbortSignal) =>
-  scope.store.get(key, { maxBytes: LIMITS.textFileBytes, signal });
+const textReader = (scope: Scope) => (key: string, call: HeadOptions) =>
+  scope.store.get(key, { ...call, maxBytes: LIMITS.textFileBytes });
 
 function encodeNew(text: string): Uint8Array {
   checkText(text, 'content');

@@ -21,7 +21,14 @@ import { freshDeadline, inBatches } from '../jobs/pacing.js';
 import { rootFolder, rootsAbove } from '../layers/roots.js';
 import { keyOf, listAll } from '../storage/listing.js';
 import { RecordKind } from '../storage/records.js';
-import { CLOCK_SKEW_MS, didDeleteLand, didPutLand, markOf, versionsSince, wasAbsent } from '../storage/write-trail.js';
+import {
+  CLOCK_SKEW_MS,
+  didDeleteLand,
+  didPutLand,
+  findPutVersion,
+  versionsSince,
+  wasAbsent,
+} from '../storage/write-trail.js';
 
 export type LandedWrite = WriteRecord & Required<Pick<WriteRecord, 'landed'>>;
 
@@ -155,7 +162,7 @@ async function findLanding(
 ): Promise<WriteRecord['landed']> {
   const { store } = scope;
   const { key, base, writeId, kind } = record;
-  let before: VersionRef = wasAbsent(base) ? null : { versionId: base.versionId };
+  const before: VersionRef = wasAbsent(base) ? null : { versionId: base.versionId };
   const newer = (await store.keepsVersions({ signal })) ? await versionsSince(store, key, base, { signal }) : undefined;
   if (!newer) {
     const current = await store.head(key, { signal });
@@ -174,13 +181,9 @@ async function findLanding(
       ? undefined
       : { before, versionId };
   }
-  for (const { versionId, deleted } of newer.reverse()) {
-    const version = deleted ? null : await store.head(key, { versionId, signal });
-    if (version && markOf(version) === writeId && fromMetadata(version.metadata).changeSet === id)
-      return { before, versionId };
-    before = deleted ? null : { versionId };
-  }
-  return undefined;
+  const found = await findPutVersion({ store, key, base, writeId, signal }, newer);
+  if (!found || fromMetadata(found.made.metadata).changeSet !== id) return undefined;
+  return { before: found.before, versionId: found.made.versionId };
 }
 
 /** Whether another set has noted a delete as its own. That may be a set of any root from which the file can be seen. */

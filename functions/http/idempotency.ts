@@ -1,20 +1,35 @@
 import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
+import type { Operation } from '../storage/compare-and-swap.js';
 import { digest } from '../storage/digest.js';
 import { RecordKind, storedOperation } from '../storage/records.js';
 import type { Caller } from '../tenants/caller.js';
 import type { ToolContext } from '../tools/tool.js';
 import { claimReceipt } from './receipt-claim.js';
+import type { Platform } from './services.js';
+import { type Anchors, FirstRun, repeatedRun } from './short-receipt.js';
 
 interface Receipt {
   fingerprint: string;
   /** Every run of the request writes under this identity. */
   operationId: string;
   startedAt: number;
+  /** Is set in a short receipt: what each key held before its write was first tried, by the write's id. */
+  anchors?: Anchors;
   answer?: object;
 }
 
-const receipts = new RecordKind<Receipt>('request receipt', 1, 'receipt');
+/** Format 2 adds `anchors`. */
+const receipts = new RecordKind<Receipt>('request receipt', 2, 'receipt', { 1: (record) => record });
+
+interface Call {
+  caller: Caller;
+  request: Request;
+  /** What the fingerprint takes as the request's body. */
+  bytes: Uint8Array;
+  signal: AbortSignal;
+  platform: Platform;
+}
 
 const MEANINGFUL_HEADERS = ['if-match', 'if-none-match', 'x-change-set'];
 
@@ -35,46 +50,77 @@ export function readChangeSet(request: Request): ToolContext['changeSet'] {
   return id === null ? undefined : { id };
 }
 
+export interface OnceOptions {
+  /**
+   * Lets the request have a short receipt. All that it changes must then be changed by `commit.ts` or by a directory's
+   * job, which store the receipt first.
+   */
+  shortReceipt?: boolean;
+  /** Tells apart several writes of one request, as in an MCP batch. */
+  position?: number;
+}
+
+type Write<T> = (options: ToolContext) => Promise<T>;
+
 /**
  * Runs a write, and with an `Idempotency-Key` makes every run of it one operation. The receipt is no lock: a retry
  * that overlaps the first try, or follows its crash, runs too, and the compare-and-swap helper lets only one write.
- * A request that holds several writes, as an MCP batch does, gives each its `position`.
  */
 export async function runOnce<T extends object>(
-  caller: Caller,
-  request: Request,
-  body: Uint8Array,
-  signal: AbortSignal,
-  write: (options: ToolContext) => Promise<T>,
-  position = 0,
+  { caller, request, bytes, signal, platform }: Call,
+  write: Write<T>,
+  { shortReceipt, position = 0 }: OnceOptions = {},
 ): Promise<T> {
-  const options = { signal, changeSet: readChangeSet(request) };
+  const options = { signal, changeSet: readChangeSet(request), afterAnswer: platform.afterAnswer };
   const key = readIdempotencyKey(request);
   if (key === undefined) return write(options);
 
   const { pathname, search } = new URL(request.url);
   const headers = MEANINGFUL_HEADERS.map((name) => request.headers.get(name));
-  const fingerprint = digest(JSON.stringify([request.method, pathname, search, headers, digest(body)]));
+  const fingerprint = digest(JSON.stringify([request.method, pathname, search, headers, digest(bytes)]));
   const fresh: Receipt = { fingerprint, operationId: randomId(), startedAt: caller.clock() };
   // No key holds a line end, so this cannot be the name of another request.
   const name = { kind: receipts, folder: 'requests', key: position === 0 ? key : `${key}\n${position}` };
-  const { place, earlier } = await claimReceipt(caller, name, fresh, { signal });
-  const receipt = earlier ?? fresh;
-  if (receipt.answer) return receipt.answer as T;
-
-  const operation = storedOperation(caller.state, receipt.operationId);
-  const answer = await write({ ...options, operation, now: receipt.startedAt }).catch((cause) => {
-    // `unavailable` promises that nothing was written, which cannot be said for an earlier try.
-    if (!earlier || !isAfsError(cause, 'unavailable')) throw cause;
-    throw new AfsError(
-      'outcome_unknown',
-      'Storage failed, and an earlier try may have been applied. Repeat the request.',
-      { cause },
-    );
-  });
+  const claim = (more?: Partial<Receipt>) => claimReceipt(caller, name, { ...fresh, ...more }, { signal });
+  const run = (operation: Operation, { startedAt }: Receipt) => write({ ...options, operation, now: startedAt });
   // If the answer cannot be kept, a retry still finds the write by its operation.
-  const kept = await receipts
-    .update(caller.state, place, (current) => (current?.answer ? undefined : { ...receipt, answer }), { signal })
-    .catch(ignoring());
-  return (kept?.answer as T | undefined) ?? answer;
+  const keep = async (place: string, answer: T): Promise<T> => {
+    const kept = await receipts
+      .update(caller.state, place, (stored) => (stored && !stored.answer ? { ...stored, answer } : undefined), {
+        signal,
+      })
+      .catch(ignoring());
+    return (kept?.answer as T | undefined) ?? answer;
+  };
+
+  if (!shortReceipt) {
+    const { place, earlier } = await claim();
+    return earlier
+      ? repeat(earlier, place)
+      : keep(place, await run(storedOperation(caller.state, fresh.operationId), fresh));
+  }
+  // Whether this is the first try shows only once the receipt is stored, so until then it is taken to be.
+  const first = new FirstRun(storedOperation(caller.state, fresh.operationId), claim);
+  const running = run(first, fresh);
+  const { place, earlier } = await first.end(await running.catch(() => undefined));
+  if (earlier) return repeat(earlier, place);
+  return first.needsAnswer ? keep(place, await running) : running;
+
+  async function repeat(receipt: Receipt, place: string): Promise<T> {
+    if (receipt.answer) return receipt.answer as T;
+    const operation = repeatedRun(storedOperation(caller.state, receipt.operationId), receipt.anchors);
+    return keep(place, await run(operation, receipt).catch(doubtEarlierTry));
+  }
+}
+
+/** `unavailable` promises that nothing was written, which cannot be said for an earlier try. */
+function doubtEarlierTry(cause: unknown): never {
+  if (!isAfsError(cause, 'unavailable')) throw cause;
+  throw new AfsError(
+    'outcome_unknown',
+    'Storage failed, and an earlier try may have been applied. Repeat the request.',
+    {
+      cause,
+    },
+  );
 }

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import type { AfsError } from '../../common/errors.js';
 import type { Caller } from '../tenants/caller.js';
 import type { ToolContext } from '../tools/tool.js';
+import type { OnceOptions } from './idempotency.js';
 import type { Platform, Services } from './services.js';
 
 export type Access = 'public' | 'admin' | 'tenant';
@@ -28,7 +29,7 @@ export interface RouteContext<
   platform: Platform;
   caller: A extends 'tenant' ? Caller : undefined;
   /** Runs a write under the request's `X-Change-Set`, and once only for its `Idempotency-Key`. */
-  once<T extends object>(write: (options: ToolContext) => Promise<T>): Promise<T>;
+  once<T extends object>(write: (options: ToolContext) => Promise<T>, options?: OnceOptions): Promise<T>;
 }
 
 export interface Route<
@@ -79,5 +80,8 @@ export const WRITE_HEADERS = {
   'Idempotency-Key': 'Makes a retry safe: the same key and request give the first answer, and write nothing more.',
   'X-Change-Set': 'The id of a change set for the write to join, so that it can be undone with the others.',
 };
+
+/** For `once`, in a route that changes a file. */
+export const SHORT_RECEIPT: OnceOptions = { shortReceipt: true };
 
 export const iso = (time: number | Date): string => new Date(time).toISOString();

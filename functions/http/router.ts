@@ -81,7 +81,9 @@ const createHandler =
     const query = route.query ? parseQuery(new URL(request.url), route.query) : refuseQuery(request, route.looseQuery);
     const bytes = route.body ? await readBody(request, signal) : new Uint8Array();
     const body = typeof route.body === 'object' ? parseJson(bytes, route.body) : bytes;
-    const once: RouteContext['once'] = (write) => runOnce(caller as Caller, request, bytes, signal, write);
+    const platform = c.env ?? {};
+    const once: RouteContext['once'] = (write, options) =>
+      runOnce({ caller: caller as Caller, request, bytes, signal, platform }, write, options);
     const context = {
       request,
       params: c.req.param(),
@@ -90,7 +92,7 @@ const createHandler =
       bytes,
       signal,
       services,
-      platform: c.env ?? {},
+      platform,
       caller,
       once,
     };

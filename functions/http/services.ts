@@ -60,4 +60,6 @@ export interface Platform {
   maxAnswerBytes?: number;
   /** Keeps the invocation alive until the work is done, even if the client has left. */
   waitUntil?(work: Promise<unknown>): void;
+  /** Lets work go on after the answer has ended, as far as the platform can. */
+  afterAnswer?(work: Promise<unknown>): void;
 }

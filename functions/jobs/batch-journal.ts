@@ -1,6 +1,6 @@
 import pMap from 'p-map';
 import type { CallOptions } from '../../common/deadline.js';
-import { noteDelete, openChangeSet, type WriteJournal } from '../files/change-sets/journal.js';
+import { noteDelete, type WriteJournal } from '../files/change-sets/journal.js';
 import {
   batchRecords,
   changeKeys,
@@ -9,6 +9,7 @@ import {
   toMetadata,
   type WriteRecord,
 } from '../files/change-sets/records.js';
+import { openChangeSet } from '../files/change-sets/set-opening.js';
 import type { Scope } from '../files/scope.js';
 import type { ChangeSetRef } from '../files/write-options.js';
 import { deriveWriteId, type Swapped } from '../storage/compare-and-swap.js';

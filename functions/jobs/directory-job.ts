@@ -37,6 +37,7 @@ export async function runDirectoryJob(
     );
   }
   if (changeSet) checkChangeSetId(changeSet);
+  await operation?.receipt?.store();
   const lock = { claims: claimTransfer(scope, request, changeSet), owner: operation?.id };
   return withLock(scope, lock, options, (locked) => runLocked(locked, request, options));
 }

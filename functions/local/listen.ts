@@ -35,7 +35,8 @@ export async function listen(app: App, host: string, port: number): Promise<List
   const work = new PendingWork();
   const { waitUntil } = work;
   const listener = getRequestListener(
-    (request, { incoming }) => app.http.fetch(request, { rawPath: incoming.url?.split('?')[0], waitUntil }),
+    (request, { incoming }) =>
+      app.http.fetch(request, { rawPath: incoming.url?.split('?')[0], waitUntil, afterAnswer: waitUntil }),
     { overrideGlobalObjects: false, errorHandler: refuseMalformed },
   );
   const server = createServer(listener);

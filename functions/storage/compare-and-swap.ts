@@ -26,6 +26,22 @@ export interface Operation {
   readonly runsAlone?: boolean;
   /** Stores what the key held before this write was first tried. If an earlier run stored that, gives it instead. */
   anchor(writeId: string, base: Base, options: CallOptions): Promise<Base | undefined>;
+  readonly receipt?: ShortReceipt;
+}
+
+/**
+ * The one record of a request that changes a file or two. It is stored only once their anchors are known, and holds
+ * them. It needs no answer, since a repeat can work that out from the versions that the writes made.
+ */
+export interface ShortReceipt {
+  /** The anchors that an earlier run stored in it, by the id of their write. A first run has none. */
+  readonly earlierAnchors?: Record<string, Base>;
+  /** The request has turned out to have a receipt already, so no run will ever write under this one. */
+  readonly isVoid?: boolean;
+  /** Must be awaited before anything is changed. It throws if the receipt is void. Only the first call costs. */
+  store(): Promise<void>;
+  /** Says of one write that a repeat can work out its answer. Unless all are such, the answer is stored after all. */
+  noteRebuildable(): void;
 }
 
 interface NewObject {
@@ -191,6 +207,7 @@ async function attemptUntilSettled<T extends ObjectHead>(
 
       const send = await prepare(current, attempt);
       if (!send) return { applied: false };
+      await operation?.receipt?.store();
       try {
         return { applied: true, written: await send() };
       } catch (error) {

@@ -105,6 +105,20 @@ export async function didPutLand(inquiry: Inquiry): Promise<Verdict> {
   return 'not-landed';
 }
 
+/** Finds the version that a write made among those that `versionsSince` gave, and the one that it replaced. */
+export async function findPutVersion(
+  { store, key, writeId, base, signal }: Omit<Inquiry, 'current'>,
+  newer: VersionInfo[],
+): Promise<{ made: ObjectHead; before: { versionId?: string } | null } | undefined> {
+  let before = wasAbsent(base) ? null : { versionId: base.versionId };
+  for (const { versionId, deleted } of newer.toReversed()) {
+    const made = deleted ? null : await store.head(key, { versionId, signal });
+    if (made && markOf(made) === writeId) return { made, before };
+    before = deleted ? null : { versionId };
+  }
+  return undefined;
+}
+
 /** A delete marker has no metadata, so any delete of `base` counts as ours: the outcome is the same. */
 export async function didDeleteLand(inquiry: Inquiry): Promise<Verdict> {
   const { store, key, base, current } = inquiry;

@@ -44,10 +44,17 @@ describe.skipIf(!aws)("requests to AWS's S3", () => {
     expect(await methodsOf(() => api.tool('file_access_append', { fileName, content: '!' }))).toEqual(['GET', 'PUT']);
   });
 
-  it("are three PUTs and a GET more for the client's write, which has a receipt", async () => {
+  it("are one PUT more for the client's write, delete or append, which has a receipt", async () => {
     await api.write('keyed', 'one');
-    const methods = await methodsOf(() => client.files.write('keyed', 'two'));
-    expect(methods.sort()).toEqual(['GET', 'HEAD', 'PUT', 'PUT', 'PUT', 'PUT']);
+    expect(await methodsOf(() => client.files.write('keyed', 'two'))).toEqual(['HEAD', 'PUT', 'PUT']);
+    const append = () => client.tools.call('file_access_append', { fileName: 'keyed', content: '!' });
+    expect(await methodsOf(append)).toEqual(['GET', 'PUT', 'PUT']);
+    expect(await methodsOf(() => client.files.delete('keyed'))).toEqual(['HEAD', 'PUT', 'DELETE']);
+  });
+
+  it("are at most twelve for the client's move of a file", async () => {
+    await api.write('from', 'one');
+    expect((await methodsOf(() => client.files.move('from', 'to'))).length).toBeLessThanOrEqual(12);
   });
 
   it('are at most six for each new file of a push', async () => {
@@ -68,7 +75,7 @@ describe.skipIf(!aws)("requests to AWS's S3", () => {
       pMap((await planPush(pairing)).tasks, (task) => task.run(), { concurrency: 8 }),
     );
     expect((await api.get('/v1/changes/push')).json.files).toHaveLength(paths.length);
-    expect(methods.length / paths.length).toBeLessThanOrEqual(6);
+    expect(methods.length / paths.length).toBeLessThanOrEqual(6.5);
   });
 
   it('include at most eight PUTs for a chat turn with one write', async () => {

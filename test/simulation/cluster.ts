@@ -106,7 +106,9 @@ export class Cluster {
       ...Object.fromEntries(METHODS.map((method) => [method, (...args) => this.call(instance, method, args)])),
     };
     const app = await createApp(config, { store, logger: silentLogger, clock: () => Date.now() });
-    instance.api = new Api(async (path, init) => app.http.request(path, init, { rawPath: path.split('?')[0] }));
+    instance.api = new Api(async (path, init) =>
+      app.http.request(path, init, { rawPath: path.split('?')[0], afterAnswer: () => {} }),
+    );
     return instance;
   }
 

@@ -37,7 +37,7 @@ export const WITHOUT: Record<string, Patch[]> = {
   ],
   "an undo's memory of its key": [['functions/history/undo.ts', 'if (earlier) return earlier;', '']],
   "a write's memory of its key": [
-    ['functions/http/idempotency.ts', 'storedOperation(caller.state, receipt.operationId)', 'undefined'],
+    ['functions/http/short-receipt.ts', 'anchors[writeId] ?? stored.anchor(writeId, base, options)', 'undefined'],
   ],
   "the source's state in the approval of a file": [[`${FILES}/commit.ts`, 'content?.sourceEtag ?', 'false ?']],
   "the sources' state in the approval of a directory": [

@@ -1,24 +1,23 @@
 import type { CallOptions } from '../../../common/deadline.js';
 import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
-import { type Attempt, type Operation, type Swapped, swap } from '../../storage/compare-and-swap.js';
-import type { ObjectHead, ObjectStore } from '../../storage/object-store.js';
+import { finishAll } from '../../core/finish-all.js';
+import type { Attempt, Operation, Swapped } from '../../storage/compare-and-swap.js';
+import type { ObjectHead } from '../../storage/object-store.js';
 import { toBase } from '../../storage/write-trail.js';
 import type { Scope } from '../scope.js';
 import type { ChangeSetRef, WriteOptions } from '../write-options.js';
 import {
   authorInRoot,
-  type ChangeSetHeader,
   changeKeys,
   checkChangeSetId,
-  headers,
   markerNotes,
   requireState,
   risingTime,
-  tenantWideId,
   toMetadata,
   type WriteRecord,
   writeRecords,
 } from './records.js';
+import { SetOpening } from './set-opening.js';
 
 /** The file that a write moves, and the mark of the version that it copies. */
 export interface MoveSource {
@@ -44,6 +43,7 @@ export interface WriteJournal {
 export class Journal implements WriteJournal {
   readonly metadata: Record<string, string>;
   private readonly set?: ChangeSetRef;
+  private readonly opening?: SetOpening;
   private record?: WriteRecord;
   private replaced: ObjectHead | null = null;
 
@@ -55,13 +55,15 @@ export class Journal implements WriteJournal {
   ) {
     this.set = options.changeSet;
     if (this.set) checkChangeSetId(this.set);
+    // The look at the set's header shares a round trip with the look at the file.
+    if (this.set && !options.dryRun) this.opening = new SetOpening(scope, this.set, options);
     this.metadata = toMetadata(scope, this.set?.id);
   }
 
   /** A put's entry holds what the key held before it, so it serves as the operation's anchor and saves storing one. */
   operationFor(kind: WriteRecord['kind']): Operation | undefined {
     const { set, options } = this;
-    if (!set || !options.operation || kind === 'delete') return options.operation;
+    if (!set || !options.operation || options.operation.receipt || kind === 'delete') return options.operation;
     return {
       id: options.operation.id,
       anchor: async (writeId, _base, call) =>
@@ -89,7 +91,7 @@ export class Journal implements WriteJournal {
       if (!(await writeRecords.create(state, place, record, { signal })) || kind === 'put') return;
       await writeRecords.update(state, place, (earlier) => (earlier?.landed ? undefined : record), { signal });
     };
-    await Promise.all([openChangeSet(this.scope, this.set, { signal }), enter()]).catch((cause) => {
+    await finishAll(this.opening?.finish(), enter()).catch((cause) => {
       // Whatever became of the records, the file itself has not been touched.
       if (!isAfsError(cause, 'outcome_unknown')) throw cause;
       throw new AfsError('unavailable', 'Storage failed before the file was changed. Try again.', { cause });
@@ -105,18 +107,22 @@ export class Journal implements WriteJournal {
     const { scope, key, set, replaced } = this;
     const landed = { before: replaced && { versionId: replaced.versionId }, versionId: written.versionId };
     const record = { ...this.record, at: risingTime(), landed };
-    await Promise.all([
+    const confirming = Promise.all([
       writeRecords
         .overwrite(requireState(scope), changeKeys.write(set.id, key, record.writeId), record, { signal })
         .catch(ignoring()),
       noteDelete(scope, set, record, { signal }),
     ]);
+    // A put's version names its write, so that search is exact. A delete marker could be taken for somebody else's.
+    const { afterAnswer } = this.options;
+    if (afterAnswer && record.kind === 'put' && written.versionId !== undefined) afterAnswer(confirming);
+    else await confirming;
   }
 
   /** The entry stays if a twin run of the operation may yet make the write. */
   async withdraw(): Promise<void> {
     const { set, record, options } = this;
-    if (!set || !record || options.operation) return;
+    if (!set || !record || (options.operation && !options.operation.receipt?.isVoid)) return;
     await requireState(this.scope)
       .delete(changeKeys.write(set.id, this.key, record.writeId), { signal: options.signal })
       .catch(ignoring());
@@ -136,34 +142,4 @@ export async function noteDelete(
   await markerNotes
     .create(requireState(scope), changeKeys.markerNote(write.key, versionId), note, options)
     .catch(ignoring());
-}
-
-/** Stores a set's header unless it has one. Under a root, the tenant's copy goes first, so the tenant finds every set. */
-export async function openChangeSet(scope: Scope, set: ChangeSetRef, { signal }: CallOptions): Promise<void> {
-  const state = requireState(scope);
-  if (scope.recent?.changeSets.has(set.id)) return;
-  if (!(await state.head(changeKeys.header(set.id), { signal }))) {
-    const header = { ...set, createdAt: Date.now(), author: scope.author };
-    const { root } = scope;
-    if (root?.tenantState) {
-      await storeHeader(
-        root.tenantState,
-        { ...header, id: tenantWideId(set.id, root.tag), root: root.path },
-        { signal },
-      );
-    }
-    await storeHeader(state, { ...header, author: authorInRoot(scope) }, { signal });
-  }
-  scope.recent?.changeSets.add(set.id);
-}
-
-/** The index entry goes first, so that every set with a header is listed. */
-async function storeHeader(state: ObjectStore, header: ChangeSetHeader, { signal }: CallOptions): Promise<void> {
-  const [entry, place] = [changeKeys.indexEntry(header), changeKeys.header(header.id)];
-  if (entry !== place) {
-    await swap(state, entry, { read: () => state.head(entry, { signal }), assume: null, signal }, (existing) =>
-      existing ? undefined : { body: new Uint8Array(), expiry: 'change' },
-    );
-  }
-  await headers.create(state, place, header, { signal });
 }

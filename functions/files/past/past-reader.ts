@@ -7,7 +7,7 @@ import { VERSION_CAP_DAYS } from '../../storage/retention.js';
 import { hasTrail, markOf, parseTrail, wasCreated } from '../../storage/write-trail.js';
 import { NoteReader } from '../path-notes.js';
 import { readClock, type Scope } from '../scope.js';
-import { hashKey, PURGE_NOTES, type PurgeNote, type Span } from './purge-notes.js';
+import { PURGE_NOTES, type PurgeNote, readPurgedSpans } from './purge-notes.js';
 
 /** A version with content, or that there was no file, or that the versions which would tell are gone. */
 export type PastState = VersionInfo | 'absent' | 'gone';
@@ -42,7 +42,7 @@ export class PastReader {
 
   async readState(history: KeyVersions, time: number): Promise<PastState> {
     const { key, versions } = history;
-    const purged = await this.readPurgedSpans(key);
+    const purged = await readPurgedSpans(this.scope, key, this.options, this.notes);
     const covering = purged.filter(({ from, until }) => from <= time && time < until);
     const at = versions.findIndex(({ modifiedAt }) => modifiedAt.getTime() <= time);
     const version = versions[at];
@@ -60,11 +60,6 @@ export class PastReader {
   readHead(key: string, versionId: string): Promise<ObjectHead | null> {
     const { signal } = this.options;
     return remember(this.heads, `${versionId} ${key}`, () => this.scope.store.head(key, { versionId, signal }));
-  }
-
-  private async readPurgedSpans(key: string): Promise<Span[]> {
-    const notes = await this.notes.readAbout(key);
-    return notes.flatMap(({ keyHash, spans }) => (keyHash === hashKey(this.scope, key) ? spans : []));
   }
 
   /** Whether nothing was purged from between a version and the next that is stored. Only a write's trail shows that. */

@@ -1,7 +1,7 @@
 import type { CallOptions } from '../../../common/deadline.js';
 import { digest } from '../../storage/digest.js';
 import { RecordKind } from '../../storage/records.js';
-import { NoteKind, toTenantPath } from '../path-notes.js';
+import { NoteKind, NoteReader, toTenantPath } from '../path-notes.js';
 import type { Scope } from '../scope.js';
 
 /*
@@ -23,7 +23,7 @@ export interface PurgeNote {
 
 export const PURGE_NOTES = new NoteKind('changes/purged/', new RecordKind<PurgeNote>('purge note', 1, 'change'));
 
-export const hashKey = (scope: Scope, key: string): string => digest(toTenantPath(scope, key), 32);
+const hashKey = (scope: Scope, key: string): string => digest(toTenantPath(scope, key), 32);
 
 /** Says that what the key held in these spans is no longer known. A retry stores no second note. */
 export async function notePurge(scope: Scope, key: string, spans: Span[], options: CallOptions): Promise<void> {
@@ -35,6 +35,16 @@ export async function notePurge(scope: Scope, key: string, spans: Span[], option
   }));
   const note = { keyHash: hashKey(scope, key), spans: bounded };
   await PURGE_NOTES.store(scope, [key], digest(JSON.stringify(note), 20), note, options);
+}
+
+/** The spans of a key's past that purges have made unknown. Give `notes` to share a reader between keys. */
+export async function readPurgedSpans(
+  scope: Scope,
+  key: string,
+  { signal }: CallOptions,
+  notes = new NoteReader(scope, PURGE_NOTES, { signal }),
+): Promise<Span[]> {
+  return (await notes.readAbout(key)).flatMap(({ keyHash, spans }) => (keyHash === hashKey(scope, key) ? spans : []));
 }
 
 /** Removes, for good, the notes about all that lies under a directory. */

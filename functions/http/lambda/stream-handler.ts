@@ -37,7 +37,7 @@ async function copyBody(response: Response, stream: Writable): Promise<void> {
 /** Serves the app to a REST API in streaming mode. Pass the result to `awslambda.streamifyResponse`. */
 export function streamHandler(app: HttpApp) {
   return async (event: GatewayEvent, raw: awslambda.HttpResponseStream, invocation: Invocation): Promise<void> => {
-    const work = new PendingWork();
+    const [work, lateWork] = [new PendingWork(), new PendingWork()];
     const rawPath = findRawPath(event);
     const response = await app.fetch(toRequest(event, rawPath), {
       rawPath,
@@ -47,14 +47,16 @@ export function streamHandler(app: HttpApp) {
       firstByteDeadline: Date.now() + GATEWAY_IDLE_MS,
       maxAnswerBytes: MAX_ANSWER_BYTES,
       waitUntil: work.waitUntil,
+      afterAnswer: lateWork.waitUntil,
     });
     const stream = awslambda.HttpResponseStream.from(raw, {
       statusCode: response.status,
       headers: Object.fromEntries(response.headers),
     });
-    // Lambda freezes the process once the stream ends. A body that fails is thrown, so that the runtime marks the
+    // Lambda may freeze the process once the stream ends. A body that fails is thrown, so that the runtime marks the
     // answer as cut short rather than end it as if it were whole.
     await copyBody(response, stream).finally(() => work.settled());
     stream.end();
+    await lateWork.settled();
   };
 }

@@ -12,7 +12,7 @@ import { AfsError } from '../../../common/errors.js';
 import { normalizeDirectory } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import { parseOverwrite } from '../file-response.js';
-import { iso, route, WRITE_HEADERS } from '../route.js';
+import { iso, route, SHORT_RECEIPT, WRITE_HEADERS } from '../route.js';
 
 const headers = { 'Idempotency-Key': WRITE_HEADERS['Idempotency-Key'] };
 
@@ -78,7 +78,7 @@ export const routes = [
         once(async (options) => {
           const { files, skipped } = await caller.files[name](from, to, { ...options, ...parseOverwrite(asked) });
           return { files, skipped };
-        }),
+        }, SHORT_RECEIPT),
     }),
   ),
 ];

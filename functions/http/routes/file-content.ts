@@ -1,7 +1,7 @@
 import { AfsError } from '../../../common/errors.js';
 import { normalizePath } from '../../../common/paths.js';
 import { chooseFiles, fileResponse, parseConditions, parseExecutable } from '../file-response.js';
-import { route, WRITE_HEADERS } from '../route.js';
+import { route, SHORT_RECEIPT, WRITE_HEADERS } from '../route.js';
 
 const schemas = () => import('../../../common/contract/files.js');
 
@@ -56,8 +56,9 @@ export const routes = [
         throw new AfsError('invalid_request', 'A PUT replaces the whole file, so it takes no Content-Range.');
       }
       const executable = parseExecutable(request);
-      const written = await once((options) =>
-        caller.files.write(params.path, body, { ...options, ...parseConditions(request), executable }),
+      const written = await once(
+        (options) => caller.files.write(params.path, body, { ...options, ...parseConditions(request), executable }),
+        SHORT_RECEIPT,
       );
       return Response.json(written, { headers: written.etag ? { ETag: `"${written.etag}"` } : {} });
     },
@@ -75,6 +76,6 @@ export const routes = [
         if (!(await files.delete(params.path, { ...options, ...parseConditions(request) })))
           throw await files.missing(params.path, options);
         return { path: normalizePath(params.path) };
-      }),
+      }, SHORT_RECEIPT),
   }),
 ];

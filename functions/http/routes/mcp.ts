@@ -13,6 +13,7 @@ import { executeTool, isReading, runTool, type Tool, unknownToolError } from '..
 import { combinedTools, usableTools } from '../../tools/tool-sets.js';
 import { runOnce } from '../idempotency.js';
 import { route, WRITE_HEADERS } from '../route.js';
+import type { Platform } from '../services.js';
 
 const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
 
@@ -36,16 +37,20 @@ const JOB_MS = 4 * 60_000;
  * Gives a function that runs the tool calls of one request, in order. Only the request's `Idempotency-Key` joins a call
  * to an earlier one. The JSON-RPC id plays no part: every client counts from the same number, and a retry takes a new one.
  */
-function toolRunner(caller: Caller, request: Request, requestSignal: AbortSignal) {
+function toolRunner(caller: Caller, request: Request, platform: Platform, requestSignal: AbortSignal) {
   let writes = 0;
   let jobSignal: AbortSignal | undefined;
   return async (tool: Tool, args: object): Promise<Pick<ToolOutcome, 'ok' | 'parts'>> => {
     if (isReading(tool, args)) return executeTool(tool, args, { signal: jobSignal ?? requestSignal });
     // The calls that follow a job in a batch share its time, since the request's own may be up.
     if (tool.runsJobs) jobSignal ??= AbortSignal.timeout(JOB_MS);
-    const call = Buffer.from(JSON.stringify([tool.name, args]));
+    const bytes = Buffer.from(JSON.stringify([tool.name, args]));
     const signal = jobSignal ?? requestSignal;
-    const answer = await runOnce(caller, request, call, signal, (options) => runTool(tool, args, options), writes++);
+    const answer = await runOnce(
+      { caller, request, bytes, signal, platform },
+      (options) => runTool(tool, args, options),
+      { shortReceipt: true, position: writes++ },
+    );
     return { ok: answer.ok, parts: toParts(answer) };
   };
 }
@@ -64,13 +69,13 @@ export const routes = [
       .meta({ description: 'A JSON-RPC message.', examples: [{ jsonrpc: '2.0', id: 1, method: 'tools/list' }] }),
     answer: '*/*',
     statuses: { 202: 'A notification was taken.', '4XX': 'An error of this API, or a JSON-RPC error.' },
-    handle: async ({ caller, services, request, query, body, signal }) => {
+    handle: async ({ caller, services, request, query, body, platform, signal }) => {
       checkOrigin(request, services.corsOrigins);
       const { instructions, tools: all } = combinedTools(query.toolset, caller);
       const tools = usableTools(all, caller.policy);
       // A batch may hold a hundred calls, each on a large file, so they run one after another.
       const inTurn = pLimit(1);
-      const run = toolRunner(caller, request, signal);
+      const run = toolRunner(caller, request, platform, signal);
       const call = async (name: string, args: object) => {
         const tool = all.find((candidate) => candidate.name === name);
         if (!tool) throw unknownToolError(name, tools);

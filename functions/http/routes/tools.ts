@@ -2,7 +2,7 @@ import { toolAnswer, toolArguments, toolsAnswer, toolsQuery } from '../../../com
 import { toolFormats } from '../../tools/formats.js';
 import { isReading, offerTogether, runTool, type Tool, unknownToolError } from '../../tools/tool.js';
 import { combinedTools, type ToolHost, toolSets, usableTools } from '../../tools/tool-sets.js';
-import { route, WRITE_HEADERS } from '../route.js';
+import { route, SHORT_RECEIPT, WRITE_HEADERS } from '../route.js';
 
 function findTool(host: ToolHost, name: string): Tool {
   const seen = new Map<string, Tool>();
@@ -40,7 +40,8 @@ export const routes = [
     answer: toolAnswer,
     handle: ({ caller, params, body, signal, once }) => {
       const tool = findTool(caller, params.name);
-      return isReading(tool, body) ? runTool(tool, body, { signal }) : once((options) => runTool(tool, body, options));
+      if (isReading(tool, body)) return runTool(tool, body, { signal });
+      return once((options) => runTool(tool, body, options), SHORT_RECEIPT);
     },
   }),
 ];

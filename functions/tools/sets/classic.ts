@@ -73,11 +73,10 @@ export function classicTools(store: AgentFileStore): ToolSet {
         if (!layered && !overwrite && (await store.fileExists(path, context))) throw existsError(path);
         if (overwrite && store.readViewText) await refuseServedDocument(store, path, context);
         let created: boolean | undefined;
-        const inspect: ToolContext['inspect'] = (change) => {
-          created = change.etag === null;
-          return context.inspect?.(change);
+        const onBase = (etag: string | null) => {
+          created = etag === null;
         };
-        const options = { ...context, overwrite, inspect, keepDocuments: true };
+        const options = { ...context, overwrite, onBase, keepDocuments: true };
         if (layered || !context.dryRun) await store.writeFile(path, content, options);
         const result = `Saved ${quote(fileName)}.`;
         return { result, text: result + writtenNote({ path, created }) };

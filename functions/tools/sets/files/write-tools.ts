@@ -66,12 +66,11 @@ export function writeTools(files: Files): Tool[] {
         await checkNewName(files, fileName, context);
         const { onEdit, describe } = watchEdit();
         let base: string | null = null;
-        const inspect: typeof context.inspect = (change) => {
-          base = change.etag;
-          return context.inspect?.(change);
+        const onBase = (etag: string | null) => {
+          base = etag;
         };
-        const written = await files.append(fileName, content, { ...context, encoding, onEdit, inspect });
-        // A replay has no `created`, and its base is not known. A key that may not read the file is told neither ETag.
+        const written = await files.append(fileName, content, { ...context, encoding, onEdit, onBase });
+        // A repeat may know neither ETag, and a key that may not read the file is told neither.
         const result = written.created === false && written.etag && base ? { ...written, previousEtag: base } : written;
         const done = `Appended to ${quote(result.path)}${result.created ? ', a new file' : ''}.${plainTextNote(result.path)}`;
         return { result, text: describe(done, { countsLines: false }) };

@@ -1,0 +1,147 @@
+import { readFileSync } from 'node:fs';
+import { describe, expect, it } from 'vitest';
+import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import type { ObjectStore } from '../../functions/storage/object-store.js';
+import type { Answer, Api } from '../support/api.js';
+import { backends } from '../support/backends.js';
+import { openService } from '../support/service.js';
+
+type Headers = Record<string, string>;
+
+const FILE = 'memories/f';
+const KEY = { 'idempotency-key': 'abc' };
+const tool = (name: string, args: object) => (api: Api, headers: Headers) => api.tool(name, args, headers);
+
+const REQUESTS: Record<string, (api: Api, headers: Headers) => Promise<Answer>> = {
+  overwrite: (api, headers) => api.write(FILE, 'new', headers),
+  create: (api, headers) => api.write('memories/g', 'new', { ...headers, 'if-none-match': '*' }),
+  delete: (api, headers) => api.remove(FILE, headers),
+  move: (api, headers) => api.post('/v1/move', { from: FILE, to: 'memories/g' }, headers),
+  copy: (api, headers) => api.post('/v1/copy', { from: FILE, to: 'memories/g' }, headers),
+  'the write tool': tool('file_access_write', { fileName: FILE, content: 'new', overwrite: true }),
+  'the append tool': tool('file_access_append', { fileName: FILE, content: 'joined' }),
+  'an append that creates': tool('file_access_append', { fileName: 'memories/g', content: 'new' }),
+  'the replace tool': tool('file_access_replace', {
+    fileName: FILE,
+    oldString: 'o',
+    newString: '\n',
+    replaceAll: true,
+  }),
+  'a replace that is refused': tool('file_access_replace', { fileName: FILE, oldString: 'later', newString: 'x' }),
+  'the line tool': tool('file_access_replace_lines', { fileName: FILE, edits: [{ line_number: 1, new_line: '' }] }),
+  'the move tool': tool('file_access_move', { fileName: FILE, newName: 'memories/g' }),
+  'the copy tool': tool('file_access_copy', { fileName: FILE, newName: 'memories/g' }),
+  'the delete tool': tool('file_access_delete', { fileName: FILE }),
+  'the delete tool on a directory': tool('file_access_delete', { fileName: 'memories', recursive: true }),
+  FileAccess_SaveFile: tool('FileAccess_SaveFile', { fileName: FILE, content: 'new', overwrite: true }),
+  "memory's insert": tool('memory', { command: 'insert', path: `/${FILE}`, insert_line: 1, insert_text: 'new' }),
+  "a workspace's stamped note": tool('WRITE', { purpose: 'saved', content: 'new' }),
+};
+
+const eachFile = async (api: Api, change: (path: string) => Promise<unknown>) => {
+  for (const path of new Set([FILE, ...(await api.paths())])) await change(path);
+};
+
+const LATER: Record<string, (api: Api) => Promise<unknown>> = {
+  nothing: async () => {},
+  'a delete': (api) => eachFile(api, (path) => api.remove(path)),
+  'a delete and a new file': (api) => eachFile(api, (path) => api.remove(path).then(() => api.write(path, 'later'))),
+  '40 writes': (api) =>
+    eachFile(api, async (path) => {
+      for (let round = 0; round < 40; round++) await api.write(path, `later ${round}`);
+    }),
+};
+
+async function openWithFile(store?: ObjectStore, env?: Record<string, string>) {
+  const api = await (await openService({ store, env })).admin.tenant('t');
+  await api.write(FILE, 'one\ntwo');
+  return api;
+}
+
+const snapshot = async (api: Api) =>
+  Promise.all((await api.paths()).map(async (path) => [path, (await api.read(path)).headers.get('x-version-id')]));
+
+async function expectFirstAnswer(api: Api, name: string, later: string, headers: Headers = KEY) {
+  const first = await REQUESTS[name](api, headers);
+  expect([first.status, first.json.ok ?? true]).toEqual([200, !name.includes('refused')]);
+  await LATER[later](api);
+  const before = await snapshot(api);
+  const repeats = [await REQUESTS[name](api, headers), await REQUESTS[name](api, headers)];
+  expect([repeats.map(({ text }) => text), await snapshot(api)]).toEqual([[first.text, first.text], before]);
+}
+
+describe.each(Object.keys(REQUESTS))('a repeat of %s gives the first answer and changes nothing', (name) => {
+  it.each(Object.keys(LATER))('after %s', async (later) => {
+    await expectFirstAnswer(await openWithFile(), name, later);
+    await expectFirstAnswer(await openWithFile(), name, later, { ...KEY, 'x-change-set': 'set' });
+  });
+
+  it.each(backends.slice(1))('on $name', async ({ open }) => {
+    await expectFirstAnswer(await openWithFile(await open()), name, 'a delete and a new file');
+  });
+
+  it('where no versions are kept', async () => {
+    await expectFirstAnswer(await openWithFile(new MemoryObjectStore({ versioned: () => false })), name, 'a delete');
+  });
+});
+
+it('does not bring back a purged file, and says why it cannot give the first answer', async () => {
+  for (const name of ['create', 'overwrite', 'an append that creates', 'copy']) {
+    const api = await openWithFile();
+    await REQUESTS[name](api, KEY);
+    const [path = ''] = name === 'overwrite' ? [FILE] : ['memories/g'];
+    await api.call('DELETE', `/v1/versions/${path}`);
+    expect([(await REQUESTS[name](api, KEY)).code, (await api.read(path)).status]).toEqual(['outcome_unknown', 404]);
+  }
+});
+
+it('does not bring back a file that was purged under a later name', async () => {
+  const api = await openWithFile();
+  await REQUESTS.create(api, KEY);
+  await api.post('/v1/move', { from: 'memories/g', to: 'moved' });
+  await api.call('DELETE', '/v1/versions/moved');
+  expect([(await REQUESTS.create(api, KEY)).code, await api.paths()]).toEqual(['outcome_unknown', [FILE]]);
+});
+
+it('keeps the answer where a cap may remove the version that would tell it', async () => {
+  const store = new MemoryObjectStore();
+  const api = await openWithFile(store, { AFS_MAX_OLD_VERSIONS: '1' });
+  const first = await REQUESTS.create(api, KEY);
+  await store.purge('files/t/memories/g');
+  expect([(await REQUESTS.create(api, KEY)).text, await api.paths()]).toEqual([first.text, [FILE]]);
+});
+
+it('finds the first write under a decomposed name that has gone since', async () => {
+  const store = new MemoryObjectStore();
+  const api = await openWithFile(store);
+  await store.put(`files/t/${'é'.normalize('NFD')}`, Buffer.from('old'), { kind: 'create' });
+  const other = { 'idempotency-key': 'other' };
+  const requests = async () => [(await api.write('é', 'new', KEY)).text, (await api.remove('é', other)).text];
+  const first = await requests();
+  expect([await requests(), await api.paths()]).toEqual([first, [FILE]]);
+});
+
+it("leaves a change set none of a repeat's entries", async () => {
+  const store = new MemoryObjectStore();
+  const api = await openWithFile(store);
+  const headers = { ...KEY, 'x-change-set': 'set' };
+  await api.remove(FILE, headers);
+  await api.write(FILE, 'later');
+  await api.remove(FILE, headers);
+  await api.remove(FILE);
+  await api.post('/v1/changes/set/undo', {});
+  const entries = await store.list({ prefix: 'state/t/changes/writes/' });
+  const own = entries.objects.filter(({ key }) => !key.includes('/job-'));
+  expect([own.length, (await api.read(FILE)).text]).toEqual([1, 'one\ntwo']);
+});
+
+it('rebuilds an answer from a stored receipt of format 2', async () => {
+  const sample = JSON.parse(readFileSync('test/fixtures/records/short-receipt-format-2.json', 'utf8'));
+  const store = new MemoryObjectStore();
+  for (const [place, record] of Object.entries(sample.records))
+    await store.put(place, Buffer.from(JSON.stringify(record)), { kind: 'create' });
+  await store.put('files/t/f', Buffer.from('a'), { kind: 'create' }, { metadata: sample.metadata });
+  const api = (await openService({ store })).admin.as(sample.key);
+  const { json } = await api.tool('file_access_append', { fileName: 'f', content: 'a' }, KEY);
+  expect([json.text, (await api.read('f')).text]).toEqual(['Appended to "f", a new file.', 'a']);
+});
