@@ -107,6 +107,8 @@ export interface PurgeOptions extends CallOptions {
    * if it is among them does the newest that is left take its place.
    */
   versionIds?: string[];
+  /** The caller knows that the key has no other versions, so nothing above them needs a look. */
+  areAll?: boolean;
 }
 
 export interface PurgeAllOptions extends CallOptions {

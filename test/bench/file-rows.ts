@@ -11,8 +11,6 @@ import { BUCKET, type Rig } from './rig.js';
 const PATH = 'notes/today.md';
 const TEXT = 'A line of notes that an agent keeps.\n'.repeat(240);
 
-const withKey = () => ({ 'idempotency-key': crypto.randomUUID() });
-
 const openTenant = (rig: Rig) => rig.tenantWith(new Map([[PATH, Buffer.from(TEXT)]]));
 
 /** Reads and writes of a 9 KB file, with a key that the process has seen. */
@@ -37,10 +35,6 @@ export async function fileRows({ rig, report }: { rig: Rig; report: Report }): P
     const changes: Record<string, (round: number) => Promise<Answer>> = {
       'write a new file': (round) => api.write(`scratch/${round}.md`, TEXT),
       'write over a file': (round) => api.write(fileName, `${round}\n${TEXT}mark 0;`),
-      // The clients send an Idempotency-Key with each write.
-      'write a new file, with a key': (round) => api.write(`scratch/keyed-${round}.md`, TEXT, withKey()),
-      'write over a file, with a key': (round) => api.write('scratch/keyed-0.md', `${round}\n${TEXT}`, withKey()),
-      'append, with a key': () => api.tool('file_access_append', { fileName, content: 'More.\n' }, withKey()),
       append: () => api.tool('file_access_append', { fileName, content: 'More.\n' }),
       edit: (round) =>
         api.tool('file_access_replace', { fileName, oldString: `mark ${round};`, newString: `mark ${round + 1};` }),
@@ -52,7 +46,6 @@ export async function fileRows({ rig, report }: { rig: Rig; report: Report }): P
         if (status >= 300 || json.ok === false) throw new Error(text);
       };
       const figure = report.add(name, await repeat(31, (round) => rig.measure(() => succeed(round))));
-      if (name.endsWith('with a key')) continue;
       if (name === 'write a new file') report.hold(`${name}: round trips`, roundTrips(figure.requests), 'at most', 3);
       // The third is a check that only a server other than AWS gets.
       else report.hold(`${name}: S3 requests`, figure.requests.length, 'at most', 3);

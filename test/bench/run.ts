@@ -4,6 +4,7 @@ import { cpus } from 'node:os';
 import { Argument, InvalidArgumentError, Option, program } from 'commander';
 import { baselineRows } from './baseline-rows.js';
 import { chartOf } from './chart.js';
+import { clientRows } from './client-rows.js';
 import { COMMANDS, type CommandOptions, commandRows } from './command-rows.js';
 import { bytesIn, corpusFrom, seededCorpus } from './corpus.js';
 import { coldStartRows, fileRows } from './file-rows.js';
@@ -25,6 +26,7 @@ const GROUPS = {
   search: searchRows,
   patterns: patternRows,
   files: fileRows,
+  client: clientRows,
   'cold-start': coldStartRows,
   scale: scaleRows,
   'tool-text': toolTextRows,

@@ -2,8 +2,10 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
+import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import type { Answer, Api } from '../support/api.js';
 import { backends } from '../support/backends.js';
+import { createBucket, minioUrl } from '../support/minio.js';
 import { openService } from '../support/service.js';
 
 type Headers = Record<string, string>;
@@ -80,8 +82,9 @@ describe.each(Object.keys(REQUESTS))('a repeat of %s gives the first answer and 
     await expectFirstAnswer(await openWithFile(await open()), name, 'a delete and a new file');
   });
 
-  it('where no versions are kept', async () => {
-    await expectFirstAnswer(await openWithFile(new MemoryObjectStore({ versioned: () => false })), name, 'a delete');
+  it.skipIf(!minioUrl)('in a bucket that keeps no versions', async () => {
+    const store = new S3ObjectStore(await createBucket({ versioned: false }));
+    await expectFirstAnswer(await openWithFile(store), name, 'a delete');
   });
 });
 

@@ -89,7 +89,7 @@ export class LockEntry {
     if (!onlyVersion || this.writes > 1) return removeLock(store, key);
     const { versionId } = onlyVersion;
     const removal = versionId
-      ? store.purge(key, { versionIds: [versionId], ...briefly() })
+      ? store.purge(key, { versionIds: [versionId], areAll: true, ...briefly() })
       : store.delete(key, briefly());
     await removal.catch(() => removeLock(store, key));
   }

@@ -1,5 +1,5 @@
 import pMap from 'p-map';
-import { MAX_PAGE, type PurgeAllOptions } from '../object-store.js';
+import { MAX_PAGE, type PurgeAllOptions, type PurgeOptions } from '../object-store.js';
 import type { KeyVersion } from './listing-xml.js';
 import { type PurgeCalls, waitForWriters } from './minio-purge.js';
 import type { S3Bucket } from './s3-bucket.js';
@@ -44,9 +44,14 @@ export async function purgeVersions(
 }
 
 /** Removes some versions of one key. They are given newest first, and the newest goes last. */
-export async function purgeListed(bucket: S3Bucket, key: string, versionIds: string[], calls: PurgeCalls) {
+export async function purgeListed(
+  bucket: S3Bucket,
+  key: string,
+  { versionIds = [], areAll }: PurgeOptions,
+  calls: PurgeCalls,
+) {
   const { signal } = calls;
-  if (!bucket.isAws && versionIds.length > 0) {
+  if (!bucket.isAws && !areAll && versionIds.length > 0) {
     const [ids, { versions: listed }] = [new Set(versionIds), await versionsOfKey(bucket, key, { signal })];
     const doomed = listed.filter(({ versionId }) => ids.has(versionId));
     await waitForWriters(bucket, listed, doomed, calls);

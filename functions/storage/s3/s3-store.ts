@@ -185,9 +185,11 @@ export class S3ObjectStore implements ObjectStore {
     return countOldVersions(this.bucket, prefix, signal);
   }
 
-  purge(key: string, { versionIds, signal }: PurgeOptions = {}): Promise<void> {
+  purge(key: string, { versionIds, areAll, signal }: PurgeOptions = {}): Promise<void> {
     const calls = this.bindPurgeCalls(signal);
-    return versionIds ? purgeListed(this.bucket, key, versionIds, calls) : purgeVersions(this.bucket, key, true, calls);
+    return versionIds
+      ? purgeListed(this.bucket, key, { versionIds, areAll }, calls)
+      : purgeVersions(this.bucket, key, true, calls);
   }
 
   purgeAll(prefix: string, options: PurgeAllOptions = {}): Promise<void> {
