@@ -26,3 +26,6 @@ export function readChoice<T extends string>(env: Environment, name: string, cho
 
 /** Gives a secret's present value. It is asked at each use, so a rotated secret takes effect without a restart. */
 export type Secret = () => Promise<string | undefined>;
+
+/** Where the local server keeps its files unless `AFS_STORAGE` names a place. */
+export const DEFAULT_STORAGE = '.data';

@@ -1,5 +1,12 @@
 import type { Secret } from '../common/environment.js';
-import { badVariable, type Environment, readChoice, readInteger, readText } from '../common/environment.js';
+import {
+  badVariable,
+  DEFAULT_STORAGE,
+  type Environment,
+  readChoice,
+  readInteger,
+  readText,
+} from '../common/environment.js';
 import { AfsError } from '../common/errors.js';
 import { LIMITS } from '../common/limits.js';
 import { tryParseJson } from '../common/parse-json.js';
@@ -40,8 +47,6 @@ export interface Config {
   chat: ChatConfig;
   embeddings?: EmbeddingConfig;
 }
-
-export const DEFAULT_STORAGE = '.data';
 
 /**
  * An upload URL of S3 cannot be revoked, and S3 checks its expiry only when the upload begins. So an erased id rests

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { APPROVAL_MODES, REASONING_EFFORTS } from './choices.js';
 import { errorDetail, nextCursor, pageQuery, timestamp } from './common.js';
 import { fileChange } from './history.js';
 import { toolSetList } from './tools.js';
@@ -9,9 +10,9 @@ const model = z.string().max(300).nullish().describe('One that the operator allo
 const stream = z.boolean().nullish().describe('Answer with server-sent events.');
 
 /** From the least strict to the most. */
-export const approvalMode = z.enum(['none', 'destructive', 'writes']);
+export const approvalMode = z.enum(APPROVAL_MODES);
 
-export const reasoningEffort = z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max']);
+export const reasoningEffort = z.enum(REASONING_EFFORTS);
 export type ReasoningEffort = z.infer<typeof reasoningEffort>;
 
 export const jsonSchema = z.record(z.string(), z.unknown());

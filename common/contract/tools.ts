@@ -1,17 +1,10 @@
 import { z } from 'zod';
+import { TOOL_SET_LIST, TOOL_SET_NAMES } from './choices.js';
 import { errorDetail } from './common.js';
 
-export const toolSetName = z.enum(['files', 'classic', 'workspace', 'memory', 'search']);
+export const toolSetName = z.enum(TOOL_SET_NAMES);
 
-const anyName = `(${toolSetName.options.join('|')})`;
-
-/** One set's name, or several with commas between them. */
-export const toolSetList = z
-  .string()
-  .regex(
-    new RegExp(`^${anyName}(, ?${anyName})*$`),
-    `must be one of ${toolSetName.options.join(', ')}, or several with commas, such as memory,search`,
-  );
+export const toolSetList = z.string().regex(TOOL_SET_LIST.pattern, TOOL_SET_LIST.rule);
 
 export const namesIn = (list: string): ToolSetName[] =>
   [...new Set(list.split(/, ?/))].map((name) => toolSetName.parse(name));

@@ -1,5 +1,4 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { parse, populate } from 'dotenv';
 import { decodeText } from '../text/encoding.js';
 
 /**
@@ -8,6 +7,7 @@ import { decodeText } from '../text/encoding.js';
  */
 export async function loadDotEnv(): Promise<void> {
   if (!existsSync('.env')) return;
+  const { parse, populate } = await import('dotenv');
   const { text } = await decodeText('.env', readFileSync('.env'), 'latin1');
   populate(process.env, parse(text));
 }

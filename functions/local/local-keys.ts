@@ -1,9 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Environment, readText } from '../../common/environment.js';
+import { DEFAULT_STORAGE, type Environment, readText } from '../../common/environment.js';
 import { AfsError } from '../../common/errors.js';
 import { tryParseJson } from '../../common/parse-json.js';
-import { DEFAULT_STORAGE } from '../config.js';
 import { digest } from '../storage/digest.js';
 
 /** What the local server keeps for its user, and where the command looks for a key. */

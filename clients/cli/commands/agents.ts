@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { approvalMode, reasoningEffort } from '../../../common/contract/chat.js';
-import { toolSetList, toolSetName } from '../../../common/contract/tools.js';
+import { APPROVAL_MODES, REASONING_EFFORTS, TOOL_SET_LIST, TOOL_SET_NAMES } from '../../../common/contract/choices.js';
 import { quote } from '../../../common/quote.js';
 import { toParts } from '../../../functions/tools/result.js';
 import { Chat, type ChatOptions } from '../chat.js';
@@ -16,10 +15,9 @@ import { Terminal } from '../terminal.js';
  */
 const toolSetOption = (): Option =>
   new Option('--toolset <names>', 'the tools that the model gets; commas join sets')
-    .choices(toolSetName.options)
+    .choices(TOOL_SET_NAMES)
     .argParser((list) => {
-      const { error } = toolSetList.safeParse(list);
-      if (error) throw new InvalidArgumentError(`It ${error.issues[0]?.message}.`);
+      if (!TOOL_SET_LIST.pattern.test(list)) throw new InvalidArgumentError(`It ${TOOL_SET_LIST.rule}.`);
       return list;
     });
 
@@ -74,12 +72,12 @@ export function addAgentCommands(program: AfsCommand): void {
     .description('talk to the agent about your files')
     .option('--session <id>', 'go on with an earlier session')
     .addOption(toolSetOption())
-    .addOption(new Option('--approval <mode>', 'which calls wait for your yes').choices(approvalMode.options))
+    .addOption(new Option('--approval <mode>', 'which calls wait for your yes').choices(APPROVAL_MODES))
     .option('--model <name>', 'a model that the operator allows')
     .option('--memory', "show the model the tenant's memory file")
     .option('--max-steps <count>', 'the most steps that a turn may take', numberIn)
     .option('--temperature <number>', 'from 0 to 2', numberIn)
-    .addOption(new Option('--reasoning-effort <level>', 'how hard the model thinks').choices(reasoningEffort.options))
+    .addOption(new Option('--reasoning-effort <level>', 'how hard the model thinks').choices(REASONING_EFFORTS))
     .option('--response-format <file>', 'a JSON Schema that each reply must fit', jsonFile)
     .option('--tools <file>', 'a JSON list of further tools, whose results you type', jsonFile)
     .addHelpText('after', examples('afs chat --approval destructive', "echo 'Sum up notes/.' | afs chat"))

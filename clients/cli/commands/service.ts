@@ -1,5 +1,5 @@
 import { findAccess } from '../connection.js';
-import { type Finding, formatFinding, runDoctor } from '../doctor/doctor.js';
+import type { Finding } from '../doctor/doctor.js';
 import { EXIT } from '../failure.js';
 import { type AfsCommand, examples, type Invocation, wholeNumber } from '../invocation.js';
 import { paint, print, type Style } from '../output.js';
@@ -17,6 +17,7 @@ async function serve({ host, port }: { host?: string; port?: number }) {
 }
 
 async function doctor(run: Invocation) {
+  const { formatFinding, runDoctor } = await import('../doctor/doctor.js');
   const { url, key } = findAccess(process.env, run.options, true);
   const report = (finding: Finding) => print(paint(formatFinding(finding), FINDING_STYLES[finding.status]));
   const findings = await runDoctor({ url, adminKey: key, report: run.options.json ? undefined : report });
