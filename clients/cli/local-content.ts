@@ -32,6 +32,9 @@ export async function withScratch<T>(path: string, work: () => Promise<T>): Prom
   }
 }
 
+export const beingWrittenError = (file: string): AfsError =>
+  new AfsError('conflict', `${quote(file)} is being written. Try again when it is whole.`);
+
 /** A file's content, read from disk as it is sent. Reading fails if the file changes meanwhile. */
 export async function openBlob(file: string): Promise<Blob> {
   // `openAsBlob` does not say why it cannot open a file.
@@ -41,7 +44,7 @@ export async function openBlob(file: string): Promise<Blob> {
   if (blob.size === size) return blob;
   throw size >= 2 ** 32
     ? new AfsError('too_large', `This release of Node cannot send ${quote(file)}, which holds 4 GiB or more.`)
-    : new AfsError('conflict', `${quote(file)} is being written. Try again when it is whole.`);
+    : beingWrittenError(file);
 }
 
 /** A handler for `.catch`. To `fetch`, a file that changed as it was sent looks like a failure of the network. */

@@ -29,7 +29,7 @@ export async function commandForSuite() {
       ['--liftoff-only', main, ...(typeof args === 'string' ? args.split(' ') : args)],
       {
         cwd,
-        env: { ...process.env, XDG_CACHE_HOME: join(cwd, 'cache'), ...env },
+        env: { ...process.env, XDG_CACHE_HOME: join(cwd, 'cache'), XDG_STATE_HOME: join(cwd, 'state'), ...env },
       },
     );
     child.stdin.end(input);

@@ -1,49 +1,17 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import * as fs from 'node:fs';
-import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test, vi } from 'vitest';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
 import { Ledger, ledgerPath } from '../../clients/cli/sync/ledger.js';
-import type { Pairing } from '../../clients/cli/sync/plan.js';
-import { planPull } from '../../clients/cli/sync/pull.js';
-import { planPush } from '../../clients/cli/sync/push.js';
 import { Client } from '../../clients/typescript/index.js';
 import { scratchFolder } from '../support/backends.js';
-import { createBucket, minioUrl } from '../support/minio.js';
-import { spawnServer } from '../support/service.js';
 import { commandForSuite } from './command.js';
+import { folderOf, pairingOf, pull, push, storages, treeOf, watched } from './folders.js';
 
 const { afs, json, client, cwd, server } = await commandForSuite();
 
-function folderOf(files: Record<string, string | Buffer>): string {
-  const folder = scratchFolder();
-  for (const [path, content] of Object.entries(files)) {
-    fs.mkdirSync(dirname(join(folder, path)), { recursive: true });
-    fs.writeFileSync(join(folder, path), content);
-  }
-  return folder;
-}
-
-const treeOf = (folder: string) =>
-  fs
-    .readdirSync(folder, { recursive: true, encoding: 'utf8' })
-    .sort()
-    .map((path) => {
-      const file = join(folder, path);
-      return [path, fs.statSync(file).isFile() && createHash('sha1').update(fs.readFileSync(file)).digest('hex')];
-    });
-
-function pairingOf(client: Client, folder: string): Pairing {
-  const ledger = new Ledger(join(scratchFolder(), 'none'));
-  return { client, folder, directory: '', ledger, excluded: () => undefined, dryRun: false, force: false };
-}
-
-async function overMinio(): Promise<Record<string, string>> {
-  const server = await spawnServer((await createBucket()).env);
-  onTestFinished(() => server.stop());
-  return { AFS_URL: server.url, AFS_KEY: (await server.admin.tenant('pusher')).key ?? '' };
-}
-
-test.each([{ name: 'a folder', open: async () => ({}) }, ...(minioUrl ? [{ name: 'MinIO', open: overMinio }] : [])])(
+test.each(storages)(
   'over $name, a folder comes back byte for byte, is not copied twice, and its push can be undone',
   async ({ open }) => {
     const options = { env: await open() };
@@ -135,12 +103,12 @@ test('push spares a file that an agent made under the name of a new one here', a
 
 test('a tenant that was erased and made again gets the whole folder', async () => {
   const { tenants } = client.with({ key: server.keys.adminKey });
-  const push = `push ${folderOf({ a: 'a' })} --tenant phoenix`;
+  const command = `push ${folderOf({ a: 'a' })} --tenant phoenix`;
   await tenants.create({ id: 'phoenix' });
-  await afs(push);
+  await afs(command);
   await tenants.erase('phoenix');
   await tenants.create({ id: 'phoenix' });
-  expect(await json(push)).toMatchObject({ created: ['a'], gone: [] });
+  expect(await json(command)).toMatchObject({ created: ['a'], gone: [] });
 });
 
 test('a ledger that is named after its key is taken over', async () => {
@@ -187,14 +155,48 @@ test('a first push names the files that it replaces', async () => {
 });
 
 test('push fetches a file once to find that it both differs and has changed in the service', async () => {
-  const pairing = { ...pairingOf(client, folderOf({ note: 'old' })), directory: 'once' };
-  const push = async () => Promise.all((await planPush(pairing)).tasks.map((task) => task.run()));
-  await push();
+  const pairing = pairingOf(client, folderOf({ note: 'old' }), 'once');
+  await push(pairing);
   await client.files.write('once/note', 'new');
-  const open = vi.spyOn(client.files, 'open');
-  onTestFinished(() => open.mockRestore());
-  await expect(push()).rejects.toMatchObject({ code: 'conflict' });
-  expect(open).toHaveBeenCalledTimes(1);
+  const paths: string[] = [];
+  expect((await push(watched(pairing, (path) => paths.push(path)))).failed).toMatchObject([{ code: 'conflict' }]);
+  expect(paths).toEqual(['/v1/files', '/v1/batch/read']);
+});
+
+test('many small files share their requests, and a run with nothing to do only lists', async () => {
+  const files = Object.fromEntries(Array.from({ length: 300 }, (_, at) => [`d${at % 7}/${at}`, String(at)]));
+  const [sent, fetched] = [folderOf(files), scratchFolder()];
+  let requests = 0;
+  const [sending, fetching] = [sent, fetched].map((it) => watched(pairingOf(client, it, 'many'), () => requests++));
+  const counts: number[] = [];
+  for (const run of [() => push(sending), () => push(sending), () => pull(fetching)]) {
+    requests = 0;
+    expect((await run()).failed).toEqual([]);
+    counts.push(requests);
+  }
+  expect([counts, treeOf(fetched)]).toEqual([[3, 1, 3], treeOf(sent)]);
+});
+
+test('a change to a large file that had been at rest is seen, though it keeps the size and the time', async () => {
+  const folder = folderOf({ large: Buffer.alloc(600_000, 'a') });
+  const pairing = pairingOf(client, folder, 'rested');
+  fs.utimesSync(join(folder, 'large'), 1000, 1000);
+  await sleep(2100);
+  await push(pairing);
+  expect((await push(pairing)).unchanged).toBe(1);
+  fs.writeFileSync(join(folder, 'large'), Buffer.alloc(600_000, 'b'));
+  fs.utimesSync(join(folder, 'large'), 1000, 1000);
+  expect((await push(pairing)).updated).toEqual(['large']);
+});
+
+test('a push whose answer is lost finds that its files have landed', async () => {
+  const losing = async (path: string, init?: RequestInit) => {
+    if (path !== '/v1/batch/write') return;
+    await fetch(server.url + path, init);
+    throw new TypeError('fetch failed');
+  };
+  const pairing = watched(pairingOf(client, folderOf({ a: 'a', b: 'b' }), 'lost'), losing);
+  expect(await push(pairing)).toMatchObject({ created: ['a', 'b'], failed: [] });
 });
 
 test('pull finds a pushed file again under its decomposed name', async () => {
@@ -239,33 +241,30 @@ test('pull writes through no link, and into no excluded directory', async () => 
 });
 
 test('pull refuses a listed name that leads out, and keeps nothing of a download that breaks off', async () => {
-  const entries = ['../out', 'a\\..\\..\\out', 'cut'].map((path) => ({ path, type: 'file', size: 9 }));
+  const entries = ['../out', 'a\\..\\..\\out', 'cut'].map((path) => ({ path, type: 'file', size: 900_000 }));
   const broken = () =>
     new Response(new ReadableStream({ pull: (body) => body.error(new TypeError('terminated')) }), {
-      headers: { 'x-file-size': '9' },
+      headers: { 'x-file-size': '900000' },
     });
   const fetch = async (url: unknown) => (String(url).includes('?') ? Response.json({ entries }) : broken());
   const parent = scratchFolder();
-  const { tasks } = await planPull(pairingOf(new Client({ fetch }), join(parent, 'target')));
-  const outcomes = await Promise.all(tasks.map((task) => task.run().catch((error) => error.code ?? error.message)));
-  expect(outcomes).toEqual(['invalid_path', 'invalid_path', 'terminated']);
+  const { failed } = await pull(pairingOf(new Client({ fetch }), join(parent, 'target')));
+  expect(failed.map(({ code }) => code)).toEqual(['invalid_path', 'invalid_path', 'unavailable']);
   expect(treeOf(parent)).toEqual([['target', false]]);
 });
 
-test('a file that changes between being hashed and being sent is reported, and not stored', async () => {
-  const folder = folderOf({ busy: 'before' });
-  const meddling: typeof fetch = (url, init) => {
-    if (init?.method === 'PUT') fs.appendFileSync(join(folder, 'busy'), ' and after');
-    return fetch(url, init);
-  };
-  const pairing = { ...pairingOf(client.with({ fetch: meddling, retries: 0 }), folder), directory: 'moving' };
-  const { tasks } = await planPush(pairing);
-  await expect(tasks[0]?.run()).rejects.toThrow('changed on this machine');
+test('a large file that changes between being hashed and being sent is reported, and not stored', async () => {
+  const folder = folderOf({ busy: randomBytes(600_000) });
+  const meddle = (_: string, init?: RequestInit) =>
+    init?.method === 'PUT' && fs.appendFileSync(join(folder, 'busy'), ' and after');
+  const pairing = watched(pairingOf(client, folder, 'moving'), meddle);
+  expect((await push(pairing)).failed[0]?.message).toContain('changed on this machine');
   expect([await client.files.stat('moving/busy'), pairing.ledger.files.size]).toEqual([null, 0]);
 });
 
-test.each([1, 2])('a ledger of format %i still loads', (format) => {
+test.each([1, 2, 3])('a ledger of format %i still loads', (format) => {
   const ledger = new Ledger('unused', 'site/');
   ledger.load(`test/fixtures/cli/ledger-format-${format}.json`);
   expect(ledger.files.get('notes/a.md')?.etag).toBe('e1');
+  expect(ledger.files.get('notes/a.md')?.executableThere ?? false).toBe(format === 3);
 });

@@ -1,13 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import pMap from 'p-map';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { Ledger } from '../../clients/cli/sync/ledger.js';
-import { planPush } from '../../clients/cli/sync/push.js';
 import { Client } from '../../clients/typescript/index.js';
 import { listen } from '../../functions/local/listen.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { modelForSuite } from '../agent/chat-service.js';
+import { pairingOf, push } from '../cli/folders.js';
 import { namesIn } from '../jobs/job-setup.js';
 import type { Api } from '../support/api.js';
 import { type AwsLikeS3, awsLikeS3ForSuite } from '../support/aws-like-s3.js';
@@ -64,16 +62,8 @@ describe.skipIf(!aws)("requests to AWS's S3", () => {
       mkdirSync(dirname(join(folder, path)), { recursive: true });
       writeFileSync(join(folder, path), path);
     }
-    const pairing = {
-      client: client.with({ changeSet: 'push' }),
-      folder,
-      directory: 'pushed',
-      ledger: new Ledger(join(scratchFolder(), 'none')),
-      excluded: () => undefined,
-    };
-    const methods = await methodsOf(async () =>
-      pMap((await planPush(pairing)).tasks, (task) => task.run(), { concurrency: 8 }),
-    );
+    const pairing = pairingOf(client.with({ changeSet: 'push' }), folder, 'pushed');
+    const methods = await methodsOf(() => push(pairing));
     expect((await api.get('/v1/changes/push')).json.files).toHaveLength(paths.length);
     expect(methods.length / paths.length).toBeLessThanOrEqual(6.5);
   });

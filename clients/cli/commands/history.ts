@@ -9,9 +9,11 @@ import { readOptionalTime, TIME_HELP } from '../given-time.js';
 import { type AfsCommand, examples, type Invocation, wholeNumber } from '../invocation.js';
 import { localTime, note, onProgress, table } from '../output.js';
 import { explainIfDirectory } from '../past-target.js';
+import { Trash } from '../sync/trash.js';
 import { addDiffCommand } from './diff.js';
 import { addPurgeCommand } from './purge.js';
 import { addRestoreCommand } from './restore.js';
+import { undoPull } from './undo-pull.js';
 
 function setRow({ id, createdAt, files, truncated }: ChangeSet): string[] {
   const more = files.length - 1;
@@ -53,6 +55,8 @@ async function log(run: Invocation, path: string | undefined, options: { limit: 
 }
 
 async function undo(run: Invocation, id: string, { dryRun, force }: { dryRun?: boolean; force?: boolean }) {
+  const trash = Trash.find(process.env, id);
+  if (trash) return undoPull(run, trash, dryRun);
   const answer = await run
     .client()
     .history.undo(id, { dryRun, force, onProgress })
@@ -84,7 +88,7 @@ export function addHistoryCommands(program: AfsCommand): void {
   program
     .command('undo')
     .description('take a change set back, keeping later work')
-    .argument('<change-set>', 'as "afs log" lists them')
+    .argument('<change-set>', 'as "afs log" lists them, or as "afs pull --delete" printed it')
     .option('-n, --dry-run', 'say what would happen')
     .option('-f, --force', 'put files back even where later work overlaps')
     .addHelpText('after', examples('afs undo push-3k9x2m7q --dry-run'))

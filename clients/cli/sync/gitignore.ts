@@ -35,6 +35,13 @@ export class GitIgnore {
     return verdicts.findLast(({ ignored, unignored }) => ignored || unignored)?.ignored ?? false;
   }
 
+  /** The same for a path at any depth, which need not exist. */
+  async ignoresPath(path: string, isDirectory: boolean): Promise<boolean> {
+    const [name = '', ...rest] = path.split('/');
+    if (rest.length === 0) return this.ignores(name, isDirectory);
+    return this.ignores(name, true) || (await this.enter(name)).ignoresPath(rest.join('/'), isDirectory);
+  }
+
   /** The rules for a directory in this one. No outer rule reaches into another repository. */
   async enter(name: string): Promise<GitIgnore> {
     const directory = join(this.directory, name);

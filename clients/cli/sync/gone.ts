@@ -2,7 +2,7 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { FileEntry } from '../../../common/contract/files.js';
 import { ancestorsOf } from '../../../common/paths.js';
-import { type Pairing, remotePath } from './plan.js';
+import { isDirectoryPath, type Pairing, remotePath, withoutSlash } from './plan.js';
 
 /** The paths of the files and directories that a listing shows, composed. A directory's ends in `/`. */
 export function listedPaths(entries: Map<string, FileEntry>): Set<string> {
@@ -12,7 +12,7 @@ export function listedPaths(entries: Map<string, FileEntry>): Set<string> {
 
 function isHere(folder: string, path: string): boolean {
   try {
-    return lstatSync(join(folder, path)).isDirectory() === path.endsWith('/');
+    return lstatSync(join(folder, path)).isDirectory() === isDirectoryPath(path);
   } catch (error) {
     return !['ENOENT', 'ENOTDIR'].includes((error as NodeJS.ErrnoException).code ?? '');
   }
@@ -35,5 +35,5 @@ export function sweepGone({ folder, ledger }: Pairing, listed: Set<string>): Set
 
 /** Throws `forbidden` if the key's rules are why a listing lacks the path. */
 export async function requireVisible(pairing: Pairing, path: string): Promise<void> {
-  if (pairing.hidesFiles) await pairing.client.files.stat(remotePath(pairing, path.replace(/\/$/, '')));
+  if (pairing.hidesFiles) await pairing.client.files.stat(remotePath(pairing, withoutSlash(path)));
 }

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { type Environment, readText } from '../../../common/environment.js';
@@ -8,18 +8,17 @@ import { type Environment, readText } from '../../../common/environment.js';
 export interface Agreement {
   etag: string;
   sha256: string;
+  /** The executable bit on each side. The two differ where a disk or a umask did not let it be copied. */
+  executableHere?: boolean;
+  executableThere?: boolean;
+  /** The listed time under which the service's file was seen to have that bit. */
+  modifiedAt?: string;
+  /** The state in which a large local file had this hash. */
+  state?: string;
 }
 
 /** What the ledger holds for an empty directory, under its path with a closing `/`. */
 export const EMPTY_DIRECTORY: Agreement = { etag: '', sha256: '' };
-
-export async function hashChunks(chunks: AsyncIterable<Uint8Array>): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of chunks) hash.update(chunk);
-  return hash.digest('hex');
-}
-
-export const hashFile = (file: string): Promise<string> => hashChunks(createReadStream(file));
 
 /** One ledger for each pairing of a folder with a directory, outside the folder. */
 export function ledgerPath(env: Environment, pairing: unknown[]): string {
@@ -45,7 +44,8 @@ export class Ledger {
   load(path: string): void {
     try {
       const { format, files, prefix = this.prefix } = JSON.parse(readFileSync(path, 'utf8'));
-      if (format !== 1 && format !== 2) return;
+      // Formats 1 and 2 have only ETags and hashes. No bit was copied then, which is what an absent one means.
+      if (![1, 2, 3].includes(format)) return;
       const saved = new Map<string, Agreement>(files);
       for (const own of this.files.keys()) if ((this.prefix + own).startsWith(prefix)) this.files.delete(own);
       for (const [name, agreement] of saved) {
@@ -64,7 +64,7 @@ export class Ledger {
       mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
       writeFileSync(
         `${this.path}.${process.pid}`,
-        JSON.stringify({ format: 2, prefix: this.prefix, files: [...this.files] }),
+        JSON.stringify({ format: 3, prefix: this.prefix, files: [...this.files] }),
       );
       renameSync(`${this.path}.${process.pid}`, this.path);
       return true;

@@ -1,6 +1,7 @@
 import type { FileEntry } from '../../../common/contract/files.js';
 import { prefixOf, relativeTo } from '../../../common/paths.js';
 import type { Client } from '../../typescript/client.js';
+import type { Batch } from './batch.js';
 import type { Exclusions } from './exclusions.js';
 import type { Ledger } from './ledger.js';
 
@@ -15,23 +16,46 @@ export interface Pairing {
   dryRun: boolean;
   /** Replace a file though it has changes that the other side has not seen, and push one that was deleted there. */
   force: boolean;
+  /** Remove what the source no longer has. With `all`, do so even if the source looks empty or wrong. */
+  deletes?: 'some' | 'all';
   /** The key has rules that can keep a file out of a listing. */
   hidesFiles?: boolean;
+  /** The local server's own folder, which holds its keys. */
+  serverFolder?: string;
 }
 
-/** `gone` is for what was deleted or renamed in the service and is still in the folder. Both sides are left as they are. */
-export type Outcome = 'created' | 'updated' | 'unchanged' | 'gone';
+/**
+ * `gone` is for what was deleted or renamed in the service and is still in the folder. Both sides are left as they are.
+ * `kept` gives the reason why something was not removed.
+ */
+export type Outcome = 'created' | 'updated' | 'unchanged' | 'gone' | 'deleted' | { kept: string };
 
 export interface Task {
   /** From the folder, with `/` between names, and after the last if it is an empty directory. */
   path: string;
   size: number;
-  run(): Promise<Outcome>;
+  /** It copies a file under a name that has not been synced before, which may be the new name of another. */
+  isNew?: boolean;
+  run(batch: Batch): Promise<Outcome>;
+}
+
+export interface LeftAlone {
+  path: string;
+  reason: string;
+}
+
+/** What `--delete` does. Each list of tasks begins when the one before it has ended. */
+export interface Removals {
+  /** These are in the way of a copy. */
+  before: Task[][];
+  after: Task[][];
+  kept: LeftAlone[];
 }
 
 export interface Plan {
   tasks: Task[];
-  skipped: { path: string; reason: string }[];
+  skipped: LeftAlone[];
+  removals?: Removals;
   /** Nothing has been pushed or pulled between the folder and the directory before. */
   isFirstCopy?: boolean;
 }
@@ -45,3 +69,7 @@ export async function remoteEntries({ client, directory }: Pairing): Promise<Map
 }
 
 export const remotePath = ({ directory }: Pairing, path: string): string => prefixOf(directory) + path;
+
+export const isDirectoryPath = (path: string): boolean => path.endsWith('/');
+
+export const withoutSlash = (path: string): string => path.replace(/\/$/, '');
