@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { withPrefix } from '../../functions/storage/prefixed-store.js';
+import { deleteMany, file, writeMany } from '../batch/batch-calls.js';
 import type { Answer, Api } from '../support/api.js';
 import { backends, filesIn } from '../support/backends.js';
 import { crashPoints, dyingAt } from '../support/dying-store.js';
@@ -39,6 +40,18 @@ const cases: Case[] = [
     rest: { 'd/b': undefined },
   },
   {
+    name: 'a batch of writes',
+    send: (api) => writeMany(api, [file('d/a', 'new'), file('d/b', 'new'), file('e/b', 'made')], inSet),
+    rival: 'd/a',
+    rest: { 'd/b': 'new', 'e/b': 'made' },
+  },
+  {
+    name: 'a batch of deletes',
+    send: (api) => deleteMany(api, [{ path: 'd/a' }, { path: 'd/b' }], inSet),
+    rival: 'd/a',
+    rest: { 'd/b': undefined },
+  },
+  {
     name: 'a purge',
     send: (api) => api.call('DELETE', '/v1/versions/d/a', undefined, keyed),
     rival: 'd/a',
@@ -62,7 +75,7 @@ describe.each(backends)('a process that dies at a storage call, on $name', ({ na
       for (const call of crashPoints(backend, 100)) {
         const store = withPrefix(root, `run${call}/`);
         const api = await (await openService({ store })).admin.tenant('t');
-        for (const file of ['a', 'b']) await api.write(`d/${file}`, file);
+        for (const name of ['a', 'b']) await api.write(`d/${name}`, name);
         await setUp?.(api);
         const files = filesIn(store);
         const before = await treeOf(files);

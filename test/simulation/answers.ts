@@ -9,6 +9,8 @@ export interface Outcome {
   error?: { code: string; message: string };
   files?: number;
   skipped: string[];
+  /** For a batch: how each of its files ended. */
+  parts?: { error?: { code: string } }[];
   undone?: { key: string; action: string }[];
 }
 
@@ -36,6 +38,7 @@ export function checkOutcome(ledger: Ledger, request: Request, outcome: Outcome)
     if (intent.kind === 'move' && error.code === 'already_exists') checkObstacle(ledger, request, error.message);
     return;
   }
+  if (intent.parts) checkBatch(ledger, operation, outcome);
   if (intent.line) {
     const times = ledger.withoutInevitableRepeats(operation.writes).length;
     ledger.check(times === 1, `${times ? 'doubled' : 'lost'}: ${name} succeeded, and was applied ${times} times`);
@@ -46,6 +49,26 @@ export function checkOutcome(ledger: Ledger, request: Request, outcome: Outcome)
   if (intent.kind === 'removeTree') checkRemoval(ledger, operation, outcome);
   if (intent.kind === 'undo') checkUndo(ledger, request, outcome);
   if (intent.kind === 'rewind') checkRewind(ledger, operation, outcome);
+}
+
+/** Each file of a batch was changed once if the answer says so, and not at all if it was refused, even after a retry. */
+function checkBatch(ledger: Ledger, { name, intent, writes, startedAt }: Operation, { parts }: Outcome): void {
+  for (const [at, { kind, path }] of intent.parts.entries()) {
+    const { error } = parts[at];
+    const times = ledger.withoutInevitableRepeats(writes.filter(({ key }) => key === path)).length;
+    ledger.check(times <= 1, `doubled: ${name} changed ${path} ${times} times`);
+    // A purge removes the trace of a first try.
+    const mayHaveWritten =
+      error?.code === 'outcome_unknown' || ledger.purges.some(({ key, at }) => key === path && at > startedAt);
+    if (error) ledger.check(times === 0 || mayHaveWritten, `untrue: ${name} refused ${path}, but changed it`);
+    // A file that somebody else deleted first counts as deleted.
+    else if (kind === 'write') ledger.check(times > 0, `lost: ${name} answered that it wrote ${path}, and did not`);
+    else
+      ledger.check(
+        ledger.writeAfter(startedAt, path, ({ after }) => !after),
+        `untrue: ${name} left ${path}`,
+      );
+  }
 }
 
 /** Each file that was in the source all along has been dealt with, or is named as skipped. */

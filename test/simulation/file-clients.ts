@@ -91,6 +91,7 @@ function outcomeOf({ top }: User, { json = {} }: Answer): Outcome {
     error: json.error,
     files,
     skipped: skipped.map((path) => top + path),
+    parts: Array.isArray(files) ? files : undefined,
     undone: Array.isArray(files) ? files.map(({ path, action }) => ({ key: top + path, action })) : undefined,
   };
 }

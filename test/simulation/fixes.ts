@@ -22,6 +22,9 @@ export const WITHOUT: Record<string, Patch[]> = {
     ['functions/jobs/run-step.ts', 'if (!keptAt || this.written.has(keptAt.key)) return true;', 'return true;'],
   ],
   "a file move's look at the target when it is retried": [[`${FILES}/move.ts`, 'if (!replayed) return;', 'return;']],
+  "a batch's memory of its plan": [
+    ['functions/jobs/batch-job.ts', 'earlier && (await jobs.load(earlier, call))', 'undefined'],
+  ],
   'taking back a stale copy': [['functions/jobs/run-step.ts', 'if (put && !put.reverts) {', 'if (false) {']],
   'finishing a half-made move': [['functions/jobs/directory-plan.ts', 'isLeftover(target, source)', 'false']],
   "an undo's look at the source of a half-made move": [

@@ -22,6 +22,7 @@ export interface Intent {
     | 'copy'
     | 'removeTree'
     | 'undo'
+    | 'batch'
     | 'read';
   path?: string;
   to?: string;
@@ -31,6 +32,8 @@ export interface Intent {
   /** The line that it adds, and for an edit the one that it replaces. */
   line?: string;
   old?: string;
+  /** The writes or deletes of a batch, each of another file. */
+  parts?: Intent[];
 }
 
 /** A change set with its undos and redos, and the lines that its own writes added, removed and copied. */
@@ -138,8 +141,8 @@ export class Ledger {
   noteWrite(request: Request, key: string, object: StoredObject | null): void {
     const { operation } = request;
     const { family } = operation;
-    const intent =
-      [operation.intent, ...(operation.earlier ?? [])].find((it) => fits(it, key, object)) ?? operation.intent;
+    const intents = operation.intent.parts ?? [operation.intent, ...(operation.earlier ?? [])];
+    const intent = intents.find((it) => fits(it, key, object)) ?? operation.intent;
     const replaced = this.files.get(key);
     const after = object ? (Buffer.from(object.body).toString().match(LINE) ?? []) : undefined;
     if (intent.kind === 'purge') this.purges.push({ at: this.now, key });

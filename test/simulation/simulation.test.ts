@@ -26,7 +26,14 @@ it('finds no violation in 3,000 operations, and replays a round exactly', async 
   expect([...endings]).toEqual(
     expect.arrayContaining([
       ...kinds.map((kind) => `${kind} done`),
-      ...['move unknown', 'approval asked again', 'chat completed', 'completion completed', 'memory chat completed'],
+      ...[
+        'batch done',
+        'move unknown',
+        'approval asked again',
+        'chat completed',
+        'completion completed',
+        'memory chat completed',
+      ],
     ]),
   );
 

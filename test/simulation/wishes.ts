@@ -61,6 +61,21 @@ export function makeWish(world: World, user: User, kind = pickKind(world)): Wish
         tool: ['file_access_delete', { fileName }],
         route: (api, headers) => api.remove(fileName, headers),
       };
+    case 'writeMany':
+    case 'deleteMany': {
+      const writes = kind === 'writeMany';
+      const parts = [...new Set([path, anyFile(), anyFile()])].map(
+        (path): Intent => (writes ? { kind: 'write', path, line: world.newLine(user) } : { kind: 'delete', path }),
+      );
+      const files = parts.map(({ path, line }) => ({
+        path: named(path),
+        ...(writes && { content: btoa(`${line}\n`), overwrite: dice.chance(0.8) }),
+      }));
+      return {
+        intent: { kind: 'batch', parts },
+        route: (api, headers) => api.post(`/v1/batch/${writes ? 'write' : 'delete'}`, { files }, headers),
+      };
+    }
     case 'removeTree':
       return {
         intent: { kind, path: directory },
@@ -112,6 +127,8 @@ const pickKind = ({ dice }: World): string =>
     [16, 'append'],
     [6, 'edit'],
     [4, 'delete'],
+    [5, 'writeMany'],
+    [2, 'deleteMany'],
     [2, 'removeTree'],
     [2, 'purge'],
     [4, 'rewind'],
