@@ -45,11 +45,15 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
     const lockedJobs: RestoreJobs = new JobStore(locked, name);
     const actions = new Map<string, RestoredFiles[number]['action']>();
     const answer = (): RestoreTreeAnswer => ({ id, dryRun, files: listActions(actions) });
+    // A purge since the stopped restore may have made a file's past unknown, but what was done to it must still be told.
+    const note = (path: string, action: RestoredFiles[number]['action']) => {
+      if (action !== 'gone' || !actions.has(path)) actions.set(path, action);
+    };
     const run = async (job: Job<RestoreDetails>) => {
       hasBegun = true;
       const state = await runJob(locked, lockedJobs, job, { ...options, changeSet, notesDeletes: false });
       const { unwritten } = await findSkippedPaths(locked, id, job.steps, state);
-      for (const { path, action } of job.details.files) actions.set(path, unwritten.has(path) ? 'conflict' : action);
+      for (const { path, action } of job.details.files) note(path, unwritten.has(path) ? 'conflict' : action);
     };
 
     const startedAt = readClock(scope);
@@ -65,7 +69,7 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
     const goal = { directory: options.directory, at, startedAt, comparesBytes: earlier !== undefined };
     const { files, steps } = await planRestore(locked, goal, freshDeadline());
     if (dryRun || steps.length === 0) {
-      for (const { path, action } of files) actions.set(path, action);
+      for (const { path, action } of files) note(path, action);
       return answer();
     }
     await takeQuota(locked, steps, freshDeadline());

@@ -310,6 +310,19 @@ it('does not report what a stopped restore had to skip, if the repeat finds it a
   expect((await history.restoreTree({ at })).files).toEqual([]);
 });
 
+it('reports the delete with which it finished a stopped restore, though a purge has since hidden that past', async () => {
+  const { root, files, history } = await withFiles({ 'd/purged': 'old' });
+  const at = await markMoment();
+  await files.write('d/later', 'new');
+  await expect(
+    filesIn(dyingAtFile(root, ({ method }) => method.startsWith('delete')))
+      .history()
+      .restoreTree({ at }),
+  ).rejects.toThrow();
+  await history.purge('d/purged');
+  expect((await history.restoreTree({ at })).files).toContainEqual({ path: 'd/later', action: 'delete' });
+});
+
 it('leaves a moved file where it is if a directory that must stay has its old name', async () => {
   const { files, history } = await withFiles({ name: 'A', other: 'old' });
   const at = await markMoment();
