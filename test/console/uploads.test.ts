@@ -47,6 +47,18 @@ describe.skipIf(noBrowser)('uploads in the console', () => {
     await soon(() => api.paths()).toEqual(['a.txt', 'trip/days/1.txt', 'trip/plan.txt']);
   });
 
+  it('send many small files together, and still ask about one that exists', async () => {
+    const { api, page, textOf } = await openWith({ 'file-7': 'old' });
+    const writes: string[] = [];
+    page.on('request', (request) => request.headers()['x-change-set'] && writes.push(request.url()));
+    const names = Array.from({ length: 250 }, (_, n) => `file-${n}`);
+    await drop(treeItem(page, 'file-7'), Object.fromEntries(names.map((name) => [name, name])));
+    await page.getByText('Uploaded 249 of 250 files').waitFor();
+    expect([writes.length, (await api.paths()).length, await textOf('file-7')]).toEqual([3, 250, 'old']);
+    await button(page, 'Replace').click();
+    await soon(() => textOf('file-7')).toBe('file-7');
+  });
+
   it('are named after a reload that ended them, once', async () => {
     const { page } = await openWith({ 'a.txt': '' });
     await page.route('**/v1/files/slow.txt', () => {});

@@ -21,6 +21,16 @@ export interface Upload {
 }
 
 const AT_ONCE = 4;
+/** Small files share a request once this many wait. Fewer go one by one, which shows each one's progress. */
+const FEWEST_TOGETHER = 16;
+const MOST_TOGETHER = 100;
+
+/** The uploads that go with the first of those that are ready. */
+function pickNext(ready: Upload[]): Upload[] {
+  const changeSet = ready[0]?.changeSet;
+  const small = ready.filter((upload) => upload.changeSet === changeSet && upload.file.size <= LIMITS.batchFileBytes);
+  return small.length < FEWEST_TOGETHER ? ready.slice(0, 1) : small.slice(0, MOST_TOGETHER);
+}
 
 export const isPending = ({ status }: Upload) => status === 'waiting' || status === 'sending';
 
@@ -33,6 +43,8 @@ function describeFailure(error: unknown, { size }: File): string {
 /** Sends files a few at a time. None replaces a file until the user says so, and of one path the last chosen wins. */
 export class Uploads {
   readonly list = new Observable<Upload[]>([]);
+  /** The groups of uploads that are on their way. */
+  private readonly sending = new Set<Upload[]>();
   private stop = new AbortController();
 
   constructor(private readonly workspace: { client: Client; changed(...paths: string[]): void }) {}
@@ -72,6 +84,7 @@ export class Uploads {
 
   clear(): void {
     this.list.set([]);
+    this.sending.clear();
     this.stop.abort();
     this.stop = new AbortController();
   }
@@ -79,36 +92,53 @@ export class Uploads {
   private advance(): void {
     const uploads = this.list.value;
     const busy = new Set(uploads.flatMap(({ status, path }) => (status === 'sending' ? [path] : [])));
-    const ready = uploads.filter(({ status, path }) => status === 'waiting' && !busy.has(path));
-    for (const upload of ready.slice(0, AT_ONCE - busy.size)) void this.send(upload);
+    while (this.sending.size < AT_ONCE) {
+      const group = pickNext(uploads.filter(({ status, path }) => status === 'waiting' && !busy.has(path)));
+      if (group.length === 0) break;
+      void this.send(group);
+    }
     this.list.set(uploads);
   }
 
-  private async send(upload: Upload): Promise<void> {
-    const { path, file, changeSet, overwrite = false } = upload;
-    upload.status = 'sending';
-    const fetch = fetchWithProgress((sent) => {
-      upload.sent = sent;
-      this.list.set(this.list.value);
-    });
-    try {
-      await this.workspace.client
-        .with({ fetch })
-        .files.write(path, file, { overwrite, changeSet, signal: this.stop.signal });
-      upload.status = 'done';
-    } catch (error) {
-      upload.status = isAfsError(error, 'already_exists') ? 'exists' : 'failed';
-      upload.problem = describeFailure(error, file);
-    }
-    upload.sent = file.size;
-    if (upload.isOutdated) {
-      this.skip([upload]);
-      // A later upload of this path may replace the file without asking, since it is the user's own upload.
-      for (const later of this.list.value) if (later.path === path) later.overwrite = upload.status === 'done';
-    }
+  private async send(group: Upload[]): Promise<void> {
+    for (const upload of group) upload.status = 'sending';
+    this.sending.add(group);
+    const errors = await this.store(group).catch((error) => group.map(() => error));
+    this.sending.delete(group);
+    for (const [at, upload] of group.entries()) this.finish(upload, errors[at]);
     this.advance();
     const uploads = this.list.value;
     if (!uploads.some(isPending))
       this.workspace.changed(...uploads.flatMap((it) => (it.status === 'done' ? [it.path] : [])));
+  }
+
+  /** Gives the error of each file that was refused. */
+  private async store(group: Upload[]): Promise<unknown[]> {
+    const { client } = this.workspace;
+    const [first] = group as [Upload];
+    const options = { changeSet: first.changeSet, signal: this.stop.signal };
+    if (group.length > 1) {
+      const files = group.map(({ path, file, overwrite = false }) => ({ path, content: file, overwrite }));
+      return (await client.files.writeMany(files, options)).map(({ error }) => error);
+    }
+    const fetch = fetchWithProgress((sent) => {
+      first.sent = sent;
+      this.list.set(this.list.value);
+    });
+    await client
+      .with({ fetch })
+      .files.write(first.path, first.file, { ...options, overwrite: first.overwrite ?? false });
+    return [];
+  }
+
+  private finish(upload: Upload, error: unknown): void {
+    const { path, file } = upload;
+    upload.status = error ? (isAfsError(error, 'already_exists') ? 'exists' : 'failed') : 'done';
+    if (error) upload.problem = describeFailure(error, file);
+    upload.sent = file.size;
+    if (!upload.isOutdated) return;
+    this.skip([upload]);
+    // A later upload of this path may replace the file without asking, since it is the user's own upload.
+    for (const later of this.list.value) if (later.path === path) later.overwrite = upload.status === 'done';
   }
 }
