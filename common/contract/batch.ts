@@ -27,7 +27,7 @@ export const batchWriteRequest = z
   .strictObject({ files: batchOf(batchWriteFile) })
   .meta({ examples: [{ files: [{ path: 'notes/today.md', content: 'SGVsbG8K' }] }] });
 
-const batchWriteResult = fileOutcome.extend({
+export const batchWriteResult = fileOutcome.extend({
   etag: z
     .string()
     .optional()
@@ -41,7 +41,7 @@ export const batchReadRequest = z
   .strictObject({ paths: batchOf(z.string()) })
   .meta({ examples: [{ paths: ['notes/today.md'] }] });
 
-const batchReadResult = fileOutcome.extend({
+export const batchReadResult = fileOutcome.extend({
   etag: z.string().optional(),
   content: z.string().optional().describe("The file's bytes, in base64."),
   executable: z.boolean().optional().describe('Is set if the file has the executable bit.'),
@@ -56,11 +56,13 @@ export const batchDeleteRequest = z
   .strictObject({ files: batchOf(batchDeleteFile) })
   .meta({ examples: [{ files: [{ path: 'notes/today.md' }] }] });
 
-export const batchDeleteAnswer = answerOf(fileOutcome);
+export const batchDeleteResult = fileOutcome.extend({});
+
+export const batchDeleteAnswer = answerOf(batchDeleteResult);
 
 export type FileError = z.infer<typeof errorDetail>;
 export type BatchWriteFile = z.infer<typeof batchWriteFile>;
 export type BatchDeleteFile = z.infer<typeof batchDeleteFile>;
 export type BatchWriteResult = z.infer<typeof batchWriteResult>;
 export type BatchReadResult = z.infer<typeof batchReadResult>;
-export type BatchDeleteResult = z.infer<typeof fileOutcome>;
+export type BatchDeleteResult = z.infer<typeof batchDeleteResult>;

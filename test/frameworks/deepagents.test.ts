@@ -198,6 +198,22 @@ test('a file of 10 MiB is written, edited and read', async () => {
   expect((await backend.read('/big.txt', 10_240, 1)).content).toBe('END');
 });
 
+test('many files go up in one request and come down in one, and the last content of a path counts', async () => {
+  let requests = 0;
+  const counting: typeof fetch = (url, init) => {
+    requests++;
+    return fetch(url, init);
+  };
+  const backend = new AgentFileStoreBackend((await tenant()).client.with({ fetch: counting }));
+  const paths = Array.from({ length: 100 }, (_, n) => `/many/${n}`);
+  const files = [...paths, '/many/0'].map((path, at): [string, Uint8Array] => [path, Uint8Array.of(at)]);
+  expect((await backend.uploadFiles(files)).map(({ error }) => error)).toEqual(files.map(() => null));
+  expect((await backend.downloadFiles(paths)).map(({ content }) => content?.[0])).toEqual(
+    paths.map((_, at) => at || 100),
+  );
+  expect(requests).toBe(2);
+});
+
 test('an outage is an error, and never an empty or missing file', async () => {
   const fetch = async () => new Response(null, { status: 503 });
   const backend = new AgentFileStoreBackend((await tenant()).client.with({ fetch, retries: 0 }));

@@ -93,6 +93,8 @@ def use_files(client):
     replaced = files.read("c/one.md").etag
     assert files.move("c/spare", "c/one.md", if_match=replaced) == {"files": 1}
     assert files.delete_directory("c/", recursive=True)["files"] == 1
+    files.write_many([{"path": "batch", "content": "x"}])
+    assert files.delete_many([{"path": "batch", "if_match": files.read_many(["batch"])[0].etag}])[0].error is None
     files.create_directory("empty")
     files.write("large", bytes(5 * MIB))
     assert files.read("large").size == 5 * MIB

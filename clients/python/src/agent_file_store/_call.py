@@ -67,7 +67,12 @@ def fields(**given: Any) -> dict[str, Any]:
 
 
 def encode_path(path: str) -> str:
-    """A path as it stands in a URL. Only what a URL cannot carry is refused here, and the service checks the rest."""
+    """A path as it stands in a URL."""
+    return quote(tidy_path(path))
+
+
+def tidy_path(path: str) -> str:
+    """A path with plain separators. Only what a URL cannot carry is refused here, and the service checks the rest."""
     names = re.sub(r"\A(\./)+", "", re.sub(r"[\\/]+", "/", path)).split("/")
     if {"", ".", ".."} & set(names) or re.search("[\ud800-\udfff]", path):
         raise AfsError(
@@ -75,7 +80,7 @@ def encode_path(path: str) -> str:
             f'The path {path[:200]!r} is not valid. Give one from the root, such as "notes/today.md", in whole '
             'characters, with no "." or ".." segment and no separator at either end.',
         )
-    return quote("/".join(names))
+    return "/".join(names)
 
 
 def encode_time(time: Time | None, name: str) -> str | None:

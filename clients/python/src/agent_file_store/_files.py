@@ -1,11 +1,13 @@
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Callable, Iterable
 from dataclasses import replace
 from datetime import datetime
 from typing import Any, Unpack
 
 import httpx
 
-from ._call import LONG_CALL_SECONDS, MAX_BODY_BYTES, Call, Time, WriteOptions, encode_path, encode_time, fields
+from ._batch_run import FileResult
+from ._batches import FileToDelete, FileToWrite, delete_many, read_many, write_many
+from ._call import LONG_CALL_SECONDS, MAX_BODY_BYTES, Body, Call, Time, WriteOptions, encode_path, encode_time, fields
 from ._connection import keep_open
 from ._errors import AfsError, no_answer_error
 from ._modes import Mode, Section, iterator, method
@@ -20,7 +22,7 @@ from ._transfers import (
     to_body,
     upload,
 )
-from .types import DeleteDirectoryAnswer, DownloadAnswer, FileEntry, TreeAnswer, UploadAnswer, WriteAnswer
+from .types import DeleteDirectoryAnswer, DownloadAnswer, FileEntry, Progress, TreeAnswer, UploadAnswer, WriteAnswer
 
 
 def _quoted(etag: str | None) -> str | None:
@@ -98,27 +100,34 @@ class Files(Section[Mode]):
         `overwrite=False` makes it an atomic create, which raises `already_exists`. With `if_match`, it writes only over
         that ETag, or raises `precondition_failed`. `executable` sets or clears that bit, which a file otherwise keeps.
         """
-        url, body = f"/v1/files/{encode_path(path)}", to_body(content)
-        headers = {"If-Match": _quoted(if_match), "If-None-Match": None if overwrite else "*"}
-        try:
-            if body.size > MAX_BODY_BYTES:
-                terms = fields(path=path, size=body.size, overwrite=overwrite, if_match=if_match, executable=executable)
-                return await upload(self._connection, await self._upload_url(terms, options), body)
-            return await self._connection.json(
-                Call("PUT", url, "keyed", query=fields(executable=executable), headers=headers, body=body, **options),
-                WriteAnswer,
-            )
-        except AfsError as cause:
-            if overwrite or cause.code != "precondition_failed":
-                raise
-            message = f"The file {path!r} already exists. To replace it, set overwrite to True."
-            raise AfsError("already_exists", message) from cause
+        return await self._write(path, to_body(content), options, overwrite, if_match, executable)
 
     @method
     async def delete(self, path: str, *, if_match: str | None = None, **options: Unpack[WriteOptions]) -> None:
         """Raises `not_found` if there is no such file."""
         url, headers = f"/v1/files/{encode_path(path)}", {"If-Match": _quoted(if_match)}
         await self._connection.json(Call("DELETE", url, "keyed", headers=headers, **options), object)
+
+    @method
+    async def write_many(self, files: Iterable[FileToWrite], **options: Unpack[WriteOptions]) -> list[FileResult]:
+        """Writes any number of files in few requests, each under its own condition.
+
+        Like `read_many` and `delete_many`, it gives a result for each file, in their order. A failure is that result's
+        `error`, and is not raised.
+        """
+        return await write_many(self._connection, [*files], options, self._write)
+
+    @method
+    async def read_many(
+        self, paths: Iterable[str], *, on_progress: Callable[[Progress], object] | None = None
+    ) -> list[FileResult]:
+        if isinstance(paths, str):
+            raise AfsError("invalid_request", "`paths` is one string. Give a list of paths.")
+        return await read_many(self._connection, [*paths], {"on_progress": on_progress}, self._read_whole)
+
+    @method
+    async def delete_many(self, files: Iterable[FileToDelete], **options: Unpack[WriteOptions]) -> list[FileResult]:
+        return await delete_many(self._connection, [*files], options)
 
     @iterator
     def list(
@@ -205,6 +214,35 @@ class Files(Section[Mode]):
             version = pin_version(await self._find(path, version, at), at)
         terms = fields(path=path, version=version, expires_in=expires_in)
         return await self._connection.json(Call("POST", "/v1/downloads", json=terms), DownloadAnswer)
+
+    async def _write(
+        self,
+        path: str,
+        body: Body,
+        options: WriteOptions,
+        overwrite: bool = True,
+        if_match: str | None = None,
+        executable: bool | None = None,
+    ) -> WriteAnswer:
+        url = f"/v1/files/{encode_path(path)}"
+        headers = {"If-Match": _quoted(if_match), "If-None-Match": None if overwrite else "*"}
+        try:
+            if body.size > MAX_BODY_BYTES:
+                terms = fields(path=path, size=body.size, overwrite=overwrite, if_match=if_match, executable=executable)
+                return await upload(self._connection, await self._upload_url(terms, options), body)
+            return await self._connection.json(
+                Call("PUT", url, "keyed", query=fields(executable=executable), headers=headers, body=body, **options),
+                WriteAnswer,
+            )
+        except AfsError as cause:
+            if overwrite or cause.code != "precondition_failed":
+                raise
+            message = f"The file {path!r} already exists. To replace it, set overwrite to True."
+            raise AfsError("already_exists", message) from cause
+
+    async def _read_whole(self, path: str) -> File:
+        info, content = await download(self._connection, path, self._connection.read, None, None, 0, None)
+        return File(**vars(info), bytes=content)
 
     async def _find(self, path: str, version: str | None, at: Time) -> FileInfo:
         """Reads one byte, since the answer to a HEAD cannot say why there is no such file."""

@@ -132,23 +132,18 @@ class AgentFileStoreBackend(BackendProtocol):
             return GlobResult(error=str(error))
 
     def upload_files(self, files: list[tuple[str, bytes]]) -> list[FileUploadResponse]:
-        return [self._upload(path, content) for path, content in files]
+        # A batch takes each path once, and of a path that comes again the last content counts.
+        contents = {_stored_absolute(path): content for path, content in files}
+        results = self._client.files.write_many({"path": path, "content": it} for path, it in contents.items())
+        errors = {result.path: _transfer_error(result.error) for result in results}
+        return [FileUploadResponse(path, error=errors[_stored_absolute(path)]) for path, _ in files]
 
     def download_files(self, paths: list[str]) -> list[FileDownloadResponse]:
-        return [self._download(path) for path in paths]
-
-    def _upload(self, path: str, content: bytes) -> FileUploadResponse:
-        try:
-            self._client.files.write(_stored_absolute(path), content)
-        except AfsError as error:
-            return FileUploadResponse(path, error=_TRANSFER_ERRORS.get(error.code, error.message))
-        return FileUploadResponse(path)
-
-    def _download(self, path: str) -> FileDownloadResponse:
-        try:
-            return FileDownloadResponse(path, self._client.files.read(_stored_absolute(path)).bytes)
-        except AfsError as error:
-            return FileDownloadResponse(path, error=_TRANSFER_ERRORS.get(error.code, error.message))
+        results = self._client.files.read_many(map(_stored_absolute, paths))
+        return [
+            FileDownloadResponse(path, result.bytes, _transfer_error(result.error))
+            for path, result in zip(paths, results, strict=True)
+        ]
 
 
 def _stored(path: str | None) -> str:
@@ -157,9 +152,12 @@ def _stored(path: str | None) -> str:
 
 
 def _stored_absolute(path: str) -> str:
-    if not path.startswith("/"):
-        raise AfsError("invalid_path", 'The path must start with "/".')
-    return _stored(path)
+    """A path that does not start with "/" becomes the empty one, which a batch refuses for that file alone."""
+    return _stored(path) if path.startswith("/") else ""
+
+
+def _transfer_error(error: AfsError | None) -> str | None:
+    return _TRANSFER_ERRORS.get(error.code, error.message) if error else None
 
 
 def _explain(error: AfsError, path: str) -> str:

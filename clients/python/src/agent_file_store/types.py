@@ -41,6 +41,65 @@ class TreeAnswer(TypedDict):
     skipped: NotRequired[list[str]]
 
 
+class ErrorDetail(TypedDict):
+    code: Literal[
+        "invalid_request",
+        "invalid_path",
+        "invalid_pattern",
+        "unauthorized",
+        "forbidden",
+        "not_found",
+        "already_exists",
+        "conflict",
+        "precondition_failed",
+        "too_large",
+        "no_match",
+        "ambiguous_match",
+        "unsupported_encoding",
+        "pattern_timeout",
+        "quota_exceeded",
+        "rate_limited",
+        "model_error",
+        "model_not_configured",
+        "unavailable",
+        "outcome_unknown",
+    ]
+    message: str
+
+
+class BatchWriteResult(TypedDict):
+    path: str
+    error: NotRequired[ErrorDetail]
+    etag: NotRequired[str]
+    created: NotRequired[bool]
+
+
+class BatchWriteAnswer(TypedDict):
+    files: list[BatchWriteResult]
+
+
+class BatchReadResult(TypedDict):
+    path: str
+    error: NotRequired[ErrorDetail]
+    etag: NotRequired[str]
+    content: NotRequired[str]
+    executable: NotRequired[bool]
+    deferred: NotRequired[bool]
+
+
+class BatchReadAnswer(TypedDict):
+    files: list[BatchReadResult]
+
+
+class BatchDeleteResult(TypedDict):
+    path: str
+    error: NotRequired[ErrorDetail]
+
+
+class BatchDeleteAnswer(TypedDict):
+    files: list[BatchDeleteResult]
+
+
 class MatchingLine(TypedDict):
     lineNumber: int
     line: str
@@ -101,32 +160,6 @@ class RetrieveAnswer(TypedDict):
 class ToolsAnswer(TypedDict):
     instructions: str
     tools: list[dict[str, Any]]
-
-
-class ErrorDetail(TypedDict):
-    code: Literal[
-        "invalid_request",
-        "invalid_path",
-        "invalid_pattern",
-        "unauthorized",
-        "forbidden",
-        "not_found",
-        "already_exists",
-        "conflict",
-        "precondition_failed",
-        "too_large",
-        "no_match",
-        "ambiguous_match",
-        "unsupported_encoding",
-        "pattern_timeout",
-        "quota_exceeded",
-        "rate_limited",
-        "model_error",
-        "model_not_configured",
-        "unavailable",
-        "outcome_unknown",
-    ]
-    message: str
 
 
 class Image(TypedDict):

@@ -48,6 +48,15 @@ const toFileInfo = ({ path, type, size, modifiedAt }: FileEntry): FileInfo =>
     ? { path: `/${path}/`, is_dir: true, size }
     : { path: `/${path}`, is_dir: false, size, modified_at: modifiedAt };
 
+/** A path that is not valid becomes the empty one, which a batch refuses for that file alone. */
+function toBatchPath(path: string): string {
+  try {
+    return toStorePath(path);
+  } catch {
+    return '';
+  }
+}
+
 /** Runs an operation on the store's path, and gives a failure as a value. The read tool adds "Error: " by itself. */
 async function attempt<T>(path: string, run: (storePath: string) => Promise<T>, prefix = 'Error: ') {
   try {
@@ -150,27 +159,26 @@ export class AgentFileStoreBackend implements BackendProtocolV2 {
     );
   }
 
-  uploadFiles(files: [string, Uint8Array][]): Promise<FileUploadResponse[]> {
-    const upload = async ([path, bytes]: [string, Uint8Array]): Promise<FileUploadResponse> => {
-      try {
-        await this.client.files.write(toStorePath(path), bytes);
-        return { path, error: null };
-      } catch (error) {
-        return { path, error: await this.transferError(path, error) };
-      }
-    };
-    return pMap(files, upload, AT_ONCE);
+  async uploadFiles(files: [string, Uint8Array][]): Promise<FileUploadResponse[]> {
+    // A batch takes each path once, and of a path that comes again the last content counts.
+    const contents = new Map(files.map(([path, bytes]) => [toBatchPath(path), bytes]));
+    const results = await this.client.files.writeMany([...contents].map(([path, content]) => ({ path, content })));
+    const errors = new Map(results.map(({ path, error }) => [path, error]));
+    const report = async ([path]: [string, Uint8Array]) => ({
+      path,
+      error: await this.transferError(path, errors.get(toBatchPath(path))),
+    });
+    return pMap(files, report, AT_ONCE);
   }
 
-  downloadFiles(paths: string[]): Promise<FileDownloadResponse[]> {
-    const download = async (path: string): Promise<FileDownloadResponse> => {
-      try {
-        return { path, content: (await this.client.files.read(toStorePath(path))).bytes, error: null };
-      } catch (error) {
-        return { path, content: null, error: await this.transferError(path, error) };
-      }
-    };
-    return pMap(paths, download, AT_ONCE);
+  async downloadFiles(paths: string[]): Promise<FileDownloadResponse[]> {
+    const results = await this.client.files.readMany(paths.map(toBatchPath));
+    const report = async (path: string, at: number) => ({
+      path,
+      content: results[at]?.bytes ?? null,
+      error: await this.transferError(path, results[at]?.error),
+    });
+    return pMap(paths, report, AT_ONCE);
   }
 
   private async load(path: string) {
@@ -183,10 +191,11 @@ export class AgentFileStoreBackend implements BackendProtocolV2 {
   }
 
   /** deepagents has no code for an outage, and takes a file that it cannot download for missing. So that is thrown. */
-  private async transferError(path: string, error: unknown): Promise<FileOperationError> {
-    const code = isAfsError(error) && TRANSFER_ERRORS[error.code];
+  private async transferError(path: string, error: AfsError | undefined): Promise<FileOperationError | null> {
+    if (!error) return null;
+    const code = TRANSFER_ERRORS[error.code];
     if (!code) throw error;
-    if (isAfsError(error, 'invalid_path')) return code;
+    if (error.code === 'invalid_path') return code;
     return (await failedAsDirectory(this.client, toStorePath(path), error)) ? 'is_directory' : code;
   }
 }
