@@ -12,7 +12,7 @@ import { type Identity, identify, type PlainFile, reconcile, stampOf } from './d
 import { errnoOf, flush, ifAbsent, makeFolder, type Permissions, statBlocking } from './disk-io.js';
 import type { Fill } from './disk-spool.js';
 import { dateOutsideDelete, describeOutsideWrite } from './disk-times.js';
-import { type DiskTree, statIfPresent, toObjectInfo } from './disk-tree.js';
+import { type DiskTree, toObjectInfo } from './disk-tree.js';
 
 const nameClash = (cause?: unknown) =>
   new AfsError('conflict', 'A file and a directory cannot share a name. Choose another path.', { cause });
@@ -49,7 +49,8 @@ export class DiskEntry {
   }
 
   async stats(): Promise<BigIntStats | undefined> {
-    return this.ifOwnKind(await statIfPresent(this.path));
+    const stats = statBlocking(this.path);
+    return (this.isDirectory ? stats?.isDirectory() : stats?.isFile()) ? stats : undefined;
   }
 
   info(stats: BigIntStats): ObjectInfo {
@@ -68,7 +69,7 @@ export class DiskEntry {
    * All versions, newest first. It takes no lock and copies nothing, so it gives nothing if the history is out of date.
    */
   async listKnownVersions(): Promise<VersionInfo[] | undefined> {
-    const stats = this.ifOwnKind(statBlocking(this.path));
+    const stats = await this.stats();
     const newest = await this.history.newest();
     const listAll = async () => (await collect(this.history.from(newest))).map(toVersionInfo);
     if (this.isDirectory) return stats ? listAll() : [];
@@ -87,7 +88,7 @@ export class DiskEntry {
     if (this.versioned && stats) return reconcile(this.history, this.key, this.plainFile(stats), this.now);
     const newest = await this.history.newest();
     if (!this.versioned || !newest?.stamp) return newest;
-    return this.history.addMarker(this.key, newest, await dateOutsideDelete(this.tree.root, newest, this.now));
+    return this.history.addMarker(this.key, newest, dateOutsideDelete(this.tree.root, newest, this.now));
   }
 
   /**
@@ -178,10 +179,6 @@ export class DiskEntry {
       () => true,
       (error) => (['ENOTEMPTY', 'EEXIST'].includes(errnoOf(error)) ? false : (ifAbsent(error) ?? true)),
     );
-  }
-
-  private ifOwnKind(stats: BigIntStats | undefined): BigIntStats | undefined {
-    return (this.isDirectory ? stats?.isDirectory() : stats?.isFile()) ? stats : undefined;
   }
 
   private plainFile(stats: BigIntStats): PlainFile {

@@ -1,12 +1,13 @@
 import { constants } from 'node:fs';
-import { appendFile, copyFile, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { appendFile, copyFile, readdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { collect } from '../../../common/collect.js';
 import { randomId } from '../../../common/ids.js';
+import { createYielder } from '../../core/yielder.js';
 import type { VersionInfo } from '../object-store.js';
 import { RecordKind } from '../records.js';
 import { isPruned, type VersionCap } from '../retention.js';
-import { flush, ifAbsent, makeFolder, replaceWith, writeDurably } from './disk-io.js';
+import { flush, ifAbsent, makeFolder, readBlocking, replaceWith, writeDurably } from './disk-io.js';
 import { removeEmptyFoldersAbove } from './disk-layout.js';
 
 export interface DiskVersion {
@@ -28,7 +29,8 @@ export interface DiskVersion {
 const records = new RecordKind<DiskVersion>('disk version', 2, undefined, { 1: (record) => record });
 const VERSION_ID = /^[0-9a-z]{1,40}$/;
 
-export type SmallFileReader = (path: string) => Promise<Buffer | undefined> | Buffer | undefined;
+/** Records are read by blocking calls, and one request may read thousands. */
+const letOthersRun = createYielder();
 
 export const toVersionInfo = ({ versionId, stamp, size, etag, modifiedAt }: DiskVersion): VersionInfo => ({
   versionId,
@@ -44,10 +46,7 @@ export const toVersionInfo = ({ versionId, stamp, size, etag, modifiedAt }: Disk
  * Callers hold the key's lock for everything that writes.
  */
 export class DiskHistory {
-  constructor(
-    readonly folder: string,
-    private readonly readIfPresent: SmallFileReader = (path) => readFile(path).catch(ifAbsent),
-  ) {}
+  constructor(readonly folder: string) {}
 
   contentPath(versionId: string): string {
     return join(this.folder, `${versionId}.bin`);
@@ -55,7 +54,8 @@ export class DiskHistory {
 
   async read(versionId: string | undefined): Promise<DiskVersion | undefined> {
     if (versionId === undefined || !VERSION_ID.test(versionId)) return undefined;
-    const body = await this.readIfPresent(join(this.folder, `${versionId}.json`));
+    await letOthersRun();
+    const body = readBlocking(join(this.folder, `${versionId}.json`));
     if (!body) return undefined;
     const [record = '', ...etags] = body.toString().split('\n');
     const [version, seenAs] = [records.decode(Buffer.from(record)), etags.at(-1)];
@@ -70,7 +70,7 @@ export class DiskHistory {
   }
 
   async newest(): Promise<DiskVersion | undefined> {
-    return this.read((await this.readIfPresent(join(this.folder, 'newest')))?.toString());
+    return this.read(readBlocking(join(this.folder, 'newest'))?.toString());
   }
 
   async *from(first: DiskVersion | undefined): AsyncGenerator<DiskVersion> {

@@ -13,8 +13,8 @@ export function ifAbsent(error: unknown): undefined {
 }
 
 /*
- * A scan makes a few tiny reads for each of many files, and a trip through the thread pool costs several times what
- * such a read does. So a scan blocks for them, and lets other requests run in between.
+ * To look at a file or read one of its records takes microseconds, and each trip through the thread pool costs several
+ * times that. So these calls block, and a loop of them lets other requests run in between.
  */
 
 export function readBlocking(path: string): Buffer | undefined {

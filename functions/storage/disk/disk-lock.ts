@@ -1,7 +1,7 @@
 import { readFileSync, readlinkSync } from 'node:fs';
-import { mkdir, readdir, rm, stat, utimes, writeFile } from 'node:fs/promises';
+import { mkdir, readdir, rm, stat, unlink, utimes, writeFile } from 'node:fs/promises';
 import { hostname } from 'node:os';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { backOff } from '../../../common/deadline.js';
 import { randomId } from '../../../common/ids.js';
 import { LIMITS } from '../../../common/limits.js';
@@ -63,6 +63,14 @@ async function hasLiveRival(directory: string, name: string, own: string): Promi
   return false;
 }
 
+async function leaveClaim(path: string): Promise<void> {
+  await writeFile(path, '').catch(async (error) => {
+    ifAbsent(error);
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, '');
+  });
+}
+
 /** Runs `task` while no other task, in any process, holds the lock `name` in `directory`. */
 export function withLock<T>(
   directory: string,
@@ -71,17 +79,16 @@ export function withLock<T>(
   signal: AbortSignal = AbortSignal.timeout(LIMITS.requestMs),
 ): Promise<T> {
   const acquireAndRun = async (): Promise<T> => {
-    await mkdir(directory, { recursive: true });
     for (let attempt = 0; ; attempt++) {
       const own = `${name}.${SELF}.${randomId(8)}`;
       const path = join(directory, own);
-      await writeFile(path, '');
+      await leaveClaim(path);
       const heartbeat = setInterval(() => utimes(path, new Date(), new Date()).catch(() => {}), HEARTBEAT_MS);
       try {
         if (!(await hasLiveRival(directory, name, own))) return await task();
       } finally {
         clearInterval(heartbeat);
-        await rm(path, { force: true });
+        await unlink(path).catch(ifAbsent);
       }
       await backOff(attempt, signal, 4, 100);
     }

@@ -6,7 +6,6 @@ import { createYielder } from '../../core/yielder.js';
 import { compareKeys, isInRange } from '../listing.js';
 import { type KeyVersionsPage, MAX_PAGE, type ScanOptions, type VersionInfo } from '../object-store.js';
 import { DiskHistory } from './disk-history.js';
-import { readBlocking } from './disk-io.js';
 import { historyName, listHistoryFolders } from './disk-layout.js';
 import { resolveKey } from './disk-tree.js';
 import { listChildren } from './disk-walk.js';
@@ -66,7 +65,7 @@ async function listOtherKeys(root: string, files: Set<string>, options: ScanOpti
   }
   const keys: string[] = [];
   for (const folder of folders.filter((folder) => !known.has(basename(folder)))) {
-    const newest = await new DiskHistory(folder, readBlocking).newest();
+    const newest = await new DiskHistory(folder).newest();
     if (newest) keys.push(newest.key);
     await yieldIfDue();
   }

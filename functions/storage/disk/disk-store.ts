@@ -35,8 +35,8 @@ import {
 import type { LocalStoreOptions, Prunable, VersionCap } from '../retention.js';
 import { DiskEntry } from './disk-entry.js';
 import { getObject } from './disk-get.js';
-import { DiskHistory, type SmallFileReader, toVersionInfo } from './disk-history.js';
-import { diskError, readBlocking, writeDurably } from './disk-io.js';
+import { DiskHistory, toVersionInfo } from './disk-history.js';
+import { diskError, writeDurably } from './disk-io.js';
 import { historyFolder, historyName, listHistoryFolders, lockName, PRIVATE_FOLDER } from './disk-layout.js';
 import { withLock } from './disk-lock.js';
 import { scanPage } from './disk-scan.js';
@@ -111,7 +111,7 @@ export class DiskObjectStore implements ObjectStore, Prunable {
       // No link leads to a file that a listing has found. A deleted file's path may pass through one by now.
       const path = isListedFile ? join(this.root, key) : await resolveKey(this.root, key).catch(ignoring('forbidden'));
       if (path === undefined) return [];
-      const known = await this.entryAt(tree, key, path, readBlocking).listKnownVersions();
+      const known = await this.entryAt(tree, key, path).listKnownVersions();
       return known ?? (await this.versions(key, { limit: Number.POSITIVE_INFINITY, signal: options.signal })).versions;
     };
     return scanPage(this.root, options, readVersions).catch(rethrow);
@@ -252,16 +252,9 @@ export class DiskObjectStore implements ObjectStore, Prunable {
     return this.entryAt(await this.open(), key, await resolveKey(this.root, key));
   }
 
-  private entryAt(tree: DiskTree, key: string, path: string, read?: SmallFileReader): DiskEntry {
+  private entryAt(tree: DiskTree, key: string, path: string): DiskEntry {
     const { versioned = () => true, clock = systemClock } = this.options;
-    return new DiskEntry(
-      tree,
-      key,
-      path,
-      new DiskHistory(historyFolder(this.root, key), read),
-      versioned(key),
-      clock(),
-    );
+    return new DiskEntry(tree, key, path, new DiskHistory(historyFolder(this.root, key)), versioned(key), clock());
   }
 
   private async reading<T>(key: string, { signal }: CallOptions, task: (entry: DiskEntry) => Promise<T>): Promise<T> {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ancestorsOf } from '../../../common/paths.js';
 import { createdAt, getCreationTime } from '../creation-time.js';
 import type { DiskVersion } from './disk-history.js';
-import { statIfPresent } from './disk-tree.js';
+import { statBlocking } from './disk-io.js';
 
 /* Another program's change may be noticed days later. These date it by when it happened, as far as the disk tells. */
 
@@ -27,9 +27,9 @@ export function describeOutsideWrite(
 }
 
 /** A delete changes the nearest directory that outlasts it, so it came no later than that directory's last change. */
-export async function dateOutsideDelete(root: string, previous: DiskVersion, now: number): Promise<number> {
+export function dateOutsideDelete(root: string, previous: DiskVersion, now: number): number {
   for (const directory of ['', ...ancestorsOf(previous.key)].reverse()) {
-    const stats = await statIfPresent(join(root, directory));
+    const stats = statBlocking(join(root, directory));
     if (stats?.isDirectory()) return keepInOrder(stats.mtimeMs, previous, now);
   }
   return now;

@@ -1,5 +1,5 @@
 import type { BigIntStats } from 'node:fs';
-import { lstat, readdir, rm } from 'node:fs/promises';
+import { readdir, rm } from 'node:fs/promises';
 import { join, sep } from 'node:path';
 import { AfsError } from '../../../common/errors.js';
 import { digest } from '../digest.js';
@@ -9,9 +9,6 @@ import { PRIVATE_FOLDER } from './disk-layout.js';
 
 /** Windows gives these names and characters a meaning of their own, or drops them. */
 const UNFIT_FOR_WINDOWS = /[<>:"|?*]|[. ]$|~\d|^(con|prn|aux|nul|com\d|lpt\d)(\.|$)/i;
-
-export const statIfPresent = (path: string): Promise<BigIntStats | undefined> =>
-  lstat(path, { bigint: true }).catch(ifAbsent);
 
 export interface DiskTree {
   root: string;
