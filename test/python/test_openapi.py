@@ -88,7 +88,7 @@ def use_files(client):
     assert client.search("rent", **where, **how, exclude="b", output="count", limit=1)["results"][0]["count"] == 1
     assert client.retrieve("When is rent due?", **where, limit=1)["passages"][0]["fileName"] == "a/one.md"
     assert files.copy("a", "b") == files.move("b", "c") == {"files": 1}
-    spare = files.write("c/spare", "x")["etag"]
+    spare = files.write("c/spare", "x", executable=False)["etag"]
     assert files.copy("a/one.md", "c/spare", if_match=spare) == {"files": 1}
     replaced = files.read("c/one.md").etag
     assert files.move("c/spare", "c/one.md", if_match=replaced) == {"files": 1}
@@ -96,7 +96,7 @@ def use_files(client):
     files.write_many([{"path": "batch", "content": "x"}])
     assert files.delete_many([{"path": "batch", "if_match": files.read_many(["batch"])[0].etag}])[0].error is None
     files.create_directory("empty")
-    files.write("large", bytes(5 * MIB))
+    files.write("large", bytes(5 * MIB), executable=True)
     assert files.read("large").size == 5 * MIB
     assert files.upload_url("a/one.md", 1, if_match=first["etag"], expires_in=5)["method"] == "PUT"
     assert files.download_url("a/one.md", expires_in=5)["size"] == 27
