@@ -2,6 +2,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
 import { type Clock, DAY_MS } from '../core/clock.js';
 import { describeError, type Logger } from '../core/log.js';
+import { KeyQueue } from '../storage/key-queue.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';
 import { addUsage, type Usage } from './models/model.js';
@@ -18,6 +19,31 @@ const keyOf = (date: string): string => `usage/tokens/${date}.json`;
 
 export async function usageOn(state: ObjectStore, date: string, options: CallOptions = {}): Promise<Usage> {
   return (await usageRecords.read(state, keyOf(date), options)) ?? NONE;
+}
+
+const queue = new KeyQueue();
+const waiting = new Map<string, { counts: Usage[]; total: Promise<Usage | null> }>();
+
+/**
+ * Gives the day's total. All of a tenant's turns write this one record, so the counts that come while this process is
+ * writing it wait, and are then stored together.
+ */
+function addToDay(state: ObjectStore, date: string, usage: Usage): Promise<Usage | null> {
+  const name = state.location + keyOf(date);
+  const joined = waiting.get(name);
+  if (joined) {
+    joined.counts.push(usage);
+    return joined.total;
+  }
+  const counts = [usage];
+  const store = () => {
+    waiting.delete(name);
+    return usageRecords.update(state, keyOf(date), (day) => counts.reduce(addUsage, day ?? NONE));
+  };
+  // With nothing ahead the queue would run `store` at once, before the batch is noted as waiting.
+  const total = Promise.resolve().then(() => queue.run(name, store));
+  waiting.set(name, { counts, total });
+  return total;
 }
 
 /** Counts a tenant's tokens by UTC day, for one request. A call that begins under the budget may finish. */
@@ -66,7 +92,7 @@ export class TokenMeter {
     this.unstored = undefined;
     this.counting = this.counting.then(async () => {
       try {
-        const total = await usageRecords.update(this.state, keyOf(date), (day) => addUsage(day ?? NONE, usage));
+        const total = await addToDay(this.state, date, usage);
         this.known = { date, usage: Promise.resolve(total ?? usage) };
       } catch (error) {
         this.logger.error('tokens not counted', { ...usage, error: describeError(error) });

@@ -1,7 +1,10 @@
+import { setImmediate } from 'node:timers/promises';
 import { afterAll, expect, it } from 'vitest';
+import { dateOf, TokenMeter, usageOn } from '../../functions/agent/token-meter.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';
 import type { Answer, Api } from '../support/api.js';
+import { silentLogger } from '../support/logger.js';
 import { countRoundTrips } from '../support/round-trips.js';
 import { say, startScriptedModel } from '../support/scripted-model.js';
 import { openService } from '../support/service.js';
@@ -77,4 +80,20 @@ it("counts a turn's tokens while it saves the session, and reads a transcript's 
   const { json, trips } = await measure(() => api.get(`/v1/sessions/${sessionId}`));
   expect(json.turns).toHaveLength(35);
   expect(trips).toBe(2);
+});
+
+it('stores the tokens of turns that end together in few writes, and loses none', async () => {
+  const store = new MemoryObjectStore();
+  const counted = countRoundTrips(store);
+  const meters = Array.from({ length: 30 }, () => new TokenMeter(counted.store, () => 0, silentLogger));
+  const settle = (meter: TokenMeter) => {
+    meter.add({ inputTokens: 2, outputTokens: 1 });
+    return meter.settled();
+  };
+  // The first is under way when the others come.
+  const trips = await counted.during(() =>
+    Promise.all(meters.map((meter, at) => (at === 0 ? settle(meter) : setImmediate().then(() => settle(meter))))),
+  );
+  expect(await usageOn(store, dateOf(0))).toEqual({ inputTokens: 60, outputTokens: 30 });
+  expect(trips.flat().filter((call) => call.startsWith('put '))).toHaveLength(2);
 });
