@@ -10,13 +10,22 @@ const tooMuch = (subject: string, why: string) =>
 const TOO_DEEP = `it is nested more than ${LIMITS.jsonDepth} deep`;
 const TOO_MANY = `it holds more than ${LIMITS.jsonValues} values`;
 
+/** A string may hold a whole file, so this jumps from quote to quote. One after an odd run of backslashes is escaped. */
+function findClosingQuote(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text[at - backslashes - 1] === '\\') backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
+}
+
 /** Checks JSON that is not yet parsed, by the brackets and commas outside its strings. */
 export function checkJsonText(text: string, subject: string): void {
-  let [depth, values, inString] = [0, 0, false];
+  let [depth, values] = [0, 0];
   for (let at = 0; at < text.length; at++) {
     const character = text[at];
-    if (character === '"') inString = !inString;
-    else if (inString) at += character === '\\' ? 1 : 0;
+    if (character === '"') at = findClosingQuote(text, at);
     else if (character === ']' || character === '}') depth--;
     else if (character === '[' || character === '{' || character === ',') {
       if (character !== ',' && ++depth > LIMITS.jsonDepth) throw tooMuch(subject, TOO_DEEP);

@@ -25,6 +25,11 @@ it.each([
   ['a million entries', `{"edits":[${'{},'.repeat(1_300_000)}{}]}`, 'more than 100000 values'],
   ['a long list', `{"edits":[${'{},'.repeat(10_000)}{}]}`, '"edits" has 10001 entries, and the limit is 10000'],
   ['a long record', `{${fields(10_001)}}`, 'it has 10001 entries'],
+  [
+    'deep nesting after a string that ends in a backslash',
+    `{"a":"\\\\","edits":${'['.repeat(65)}`,
+    'nested more than 64 deep',
+  ],
   ['deep nesting', `{"edits":${'['.repeat(2_000_000)}${']'.repeat(2_000_000)}}`, 'nested more than 64 deep'],
 ])('refuses %s by name on every route', async (_, body, why) => {
   for (const route of ROUTES) {
