@@ -2,8 +2,15 @@ import { createHash } from 'node:crypto';
 import { type ApiDocument, REFERENCE_STYLE, referencePage } from '../reference-page.js';
 import { type Route, route } from '../route.js';
 
-const apiDocument = async (routes: Route[], options?: { inline: boolean }): Promise<object> =>
-  (await import('../openapi.js')).openApiDocument(routes, options);
+const documents = new Map<string, object>();
+
+/** Anyone may ask for it, and it is slow to make and never changes, so a process makes each form of it once. */
+async function apiDocument(routes: Route[], { inline } = { inline: false }): Promise<object> {
+  const form = inline ? 'inline' : 'plain';
+  const document = documents.get(form) ?? (await (await import('../openapi.js')).openApiDocument(routes, { inline }));
+  documents.set(form, document);
+  return document;
+}
 
 /** The routes that tell of the service itself. `allRoutes` gives what they describe. */
 export const serviceRoutes = (allRoutes: () => Promise<Route[]>): Route[] => [
