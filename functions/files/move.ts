@@ -1,7 +1,7 @@
 import type { WriteAnswer } from '../../common/contract/files.js';
 import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
-import { type OpenObject, openObject } from '../storage/bodies.js';
+import { type OpenObject, openForCopy } from '../storage/bodies.js';
 import type { HeadOptions, ObjectHead } from '../storage/object-store.js';
 import { markOf } from '../storage/write-trail.js';
 import { type Current, commitDelete, commitOrReplay, commitWrite, type WritePlan } from './commit.js';
@@ -62,7 +62,7 @@ class FileMove {
   async run(): Promise<WriteAnswer | undefined> {
     const { scope, source, target, options } = this;
     const plan = {
-      read: (key: string, call: HeadOptions) => openObject(scope.store, key, call),
+      read: (key: string, call: HeadOptions) => openForCopy(scope.store, key, call),
       isRebuildable: true,
       approve: (original: Current) => this.copyAndNote(original as OpenObject).then(() => true),
       movedTo: target.path,
@@ -151,7 +151,7 @@ export async function copyFile(
   let isMissing = false;
   // The source is read in here, so that a retry finds its earlier copy even if the source has gone since.
   const change = async (current: Current | null) => {
-    const original = await openObject(scope.store, await findKey(scope, source, options), { signal: options.signal });
+    const original = await openForCopy(scope.store, await findKey(scope, source, options), { signal: options.signal });
     isMissing = !original;
     if (original) checkConditions(target.path, current, options);
     if (original && current && !options.overwrite) throw existsError(target.path);

@@ -11,7 +11,7 @@ import { goneError, requireVersioning } from '../files/versioning.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
 import { allowTimeToCopy } from '../jobs/pacing.js';
-import { openObject } from '../storage/bodies.js';
+import { openForCopy } from '../storage/bodies.js';
 import { openEarlierNames, wasMovedAway } from './moved-versions.js';
 import { checkVersionId, findEarlierName, findKeyWithHistory, findNewestContent } from './versions.js';
 
@@ -45,7 +45,7 @@ export async function restoreVersion(scope: Scope, path: string, options: Restor
       else if (!lastKnown && !isCopy) throw nameTakenError(key, source, id);
       return undefined;
     }
-    const version = await openObject(scope.store, source, { versionId: id, signal: timed.signal });
+    const version = await openForCopy(scope.store, source, { versionId: id, signal: timed.signal });
     if (!version) throw goneError(source);
     if (lastKnown) return asRestored({ ...version, metadata: lastKnown.metadata }, current);
     return source === key ? asRestored(version, current) : asCopied(version);

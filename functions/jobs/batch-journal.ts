@@ -14,6 +14,7 @@ import type { Scope } from '../files/scope.js';
 import type { ChangeSetRef } from '../files/write-options.js';
 import { deriveWriteId, type Swapped } from '../storage/compare-and-swap.js';
 import { toBase, wasAbsent } from '../storage/write-trail.js';
+import { HeldRecord } from './held-record.js';
 import type { Bases, Step } from './steps.js';
 
 interface BatchRef {
@@ -35,6 +36,7 @@ export class BatchJournal {
   private readonly mayMeetOthers = new Set<WriteRecord>();
   /** The writes that the change set is told of. */
   private readonly recorded: WriteRecord[] = [];
+  private record?: HeldRecord<{ writes: WriteRecord[] }>;
 
   constructor(
     private readonly scope: Scope,
@@ -107,6 +109,7 @@ export class BatchJournal {
       const landed = stored?.writes.filter((write) => write.landed) ?? [];
       return { writes: [...new Map([...writes, ...landed].map((write) => [write.writeId, write])).values()] };
     };
-    await batchRecords.update(requireState(this.scope), place, merge, options);
+    this.record ??= new HeldRecord(batchRecords, requireState(this.scope), place, { isNew: !this.batch.resumed });
+    await this.record.update(merge, options);
   }
 }

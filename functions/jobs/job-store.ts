@@ -5,6 +5,7 @@ import { digest } from '../storage/digest.js';
 import { MemoryObjectStore } from '../storage/memory-store.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { RecordKind } from '../storage/records.js';
+import { HeldRecord } from './held-record.js';
 import type { Bases, Step, WriteReport } from './steps.js';
 
 /** All that a job will do. It is stored once, and never changes. `details` is for whoever planned it. */
@@ -53,14 +54,16 @@ export class JobStore<Details> {
   readonly folder: string;
   /** A store without records, as in the library, keeps its job for the one call. */
   readonly records: ObjectStore;
+  private readonly state: HeldRecord<JobState>;
 
   constructor(scope: Scope, name: string) {
     this.folder = `receipts/jobs/${digest(name, 32)}/`;
     this.records = scope.state ?? new MemoryObjectStore({ versioned: () => false });
+    this.state = new HeldRecord(jobStates, this.records, `${this.folder}state.json`);
   }
 
   readState(options: CallOptions): Promise<JobState | null> {
-    return jobStates.read(this.records, `${this.folder}state.json`, options);
+    return this.state.read(options);
   }
 
   /** Gives nothing if the plan has expired. */
@@ -69,16 +72,16 @@ export class JobStore<Details> {
     return plan ? { ...(plan as JobPlan<Details>), state } : undefined;
   }
 
-  /** Starts a job in place of any earlier one of this name. */
+  /** Stores a job's plan. The job takes the place of any earlier one of this name when its state is first saved. */
   async start(plan: JobPlan<Details>, options: CallOptions): Promise<Job<Details>> {
     const id = randomId();
     await jobPlans.create(this.records, `${this.folder}plan-${id}.json`, plan, options);
-    return { ...plan, state: await this.save({ id, next: 0, skipped: [] }, options), isNew: true };
+    return { ...plan, state: { id, updatedAt: Date.now(), next: 0, skipped: [] }, isNew: true };
   }
 
   async save(state: Omit<JobState, 'updatedAt'>, options: CallOptions): Promise<JobState> {
     const stamped = { ...state, updatedAt: Date.now() };
-    await jobStates.update(this.records, `${this.folder}state.json`, () => stamped, options);
+    await this.state.update(() => stamped, options);
     return stamped;
   }
 }

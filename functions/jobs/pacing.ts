@@ -2,6 +2,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { LIMITS } from '../../common/limits.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { PIECE_BYTES } from '../storage/bodies.js';
+import type { Step } from './steps.js';
 
 /*
  * Work on many files treats the request's deadline as the time to stop beginning things. A batch that has begun runs to
@@ -9,6 +10,11 @@ import { PIECE_BYTES } from '../storage/bodies.js';
  */
 
 export const BATCH_FILES = 250;
+/** A job stores its place after each batch, so it takes this many batches' files as one while its call has time. */
+const LONG_BATCH = 4;
+const BATCH_BYTES = 32 * 1024 * 1024;
+/** A merge holds several versions of its file at once. */
+const MERGE_WEIGHT = 8;
 
 /** A time limit for one piece of work. It is long, since that may be the copy of a 5 GiB file. */
 export const freshDeadline = (): Required<CallOptions> => ({ signal: AbortSignal.timeout(LIMITS.turnMs) });
@@ -18,6 +24,18 @@ export const allowTimeToCopy = <Options extends CallOptions>(bytes: number, opti
   bytes > PIECE_BYTES ? { ...options, ...freshDeadline() } : options;
 
 export const isOutOfTime = ({ signal, stop }: WriteOptions): boolean => Boolean(signal?.aborted || stop?.aborted);
+
+/** The steps from `start` that run together: of one phase, and of a bounded size unless the first alone is larger. */
+export function batchAt(steps: Step[], start: number, options: WriteOptions): Step[] {
+  const batch: Step[] = [];
+  let bytes = 0;
+  for (const step of steps.slice(start, start + BATCH_FILES * (isOutOfTime(options) ? 1 : LONG_BATCH))) {
+    bytes += (step.put?.size ?? 0) * (step.put?.source?.takeOut ? MERGE_WEIGHT : 1);
+    if (batch[0] && (bytes > BATCH_BYTES || step.phase !== batch[0].phase)) break;
+    batch.push(step);
+  }
+  return batch;
+}
 
 /** Works through `items` a batch at a time until the call's time is up, and gives how many are left. */
 export async function inBatches<T>(

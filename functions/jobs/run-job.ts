@@ -1,15 +1,16 @@
-import pMap from 'p-map';
 import type { CallOptions } from '../../common/deadline.js';
-import { AfsError, isAfsError, type Progress } from '../../common/errors.js';
-import { quote } from '../../common/quote.js';
+import { AfsError, ignoring, isAfsError, type Progress } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
 import { noteMoves } from '../files/moves/move-notes.js';
 import type { Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { BatchJournal } from './batch-journal.js';
-import { inspectStep, toBases } from './inspect-step.js';
+import { DELETES_PER_REQUEST } from './gathered-deletes.js';
+import { type Found, inspectStep, listDoomedFiles, toBases } from './inspect-step.js';
 import type { Job, JobState, JobStore } from './job-store.js';
-import { BATCH_FILES, freshDeadline, isOutOfTime } from './pacing.js';
+import { batchAt, freshDeadline, isOutOfTime } from './pacing.js';
 import { type Begun, StepRunner } from './run-step.js';
+import { orThrow, settle } from './settle.js';
 import { listWrites, type SentContent, type Step } from './steps.js';
 
 /*
@@ -30,12 +31,9 @@ interface JobOptions extends WriteOptions {
   sent?: Map<string, SentContent>;
 }
 
-const BATCH_BYTES = 32 * 1024 * 1024;
-/** A merge holds several versions of its file at once. */
-const MERGE_WEIGHT = 8;
-const STEPS_AT_ONCE = 32;
-const MAX_FAILURES = 16;
-/** A larger job does not store who made each delete, which would be one request in six. */
+/** Enough to keep several requests full. */
+const DELETES_AT_ONCE = 4 * DELETES_PER_REQUEST;
+/** A larger job does not store who made each delete, which would be most of its requests. */
 const NOTED_STEPS = 100;
 
 /** Runs a job to its end and gives its state. If it must stop before that, it throws an error with `progress`. */
@@ -51,7 +49,9 @@ export async function runJob<Details>(
       await run.advance(freshDeadline());
       if (run.state.next < job.steps.length && isOutOfTime(options)) break;
     }
+    await run.savePlace(freshDeadline());
   } catch (cause) {
+    await run.savePlace({ signal: AbortSignal.timeout(LIMITS.requestMs) }).catch(ignoring());
     throw stoppedError(run.progress, isAfsError(cause) ? cause.message : 'It met an unexpected error.', cause);
   }
   if (!run.state.finished) throw stoppedError(run.progress, 'Its time ran out.');
@@ -91,6 +91,7 @@ class JobRun<Details> {
   state: JobState;
   /** The steps that were done in a batch that then failed. */
   private doneInBatch = 0;
+  private isSaved: boolean;
   private readonly runner: StepRunner;
 
   constructor(
@@ -100,6 +101,7 @@ class JobRun<Details> {
     private readonly options: JobOptions,
   ) {
     this.state = job.state;
+    this.isSaved = !job.isNew;
     this.runner = new StepRunner(scope, job.state.id, options.changeSet, options.sent);
   }
 
@@ -111,51 +113,64 @@ class JobRun<Details> {
   /** Does the next batch, or ends the job. */
   async advance(call: CallOptions): Promise<void> {
     const { steps } = this.job;
-    if (this.state.next < steps.length) return this.runBatch(batchAt(steps, this.state.next), call);
+    const { next, begun } = this.state;
+    if (begun) return this.runBatch(steps.slice(next, next + begun.length), call);
+    if (next < steps.length) return this.runBatch(batchAt(steps, next, this.options), call);
     await this.options.finish?.(call);
     await this.save({ finished: true }, call);
   }
 
+  /** The job's place is stored with its next batch or its end. A call that stops before those must store it itself. */
+  async savePlace(call: CallOptions): Promise<void> {
+    if (!this.isSaved) await this.save({}, call);
+  }
+
   private async runBatch(steps: Step[], call: CallOptions): Promise<void> {
-    const { scope, job } = this;
+    const { scope, job, options } = this;
     const { id: jobId, next: start } = this.state;
+    const found = this.state.begun ? undefined : await this.inspect(steps, call);
+    const begun = found?.map((files) => (files ? toBases(files) : null)) ?? this.state.begun ?? [];
+
+    const journal = new BatchJournal(scope, {
+      jobId,
+      start,
+      changeSet: options.changeSet,
+      resumed: !found,
+      notesDeletes: options.notesDeletes ?? job.steps.length <= NOTED_STEPS,
+    });
+    for (const [at, step] of steps.entries()) if (begun[at]) journal.add(step, begun[at]);
+    const records = await Promise.allSettled([found && this.save({ begun }, call), journal.begin(call)]);
+    for (const record of records) if (record.status === 'rejected') throw record.reason;
+
+    const started = steps.map((_, at) => begun[at] && { bases: begun[at], found: found?.[at], journal });
+    const done = await this.write(steps, started, call).catch(async (error) => {
+      await Promise.allSettled([journal.end(false, call)]);
+      throw error;
+    });
+    const skipped = [...this.state.skipped, ...steps.flatMap((_, at) => (done[at] ? [] : [start + at]))];
+    await journal.end(true, call);
+    const reports = options.sent && [...(this.state.reports ?? []), ...this.runner.reports.splice(0)];
+    this.state = { ...this.state, next: start + steps.length, skipped, begun: undefined, reports };
+    this.isSaved = false;
+    this.doneInBatch = 0;
+  }
+
+  /** Looks at the files of a batch. It gives nothing for a step that must be skipped. */
+  private async inspect(steps: Step[], call: CallOptions): Promise<(Found | undefined)[]> {
+    const { scope, job, options } = this;
     const skippedSteps = this.state.skipped.flatMap((at) => job.steps[at] ?? []);
     const unwritten = new Set(listWrites(skippedSteps).map(({ key }) => key));
     const mayRun = ({ phase, spareOf, waitsFor }: Step) =>
       waitsFor
         ? !waitsFor.some((key) => unwritten.has(key))
         : !skippedSteps[0] || skippedSteps[0].phase === phase || spareOf !== undefined;
-    const { sent } = this.options;
+    const listed = await listDoomedFiles(scope, steps, call);
     const look = async (step: Step) => {
-      const replacesAny = step.put && sent?.get(step.put.key)?.replacesAny;
-      return mayRun(step) ? inspectStep(scope, step, { ...call, trustsPlan: job.isNew, replacesAny }) : undefined;
+      const replacesAny = step.put && options.sent?.get(step.put.key)?.replacesAny;
+      const known = { trustsPlan: job.isNew, replacesAny, listed };
+      return mayRun(step) ? inspectStep(scope, step, { ...call, ...known }) : undefined;
     };
-    const found = this.state.begun ? undefined : await settle(steps, look).then(orThrow);
-    if (found) await this.save({ begun: found.map((files) => (files ? toBases(files) : null)) }, call);
-    const { begun = [] } = this.state;
-
-    const journal = new BatchJournal(scope, {
-      jobId,
-      start,
-      changeSet: this.options.changeSet,
-      resumed: !found,
-      notesDeletes: this.options.notesDeletes ?? job.steps.length <= NOTED_STEPS,
-    });
-    for (const [at, step] of steps.entries()) if (begun[at]) journal.add(step, begun[at]);
-    await journal.begin(call);
-    const started = steps.map((_, at) => begun[at] && { bases: begun[at], found: found?.[at], journal });
-    const done = await this.write(steps, started, call).catch(async (error) => {
-      await Promise.allSettled([journal.end(false, call)]);
-      throw error;
-    });
-    const skipped = steps.flatMap((_, at) => (done[at] ? [] : [start + at]));
-    await journal.end(true, call);
-    const reports = sent && [...(this.state.reports ?? []), ...this.runner.reports.splice(0)];
-    await this.save(
-      { next: start + steps.length, skipped: [...this.state.skipped, ...skipped], begun: undefined, reports },
-      call,
-    );
-    this.doneInBatch = 0;
+    return orThrow(await settle(steps, look));
   }
 
   /** Makes a batch's puts, leaves word of its moves, and then makes its deletes. It says which steps were done. */
@@ -164,66 +179,19 @@ class JobRun<Details> {
     const puts = await settle(steps, async (step, at) => started[at] && runner.runPut(step, started[at], call));
     const moves = puts.results.flatMap((put) => put?.move ?? []);
     await noteMoves(scope, moves, options.changeSet?.id, call);
-    const deletes = await settle(steps, async (step, at) => {
+    const runDelete = async (step: Step, at: number) => {
       if (!puts.reached.has(at)) return false;
       const isDone = started[at] && puts.results[at] && (await runner.runDelete(step, started[at], call));
       this.doneInBatch++;
       return isDone;
-    });
+    };
+    const deletes = await settle(steps, runDelete, DELETES_AT_ONCE);
     orThrow(puts);
     return orThrow(deletes);
   }
 
   private async save(change: Partial<JobState>, call: CallOptions): Promise<void> {
     this.state = await this.jobs.save({ ...this.state, ...change }, call);
+    this.isSaved = true;
   }
-}
-
-/** The steps from `start` that run together: of one phase, and of a bounded size unless the first alone is larger. */
-function batchAt(steps: Step[], start: number): Step[] {
-  const batch: Step[] = [];
-  let bytes = 0;
-  for (const step of steps.slice(start, start + BATCH_FILES)) {
-    bytes += (step.put?.size ?? 0) * (step.put?.source?.takeOut ? MERGE_WEIGHT : 1);
-    if (batch[0] && (bytes > BATCH_BYTES || step.phase !== batch[0].phase)) break;
-    batch.push(step);
-  }
-  return batch;
-}
-
-interface Settled<T> {
-  results: (T | undefined)[];
-  /** The steps whose work ended without a failure. */
-  reached: Set<number>;
-  failures: unknown[];
-}
-
-/**
- * Works on every step. A file that storage refuses does not hold up the others, so each repeat comes equally far. After
- * many failures it begins no more.
- */
-async function settle<T>(steps: Step[], work: (step: Step, at: number) => Promise<T>): Promise<Settled<T>> {
-  const settled: Settled<T> = { results: [], reached: new Set(), failures: [] };
-  const attempt = async (step: Step, at: number) => {
-    if (settled.failures.length >= MAX_FAILURES) return undefined;
-    try {
-      const result = await work(step, at);
-      settled.reached.add(at);
-      return result;
-    } catch (error) {
-      return void settled.failures.push(atFile(step, error));
-    }
-  };
-  settled.results = await pMap(steps, attempt, { concurrency: STEPS_AT_ONCE });
-  return settled;
-}
-
-function orThrow<T>({ results, failures }: Settled<T>): (T | undefined)[] {
-  if (failures.length > 0) throw failures[0];
-  return results;
-}
-
-function atFile({ put, delete: removal }: Step, cause: unknown): unknown {
-  if (!isAfsError(cause)) return cause;
-  return new AfsError(cause.code, `It failed at ${quote(put?.key ?? removal?.key ?? '')}. ${cause.message}`, { cause });
 }

@@ -1,3 +1,4 @@
+import pLimit from 'p-limit';
 import type { CallOptions } from '../../common/deadline.js';
 import { ignoring, isAfsError } from '../../common/errors.js';
 import { toFileError } from '../files/batch-read.js';
@@ -7,11 +8,13 @@ import { asBranch, asCopied, asMoved, asReturned, hasId, isLeftover } from '../f
 import { describeMove, type Move } from '../files/moves/move-notes.js';
 import type { Scope } from '../files/scope.js';
 import type { ChangeSetRef } from '../files/write-options.js';
-import { type OpenObject, openObject, PIECE_BYTES } from '../storage/bodies.js';
+import { type OpenObject, openForCopy, PIECE_BYTES } from '../storage/bodies.js';
 import { deriveWriteId, TraceLostError } from '../storage/compare-and-swap.js';
 import { overwriteAttributes } from '../storage/executable.js';
+import { SourceChangedError } from '../storage/object-store.js';
 import { markOf, parseTrail } from '../storage/write-trail.js';
 import type { BatchJournal } from './batch-journal.js';
+import { withGatheredDeletes } from './gathered-deletes.js';
 import type { Found } from './inspect-step.js';
 import {
   type Bases,
@@ -42,13 +45,18 @@ export class StepRunner {
   readonly reports: WriteReport[] = [];
   /** The keys that this call has put. It has held the lock since, so no other move or undo has taken those files. */
   private readonly written = new Set<string>();
+  private readonly deleting: Scope;
+  /** Hundreds of deletes run at once, and a copy that is taken back may hold a file in memory. */
+  private readonly fewAtOnce = pLimit(8);
 
   constructor(
     private readonly scope: Scope,
     private readonly jobId: string,
     private readonly changeSet?: ChangeSetRef,
     private readonly sent?: Map<string, SentContent>,
-  ) {}
+  ) {
+    this.deleting = { ...scope, store: withGatheredDeletes(scope.store) };
+  }
 
   /**
    * Makes a step's put, over the state in `bases` and only once. It gives nothing if the step is skipped, because
@@ -96,12 +104,12 @@ export class StepRunner {
       return !isLeftAlone;
     };
     const job = { current: begun.found?.delete ?? null, journal: begun.journal.entry('delete', removal.key) };
-    await commitDelete(this.scope, targetAt(removal.key), { approve, job }, call);
+    await commitDelete(this.deleting, targetAt(removal.key), { approve, job }, call);
     // If somebody else has deleted the file, that is all that the step asks for.
     if (!isLeftAlone) return true;
     if (put && !put.reverts) {
       const move = { source: removal.key, target: put.key, isOwn: (copy: Current) => this.isOwn(copy) };
-      await withdrawCopy(this.scope, move, { ...call, changeSet: this.changeSet });
+      await this.fewAtOnce(() => withdrawCopy(this.scope, move, { ...call, changeSet: this.changeSet }));
     }
     return false;
   }
@@ -120,9 +128,10 @@ export class StepRunner {
   private async put(step: Step, put: Put, begun: Begun, call: CallOptions) {
     const job = { current: begun.found?.put ?? null, journal: begun.journal.entry('put', put.key) };
     let isSent = false;
+    let isRetry = false;
     const change = async (current: Current | null) => {
       if (!isAsBegun(step, begun, 'put', current) || !(await this.isKept(put.keptAt, call))) return undefined;
-      const source = await this.openSource(step, put, begun, call);
+      const source = await this.openSource(step, put, begun, { ...call, handlesChange: !isRetry });
       if (!source) return undefined;
       isSent = true;
       // A file with no id gets one as it comes back, so that a redo can tell it from another.
@@ -130,10 +139,14 @@ export class StepRunner {
       if (put.reverts) return put.mayLiveOn || needsId ? asBranch(source) : asReturned(source);
       return (put.movedFrom ?? step.spareOf) === undefined ? asCopied(source) : asMoved(source);
     };
-    // A folder refuses a name that has been taken meanwhile, and a streamed source can change as it is read.
-    const written = await commitWrite(this.scope, targetAt(put.key), { kind: 'overwrite', change, job }, call).catch(
-      ignoring('conflict'),
-    );
+    const commit = () => commitWrite(this.scope, targetAt(put.key), { kind: 'overwrite', change, job }, call);
+    // A copy takes its source as it is, so one that has changed since it was opened is opened again.
+    const retryIfChanged = (error: unknown) => {
+      isRetry = error instanceof SourceChangedError && !step.delete;
+      return isRetry ? commit() : Promise.reject(error);
+    };
+    // A folder refuses a name that has been taken meanwhile, and a source can change again.
+    const written = await commit().catch(retryIfChanged).catch(ignoring('conflict'));
     if (isSent && job.journal.applied) this.written.add(put.key);
     return job.journal.applied ? { key: put.key, versionId: written?.versionId } : undefined;
   }
@@ -158,7 +171,8 @@ export class StepRunner {
   }
 
   /** Gives nothing if the source has gone, or has changed where it may not. */
-  private async openSource(step: Step, put: Put, begun: Begun, { signal }: CallOptions) {
+  private async openSource(step: Step, put: Put, begun: Begun, call: CallOptions & { handlesChange: boolean }) {
+    const { signal } = call;
     const { source, sourceState, size } = put as Put & { source: Recipe };
     const { store } = this.scope;
     if (begun.found?.delete?.body) return begun.found.delete as OpenObject;
@@ -169,9 +183,10 @@ export class StepRunner {
         !isAsBegun(step, begun, 'delete', await store.head(step.delete.key, { signal }))
       )
         return undefined;
+      if (!source.takeOut) return openForCopy(store, source.key, { ...call, versionId: source.versionId });
       return new VersionReader(this.scope, { signal }).build(source).catch(ignoring('not_found'));
     }
-    const object = await openObject(store, source.key, { wholeBytes: Math.min(size, PIECE_BYTES), signal });
+    const object = await openForCopy(store, source.key, { ...call, wholeBytes: Math.min(size, PIECE_BYTES) });
     if (step.delete && !isAsBegun(step, begun, 'delete', object)) return undefined;
     return sourceState && !isUnchanged(object, sourceState) ? undefined : object;
   }

@@ -1,7 +1,7 @@
 import type { FileError } from '../../common/contract/batch.js';
 import { getCreationTime } from '../storage/creation-time.js';
 import type { ObjectHead, ObjectInfo } from '../storage/object-store.js';
-import { type Base, toBase } from '../storage/write-trail.js';
+import { type Base, isAtBase, toBase } from '../storage/write-trail.js';
 import type { Recipe } from './version-reader.js';
 
 /** A file as the job's plan saw it. */
@@ -100,7 +100,7 @@ export const seenState = (head: ObjectHead): FileState => ({
 /** Whether nobody has written the file since the plan saw it. */
 export function isUnchanged(head: ObjectHead | null, state: FileState | null): boolean {
   if (!head || !state) return head === state;
-  if (state.base) return head.etag === state.etag && toBase(head).mark === state.base.mark;
+  if (state.base) return head.etag === state.etag && isAtBase(head, state.base);
   // A listing gives no version id. The time, which S3 gives in seconds, tells a file that was written again unchanged.
   // A store of only seven methods lists no ETag.
   const seconds = (time: number) => Math.floor(time / 1000);

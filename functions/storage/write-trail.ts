@@ -11,6 +11,8 @@ const TRAIL = 'afs-writes-1';
 const TRAIL_LENGTH = 32;
 /** Ends the trail of an object that was made where there was none. */
 const ORIGIN = '-';
+/** Is the mark of a version that is known from a listing only. Its base always has a version id. */
+const UNREAD = '?';
 /** S3 refuses requests from a clock that is further off than this. */
 export const CLOCK_SKEW_MS = 15 * 60_000;
 const MAX_VERSIONS_SEARCHED = 2000;
@@ -51,6 +53,13 @@ export function toBase(object: ObjectHead | null): Base {
 
 /** The metadata of the object that `base` was taken from, as far as a write over it needs to know. */
 export const trailFrom = ({ mark }: Base): Record<string, string> => ({ [TRAIL]: mark });
+
+/** The metadata of a listed version, as far as its delete needs to know. Nothing may be put over such an object. */
+export const UNREAD_TRAIL = { [TRAIL]: UNREAD };
+
+/** Whether this is the very write that `base` was taken from. */
+export const isAtBase = (object: ObjectHead, base: Base): boolean =>
+  base.mark === UNREAD ? object.versionId === base.versionId : markOf(object) === base.mark;
 
 export const wasAbsent = (base: Base): boolean => base.mark === ORIGIN;
 
@@ -124,8 +133,8 @@ export async function didDeleteLand(inquiry: Inquiry): Promise<Verdict> {
   const { store, key, base, current } = inquiry;
   if (!current) return 'landed';
   const trail = parseTrail(current);
-  if (trail.includes(base.mark)) return 'not-landed';
-  if (trail.includes(ORIGIN)) return 'landed';
+  if (trail.includes(base.mark) || isAtBase(current, base)) return 'not-landed';
+  if (trail.includes(ORIGIN) && base.mark !== UNREAD) return 'landed';
   const newer = await versionsSince(store, key, base, inquiry);
   if (!newer) return 'unknown';
   return newer.some((version) => version.deleted) ? 'landed' : 'not-landed';

@@ -9,7 +9,7 @@ import { openService } from '../support/service.js';
 /** A client with no retries, for a service whose storage fails to delete the files that `fails` picks. */
 async function clientWhere(fails: (key: string) => boolean) {
   const root = new MemoryObjectStore();
-  await fill(root, namesIn('a', 600));
+  await fill(root, namesIn('a', 1200));
   const store = intercepted(root, ({ method, key }, proceed) =>
     method === 'delete' && fails(key) ? Promise.reject(new AfsError('unavailable', 'No answer.')) : proceed(),
   );
@@ -19,18 +19,18 @@ async function clientWhere(fails: (key: string) => boolean) {
 }
 
 it('goes on with a job for as long as it gets further, and tells of its progress', async () => {
-  const failing = new Set(['files/t/a/00100', 'files/t/a/00400']);
+  const failing = new Set(['files/t/a/00100', 'files/t/a/01100']);
   const { api, client } = await clientWhere((key) => failing.delete(key));
   const totals = [];
   const answer = await client.files.move('a', 'b', { onProgress: ({ total }) => totals.push(total) });
-  expect([answer.files, totals, await api.paths()]).toEqual([600, [600, 600], namesIn('b', 600)]);
+  expect([answer.files, totals, await api.paths()]).toEqual([1200, [1200, 1200], namesIn('b', 1200)]);
 });
 
 it('gives up on a job that gets no further, and says how far it came', async () => {
   const { client } = await clientWhere((key) => key === 'files/t/a/00300');
   await expect(client.files.deleteTree('a')).rejects.toMatchObject({
     code: 'outcome_unknown',
-    progress: { total: 600 },
+    progress: { total: 1200 },
   });
 });
 

@@ -53,7 +53,7 @@ it("takes 300 appends out from among 300 of another writer's", async () => {
 });
 
 describe('an undo that stopped after its first batch', () => {
-  const names = namesIn('a', 300);
+  const names = namesIn('a', 1050);
   async function stopped(force?: true) {
     const root = new MemoryObjectStore();
     await fill(root, names);
@@ -72,7 +72,7 @@ describe('an undo that stopped after its first batch', () => {
   it('takes back what the set has gained since', async () => {
     const { files, history, paths } = await stopped();
     await files.write('late', 'new', inSet);
-    expect((await history.undo('set')).files).toHaveLength(301);
+    expect((await history.undo('set')).files).toHaveLength(1051);
     expect(await paths()).toEqual(names);
   });
 
@@ -86,8 +86,8 @@ describe('an undo that stopped after its first batch', () => {
 
   it('does not force a file that was written after its plan was made', async () => {
     const { files, history } = await stopped(true);
-    await files.write('a/00299', 'theirs');
+    await files.write('a/01049', 'theirs');
     await expect(history.undo('set', { force: true })).rejects.toMatchObject({ code: 'conflict' });
-    expect(await files.readText('a/00299')).toBe('theirs');
+    expect(await files.readText('a/01049')).toBe('theirs');
   });
 });

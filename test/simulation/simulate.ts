@@ -10,7 +10,11 @@ export type Patch = [file: string, text: string, replacement: string];
 const ROOT = join(import.meta.dirname, '..', '..');
 
 /** With small batches, a job of a few files stops and goes on as a large one does. */
-const SMALL_BATCHES: Patch = ['functions/jobs/pacing.ts', 'BATCH_FILES = 250', 'BATCH_FILES = 3'];
+const SMALL_BATCHES: Patch[] = [
+  ['functions/jobs/pacing.ts', 'BATCH_FILES = 250', 'BATCH_FILES = 3'],
+  ['functions/jobs/pacing.ts', 'LONG_BATCH = 4', 'LONG_BATCH = 1'],
+  ['functions/storage/find-versions.ts', 'WORTH_A_PAGE = 12', 'WORTH_A_PAGE = 2'],
+];
 
 export const ROUND_OPERATIONS = 100;
 
@@ -64,7 +68,7 @@ export async function simulate({ seeds, threads = 1, patches = [], withEvents, o
   const stopAll = () => Promise.all(workers.map((worker) => worker.terminate()));
   try {
     const file = join(folder, 'worker.mjs');
-    await bundle(file, [SMALL_BATCHES, ...patches]);
+    await bundle(file, [...SMALL_BATCHES, ...patches]);
     const run = (thread: number) =>
       new Promise((resolve, reject) => {
         const workerData = {
