@@ -313,7 +313,9 @@ it('does not report what a stopped restore had to skip, if the repeat finds it a
 it('reports the delete with which it finished a stopped restore, though a purge has since hidden that past', async () => {
   const { root, files, history } = await withFiles({ 'd/purged': 'old' });
   const at = await markMoment();
-  await files.write('d/later', 'new');
+  await files.delete('d/purged');
+  await files.write('d/purged', 'another file');
+  await files.move('d/purged', 'd/later');
   await expect(
     filesIn(dyingAtFile(root, ({ method }) => method.startsWith('delete')))
       .history()
