@@ -5,12 +5,13 @@ import { noteMoves } from '../files/moves/move-notes.js';
 import type { Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { BatchJournal } from './batch-journal.js';
+import type { Begun } from './begun-step.js';
 import { DELETES_PER_REQUEST } from './gathered-deletes.js';
 import { type Found, inspectStep, listDoomedFiles, toBases } from './inspect-step.js';
 import type { Job, JobState, JobStore } from './job-store.js';
 import { batchAt, freshDeadline, isOutOfTime } from './pacing.js';
-import { type Begun, StepRunner } from './run-step.js';
-import { orThrow, settle } from './settle.js';
+import { StepRunner } from './run-step.js';
+import { awaitAll, orThrow, settle } from './settle.js';
 import { listWrites, type SentContent, type Step } from './steps.js';
 
 /*
@@ -139,8 +140,7 @@ class JobRun<Details> {
       notesDeletes: options.notesDeletes ?? job.steps.length <= NOTED_STEPS,
     });
     for (const [at, step] of steps.entries()) if (begun[at]) journal.add(step, begun[at]);
-    const records = await Promise.allSettled([found && this.save({ begun }, call), journal.begin(call)]);
-    for (const record of records) if (record.status === 'rejected') throw record.reason;
+    await awaitAll([found && this.save({ begun }, call), journal.begin(call)]);
 
     const started = steps.map((_, at) => begun[at] && { bases: begun[at], found: found?.[at], journal });
     const done = await this.write(steps, started, call).catch(async (error) => {

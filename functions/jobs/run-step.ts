@@ -8,36 +8,13 @@ import { asBranch, asCopied, asMoved, asReturned, hasId, isLeftover } from '../f
 import { describeMove, type Move } from '../files/moves/move-notes.js';
 import type { Scope } from '../files/scope.js';
 import type { ChangeSetRef } from '../files/write-options.js';
-import { type OpenObject, openForCopy, PIECE_BYTES } from '../storage/bodies.js';
 import { deriveWriteId, TraceLostError } from '../storage/compare-and-swap.js';
 import { overwriteAttributes } from '../storage/executable.js';
 import { SourceChangedError } from '../storage/object-store.js';
 import { markOf, parseTrail } from '../storage/write-trail.js';
-import type { BatchJournal } from './batch-journal.js';
+import { type Begun, isAsBegun, openSource } from './begun-step.js';
 import { withGatheredDeletes } from './gathered-deletes.js';
-import type { Found } from './inspect-step.js';
-import {
-  type Bases,
-  isUnchanged,
-  type Put,
-  type SentContent,
-  type Step,
-  type Write,
-  type WriteReport,
-} from './steps.js';
-import { type Recipe, VersionReader } from './version-reader.js';
-
-/** A step whose batch has begun. `found` is absent if an earlier call began it. */
-export interface Begun {
-  bases: Bases;
-  found?: Found;
-  journal: BatchJournal;
-}
-
-function isAsBegun(step: Step, { bases }: Begun, kind: keyof Bases, current: Current | null): boolean {
-  const over = step[kind]?.over ?? null;
-  return isUnchanged(current, over && { ...over, base: bases[kind] });
-}
+import type { Put, SentContent, Step, Write, WriteReport } from './steps.js';
 
 /** Runs the steps of one job, in one call. */
 export class StepRunner {
@@ -131,7 +108,7 @@ export class StepRunner {
     let isRetry = false;
     const change = async (current: Current | null) => {
       if (!isAsBegun(step, begun, 'put', current) || !(await this.isKept(put.keptAt, call))) return undefined;
-      const source = await this.openSource(step, put, begun, { ...call, handlesChange: !isRetry });
+      const source = await openSource(this.scope, step, begun, { ...call, handlesChange: !isRetry });
       if (!source) return undefined;
       isSent = true;
       // A file with no id gets one as it comes back, so that a redo can tell it from another.
@@ -168,27 +145,6 @@ export class StepRunner {
     if (!job.journal.applied) return undefined;
     this.reports.push({ key, etag, created });
     return { key, versionId };
-  }
-
-  /** Gives nothing if the source has gone, or has changed where it may not. */
-  private async openSource(step: Step, put: Put, begun: Begun, call: CallOptions & { handlesChange: boolean }) {
-    const { signal } = call;
-    const { source, sourceState, size } = put as Put & { source: Recipe };
-    const { store } = this.scope;
-    if (begun.found?.delete?.body) return begun.found.delete as OpenObject;
-    if (source.versionId !== undefined) {
-      if (
-        step.delete &&
-        !begun.found &&
-        !isAsBegun(step, begun, 'delete', await store.head(step.delete.key, { signal }))
-      )
-        return undefined;
-      if (!source.takeOut) return openForCopy(store, source.key, { ...call, versionId: source.versionId });
-      return new VersionReader(this.scope, { signal }).build(source).catch(ignoring('not_found'));
-    }
-    const object = await openForCopy(store, source.key, { ...call, wholeBytes: Math.min(size, PIECE_BYTES) });
-    if (step.delete && !isAsBegun(step, begun, 'delete', object)) return undefined;
-    return sourceState && !isUnchanged(object, sourceState) ? undefined : object;
   }
 
   /** Whether content that a write is about to remove is known to be under its other name. */

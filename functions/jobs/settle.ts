@@ -3,7 +3,8 @@ import { AfsError, isAfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import type { Step } from './steps.js';
 
-const STEPS_AT_ONCE = 32;
+/** A request takes a processor about a millisecond and S3 some tens, so this many keep one busy. */
+const STEPS_AT_ONCE = 64;
 const MAX_FAILURES = 16;
 
 interface Settled<T> {
@@ -45,4 +46,9 @@ export function orThrow<T>({ results, failures }: Settled<T>): (T | undefined)[]
 function atFile({ put, delete: removal }: Step, cause: unknown): unknown {
   if (!isAfsError(cause)) return cause;
   return new AfsError(cause.code, `It failed at ${quote(put?.key ?? removal?.key ?? '')}. ${cause.message}`, { cause });
+}
+
+/** Runs some writes side by side. If one fails, it still waits for the others, so none outlives the call. */
+export async function awaitAll(writes: unknown[]): Promise<void> {
+  for (const outcome of await Promise.allSettled(writes)) if (outcome.status === 'rejected') throw outcome.reason;
 }

@@ -2,19 +2,20 @@ import type { CallOptions } from '../../common/deadline.js';
 import { compareKeys } from './listing.js';
 import type { ObjectStore, VersionInfo } from './object-store.js';
 
-/** How many versions a page is asked to hold for each key that is sought. */
-const VERSIONS_PER_KEY = 4;
+/** A listing starts a little before the first key, and gives the last one only if it sees past it. */
+const SPARE_VERSIONS = 32;
 /** S3 charges as much for a listing as for about this many reads. */
 const WORTH_A_PAGE = 12;
 
 /**
  * Finds the versions of keys that lie near each other, with a listing in place of a request for each. It stops after a
  * page that had few of them, so a key that it leaves out may well exist. The caller asks for those singly.
+ * Its first page is cut to the `expected` number of versions, since a short page comes sooner.
  */
 export async function findVersions(
   store: Pick<ObjectStore, 'listVersions'>,
   keys: string[],
-  { signal }: CallOptions,
+  { signal, expected = keys.length }: CallOptions & { expected?: number },
 ): Promise<Map<string, VersionInfo[]>> {
   const found = new Map<string, VersionInfo[]>();
   let left = keys.toSorted(compareKeys);
@@ -24,7 +25,8 @@ export async function findVersions(
     const prefix = findSharedFolder(first, last);
     const start = [passed, justBefore(first)].sort(compareKeys)[1] as string;
     const after = compareKeys(start, prefix) > 0 ? start : undefined;
-    const page = await store.listVersions({ prefix, after, limit: left.length * VERSIONS_PER_KEY, signal });
+    const limit = passed === '' ? expected + SPARE_VERSIONS : undefined;
+    const page = await store.listVersions({ prefix, after, limit, signal });
     const sought = new Set(left);
     const hits = page.keys.filter(({ key }) => sought.has(key));
     for (const { key, versions } of hits) found.set(key, versions);

@@ -1,12 +1,15 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, afterEach, describe, expect, it } from 'vitest';
+import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { storedOperation } from '../../functions/storage/records.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { awsLikeS3ForSuite } from '../support/aws-like-s3.js';
-import { filesIn } from '../support/backends.js';
+import { backends, filesIn } from '../support/backends.js';
 import { createBucket, minioUrl } from '../support/minio.js';
 import { type Fault, startS3Proxy } from '../support/s3-proxy.js';
-import { elsewhere, fill, namesIn } from './job-setup.js';
+import { dyingAtFile, elsewhere, fill, namesIn } from './job-setup.js';
 
 const aws = await awsLikeS3ForSuite();
 const minio = minioUrl ? await startS3Proxy(minioUrl) : undefined;
@@ -91,4 +94,16 @@ describe.skipIf(!aws).each(servers)("a job's deletes on $name", ({ name, proxy, 
     expect([(await files.deleteAll('a')).files, await keysIn(store)]).toEqual([20, []]);
     expect(proxy.requests.filter(({ deletes }) => deletes).length).toBe(name === 'AWS' ? 1 : 0);
   });
+});
+
+it.each(backends)('a delete that was cut off on $name goes on, and spares a file written since', async ({ open }) => {
+  const store = await open();
+  await fill(store, namesIn('a', 20));
+  if (store instanceof DiskObjectStore) writeFileSync(join(store.root, 'files/t/a/theirs'), 'another program');
+  const options = { ...inSet, operation: storedOperation(store, 'one') };
+  const dying = filesIn(dyingAtFile(store, ({ method, key }) => method === 'delete' && key.endsWith('10')));
+  await expect(dying.deleteAll('a', options)).rejects.toMatchObject({ code: 'outcome_unknown' });
+  await filesIn(store).append('a/00015', '!');
+  expect((await filesIn(store).deleteAll('a', options)).skipped).toEqual(['a/00015']);
+  expect(await keysIn(store)).toEqual(['files/t/a/00015']);
 });

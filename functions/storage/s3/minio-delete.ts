@@ -41,16 +41,16 @@ export async function deleteManyIfMatch(
   deletions: Deletion[],
   signal?: AbortSignal,
 ): Promise<Map<string, DeleteResult>> {
-  const list = (some: Deletion[]) => {
+  const list = (some: Deletion[], expected?: number) => {
     const keys = some.map(({ key }) => key);
-    return findVersions(store, keys, { signal }).catch(ignoring());
+    return findVersions(store, keys, { signal, expected }).catch(ignoring());
   };
   const isVersioned = deletions.length > 1 && (await store.keepsVersions({ signal }).catch(ignoring()));
   const before = isVersioned ? await list(deletions) : undefined;
   const unchanged = deletions.filter(({ key, ifMatch }) => before?.get(key)?.[0]?.etag === ifMatch);
   const results = await deleteTogether(bucket, unchanged, signal);
   const made = unchanged.filter(({ key }) => results.get(key)?.versionId !== undefined);
-  const after = await list(made);
+  const after = await list(made, [...(before?.values() ?? [])].flat().length + made.length);
   const check = async (deletion: Deletion) => {
     const { key } = deletion;
     const checking = checkMarker(bucket, deletion, results.get(key) as Marker, after?.get(key) ?? [], signal);
