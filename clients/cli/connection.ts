@@ -45,4 +45,5 @@ function onWait(seconds: number): void {
   waitsUntil = Date.now() + seconds * 1000;
 }
 
-export const clientFor = (access: Access, changeSet?: string): Client => new Client({ ...access, changeSet, onWait });
+export const clientFor = (access: Access, changeSet?: string): Client =>
+  new Client({ ...access, changeSet, onWait, explainMissing: true });

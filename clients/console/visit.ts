@@ -57,7 +57,7 @@ export class Visit {
   ) {
     this.key = key;
     this.isAdmin = isAdmin;
-    this.client = new Client({ url: serviceUrl(), key, retries: 2, fetch: this.fetch });
+    this.client = new Client({ url: serviceUrl(), key, retries: 2, explainMissing: true, fetch: this.fetch });
     this.workspace = me && new Workspace(this.client.with({ tenantId: isAdmin ? me.tenant : undefined }), me);
   }
 

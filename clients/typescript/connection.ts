@@ -18,6 +18,8 @@ export interface ClientOptions {
   tenantId?: string;
   /** The change set that every write joins. */
   changeSet?: string;
+  /** Makes the error for a missing file say what became of it, or give near names. It slows each miss. Default false. */
+  explainMissing?: boolean;
   /** How many times a call that is safe to repeat is tried again. Default 3. */
   retries?: number;
   /** How long one try may wait for the answer to begin. Default 60 s; a chat turn waits as long as a turn may take. */
@@ -207,6 +209,7 @@ export class Connection {
       Authorization: key && `Bearer ${key}`,
       'Content-Type': call.json === undefined ? call.body && 'application/octet-stream' : 'application/json',
       'X-Tenant-Id': this.#options.tenantId,
+      'X-Explain-Missing': this.#options.explainMissing ? 'true' : undefined,
       'X-Change-Set': isRead ? undefined : (call.changeSet ?? this.#options.changeSet),
       'Idempotency-Key': call.idempotencyKey,
     };

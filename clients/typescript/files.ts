@@ -103,7 +103,7 @@ function pinVersion({ versionId }: FileInfo, at: Time | undefined): string | und
 export class FilesClient {
   constructor(private readonly connection: Connection) {}
 
-  /** Throws `not_found`, with near names, if there is no such file. */
+  /** Throws `not_found` if there is no such file. */
   read(path: string, options: ReadOptions = {}): Promise<FileInfo & { bytes: Uint8Array<ArrayBuffer> }> {
     return this.download(path, options, async (response) => ({ bytes: new Uint8Array(await response.arrayBuffer()) }));
   }

@@ -70,6 +70,11 @@ export class Files {
     return new Files({ ...this.#scope, policy: this.policy.narrow(restriction, hidesFiles) });
   }
 
+  /** The same files for a program, which needs no advice on a file that is missing. */
+  withPlainMisses(): Files {
+    return new Files({ ...this.#scope, plainMisses: true });
+  }
+
   /**
    * The files as they were at a time, to read and list. It throws if the time is in the future or before what is kept.
    */

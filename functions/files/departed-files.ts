@@ -19,20 +19,28 @@ export async function explainDeparture(
 ): Promise<AfsError | undefined> {
   if (!isVisible(scope, path) || !(await scope.store.keepsVersions(options))) return undefined;
   for (const key of listSpellings(path, path)) {
-    const last = await findLastContent(scope, key, options);
-    if (!last) continue;
-    // A busy directory has many notes, and none from before the version can tell where it went.
-    const tracker = new FileTracker(scope, options, { moves: new MoveLog(scope, options, last.modifiedAt) });
-    const found = await findWhereabouts(tracker, { key, versionId: last.versionId });
+    const found = await findFate(scope, key, options);
     if (found) return describeFate(scope, key, found);
   }
   return undefined;
 }
 
-/** The version that a key's delete marker covers, if its newest is one. */
-async function findLastContent({ store }: Scope, key: string, { signal }: CallOptions) {
-  const { versions } = await store.versions(key, { limit: NEWEST_VERSIONS, signal });
-  return versions[0]?.deleted ? versions.find(({ deleted }) => !deleted) : undefined;
+/** What became of the version that a key's delete marker covers, if its newest is one. */
+async function findFate(scope: Scope, key: string, options: CallOptions): Promise<Whereabouts | undefined> {
+  const { versions } = await scope.store.versions(key, { limit: NEWEST_VERSIONS, signal: options.signal });
+  const at = versions.findIndex(({ deleted }) => !deleted);
+  const [marker, last] = [versions[at - 1], versions[at]];
+  if (!marker || !last) return undefined;
+  // A busy directory has many notes. That of this version's move was stored after the version and before its marker.
+  const times = { since: last.modifiedAt, until: marker.modifiedAt };
+  const scanned = new Map([[key, versions]]);
+  const here = new FileTracker(scope, options, { scanned, moves: new MoveLog(scope, options, times) });
+  const start = { key, versionId: last.versionId };
+  const move = await here.findMoveOf(start, marker);
+  if (!move) return findWhereabouts(here, start);
+  if (move.to === undefined) return undefined;
+  const onward = new FileTracker(scope, options, { moves: new MoveLog(scope, options, { since: last.modifiedAt }) });
+  return findWhereabouts(onward, { key: move.to, versionId: move.toVersion, file: move.file });
 }
 
 function describeFate({ policy, state }: Scope, key: string, found: Whereabouts): AfsError {

@@ -37,6 +37,7 @@ function scoreLikeness(wanted: string, found: string): number {
  * where the name would sort if it were spelled a little differently.
  */
 export async function missingFileError(scope: Scope, path: string, { signal }: CallOptions): Promise<AfsError> {
+  if (scope.plainMisses) return notFoundError(path, []);
   const covered = await topLayer(scope).explainMissing(path, { signal });
   if (covered) return new AfsError('not_found', covered);
   const store = skipHidden(scope);
@@ -70,7 +71,10 @@ export async function missingFileError(scope: Scope, path: string, { signal }: C
   if (departure) return departure;
   // If the folder is empty, its name may be what is misspelled.
   if ((folder.isEmpty ? tree : folder).isCut) await Promise.all([...new Set(respellings(path, [...keys]))].map(gather));
-  const near = nearest(path, [...keys]).map(describe);
+  return notFoundError(path, nearest(path, [...keys]).map(describe));
+}
+
+function notFoundError(path: string, near: string[]): AfsError {
   const advice = near.length > 0 ? `Did you mean ${near.join(' or ')}?` : 'List the files to see what there is.';
   return new AfsError('not_found', `The file ${quote(path)} was not found. ${advice}`);
 }

@@ -22,7 +22,7 @@ const MAX_NESTING = 12;
 const OWN = '_/';
 const SEVERAL = 'several';
 /** How far the times that storage gives to two objects may be out of order. */
-const SKEW_MS = 5000;
+export const SKEW_MS = 5000;
 
 const hashName = (name: string): string => digest(name.normalize('NFC'), 10);
 
@@ -65,6 +65,12 @@ export class NoteKind<T extends object> {
   }
 }
 
+/** The times between which the wanted notes were stored. Without one, that end is open. */
+export interface NoteTimes {
+  since?: Date;
+  until?: Date;
+}
+
 /** Reads notes of one kind for one request, each of them once. */
 export class NoteReader<T extends object> {
   private readonly state?: ObjectStore;
@@ -76,12 +82,12 @@ export class NoteReader<T extends object> {
   private readonly listings = new Map<string, Promise<string[]>>();
   private readonly notes = new Map<string, Promise<T | null>>();
 
-  /** With `since`, it does not read the notes that were stored well before that time. */
+  /** It does not read the notes that were stored well outside `times`. */
   constructor(
     private readonly scope: Scope,
     private readonly kind: NoteKind<T>,
     private readonly options: CallOptions,
-    private readonly since?: Date,
+    private readonly times: NoteTimes = {},
   ) {
     this.state = tenantRecords(scope);
   }
@@ -122,8 +128,10 @@ export class NoteReader<T extends object> {
   }
 
   private pickNames(entries: Listed[]): string[] {
-    const earliest = (this.since?.getTime() ?? 0) - SKEW_MS;
-    const isWanted = (entry: Listed) => typeof entry !== 'string' && entry.modifiedAt.getTime() >= earliest;
+    const earliest = (this.times.since?.getTime() ?? 0) - SKEW_MS;
+    const latest = (this.times.until?.getTime() ?? Infinity) + SKEW_MS;
+    const isWanted = (entry: Listed) =>
+      typeof entry !== 'string' && entry.modifiedAt.getTime() >= earliest && entry.modifiedAt.getTime() <= latest;
     return entries
       .filter(isWanted)
       .map(keyOf)

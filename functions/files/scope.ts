@@ -25,6 +25,8 @@ export interface Scope extends Source {
   /** Default: the system's. `readClock` gives its time. */
   clock?: Clock;
   recent?: RecentChecks;
+  /** The error for a missing file says only that, which takes no request. */
+  plainMisses?: boolean;
   root?: Root;
   /** The top layer, if there are any. `topLayer` gives it. */
   layer?: Layer;

@@ -59,7 +59,7 @@ export class TreeComparison {
     const scanned = new Map([...written].map(([key, versions]) => [key, versions.filter(isInPeriod)]));
     this.tracker = new FileTracker(scope, options, {
       scanned,
-      moves: new MoveLog(scope, options, new Date(period.since)),
+      moves: new MoveLog(scope, options, { since: new Date(period.since) }),
     });
   }
 

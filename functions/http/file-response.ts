@@ -55,10 +55,19 @@ export function parseOverwrite({ overwrite, ifMatch }: { overwrite?: boolean; if
 export const noSuchVersion = (path: string): AfsError =>
   new AfsError('not_found', `${quote(path)} has no such version. GET /v1/versions/{path} lists those it has.`);
 
+/** To explain a missing file takes several listings, so only a request that asks for it gets that. */
+export function explainIfAsked(files: Files, { method, headers }: Request): Files {
+  const asked = headers.get('x-explain-missing')?.toLowerCase() ?? 'false';
+  if (asked !== 'true' && asked !== 'false')
+    throw new AfsError('invalid_request', 'X-Explain-Missing must be true or false.');
+  return asked === 'true' && method !== 'HEAD' ? files : files.withPlainMisses();
+}
+
 /**
  * The files of the time that a read names. The query is read without a schema, which a cold start would have to load.
  */
-export function chooseFiles(files: Files, request: Request): Files {
+export function chooseFiles(all: Files, request: Request): Files {
+  const files = explainIfAsked(all, request);
   const query = new URL(request.url).searchParams;
   const at = query.get('at');
   if (at === null) return files;
@@ -113,10 +122,7 @@ export async function fileResponse(
   const read = await readAtOnce(files, path, request, { versionId, signal });
   const file = read === undefined ? await files.stat(path, { versionId, signal }) : read;
   if (!file && versionId) throw noSuchVersion(path);
-  if (!file)
-    throw request.method === 'HEAD'
-      ? new AfsError('not_found', 'There is no such file.')
-      : await files.missing(path, { signal });
+  if (!file) throw await files.missing(path, { signal });
 
   const headers = headersFor(file);
   const { ifMatch, ifNoneMatch } = parseConditions(request);

@@ -84,4 +84,9 @@ export const WRITE_HEADERS = {
 /** For `once`, in a route that changes a file. */
 export const SHORT_RECEIPT: OnceOptions = { shortReceipt: true };
 
+/** For a route that calls `explainIfAsked`. */
+export const EXPLAIN_HEADER = {
+  'X-Explain-Missing': 'With true, the error for a missing file says what became of it, or gives near names.',
+};
+
 export const iso = (time: number | Date): string => new Date(time).toISOString();

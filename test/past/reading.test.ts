@@ -67,7 +67,8 @@ it('says that a file did not exist then, with the name that it had and no name o
   const at = await mark();
   await api.post('/v1/move', { from: 'old.md', to: 'new.md' });
   await api.write('notes.md', 'text');
-  const explain = async (path: string) => (await api.get(`/v1/text/${path}?at=${at}`)).json.error;
+  const explain = async (path: string) =>
+    (await api.get(`/v1/text/${path}?at=${at}`, { 'x-explain-missing': 'true' })).json.error;
   expect([await explain('new.md'), await explain('note.md')]).toEqual([
     { code: 'not_found', message: `The file "new.md" did not exist at ${at}. It was named "old.md" then.` },
     { code: 'not_found', message: expect.stringMatching(/did not exist at \S+ List the files/) },

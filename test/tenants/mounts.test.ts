@@ -197,7 +197,9 @@ it('hides no own file in silence', async () => {
   for (const path of ['docs', 'docs/own.md', 'docs/own.md/below'])
     expect((await setMounts([{ ...mounts[0], path }])).json.error.message).toContain('"docs/own.md"');
   await key.write('users/ann/handbook/own.md', 'a heron');
-  expect((await ann.read('handbook/own.md')).json.error.message).toContain('is hidden by');
+  expect((await ann.read('handbook/own.md', { 'x-explain-missing': 'true' })).json.error.message).toContain(
+    'is hidden by',
+  );
   await key.write('users/ann/handbook/mine/own.md', 'a heron');
   for (const glob of [undefined, 'handbook/mine/*']) {
     expect((await ann.post('/v1/search', { pattern: 'heron', glob })).json).toMatchObject({

@@ -2,7 +2,7 @@ import type { CallOptions } from '../../../common/deadline.js';
 import { prefixOf } from '../../../common/paths.js';
 import { groupBy } from '../../core/group-by.js';
 import { remember } from '../../core/remember.js';
-import { NoteReader, toTenantPath } from '../path-notes.js';
+import { NoteReader, type NoteTimes, toTenantPath } from '../path-notes.js';
 import { isVisible, type Scope } from '../scope.js';
 import { type End, MOVE_NOTES, type Move, type MoveNote } from './move-notes.js';
 
@@ -19,15 +19,15 @@ export class MoveLog {
 
   private readonly lists = new Map<string, Promise<SeenMove[]>>();
 
-  /** With `since`, it may leave out the moves that were made before that time. */
+  /** It may leave out the moves that were made outside `times`. */
   constructor(
     private readonly scope: Scope,
     options: CallOptions,
-    since?: Date,
+    times?: NoteTimes,
   ) {
     this.readers = {
-      from: new NoteReader(scope, MOVE_NOTES.from, options, since),
-      to: new NoteReader(scope, MOVE_NOTES.to, options, since),
+      from: new NoteReader(scope, MOVE_NOTES.from, options, times),
+      to: new NoteReader(scope, MOVE_NOTES.to, options, times),
     };
   }
 

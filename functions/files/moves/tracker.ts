@@ -127,6 +127,8 @@ export class FileTracker {
   /** The first move of the stay's file. */
   private async findDeparture(stay: Stay): Promise<Departure | undefined> {
     const { key, versionId, file, versions } = stay;
+    // A move away leaves a version after the one that it takes.
+    if (versions.length < 2) return undefined;
     const leaving = new Set((await this.moves.listLeaving(key)).map((move) => move.fromVersion));
     const firstDelete = versions.findIndex(({ deleted }) => deleted);
     let replacement: Departure | undefined;

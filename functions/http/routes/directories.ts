@@ -11,8 +11,8 @@ import {
 import { AfsError } from '../../../common/errors.js';
 import { normalizeDirectory } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
-import { parseOverwrite } from '../file-response.js';
-import { iso, route, SHORT_RECEIPT, WRITE_HEADERS } from '../route.js';
+import { explainIfAsked, parseOverwrite } from '../file-response.js';
+import { EXPLAIN_HEADER, iso, route, SHORT_RECEIPT, WRITE_HEADERS } from '../route.js';
 
 const headers = { 'Idempotency-Key': WRITE_HEADERS['Idempotency-Key'] };
 
@@ -71,12 +71,15 @@ export const routes = [
       access: 'tenant',
       name,
       summary: `${name === 'move' ? 'Move' : 'Copy'} a file, or a directory with all that it holds`,
-      headers: WRITE_HEADERS,
+      headers: { ...WRITE_HEADERS, ...EXPLAIN_HEADER },
       body: transferRequest,
       answer: treeAnswer,
-      handle: ({ caller, body: { from, to, ...asked }, once }) =>
+      handle: ({ caller, request, body: { from, to, ...asked }, once }) =>
         once(async (options) => {
-          const { files, skipped } = await caller.files[name](from, to, { ...options, ...parseOverwrite(asked) });
+          const { files, skipped } = await explainIfAsked(caller.files, request)[name](from, to, {
+            ...options,
+            ...parseOverwrite(asked),
+          });
           return { files, skipped };
         }, SHORT_RECEIPT),
     }),

@@ -1,7 +1,7 @@
 import { AfsError } from '../../../common/errors.js';
 import { normalizePath } from '../../../common/paths.js';
-import { chooseFiles, fileResponse, parseConditions, parseExecutable } from '../file-response.js';
-import { route, SHORT_RECEIPT, WRITE_HEADERS } from '../route.js';
+import { chooseFiles, explainIfAsked, fileResponse, parseConditions, parseExecutable } from '../file-response.js';
+import { EXPLAIN_HEADER, route, SHORT_RECEIPT, WRITE_HEADERS } from '../route.js';
 
 const schemas = () => import('../../../common/contract/files.js');
 
@@ -26,7 +26,7 @@ export const routes = [
     method: 'GET',
     name: 'readFile',
     summary: "Download a file's bytes",
-    headers: { ...CONDITIONS, Range: 'One range of bytes.' },
+    headers: { ...CONDITIONS, ...EXPLAIN_HEADER, Range: 'One range of bytes.' },
     statuses: { 206: 'The range asked for.', 304: 'The file still has that ETag.' },
     handle: (context) => fileResponse(chooseFiles(context.caller.files, context.request), context.params.path, context),
   }),
@@ -69,10 +69,11 @@ export const routes = [
     access: 'tenant',
     name: 'deleteFile',
     summary: 'Delete a file, keeping its versions',
-    headers: { 'If-Match': CONDITIONS['If-Match'], ...WRITE_HEADERS },
+    headers: { 'If-Match': CONDITIONS['If-Match'], ...WRITE_HEADERS, ...EXPLAIN_HEADER },
     answer: async () => (await schemas()).pathAnswer,
-    handle: ({ caller: { files }, params, request, once }) =>
+    handle: ({ caller, params, request, once }) =>
       once(async (options) => {
+        const files = explainIfAsked(caller.files, request);
         if (!(await files.delete(params.path, { ...options, ...parseConditions(request) })))
           throw await files.missing(params.path, options);
         return { path: normalizePath(params.path) };

@@ -1,6 +1,6 @@
 import { textQuery } from '../../../common/contract/files.js';
 import { chooseFiles, noSuchVersion } from '../file-response.js';
-import { route } from '../route.js';
+import { EXPLAIN_HEADER, route } from '../route.js';
 
 export const routes = [
   route({
@@ -9,6 +9,7 @@ export const routes = [
     access: 'tenant',
     name: 'readText',
     summary: "Get what the tools see: a text file decoded, or a document's text",
+    headers: EXPLAIN_HEADER,
     query: textQuery,
     answer: 'text/plain',
     handle: async ({ caller, params: { path }, query, request, signal }) => {

@@ -5,9 +5,9 @@ import { Policy } from '../../../common/rules/policy.js';
 import { noteInRequestLog } from '../../core/log.js';
 import type { Caller } from '../../tenants/caller.js';
 import type { Terms } from '../../tenants/transfers.js';
-import { fileResponse, noSuchVersion, parseOverwrite } from '../file-response.js';
+import { explainIfAsked, fileResponse, noSuchVersion, parseOverwrite } from '../file-response.js';
 import { readChangeSet } from '../idempotency.js';
-import { iso, route, WRITE_HEADERS } from '../route.js';
+import { EXPLAIN_HEADER, iso, route, WRITE_HEADERS } from '../route.js';
 
 function buildTerms(
   { tenant, subject, keyId, clock }: Caller,
@@ -63,6 +63,7 @@ export const routes = [
     access: 'tenant',
     name: 'createDownload',
     summary: 'Get a URL that gives one version of a file, whatever its size',
+    headers: EXPLAIN_HEADER,
     body: downloadRequest,
     answer: downloadAnswer,
     handle: async ({ services, caller, request, body, signal }) => {
@@ -70,7 +71,7 @@ export const routes = [
       const file = await caller.files.stat(body.path, { versionId: body.version, signal });
       if (!file && body.version) throw noSuchVersion(path);
       const stored = file && (await caller.files.locate(file.key));
-      if (!stored) throw await caller.files.missing(path, { signal });
+      if (!stored) throw await explainIfAsked(caller.files, request).missing(path, { signal });
       const terms = buildTerms(caller, request, body.expiresIn);
       const url = await services.transfers.downloadUrl(
         { key: file.key, versionId: file.versionId, root: caller.root },

@@ -24,6 +24,8 @@ class ClientOptions(TypedDict, total=False):
     """The tenant that the admin key acts for."""
     change_set: str | None
     """The change set that every write joins."""
+    explain_missing: bool
+    """Makes the error for a missing file say what became of it, or give near names. It slows each miss."""
     retries: int
     """How many times a call that is safe to repeat is tried again. Default 3."""
     timeout: float

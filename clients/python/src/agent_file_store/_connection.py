@@ -33,6 +33,7 @@ class Connection:
     key: str | Callable[[], str] | None = field(repr=False)
     tenant_id: str | None = None
     change_set: str | None = None
+    explain_missing: bool = False
     retries: int = 3
     timeout: float = 60
     on_wait: Callable[[int], object] | None = None
@@ -147,6 +148,7 @@ class Connection:
             "Authorization": key and f"Bearer {key}",
             "Content-Type": "application/octet-stream" if call.body else "application/json",
             "X-Tenant-Id": self.tenant_id,
+            "X-Explain-Missing": "true" if self.explain_missing else None,
             "X-Change-Set": None if call.kind == "read" else call.change_set or self.change_set,
             "Idempotency-Key": call.idempotency_key,
         }

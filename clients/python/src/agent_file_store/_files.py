@@ -39,7 +39,7 @@ class Files(Section[Mode]):
     async def read(
         self, path: str, *, version: str | None = None, at: Time | None = None, start: int = 0, end: int | None = None
     ) -> File:
-        """The file, or its bytes from `start` up to, but without, `end`. Raises `not_found`, with near names."""
+        """The file, or its bytes from `start` up to, but without, `end`. Raises `not_found` if there is none."""
         info, content = await download(self._connection, path, self._connection.read, version, at, start, end)
         return File(**vars(info), bytes=content)
 
