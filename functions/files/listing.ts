@@ -26,6 +26,9 @@ export interface EntryPage {
   nextCursor?: string;
 }
 
+/** A page looks two entries past its end, and leaves out the markers of directories that hold files. */
+const SPARE_ENTRIES = 20;
+
 const withoutSlash = (key: string): string => key.replace(/\/$/, '');
 
 /** A directory's name tells of its files, so it shows only if something in it does. */
@@ -90,7 +93,7 @@ async function* presentEntries(scope: Scope, query: ListQuery): AsyncGenerator<E
       return !scope.policy.hidesFiles || showsAnything(scope, key, query);
     };
     const range = { prefix, delimited: !recursive, after, signal };
-    const listing = listAll(skipUnmatched(skipHidden(scope), query.glob, range), range);
+    const listing = listAll(skipUnmatched(skipHidden(scope), query.glob, range), range, expectEntries(scope, query));
     // A marker stands for its directory only while nothing follows it, so each entry waits for the next.
     let held: Listed | undefined;
     for await (const listed of filtered(listing, shown, scope.policy.hidesFiles && !recursive ? 16 : 1)) {
@@ -102,12 +105,17 @@ async function* presentEntries(scope: Scope, query: ListQuery): AsyncGenerator<E
   }
 }
 
+/** How many entries storage must give for a page, where nothing filters them. */
+const expectEntries = ({ policy }: Scope, { limit, glob, modifiedSince }: ListQuery): number | undefined =>
+  limit === undefined || glob || modifiedSince || policy.hidesFiles ? undefined : limit + SPARE_ENTRIES;
+
 export async function listPage(scope: Scope, query: ListQuery): Promise<EntryPage> {
   const entries: Entry[] = [];
-  for await (const entry of listEntries(scope, query)) {
+  const limit = query.limit ?? LIMITS.listPage;
+  for await (const entry of listEntries(scope, { ...query, limit })) {
     const last = entries.at(-1);
     // The cursor names the last entry shown, never a hidden key.
-    if (last && entries.length >= (query.limit ?? LIMITS.listPage))
+    if (last && entries.length >= limit)
       return { entries, nextCursor: encodeCursor(last.type === 'directory' ? `${last.path}/` : last.path) };
     entries.push(entry);
   }

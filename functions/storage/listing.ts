@@ -61,13 +61,22 @@ export async function takePage(entries: AsyncIterable<Listed> | Iterable<Listed>
 export const entriesIn = ({ objects, prefixes }: ListPage): Listed[] =>
   prefixes.length === 0 ? objects : [...objects, ...prefixes].sort((a, b) => compareKeys(keyOf(a), keyOf(b)));
 
-/** Every entry of a listing, in key order, fetching each page when it is needed. */
-export async function* listAll(store: ObjectStore, options: ListOptions): AsyncGenerator<Listed> {
+/**
+ * Every entry of a listing, in key order, fetching each page when it is needed. If the reader is expected to stop after
+ * some number of entries, no page runs past that number.
+ */
+export async function* listAll(store: ObjectStore, options: ListOptions, expected = 0): AsyncGenerator<Listed> {
   const cursor = {};
   let after = options.after;
   do {
     checkDeadline(options.signal);
-    const page = await store.list({ ...options, after, cursor });
+    const page = await store.list({
+      ...options,
+      after,
+      cursor,
+      ...(expected > 0 && { limit: Math.min(expected, MAX_PAGE) }),
+    });
+    expected -= page.objects.length + page.prefixes.length;
     yield* entriesIn(page);
     after = page.next;
   } while (after !== undefined);
