@@ -173,7 +173,9 @@ async function findLanding(
     const next = newer.at(-1);
     if (!next?.deleted || next.modifiedAt.getTime() > record.at + DELETE_WITHIN_MS) return undefined;
     const { versionId } = next;
-    const moves = await new MoveLog(scope, { signal }, new Date(base.seenAt - CLOCK_SKEW_MS)).listLeaving(key);
+    const moves = await new MoveLog(scope, { signal }, { since: new Date(base.seenAt - CLOCK_SKEW_MS) }).listLeaving(
+      key,
+    );
     const isOthersMove = moves.some(
       ({ fromVersion, owner }) => fromVersion === (base.versionId ?? 'null') && owner !== nameOwner(scope, id),
     );

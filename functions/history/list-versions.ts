@@ -11,7 +11,8 @@ import type { Arrival } from '../files/moves/stretches.js';
 import { admit, type Scope } from '../files/scope.js';
 import { requireVersioning } from '../files/versioning.js';
 import { digest } from '../storage/digest.js';
-import type { VersionInfo } from '../storage/object-store.js';
+import { allVersions } from '../storage/listing.js';
+import type { VersionInfo, VersionsPage } from '../storage/object-store.js';
 import { readAuthorship } from './authorship.js';
 import { createRecordFinder } from './moved-versions.js';
 import { checkVersionId, findKeyWithHistory } from './versions.js';
@@ -36,7 +37,14 @@ export async function listVersions(scope: Scope, path: string, query: VersionsQu
   await requireVersioning(scope, { signal });
   const key = await findKeyWithHistory(scope, target, { signal });
   const findRecorded = createRecordFinder(scope, { signal });
-  const names = new EarlierNames(scope, { signal }, findRecorded);
+  const joinedTime = moves ? undefined : JOINED_CURSOR.exec(cursor ?? '')?.[1];
+  const own =
+    joinedTime === undefined
+      ? await scope.store.versions(key, { after: cursor, limit, signal })
+      : await readOlderThan(scope, key, { time: Number(joinedTime), limit, signal });
+  // If the name's own versions fill the page, nothing that is older than they are can be on it.
+  const since = own.next ? new Date(Math.min(...own.versions.map(({ modifiedAt }) => +modifiedAt))) : undefined;
+  const names = new EarlierNames(scope, { signal }, findRecorded, since);
   const { tracker } = names;
 
   const findArrival = async ({ versionId, deleted }: VersionInfo, noted: Arrival[]) => {
@@ -46,22 +54,23 @@ export async function listVersions(scope: Scope, path: string, query: VersionsQu
   };
   /** The store's own pages serve until a move shows, so a file that never moved costs no more than its page. */
   const readPage = async (): Promise<{ versions: Listed[]; next?: string }> => {
-    if (!moves && JOINED_CURSOR.test(cursor ?? '')) return takePage(await joinNames(names, key), cursor, limit);
-    const [page, noted] = await Promise.all([
-      scope.store.versions(key, { after: cursor, limit, signal }),
+    if (joinedTime !== undefined) return takePage(await joinNames(names, key), cursor, limit);
+    const readHead = ({ versionId, deleted }: VersionInfo) => (deleted ? null : tracker.readHead({ key, versionId }));
+    const [noted] = await Promise.all([
       tracker.moves.listArriving(key),
+      pMap(own.versions, readHead, { concurrency: READS_AT_ONCE }),
     ]);
-    const arrivals = await pMap(page.versions, (it) => findArrival(it, noted), { concurrency: READS_AT_ONCE });
+    const arrivals = await pMap(own.versions, (it) => findArrival(it, noted), { concurrency: READS_AT_ONCE });
     if (!moves) {
       const hasMoved = noted.length > 0 || arrivals.some(Boolean);
-      return hasMoved ? takePage(await joinNames(names, key), cursor, limit) : page;
+      return hasMoved ? takePage(await joinNames(names, key), cursor, limit) : own;
     }
     const addSource = async (version: VersionInfo, at: number) => {
       const arrival = arrivals[at];
       const source = arrival && (await names.findSource(key, arrival));
       return { ...version, movedFrom: source && { path: source.key, versionId: arrival.fromVersion } };
     };
-    return { ...page, versions: await pMap(page.versions, addSource, { concurrency: READS_AT_ONCE }) };
+    return { ...own, versions: await pMap(own.versions, addSource, { concurrency: READS_AT_ONCE }) };
   };
 
   const page = await readPage();
@@ -84,7 +93,21 @@ export async function listVersions(scope: Scope, path: string, query: VersionsQu
   return { versions: await pMap(page.versions, describe, { concurrency: READS_AT_ONCE }), nextCursor: page.next };
 }
 
-/** The file's own versions keep the order of its life, whatever their times say. The path's others go in by time. */
+/** A page of a key's versions that starts before a time. */
+async function readOlderThan(
+  { store }: Scope,
+  key: string,
+  { time, limit, signal }: { time: number; limit: number } & CallOptions,
+): Promise<VersionsPage> {
+  const versions: VersionInfo[] = [];
+  for await (const version of allVersions(store, key, { signal })) {
+    if (versions.length === limit) return { versions, next: versions.at(-1)?.versionId };
+    if (version.modifiedAt.getTime() < time) versions.push(version);
+  }
+  return { versions };
+}
+
+/** Versions that share a time, as many do on S3, keep the order of the file's life. */
 async function joinNames(names: EarlierNames, key: string): Promise<Listed[]> {
   const own = await names.tracker.listVersions(key);
   const places = new Map(own.map((version, at) => [version, at]));
@@ -115,7 +138,24 @@ async function joinNames(names: EarlierNames, key: string): Promise<Listed[]> {
     waiting = waiting.concat(had.map((version) => ({ ...version, path: stretch.key })).reverse());
   }
   takeOwnUpTo(own.length);
-  return joined;
+  return sortByTime(joined);
+}
+
+/**
+ * A life with a restore in it has branches, and their order depends on how far back it was traced. The order by time
+ * does not, so every page finds the same one. The name's own versions keep the store's order, whatever their times say.
+ */
+function sortByTime(joined: Listed[]): Listed[] {
+  let latest = 0;
+  const timed = joined.toReversed().map((version) => {
+    if (version.path) return { version, time: version.modifiedAt.getTime() };
+    latest = Math.max(latest, version.modifiedAt.getTime());
+    return { version, time: latest };
+  });
+  return timed
+    .reverse()
+    .sort((a, b) => b.time - a.time)
+    .map(({ version }) => version);
 }
 
 function takePage(all: Listed[], cursor: string | undefined, limit: number) {

@@ -72,7 +72,7 @@ export async function planRestore(
  */
 async function readState(comparison: TreeComparison, { before }: TreeChange, file: ListedFile): Promise<FileState> {
   const isNew = !before && comparison.written.get(file.key)?.length === 1;
-  const head = isNew ? await comparison.past.readHead(file.key, file.versionId) : null;
+  const head = isNew ? await comparison.tracker.readHead(file) : null;
   return head ? seenState(head) : { ...ANY_STATE, etag: file.etag, size: file.size };
 }
 

@@ -6,8 +6,9 @@ import { quote } from '../../common/quote.js';
 import { createYielder } from '../core/yielder.js';
 import { skipHidden } from '../files/readable-keys.js';
 import { isVisible, prefixesFor, type Scope } from '../files/scope.js';
-import { scanVersions } from '../storage/listing.js';
+import { compareKeys, scanVersions } from '../storage/listing.js';
 import type { VersionInfo } from '../storage/object-store.js';
+import { withSeek } from '../storage/skipping-store.js';
 
 export interface Period {
   directory?: string;
@@ -25,6 +26,17 @@ export interface Scan {
   reachesBack: boolean;
   /** The directories that were seen to hold something now. */
   directories: Set<string>;
+  /** The first key that was not scanned, if a window ended the scan. */
+  next?: string;
+}
+
+/** A part of a directory's keys. */
+export interface Window {
+  first: string;
+  /** How many written keys are enough. */
+  size: number;
+  /** The key that the scan must go on to, once it has had enough at this one. */
+  findLast(key: string): string;
 }
 
 /** A move changes two names. */
@@ -35,17 +47,23 @@ export async function scanWritten(
   scope: Scope,
   { directory, since, until = Infinity }: Period,
   options: CallOptions,
+  window?: Window,
 ): Promise<Scan> {
   const written = new Map<string, VersionInfo[]>();
   const directories = new Set<string>();
   const path = normalizeDirectory(directory);
   const yieldIfDue = createYielder(options.signal);
-  let isFound = path === '';
+  const store = window
+    ? withSeek(skipHidden(scope), (key) => (compareKeys(key, window.first) < 0 ? window.first : key))
+    : skipHidden(scope);
+  let last: string | undefined;
+  let isFound = path === '' || window !== undefined;
   let reachesBack = false;
-  for (const prefix of prefixesFor(directory)) {
-    for await (const { key, versions } of scanVersions(skipHidden(scope), { prefix, ...options })) {
+  for (const prefix of prefixesFor(directory).sort(compareKeys)) {
+    for await (const { key, versions } of scanVersions(store, { prefix, ...options })) {
       await yieldIfDue();
       if (!isVisible(scope, key)) continue;
+      if (last !== undefined && compareKeys(key, last) > 0) return { written, reachesBack, directories, next: key };
       isFound = true;
       if (!versions[0]?.deleted && key.includes('/') && !directories.has(parentOf(key)))
         for (const ancestor of structuredClone(ancestorsOf(key))) directories.add(ancestor);
@@ -55,6 +73,7 @@ export async function scanWritten(
       // A slice of a listing keeps all of its page in memory, so what is kept is copied away from that.
       const kept = structuredClone({ key, versions: versions.slice(0, end === -1 ? undefined : (end as number) + 1) });
       if (written.set(kept.key, kept.versions).size > MAX_KEYS) throw tooManyError();
+      if (written.size === window?.size) last = window.findLast(key);
     }
   }
   if (isFound) return { written, reachesBack, directories };

@@ -40,35 +40,39 @@ export class TreeComparison {
   readonly written: Scan['written'];
   readonly reachesBack: boolean;
   readonly directories: Scan['directories'];
-  readonly past: PastReader;
-  private readonly tracker: FileTracker;
+  private readonly past: PastReader;
+  readonly tracker: FileTracker;
   private untraced?: Promise<Set<string | undefined>>;
 
   private constructor(
     private readonly scope: Scope,
     private readonly period: Period,
     { written, reachesBack, directories }: Scan,
+    moves: MoveLog,
     private readonly options: CallOptions,
   ) {
     this.written = written;
     this.reachesBack = reachesBack;
     this.directories = directories;
-    this.past = new PastReader(scope, options);
     const { until = Infinity } = period;
     const isInPeriod = ({ modifiedAt }: VersionInfo) => modifiedAt.getTime() <= until;
     const scanned = new Map([...written].map(([key, versions]) => [key, versions.filter(isInPeriod)]));
-    this.tracker = new FileTracker(scope, options, {
-      scanned,
-      moves: new MoveLog(scope, options, { since: new Date(period.since) }),
-    });
+    this.tracker = new FileTracker(scope, options, { scanned, moves });
+    this.past = new PastReader(scope, options, this.tracker);
   }
 
   static async open(scope: Scope, period: Period, options: CallOptions): Promise<TreeComparison> {
     await requireVersioning(scope, options);
-    const comparison = new TreeComparison(scope, period, await scanWritten(scope, period, options), options);
+    const moves = new MoveLog(scope, options, { since: new Date(period.since) });
+    return TreeComparison.fromScan(scope, period, await scanWritten(scope, period, options), moves, options);
+  }
+
+  /** `moves` must reach back to the period's start. */
+  static async fromScan(scope: Scope, period: Period, scan: Scan, moves: MoveLog, options: CallOptions) {
+    const comparison = new TreeComparison(scope, period, scan, moves, options);
     const directory = normalizeDirectory(period.directory);
     if (comparison.written.size > 0)
-      await Promise.all([comparison.past.preload(directory), comparison.tracker.moves.preloadLeaving(directory)]);
+      await Promise.all([comparison.past.preload(directory), moves.preloadLeaving(directory)]);
     return comparison;
   }
 
@@ -160,7 +164,7 @@ export class TreeComparison {
 
   private async endsInAnotherFile({ key, versions }: Stay): Promise<boolean> {
     if (versions.length === 1) return false;
-    const read = (version?: VersionInfo) => version && this.past.readHead(key, version.versionId);
+    const read = (version?: VersionInfo) => version && this.tracker.readHead({ key, versionId: version.versionId });
     const [first, last] = await Promise.all([read(versions[0]), read(versions.at(-1))]);
     return Boolean(first && last && isAnotherFile(last, first));
   }

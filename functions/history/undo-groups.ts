@@ -21,7 +21,7 @@ export interface UndoGroups {
 export async function findGroups(scope: Scope, files: WritesByFile, options: CallOptions): Promise<UndoGroups> {
   const writes = [...files.values()].flat();
   const since = writes.reduce((first, { base }) => Math.min(first, base.seenAt), Date.now());
-  const moves = new MoveLog(scope, options, new Date(since - CLOCK_SKEW_MS));
+  const moves = new MoveLog(scope, options, { since: new Date(since - CLOCK_SKEW_MS) });
   const links = new Map([...files.keys()].sort(compareKeys).map((key) => [key, [] as string[]]));
   let unseen = [...links.keys()];
   const link = (known: string, other: string) => {

@@ -14,7 +14,12 @@ export type VersionFinder = ReturnType<typeof createVersionFinder>;
 
 /** Gives a function that finds a path's version at a time. Its calls share what they have read, so it serves one request. */
 export function createVersionFinder(scope: Scope, { signal }: CallOptions) {
-  const readers = { names: openEarlierNames(scope, { signal }), reader: new PastReader(scope, { signal }), signal };
+  const names = openEarlierNames(scope, { signal });
+  const readers = {
+    names,
+    reader: new PastReader(scope, { signal }, names.tracker),
+    signal,
+  };
   return (path: string, at: string | Date) => findVersionAt(scope, path, at, readers);
 }
 

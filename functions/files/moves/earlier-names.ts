@@ -33,12 +33,14 @@ export class EarlierNames {
   readonly tracker: FileTracker;
   private readonly stretches = new Map<string, Promise<Stretch[]>>();
 
+  /** With `since`, what it tells of earlier times is incomplete. */
   constructor(
     scope: Scope,
     options: CallOptions,
     private readonly findRecorded?: FindRecordedWrite,
+    since?: Date,
   ) {
-    this.tracker = new FileTracker(scope, options);
+    this.tracker = new FileTracker(scope, options, { since });
   }
 
   /** Oldest first. */

@@ -5,6 +5,7 @@ import { allVersions } from '../../storage/listing.js';
 import type { ObjectHead, VersionInfo } from '../../storage/object-store.js';
 import { markOf } from '../../storage/write-trail.js';
 import { continues, hasId, isAnotherFile, isSameFile, withId } from '../lineage.js';
+import { SKEW_MS } from '../path-notes.js';
 import type { Scope } from '../scope.js';
 import { MoveLog, type SeenMove } from './move-log.js';
 
@@ -48,21 +49,30 @@ export class FileTracker {
   private readonly versions = new Map<string, Promise<VersionInfo[]>>();
   private readonly heads = new Map<string, Promise<ObjectHead | null>>();
   private readonly scanned?: Map<string, VersionInfo[]>;
+  private readonly since?: Date;
 
-  /** A caller passes what it has read already. If it has `scanned` the versions, the tracker knows of no others. */
+  /**
+   * A caller passes what it has read already. If it has `scanned` the versions, the tracker knows of no others. With
+   * `since`, it knows of no move before that time, and of no version that had been replaced by then.
+   */
   constructor(
     private readonly scope: Scope,
     private readonly options: CallOptions,
-    known: { moves?: MoveLog; scanned?: Map<string, VersionInfo[]> } = {},
+    known: { moves?: MoveLog; scanned?: Map<string, VersionInfo[]>; since?: Date } = {},
   ) {
-    this.moves = known.moves ?? new MoveLog(scope, options);
+    this.moves = known.moves ?? new MoveLog(scope, options, { since: known.since });
+    this.since = known.since;
     this.scanned = known.scanned;
   }
 
   /** Newest first. */
   async listVersions(key: string): Promise<VersionInfo[]> {
     if (this.scanned) return this.scanned.get(key) ?? [];
-    return remember(this.versions, key, () => collect(allVersions(this.scope.store, key, this.options)));
+    return remember(this.versions, key, async () => {
+      const all = await collect(allVersions(this.scope.store, key, this.options));
+      const earliest = (this.since?.getTime() ?? -Infinity) - SKEW_MS;
+      return all.slice(0, all.findLastIndex(({ modifiedAt }) => modifiedAt.getTime() >= earliest) + 2);
+    });
   }
 
   readHead({ key, versionId }: VersionAt): Promise<ObjectHead | null> {

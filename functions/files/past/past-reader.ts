@@ -1,10 +1,10 @@
 import type { CallOptions } from '../../../common/deadline.js';
 import { DAY_MS } from '../../core/clock.js';
-import { remember } from '../../core/remember.js';
 import { getCreationTime } from '../../storage/creation-time.js';
-import type { KeyVersions, ObjectHead, VersionInfo } from '../../storage/object-store.js';
+import type { KeyVersions, VersionInfo } from '../../storage/object-store.js';
 import { VERSION_CAP_DAYS } from '../../storage/retention.js';
 import { hasTrail, markOf, parseTrail, wasCreated } from '../../storage/write-trail.js';
+import { FileTracker } from '../moves/tracker.js';
 import { NoteReader } from '../path-notes.js';
 import { readClock, type Scope } from '../scope.js';
 import { PURGE_NOTES, type PurgeNote, readPurgedSpans } from './purge-notes.js';
@@ -24,11 +24,12 @@ export type PastState = VersionInfo | 'absent' | 'gone';
  */
 export class PastReader {
   private readonly notes: NoteReader<PurgeNote>;
-  private readonly heads = new Map<string, Promise<ObjectHead | null>>();
 
+  /** A caller that has a tracker passes it, so that each head is read once. */
   constructor(
     private readonly scope: Scope,
     private readonly options: CallOptions,
+    private readonly tracker = new FileTracker(scope, { signal: options.signal }),
   ) {
     this.notes = new NoteReader(scope, PURGE_NOTES, { signal: options.signal });
   }
@@ -56,16 +57,12 @@ export class PastReader {
     return (await this.cameAfter(history, time, isPurgedSince)) ? 'absent' : 'gone';
   }
 
-  /** It asks for each head once. */
-  readHead(key: string, versionId: string): Promise<ObjectHead | null> {
-    const { signal } = this.options;
-    return remember(this.heads, `${versionId} ${key}`, () => this.scope.store.head(key, { versionId, signal }));
-  }
-
   /** Whether nothing was purged from between a version and the next that is stored. Only a write's trail shows that. */
   private async hasLastedUntil(key: string, version: VersionInfo, next: VersionInfo | undefined): Promise<boolean> {
     if (!next || next.deleted) return !next;
-    const [own, later] = await Promise.all([version, next].map(({ versionId }) => this.readHead(key, versionId)));
+    const [own, later] = await Promise.all(
+      [version, next].map(({ versionId }) => this.tracker.readHead({ key, versionId })),
+    );
     return Boolean(own && later && parseTrail(later)[1] === markOf(own));
   }
 
@@ -78,7 +75,7 @@ export class PastReader {
     if (mayBeCapped && (versions.at(-1)?.deleted || hasCapWorked)) return false;
     const oldest = versions.findLast(({ deleted }) => !deleted);
     if (!oldest) return true;
-    const head = await this.readHead(key, oldest.versionId);
+    const head = await this.tracker.readHead({ key, versionId: oldest.versionId });
     if (!head) return false;
     const createdAt = getCreationTime(head);
     if (hasTrail(head)) return wasCreated(head) || (createdAt ?? 0) > time;
