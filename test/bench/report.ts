@@ -24,6 +24,10 @@ export interface Figure {
 /** List prices in us-east-1, in dollars for a million. Deletes are free. */
 const S3_DEAR = 5;
 const S3_CHEAP = 0.4;
+const GATEWAY = 3.5;
+const INVOCATIONS = 0.2;
+/** For a million milliseconds of the default function, at $0.0000133334 a second for each GiB on Arm. */
+const LAMBDA_MS = 0.0133334 * (1769 / 1024);
 
 const kindOf = ({ method, url }: SeenRequest): string =>
   method === 'GET' && /[?&](list-type=|versions)/.test(url) ? 'LIST' : method;
@@ -96,8 +100,10 @@ export class Report {
       tally(requests),
       peakMib?.toFixed(0) ?? '',
       dollarsPerMillion(requests).toFixed(2),
+      // It holds for a row that is one request to the service.
+      (dollarsPerMillion(requests) + GATEWAY + INVOCATIONS + ms * LAMBDA_MS).toFixed(2),
     ]);
-    const head = ['', 'Median ms', 'Range (runs)', 'S3 requests', 'Peak MiB', 'S3 $ a million'];
+    const head = ['', 'Median ms', 'Range (runs)', 'S3 requests', 'Peak MiB', 'S3 $ a million', 'AWS $ a million'];
     return [table(head, rows), ...this.tables, table(['', 'Measured', 'Bar', ''], this.bars)].join('\n\n');
   }
 }

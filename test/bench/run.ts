@@ -9,6 +9,7 @@ import { COMMANDS, type CommandOptions, commandRows } from './command-rows.js';
 import { bytesIn, corpusFrom, seededCorpus } from './corpus.js';
 import { coldStartRows, fileRows } from './file-rows.js';
 import { folderRows, folderScaleRows } from './folder-rows.js';
+import { hiddenRows } from './hidden-rows.js';
 import { interfaceRows } from './interfaces/rows.js';
 import { jobRows } from './job-rows.js';
 import { limitRows } from './limit-rows.js';
@@ -42,6 +43,7 @@ const GROUPS = {
   past: pastRows,
   baseline: baselineRows,
   roots: rootRows,
+  hidden: hiddenRows,
   worker: workerRows,
   interfaces: interfaceRows,
 };
