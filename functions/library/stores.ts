@@ -17,7 +17,7 @@ import { MemoryObjectStore } from '../storage/memory-store.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
 import { DEFAULT_RETENTION_DAYS, expire } from '../storage/retention.js';
-import { S3ObjectStore } from '../storage/s3/s3-store.js';
+import { openS3StoreLazily } from '../storage/s3/lazy-s3-store.js';
 
 interface StoreOptions {
   /** How to read text that is neither UTF-8 nor UTF-16: `gb18030` or `windows-1252`, say. */
@@ -138,7 +138,7 @@ const withoutLocks = (store: ObjectStore): ObjectStore => ({
 
 export class S3AgentFileStore extends LayeredAgentFileStore {
   constructor({ bucket, prefix = '', cachePrefix, client, ...options }: S3AgentFileStoreOptions) {
-    const root = new S3ObjectStore({ bucket, client });
+    const root = openS3StoreLazily({ bucket, client });
     const under = (directory: string) => withPrefix(root, prefixOf(normalizeDirectory(directory)));
     const store = under(prefix);
     const cache = cachePrefix === undefined ? undefined : under(cachePrefix);
