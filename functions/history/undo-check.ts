@@ -30,11 +30,11 @@ export interface CheckOptions extends UndoRequest, CallOptions {
 /** The part of a plan that a call made before its time ran out. `basis` names all that the plan was made from. */
 export const partialPlans = new RecordKind<{ basis: string; at: number; groups: number; files: PlannedFile[] }>(
   'undo draft',
-  3,
+  4,
   'receipt',
   // Format 2 adds `keptAt` to a file, and format 3 follows files that were moved. An older record is not used, since
-  // its files must be checked again for that.
-  { 1: (record) => record, 2: (record) => ({ ...record, at: 0 }) },
+  // its files must be checked again for that. Format 4 adds a source's `executable`.
+  { 1: (record) => record, 2: (record) => ({ ...record, at: 0 }), 3: (record) => record },
 );
 
 /** An older partial plan says too little of the files as they are. */

@@ -37,7 +37,8 @@ export interface Job<Details> extends JobPlan<Details> {
 
 /**
  * Format 2 adds `keptAt`, `sourceState` and `spareOf` to a step, and `present` to a directory's details. Format 3 adds
- * `movedVersion`, `waitsFor` and a state's `createdAt`. Format 4 adds the put with no source, and a batch's details.
+ * `movedVersion`, `waitsFor` and a state's `createdAt`. Format 4 adds the put with no source, a source's
+ * `executable`, and a batch's details.
  */
 export const jobPlans = new RecordKind<JobPlan<unknown>>('job plan', 4, 'receipt', {
   1: (record) => record,

@@ -9,7 +9,7 @@ import { describeMove, type Move } from '../files/moves/move-notes.js';
 import type { Scope } from '../files/scope.js';
 import type { ChangeSetRef } from '../files/write-options.js';
 import { deriveWriteId, TraceLostError } from '../storage/compare-and-swap.js';
-import { overwriteAttributes } from '../storage/executable.js';
+import { overwriteAttributes, withExecutable } from '../storage/executable.js';
 import { SourceChangedError } from '../storage/object-store.js';
 import { markOf, parseTrail } from '../storage/write-trail.js';
 import { type Begun, isAsBegun, openSource } from './begun-step.js';
@@ -108,8 +108,9 @@ export class StepRunner {
     let isRetry = false;
     const change = async (current: Current | null) => {
       if (!isAsBegun(step, begun, 'put', current) || !(await this.isKept(put.keptAt, call))) return undefined;
-      const source = await openSource(this.scope, step, begun, { ...call, handlesChange: !isRetry });
-      if (!source) return undefined;
+      const opened = await openSource(this.scope, step, begun, { ...call, handlesChange: !isRetry });
+      if (!opened) return undefined;
+      const source = withExecutable(opened, put.source?.executable);
       isSent = true;
       // A file with no id gets one as it comes back, so that a redo can tell it from another.
       const needsId = !hasId(source) && (!current || put.keptAt !== undefined);

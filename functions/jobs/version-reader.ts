@@ -27,6 +27,8 @@ interface VersionEdit {
 /** Says how to make some content: take a stored version, and revert the edits in `takeOut`, in order. Job plans store it. */
 export interface Recipe extends Version {
   takeOut?: VersionEdit[];
+  /** Is set if the content is to have another executable bit than the stored version has. */
+  executable?: boolean;
 }
 
 /** Content while an undo is planned. `merged` holds its bytes if edits have been reverted. */

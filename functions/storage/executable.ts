@@ -15,3 +15,10 @@ export const executableAttribute = (executable: boolean): Record<string, string>
 /** The attributes of new content that replaces `current`. The file keeps its bit unless the write names one. */
 export const overwriteAttributes = (current: Stored | null, executable?: boolean): Record<string, string> =>
   executableAttribute(executable ?? (current !== null && isExecutable(current)));
+
+/** The same object, with the bit that is given in place of its own. */
+export function withExecutable<T extends Stored>(object: T, executable: boolean | undefined): T {
+  if (executable === undefined) return object;
+  const { executable: _, ...others } = object.attributes ?? {};
+  return { ...object, attributes: { ...others, ...executableAttribute(executable) } };
+}

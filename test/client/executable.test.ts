@@ -78,6 +78,17 @@ describe.each(services)('on $name, the executable bit', ({ api, files, history, 
     await history.undo('bit');
     expect(await hasBit('alone')).toBe(false);
   });
+
+  it("is merged apart from the bytes, so an undo keeps others' later change to either", async () => {
+    await files.writeMany(['later-bit', 'later-bytes'].map((path) => ({ path, content: 'old' })));
+    await files.write('later-bit', 'new', { changeSet: 'mixed' });
+    await files.write('later-bytes', 'old', { executable: true, changeSet: 'mixed' });
+    await files.write('later-bit', 'new', { executable: true });
+    await files.write('later-bytes', 'theirs');
+    await history.undo('mixed');
+    expect([await files.text('later-bit'), await hasBit('later-bit')]).toEqual(['old', true]);
+    expect([await files.text('later-bytes'), await hasBit('later-bytes')]).toEqual(['theirs', false]);
+  });
 });
 
 it('a value that is neither true nor false is refused, and nothing is written', async () => {

@@ -85,3 +85,8 @@ it("gives an undo's answer of format 1 to its retry, and reads a partial plan of
   const draft = partialPlans.decode(Buffer.from(JSON.stringify(sample('undo-draft-format-2'))));
   expect(draft).toMatchObject({ groups: 1, files: [{ key: 'f0', action: 'delete' }] });
 });
+
+it('reads a partial plan of format 4, whose source has an executable bit of its own', () => {
+  const draft = partialPlans.decode(Buffer.from(JSON.stringify(sample('undo-draft-format-4'))));
+  expect(draft.files[0]?.source).toMatchObject({ key: 'f0', executable: true });
+});

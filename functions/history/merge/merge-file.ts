@@ -1,6 +1,7 @@
 import { ignoring, isAfsError } from '../../../common/errors.js';
 import type { FileState, Write } from '../../jobs/steps.js';
 import { isSameVersion, type PlannedContent, READ_AHEAD, type VersionReader } from '../../jobs/version-reader.js';
+import { isExecutable } from '../../storage/executable.js';
 
 /** A file as it is now. A write over it is made only while it has this `state`. */
 export interface PresentFile extends PlannedContent {
@@ -101,10 +102,13 @@ function mergeName(now: PresentFile | null, edits: Edit[]): string | undefined {
 async function mergeContent(reader: VersionReader, { now, edits }: FileStates) {
   let content: PlannedContent | null = now;
   let hasLaterWork = false;
+  /** The bit that the result is to have, once others' writes may have made that another than its version's. */
+  let executable: boolean | undefined;
   // A renamed file keeps its present version, which is at hand even when the one under its old name has expired.
   const isOnlyRenamed = edits.every((edit) => edit.isRename && !edit.isOfAnotherFile);
   for (const [at, { base, wanted, isRename, isWhole, isOfAnotherFile }] of edits.entries()) {
     if (isSameVersion(content, base) && !isOfAnotherFile) {
+      if (executable !== undefined && !isRename) executable = await mergeBit(reader, executable, base, wanted);
       if (!isOnlyRenamed) content = wanted;
       continue;
     }
@@ -114,6 +118,8 @@ async function mergeContent(reader: VersionReader, { now, edits }: FileStates) {
     }
     reader.readAhead(edits.slice(at, at + READ_AHEAD).flatMap((edit) => [edit.wanted, edit.base]));
     await Promise.all([base, wanted].map((version) => version && reader.open(version)));
+    if (content && !isOfAnotherFile)
+      executable = await mergeBit(reader, executable ?? (await hasBit(reader, content)), base, wanted);
     if (!isOfAnotherFile && (await reader.isSame(content, base))) {
       content = wanted;
     } else if (!(await reader.isSame(content, wanted)) || (isOfAnotherFile && base?.key !== wanted?.key)) {
@@ -127,5 +133,16 @@ async function mergeContent(reader: VersionReader, { now, edits }: FileStates) {
       content = merged;
     }
   }
+  if (content && executable !== undefined && executable !== (await hasBit(reader, content)))
+    content = { ...content, executable };
   return { content, hasLaterWork };
+}
+
+const hasBit = async (reader: VersionReader, content: PlannedContent) => isExecutable(await reader.readHead(content));
+
+/** The executable bit is merged apart from the bytes: it stays as it is now unless the edit changes it. */
+async function mergeBit(reader: VersionReader, now: boolean, base: Edit['base'], wanted: Edit['wanted']) {
+  if (!base || !wanted) return undefined;
+  const [from, to] = await Promise.all([hasBit(reader, base), hasBit(reader, wanted)]);
+  return from === to ? now : to;
 }

@@ -111,7 +111,12 @@ export class TreeMerger {
     const mayLiveOn = states.mayLiveOn || (!isOwn && states.edits[0]?.base !== null);
     return {
       action: merged ? 'merge' : 'restore',
-      source: { key: content.key, versionId: content.versionId, takeOut: content.takeOut },
+      source: {
+        key: content.key,
+        versionId: content.versionId,
+        takeOut: content.takeOut,
+        executable: content.executable,
+      },
       size: content.merged?.length ?? content.head?.size,
       movedFrom,
       mayLiveOn: mayLiveOn || undefined,
@@ -123,9 +128,13 @@ export class TreeMerger {
 /** Another file with the same bytes cannot stand in for the one that comes back. */
 function holdsAlready(present: PresentFile, content: PlannedContent): boolean {
   const [old, fresh] = [present.head, content.merged ? undefined : content.head];
-  if (isSameVersion(present, content)) return true;
+  if (isSameVersion(present, content)) return content.executable === undefined;
   if (!old || !fresh) return false;
-  return fresh.etag === old.etag && isExecutable(fresh) === isExecutable(old) && !haveOtherIds(old, fresh);
+  return (
+    fresh.etag === old.etag &&
+    (content.executable ?? isExecutable(fresh)) === isExecutable(old) &&
+    !haveOtherIds(old, fresh)
+  );
 }
 
 /** The path by which a file is reported. */
