@@ -124,13 +124,13 @@ it('asks storage for little more than a page of a listing gives, now and at a ti
 
 it('reads no head twice to plan a restore', async () => {
   const { files, calls, pass } = openTimed();
+  await files.write('first', 'text');
   const at = pass(60);
-  await files.write('made', 'text');
-  await files.move('made', 'moved');
+  await files.move('first', 'moved');
   await files.write('moved', 'edited');
   await files.move('moved', 'last');
   calls.length = 0;
   expect((await files.history().restoreTree({ at, dryRun: true })).files).not.toEqual([]);
-  const heads = calls.filter((call) => call.startsWith('head files/t/made'));
+  const heads = calls.filter((call) => call.startsWith('head files/t/moved'));
   expect(heads).toHaveLength(1);
 });
