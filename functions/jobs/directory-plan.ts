@@ -6,6 +6,7 @@ import { ancestorsOf, isWithin, normalizeDirectory, normalizePath, prefixOf } fr
 import { quote } from '../../common/quote.js';
 import { isLeftover } from '../files/lineage.js';
 import { checkNoFileAt, isDirectoryError, isFileError } from '../files/name-clashes.js';
+import { skipHidden } from '../files/readable-keys.js';
 import { isVisible, prefixesFor, type Scope, topLayer } from '../files/scope.js';
 import { existsError } from '../files/writes.js';
 import { listAll } from '../storage/listing.js';
@@ -51,7 +52,8 @@ export async function planDirectory(
   options: PlanOptions,
 ): Promise<JobPlan<DirectoryDetails> | undefined> {
   await topLayer(scope).requireOpen({ prefix: prefixOf(normalizeDirectory(request.from)), whole: true }, scope.policy);
-  const entries = await listUnder(scope, request.from, (key) => isVisible(scope, key), options);
+  const readable = { ...scope, store: skipHidden(scope) };
+  const entries = await listUnder(readable, request.from, (key) => isVisible(scope, key), options);
   if (entries.length === 0) return undefined;
   const files = entries.filter((entry) => !isMarker(entry));
   if (request.kind !== 'copy') {

@@ -82,6 +82,14 @@ describe('a key among 20,000 files that it may not read', () => {
     expect(await measure(api)).toEqual(each(6, { flat: 5, suggestion: 7 }));
   });
 
+  it('copies a directory without listing the hidden files in it', async () => {
+    const api = await admin.issue('t', { read: ['users/émile/**', 'zz/**'] });
+    expect(
+      await countLists(() => api.post('/v1/copy', { from: 'users', to: 'zz/copy' }), '"files":1'),
+    ).toBeLessThanOrEqual(4);
+    await api.call('DELETE', '/v1/directories/zz?recursive=true');
+  });
+
   it("lists once for a token with a root, under its key's rules", async () => {
     const key = await admin.issue('t', { read: ['users/émile/**'] });
     const token = key.as((await key.post('/v1/tokens', { root: 'users' })).json.token);
