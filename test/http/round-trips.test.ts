@@ -24,7 +24,7 @@ async function open() {
   const measure = async (call: () => Promise<Answer>) => {
     let answer!: Answer;
     const trips = await during(async () => (answer = await call()));
-    return { json: answer.json, trips: trips.length, calls: trips.flat() };
+    return { json: answer.json, trips, calls: trips.flat() };
   };
   return { api, measure };
 }
@@ -38,7 +38,7 @@ it('fetches the diffs of a change set together', async () => {
   for (let at = 0; at < 48; at++) await api.write(`${at}.txt`, `line ${at}\n`, { 'x-change-set': 'run' });
   const { json, trips } = await measure(() => api.get('/v1/changes/run'));
   expect(json.files.filter(({ path, diff }) => diff.includes(`+line ${Number.parseInt(path, 10)}\n`))).toHaveLength(48);
-  expect(trips).toBeLessThanOrEqual(8);
+  expect(trips.length).toBeLessThanOrEqual(8);
 });
 
 it('gives the diff of a large file among small ones', async () => {
@@ -57,29 +57,31 @@ it('reads a page of change sets together, and one set past it', async () => {
   const { json, trips, calls } = await measure(() => api.get('/v1/changes'));
   expect(json.changeSets.map(({ id }) => id)).toEqual(Array.from({ length: 20 }, (_, at) => `set-${29 - at}`));
   expect(calls.filter((call) => call.includes('changes/sets/'))).toHaveLength(21);
-  expect(trips).toBeLessThanOrEqual(5);
+  expect(trips.length).toBeLessThanOrEqual(5);
 });
 
-it("does not list a file's versions again for each row of its history", async () => {
+it("lists a file's versions twice for a page of its history, and looks at few beyond the page", async () => {
   const { api, measure } = await open();
-  await writeVersions(api, 12);
+  await writeVersions(api, 60);
   const { json, trips, calls } = await measure(() => api.tool('file_access_history', { fileName: 'a.txt' }));
   expect(json.result.versions).toHaveLength(10);
   expect(calls.filter((call) => call.startsWith('versions '))).toHaveLength(2);
-  expect(trips).toBeLessThanOrEqual(4);
+  expect(calls.filter((call) => call.startsWith('head '))).toHaveLength(20);
+  expect(trips.length).toBeLessThanOrEqual(4);
 });
 
 it("counts a turn's tokens while it saves the session, and reads a transcript's pages together", async () => {
   const { api, measure } = await open();
   const first = await measure(() => api.post('/v1/chat', { message: 'Hello.' }));
-  expect(first.trips).toBe(3);
+  const counting = first.trips.find((calls) => calls.some((call) => call.startsWith('get state/t/usage/')));
+  expect(counting).toContain(`put state/t/sessions/${first.json.sessionId}.json`);
   expect((await api.get('/v1/chat/usage')).json.inputTokens).toBe(first.json.usage.inputTokens);
 
   const { sessionId } = first.json;
   for (let turn = 1; turn < 35; turn++) await api.post('/v1/chat', { message: 'Hello.', sessionId });
   const { json, trips } = await measure(() => api.get(`/v1/sessions/${sessionId}`));
   expect(json.turns).toHaveLength(35);
-  expect(trips).toBe(2);
+  expect(trips).toHaveLength(2);
 });
 
 it('stores the tokens of turns that end together in few writes, and loses none', async () => {

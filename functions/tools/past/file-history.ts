@@ -28,7 +28,9 @@ export async function showFileHistory(files: Files, fileName: string, query: Fil
     const next = listed[offset + PAGE_VERSIONS];
     return next !== undefined && reachesPast(listed, next.modifiedAt);
   };
-  const versions = await listVersionsUntil(files, fileName, isEnough, { signal }).catch(async (error) => {
+  // Each listed version costs a request, so the list starts with little more than the rows that are shown.
+  const firstLimit = offset + 2 * PAGE_VERSIONS;
+  const versions = await listVersionsUntil(files, fileName, isEnough, { firstLimit, signal }).catch(async (error) => {
     if (!isAfsError(error, 'not_found') || !(await files.directoryExists(fileName, { signal }))) throw error;
     throw new AfsError('not_found', `${quote(path)} is a directory. Give it as directory, and leave fileName out.`);
   });

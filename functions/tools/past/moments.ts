@@ -47,12 +47,13 @@ export async function listVersionsUntil(
   files: Files,
   path: string,
   isEnough: (versions: FileVersion[]) => boolean,
-  { moves, signal }: CallOptions & Pick<VersionsQuery, 'moves'>,
+  { moves, firstLimit, signal }: CallOptions & Pick<VersionsQuery, 'moves'> & { firstLimit?: number },
 ): Promise<FileVersion[]> {
   const versions: FileVersion[] = [];
   let cursor: string | undefined;
   do {
-    const page = await files.history().versions(path, { cursor, moves, signal });
+    const limit = cursor === undefined ? firstLimit : undefined;
+    const page = await files.history().versions(path, { cursor, limit, moves, signal });
     versions.push(...page.versions);
     cursor = page.nextCursor;
   } while (cursor !== undefined && versions.length < MAX_VERSIONS && !isEnough(versions));
