@@ -9,8 +9,8 @@ export interface Feature {
   expected: string;
   /** Is set if a call takes long enough that few rounds will do. */
   isLarge?: boolean;
-  /** Runs once, untimed. */
-  setUp?(api: Api): Promise<unknown>;
+  /** Runs once, untimed. Over a folder, the library has files of its own. */
+  setUp?(api: Api, library: Files): Promise<unknown>;
   /** Runs before each call, untimed. */
   prepare?(api: Api, id: string): Promise<unknown>;
   bare?(storage: BareStorage, id: string): Promise<unknown>;

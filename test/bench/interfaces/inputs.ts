@@ -20,7 +20,7 @@ export function makeInputs(corpus: Corpus) {
   const named = { 'small.txt': small, 'large.txt': large, 'huge.txt': huge, 'book.pdf': pdf, 'memories/a.txt': small };
   const files: Corpus = new Map([...sources, ...Object.entries(named)]);
   const [lastPath = ''] = sources.at(-1) ?? [];
-  return { files, small, medium, large, huge, lastPath, lastDirectory: dirname(lastPath) };
+  return { files, medium, large, huge, lastPath, lastDirectory: dirname(lastPath) };
 }
 
 export type Inputs = ReturnType<typeof makeInputs>;

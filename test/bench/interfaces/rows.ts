@@ -56,7 +56,6 @@ interface Timing {
 
 /** Takes the interfaces in turns, after one call through each that is not timed. */
 async function timeFeature(rig: Rig, api: Api, title: string, feature: Feature, { callers, rounds }: Timing) {
-  await feature.setUp?.(api);
   const works = Object.entries(callers).flatMap(([name, caller]) => {
     const ask = caller(feature);
     const work = async () => {
@@ -113,6 +112,7 @@ export async function interfaceRows({
       try {
         for (const [feature, ways] of chosen) {
           const title = `${place}: ${feature}`;
+          await ways.setUp?.(api, library);
           const figures = await timeFeature(rig, api, title, ways, { callers, rounds });
           const figureOf = (name: string) => figures[`${title}, ${name}`];
           const peerOf = (name: string) => (name === 'bare' ? undefined : figureOf(name === 'HTTP' ? 'bare' : 'HTTP'));

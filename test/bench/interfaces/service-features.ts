@@ -34,9 +34,14 @@ const chatting = (request: { message: string; sessionId?: string }): Feature => 
   python: () => `client.chat.send("${request.message}", session_id="${request.sessionId ?? ''}" or None)`,
 });
 
-const completing = (content: string, stream = false): Feature => ({
+const completing = (message: string, stream = false): Feature => ({
   expected: stream ? '[DONE]' : MARK,
-  http: (api) => api.post('/v1/chat/completions', { model: 'scripted', messages: [{ role: 'user', content }], stream }),
+  http: (api, id) =>
+    api.post('/v1/chat/completions', {
+      model: 'scripted',
+      messages: [{ role: 'user', content: `${message} ${id}` }],
+      stream,
+    }),
 });
 
 /** History, access, usage and chat. */

@@ -10,13 +10,16 @@ const readingPart = (fileName: string, name: string, args: object): Feature => (
   bare: (storage) => storage.read(fileName),
 });
 
-function editing(body: Buffer): Feature {
-  const path = `scratch/edit-${body.length}.txt`;
+function editing(source: string, isLarge: boolean): Feature {
+  const path = `scratch/edit-${source}`;
   const change = (id: string) => ({ oldString: MARK, newString: `${MARK} ${id}` });
   return {
     expected: path,
-    isLarge: body.length > 100_000,
-    setUp: (api) => api.post('/v1/copy', { from: body.length > 100_000 ? 'large.txt' : 'small.txt', to: path }),
+    isLarge,
+    setUp: async (api, library) => {
+      await api.post('/v1/copy', { from: source, to: path, overwrite: true });
+      await library.copy(source, path, { overwrite: true });
+    },
     bare: async (storage, id) => {
       const text = new TextDecoder().decode(await storage.read(path));
       await storage.write(`${path}.bare`, Buffer.from(text.replace(MARK, change(id).newString)));
@@ -28,10 +31,10 @@ function editing(body: Buffer): Feature {
   };
 }
 
-export function toolFeatures({ small, large, lastPath }: Inputs): Record<string, Feature> {
+export function toolFeatures({ large, lastPath }: Inputs): Record<string, Feature> {
   const lastLine = large.toString().split(/\r\n|\r|\n/).length - 1;
   const lastName = basename(lastPath);
-  const [editSmall, editLarge] = [editing(small), editing(large)];
+  const [editSmall, editLarge] = [editing('small.txt', false), editing('large.txt', true)];
   const changingLarge = (name: string, args: (id: string) => object): Feature => ({
     ...editLarge,
     tool: (id) => [name, { fileName: editLarge.expected, ...args(id) }],
