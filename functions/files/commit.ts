@@ -84,7 +84,7 @@ export async function commitOrReplay(
     const { body, attributes, lineage = inheritLineage(current) } = content;
     created = !current;
     options.onBase?.(current?.etag ?? null);
-    if (!current && !plan.job) nameCheck ??= checkNameIsFree(scope, key, options);
+    if (!current && !plan.job) nameCheck ??= checkNameIsFree(scope, key, options, plan.move?.from);
     if (options.inspect || options.dryRun) await nameCheck;
     const kind = current || plan.kind === 'append' ? plan.kind : 'create';
     await options.inspect?.(planned(scope, { kind, path: target.path }, current, content, options));

@@ -21,11 +21,20 @@ export async function holdsAnything({ store }: Scope, prefix: string, { signal }
   return (await store.list({ prefix, limit: 1, signal })).objects.length > 0;
 }
 
-/** Refuses a new file whose name is a directory's, or that would lie beneath a file. */
-export async function checkNameIsFree(scope: Scope, path: string, options: CheckOptions): Promise<void> {
+/**
+ * Refuses a new file whose name is a directory's, or that would lie beneath a file. The directories of the file
+ * `movedFrom` are known to be directories.
+ */
+export async function checkNameIsFree(
+  scope: Scope,
+  path: string,
+  options: CheckOptions,
+  movedFrom = '',
+): Promise<void> {
+  const unknown = ancestorsOf(path).filter((directory) => !movedFrom.startsWith(prefixOf(directory)));
   const [isDirectory] = await Promise.all([
     holdsAnything(scope, prefixOf(path), options),
-    checkNoFileAt(scope, ancestorsOf(path), options),
+    checkNoFileAt(scope, unknown, options),
   ]);
   if (isDirectory) throw isDirectoryError(path);
 }

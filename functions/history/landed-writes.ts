@@ -35,9 +35,11 @@ export type LandedWrite = WriteRecord & Required<Pick<WriteRecord, 'landed'>>;
 /** Each file's writes, oldest first. */
 export type WritesByFile = Map<string, LandedWrite[]>;
 
+/** The records whose writes have all landed, by name. Those never change. */
+export type SettledRecords = Map<string, LandedWrite[]>;
+
 /**
- * A copy of a large set's records, by name, so that they need not be read one by one again. It holds only records whose
- * writes have all landed, and those never change.
+ * A copy of a large set's settled records, so that they need not be read one by one again.
  */
 export const summaries = new RecordKind<{ records: [name: string, writes: LandedWrite[]][] }>(
   'change set summary',
@@ -54,8 +56,16 @@ const SUMMARY_RECORDS = 100;
 const MAX_RECORDS = LIMITS.jobFiles * 2;
 const READS_AT_ONCE = 32;
 
-/** The writes of a set that reached their files. If its time runs out, it keeps what it has read for the next call. */
-export async function readLandedWrites(scope: Scope, id: string, options: CallOptions): Promise<WritesByFile> {
+/**
+ * The writes of a set that reached their files. If its time runs out, it keeps what it has read for the next call. It
+ * adds to `settled`, so a second reading with the same map fetches only what may have changed.
+ */
+export async function readLandedWrites(
+  scope: Scope,
+  id: string,
+  options: CallOptions,
+  settled: SettledRecords = new Map(),
+): Promise<WritesByFile> {
   const state = requireState(scope);
   const names = await listRecordNames(scope, changeKeys.writes(id), MAX_RECORDS + 1, freshDeadline());
   if (names.length > MAX_RECORDS) {
@@ -64,9 +74,10 @@ export async function readLandedWrites(scope: Scope, id: string, options: CallOp
       `The change set has over ${MAX_RECORDS} writes. Ask for one file with ?path=, and restore it from its versions.`,
     );
   }
-  const summary =
-    names.length >= SUMMARY_RECORDS ? await summaries.read(state, changeKeys.summary(id), freshDeadline()) : null;
-  const settled = new Map(summary?.records);
+  if (names.length >= SUMMARY_RECORDS && settled.size === 0) {
+    const summary = await summaries.read(state, changeKeys.summary(id), freshDeadline());
+    for (const [name, landed] of summary?.records ?? []) settled.set(name, landed);
+  }
   const known = settled.size;
   const writes = names.flatMap((name) => settled.get(name) ?? []);
   const unread = names.filter((name) => !settled.has(name));

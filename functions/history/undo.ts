@@ -14,7 +14,7 @@ import { listWrites } from '../jobs/steps.js';
 import { digest } from '../storage/digest.js';
 import { RecordKind } from '../storage/records.js';
 import { noChangeSetError } from './change-sets.js';
-import { readLandedWrites } from './landed-writes.js';
+import { readLandedWrites, type SettledRecords } from './landed-writes.js';
 import { afterChanges } from './merge/after-changes.js';
 import { listActions } from './merge/list-actions.js';
 import type { PlannedFile } from './merge/merge-trees.js';
@@ -61,8 +61,9 @@ export async function undoChangeSet(caller: Scope, id: string, options: UndoOpti
 async function undoLocked(scope: Scope, header: ChangeSetHeader, options: UndoOptions): Promise<UndoResult> {
   const { id } = header;
   const place = options.operation && !options.dryRun && `receipts/undos/${digest(options.operation.id, 32)}.json`;
+  const settled: SettledRecords = new Map();
   const readSet = async (call: CallOptions): Promise<SetFiles> => {
-    const all = await readLandedWrites(scope, id, call);
+    const all = await readLandedWrites(scope, id, call, settled);
     return { all, ...(await findGroups(scope, all, freshDeadline())) };
   };
   let set = await readSet(options).catch(scaleProgress(0));
@@ -74,10 +75,13 @@ async function undoLocked(scope: Scope, header: ChangeSetHeader, options: UndoOp
       owner: `${scope.root?.tag} ${undoIdOf(id)}`,
     };
     const result = await withLock(scope, lock, options, async (locked) => {
-      const earlier = place && (await undoAnswers.read(requireState(locked), place, freshDeadline()));
+      const [earlier, present] = await Promise.all([
+        place && undoAnswers.read(requireState(locked), place, freshDeadline()),
+        // A move that was running has ended meanwhile, and the set's files may have names that are not locked.
+        options.dryRun ? set : readSet(freshDeadline()),
+      ]);
       if (earlier) return earlier;
-      // A move that was running has ended meanwhile, and the set's files may have names that are not locked.
-      if (!options.dryRun) set = await readSet(freshDeadline());
+      set = present;
       if (set.groups.flat().some((path) => !paths.has(path))) return undefined;
       checkRights(locked, id, [...set.all.keys()]);
       const answer = await undoSet(locked, header, set, options);

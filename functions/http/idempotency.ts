@@ -56,6 +56,8 @@ export interface OnceOptions {
    * job, which store the receipt first.
    */
   shortReceipt?: boolean;
+  /** The work is a job, whose own records give a repeat the same answer. So the receipt can get it after the caller. */
+  isJob?: boolean;
   /** Tells apart several writes of one request, as in an MCP batch. */
   position?: number;
 }
@@ -69,7 +71,7 @@ type Write<T> = (options: ToolContext) => Promise<T>;
 export async function runOnce<T extends object>(
   { caller, request, bytes, signal, platform }: Call,
   write: Write<T>,
-  { shortReceipt, position = 0 }: OnceOptions = {},
+  { shortReceipt, isJob, position = 0 }: OnceOptions = {},
 ): Promise<T> {
   const options = { signal, changeSet: readChangeSet(request), afterAnswer: platform.afterAnswer };
   const key = readIdempotencyKey(request);
@@ -85,12 +87,14 @@ export async function runOnce<T extends object>(
   const run = (operation: Operation, { startedAt }: Receipt) => write({ ...options, operation, now: startedAt });
   // If the answer cannot be kept, a retry still finds the write by its operation.
   const keep = async (place: string, answer: T): Promise<T> => {
-    const kept = await receipts
+    const keeping = receipts
       .update(caller.state, place, (stored) => (stored && !stored.answer ? { ...stored, answer } : undefined), {
         signal,
       })
       .catch(ignoring());
-    return (kept?.answer as T | undefined) ?? answer;
+    if (!isJob || !platform.afterAnswer) return ((await keeping)?.answer as T | undefined) ?? answer;
+    platform.afterAnswer(keeping);
+    return answer;
   };
 
   if (!shortReceipt) {

@@ -89,4 +89,7 @@ export const EXPLAIN_HEADER = {
   'X-Explain-Missing': 'With true, the error for a missing file says what became of it, or gives near names.',
 };
 
+/** For `once`, in a route that always runs a job. */
+export const JOB: OnceOptions = { isJob: true };
+
 export const iso = (time: number | Date): string => new Date(time).toISOString();

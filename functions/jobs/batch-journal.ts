@@ -1,5 +1,6 @@
 import pMap from 'p-map';
 import type { CallOptions } from '../../common/deadline.js';
+import { finishAll } from '../core/finish-all.js';
 import { noteDelete, type WriteJournal } from '../files/change-sets/journal.js';
 import {
   batchRecords,
@@ -15,7 +16,6 @@ import type { ChangeSetRef } from '../files/write-options.js';
 import { deriveWriteId, type Swapped } from '../storage/compare-and-swap.js';
 import { toBase, wasAbsent } from '../storage/write-trail.js';
 import { HeldRecord } from './held-record.js';
-import { awaitAll } from './settle.js';
 import type { Bases, Step } from './steps.js';
 
 interface BatchRef {
@@ -89,7 +89,7 @@ export class BatchJournal {
   async begin(options: CallOptions): Promise<void> {
     const { changeSet } = this.batch;
     if (!changeSet || this.recorded.length === 0) return;
-    await awaitAll([openChangeSet(this.scope, changeSet, options), this.store(changeSet, this.recorded, options)]);
+    await finishAll(openChangeSet(this.scope, changeSet, options), this.store(changeSet, this.recorded, options));
   }
 
   /** Stores how the writes ended. Once every step has `finished`, those that were not made are taken out. */

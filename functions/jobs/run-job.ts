@@ -1,6 +1,7 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, ignoring, isAfsError, type Progress } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
+import { finishAll } from '../core/finish-all.js';
 import { noteMoves } from '../files/moves/move-notes.js';
 import type { Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
@@ -11,7 +12,7 @@ import { type Found, inspectStep, listDoomedFiles, toBases } from './inspect-ste
 import type { Job, JobState, JobStore } from './job-store.js';
 import { batchAt, freshDeadline, isOutOfTime } from './pacing.js';
 import { StepRunner } from './run-step.js';
-import { awaitAll, orThrow, settle } from './settle.js';
+import { orThrow, settle } from './settle.js';
 import { listWrites, type SentContent, type Step } from './steps.js';
 
 /*
@@ -140,7 +141,7 @@ class JobRun<Details> {
       notesDeletes: options.notesDeletes ?? job.steps.length <= NOTED_STEPS,
     });
     for (const [at, step] of steps.entries()) if (begun[at]) journal.add(step, begun[at]);
-    await awaitAll([found && this.save({ begun }, call), journal.begin(call)]);
+    await finishAll(found && this.save({ begun }, call), journal.begin(call));
 
     const started = steps.map((_, at) => begun[at] && { bases: begun[at], found: found?.[at], journal });
     const done = await this.write(steps, started, call).catch(async (error) => {

@@ -47,8 +47,3 @@ function atFile({ put, delete: removal }: Step, cause: unknown): unknown {
   if (!isAfsError(cause)) return cause;
   return new AfsError(cause.code, `It failed at ${quote(put?.key ?? removal?.key ?? '')}. ${cause.message}`, { cause });
 }
-
-/** Runs some writes side by side. If one fails, it still waits for the others, so none outlives the call. */
-export async function awaitAll(writes: unknown[]): Promise<void> {
-  for (const outcome of await Promise.allSettled(writes)) if (outcome.status === 'rejected') throw outcome.reason;
-}

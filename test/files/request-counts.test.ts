@@ -51,8 +51,8 @@ describe.skipIf(!aws)("requests to AWS's S3", () => {
   });
 
   it("are at most twelve for the client's move of a file", async () => {
-    await api.write('from', 'one');
-    expect((await methodsOf(() => client.files.move('from', 'to'))).length).toBeLessThanOrEqual(12);
+    await api.write('a/b/from', 'one');
+    expect((await methodsOf(() => client.files.move('a/b/from', 'a/b/to'))).length).toBeLessThanOrEqual(12);
   });
 
   it('are at most six for each new file of a push', async () => {

@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
+import { AfsError } from '../../common/errors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
-import type { Answer, Api } from '../support/api.js';
-import { backends } from '../support/backends.js';
+import { isVersioned } from '../../functions/tenants/layout.js';
+import { ADMIN_KEY, type Answer, Api } from '../support/api.js';
+import { backends, intercepted } from '../support/backends.js';
 import { createBucket, minioUrl } from '../support/minio.js';
 import { openService } from '../support/service.js';
 
@@ -147,4 +149,30 @@ it('rebuilds an answer from a stored receipt of format 2', async () => {
   const api = (await openService({ store })).admin.as(sample.key);
   const { json } = await api.tool('file_access_append', { fileName: 'f', content: 'a' }, KEY);
   expect([json.text, (await api.read('f')).text]).toEqual(['Appended to "f", a new file.', 'a']);
+});
+
+it.each<[string, string, object?]>([
+  ['POST', '/v1/batch/write', { files: [{ path: FILE, content: btoa('new') }] }],
+  ['POST', '/v1/batch/delete', { files: [{ path: FILE }, { path: 'memories/later' }] }],
+  ['DELETE', '/v1/directories/memories?recursive=true'],
+  ['POST', '/v1/changes/set/undo', {}],
+])('gives a repeat of %s %s the first answer, though its receipt never got that', async (method, path, body) => {
+  const store = new MemoryObjectStore({ versioned: isVersioned });
+  // A first try reads its receipt only in order to add the answer. The repeat goes to another instance.
+  const frozen = intercepted(store, async ({ method, key }, proceed) =>
+    method === 'get' && key.includes('receipts/requests/')
+      ? Promise.reject(new AfsError('unavailable', 'Frozen.'))
+      : proceed(),
+  );
+  const open = async (instance: ObjectStore) => {
+    const { app } = await openService({ store: instance });
+    return new Api(async (url, init) => app.http.request(url, init, { afterAnswer: () => {} }), ADMIN_KEY);
+  };
+  const api = await (await open(frozen)).tenant('t');
+  await api.write(FILE, 'one', { 'x-change-set': 'set' });
+  const first = await api.call(method, path, body, KEY);
+  for (const later of [FILE, 'memories/later']) await api.write(later, 'later', { 'x-change-set': 'set' });
+  const before = await snapshot(api);
+  const repeat = await (await open(store)).as(api.key).call(method, path, body, KEY);
+  expect([first.status, repeat.text, await snapshot(api)]).toEqual([200, first.text, before]);
 });

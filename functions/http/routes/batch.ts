@@ -8,7 +8,7 @@ import {
   batchWriteRequest,
 } from '../../../common/contract/batch.js';
 import { noteInRequestLog } from '../../core/log.js';
-import { route, WRITE_HEADERS } from '../route.js';
+import { JOB, route, WRITE_HEADERS } from '../route.js';
 
 /** The status is 200 whatever became of each file, so the request's line counts those that were left out. */
 function logged<Answer extends { files: BatchDeleteResult[] }>(answer: Answer): Answer {
@@ -27,7 +27,7 @@ export const routes = [
     body: batchWriteRequest,
     answer: batchWriteAnswer,
     handle: ({ caller, body, once }) =>
-      once(async (options) => ({ files: await caller.files.writeMany(body.files, options) })).then(logged),
+      once(async (options) => ({ files: await caller.files.writeMany(body.files, options) }), JOB).then(logged),
   }),
   route({
     method: 'POST',
@@ -49,6 +49,6 @@ export const routes = [
     body: batchDeleteRequest,
     answer: batchDeleteAnswer,
     handle: ({ caller, body, once }) =>
-      once(async (options) => ({ files: await caller.files.deleteMany(body.files, options) })).then(logged),
+      once(async (options) => ({ files: await caller.files.deleteMany(body.files, options) }), JOB).then(logged),
   }),
 ];

@@ -56,13 +56,19 @@ export const routes = [
     query: deleteDirectoryQuery,
     answer: deleteDirectoryAnswer,
     handle: ({ caller: { files }, params: { path }, query, once }) =>
-      once(async (options) => {
-        const deleted = query.recursive
-          ? await files.deleteDirectoryTree(path, options)
-          : (await files.deleteDirectory(path, options)) && {};
-        if (deleted) return { path: normalizeDirectory(path), ...deleted };
-        throw new AfsError('not_found', `There is no directory ${quote(path)}. List its parent to see what there is.`);
-      }),
+      once(
+        async (options) => {
+          const deleted = query.recursive
+            ? await files.deleteDirectoryTree(path, options)
+            : (await files.deleteDirectory(path, options)) && {};
+          if (deleted) return { path: normalizeDirectory(path), ...deleted };
+          throw new AfsError(
+            'not_found',
+            `There is no directory ${quote(path)}. List its parent to see what there is.`,
+          );
+        },
+        { isJob: query.recursive },
+      ),
   }),
   ...(['move', 'copy'] as const).map((name) =>
     route({

@@ -18,7 +18,7 @@ import { addUndoNotice } from '../../agent/sessions/undo-notice.js';
 import type { ChangeSet } from '../../history/change-sets.js';
 import { awaitTurnOfSet, sessionsUnder } from '../chat/running-turn.js';
 import { parseConditions } from '../file-response.js';
-import { iso, type RouteContext, route, WRITE_HEADERS } from '../route.js';
+import { iso, JOB, type RouteContext, route, WRITE_HEADERS } from '../route.js';
 
 type Context = RouteContext<string, { messages?: boolean }, unknown, 'tenant'>;
 
@@ -131,6 +131,6 @@ export const routes = [
           },
         );
         return undone;
-      }),
+      }, JOB),
   }),
 ];
