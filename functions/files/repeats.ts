@@ -1,11 +1,12 @@
 import type { WriteAnswer } from '../../common/contract/files.js';
 import type { CallOptions } from '../../common/deadline.js';
-import { AfsError, ignoring } from '../../common/errors.js';
+import { AfsError, isAfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import { DAY_MS } from '../core/clock.js';
 import { deriveWriteId, type Swapped } from '../storage/compare-and-swap.js';
 import type { HeadOptions, ObjectHead } from '../storage/object-store.js';
 import { type Base, findPutVersion, versionsSince, wasAbsent } from '../storage/write-trail.js';
+import { readLastErasure } from './past/last-erasure.js';
 import { readPurgedSpans } from './past/purge-notes.js';
 import { findKey, type Scope, type Target } from './scope.js';
 import type { WriteOptions } from './write-options.js';
@@ -26,6 +27,10 @@ interface Edit {
 
 /** Storage gives times in whole seconds, and by its own clock. */
 const TIME_SLACK_MS = 2000;
+
+/** Whether an earlier run of the request got as far as a write, and so passed every check that comes before it. */
+export const hasReachedWrite = ({ operation }: WriteOptions): boolean =>
+  Object.keys(operation?.receipt?.earlierAnchors ?? {}).length > 0;
 
 /** The key to write to. A repeat takes the spelling that the first run took, even if no file has that any more. */
 export async function findAimedKey(
@@ -53,7 +58,8 @@ export function noteIfRebuildable({ retention }: Scope, { written, replayed }: S
 
 /**
  * Gives what the first run answered. An edit is worked out again from the version that it replaced, so that its caller
- * learns the same of it. It gives nothing if those versions cannot be read.
+ * learns the same of it. It gives nothing if those versions cannot be read. A passing failure is thrown, since the
+ * poorer answer would be stored for good.
  */
 export function rebuildAnswer(
   { store }: Scope,
@@ -74,20 +80,22 @@ export function rebuildAnswer(
     }
     return { etag: found.made.etag, versionId: found.made.versionId, created: !version };
   };
-  return rebuild().catch(ignoring());
+  return rebuild().catch((error) => (isAfsError(error) && !error.transient ? undefined : Promise.reject(error)));
 }
 
 /**
- * Is called when no version shows the first run's write. Over an existing file that proves that it was never made. A
- * new file, though, may have been made and since have gone with all its versions, and must not be made again.
+ * Is called when no version shows the first run's write. It may have been made all the same, and its version removed
+ * since by a purge, by the erasure of a root, or by age. Then it must not be made again.
  */
 export async function refuseIfTraceIsGone(scope: Scope, key: string, base: Base, options: CallOptions): Promise<void> {
-  if (!wasAbsent(base)) return;
+  const [purged, erasedAt] = await Promise.all([readPurgedSpans(scope, key, options), readLastErasure(scope, options)]);
+  const isSinceFirstRun = (time: number) => time >= base.seenAt - TIME_SLACK_MS;
   const mayHaveExpired = Date.now() - base.seenAt > (scope.retention?.days ?? Number.POSITIVE_INFINITY) * DAY_MS;
-  const purged = await readPurgedSpans(scope, key, options);
-  if (!mayHaveExpired && purged.every(({ until }) => until < base.seenAt - TIME_SLACK_MS)) return;
+  // Age and an erasure take the older versions too, so where the first run found one, it would be missing.
+  const mayBeAllGone = wasAbsent(base) && (mayHaveExpired || isSinceFirstRun(erasedAt));
+  if (!mayBeAllGone && !purged.some(({ until }) => isSinceFirstRun(until))) return;
   throw new AfsError(
     'outcome_unknown',
-    `An earlier try may have made ${quote(key)}, whose versions are gone by now, so nothing was written. To make it anew, use another Idempotency-Key.`,
+    `An earlier try may have written ${quote(key)}, and the versions that would tell are gone, so nothing was written now. To write it anew, use another Idempotency-Key.`,
   );
 }

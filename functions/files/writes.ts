@@ -1,11 +1,11 @@
 import type { WriteAnswer } from '../../common/contract/files.js';
-import { AfsError, isAfsError } from '../../common/errors.js';
+import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import { checkText } from '../../common/validate.js';
 import { readAll } from '../storage/bodies.js';
 import { overwriteAttributes } from '../storage/executable.js';
-import type { HeadOptions } from '../storage/object-store.js';
+import { checkSize, type HeadOptions } from '../storage/object-store.js';
 import { adaptLineEnds, type Edited, usualLineEnd } from '../text/lines.js';
 import { outgrownError } from '../text/replace.js';
 import { type Current, commitDelete, commitWrite, type NewContent } from './commit.js';
@@ -148,8 +148,17 @@ export async function deleteFile(scope: Scope, path: string, options: WriteOptio
   return deleted;
 }
 
-const textReader = (scope: Scope) => (key: string, call: HeadOptions) =>
-  scope.store.get(key, { ...call, maxBytes: LIMITS.textFileBytes });
+/** Of a file that is too large it gives the head, in which a repeat can still find its write. `rewrite` refuses it. */
+const textReader =
+  ({ store }: Scope) =>
+  async (key: string, call: HeadOptions): Promise<Current | null> => {
+    const read = () => store.get(key, { ...call, maxBytes: LIMITS.textFileBytes });
+    const file = await read().catch(ignoring('too_large'));
+    if (file !== undefined) return file;
+    const head = await store.head(key, call);
+    // It may have been replaced by a smaller one in between.
+    return head && head.size <= LIMITS.textFileBytes ? read() : head;
+  };
 
 function encodeNew(text: string): Uint8Array {
   checkText(text, 'content');
@@ -167,6 +176,7 @@ function apply(edit: Edit, text: string): Edited {
 }
 
 async function rewrite(scope: Scope, current: Current, edit: Edit, options: RewriteOptions): Promise<NewContent> {
+  checkSize(current.size, LIMITS.textFileBytes);
   const file = await decodeFile(
     current.key,
     await readAll(current.body ?? new Uint8Array()),

@@ -5,6 +5,7 @@ import { listSpellings, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { changeKeys, headers, requireState, tenantWideId } from '../files/change-sets/records.js';
 import { MOVE_NOTES, purgeMovesUnder } from '../files/moves/move-notes.js';
+import { noteErasure } from '../files/past/last-erasure.js';
 import { purgeNotesUnder } from '../files/past/purge-notes.js';
 import type { Scope } from '../files/scope.js';
 import {
@@ -39,6 +40,7 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
   const spellings = listSpellings(input, root);
   const mistake = await findMistake(tenant, root, spellings, options);
   try {
+    await noteErasure(tenant, options);
     for (const spelling of spellings) await eraseEarlierNames(tenant, spelling, options);
     // These go before the files, since among half of its versions a file that was moved out could pass for one that
     // stayed.

@@ -1,8 +1,9 @@
-import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, ignoring } from '../../common/errors.js';
 import { ancestorsOf, baseName, normalizePath } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import type { Files } from '../file-api/files.js';
+import { hasReachedWrite } from '../files/repeats.js';
+import type { WriteOptions } from '../files/write-options.js';
 
 /**
  * Refuses a path that would make a file or directory whose name starts or ends with white space. From a model that is
@@ -22,7 +23,10 @@ export async function refuseStraySpace(input: string, exists: (path: string) => 
 }
 
 /** Call it before a tool writes to a path that may not exist yet. */
-export function checkNewName(files: Files, path: string, { signal }: CallOptions): Promise<void> {
+export async function checkNewName(files: Files, path: string, options: WriteOptions): Promise<void> {
+  // The name may have gone since the first run wrote to it, and a repeat must not say that nothing was written.
+  if (hasReachedWrite(options)) return;
+  const { signal } = options;
   return refuseStraySpace(
     path,
     async (stray) =>

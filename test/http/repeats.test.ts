@@ -1,12 +1,13 @@
 import { readFileSync } from 'node:fs';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { AfsError } from '../../common/errors.js';
+import { LIMITS } from '../../common/limits.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';
 import { ADMIN_KEY, type Answer, Api } from '../support/api.js';
-import { backends, intercepted } from '../support/backends.js';
+import { backends, intercepted, type StoreCall } from '../support/backends.js';
 import { createBucket, minioUrl } from '../support/minio.js';
 import { openService } from '../support/service.js';
 
@@ -62,6 +63,15 @@ async function openWithFile(store?: ObjectStore, env?: Record<string, string>) {
   return api;
 }
 
+/** Storage fails each call that `faults.fails` picks. */
+async function openFailing() {
+  const faults: { fails?(call: StoreCall): boolean } = {};
+  const store = intercepted(new MemoryObjectStore(), (call, proceed) =>
+    faults.fails?.(call) ? Promise.reject(new AfsError('unavailable', 'It is down.', { transient: true })) : proceed(),
+  );
+  return { api: await openWithFile(store), store, faults };
+}
+
 const snapshot = async (api: Api) =>
   Promise.all((await api.paths()).map(async (path) => [path, (await api.read(path)).headers.get('x-version-id')]));
 
@@ -106,6 +116,67 @@ it('does not bring back a file that was purged under a later name', async () => 
   await api.post('/v1/move', { from: 'memories/g', to: 'moved' });
   await api.call('DELETE', '/v1/versions/moved');
   expect([(await REQUESTS.create(api, KEY)).code, await api.paths()]).toEqual(['outcome_unknown', [FILE]]);
+});
+
+it.each(['copy', 'move'])('does not repeat a %s over a file once its version is purged', async (kind) => {
+  const api = await openWithFile();
+  await api.write('target', 'old');
+  const request = () => api.post(`/v1/${kind}`, { from: FILE, to: 'target', overwrite: true }, KEY);
+  await request();
+  await api.post('/v1/move', { from: 'target', to: 'moved' });
+  await api.call('DELETE', '/v1/versions/moved');
+  expect([(await request()).code, (await api.read('target')).status]).toEqual(['outcome_unknown', 404]);
+});
+
+it('does not bring back a file of a root that was erased', async () => {
+  const api = await openWithFile();
+  await REQUESTS.create(api, KEY);
+  await api.call('DELETE', '/v1/roots/memories');
+  expect([(await REQUESTS.create(api, KEY)).code, await api.paths()]).toEqual(['outcome_unknown', []]);
+});
+
+it.each([
+  ['before', -60_000, 200],
+  ['after', 60_000, 503],
+])('goes by a stored erasure from %s a first try that failed', async (_, shift, status) => {
+  const sample = readFileSync('test/fixtures/records/last-erasure-format-1.json');
+  const { api, store, faults } = await openFailing();
+  await store.put('state/t/receipts/last-erasure.json', sample, { kind: 'create' });
+  vi.setSystemTime(JSON.parse(sample.toString()).at - shift);
+  onTestFinished(() => void vi.useRealTimers());
+  faults.fails = ({ method, key }) => method === 'list' && key.startsWith('files/');
+  expect((await REQUESTS.create(api, KEY)).code).toBe('unavailable');
+  faults.fails = undefined;
+  expect((await REQUESTS.create(api, KEY)).status).toBe(status);
+});
+
+it('gives the first answer once a failure of storage has passed', async () => {
+  const { api, faults } = await openFailing();
+  const first = await REQUESTS.overwrite(api, KEY);
+  await api.write(FILE, 'later');
+  faults.fails = ({ method }) => method === 'versions';
+  expect((await REQUESTS.overwrite(api, KEY)).code).toBe('outcome_unknown');
+  faults.fails = undefined;
+  expect((await REQUESTS.overwrite(api, KEY)).text).toBe(first.text);
+});
+
+it('gives the first answer when the file has since grown too large to edit', async () => {
+  const store = new MemoryObjectStore();
+  const api = await openWithFile(store);
+  const append = REQUESTS['the append tool'];
+  const first = await append(api, KEY);
+  await store.put(`files/t/${FILE}`, Buffer.alloc(LIMITS.textFileBytes + 1, 'a'), { kind: 'overwrite' });
+  expect((await append(api, KEY)).text).toBe(first.text);
+  expect((await append(api, {})).json.text).toContain('too_large');
+});
+
+it('gives the first answer when a name that a tool may not make has gone since', async () => {
+  const api = await openWithFile();
+  await api.write('spaced ', 'old');
+  const append = () => api.tool('file_access_append', { fileName: 'spaced ', content: 'new' }, KEY);
+  const first = await append();
+  await api.remove('spaced ');
+  expect([(await append()).text, await api.paths()]).toEqual([first.text, [FILE]]);
 });
 
 it('keeps the answer where a cap may remove the version that would tell it', async () => {
