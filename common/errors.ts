@@ -79,6 +79,10 @@ export function ignoring(...codes: ErrorCode[]): (error: unknown) => undefined {
   };
 }
 
+/** In a call on many files, such an error is not about one of them. */
+export const isAboutRequest = ({ code }: AfsError): boolean =>
+  code === 'unavailable' || code === 'outcome_unknown' || code === 'unauthorized';
+
 /** A handler for `.catch` that says what to do in the user's terms, where the service's message names an API field. */
 export const advising =
   (code: ErrorCode, message: (original: string) => string) =>

@@ -1,7 +1,7 @@
 import pMap from 'p-map';
 import type { BatchReadResult, FileError } from '../../common/contract/batch.js';
 import type { CallOptions } from '../../common/deadline.js';
-import { AfsError, isAfsError } from '../../common/errors.js';
+import { AfsError, isAboutRequest, isAfsError } from '../../common/errors.js';
 import { formatBytes, LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import { isExecutable } from '../storage/executable.js';
@@ -21,7 +21,7 @@ export const noSuchFileError = (path: string): AfsError =>
 
 /** An error as one file's part of a batch's answer. It throws one that is not about the file, and so ends the batch. */
 export function toFileError(error: unknown): FileError {
-  if (!isAfsError(error) || ['unavailable', 'outcome_unknown', 'unauthorized'].includes(error.code)) throw error;
+  if (!isAfsError(error) || isAboutRequest(error)) throw error;
   return { code: error.code, message: error.message };
 }
 

@@ -90,3 +90,42 @@ it('keeps the results that it has when the service fails, and sends no more', as
   expect(codes(results)).toEqual(Object.entries(expected).flatMap(([code, count]) => Array(count).fill(code)));
   expect(routes).toHaveLength(4);
 });
+
+it('throws when a request fails and no file has succeeded', async () => {
+  const { client, faults } = await openClient(0);
+  const files = holdingNames(['a']);
+  const stranger = client.with({ key: 'wrong' }).files;
+  const calls = [
+    stranger.writeMany(files),
+    stranger.writeMany([{ path: 'large', content: randomBytes(600_000) }]),
+    stranger.readMany(['a']),
+    stranger.deleteMany([{ path: 'a' }]),
+    client.files.writeMany(files, { changeSet: 'not an id' }),
+  ];
+  const thrown = await Promise.all(calls.map((call) => call.catch(({ code }) => code)));
+  expect(thrown).toEqual([...Array(4).fill('unauthorized'), 'invalid_request']);
+
+  const refusal = Response.json({ error: { code: 'unavailable', message: 'It is down.' } }, { status: 503 });
+  faults.push(
+    async () => refusal,
+    (send) => send().then(() => new Response('', { status: 502 })),
+  );
+  await expect(client.files.writeMany(holdingNames(numbered(500)))).rejects.toMatchObject({ code: 'outcome_unknown' });
+});
+
+it("gives a file's refusal as its result, whatever its size", async () => {
+  const { client } = await openClient();
+  for (const content of ['small', randomBytes(600_000)])
+    expect(codes(await client.files.writeMany([{ path: 'a', content, ifMatch: 'x' }]))).toEqual([
+      'precondition_failed',
+    ]);
+});
+
+it('stores bytes in any form, and refuses other content rather than empty the file', async () => {
+  const { client, tree } = await openClient();
+  const { buffer } = new TextEncoder().encode('bytes');
+  const contents = { buffer, view: new DataView(buffer, 1, 2), object: { a: 1 }, number: 5, none: undefined };
+  const files = Object.entries(contents).map(([path, content]) => ({ path, content: content as Uint8Array }));
+  expect(codes(await client.files.writeMany(files))).toEqual(['ok', 'ok', ...Array(3).fill('invalid_request')]);
+  expect(await tree()).toEqual({ buffer: 'bytes', view: 'yt' });
+});

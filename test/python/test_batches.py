@@ -1,9 +1,10 @@
 import io
 import os
 
+import pytest
 from support import MIB, answered, lost_answer, on_both_storages, passed
 
-from agent_file_store import AsyncClient
+from agent_file_store import AfsError, AsyncClient
 from agent_file_store.deepagents import AgentFileStoreBackend
 
 
@@ -58,6 +59,23 @@ def test_an_outage_keeps_the_results_so_far_and_ends_the_requests(client, wire):
     wire.faults = [passed, answered(502)]
     results = client.with_options(retries=0).files.write_many(numbered(600))
     assert (codes(results), len(wire.requests)) == (["ok"] * 250 + ["outcome_unknown"] * 250 + ["unavailable"] * 100, 2)
+
+
+def test_a_failed_request_is_raised_if_no_file_has_succeeded(client, wire):
+    once = client.with_options(retries=0)
+    wire.faults = [answered(502)] * 5
+    for call, given, code in [
+        (once.files.write_many, numbered(600), "outcome_unknown"),
+        (once.files.delete_many, [{"path": "a"}], "outcome_unknown"),
+        (once.files.read_many, ["a"], "unavailable"),
+    ]:
+        with pytest.raises(AfsError) as raised:
+            call(given)
+        assert raised.value.code == code
+    backend = AgentFileStoreBackend(once)
+    assert all(it.error for it in [*backend.upload_files([("/a", b"")]), *backend.download_files(["/a"])])
+    large = {"path": "a", "content": os.urandom(600_000), "if_match": "other"}
+    assert codes(client.files.write_many([large])) == ["precondition_failed"]
 
 
 async def test_the_async_client_has_the_same_methods(admin, key):

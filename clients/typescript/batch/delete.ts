@@ -16,5 +16,5 @@ export async function deleteFiles(
     const call = { ...optionsFor(group[0], options), json };
     for (const [file, answer] of await postBatch(connection, 'delete', group, call)) run.settle(file, {}, answer);
   });
-  return run.results;
+  return run.finish();
 }

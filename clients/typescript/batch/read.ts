@@ -41,9 +41,9 @@ export async function readFiles(
     });
     groups = again;
   }
-  await run.send(groupFiles(large, { count: 1 }), async ([file]) => {
-    const { bytes, etag, executable } = await readOne(file.path, { signal });
-    run.settle(file, { bytes, etag, executable });
+  await run.send(groupFiles(large, { count: 1 }), ([file]) => {
+    const reading = readOne(file.path, { signal }).then(({ bytes, etag, executable }) => ({ bytes, etag, executable }));
+    return run.settleAlone(file, reading);
   });
-  return run.results;
+  return run.finish();
 }

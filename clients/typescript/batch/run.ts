@@ -1,5 +1,5 @@
 import type { BatchDeleteResult } from '../../../common/contract/batch.js';
-import { AfsError, isAfsError, type Progress } from '../../../common/errors.js';
+import { AfsError, isAboutRequest, isAfsError, type Progress } from '../../../common/errors.js';
 import { normalizePath, repeatedPathError } from '../../../common/paths.js';
 
 /** How one file of many ended: with `error`, or else with the other fields. `path` is as it was given. */
@@ -22,9 +22,12 @@ const REQUESTS_AT_ONCE = 4;
 
 /** One call's requests, and the result of each of its files. */
 export class BatchRun<Fields> {
-  readonly results: FileResult<Fields>[] = [];
+  private readonly results: FileResult<Fields>[] = [];
   private done = 0;
-  private failure?: AfsError;
+  /** The first error of a whole request. */
+  private requestError?: AfsError;
+  /** The error of each file that is still to go, once no more are sent. */
+  private notSent?: AfsError;
 
   constructor(
     private readonly total: number,
@@ -66,12 +69,30 @@ export class BatchRun<Fields> {
     const queue = groups.values();
     const work = async () => {
       for (const group of queue) {
-        const error = this.failure ?? (await request(group).catch((thrown) => this.note(thrown)));
+        const error = this.notSent ?? (await request(group).catch((thrown) => this.note(thrown)));
         if (error) for (const file of group) this.fail(file, error);
         this.onProgress?.({ done: this.done, total: this.total });
       }
     };
     await Promise.all(Array.from({ length: REQUESTS_AT_ONCE }, work));
+  }
+
+  /** Settles a file that has a request of its own. A refusal is then the file's, as it would be in a batch. */
+  async settleAlone(file: Numbered, request: Promise<Fields>): Promise<void> {
+    try {
+      this.settle(file, await request);
+    } catch (error) {
+      if (!isAfsError(error) || error.transient || isAboutRequest(error)) throw error;
+      this.fail(file, error);
+    }
+  }
+
+  /** Gives the results. If a request has failed and no file has succeeded, there is nothing to lose, so it throws. */
+  finish(): FileResult<Fields>[] {
+    const errors = this.results.map(({ error }) => error);
+    if (!this.requestError || errors.includes(undefined)) return this.results;
+    // Any other code would promise that nothing was changed.
+    throw errors.find((error) => error?.code === 'outcome_unknown') ?? this.requestError;
   }
 
   private record({ index }: Numbered, result: FileResult<Fields>): void {
@@ -82,11 +103,12 @@ export class BatchRun<Fields> {
 
   private note(error: unknown): AfsError {
     if (!isAfsError(error)) throw error;
+    this.requestError ??= error;
     if (error.transient || error.code === 'unauthorized') {
       const { transient, retryAfterSeconds } = error;
       const code = error.code === 'outcome_unknown' ? 'unavailable' : error.code;
       const message = `It was not sent, since an earlier request failed. ${error.message}`;
-      this.failure ??= new AfsError(code, message, { cause: error, transient, retryAfterSeconds });
+      this.notSent ??= new AfsError(code, message, { cause: error, transient, retryAfterSeconds });
     }
     return error;
   }

@@ -31,6 +31,16 @@ const isLarge = (file: Outgoing): boolean => sizeOf(file) > LIMITS.batchFileByte
 
 const pickTerms = ({ overwrite, ifMatch, executable }: Terms): Terms => ({ overwrite, ifMatch, executable });
 
+const pickWritten = ({ etag, created }: WrittenFile): WrittenFile => ({ etag, created });
+
+/** It takes every form of bytes, as a single write does. It gives nothing for what is neither bytes nor text. */
+function toBytes(content: unknown): Uint8Array | Blob | undefined {
+  if (typeof content === 'string') return new TextEncoder().encode(content);
+  if (content instanceof ArrayBuffer) return new Uint8Array(content);
+  if (ArrayBuffer.isView(content)) return new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
+  return content instanceof Blob ? content : undefined;
+}
+
 /** Sends small files in batches, and each large one with `writeOne`. */
 export async function writeFiles(
   connection: Connection,
@@ -43,30 +53,30 @@ export async function writeFiles(
     const [first] = group;
     const call = optionsFor(first, options);
     if (isLarge(first)) {
-      const { etag, created } = await writeOne(first.path, first.content, { ...pickTerms(first), ...call });
-      return run.settle(first, { etag, created });
+      const writing = writeOne(first.path, first.content, { ...pickTerms(first), ...call });
+      return run.settleAlone(first, writing.then(pickWritten));
     }
     const encoded = await encodeFiles(group, run);
     const batch = { ...call, json: { files: [...encoded.values()] } };
-    for (const [file, answer] of await postBatch<Outgoing, BatchWriteResult>(
-      connection,
-      'write',
-      [...encoded.keys()],
-      batch,
-    ))
-      run.settle(file, { etag: answer.etag, created: answer.created }, answer);
+    const answers = await postBatch<Outgoing, BatchWriteResult>(connection, 'write', [...encoded.keys()], batch);
+    for (const [file, answer] of answers) run.settle(file, pickWritten(answer), answer);
   };
 
-  const files = run.admit(given, { once: true }).map(({ content, ...file }) => ({
-    ...file,
-    content: typeof content === 'string' ? new TextEncoder().encode(content) : content,
-  }));
+  const files = run.admit(given, { once: true }).flatMap((file) => {
+    const content = toBytes(file.content);
+    if (content) return [{ ...file, content }];
+    run.fail(
+      file,
+      new AfsError('invalid_request', `The content for ${quote(file.path)} must be text, bytes or a Blob.`),
+    );
+    return [];
+  });
   // The service sees a clash only with what is stored or in the same request, so such files go after the others.
   const clashing = findClashing(files);
   const others = files.filter((file) => !clashing.has(file));
   await run.send(planRequests(others), send);
   for (const group of planRequests([...clashing])) await run.send([group], send);
-  return run.results;
+  return run.finish();
 }
 
 function planRequests(files: Outgoing[]): Group<Outgoing>[] {

@@ -2,7 +2,8 @@
 
 import builtins
 import unicodedata
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,7 +34,8 @@ class BatchRun:
         self._connection = connection
         self._options = options
         self._done = 0
-        self._failure: AfsError | None = None
+        self._request_error: AfsError | None = None
+        self._not_sent: AfsError | None = None
 
     def admit(self, *, once: bool) -> list[int]:
         """Refuses the files with a bad path. With `once`, it also refuses a path that comes again."""
@@ -63,19 +65,38 @@ class BatchRun:
         """A request's failure becomes that of each of its files, so that the results of the others are not lost.
         If it is the service or the key that has failed, no more are sent.
         """
-        error = self._failure
+        error = self._not_sent
         try:
             if not error:
                 await request(group)
         except AfsError as raised:
             error = raised
+            self._request_error = self._request_error or raised
             if error.transient or error.code == "unauthorized":
                 code = "unavailable" if error.code == "outcome_unknown" else error.code
-                self._failure = AfsError(code, f"It was not sent, since an earlier request failed. {error}")
+                self._not_sent = AfsError(code, f"It was not sent, since an earlier request failed. {error}")
         for number in group if error else ():
             self.settle(number, error=error)
         if on_progress := self._options.get("on_progress"):
             on_progress({"done": self._done, "total": len(self.results)})
+
+    @contextmanager
+    def alone(self, number: int) -> Iterator[None]:
+        """For a file that has a request of its own. A refusal is then the file's, as it would be in a batch."""
+        try:
+            yield
+        except AfsError as error:
+            if error.transient or error.code in ("unavailable", "outcome_unknown", "unauthorized"):
+                raise
+            self.settle(number, error=error)
+
+    def finish(self) -> list[FileResult]:
+        """If a request has failed and no file has succeeded, there are no results to lose, so it raises."""
+        errors = [result.error for result in self.results if result.error]
+        if not self._request_error or len(errors) < len(self.results):
+            return self.results
+        # Any other code would promise that nothing was changed.
+        raise next((error for error in errors if error.code == "outcome_unknown"), self._request_error)
 
     async def change(self, action: str, group: list[int], files: list[dict[str, Any]]) -> None:
         call = Call("POST", f"/v1/batch/{action}", "keyed", json={"files": files}, **self.options_for(group[0]))

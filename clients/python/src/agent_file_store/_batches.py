@@ -73,19 +73,20 @@ async def write_many(
         first = group[0]
         if bodies[first].size <= _MAX_FILE_BYTES:
             return await run.change("write", group, [encode(number) for number in group])
-        written = await write_one(body=bodies[first], options=run.options_for(first), **terms_of(first))
-        run.settle(first, etag=written.get("etag"), created=written.get("created"))
+        with run.alone(first):
+            written = await write_one(body=bodies[first], options=run.options_for(first), **terms_of(first))
+            run.settle(first, etag=written.get("etag"), created=written.get("created"))
 
     for group in _group(list(bodies), size_of=lambda number: bodies[number].size):
         await run.send(group, request)
-    return run.results
+    return run.finish()
 
 
 async def delete_many(connection: Connection, files: list[FileToDelete], options: WriteOptions) -> list[FileResult]:
     run = BatchRun(connection, (file["path"] for file in files), options)
     for group in _group(run.admit(once=True)):
         await run.send(group, lambda group: run.change("delete", group, [fields(**files[it]) for it in group]))
-    return run.results
+    return run.finish()
 
 
 async def read_many(
@@ -112,11 +113,12 @@ async def read_many(
         groups.extend(_group(deferred, len(group) - len(deferred)))
 
     async def request_one(group: list[int]) -> None:
-        file = await read_one(paths[group[0]])
-        run.settle(group[0], etag=file.etag, bytes=file.bytes, executable=file.executable)
+        with run.alone(group[0]):
+            file = await read_one(paths[group[0]])
+            run.settle(group[0], etag=file.etag, bytes=file.bytes, executable=file.executable)
 
     while groups:
         await run.send(groups.popleft(), request)
     for number in large:
         await run.send([number], request_one)
-    return run.results
+    return run.finish()

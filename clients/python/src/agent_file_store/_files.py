@@ -112,8 +112,8 @@ class Files(Section[Mode]):
     async def write_many(self, files: Iterable[FileToWrite], **options: Unpack[WriteOptions]) -> list[FileResult]:
         """Writes any number of files in few requests, each under its own condition.
 
-        Like `read_many` and `delete_many`, it gives a result for each file, in their order. A failure is that result's
-        `error`, and is not raised.
+        Like `read_many` and `delete_many`, it gives a result for each file, in their order, with `error` if that file
+        failed. It raises only if a whole request fails and no file has succeeded.
         """
         return await write_many(self._connection, [*files], options, self._write)
 

@@ -134,12 +134,18 @@ class AgentFileStoreBackend(BackendProtocol):
     def upload_files(self, files: list[tuple[str, bytes]]) -> list[FileUploadResponse]:
         # A batch takes each path once, and of a path that comes again the last content counts.
         contents = {_stored_absolute(path): content for path, content in files}
-        results = self._client.files.write_many({"path": path, "content": it} for path, it in contents.items())
+        try:
+            results = self._client.files.write_many({"path": path, "content": it} for path, it in contents.items())
+        except AfsError as error:
+            return [FileUploadResponse(path, error=_transfer_error(error)) for path, _ in files]
         errors = {result.path: _transfer_error(result.error) for result in results}
         return [FileUploadResponse(path, error=errors[_stored_absolute(path)]) for path, _ in files]
 
     def download_files(self, paths: list[str]) -> list[FileDownloadResponse]:
-        results = self._client.files.read_many(map(_stored_absolute, paths))
+        try:
+            results = self._client.files.read_many(map(_stored_absolute, paths))
+        except AfsError as error:
+            return [FileDownloadResponse(path, None, _transfer_error(error)) for path in paths]
         return [
             FileDownloadResponse(path, result.bytes, _transfer_error(result.error))
             for path, result in zip(paths, results, strict=True)
