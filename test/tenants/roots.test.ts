@@ -49,6 +49,7 @@ describe.each(backends)('on $name', ({ open }) => {
     for (const api of [ann, ann2]) expect((await api.call('DELETE', '/v1/roots/users/ann')).code).toBe('forbidden');
     expect((await key.call('DELETE', '/v1/roots/users/ann')).json).toEqual({ path: 'users/ann' });
     expect(await everyKey(store, ['files/', 'state/', 'cache/'])).toEqual([
+      'state/acme/receipts/last-erasure.json',
       expect.stringContaining('state/acme/usage/'),
     ]);
     expect((await key.get('/v1/versions/users/ann/0.md')).code).toBe('not_found');
