@@ -35,9 +35,18 @@ export function tidy(glob: string): string {
   return tidied.endsWith('/') ? `${tidied}**` : tidied;
 }
 
+/**
+ * In a glob with a range, a POSIX class or three stars, picomatch lets a dot outside brackets and braces match any
+ * character. It also drops a backslash before a dot, so the dot is given by its code.
+ */
+const escapeDots = (glob: string): string =>
+  /\.\.|\[:|\*{3}/.test(glob)
+    ? glob.replace(/\[[^\]]*\]|\{[^}]*\}|\./g, (part) => (part === '.' ? '\\x2e' : part))
+    : glob;
+
 export function toRegex(glob: string, exactCase = false): RegExp {
   // picomatch would pass these on as regular expression syntax, but they are common in file names.
-  const literal = glob.replace(/[()|"+]/g, '\\$&');
+  const literal = escapeDots(glob.replace(/[()|"+]/g, '\\$&'));
   try {
     return picomatch.makeRe(literal, {
       dot: true,

@@ -75,6 +75,15 @@ it.each([
   expect(inside.filter(compileGrant(glob))).not.toEqual(inside);
 });
 
+it.each([
+  ['ann.lee/{2025..2027}/**', 'ann.lee/2026/a', 'ann-lee/2026/a'],
+  ['v1.0/[[:digit:].]*', 'v1.0/.a', 'v1/0/.a'],
+  ['{a.b,c}/d..e/***', 'a.b/d..e/f', 'a.b/dxxe/f'],
+])('takes a dot in %s for a dot', (glob, inside, outside) => {
+  for (const compile of [compileFilter, compileGrant, compileBan])
+    expect([inside, outside].filter(compile(glob))).toEqual([inside]);
+});
+
 it('matches every number of a range, and no other', () => {
   const numbers = Array.from({ length: 1200 }, (_, number) => number);
   const property = fc.property(fc.nat(1100), fc.nat(1100), (a, b) => {
