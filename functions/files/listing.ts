@@ -7,6 +7,7 @@ import { isNameable } from '../../common/paths.js';
 import { mapInBatches } from '../core/map-in-batches.js';
 import { createYielder } from '../core/yielder.js';
 import { compareKeys, keyOf, type Listed, listAll } from '../storage/listing.js';
+import { MAX_PAGE } from '../storage/object-store.js';
 import { listDeletedFiles } from './deleted-files.js';
 import { skipUnmatched } from './glob-directories.js';
 import { skipHidden } from './readable-keys.js';
@@ -105,9 +106,12 @@ async function* presentEntries(scope: Scope, query: ListQuery): AsyncGenerator<E
   }
 }
 
-/** How many entries storage must give for a page, where nothing filters them. */
-const expectEntries = ({ policy }: Scope, { limit, glob, modifiedSince }: ListQuery): number | undefined =>
-  limit === undefined || glob || modifiedSince || policy.hidesFiles ? undefined : limit + SPARE_ENTRIES;
+/** How many entries to ask storage for, to fill a page where nothing filters them. */
+function expectEntries({ policy, store }: Scope, { limit, glob, modifiedSince }: ListQuery): number | undefined {
+  if (limit === undefined || glob || modifiedSince || policy.hidesFiles) return undefined;
+  // SeaweedFS lists `docs/a` before `docs.md`. Only keys that come in one answer can be put back in order.
+  return Math.max(limit + SPARE_ENTRIES, store.isRemote ? MAX_PAGE : 0);
+}
 
 export async function listPage(scope: Scope, query: ListQuery): Promise<EntryPage> {
   const entries: Entry[] = [];

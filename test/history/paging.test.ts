@@ -122,6 +122,23 @@ it('asks storage for little more than a page of a listing gives, now and at a ti
   expect([count('listVersions'), count('list'), count('head')]).toEqual([2, 1, 11]);
 });
 
+it('lists every file in small pages from a server that, like SeaweedFS, lists a directory before its lookalikes', async () => {
+  const keys = ['docs-old/a', 'docs.md', ...Array.from({ length: 60 }, (_, at) => `docs/${100 + at}`)];
+  const { store, files } = openTimed((store) => ({
+    ...delegateTo(store),
+    isRemote: true,
+    list: async (options) => {
+      const { objects } = await store.list({ ...options, limit: undefined });
+      const inServerOrder = objects.toSorted((a, b) => +b.key.includes('/docs/') - +a.key.includes('/docs/'));
+      const sent = objects.filter((object) => inServerOrder.slice(0, options.limit).includes(object));
+      return { objects: sent, prefixes: [], next: sent.length < objects.length ? sent.at(-1)?.key : undefined };
+    },
+  }));
+  for (const key of keys) await putOutside(store, key, 'text');
+  const pages = await readPages((cursor) => files.list({ recursive: true, limit: 10, cursor }));
+  expect(pages.flatMap(({ entries }) => entries.map(({ path }) => path))).toEqual(keys);
+});
+
 it('reads no head twice to plan a restore', async () => {
   const { files, calls, pass } = openTimed();
   await files.write('first', 'text');
