@@ -1,4 +1,4 @@
-import { join, resolve, sep } from 'node:path';
+import { join } from 'node:path';
 import type { S3Client } from '@aws-sdk/client-s3';
 import { AfsError } from '../../common/errors.js';
 import { normalizeDirectory, prefixOf } from '../../common/paths.js';
@@ -9,7 +9,6 @@ import { DAY_MS } from '../core/clock.js';
 import { consoleLogger } from '../core/log.js';
 import { LayeredAgentFileStore } from '../file-api/agent-file-store.js';
 import { Files } from '../file-api/files.js';
-import { digest } from '../storage/digest.js';
 import { PRIVATE_FOLDER } from '../storage/disk/disk-layout.js';
 import { DiskObjectStore } from '../storage/disk/disk-store.js';
 import { delegateTo } from '../storage/guarded-store.js';
@@ -18,6 +17,7 @@ import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
 import { DEFAULT_RETENTION_DAYS, expire } from '../storage/retention.js';
 import { openS3StoreLazily } from '../storage/s3/lazy-s3-store.js';
+import { openCache } from './folder-cache.js';
 
 interface StoreOptions {
   /** How to read text that is neither UTF-8 nor UTF-16: `gb18030` or `windows-1252`, say. */
@@ -58,29 +58,11 @@ interface FileSystemAgentFileStoreOptions extends StoreOptions {
   cacheFolder?: string;
 }
 
-function openCache(root: string, cacheFolder: string | undefined): DiskObjectStore {
-  const own = join(root, PRIVATE_FOLDER);
-  const open = (folder: string) => new DiskObjectStore(folder, { versioned: () => false });
-  if (cacheFolder === undefined) return open(join(own, 'cache'));
-  if (typeof cacheFolder !== 'string' || cacheFolder === '') {
-    throw new AfsError('invalid_request', 'cacheFolder must be the path of a folder.');
-  }
-  // Pruning removes whatever is old in the cache, so that gets a folder of its own.
-  const folder = resolve(cacheFolder, `afs-cache-${digest(root, 16)}`);
-  const liesIn = (top: string) => folder.startsWith(join(top, sep));
-  if (liesIn(root) && !liesIn(own)) {
-    throw new AfsError(
-      'invalid_request',
-      `cacheFolder lies among the files, where it would be searched. Use a folder outside the root, or its "${PRIVATE_FOLDER}".`,
-    );
-  }
-  return open(folder);
-}
-
 /** Plain files under `root`. It follows no symbolic link, and keeps versions, locks and documents' text in `root/.afs`. */
 export class FileSystemAgentFileStore extends LayeredAgentFileStore {
   readonly root: string;
-  private readonly cache: ObjectStore;
+  /** The root may hold a cache from before the store was given a `cacheFolder`. */
+  private readonly caches: ObjectStore[];
 
   constructor(root: string, { cacheFolder, ...options }: FileSystemAgentFileStoreOptions = {}) {
     const store = new DiskObjectStore(root);
@@ -89,7 +71,7 @@ export class FileSystemAgentFileStore extends LayeredAgentFileStore {
     // Packs are a copy of all the text, which nobody expects a search to leave in their own folder.
     super(new Files({ store, locks, cache, packsInMemory: cacheFolder === undefined, ...scopeWith(options) }));
     this.root = store.root;
-    this.cache = cache;
+    this.caches = cacheFolder === undefined ? [cache] : [cache, openCache(store.root)];
   }
 
   /** Removes old versions for good. It never removes a file that is still there. */
@@ -104,7 +86,7 @@ export class FileSystemAgentFileStore extends LayeredAgentFileStore {
     const cap = versions === undefined ? undefined : { versions, before: new Date(now) };
     const before = new Date(now - retentionDays * DAY_MS);
     await new DiskObjectStore(this.root).prune(before, cap);
-    await expire(this.cache, '', before);
+    for (const cache of this.caches) await expire(cache, '', before);
   }
 }
 

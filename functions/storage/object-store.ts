@@ -76,7 +76,7 @@ export type Expiry = 'receipt' | 'session' | 'change';
 
 export interface PutOptions extends CallOptions {
   metadata?: Record<string, string>;
-  /** Those of an object of this store, which the new one takes over. */
+  /** As in an object's head. A back end ignores those that it does not know. */
   attributes?: Record<string, string>;
   expiry?: Expiry;
 }

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { AfsError } from '../../common/errors.js';
@@ -115,6 +115,14 @@ it('keeps no more on disk than its files need, however they come and go', async 
   expect(Math.max(...sizes)).toBeLessThan((sizes[0] as number) * 1.3);
 });
 
+it('lets no other user read what it caches, since a file may be private', async () => {
+  const { store, open } = openFolder(numbered(40));
+  const instance = open();
+  await recall(instance, 'note');
+  const keys = [...(await instance.keys('cache/t/search/')), ...(await instance.keys(WORDS))];
+  expect(new Set(keys.map((key) => statSync(join(store.root, key)).mode & 0o777))).toEqual(new Set([0o600]));
+});
+
 it('searches a folder whose cache cannot be written, and reads its files only once', async () => {
   const instance = openFolder({ ...numbered(30), a: 'heron' }).open();
   instance.before = ({ method }) => {
@@ -187,6 +195,19 @@ describe('the library', () => {
     expect([listPacks().length, readdirSync(store.root)]).toEqual([1, ['d']]);
     await store.prune({ retentionDays: 0 });
     expect([listPacks(), readdirSync(cacheFolder).includes('other.txt')]).toEqual([[], true]);
+  });
+
+  it('prunes what was cached in the root before it had a cacheFolder', async () => {
+    const root = fill(quickFolder(), { '.afs/cache/views/old/text': 'of a document' });
+    await new FileSystemAgentFileStore(root, { cacheFolder: quickFolder() }).prune({ retentionDays: 0 });
+    expect(existsSync(join(root, '.afs/cache/views/old/text'))).toBe(false);
+  });
+
+  it('refuses a cacheFolder that a link hides among the files', () => {
+    const [root, link] = [quickFolder(), join(quickFolder(), 'link')];
+    symlinkSync(root, link);
+    expect(() => new FileSystemAgentFileStore(root, { cacheFolder: join(link, 'cache') })).toThrow(/among the files/);
+    expect(() => new FileSystemAgentFileStore(link, { cacheFolder: join(root, 'cache') })).toThrow(/among the files/);
   });
 
   it('refuses a cacheFolder among the files', () => {

@@ -4,7 +4,7 @@ import type { RecordKind } from '../records.js';
 import type { Generation } from './labels.js';
 import type { CacheStores } from './layout.js';
 import { CacheMemory } from './memory.js';
-import { cacheCallDeadline, StoredEntries } from './stored-entries.js';
+import { cacheCallDeadline, OWNER_ONLY, StoredEntries } from './stored-entries.js';
 
 /** A section's record may hold more than its generation, for its user. */
 export interface SectionKind<T extends Generation = Generation> {
@@ -71,7 +71,7 @@ export class CacheSection<T extends Generation = Generation> {
       recordKey,
       records.encode(record).body,
       { kind: this.startMode },
-      cacheCallDeadline(),
+      { attributes: OWNER_ONLY, ...cacheCallDeadline() },
     );
     const isOurs = Boolean(await put?.catch(ignoring()));
     await (isOurs ? this.use(record) : this.open());

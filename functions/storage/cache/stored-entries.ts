@@ -6,6 +6,9 @@ import { createLabel, createStamp, type Generation, isUsable } from './labels.js
 export const LARGEST_ENTRY = 128 * 1024 * 1024;
 const ENTRY_MS = 8000;
 
+/** On a disk, only their owner may read the cache's files, since those that they come from may be private. */
+export const OWNER_ONLY = { mode: String(0o600) };
+
 /** Each request has a deadline of its own, so that work which ends at its caller's deadline is still saved. */
 export const cacheCallDeadline = (ms = 4000): CallOptions => ({ signal: AbortSignal.timeout(ms) });
 
@@ -37,7 +40,7 @@ export class StoredEntries {
       this.folder + name,
       bytes,
       { kind: 'overwrite' },
-      { metadata, ...cacheCallDeadline(ENTRY_MS) },
+      { metadata, attributes: OWNER_ONLY, ...cacheCallDeadline(ENTRY_MS) },
     );
     const done = put.catch(ignoring()).then(Boolean);
     this.writes.push({ name, done });
