@@ -140,6 +140,15 @@ def test_delete_takes_a_directory_but_not_the_root(backend, client):
     assert [entry["path"] for entry in client.files.list()] == ["ab"]
 
 
+def test_the_model_is_told_what_became_of_a_file_that_it_cannot_read(backend, client):
+    client.files.write("notes/plan.md", "x")
+    client.files.write("old.png", "x")
+    client.files.move("old.png", "new.png")
+    assert 'Did you mean "notes/plan.md"' in backend.read("/notes/plans.md").error
+    assert "is a directory" in backend.read("/notes").error
+    assert '"new.png"' in backend.read("/old.png").error
+
+
 def test_failures_are_values(client):
     client.files.write("secret", "x")
     backend = AgentFileStoreBackend(client.with_options(key=client.create_token(deny=["secret"])["token"]))

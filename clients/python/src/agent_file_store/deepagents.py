@@ -60,11 +60,13 @@ class AgentFileStoreBackend(BackendProtocol):
         return LsResult(entries=entries)
 
     def read(self, file_path: str, offset: int = 0, limit: int = 2000) -> ReadResult:
+        # The model reads the error, so that is worth the listings which explain a missing file.
+        files = self._client.with_options(explain_missing=True).files
         try:
             # The framework sends whatever is read from a name such as *.png or *.pdf to the model as base64.
             if _get_backend_read_file_type(file_path) == "text":
-                return _window(self._client.files.text(_stored(file_path)), max(offset, 0), limit)
-            file = self._client.files.read(_stored(file_path), end=_MAX_MEDIA_BYTES)
+                return _window(files.text(_stored(file_path)), max(offset, 0), limit)
+            file = files.read(_stored(file_path), end=_MAX_MEDIA_BYTES)
         except AfsError as error:
             return ReadResult(error=_explain(error, file_path))
         if file.size > _MAX_MEDIA_BYTES:
