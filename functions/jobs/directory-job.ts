@@ -13,10 +13,10 @@ import { isVisible, type Scope } from '../files/scope.js';
 import type { PlannedChange, WriteOptions } from '../files/write-options.js';
 import { digest } from '../storage/digest.js';
 import { type DirectoryDetails, type DirectoryRequest, listUnder, planDirectory } from './directory-plan.js';
-import { isUnfinished, JobStore } from './job-store.js';
+import { isUnfinished, type Job, JobStore } from './job-store.js';
 import { freshDeadline } from './pacing.js';
 import { runJob, takeQuota, takeQuotaForRest } from './run-job.js';
-import type { Step } from './steps.js';
+import type { Bases, Step } from './steps.js';
 
 const NAMED_FILES = 50;
 const NAMED_SKIPS = 1000;
@@ -54,6 +54,8 @@ async function runLocked(
   // An operation has one job for good, so its retry never lists the directory again. Any other request starts from the
   // files as they are, since nothing says that it is the same as an earlier one.
   let job = state && operation ? await jobs.load(state, call) : undefined;
+  if (state?.begun && !operation && !options.dryRun)
+    await checkAbandonedDeletes(scope, await jobs.load(state, call), call);
   const planning = { ...call, mayBeHalfCopied: isUnfinished(state), pinsSources: options.inspect !== undefined };
   const plan = job ?? (await planDirectory(scope, request, planning));
   if (!plan) return undefined;
@@ -74,6 +76,15 @@ async function runLocked(
   const { skipped } = await runJob(scope, jobs, job, { ...options, finish, doneBefore: present });
   const names = skipped.slice(0, NAMED_SKIPS).map((at) => sourceOf(steps[at] as Step));
   return { files: present + steps.length - skipped.length, skipped: names.length > 0 ? names : undefined };
+}
+
+/** A job that goes on checks the deletes whose answers it never got. One that is planned anew must leave none unchecked. */
+async function checkAbandonedDeletes({ store }: Scope, job: Job<unknown> | undefined, call: CallOptions) {
+  const check = async (bases: Bases | null, at: number) => {
+    const key = job?.steps[job.state.next + at]?.delete?.key;
+    if (key && bases?.delete) await store.takeBackStrayDelete(key, { versionId: bases.delete.versionId, ...call });
+  };
+  await pMap(job?.state.begun ?? [], check, { concurrency: 32 });
 }
 
 /** The whole job as one change, for approval. It reads no file. */

@@ -45,7 +45,7 @@ export const jobPlans = new RecordKind<JobPlan<unknown>>('job plan', 4, 'receipt
   2: (record) => record,
   3: (record) => record,
 });
-/** Format 2 adds `reports`. */
+/** Format 2 adds `reports`, and the base of a file that is known from a listing only. */
 const jobStates = new RecordKind<JobState>('job', 2, 'receipt', { 1: (record) => record });
 
 export const isUnfinished = (state: JobState | null): state is JobState => state !== null && !state.finished;

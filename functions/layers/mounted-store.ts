@@ -41,6 +41,7 @@ export function overlayMounts(own: ObjectStore, mounts: Mount[]): ObjectStore {
       for (const { key } of deletions) ownKey(key);
       return own.deleteMany(deletions, options);
     },
+    takeBackStrayDelete: async (key, options) => own.takeBackStrayDelete(ownKey(key), options),
     // On AWS a mount is read with other credentials than those that write here, and a copy is one request.
     findCopyAddress: (key) => (findMount(mounts, key) ? undefined : own.findCopyAddress(key)),
     keepsVersions: (options) => own.keepsVersions(options),

@@ -60,6 +60,7 @@ export function openPastStore(below: Scope, time: number): ObjectStore {
     put: refuseChange,
     delete: refuseChange,
     deleteMany: refuseChange,
+    takeBackStrayDelete: refuseChange,
     findCopyAddress: () => undefined,
     purge: refuseChange,
     purgeAll: refuseChange,

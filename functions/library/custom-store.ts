@@ -68,6 +68,7 @@ function asObjectStore(store: AgentFileStore): ObjectStore {
       return {};
     },
     deleteMany: (deletions, options) => deleteEach(objects, deletions, options),
+    takeBackStrayDelete: async () => false,
     findCopyAddress: () => undefined,
     list: async ({ prefix, delimited, after = '', limit, signal }) => {
       const fold = (key: string) =>

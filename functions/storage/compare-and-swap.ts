@@ -194,6 +194,10 @@ async function attemptUntilSettled<T extends ObjectHead>(
     if (earlier) current = await read(signal);
     for (let round = 0; ; round++) {
       if (doubt) {
+        // A lost answer and a resumed job leave a known version in doubt. A twin may have meant to delete a later one.
+        const mayHaveStrayed = kind === 'delete' && !current && (unsure || operation?.runsAlone);
+        if (mayHaveStrayed && (await store.takeBackStrayDelete(key, { versionId: doubt.versionId, signal })))
+          current = await read(signal);
         const verdict = await didLand({ store, key, writeId, base: doubt, current, signal });
         if (verdict === 'unknown') throw new TraceLostError();
         if (verdict === 'landed') {

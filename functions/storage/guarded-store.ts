@@ -25,6 +25,7 @@ export function withGuard(store: ObjectStore, check: () => Promise<void>): Objec
     put: guarded((key, body, mode, options) => store.put(key, checkedAtEnd(body), mode, options)),
     delete: guarded((key, options) => store.delete(key, options)),
     deleteMany: guarded((deletions, options) => store.deleteMany(deletions, options)),
+    takeBackStrayDelete: guarded((key, options) => store.takeBackStrayDelete(key, options)),
     purge: guarded((key, options) => store.purge(key, options)),
     purgeAll: guarded((prefix, options) => store.purgeAll(prefix, options)),
   };
@@ -40,6 +41,7 @@ export const delegateTo = (store: ObjectStore): ObjectStore => ({
   put: (...args) => store.put(...args),
   delete: (...args) => store.delete(...args),
   deleteMany: (...args) => store.deleteMany(...args),
+  takeBackStrayDelete: (...args) => store.takeBackStrayDelete(...args),
   findCopyAddress: (key) => store.findCopyAddress(key),
   list: (...args) => store.list(...args),
   listVersions: (...args) => store.listVersions(...args),

@@ -96,6 +96,10 @@ export class MemoryObjectStore implements ObjectStore, Prunable {
     return deleteEach(this, deletions, options);
   }
 
+  async takeBackStrayDelete(): Promise<boolean> {
+    return false;
+  }
+
   findCopyAddress(): undefined {
     return undefined;
   }

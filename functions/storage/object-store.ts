@@ -207,6 +207,11 @@ export interface ObjectStore {
    * the error holds for each of them.
    */
   deleteMany(deletions: Deletion[], options?: CallOptions): Promise<DeleteResult[]>;
+  /**
+   * Follows a delete with `ifMatch` that was meant for this version and whose answer never came. A server that ignores
+   * the condition may have deleted a newer version. That one is then brought back, and the answer is true.
+   */
+  takeBackStrayDelete(key: string, options: HeadOptions): Promise<boolean>;
   /** Where a put can copy this key's object from. It gives nothing if the bytes have to be read. It makes no request. */
   findCopyAddress(key: string): string | undefined;
   /** One page, in UTF-8 byte order. Pages are not a snapshot. */

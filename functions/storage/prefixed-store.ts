@@ -33,6 +33,7 @@ export function withPrefix(store: ObjectStore, prefix: string): ObjectStore {
         deletions.map((deletion) => ({ ...deletion, key: outer(deletion.key) })),
         options,
       ),
+    takeBackStrayDelete: async (key, options) => store.takeBackStrayDelete(outer(key), options),
     findCopyAddress: (key) => store.findCopyAddress(outer(key)),
     list: async (options) => {
       const page = await store.list(outerRange(options));

@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, afterEach, describe, expect, it } from 'vitest';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
+import { delegateTo } from '../../functions/storage/guarded-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { storedOperation } from '../../functions/storage/records.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
@@ -19,6 +20,7 @@ const servers = [
   { name: 'AWS', proxy: aws?.proxy, create: aws?.createBucket },
   { name: 'MinIO', proxy: minio, create: (options) => createBucket({ ...options, endpoint: minio.url }) },
 ];
+type Files = ReturnType<typeof filesIn>;
 const inSet = { changeSet: { id: 'set' } };
 
 const keysIn = async (store: ObjectStore) => (await store.list({ prefix: 'files/' })).objects.map(({ key }) => key);
@@ -56,6 +58,68 @@ describe.skipIf(!aws).each(servers)("a job's deletes on $name", ({ name, proxy, 
     atBatch(() => rival.append('a/00007', '!').then(() => undefined));
     const answer = await (kind === 'move' ? files.move('a', 'b', inSet) : files.deleteAll('a', inSet));
     expect([answer.files, answer.skipped, await files.readText('a/00007')]).toEqual([19, ['a/00007'], 'a/00007!']);
+  });
+
+  describe.each(['deleteAll', 'move'])('of a %s spare a file that changes on their way', (kind) => {
+    const run = (files: Files, options: object) =>
+      kind === 'move' ? files.move('a', 'b', options) : files.deleteAll('a', options);
+
+    it.each<Fault>([{ kind: 'drop-answer' }, { kind: 'fail-after' }])('after a $kind', async (fault) => {
+      const { files, rival } = await open(20);
+      atBatch(() => rival.append('a/00007', '!').then(() => fault));
+      expect((await run(files, inSet)).skipped).toEqual(['a/00007']);
+      expect(await files.readText('a/00007')).toBe('a/00007!');
+    });
+
+    /** The process dies once its deletes are made, and before it has heard so. */
+    async function dieAtBatch(store: ObjectStore, rival: Files, options: object) {
+      let isDead = false;
+      const landed = async () => (isDead = true);
+      atBatch(() => rival.append('a/00007', '!').then(() => ({ kind: 'drop-answer', landed })));
+      const dying = filesIn({
+        ...delegateTo(dyingAtFile(store, () => isDead)),
+        deleteMany: delegateTo(store).deleteMany,
+      });
+      await expect(run(dying, options)).rejects.toMatchObject({ code: 'outcome_unknown' });
+    }
+
+    it('when the job goes on after a crash', async () => {
+      const { store, files, rival } = await open(20);
+      const options = { ...inSet, operation: storedOperation(store, 'one') };
+      await dieAtBatch(store, rival, options);
+      expect((await run(files, options)).skipped).toEqual(['a/00007']);
+      expect(await files.readText('a/00007')).toBe('a/00007!');
+    });
+
+    it('when a request with no key starts again after a crash', async () => {
+      const { store, files, rival } = await open(20);
+      await dieAtBatch(store, rival, inSet);
+      expect((await run(files, { changeSet: { id: 'again' } })).files).toBe(1);
+      await files.history().undo('again');
+      expect(await files.readText('a/00007')).toBe('a/00007!');
+    });
+  });
+
+  it('of one file spare a change on their way, though the answer is lost', async () => {
+    const { files, rival } = await open(1);
+    const { etag } = await files.stat('a/00000');
+    proxy.decide = async ({ method, url }) => {
+      if (method !== 'DELETE' || !url.includes('/files/')) return undefined;
+      proxy.decide = () => undefined;
+      await rival.append('a/00000', '!');
+      return { kind: 'drop-answer' };
+    };
+    await expect(files.delete('a/00000', { ifMatch: [etag] })).rejects.toMatchObject({ code: 'precondition_failed' });
+    expect(await files.readText('a/00000')).toBe('a/00000!');
+  });
+
+  it('do not bring back a file that was made again and deleted before a lost answer is settled', async () => {
+    const { store, files, rival } = await open(20);
+    atBatch(() => ({
+      kind: 'drop-answer',
+      landed: () => rival.write('a/00007', 'new').then(() => rival.delete('a/00007')),
+    }));
+    expect([(await files.deleteAll('a', inSet)).files, await keysIn(store)]).toEqual([20, []]);
   });
 
   it.each<Fault>([{ kind: 'drop-answer' }, { kind: 'cut-body' }, { kind: 'fail-after' }, { kind: 'reset' }])(

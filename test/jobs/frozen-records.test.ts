@@ -1,11 +1,14 @@
 import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
+import { batchRecords } from '../../functions/files/change-sets/records.js';
 import { lockRecords } from '../../functions/files/locks/lock-entry.js';
 import { summaries } from '../../functions/history/landed-writes.js';
 import { partialPlans } from '../../functions/history/undo-check.js';
 import { jobPlans } from '../../functions/jobs/job-store.js';
 import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
+import type { ObjectHead } from '../../functions/storage/object-store.js';
 import { storedOperation } from '../../functions/storage/records.js';
+import { isAtBase } from '../../functions/storage/write-trail.js';
 import { tenantStores } from '../../functions/tenants/layout.js';
 import { restoreFolder } from '../promises/store/copies.js';
 import { filesIn, scratchFolder } from '../support/backends.js';
@@ -89,4 +92,10 @@ it("gives an undo's answer of format 1 to its retry, and reads a partial plan of
 it('reads a partial plan of format 4, whose source has an executable bit of its own', () => {
   const draft = partialPlans.decode(Buffer.from(JSON.stringify(sample('undo-draft-format-4'))));
   expect(draft.files[0]?.source).toMatchObject({ key: 'f0', executable: true });
+});
+
+it("reads a set's batch of format 3, whose delete knew its file from a listing only", () => {
+  const [{ base }] = batchRecords.decode(Buffer.from(JSON.stringify(sample('set-batch-format-3')))).writes;
+  const isBase = (versionId: string) => isAtBase({ versionId, metadata: {} } as ObjectHead, base);
+  expect([isBase('v1'), isBase('v3')]).toEqual([true, false]);
 });

@@ -101,6 +101,7 @@ export class Cluster {
       keepsPacks: false,
       isRemote: false,
       keepsVersions: async () => true,
+      takeBackStrayDelete: async () => false,
       // Every other instance copies as the service does on AWS.
       findCopyAddress: this.started % 2 ? (key) => key : () => undefined,
       ...Object.fromEntries(METHODS.map((method) => [method, (...args) => this.call(instance, method, args)])),

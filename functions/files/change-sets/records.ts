@@ -43,9 +43,10 @@ export interface Authorship {
 export const headers = new RecordKind<ChangeSetHeader>('change set', 2, 'change', { 1: (record) => record });
 /** Format 2 adds `movedMark`, here and in a batch. */
 export const writeRecords = new RecordKind<WriteRecord>('change set write', 2, 'change', { 1: (record) => record });
-/** The writes of one batch of a job, in one record. */
-export const batchRecords = new RecordKind<{ writes: WriteRecord[] }>('change set batch', 2, 'change', {
+/** The writes of one batch of a job, in one record. Format 3 adds the base that is known from a listing only. */
+export const batchRecords = new RecordKind<{ writes: WriteRecord[] }>('change set batch', 3, 'change', {
   1: (record) => record,
+  2: (record) => record,
 });
 /** A delete marker cannot carry metadata, so its authorship is kept beside it. */
 export const markerNotes = new RecordKind<Authorship>('delete note', 1, 'change');

@@ -97,6 +97,10 @@ export class DiskObjectStore implements ObjectStore, Prunable {
     return deleteEach(this, deletions, options);
   }
 
+  async takeBackStrayDelete(): Promise<boolean> {
+    return false;
+  }
+
   findCopyAddress(): undefined {
     return undefined;
   }

@@ -19,6 +19,7 @@ export function openS3StoreLazily(options: { bucket: string; client?: S3Client }
     put: async (...args) => (await load()).put(...args),
     delete: async (...args) => (await load()).delete(...args),
     deleteMany: async (...args) => (await load()).deleteMany(...args),
+    takeBackStrayDelete: async (...args) => (await load()).takeBackStrayDelete(...args),
     // A copy looks at its source first, which loads the store.
     findCopyAddress: (key) => store?.findCopyAddress(key),
     list: async (...args) => (await load()).list(...args),

@@ -1,11 +1,13 @@
 import pMap from 'p-map';
 import { AfsError, ignoring } from '../../../common/errors.js';
+import { LIMITS } from '../../../common/limits.js';
 import { findVersions } from '../find-versions.js';
 import {
   checkMode,
   conditionFailed,
   type DeleteResult,
   type Deletion,
+  type HeadOptions,
   type ObjectStore,
   type VersionInfo,
 } from '../object-store.js';
@@ -19,6 +21,11 @@ import { deleteVersion, versionsOfKey } from './s3-versions.js';
  */
 
 type Marker = { versionId?: string };
+
+/** A write that slips in after the first check comes at most this long before the delete that hits it. */
+const CHECK_TO_DELETE_MS = 2 * LIMITS.requestMs;
+/** More writes than this do not fit between a check and its delete. */
+const VERSIONS_SEARCHED = 100;
 
 export async function deleteIfMatch(
   bucket: S3Bucket,
@@ -58,6 +65,27 @@ export async function deleteManyIfMatch(
   };
   await pMap(made, check, { concurrency: 16 });
   return results;
+}
+
+/**
+ * The second check, for a delete whose answer never named its marker. A marker does not say who made it, so the first
+ * one since `versionId` counts as ours if it has followed a change closely. Should it be somebody else's, a deleted file
+ * comes back, which does less harm than a lost write.
+ */
+export async function takeBackStrayDelete(
+  bucket: S3Bucket,
+  key: string,
+  { versionId = 'null', signal }: HeadOptions,
+): Promise<boolean> {
+  const { versions } = await versionsOfKey(bucket, key, { limit: VERSIONS_SEARCHED, signal });
+  const at = versions.findIndex((version) => version.versionId === versionId);
+  const [marker, ...writes] = versions.slice(0, Math.max(at, 0));
+  const [covered] = writes;
+  if (!marker?.deleted || !covered || writes.some(({ deleted }) => deleted)) return false;
+  const followsClosely = marker.modifiedAt.getTime() - covered.modifiedAt.getTime() <= CHECK_TO_DELETE_MS;
+  if (!followsClosely || covered.etag === versions[at]?.etag) return false;
+  await deleteVersion(bucket, key, marker.versionId, signal);
+  return true;
 }
 
 /** Takes back a marker that covers something else. If `listed` does not show what it covers, a request does. */

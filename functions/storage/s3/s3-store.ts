@@ -38,7 +38,7 @@ import {
 } from '../object-store.js';
 import { realVersion, unquote } from './listing-xml.js';
 import { correctPage, MINIO_BAD_VERSION, nullIfUnlisted } from './minio.js';
-import { deleteIfMatch, deleteManyIfMatch } from './minio-delete.js';
+import { deleteIfMatch, deleteManyIfMatch, takeBackStrayDelete } from './minio-delete.js';
 import type { PurgeCalls } from './minio-purge.js';
 import { putIfMatch } from './minio-update.js';
 import { attributesOf } from './s3-attributes.js';
@@ -148,6 +148,10 @@ export class S3ObjectStore implements ObjectStore {
     const rest = deletions.filter(({ key }) => !results.has(key));
     const singly = (await deleteEach(this, rest, { signal })).values();
     return deletions.map(({ key }) => results.get(key) ?? (singly.next().value as DeleteResult));
+  }
+
+  async takeBackStrayDelete(key: string, options: HeadOptions): Promise<boolean> {
+    return !this.bucket.isAws && takeBackStrayDelete(this.bucket, key, options);
   }
 
   /** MinIO ignores the conditions on a copy's target, and an access point's ARN names a source in another way. */
