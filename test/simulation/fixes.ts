@@ -25,6 +25,9 @@ export const WITHOUT: Record<string, Patch[]> = {
   "a batch's memory of its plan": [
     ['functions/jobs/batch-job.ts', 'earlier && (await jobs.load(earlier, call))', 'undefined'],
   ],
+  'keeping the executable bit in an overwrite': [
+    ['functions/storage/executable.ts', '(current !== null && isExecutable(current))', 'false'],
+  ],
   'taking back a stale copy': [['functions/jobs/run-step.ts', 'if (put && !put.reverts) {', 'if (false) {']],
   'finishing a half-made move': [['functions/jobs/directory-plan.ts', 'isLeftover(target, source)', 'false']],
   "an undo's look at the source of a half-made move": [

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { isWithin } from '../../common/paths.js';
+import { isExecutable } from '../../functions/storage/executable.js';
 import type { StoredObject } from '../../functions/storage/object-store.js';
 
 /*
@@ -27,6 +28,8 @@ export interface Intent {
   path?: string;
   to?: string;
   overwrite?: boolean;
+  /** The bit that a write names. */
+  executable?: boolean;
   /** The time that a directory is restored to, which is called a rewind here. */
   time?: number;
   /** The line that it adds, and for an edit the one that it replaces. */
@@ -84,6 +87,7 @@ export interface Write {
   key: string;
   before?: string[];
   after?: string[];
+  executable: boolean;
   /** For the copy that a move has made: the file that it came from. */
   source?: string;
   /** Who made the file, under whichever name. It is not known of one that an undo or a restore has brought back. */
@@ -160,7 +164,9 @@ export class Ledger {
       key,
       before: replaced?.after,
       after,
+      executable: object !== null && isExecutable(object),
     };
+    if (after) this.checkBit(write, replaced);
     if (intent.kind === 'rewind' && !key.includes('.undo-')) this.checkRewound(write, replaced);
     if (intent.kind === 'move' && after && isWithin(key, intent.to))
       write.source = intent.path + key.slice(intent.to.length);
@@ -229,6 +235,17 @@ export class Ledger {
       ((first.request !== again.request && isBackAsSeen(first, again)) ||
         this.purges.some(({ at, key }) => key === again.key && at > first.at && at < again.at));
     return writes.filter((again) => !writes.some((first) => excuses(first, again)));
+  }
+
+  /** A new line comes with the bit that its write names, or else the file's own. Old content comes with a bit that it had. */
+  private checkBit({ request, intent, kind, key, after, executable }: Write, replaced?: Write): void {
+    const earlier = this.writes.filter((write) => `${write.after}` === `${after}`);
+    // An undo merges the bit apart from the bytes, and so does a turn that fails.
+    if (kind === 'undo' || (intent.line && !after.includes(intent.line))) return;
+    const allowed = intent.line
+      ? [intent.executable ?? replaced?.executable ?? false]
+      : earlier.map((write) => write.executable);
+    this.check(allowed.includes(executable), `untrue: ${request.name} left ${key} with the wrong executable bit`);
   }
 
   /** A rewind writes only what was there at its time, and spares what others have written since its own first write. */

@@ -65,11 +65,14 @@ export function makeWish(world: World, user: User, kind = pickKind(world)): Wish
     case 'deleteMany': {
       const writes = kind === 'writeMany';
       const parts = [...new Set([path, anyFile(), anyFile()])].map(
-        (path): Intent => (writes ? { kind: 'write', path, line: world.newLine(user) } : { kind: 'delete', path }),
+        (path): Intent =>
+          writes
+            ? { kind: 'write', path, line: world.newLine(user), executable: dice.pick([true, true, false, undefined]) }
+            : { kind: 'delete', path },
       );
-      const files = parts.map(({ path, line }) => ({
+      const files = parts.map(({ path, line, executable }) => ({
         path: named(path),
-        ...(writes && { content: btoa(`${line}\n`), overwrite: dice.chance(0.8) }),
+        ...(writes && { content: btoa(`${line}\n`), overwrite: dice.chance(0.8), executable }),
       }));
       return {
         intent: { kind: 'batch', parts },
@@ -100,7 +103,6 @@ export function makeWish(world: World, user: User, kind = pickKind(world)): Wish
       const key = anyFile();
       return {
         intent: { kind, path: key },
-        //TOOL        tool: ['file_access_restore', { fileName: named(key) }],
         route: (api, headers) => api.post(`/v1/versions/${named(key)}`, {}, headers),
       };
     }
