@@ -62,6 +62,13 @@ test('a file that became a directory, and a directory that became a file, are re
   expect(treeOf(mirror)).toEqual(treeOf(source));
 });
 
+test('a file that was given a name which cannot be stored keeps its old one in the service', async () => {
+  const folder = folderOf({ stays: 'a', old: 'bb' });
+  await afs(`push ${folder} misnamed`);
+  fs.renameSync(join(folder, 'old'), join(folder, 'back\\slash'));
+  expect(await json(`push ${folder} misnamed --delete`)).toMatchObject({ deleted: [], kept: [{ path: 'old' }] });
+});
+
 test('a first run deletes nothing, and an empty or wrong source is refused unless all is to go', async () => {
   const files = Object.fromEntries(Array.from({ length: 10 }, (_, at) => [String(at), 'a']));
   const [source, mirror] = [folderOf(files), folderOf({ own: 'a' })];

@@ -1,9 +1,12 @@
+import { spawn, spawnSync } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Ledger, ledgerPath } from '../../clients/cli/sync/ledger.js';
+import type { Pairing } from '../../clients/cli/sync/plan.js';
 import { Client } from '../../clients/typescript/index.js';
 import { scratchFolder } from '../support/backends.js';
 import { commandForSuite } from './command.js';
@@ -177,16 +180,40 @@ test('many small files share their requests, and a run with nothing to do only l
   expect([counts, treeOf(fetched)]).toEqual([[3, 1, 3], treeOf(sent)]);
 });
 
-test('a change to a large file that had been at rest is seen, though it keeps the size and the time', async () => {
+// Node cannot map a file into memory.
+const lacksPython = spawnSync('python3', ['--version']).status !== 0;
+
+test.skipIf(lacksPython)('a change to a large file is seen, though it changes none of its times', async () => {
   const folder = folderOf({ large: Buffer.alloc(600_000, 'a') });
-  const pairing = pairingOf(client, folder, 'rested');
-  fs.utimesSync(join(folder, 'large'), 1000, 1000);
+  const pairing = pairingOf(client, folder, 'mapped');
+  // Only the first write to a mapped page changes the file's times.
+  const script = `import mmap, sys
+with open(sys.argv[1], 'r+b') as file, mmap.mmap(file.fileno(), 0) as pages:
+    for line in sys.stdin: pages[0] = ord(line[0]); print(flush=True)`;
+  const writer = spawn('python3', ['-c', script, join(folder, 'large')]);
+  onTestFinished(() => void writer.stdin.end());
+  const writeMapped = (letter: string) => writer.stdin.write(`${letter}\n`) && once(writer.stdout, 'data');
+  await writeMapped('b');
   await sleep(2100);
   await push(pairing);
-  expect((await push(pairing)).unchanged).toBe(1);
-  fs.writeFileSync(join(folder, 'large'), Buffer.alloc(600_000, 'b'));
-  fs.utimesSync(join(folder, 'large'), 1000, 1000);
+  await writeMapped('c');
   expect((await push(pairing)).updated).toEqual(['large']);
+});
+
+test('a push finds no conflict in what the service is still doing for an interrupted one', async () => {
+  const folder = folderOf({ stays: 'a', edited: 'b', deleted: 'c' });
+  const pairing: Pairing = { ...pairingOf(client, folder, 'interrupted'), deletes: 'some' };
+  await push(pairing);
+  fs.rmSync(join(folder, 'deleted'));
+  for (const name of ['edited', 'new']) fs.writeFileSync(join(folder, name), 'second');
+  const landFirst = async (path: string) => {
+    if (path === '/v1/batch/write')
+      for (const name of ['edited', 'new']) await client.files.write(`interrupted/${name}`, 'second');
+    if (path === '/v1/batch/delete') await client.files.delete('interrupted/deleted');
+  };
+  const report = await push(watched(pairing, landFirst));
+  expect(report).toMatchObject({ created: ['new'], updated: ['edited'], deleted: ['deleted'], failed: [], kept: [] });
+  expect([...pairing.ledger.files.keys()].sort()).toEqual(['edited', 'new', 'stays']);
 });
 
 test('a push whose answer is lost finds that its files have landed', async () => {

@@ -13,8 +13,6 @@ export interface Agreement {
   executableThere?: boolean;
   /** The listed time under which the service's file was seen to have that bit. */
   modifiedAt?: string;
-  /** The state in which a large local file had this hash. */
-  state?: string;
 }
 
 /** What the ledger holds for an empty directory, under its path with a closing `/`. */

@@ -7,8 +7,6 @@ import { isLarge } from './batch.js';
 /** Windows has no such bit, so there it is neither sent nor applied. */
 export const hasExecutableBit = (): boolean => process.platform !== 'win32';
 
-/** Some disks keep times to two seconds. A later change within that span would leave them as they are. */
-const COARSEST_TIME_MS = 2000;
 const CHUNK_BYTES = 1024 * 1024;
 
 export const hashBytes = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
@@ -29,19 +27,17 @@ export interface LocalFile {
   size: number;
   sha256: string;
   executable: boolean;
-  /** The state of a large file that has been at rest. While it stays the same, the file need not be hashed again. */
-  state?: string;
 }
 
+/** It always hashes the file. A write through a memory map, as databases make, may change none of its times. */
 export async function readLocalFile(file: string): Promise<LocalFile> {
   const { stats, bytes } = readIfSmall(file);
   const executable = isExecutableMode(stats.mode);
   if (bytes) return { content: bytes, size: bytes.length, sha256: hashBytes(bytes), executable };
-  const state = stats.ctimeMs < Date.now() - COARSEST_TIME_MS ? describeState(stats) : undefined;
   // Opened first: should the file change after this, sending fails, so the hash is always that of what was sent.
   const content = await openBlob(file);
   const sha256 = await hashChunks(createReadStream(file, { highWaterMark: CHUNK_BYTES }));
-  return { content, size: content.size, sha256, executable, state };
+  return { content, size: content.size, sha256, executable };
 }
 
 /** It blocks, since a trip through the thread pool costs several times what the read of a small file does. */

@@ -33,7 +33,7 @@ export class FilePull {
     private readonly pairing: Pairing,
     batch: Batch,
     private readonly path: string,
-    private readonly entry: FileEntry,
+    entry: FileEntry,
     private readonly before?: Stats,
   ) {
     this.file = join(pairing.folder, path);
@@ -42,11 +42,10 @@ export class FilePull {
   }
 
   async run(): Promise<Outcome> {
-    const { pairing, entry, before, agreed } = this;
+    const { pairing, before, agreed } = this;
     if (before) {
-      const isAsAgreed = !pairing.force && agreed?.state === describeState(before) && agreed.etag === entry.etag;
-      const local = isAsAgreed ? { ...agreed, size: before.size } : await readLocalFile(this.file);
-      if (await this.remote.holds(local)) return this.pullBit(before, local.state);
+      const local = await readLocalFile(this.file);
+      if (await this.remote.holds(local)) return this.pullBit(before);
       // The service keeps versions and this disk does not, so only bytes that the service has held are replaced.
       if (!pairing.force && agreed?.sha256 !== local.sha256) {
         throw new AfsError('conflict', 'The file here has changes that were not pushed. Add --force to replace it.');
@@ -57,7 +56,7 @@ export class FilePull {
   }
 
   /** The bytes are the same on both sides, so only the executable bit may be left to copy. */
-  private async pullBit(before: Stats, state?: string): Promise<Outcome> {
+  private async pullBit(before: Stats): Promise<Outcome> {
     const content = await this.remote.identify();
     const executable = await this.remote.isExecutable();
     const mode = this.chooseMode(before, executable);
@@ -66,7 +65,7 @@ export class FilePull {
       this.requireUntouched();
       chmodSync(this.file, mode);
     }
-    this.agree({ ...content, state: changes ? undefined : state }, executable, changes ? lstatSync(this.file) : before);
+    this.agree(content, executable, changes ? lstatSync(this.file) : before);
     return changes ? 'updated' : 'unchanged';
   }
 
@@ -113,14 +112,12 @@ export class FilePull {
     throw new AfsError('conflict', 'It changed here during the pull, and was left alone.');
   }
 
-  private agree(content: Pick<Agreement, 'etag' | 'sha256' | 'state'>, executableThere: boolean, now: Stats): void {
+  private agree(content: Pick<Agreement, 'etag' | 'sha256'>, executableThere: boolean, now: Stats): void {
     const here = isExecutableMode(now.mode);
     const isSynced = this.takesBit(executableThere) || here === executableThere;
     const executableHere = isSynced ? here : (this.agreed?.executableHere ?? false);
     this.pairing.ledger.files.set(this.path, {
       ...content,
-      // A push must look at a file whose bit it has yet to send.
-      state: executableHere === here ? content.state : undefined,
       executableHere,
       executableThere,
       modifiedAt: this.remote.settledTime,

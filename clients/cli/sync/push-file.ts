@@ -1,17 +1,15 @@
-import type { Stats } from 'node:fs';
 import { join } from 'node:path';
 import type { FileEntry } from '../../../common/contract/files.js';
 import { AfsError, advising, ignoring, isAfsError } from '../../../common/errors.js';
 import { explainIfChanged } from '../local-content.js';
 import type { Batch } from './batch.js';
 import { requireVisible } from './gone.js';
-import { describeState, hasExecutableBit, type LocalFile, readLocalFile } from './local-file.js';
+import { hasExecutableBit, type LocalFile, readLocalFile } from './local-file.js';
 import { type Outcome, type Pairing, remotePath } from './plan.js';
 import { RemoteFile } from './remote-file.js';
 
 interface FileToPush {
   path: string;
-  stats: Stats;
   /** The file of that name in the service. */
   entry?: FileEntry;
   isFirstCopy: boolean;
@@ -21,9 +19,8 @@ const changedMeanwhile = () => 'Someone else changed it during the push. Pull it
 
 export async function pushFile(pairing: Pairing, batch: Batch, file: FileToPush): Promise<Outcome> {
   const { folder, ledger, force, dryRun } = pairing;
-  const { path, stats, entry, isFirstCopy } = file;
+  const { path, entry, isFirstCopy } = file;
   const agreed = ledger.files.get(path);
-  if (!force && agreed?.state === describeState(stats) && agreed.etag === entry?.etag) return 'unchanged';
   const local = await readLocalFile(join(folder, path));
   const remote = entry && new RemoteFile(pairing, batch, path, entry);
   // A bit that has not changed here is left out of the write, so a change to it in the service stands.
@@ -33,7 +30,6 @@ export async function pushFile(pairing: Pairing, batch: Batch, file: FileToPush)
     ledger.files.set(path, {
       etag,
       sha256: local.sha256,
-      state: local.state,
       executableHere: local.executable,
       executableThere: executable ?? agreed?.executableThere,
       modifiedAt,
@@ -83,9 +79,10 @@ async function send(pairing: Pairing, batch: Batch, file: FileToPush, local: Loc
     content instanceof Blob
       ? pairing.client.files.write(path, content, options).catch(explainIfChanged(content))
       : batch.write({ path, content, ...options });
-  // After a lost answer, the file's content tells whether the write landed.
+  // The file's content tells whether the write has landed after all. Its answer may have been lost, or the service may
+  // have been finishing the same write of a push that was interrupted.
   const confirmLanded = async (error: unknown) => {
-    if (!isAfsError(error, 'outcome_unknown')) throw error;
+    if (!isAfsError(error, 'outcome_unknown', 'precondition_failed', 'already_exists')) throw error;
     const found = await new RemoteFile(pairing, batch, file.path, { path, type: 'file', size })
       .read()
       .catch(ignoring());

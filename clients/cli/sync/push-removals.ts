@@ -32,8 +32,9 @@ async function removeFile(pairing: Pairing, batch: Batch, path: string, entry: F
     if (sha256 !== ledger.files.get(path)?.sha256) return { kept: CHANGED };
     if (!dryRun) await batch.delete({ path: entry.path, ifMatch: etag });
   } catch (error) {
-    if (isAfsError(error, 'precondition_failed', 'not_found')) return { kept: CHANGED };
-    throw error;
+    if (!isAfsError(error, 'precondition_failed', 'not_found')) throw error;
+    // Somebody may have deleted it meanwhile, such as a push that was interrupted.
+    if (await batch.read(entry.path).catch(ignoring('not_found'))) return { kept: CHANGED };
   }
   ledger.files.delete(path);
   return 'deleted';

@@ -40,11 +40,16 @@ export async function planPush(pairing: Pairing, options: { gitignore?: boolean 
   const tasks: Task[] = [
     ...[...local.files].map(([path, stats]): Task => {
       const entry = remote.get(path.normalize('NFC'));
-      const file = { path, stats, entry: entry?.type === 'file' ? entry : undefined, isFirstCopy };
+      const file = { path, entry: entry?.type === 'file' ? entry : undefined, isFirstCopy };
       return { path, size: stats.size, isNew: !ledger.files.has(path), run: (batch) => pushFile(pairing, batch, file) };
     }),
     ...local.emptyDirectories.map((path) => ({ path: `${path}/`, size: 0, run: () => makeDirectory(path) })),
-    ...local.failed.map(({ path, error }) => ({ path, size: 0, run: () => Promise.reject(error) })),
+    ...local.failed.map(({ path, error, size }) => ({
+      path,
+      size: size ?? 0,
+      isNew: size !== undefined,
+      run: () => Promise.reject(error),
+    })),
   ];
   return { tasks, skipped: local.skipped, removals, isFirstCopy };
 }

@@ -11,7 +11,8 @@ export interface FolderContent {
   /** Every directory that was read, empty or not. */
   directories: string[];
   skipped: LeftAlone[];
-  failed: { path: string; error: unknown }[];
+  /** `size` is known of a file that `check` has refused. */
+  failed: { path: string; error: unknown; size?: number }[];
 }
 
 interface WalkOptions {
@@ -34,8 +35,13 @@ export async function walkFolder(
     if (rules?.ignores(item.name, item.isDirectory())) return found.skipped.push({ path, reason: IGNORED });
     if (item.isSymbolicLink()) return found.skipped.push({ path, reason: 'a symbolic link' });
     if (!item.isFile() && !item.isDirectory()) return found.skipped.push({ path, reason: 'not a regular file' });
-    check?.(path);
-    if (item.isFile()) return found.files.set(path, lstatSync(file));
+    const stats = item.isFile() ? lstatSync(file) : undefined;
+    try {
+      check?.(path);
+    } catch (error) {
+      return found.failed.push({ path, error, size: stats?.size });
+    }
+    if (stats) return found.files.set(path, stats);
     const inside = readdirSync(file, { withFileTypes: true });
     found.directories.push(path);
     return inside.length > 0 ? walk(path, inside, await rules?.enter(item.name)) : found.emptyDirectories.push(path);
