@@ -66,7 +66,7 @@ it('goes on where its time ran out, spares what was written since, and answers f
   const { app, api, hooks, files } = await openTenant();
   const hurried = (await openService({ store: app.store, env: { AFS_REQUEST_TIMEOUT_MS: '1000' } })).admin.as(api.key);
   hooks.before = async ({ method, key }) =>
-    method === 'put' && key.endsWith('d/00000') && new Promise((resolve) => setTimeout(resolve, 1100));
+    method === 'put' && key.includes('/plan-') && new Promise((resolve) => setTimeout(resolve, 1100));
   const batch = numbered(300).map((path) => file(path));
   const stopped = await writeMany(hurried, batch, inSet);
   expect(stopped.json.error).toMatchObject({ code: 'outcome_unknown', progress: { done: 250, total: 300 } });
