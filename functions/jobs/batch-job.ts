@@ -9,9 +9,10 @@ import type { Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { digest } from '../storage/digest.js';
 import { type BatchDetails, type BatchFile, planBatch } from './batch-plan.js';
+import { takeQuotaForRest } from './job-quota.js';
 import { type Job, JobStore } from './job-store.js';
 import { freshDeadline } from './pacing.js';
-import { runJob, takeQuotaForRest } from './run-job.js';
+import { runJob } from './run-job.js';
 import { listWrites, type SentContent, type Step, type Write } from './steps.js';
 
 export type BatchOptions = Omit<WriteOptions, 'inspect' | 'dryRun'>;

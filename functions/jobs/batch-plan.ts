@@ -8,8 +8,8 @@ import type { Scope, Target } from '../files/scope.js';
 import { type Survey, surveyNames } from '../files/survey.js';
 import { type Conditions, parseEtag } from '../files/write-options.js';
 import { admitWrite, checkConditions, existsError } from '../files/writes.js';
+import { takeQuota } from './job-quota.js';
 import type { JobPlan } from './job-store.js';
-import { takeQuota } from './run-job.js';
 import { listedState, type Step } from './steps.js';
 
 /** A file to write, or without `content` one to delete. */

@@ -13,9 +13,10 @@ import { isVisible, type Scope } from '../files/scope.js';
 import type { PlannedChange, WriteOptions } from '../files/write-options.js';
 import { digest } from '../storage/digest.js';
 import { type DirectoryDetails, type DirectoryRequest, listUnder, planDirectory } from './directory-plan.js';
+import { takeQuota, takeQuotaForRest } from './job-quota.js';
 import { isUnfinished, type Job, JobStore } from './job-store.js';
 import { freshDeadline } from './pacing.js';
-import { runJob, takeQuota, takeQuotaForRest } from './run-job.js';
+import { runJob } from './run-job.js';
 import type { Bases, Step } from './steps.js';
 
 const NAMED_FILES = 50;
