@@ -5,9 +5,9 @@ import { AfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
 import type { Authorship } from '../files/change-sets/records.js';
-import { hasId } from '../files/lineage.js';
+import { hasArrivedSince, hasId } from '../files/lineage.js';
 import { EarlierNames } from '../files/moves/earlier-names.js';
-import type { Arrival } from '../files/moves/stretches.js';
+import type { Arrival, Stretch } from '../files/moves/stretches.js';
 import { admit, type Scope } from '../files/scope.js';
 import { requireVersioning } from '../files/versioning.js';
 import { digest } from '../storage/digest.js';
@@ -52,9 +52,15 @@ export async function listVersions(scope: Scope, path: string, query: VersionsQu
     const move = noted.find(({ toVersion }) => toVersion === versionId);
     return move ?? (head && !hasId(head) ? (await findRecorded(head))?.arrival : undefined);
   };
+  /** A restore or an undo ties a file to its older past, and all of that decides which versions are the file's. */
+  const joinAll = async () => {
+    const { stretches } = await names.traceName(key);
+    const reachesBack = since && [...stretches].some((stretch) => isBroughtBack(stretch, since));
+    return joinNames(reachesBack ? new EarlierNames(scope, { signal }, findRecorded) : names, key);
+  };
   /** The store's own pages serve until a move shows, so a file that never moved costs no more than its page. */
   const readPage = async (): Promise<{ versions: Listed[]; next?: string }> => {
-    if (joinedTime !== undefined) return takePage(await joinNames(names, key), cursor, limit);
+    if (joinedTime !== undefined) return takePage(await joinAll(), cursor, limit);
     const readHead = ({ versionId, deleted }: VersionInfo) => (deleted ? null : tracker.readHead({ key, versionId }));
     const [noted] = await Promise.all([
       tracker.moves.listArriving(key),
@@ -63,7 +69,7 @@ export async function listVersions(scope: Scope, path: string, query: VersionsQu
     const arrivals = await pMap(own.versions, (it) => findArrival(it, noted), { concurrency: READS_AT_ONCE });
     if (!moves) {
       const hasMoved = noted.length > 0 || arrivals.some(Boolean);
-      return hasMoved ? takePage(await joinNames(names, key), cursor, limit) : own;
+      return hasMoved ? takePage(await joinAll(), cursor, limit) : own;
     }
     const addSource = async (version: VersionInfo, at: number) => {
       const arrival = arrivals[at];
@@ -92,6 +98,10 @@ export async function listVersions(scope: Scope, path: string, query: VersionsQu
   };
   return { versions: await pMap(page.versions, describe, { concurrency: READS_AT_ONCE }), nextCursor: page.next };
 }
+
+/** Whether a restore, an undo or a copy began the stretch, at or after a time. */
+const isBroughtBack = ({ first, arrival }: Stretch, since: Date): boolean =>
+  !arrival && hasArrivedSince(first, undefined) && first.modifiedAt >= since;
 
 /** A page of a key's versions that starts before a time. */
 async function readOlderThan(

@@ -71,6 +71,24 @@ it('gives the same diff and versions in small pages as in one', async () => {
   await fc.assert(property, { seed: SEED, numRuns: 150, endOnFailure: true });
 });
 
+it('gives the same versions in small pages as in one after restores of the whole tree', async () => {
+  const { store, files, pass } = openTimed();
+  for (const name of 'abz') await files.write(name, name);
+  const first = pass(60);
+  await putOutside(store, 'z', 'one');
+  const second = pass(60);
+  const steps = [
+    () => files.move('b', 'a', { overwrite: true }),
+    () => files.delete('z'),
+    () => putOutside(store, 'z', 'another'),
+    () => files.history().restoreTree({ at: first }),
+    () => files.move('a', 'z', { overwrite: true }),
+    () => files.history().restoreTree({ at: second }),
+  ];
+  for (const step of steps) await step().then(() => pass(60));
+  expect(await versionsInPages(files, 'z', 2)).toEqual(await versionsInPages(files, 'z', 1000));
+});
+
 it('reads about as much as a page shows of a file that was saved by rename 500 times', async () => {
   const { files, calls, pass } = openTimed();
   for (let save = 0; save < 500; save++) {
