@@ -10,7 +10,9 @@ const tooMuch = (subject: string, why: string) =>
 const TOO_DEEP = `it is nested more than ${LIMITS.jsonDepth} deep`;
 const TOO_MANY = `it holds more than ${LIMITS.jsonValues} values`;
 
-/** A string may hold a whole file, so this jumps from quote to quote. One after an odd run of backslashes is escaped. */
+/**
+ * A string may hold a whole file, so this jumps from quote to quote. One after an odd run of backslashes is escaped.
+ */
 function findClosingQuote(text: string, opening: number): number {
   for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
     let backslashes = 0;

@@ -19,7 +19,10 @@ export const LIMITS = {
   batchFiles: 1000,
   /** A larger file is not given by a batch read, and the clients send it by itself. */
   batchFileBytes: 512 * KIB,
-  /** The bytes of all the files in the answer to a batch read. In base64 they stay within what Lambda streams at full speed. */
+  /**
+   * The bytes of all the files in the answer to a batch read. In base64 they stay within what Lambda streams at full
+   * speed.
+   */
   batchReadBytes: 3 * MIB,
   replacements: 1_000_000,
   pathBytes: 800,

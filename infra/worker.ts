@@ -10,9 +10,9 @@ import { createWorkerRole, type Reach } from './roles.js';
 /** Longer than a batch may index, with time to save its work. */
 const TIMEOUT = Duration.minutes(2);
 /**
- * How long a message that failed waits for its next try. AWS advises six times the timeout, so that a throttled batch is
- * not received twice, but every webhook's retry would then wait 12 minutes. The mapping's own concurrency limit causes
- * no throttling, and a batch that comes twice does no harm.
+ * How long a message that failed waits for its next try. AWS advises six times the timeout, so that a throttled batch
+ * is not received twice, but every webhook's retry would then wait 12 minutes. The mapping's own concurrency limit
+ * causes no throttling, and a batch that comes twice does no harm.
  */
 const RETRY_AFTER = Duration.minutes(3);
 const TRIES = 20;

@@ -18,7 +18,9 @@ export interface ClientOptions {
   tenantId?: string;
   /** The change set that every write joins. */
   changeSet?: string;
-  /** Makes the error for a missing file say what became of it, or give near names. It slows each miss. Default false. */
+  /**
+   * Makes the error for a missing file say what became of it, or give near names. It slows each miss. Default false.
+   */
   explainMissing?: boolean;
   /** How many times a call that is safe to repeat is tried again. Default 3. */
   retries?: number;

@@ -157,9 +157,9 @@ export class FilesClient {
   }
 
   /**
-   * Writes any number of files in few requests, each under its own condition. Like `readMany` and `deleteMany`, it gives
-   * a result for each file, in their order, with `error` if that file failed. It throws only if a whole request fails
-   * and no file has succeeded.
+   * Writes any number of files in few requests, each under its own condition. Like `readMany` and `deleteMany`, it
+   * gives a result for each file, in their order, with `error` if that file failed. It throws only if a whole request
+   * fails and no file has succeeded.
    */
   writeMany(files: FileToWrite[], options: WriteCallOptions = {}): Promise<FileResult<WrittenFile>[]> {
     return writeFiles(this.connection, files, options, (...one) => this.write(...one));

@@ -25,7 +25,9 @@ export function toFileError(error: unknown): FileError {
   return { code: error.code, message: error.message };
 }
 
-/** Reads small files until the answer is full. It always has room for one, so asking again for the rest gets further. */
+/**
+ * Reads small files until the answer is full. It always has room for one, so asking again for the rest gets further.
+ */
 export function readBatch(scope: Scope, paths: string[], { signal }: CallOptions): Promise<BatchReadResult[]> {
   let room: number = LIMITS.batchReadBytes;
   const read = async (path: string): Promise<BatchReadResult> => {

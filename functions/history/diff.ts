@@ -34,8 +34,8 @@ export async function diffTimes(scope: Scope, query: DiffQuery & VersionDiffOpti
   const until = hasEnded ? checkPastTime(scope, query.until as string, 'until') : undefined;
   const start = cursor === undefined ? undefined : decodeCursor(cursor);
   const period = { directory, since, until };
-  // The first page scans all of the directory, so a diff that is too large is refused before any of it is given. A later
-  // page takes some keys more than it shows, since a move writes two.
+  // The first page scans all of the directory, so a diff that is too large is refused before any of it is given. A
+  // later page takes some keys more than it shows, since a move writes two.
   const comparisons =
     start === undefined
       ? [await TreeComparison.open(scope, period, { signal })]

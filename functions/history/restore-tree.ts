@@ -46,7 +46,8 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
     const lockedJobs: RestoreJobs = new JobStore(locked, name);
     const actions = new Map<string, RestoredFiles[number]['action']>();
     const answer = (): RestoreTreeAnswer => ({ id, dryRun, files: listActions(actions) });
-    // A purge since the stopped restore may have made a file's past unknown, but what was done to it must still be told.
+    // A purge since the stopped restore may have made a file's past unknown, but what was done to it must still be
+    // told.
     const note = (path: string, action: RestoredFiles[number]['action']) => {
       if (action !== 'gone' || !actions.has(path)) actions.set(path, action);
     };

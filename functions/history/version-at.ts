@@ -12,7 +12,10 @@ import { findKeyWithHistory } from './versions.js';
 
 export type VersionFinder = ReturnType<typeof createVersionFinder>;
 
-/** Gives a function that finds a path's version at a time. Its calls share what they have read, so it serves one request. */
+/**
+ * Gives a function that finds a path's version at a time. Its calls share what they have read, so it serves one
+ * request.
+ */
 export function createVersionFinder(scope: Scope, { signal }: CallOptions) {
   const names = openEarlierNames(scope, { signal });
   const readers = {

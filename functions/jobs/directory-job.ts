@@ -79,7 +79,9 @@ async function runLocked(
   return { files: present + steps.length - skipped.length, skipped: names.length > 0 ? names : undefined };
 }
 
-/** A job that goes on checks the deletes whose answers it never got. One that is planned anew must leave none unchecked. */
+/**
+ * A job that goes on checks the deletes whose answers it never got. One that is planned anew must leave none unchecked.
+ */
 async function checkAbandonedDeletes({ store }: Scope, job: Job<unknown> | undefined, call: CallOptions) {
   const check = async (bases: Bases | null, at: number) => {
     const key = job?.steps[job.state.next + at]?.delete?.key;

@@ -4,7 +4,7 @@ import { quote } from '../../common/quote.js';
 import type { Step } from './steps.js';
 
 /** A request takes a processor about a millisecond and S3 some tens, so this many keep one busy. */
-const STEPS_AT_ONCE = 64;
+const STEPS_AT_ONCE = 32;
 const MAX_FAILURES = 16;
 
 interface Settled<T> {

@@ -193,7 +193,9 @@ export interface OldVersions {
 export interface ObjectStore {
   /** Two stores with the same location hold the same objects under the same keys. */
   readonly location: string;
-  /** To list the files costs far less than to read them, and shows every change, so search keeps packs of their text. */
+  /**
+   * To list the files costs far less than to read them, and shows every change, so search keeps packs of their text.
+   */
   readonly keepsPacks: boolean;
   /** Each call is a request over the network. */
   readonly isRemote: boolean;
@@ -203,8 +205,8 @@ export interface ObjectStore {
   /** Without `ifMatch`, a missing key is no error. Gives the id of the delete marker, if one was made. */
   delete(key: string, options?: DeleteOptions): Promise<{ versionId?: string }>;
   /**
-   * Makes one attempt at up to 1,000 deletes of different keys, and gives their results in the same order. If it throws,
-   * the error holds for each of them.
+   * Makes one attempt at up to 1,000 deletes of different keys, and gives their results in the same order. If it
+   * throws, the error holds for each of them.
    */
   deleteMany(deletions: Deletion[], options?: CallOptions): Promise<DeleteResult[]>;
   /**
@@ -212,7 +214,9 @@ export interface ObjectStore {
    * the condition may have deleted a newer version. That one is then brought back, and the answer is true.
    */
   takeBackStrayDelete(key: string, options: HeadOptions): Promise<boolean>;
-  /** Where a put can copy this key's object from. It gives nothing if the bytes have to be read. It makes no request. */
+  /**
+   * Where a put can copy this key's object from. It gives nothing if the bytes have to be read. It makes no request.
+   */
   findCopyAddress(key: string): string | undefined;
   /** One page, in UTF-8 byte order. Pages are not a snapshot. */
   list(options: ListOptions): Promise<ListPage>;

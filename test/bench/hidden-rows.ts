@@ -4,7 +4,9 @@ import { makeTree } from './changed-tree.js';
 import { addInTurns } from './report.js';
 import type { Bench } from './rig.js';
 
-/** Keys that may read 100 files among 10,000 others, beside one that names their directory. Also a miss beside a hit. */
+/**
+ * Keys that may read 100 files among 10,000 others, beside one that names their directory. Also a miss beside a hit.
+ */
 export async function hiddenRows({ rig, report }: Bench): Promise<void> {
   const shown = [...makeTree(100)].map(([path, body]) => [`notes/${path}`, body] as const);
   const hidden = [...makeTree(10_000)].map(([path, body]) => [`archive/${path}`, body] as const);

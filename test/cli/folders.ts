@@ -55,7 +55,9 @@ export const push = async (pairing: Pairing): Promise<Report> => carryOut(pairin
 export const pull = async (pairing: Pairing, trash?: Trash): Promise<Report> =>
   carryOut(pairing.client, await planPull(pairing, trash), 8);
 
-/** The same pairing, whose client first tells `before` the path of each request. That may answer in the service's place. */
+/**
+ * The same pairing, whose client first tells `before` the path of each request. That may answer in the service's place.
+ */
 export function watched(pairing: Pairing, before: (path: string, init?: RequestInit) => unknown): Pairing {
   const send: typeof fetch = async (url, init) => {
     const answer = await before(new URL(String(url)).pathname, init);

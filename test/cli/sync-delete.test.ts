@@ -69,6 +69,14 @@ test('a file that was given a name which cannot be stored keeps its old one in t
   expect(await json(`push ${folder} misnamed --delete`)).toMatchObject({ deleted: [], kept: [{ path: 'old' }] });
 });
 
+test('so do the files of a directory that was given such a name', async () => {
+  const folder = folderOf({ stays: 'a', 'old/one': 'bb' });
+  await afs(`push ${folder} misnamed-directory`);
+  fs.renameSync(join(folder, 'old'), join(folder, 'back\\slash'));
+  const report = await json(`push ${folder} misnamed-directory --delete`);
+  expect(report).toMatchObject({ deleted: [], kept: [{ path: 'old/one' }] });
+});
+
 test('a first run deletes nothing, and an empty or wrong source is refused unless all is to go', async () => {
   const files = Object.fromEntries(Array.from({ length: 10 }, (_, at) => [String(at), 'a']));
   const [source, mirror] = [folderOf(files), folderOf({ own: 'a' })];

@@ -51,7 +51,9 @@ export function checkOutcome(ledger: Ledger, request: Request, outcome: Outcome)
   if (intent.kind === 'rewind') checkRewind(ledger, operation, outcome);
 }
 
-/** Each file of a batch was changed once if the answer says so, and not at all if it was refused, even after a retry. */
+/**
+ * Each file of a batch was changed once if the answer says so, and not at all if it was refused, even after a retry.
+ */
 function checkBatch(ledger: Ledger, { name, intent, writes, startedAt }: Operation, { parts }: Outcome): void {
   for (const [at, { kind, path }] of intent.parts.entries()) {
     const { error } = parts[at];

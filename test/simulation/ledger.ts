@@ -237,7 +237,10 @@ export class Ledger {
     return writes.filter((again) => !writes.some((first) => excuses(first, again)));
   }
 
-  /** A new line comes with the bit that its write names, or else the file's own. Old content comes with a bit that it had. */
+  /**
+   * A new line comes with the bit that its write names, or else the file's own. Old content comes with a bit that it
+   * had.
+   */
   private checkBit({ request, intent, kind, key, after, executable }: Write, replaced?: Write): void {
     const earlier = this.writes.filter((write) => `${write.after}` === `${after}`);
     // An undo merges the bit apart from the bytes, and so does a turn that fails.

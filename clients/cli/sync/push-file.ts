@@ -48,7 +48,9 @@ export async function pushFile(pairing: Pairing, batch: Batch, file: FileToPush)
   return entry ? 'updated' : 'created';
 }
 
-/** False for a file that is gone from the service and unchanged here. It throws if the write would undo others' work. */
+/**
+ * False for a file that is gone from the service and unchanged here. It throws if the write would undo others' work.
+ */
 async function isSafeToSend(
   pairing: Pairing,
   { path, isFirstCopy }: FileToPush,

@@ -72,6 +72,9 @@ export async function planPushRemovals(pairing: Pairing, sides: Sides): Promise<
   const here = new Set(localPaths.map((path) => path.normalize('NFC')));
   const synced = new Map([...pairing.ledger.files.keys()].map((path) => [path.normalize('NFC'), path]));
   const explain = explainAbsence(pairing, sides);
+  // The walk did not look into such a directory, so any file may have been moved there.
+  const unread = local.failed.find(({ path, size }) => size === undefined && !listed.has(`${path}/`.normalize('NFC')));
+  const mayHaveMoved = unread && `it may be in ${quote(unread.path)} now, which was not copied`;
   const removals: Task[] = [];
   const kept: Removals['kept'] = [];
   for (const name of listed) {
@@ -79,7 +82,7 @@ export async function planPushRemovals(pairing: Pairing, sides: Sides): Promise<
     const path = synced.get(name);
     // A directory that holds files is listed through them. It may still have been pushed when it was empty.
     if (here.has(name) || !(entry || path)) continue;
-    const reason = await explain(path ?? name);
+    const reason = (await explain(path ?? name)) ?? (path && mayHaveMoved);
     if (reason || path === undefined) kept.push({ path: name, reason: reason ?? NEVER_SYNCED });
     else if (!entry || isDirectoryPath(path))
       removals.push({ path, size: 0, run: () => removeDirectory(pairing, path) });

@@ -20,8 +20,11 @@ export async function planPush(pairing: Pairing, options: { gitignore?: boolean 
   const { client, folder, ledger, dryRun, force } = pairing;
   const gitignore = options.gitignore ? await GitIgnore.at(folder) : undefined;
   const taken = new Set<string>();
-  const local = await walkFolder(pairing, { gitignore, check: (path) => checkName(pairing, path, taken) });
-  const remote = new Map([...(await remoteEntries(pairing))].map(([path, entry]) => [path.normalize('NFC'), entry]));
+  const [entries, local] = await Promise.all([
+    remoteEntries(pairing),
+    walkFolder(pairing, { gitignore, check: (path) => checkName(pairing, path, taken) }),
+  ]);
+  const remote = new Map([...entries].map(([path, entry]) => [path.normalize('NFC'), entry]));
   const listed = listedPaths(remote);
   const isFirstCopy = ledger.files.size === 0;
   const gone = sweepGone(pairing, listed);

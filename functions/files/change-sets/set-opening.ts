@@ -15,7 +15,8 @@ interface Place {
 
 /**
  * Gives a set its header and its entry in the index, and under a root gives the tenant a copy of both. They are stored
- * all at once, so a crash may leave any of them. Each instance therefore makes sure of them all before it writes a file.
+ * all at once, so a crash may leave any of them. Each instance therefore makes sure of them all before it writes a
+ * file.
  */
 export class SetOpening {
   private readonly places: Place[] = [];

@@ -24,7 +24,9 @@ export const attributesOf = (stats: BigIntStats): Record<string, string> => ({
   ...executableAttribute(isExecutableMode(Number(stats.mode))),
 });
 
-/** A file keeps its permissions unless the attributes name others, and its executable bit unless there are attributes. */
+/**
+ * A file keeps its permissions unless the attributes name others, and its executable bit unless there are attributes.
+ */
 function choosePermissions({ attributes }: PutOptions, old: BigIntStats | undefined): Permissions {
   const mode = attributes?.mode ?? (old && attributesOf(old).mode);
   return {

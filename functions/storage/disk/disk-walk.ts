@@ -107,7 +107,9 @@ function readChildren(path: string, directory: string): string[] | undefined {
   }
 }
 
-/** The keys of the files and directories in a directory, in no order. It gives nothing if there is no such directory. */
+/**
+ * The keys of the files and directories in a directory, in no order. It gives nothing if there is no such directory.
+ */
 export async function listChildren(root: string, directory: string): Promise<string[] | undefined> {
   const children = await readdir(`${root}/${directory}`, { withFileTypes: true }).catch(ifAbsent);
   return children && toKeys(directory, children);

@@ -69,8 +69,8 @@ export async function deleteManyIfMatch(
 
 /**
  * The second check, for a delete whose answer never named its marker. A marker does not say who made it, so the first
- * one since `versionId` counts as ours if it has followed a change closely. Should it be somebody else's, a deleted file
- * comes back, which does less harm than a lost write.
+ * one since `versionId` counts as ours if it has followed a change closely. Should it be somebody else's, a deleted
+ * file comes back, which does less harm than a lost write.
  */
 export async function takeBackStrayDelete(
   bucket: S3Bucket,

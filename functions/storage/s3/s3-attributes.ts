@@ -7,7 +7,9 @@ const USER = 'meta:';
 /** What our own metadata leaves of S3's 2 KB. */
 const USER_BYTES = 800;
 
-/** The executable bit, and the headers and metadata that another tool gave an object. The SDK can send back only ASCII. */
+/**
+ * The executable bit, and the headers and metadata that another tool gave an object. The SDK can send back only ASCII.
+ */
 export function attributesOf(output: HeadObjectCommandOutput): Record<string, string> {
   const user = Object.entries(output.Metadata ?? {}).filter(([name]) => !name.startsWith('afs-'));
   const entries = [

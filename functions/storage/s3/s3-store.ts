@@ -54,7 +54,9 @@ import { versionsOfKey } from './s3-versions.js';
 interface S3StoreOptions {
   bucket: string;
   client?: S3Client;
-  /** How long one attempt may take, before the allowance for its bytes. Default 5 s. A listing that times out gets more. */
+  /**
+   * How long one attempt may take, before the allowance for its bytes. Default 5 s. A listing that times out gets more.
+   */
   timeoutMs?: number;
 }
 
