@@ -43,6 +43,11 @@ export interface PutOptions extends WriteCallOptions {
   ifMatch?: string;
   /** Sets or clears the executable bit. By default a file keeps the one that it has, and a new file has none. */
   executable?: boolean;
+  /**
+   * With `overwrite: false`, `false` sends no Idempotency-Key, which saves the service one request to storage. The
+   * file is still made once, but a lost answer then ends in `outcome_unknown`. Default true.
+   */
+  receipt?: boolean;
 }
 
 interface TransferOptions extends WriteCallOptions {
@@ -138,8 +143,9 @@ export class FilesClient {
     const headers = { 'If-Match': quoted(options.ifMatch), 'If-None-Match': creates ? '*' : undefined };
     try {
       if (body.size > LIMITS.requestBodyBytes) return await this.upload(path, body, options);
+      const kind = creates && options.receipt === false ? 'guarded' : 'keyed';
       const query = { executable: options.executable };
-      return await this.connection.json({ ...options, method: 'PUT', path: url, query, headers, body });
+      return await this.connection.json({ ...options, method: 'PUT', path: url, query, headers, body, kind });
     } catch (cause) {
       if (!creates || !isAfsError(cause, 'precondition_failed')) throw cause;
       throw new AfsError(
@@ -151,7 +157,7 @@ export class FilesClient {
   }
 
   /** Throws `not_found` if there is no such file. */
-  async delete(path: string, options: Omit<PutOptions, 'overwrite' | 'executable'> = {}): Promise<void> {
+  async delete(path: string, options: Omit<PutOptions, 'overwrite' | 'receipt' | 'executable'> = {}): Promise<void> {
     const headers = { 'If-Match': quoted(options.ifMatch) };
     await this.connection.json({ ...options, method: 'DELETE', path: `/v1/files/${encodePath(path)}`, headers });
   }
