@@ -7,7 +7,8 @@ import { decodeText } from '../text/encoding.js';
  */
 export async function loadDotEnv(): Promise<void> {
   if (!existsSync('.env')) return;
-  const { parse, populate } = await import('dotenv');
+  // A bundle gives a CommonJS module's exports only as its default.
+  const { parse, populate } = (await import('dotenv')).default;
   const { text } = await decodeText('.env', readFileSync('.env'), 'latin1');
   populate(process.env, parse(text));
 }
