@@ -1,6 +1,7 @@
 import type { PurgeQuery } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, isAfsError } from '../../common/errors.js';
+import { finishAll } from '../core/finish-all.js';
 import { missingFileError } from '../files/near-names.js';
 import { notePurge } from '../files/past/purge-notes.js';
 import { statFile } from '../files/reads.js';
@@ -63,10 +64,13 @@ export async function purgeFile(caller: Scope, path: string, options: PurgeFileO
 
   const { files, rounds, since } = list;
   const hasEarlier = rounds.flat().some(({ versionIds }) => versionIds.length > 0);
-  for (const { key, versionIds, keptAt } of files) {
-    if (versionIds.length === 0 && !(hasEarlier && keptAt !== undefined)) continue;
-    await notePurge(scope, key, [{ from: since, until: keptAt ?? readClock(scope) + 1 }], { signal });
-  }
+  const note = async () => {
+    for (const { key, versionIds, keptAt } of files) {
+      if (versionIds.length === 0 && !(hasEarlier && keptAt !== undefined)) continue;
+      await notePurge(scope, key, [{ from: since, until: keptAt ?? readClock(scope) + 1 }], { signal });
+    }
+  };
+  await note();
   const remove = async ({ key, versionIds, mark }: PurgedFile) => {
     if (!place && !keepCurrent) return store.purge(key, { signal });
     const current = await store.head(key, { signal });
@@ -76,7 +80,8 @@ export async function purgeFile(caller: Scope, path: string, options: PurgeFileO
   await purgeEarlierNames(scope, rounds, { signal }).catch(askingToRepeat('Not all of the file is purged yet.'));
   for (const file of files)
     await remove(file).catch(hasEarlier ? askingToRepeat('Not all of the file is purged yet.') : undefined);
-  await purgeCachedText(scope, target.spellings, { signal }).catch(
+  // The file was still there after the first note, and the time until now must not pass for one without a file.
+  await finishAll(keepCurrent ? undefined : note(), purgeCachedText(scope, target.spellings, { signal })).catch(
     askingToRepeat('The file is purged, but its text may still be cached.'),
   );
 }

@@ -97,6 +97,19 @@ describe.each(backends)('on $name', ({ name, open }) => {
   });
 });
 
+it('does not take the time while a purge ran for one without the file', async () => {
+  let at = '';
+  const store = intercepted(new MemoryObjectStore(), async ({ method, key }, proceed) => {
+    if (method === 'purge' && key === 'files/t/remade') at = await markMoment();
+    return proceed();
+  });
+  const files = filesIn(store);
+  await files.write('remade', 'secret');
+  await files.history().purge('remade');
+  await files.write('remade', 'new');
+  expect(actionsOf(await files.history().restoreTree({ at }))).toEqual({ remade: 'gone' });
+});
+
 describe.each(['the service', 'another program'])('where %s wrote versions that were capped', (writer) => {
   it('says so and deletes nothing', async () => {
     const root = new MemoryObjectStore();
