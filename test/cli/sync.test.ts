@@ -9,6 +9,7 @@ import { Ledger, ledgerPath } from '../../clients/cli/sync/ledger.js';
 import type { Pairing } from '../../clients/cli/sync/plan.js';
 import { Client } from '../../clients/typescript/index.js';
 import { scratchFolder } from '../support/backends.js';
+import { reportMissing } from '../support/programs.js';
 import { commandForSuite } from './command.js';
 import { folderOf, pairingOf, pull, push, storages, treeOf, watched } from './folders.js';
 
@@ -182,6 +183,7 @@ test('many small files share their requests, and a run with nothing to do only l
 
 // Node cannot map a file into memory.
 const lacksPython = spawnSync('python3', ['--version']).status !== 0;
+if (lacksPython) reportMissing('Python', 'Put python3 on PATH.');
 
 test.skipIf(lacksPython)('a change to a large file is seen, though it changes none of its times', async () => {
   const folder = folderOf({ large: Buffer.alloc(600_000, 'a') });
