@@ -12,7 +12,9 @@ import { type Job, JobStore } from '../jobs/job-store.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import { runJob } from '../jobs/run-job.js';
 import { listWrites, type Step } from '../jobs/steps.js';
+import { deriveWriteId } from '../storage/compare-and-swap.js';
 import { digest } from '../storage/digest.js';
+import { markOf } from '../storage/write-trail.js';
 import { afterChanges } from './merge/after-changes.js';
 import { listActions } from './merge/list-actions.js';
 import { findSkippedPaths } from './merge/skipped-paths.js';
@@ -46,16 +48,18 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
     const lockedJobs: RestoreJobs = new JobStore(locked, name);
     const actions = new Map<string, RestoredFiles[number]['action']>();
     const answer = (): RestoreTreeAnswer => ({ id, dryRun, files: listActions(actions) });
-    // A purge since the stopped restore may have made a file's past unknown, but what was done to it must still be
-    // told.
-    const note = (path: string, action: RestoredFiles[number]['action']) => {
-      if (action !== 'gone' || !actions.has(path)) actions.set(path, action);
+    // A purge since the stopped restore may have made a file's past unknown. What that restore did to the file is told
+    // all the same, unless somebody has changed it since.
+    const note = async (path: string, action: RestoredFiles[number]['action']) => {
+      const done = actions.get(path);
+      if (action !== 'gone' || !done || !earlier || !(await isAsLeft(locked, earlier, path, done)))
+        actions.set(path, action);
     };
     const run = async (job: Job<RestoreDetails>) => {
       hasBegun = true;
       const state = await runJob(locked, lockedJobs, job, { ...options, changeSet, notesDeletes: false });
       const { unwritten } = await findSkippedPaths(locked, id, job.steps, state);
-      for (const { path, action } of job.details.files) note(path, unwritten.has(path) ? 'conflict' : action);
+      for (const { path, action } of job.details.files) await note(path, unwritten.has(path) ? 'conflict' : action);
     };
 
     const startedAt = readClock(scope);
@@ -71,7 +75,7 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
     const goal = { directory: options.directory, at, startedAt, comparesBytes: earlier !== undefined };
     const { files, steps } = await planRestore(locked, goal, freshDeadline());
     if (dryRun || steps.length === 0) {
-      for (const { path, action } of files) note(path, action);
+      for (const { path, action } of files) await note(path, action);
       return answer();
     }
     await takeQuota(locked, steps, freshDeadline());
@@ -81,6 +85,17 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
   return withLock(scope, { claims, owner: operation?.id }, options, restore).catch((error) => {
     throw hasBegun ? afterChanges(error, HAS_BEGUN) : error;
   });
+}
+
+/** Whether a file is as a restore's job has left it. */
+async function isAsLeft(
+  { store }: Scope,
+  { state }: Job<RestoreDetails>,
+  key: string,
+  action: string,
+): Promise<boolean> {
+  const head = await store.head(key, freshDeadline());
+  return action === 'delete' ? !head : markOf(head) === deriveWriteId(state.id, 'put', key);
 }
 
 /**

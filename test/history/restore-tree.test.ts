@@ -338,6 +338,19 @@ it('reports the delete with which it finished a stopped restore, though a purge 
   expect((await history.restoreTree({ at })).files).toContainEqual({ path: 'd/later', action: 'delete' });
 });
 
+it('does not call a file restored that a stopped restore wrote, if it has been replaced and its past purged', async () => {
+  const { root, files, history } = await withFiles({ file: 'old', other: 'other' });
+  const at = await markMoment();
+  await files.write('file', 'changed');
+  await files.write('later', 'new');
+  const dying = filesIn(dyingAtFile(root, ({ method }) => method.startsWith('delete')));
+  await expect(dying.history().restoreTree({ at })).rejects.toThrow();
+  await files.move('other', 'file', { overwrite: true });
+  await history.purge('other');
+  const answer = await history.restoreTree({ at });
+  expect([actionsOf(answer).file, await files.readText('file')]).toEqual(['gone', 'other']);
+});
+
 it('leaves a moved file where it is if a directory that must stay has its old name', async () => {
   const { files, history } = await withFiles({ name: 'A', other: 'old' });
   const at = await markMoment();
