@@ -245,8 +245,8 @@ export class Ledger {
     const earlier = this.writes.filter((write) => `${write.after}` === `${after}`);
     // An undo merges the bit apart from the bytes, and so does a turn that fails.
     if (kind === 'undo' || (intent.line && !after.includes(intent.line))) return;
-    // What the service writes by itself, such as a conversation file, has no bit to keep.
-    if (!intent.line && earlier.length === 0) return;
+    // The service writes a conversation file by itself, whatever bit the turn's calls name.
+    if (key.includes('/conversations/')) return;
     const allowed = intent.line
       ? [intent.executable ?? replaced?.executable ?? false]
       : earlier.map((write) => write.executable);
