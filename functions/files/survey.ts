@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { CallOptions } from '../../common/deadline.js';
 import { type AfsError, isAfsError } from '../../common/errors.js';
 import { ancestorsOf, prefixOf } from '../../common/paths.js';
-import { compareKeys } from '../storage/listing.js';
+import { compareKeys, findSharedFolder } from '../storage/listing.js';
 import { MAX_PAGE, type ObjectInfo } from '../storage/object-store.js';
 import { holdsAnything } from './name-clashes.js';
 import type { Scope } from './scope.js';
@@ -68,7 +68,7 @@ export async function surveyNames(
   };
 
   const parents = new Set(forNewFiles ? keys.flatMap(ancestorsOf) : []);
-  const top = sharedDirectory(keys);
+  const top = findSharedFolder(keys);
   const names = [...new Set([...keys, ...parents])].sort(compareKeys);
   // A listing of the directory that holds all the keys does not show that directory's own name, or those above it.
   let groups = [
@@ -87,15 +87,9 @@ function halve(names: string[]): string[][] {
   return [names.slice(0, middle), names.slice(middle)];
 }
 
-/** The prefix of the deepest directory that holds all the names. */
-function sharedDirectory(names: string[]): string {
-  const prefixes = ancestorsOf(names[0] ?? '').map(prefixOf);
-  return prefixes.findLast((prefix) => names.every((name) => name.startsWith(prefix))) ?? '';
-}
-
 /** Where a listing must begin to show the first of these sorted names, and little before it. */
 function startOf(names: string[]): { prefix: string; after?: string } {
-  const prefix = sharedDirectory(names);
+  const prefix = findSharedFolder(names);
   // MinIO refuses to start after a key whose last name is `.` or `..`.
   const after = (names[0] as string).replace(/[.\s]*.$/su, '');
   return { prefix, after: after === prefix ? undefined : after };

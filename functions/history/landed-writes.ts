@@ -38,9 +38,7 @@ export type WritesByFile = Map<string, LandedWrite[]>;
 /** The records whose writes have all landed, by name. Those never change. */
 export type SettledRecords = Map<string, LandedWrite[]>;
 
-/**
- * A copy of a large set's settled records, so that they need not be read one by one again.
- */
+/** A copy of a large set's settled records, so that they need not be read one by one again. */
 export const summaries = new RecordKind<{ records: [name: string, writes: LandedWrite[]][] }>(
   'change set summary',
   1,

@@ -1,5 +1,5 @@
 import type { CallOptions } from '../../common/deadline.js';
-import { compareKeys } from './listing.js';
+import { compareKeys, findSharedFolder } from './listing.js';
 import type { ObjectStore, VersionInfo } from './object-store.js';
 
 /** A listing starts a little before the first key, and gives the last one only if it sees past it. */
@@ -22,7 +22,7 @@ export async function findVersions(
   let passed = '';
   for (let gained = left.length; Math.min(gained, left.length) >= WORTH_A_PAGE; ) {
     const [first, last] = [left[0], left.at(-1)] as [string, string];
-    const prefix = findSharedFolder(first, last);
+    const prefix = findSharedFolder([first, last]);
     const start = [passed, justBefore(first)].sort(compareKeys)[1] as string;
     const after = compareKeys(start, prefix) > 0 ? start : undefined;
     const limit = passed === '' ? expected + SPARE_VERSIONS : undefined;
@@ -35,12 +35,6 @@ export async function findVersions(
     left = left.filter((key) => compareKeys(key, passed) > 0);
   }
   return found;
-}
-
-function findSharedFolder(a: string, b: string): string {
-  let length = 0;
-  while (length < a.length && a[length] === b[length]) length++;
-  return a.slice(0, length).replace(/[^/]*$/, '');
 }
 
 /** A name that sorts shortly before the key. It ends in no dot or slash, which a server may read as part of a path. */

@@ -107,3 +107,10 @@ export async function* scanVersions(store: ObjectStore, options: ScanOptions): A
     after = page.next;
   } while (after !== undefined);
 }
+
+/** The prefix of the deepest folder that holds all the keys. */
+export function findSharedFolder(keys: string[]): string {
+  let shared = keys[0] ?? '';
+  for (const key of keys) while (!key.startsWith(shared)) shared = shared.slice(0, -1);
+  return shared.slice(0, shared.lastIndexOf('/') + 1);
+}

@@ -12,7 +12,7 @@ import { type ToolOutcome, toParts } from '../../tools/result.js';
 import { executeTool, isReading, runTool, type Tool, unknownToolError } from '../../tools/tool.js';
 import { combinedTools, usableTools } from '../../tools/tool-sets.js';
 import { runOnce } from '../idempotency.js';
-import { route, WRITE_HEADERS } from '../route.js';
+import { route, SHORT_RECEIPT, WRITE_HEADERS } from '../route.js';
 import type { Platform } from '../services.js';
 
 const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
@@ -49,7 +49,7 @@ function toolRunner(caller: Caller, request: Request, platform: Platform, reques
     const answer = await runOnce(
       { caller, request, bytes, signal, platform },
       (options) => runTool(tool, args, options),
-      { shortReceipt: true, position: writes++ },
+      { ...SHORT_RECEIPT, position: writes++ },
     );
     return { ok: answer.ok, parts: toParts(answer) };
   };

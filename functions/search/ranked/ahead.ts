@@ -1,6 +1,6 @@
-import { ancestorsOf, prefixOf } from '../../../common/paths.js';
 import type { Embedder } from '../../core/embedder.js';
 import { delegateTo } from '../../storage/guarded-store.js';
+import { findSharedFolder } from '../../storage/listing.js';
 import { type Corpus, TUNING } from '../corpus/corpus.js';
 import { readPackIndex } from '../corpus/pack-cache.js';
 import { isBefore, isInRange, type KeyRange, type PackIndex } from '../corpus/pack-index.js';
@@ -40,7 +40,7 @@ export async function prepareSearch(corpus: Corpus, changed: Changed): Promise<v
     covered.has(file.key) || (covered.size < mostCovered && covered.add(file.key)) ? corpus.read(file, options) : null;
 
   // Listing the whole tree also finds the keys that split later listings. A large tree is listed only around the changes.
-  let prefixes = [...new Set(['', findCommonPrefix(keys)])];
+  let prefixes = [...new Set(['', findSharedFolder(keys)])];
   for (const isFirst of [true, false]) {
     const index = packsAhead ? await readPackIndex(corpus) : undefined;
     const prefix = prefixes.find((it) => estimateListPages(it, index) <= weight);
@@ -96,12 +96,6 @@ async function runPass(corpus: Corpus, { prefix, wants, covered }: Pass, { weigh
 /** About how many requests it takes to list a prefix, as far as earlier listings have seen. */
 const estimateListPages = (prefix: string, index: PackIndex | undefined): number =>
   2 + (index?.splitKeys.filter((key) => key.startsWith(prefix)).length ?? 0);
-
-/** The prefix of the deepest directory that holds all the keys. */
-const findCommonPrefix = (keys: string[]): string =>
-  ancestorsOf(keys[0] ?? '')
-    .map(prefixOf)
-    .findLast((prefix) => keys.every((key) => key.startsWith(prefix))) ?? '';
 
 /** The partitions that hold any of the keys. */
 function findPartitions(keys: string[], index: PackIndex | undefined): KeyRange[] {
