@@ -99,7 +99,7 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
       const mounts = listMounts(principal.tenant, tenants, storage);
       const quota = quotas.of(principal.tenant, stores, principal.policy.privileged);
       const retention = { ...kept, since: principal.tenant.createdAt };
-      return { ...openCaller(principal, stores, clock, { quota, embedder, mounts, retention }), access };
+      return { ...(await openCaller(principal, stores, clock, { quota, embedder, mounts, retention })), access };
     },
     countStorage: async (tenant, options) => {
       const { files } = await openStores(storage, tenant.id);

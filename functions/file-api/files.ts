@@ -13,6 +13,7 @@ import type { AfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { normalizePath } from '../../common/paths.js';
 import type { Policy, Restriction } from '../../common/rules/policy.js';
+import type { Drafts } from '../drafts/drafts.js';
 import { readBatch } from '../files/batch-read.js';
 import type { Decoding } from '../files/decode-file.js';
 import { createDirectory, deleteDirectory, directoryExists } from '../files/directories.js';
@@ -229,6 +230,10 @@ export class Files {
   history(): History {
     const loadTrimmers = async () => (await import('../search/trimmers.js')).TRIMMERS;
     return openHistory({ ...this.#scope, loadTrimmers });
+  }
+
+  async drafts(): Promise<Drafts> {
+    return (await import('../drafts/drafts.js')).openDrafts(this.#scope);
   }
 
   #scopeAt(at: string | Date | undefined): Scope {

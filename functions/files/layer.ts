@@ -13,6 +13,8 @@ export interface Source {
   packsInMemory?: boolean;
   /** How to read text that is not Unicode. */
   fallbackEncoding?: string;
+  /** Is set if the store shows the files of these sources together. Each keeps the views of its own files. */
+  parts?: Source[];
   /** Lets a purge keep what searches have cached of other files. */
   loadTrimmers?(): Promise<SectionTrimmer[]>;
 }
@@ -57,8 +59,8 @@ export interface Portion extends KeySelection {
 }
 
 /**
- * A layer shows the files beneath it in another way, as a root, a mount or a past time does. Plain reads and writes
- * need only the store that it gives. These are the questions which that store cannot answer. A caller asks the top
+ * A layer shows the files beneath it in another way, as a root, a draft, a mount or a past time does. Plain reads and
+ * writes need only the store that it gives. These are the questions which that store cannot answer. A caller asks the top
  * layer, and each layer passes on to the one below what is not its own. `layers/stack.ts` puts them in order.
  */
 export interface Layer {
@@ -87,7 +89,7 @@ export class PlainLayer implements Layer {
     return { source: this.source, address: { directory: this.directory }, key };
   }
 
-  async divide(range: KeySelection): Promise<Portion[]> {
+  async divide(range: KeySelection, _policy: Policy, _onGap: (note: string) => void): Promise<Portion[]> {
     const { prefixes, recursive } = range;
     return [{ source: this.source, prefix: '', prefixes, recursive, wants: (key) => range.wants(key) }];
   }

@@ -1,5 +1,6 @@
 import { randomId } from '../../common/ids.js';
 import type { OpenObject } from '../storage/bodies.js';
+import { digest } from '../storage/digest.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import { markOf, parseTrail } from '../storage/write-trail.js';
 
@@ -14,12 +15,16 @@ import { markOf, parseTrail } from '../storage/write-trail.js';
  * A version that is restored may belong to a file that lives on under another name. So it gets a branch of that
  * file's id: `file.branch`. A branch continues the file that it came from, but neither that file nor another of its
  * branches continues the branch.
+ *
+ * In a draft, a file also names the real path that it started from, so that the merge can follow the draft's moves even
+ * of a file with no id.
  */
 
 const FILE_ID = 'afs-file';
 const MOVED_FROM = 'afs-moved-from';
 const COPIED = 'afs-copied';
 const ARRIVAL = 'afs-arrival';
+const DRAFT_ORIGIN = 'afs-draft-origin';
 /** Metadata has little room. A branch that is no longer named counts as another file, so an undo gives a conflict. */
 const KEPT_BRANCHES = 4;
 
@@ -37,7 +42,7 @@ const newFile = (): Lineage => ({ [FILE_ID]: randomId(12) });
 
 const kept = ({ metadata }: Stored, name: string): Lineage => (metadata[name] ? { [name]: metadata[name] } : {});
 
-const sameFile = (stored: Stored): Lineage => kept(stored, FILE_ID);
+const sameFile = (stored: Stored): Lineage => ({ ...kept(stored, FILE_ID), ...kept(stored, DRAFT_ORIGIN) });
 
 /** The lineage of a write over `current`. */
 export const inheritLineage = (current: Stored | null): Lineage =>
@@ -78,6 +83,22 @@ export function continues(later: Stored, earlier: Stored): boolean {
   const [parts, earlierParts] = [partsOfId(later), partsOfId(earlier)];
   return parts[0] === earlierParts[0] && parts.includes(earlierParts.at(-1) as string);
 }
+
+const nameOrigin = (path: string): string => digest(path, 16);
+
+/** A real file as a draft shows it. `path` is from the top of the tenant. */
+export const withDraftOrigin = <T extends Stored>(file: T, path: string): T => ({
+  ...file,
+  metadata: { ...file.metadata, [DRAFT_ORIGIN]: nameOrigin(path) },
+});
+
+export function withoutDraftOrigin<T extends Stored>(file: T): T {
+  const { [DRAFT_ORIGIN]: _, ...metadata } = file.metadata;
+  return { ...file, metadata };
+}
+
+/** Is the same for a draft's file and for the real one that it started from, as `withDraftOrigin` gave that. */
+export const getDraftOrigin = ({ metadata }: Stored): string | undefined => metadata[DRAFT_ORIGIN];
 
 export const getFileId = ({ metadata }: Stored): string | undefined => metadata[FILE_ID];
 

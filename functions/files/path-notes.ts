@@ -26,7 +26,8 @@ export const SKEW_MS = 5000;
 
 const hashName = (name: string): string => digest(name.normalize('NFC'), 10);
 
-export const tenantRecords = ({ root, state }: Scope): ObjectStore | undefined => root?.tenantState ?? state;
+export const tenantRecords = ({ draft, root, state }: Scope): ObjectStore | undefined =>
+  draft?.notes ?? root?.tenantState ?? state;
 
 /** The path of one of the scope's keys from the top of the tenant. */
 export const toTenantPath = ({ root }: Scope, key: string): string => prefixOf(root?.path ?? '') + key;

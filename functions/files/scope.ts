@@ -10,6 +10,10 @@ import { type Layer, PlainLayer, type Source } from './layer.js';
 export interface Scope extends Source {
   /** Where change sets, jobs and locks are kept. */
   state?: ObjectStore;
+  /** The tenant's `draft/` prefix, which holds the drafts of all its roots. */
+  drafts?: ObjectStore;
+  /** Is set within a draft. `state` is then the draft's own. */
+  draft?: DraftContext;
   /** Where the locks of moves and jobs are kept, if there is no `state`. */
   locks?: ObjectStore;
   policy: Policy;
@@ -49,6 +53,16 @@ interface Root {
   tenantState?: ObjectStore;
   /** The caller has no root itself, and knows these files by their paths from the top. */
   isSeenFromTop?: boolean;
+}
+
+/** What work within a draft needs besides its store. */
+interface DraftContext {
+  /** The draft's name in storage. */
+  folder: string;
+  /** The real files. Their records hold the locks, which a merge shares with the draft's own moves and jobs. */
+  below: Scope;
+  /** The tenant's notes of moves and purges, with the draft's own. */
+  notes: ObjectStore;
 }
 
 export const readClock = ({ clock = systemClock }: Scope): number => clock();
@@ -104,6 +118,8 @@ export function prefixesFor(input: string | undefined): string[] {
 /** The size of the file at a key, before and after a change. No file has the size 0. */
 export interface SizeChange {
   key: string;
+  /** The folder of the draft that holds the file, if it is not a real one. */
+  draft?: string;
   before: number;
   after: number;
 }

@@ -205,7 +205,8 @@ async function isOthersDelete(
   signal?: AbortSignal,
 ): Promise<boolean> {
   const records = scope.root?.tenantState ?? requireState(scope);
-  const ownRoot = scope.root?.path ?? '';
+  // A draft's records are all in one place, as those of the top are.
+  const ownRoot = (!scope.draft && scope.root?.path) || '';
   const path = prefixOf(ownRoot) + key;
   const claims = await pMap(rootsAbove(path), async (root) => {
     const place = rootFolder(root) + changeKeys.markerNote(path.slice(prefixOf(root).length), versionId);

@@ -5,12 +5,11 @@ import { AfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { formatTime } from '../files/past/past-time.js';
 import type { Scope } from '../files/scope.js';
-import { ANY_STATE, type FileState, type Step, seenState } from '../jobs/steps.js';
-import { toBase } from '../storage/write-trail.js';
+import { ANY_STATE, type FileState, seenState } from '../jobs/steps.js';
+import { toIndependentSteps } from './merge/independent-steps.js';
 import { listActions } from './merge/list-actions.js';
 import type { FileStates, MergedFile, PresentFile } from './merge/merge-file.js';
 import { type PlannedFile, TreeMerger } from './merge/merge-trees.js';
-import { orderSteps } from './merge/order-steps.js';
 import { type Period, tooManyError } from './scan-written.js';
 import { type ListedFile, type TreeChange, TreeComparison, toContent } from './tree-comparison.js';
 
@@ -63,7 +62,8 @@ export async function planRestore(
     scope.policy.require('write', key.normalize('NFC'));
     actions.set(key, action === 'delete' ? action : 'restore');
   }
-  return { files: listActions(actions), steps: await toSteps(scope, planned, present, options) };
+  const steps = await toIndependentSteps(scope, planned, options, (key) => present.get(key)?.versionId);
+  return { files: listActions(actions), steps };
 }
 
 /**
@@ -102,19 +102,4 @@ async function mergeAround(
     }
     if (stuck.length === 0) return { planned, blocked };
   }
-}
-
-/** A step that is skipped holds up only the files that it is in the way of. */
-async function toSteps(scope: Scope, planned: PlannedFile[], present: Map<string, PresentFile>, options: CallOptions) {
-  const inTheWay = new Map(planned.map((file) => [file.key, file.inTheWay]));
-  const complete = async (step: Step): Promise<Step> => {
-    const { put } = step;
-    const waitsFor = (put && inTheWay.get(put.key)) ?? [];
-    if (put?.movedFrom === undefined || step.delete || put.movedVersion) return { ...step, waitsFor };
-    const { versionId } = present.get(put.movedFrom) ?? {};
-    const left = await scope.store.head(put.movedFrom, { versionId, ...options });
-    return { ...step, waitsFor, put: { ...put, movedVersion: left ? toBase(left) : undefined } };
-  };
-  // To the executor, a write with `reverts` brings an old version back, and does not make a copy of it.
-  return pMap(orderSteps(planned.map((file) => ({ ...file, reverts: [] }))), complete, { concurrency: READS_AT_ONCE });
 }

@@ -11,7 +11,7 @@ import { takeQuota } from '../jobs/job-quota.js';
 import { type Job, JobStore } from '../jobs/job-store.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import { runJob } from '../jobs/run-job.js';
-import { listWrites, type Step } from '../jobs/steps.js';
+import { mayWriteAll } from '../jobs/steps.js';
 import { deriveWriteId } from '../storage/compare-and-swap.js';
 import { digest } from '../storage/digest.js';
 import { markOf } from '../storage/write-trail.js';
@@ -64,7 +64,7 @@ export async function restoreTree(scope: Scope, options: RestoreTreeOptions): Pr
 
     const startedAt = readClock(scope);
     const earlier = dryRun ? undefined : await loadEarlier(lockedJobs, options);
-    if (earlier?.details.changeSet === id && mayWrite(locked, earlier.steps)) {
+    if (earlier?.details.changeSet === id && mayWriteAll(locked.policy, earlier.steps)) {
       await run(earlier);
       // An operation has one job for good. Any other request goes on from the files as they are.
       if (operation) return answer();
@@ -106,11 +106,6 @@ async function loadEarlier(jobs: RestoreJobs, { operation }: WriteOptions): Prom
   const state = await jobs.readState(freshDeadline());
   return state && (operation || !state.finished) ? jobs.load(state, freshDeadline()) : undefined;
 }
-
-const mayWrite = ({ policy }: Scope, steps: Step[]): boolean =>
-  listWrites(steps).every(
-    ({ key }) => policy.allows('write', key.normalize('NFC')) && policy.allows('read', key.normalize('NFC')),
-  );
 
 /** A repeat of a restore that stopped part way joins its change set, so that one undo takes all of it back. */
 async function chooseChangeSet(jobs: RestoreJobs, options: WriteOptions): Promise<string> {

@@ -73,6 +73,6 @@ export const authenticate =
     if (access === 'admin') return authenticator.requireAdmin(credential).then(next);
     const principal = await authenticator.principal(credential, c.req.header('x-tenant-id'));
     await rateLimits.admit(principal);
-    c.set('caller', await callerFor(principal));
+    c.set('caller', await callerFor({ ...principal, draft: c.req.header('x-draft') }));
     return runAsOwner(principal.tenant.id, next);
   };

@@ -27,6 +27,7 @@ export const routeGroups: RouteGroup[] = [
   { roots: ['/v1/chat', '/memory/chat', '/v1/sessions'], load: async () => (await import('./routes/chat.js')).routes },
   { roots: ['/v1/versions', '/v1/changes'], load: async () => (await import('./routes/history.js')).routes },
   { roots: ['/v1/diff', '/v1/restore'], load: async () => (await import('./routes/past.js')).routes },
+  { roots: ['/v1/drafts'], load: async () => (await import('./routes/drafts.js')).routes },
   { roots: ['/v1/tenants'], load: async () => (await import('./routes/tenants.js')).routes },
   { roots: ['/v1/roots/'], load: async () => (await import('./routes/roots.js')).routes },
   { roots: ['/v1/usage'], load: async () => (await import('./routes/usage.js')).routes },

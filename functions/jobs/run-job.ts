@@ -16,15 +16,16 @@ import { orThrow, settle } from './settle.js';
 import { listWrites, type SentContent, type Step } from './steps.js';
 
 /*
- * The one executor for work on many files: an undo, a restore, a directory's move, copy or delete, or the writes or
- * deletes that one request names. It takes the plan's steps a batch at a time. For each batch it looks at the files,
- * stores what it found, makes the writes, and stores its place. A call that finds a batch begun but not ended repeats
- * it, and the stored state tells which writes were made. The caller holds a lock that keeps out the job's other runs.
+ * The one executor for work on many files: an undo, a restore, a draft's merge, a directory's move, copy or delete, or
+ * the writes or deletes that one request names. It takes the plan's steps a batch at a time. For each batch it looks at
+ * the files, stores what it found, makes the writes, and stores its place. A call that finds a batch begun but not ended
+ * repeats it, and the stored state tells which writes were made. The caller holds a lock that keeps out the job's other
+ * runs.
  */
 
 interface JobOptions extends WriteOptions {
   /** Runs after the last step, and again if the call is cut short before the job is marked as finished. */
-  finish?(options: CallOptions): Promise<void>;
+  finish?(options: CallOptions, state: JobState): Promise<void>;
   /** The files that needed no step, which count in the progress. */
   doneBefore?: number;
   /** Whether to store who made each delete, at one more request for each. By default only a small job does. */
@@ -95,7 +96,7 @@ class JobRun<Details> {
     const { next, begun } = this.state;
     if (begun) return this.runBatch(steps.slice(next, next + begun.length), call);
     if (next < steps.length) return this.runBatch(batchAt(steps, next, this.options), call);
-    await this.options.finish?.(call);
+    await this.options.finish?.(call, this.state);
     await this.save({ finished: true }, call);
   }
 

@@ -1,4 +1,5 @@
 import type { FileError } from '../../common/contract/batch.js';
+import type { Policy } from '../../common/rules/policy.js';
 import { getCreationTime } from '../storage/creation-time.js';
 import type { ObjectHead, ObjectInfo } from '../storage/object-store.js';
 import { type Base, isAtBase, toBase } from '../storage/write-trail.js';
@@ -81,6 +82,11 @@ export type Bases = Partial<Record<'put' | 'delete', Base>>;
 
 export const listWrites = (steps: Step[]): Write[] =>
   steps.flatMap((step) => [step.put ?? [], step.delete ?? []].flat());
+
+export const mayWriteAll = (policy: Policy, steps: Step[]): boolean =>
+  listWrites(steps).every(
+    ({ key }) => policy.allows('write', key.normalize('NFC')) && policy.allows('read', key.normalize('NFC')),
+  );
 
 export const listedState = ({ etag, size, modifiedAt }: ObjectInfo): FileState => ({
   etag,

@@ -1,4 +1,6 @@
 import type { Scope } from '../files/scope.js';
+import { withDraft } from './draft/layer.js';
+import type { Draft } from './draft/resolve.js';
 import type { Mount } from './mount.js';
 import { withMounts } from './mounts.js';
 import { type Past, withPast } from './past.js';
@@ -9,15 +11,17 @@ interface LayerSettings {
   root?: string;
   /** The caller is the tenant, which looks at the root's change sets without having that root. */
   isSeenFromTop?: boolean;
+  draft?: Draft;
   mounts?: Mount[];
   past?: Past;
 }
 
 /** Puts a caller's layers over the tenant's files. Nothing else makes a layer, so this is their order everywhere. */
-export function stackLayers(tenant: Scope, { root, isSeenFromTop, mounts = [], past }: LayerSettings): Scope {
+export function stackLayers(tenant: Scope, { root, isSeenFromTop, draft, mounts = [], past }: LayerSettings): Scope {
   const bottomUp = [
     (below: Scope) => (root ? withRoot(below, root, isSeenFromTop) : below),
-    // Mounts lie over the root, so that each has the same path from every root.
+    (below: Scope) => (draft ? withDraft(below, draft) : below),
+    // Mounts lie over the root, so that each has the same path from every root. No draft changes them.
     (below: Scope) => (mounts.length > 0 ? withMounts(below, mounts) : below),
     // The past lies on top, so it can also be put over a scope that has its other layers already.
     (below: Scope) => (past ? withPast(below, past) : below),

@@ -220,7 +220,7 @@ async function attemptUntilSettled<T extends ObjectHead>(
         if (isAfsError(error, 'outcome_unknown')) inFlight = current?.etag ?? null;
         if (!refused) [unsure, failures, lastFailure] = [true, failures + 1, error];
         // A refusal may be the work of our own unanswered request, or of a twin run of the same operation.
-        if (!refused || inFlight !== undefined || (operation && !operation.runsAlone)) doubt = toBase(current);
+        if (unsure || (operation && !operation.runsAlone)) doubt = toBase(current);
       }
       await backOff(round, signal, 10, 500);
       current = await read(signal);

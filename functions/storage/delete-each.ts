@@ -9,8 +9,9 @@ export function deleteEach(
   store: Pick<ObjectStore, 'delete'>,
   deletions: Deletion[],
   { signal }: CallOptions = {},
+  concurrency = DELETES_AT_ONCE,
 ): Promise<DeleteResult[]> {
   const deleteOne = ({ key, ifMatch }: Deletion) =>
     store.delete(key, { ifMatch, signal }).catch((error: unknown) => ({ error }));
-  return pMap(deletions, deleteOne, { concurrency: DELETES_AT_ONCE });
+  return pMap(deletions, deleteOne, { concurrency });
 }

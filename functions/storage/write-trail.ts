@@ -38,6 +38,12 @@ export function extendTrail(object: ObjectHead | null, writeId: string): Record<
   return { [TRAIL]: [writeId, ...parseTrail(object)].slice(0, TRAIL_LENGTH).join('.') };
 }
 
+/** The same metadata, with only the newest entries of its trail. */
+export function shortenTrail(metadata: Record<string, string>, length: number): Record<string, string> {
+  const trail = metadata[TRAIL];
+  return trail === undefined ? metadata : { ...metadata, [TRAIL]: trail.split('.').slice(0, length).join('.') };
+}
+
 /** Names the write that made an object. Unlike an ETag, it tells apart two writes of the same bytes. */
 export const markOf = (object: ObjectHead | null): string => parseTrail(object)[0] ?? ORIGIN;
 

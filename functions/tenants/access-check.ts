@@ -60,10 +60,11 @@ export class AccessCheck {
    * The stores, with a check before each write. Records need only their tenant to be there, so that a turn whose key
    * is revoked can still store how it ended and what it cost.
    */
-  guard({ files, state, cache }: TenantStores): TenantStores {
+  guard({ files, state, cache, draft }: TenantStores): TenantStores {
     const confirmTenant = async () => void (await this.liveTenant(this.maxAgeMs()));
     return {
       files: withGuard(files, () => this.confirm()),
+      draft: withGuard(draft, () => this.confirm()),
       state: withGuard(state, confirmTenant),
       cache: withGuard(cache, confirmTenant),
     };

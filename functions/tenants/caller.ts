@@ -4,6 +4,7 @@ import type { Policy } from '../../common/rules/policy.js';
 import type { Clock } from '../core/clock.js';
 import { Files } from '../file-api/files.js';
 import type { RecentChecks, Scope } from '../files/scope.js';
+import { resolveDraft } from '../layers/draft/resolve.js';
 import type { Mount } from '../layers/mount.js';
 import { stackLayers } from '../layers/stack.js';
 import type { ObjectStore } from '../storage/object-store.js';
@@ -21,6 +22,8 @@ export interface Principal extends Grant, RuleHolder {
   root?: string;
   /** The credential names a user and the root does not, so other users may have the same root. */
   sharesRoot?: boolean;
+  /** The id of the draft that the request is in. */
+  draft?: string;
   /** Present when the credential was this key itself. */
   key?: ApiKey;
   /** Is set for a token that was given no subject, and is the same for all such tokens of one key with the same rules. */
@@ -30,7 +33,7 @@ export interface Principal extends Grant, RuleHolder {
 /** All that a tenant's request can reach. */
 export interface Caller extends Principal {
   files: Files;
-  /** Sessions and receipts. Each root has its own. */
+  /** Sessions and receipts. Each root and each draft has its own. */
   state: ObjectStore;
   /** The records that count for the whole tenant, such as its use of tokens. */
   tenantState: ObjectStore;
@@ -42,19 +45,31 @@ export interface Caller extends Principal {
 /** An instance reads a tenant's record again every 30 seconds, so what is kept by that record lasts no longer. */
 const recentChecks = new WeakMap<Tenant, RecentChecks>();
 
-export function openCaller(
+export async function openCaller(
   principal: Principal,
-  { files, state, cache }: TenantStores,
+  { files, state, cache, draft: drafts }: TenantStores,
   clock: Clock,
   { mounts, ...parts }: Pick<Scope, 'quota' | 'embedder' | 'retention'> & { mounts: Mount[] },
-): Omit<Caller, 'access'> {
+): Promise<Omit<Caller, 'access'>> {
   const { subject, tenant, root } = principal;
   const policy = principal.policy.describedBy(() => describeRights(principal, principal.policy));
   const { fallbackEncoding } = tenant.settings;
   const recent = recentChecks.get(tenant) ?? { changeSets: new Set(), directories: new Map() };
   recentChecks.set(tenant, recent);
-  const top: Scope = { store: files, state, cache, policy, fallbackEncoding, author: subject, clock, recent, ...parts };
-  const scope = stackLayers(top, { root, mounts });
+  const top: Scope = {
+    store: files,
+    state,
+    cache,
+    drafts,
+    policy,
+    fallbackEncoding,
+    author: subject,
+    clock,
+    recent,
+    ...parts,
+  };
+  const draft = principal.draft === undefined ? undefined : await resolveDraft(drafts, root, principal.draft);
+  const scope = stackLayers(top, { root, draft, mounts });
   const all = new Files(scope);
   const isSharedRoot = root !== undefined && principal.sharesRoot;
   return {

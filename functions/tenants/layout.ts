@@ -5,7 +5,7 @@ import { withPrefix } from '../storage/prefixed-store.js';
 import type { Presigner } from '../storage/presigner.js';
 
 /** The kind comes first in a key because S3's lifecycle rules match by prefix only. */
-export const TENANT_KINDS = ['files', 'state', 'cache'] as const;
+export const TENANT_KINDS = ['files', 'state', 'cache', 'draft'] as const;
 
 export type TenantStores = Record<(typeof TENANT_KINDS)[number], ObjectStore>;
 
@@ -35,7 +35,7 @@ export const mountPrefixes = (tenantId: string, directory: string) => ({
 
 export function tenantStores(root: ObjectStore, tenantId: string): TenantStores {
   const under = (kind: keyof TenantStores) => withPrefix(root, `${kind}/${tenantId}/`);
-  return { files: under('files'), state: under('state'), cache: under('cache') };
+  return { files: under('files'), state: under('state'), cache: under('cache'), draft: under('draft') };
 }
 
 export const openStores = async (storage: Storage, tenantId: string, mounted?: string): Promise<TenantStores> =>
@@ -51,5 +51,5 @@ export const controlKeys = {
   token: (tenantId: string, tokenId: string) => `control/tokens/${tenantId}/${tokenId}.json`,
 };
 
-/** Only files have a history; the old versions of records and packs are of no use. */
-export const isVersioned = (key: string): boolean => key.startsWith('files/');
+/** Only files have a history, in a draft too; the old versions of records and packs are of no use. */
+export const isVersioned = (key: string): boolean => key.startsWith('files/') || key.startsWith('draft/');

@@ -12,10 +12,15 @@ const MAX_PATHS = 200;
 /** Names that differ only in case or Unicode form may be one file on a disk. */
 const hashName = (name: string): string => digest(name.normalize('NFC').toLowerCase(), 8);
 
+/** Claims all that lies in a draft. Its files and change sets have claims within this one, apart from the real ones. */
+export const claimDraft = (folder: string): Claim => ({ name: `drafts/${digest(folder, 16)}/` });
+
+const inDraft = ({ draft }: Scope): string => (draft ? claimDraft(draft.folder).name : '');
+
 /** Claims a file, or a directory with all that it holds. The name is the same whichever root the caller has. */
-function claimPath({ root }: Scope, path: string, shared?: boolean): Claim {
-  const names = `${root?.path ?? ''}/${path}`.split('/').filter((name) => name !== '');
-  return { name: `files/${names.map((name) => `${hashName(name)}/`).join('')}`, shared };
+function claimPath(scope: Scope, path: string, shared?: boolean): Claim {
+  const names = `${scope.root?.path ?? ''}/${path}`.split('/').filter((name) => name !== '');
+  return { name: `${inDraft(scope)}files/${names.map((name) => `${hashName(name)}/`).join('')}`, shared };
 }
 
 export function claimPaths(scope: Scope, paths: string[]): Claim[] {
@@ -30,8 +35,8 @@ export function claimPaths(scope: Scope, paths: string[]): Claim[] {
 }
 
 /** Work that joins a change set shares this claim, and the set's undo needs it alone. */
-export const claimChangeSet = ({ root }: Scope, id: string, shared?: boolean): Claim => ({
-  name: `sets/${digest(`${root?.tag} ${id}`, 24)}/`,
+export const claimChangeSet = (scope: Scope, id: string, shared?: boolean): Claim => ({
+  name: `${inDraft(scope)}sets/${digest(`${scope.root?.tag} ${id}`, 24)}/`,
   shared,
 });
 

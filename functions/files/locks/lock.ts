@@ -24,7 +24,8 @@ interface LockRequest {
 /** A store that has no place for locks is locked against the rest of this process only. */
 const processLocks = new WeakMap<ObjectStore, ObjectStore>();
 
-function findLockStore({ root, state, locks, store }: Scope): ObjectStore {
+function findLockStore({ draft, root, state, locks, store }: Scope): ObjectStore {
+  if (draft) return findLockStore(draft.below);
   const records = root?.tenantState ?? state;
   if (records) return withPrefix(records, 'locks/');
   if (locks) return locks;
@@ -54,7 +55,8 @@ export async function withLock<T>(
   const guard = (store: ObjectStore) => withGuard(store, () => entry.confirm());
   let goesOn = false;
   try {
-    return await work({ ...scope, store: guard(scope.store), state: scope.state && guard(scope.state) });
+    const { store, state, drafts } = scope;
+    return await work({ ...scope, store: guard(store), state: state && guard(state), drafts: drafts && guard(drafts) });
   } catch (error) {
     // The client sends the rest of a long job at once, and nothing should get in between.
     goesOn = ranOutOfTime(error) && owner !== undefined && !options.stop?.aborted;

@@ -57,21 +57,27 @@ export async function loadFile(source: Source, key: string, options: LoadOptions
   };
   if (!expected) return fetchFile(LIMITS.textFileBytes);
 
-  const [info, cached] = await Promise.all([
+  const [info, views] = await Promise.all([
     listed ?? source.store.head(key, { signal }),
-    readView(source, key, expected),
+    readViews(source, key, expected),
   ]);
   if (!info) return null;
-  if (cached?.etag === info.etag) return { etag: info.etag, conversion: cached };
+  const cached = views.find((it) => it?.etag === info.etag);
+  if (cached) return { etag: info.etag, conversion: cached };
   checkFileSize(info.size, key);
   return limit ? limit(fetchFile, DOCUMENT_LIMITS.fileBytes) : fetchFile(DOCUMENT_LIMITS.fileBytes);
 }
 
 /** A view of bytes that were read from the store, which comes from the cache if that has it for their ETag. */
 export async function convertStored(source: Source, object: StoredBytes, view: ViewName, options: CallOptions) {
-  const cached = await readView(source, object.key, view);
-  return cached?.etag === object.etag ? cached : convertOnce(source, object, view, options);
+  const cached = (await readViews(source, object.key, view)).find((it) => it?.etag === object.etag);
+  return cached ?? convertOnce(source, object, view, options);
 }
+
+const listParts = (source: Source): Source[] => source.parts ?? [source];
+
+const readViews = (source: Source, key: string, view: ViewName) =>
+  Promise.all(listParts(source).map((part) => readView(part, key, view)));
 
 async function convertOnce(source: Source, object: StoredBytes, view: ViewName, { signal }: CallOptions) {
   const id = JSON.stringify([source.store.location, object.key, object.etag, view]);
@@ -83,7 +89,8 @@ async function convertOnce(source: Source, object: StoredBytes, view: ViewName, 
     const conversion = await convertInThread({ bytes: object.body, name: object.key, view }, { signal });
     // The refusal of a page that the PDF lacks is not cached, or a caller could fill the cache with page numbers.
     const isWrongPage = view.startsWith('page-') && conversion.refusal && !conversion.refusal.retryAt;
-    if (!isWrongPage) await saveView(source, object, view, conversion);
+    // Only the part whose file has this ETag keeps the view.
+    if (!isWrongPage) await Promise.all(listParts(source).map((part) => saveView(part, object, view, conversion)));
     return conversion;
   };
   const work = convert().finally(() => underWay.delete(id));

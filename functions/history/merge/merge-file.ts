@@ -16,6 +16,8 @@ export interface Edit {
   isRename?: boolean;
   /** Others' lines cannot be merged with this edit, so it fits only a file that is as in one of the two states. */
   isWhole?: boolean;
+  /** The content of `base` is no longer kept, so it fits only a file that is as wanted already. */
+  isBaseLost?: boolean;
   /** What it is applied to is not the file of `base`, and only a file that is as wanted already will do. */
   isOfAnotherFile?: boolean;
 }
@@ -106,7 +108,7 @@ async function mergeContent(reader: VersionReader, { now, edits }: FileStates) {
   let executable: boolean | undefined;
   // A renamed file keeps its present version, which is at hand even when the one under its old name has expired.
   const isOnlyRenamed = edits.every((edit) => edit.isRename && !edit.isOfAnotherFile);
-  for (const [at, { base, wanted, isRename, isWhole, isOfAnotherFile }] of edits.entries()) {
+  for (const [at, { base, wanted, isRename, isWhole, isBaseLost, isOfAnotherFile }] of edits.entries()) {
     if (isSameVersion(content, base) && !isOfAnotherFile) {
       if (executable !== undefined && !isRename) executable = await mergeBit(reader, executable, base, wanted);
       if (!isOnlyRenamed) content = wanted;
@@ -115,6 +117,10 @@ async function mergeContent(reader: VersionReader, { now, edits }: FileStates) {
     if (isRename && content && !isOfAnotherFile) {
       hasLaterWork ||= !(await reader.isSame(content, base).catch(ignoring('not_found')));
       continue;
+    }
+    if (isBaseLost) {
+      if (await reader.isSame(content, wanted)) continue;
+      return undefined;
     }
     reader.readAhead(edits.slice(at, at + READ_AHEAD).flatMap((edit) => [edit.wanted, edit.base]));
     await Promise.all([base, wanted].map((version) => version && reader.open(version)));

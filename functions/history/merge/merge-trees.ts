@@ -18,6 +18,7 @@ import { type ReadPresent, settleNames } from './settle-names.js';
  * |---------|---------------------------|-----------------------|
  * | Undo    | As the change set left it | As it was before that |
  * | Restore | As it is now              | As it was at the time |
+ * | Draft   | As the draft first saw it | As the draft has it   |
  *
  * A file is one row, whatever its names. Its name and its content are each merged by the usual rule: the side that
  * differs from `base` wins, and if both do, lines of text are merged and anything else is a conflict. Then the names

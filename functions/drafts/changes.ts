@@ -1,0 +1,156 @@
+import pMap from 'p-map';
+import { collect } from '../../common/collect.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError } from '../../common/errors.js';
+import { ancestorsOf, baseName, normalizeDirectory } from '../../common/paths.js';
+import { quote } from '../../common/quote.js';
+import { DAY_MS } from '../core/clock.js';
+import { groupBy } from '../core/group-by.js';
+import { getDraftOrigin, isAnotherFile, withDraftOrigin, withId } from '../files/lineage.js';
+import { isVisible, readClock } from '../files/scope.js';
+import type { DraftEntries, Entry } from '../layers/draft/entries.js';
+import { type BaseFacts, splitRecord } from '../layers/draft/entry-record.js';
+import { digest } from '../storage/digest.js';
+import { compareKeys, listAll } from '../storage/listing.js';
+import type { ObjectHead, ObjectInfo } from '../storage/object-store.js';
+import { type FoundDraft, openEntries } from './find-draft.js';
+
+/** Follows an entry's id in the name of the base that a merge has given it, in place of its first. */
+export const REBASED = '-merged';
+
+/** The real file that a change started from. */
+export interface Base extends BaseFacts {
+  key: string;
+  /** The name under which its content is kept, if it is. */
+  kept?: string;
+}
+
+/** What a draft does to one file, under whichever names. It has a base, or a wanted file, or both. */
+export interface FileChange {
+  /** The file's name in the draft or, if it is deleted, the one that it had. */
+  path: string;
+  base?: Base;
+  wanted?: ObjectHead;
+}
+
+/** Entries that can only be merged or discarded together, such as the two names of a move, and the changes they make. */
+export interface ChangeGroup {
+  entries: Entry[];
+  changes: FileChange[];
+}
+
+export interface DraftState {
+  /** Those whose every name the caller may read. */
+  groups: ChangeGroup[];
+  hidesAny: boolean;
+  revision: string;
+  /** The bases that writes left behind when they failed. */
+  strayBases: string[];
+}
+
+const READS_AT_ONCE = 32;
+
+/** Reads every entry's head, and works out from those what the draft does to each file. */
+export async function readDraft(found: FoundDraft, options: CallOptions): Promise<DraftState> {
+  const draft = openEntries(found);
+  const listed = await draft.list('', options);
+  const heads = await pMap(listed, ({ key }) => draft.head(key, options), { concurrency: READS_AT_ONCE });
+  const entries = heads.filter((entry) => entry !== null);
+  // A base is stored before its entry, so it must be listed after it.
+  const stored = (await collect(listAll(draft.bases, { prefix: '', ...options }))) as ObjectInfo[];
+  const sizes = new Map(stored.map(({ key, size }) => [baseName(key), size]));
+  const bases = await pMap(entries, (entry) => readBase(draft, entry, sizes, options), { concurrency: READS_AT_ONCE });
+
+  const all = groupChanges(entries, pairFiles(draft, entries, bases));
+  const groups = all.filter((group) => group.entries.every(({ object }) => isVisible(found.scope, object.key)));
+  const versions = groups.flatMap((group) => group.entries.map(({ object }) => [object.key, object.versionId]));
+  const ids = new Set(entries.map(({ record }) => record.entryId));
+  const isStray = ({ key, modifiedAt }: ObjectInfo) =>
+    !ids.has(baseName(key).replace(REBASED, '')) && modifiedAt.getTime() < readClock(found.scope) - DAY_MS;
+  return {
+    groups,
+    hidesAny: groups.length < all.length,
+    revision: digest(JSON.stringify(versions), 24),
+    strayBases: stored.filter(isStray).map(({ key }) => key),
+  };
+}
+
+async function readBase(
+  draft: DraftEntries,
+  { object: { key }, record }: Entry,
+  sizes: Map<string, number>,
+  options: CallOptions,
+): Promise<Base | undefined> {
+  const name = record.entryId + REBASED;
+  const rebased = sizes.has(name) && (await draft.bases.head(draft.baseKey(key, name), options));
+  const [facts, kept] = rebased ? [splitRecord(rebased).record.base, name] : [record.base, record.entryId];
+  return facts && { ...facts, key, kept: sizes.get(kept) === facts.size ? kept : undefined };
+}
+
+/** Gives each base the file that continues it: under its own name, or another, or else the one that took its place. */
+function pairFiles(draft: DraftEntries, entries: Entry[], bases: (Base | undefined)[]): FileChange[] {
+  const files = entries.flatMap(({ object, record }) => (record.deleted || object.key.endsWith('/') ? [] : object));
+  const unpaired = new Map(files.map((file) => [file.key, file]));
+  const byOrigin = groupBy(files, getDraftOrigin);
+  const pairs = new Map<Base, ObjectHead | undefined>();
+  const pairEach = (find: (base: Base) => ObjectHead | undefined) => {
+    for (const base of bases) {
+      if (!base || pairs.get(base)) continue;
+      const file = find(base);
+      pairs.set(base, file);
+      if (file) unpaired.delete(file.key);
+    }
+  };
+  pairEach((base) => {
+    const origin = withDraftOrigin(withId(base.file), draft.toTenantPath(base.key));
+    const heirs = (byOrigin.get(getDraftOrigin(origin)) ?? []).filter((file) => !isAnotherFile(file, origin));
+    return heirs.find(({ key }) => key === base.key) ?? heirs[0];
+  });
+  pairEach((base) => unpaired.get(base.key));
+  return [
+    ...[...pairs].map(([base, wanted]) => ({ path: (wanted ?? base).key, base, wanted })),
+    ...[...unpaired.values()].map((wanted) => ({ path: wanted.key, wanted })),
+  ];
+}
+
+/** A move joins its two names. The groups come in the order of their first keys. */
+function groupChanges(entries: Entry[], changes: FileChange[]): ChangeGroup[] {
+  const links = groupBy(
+    changes.flatMap((change) => listNames(change).map((key) => ({ key, change }))),
+    ({ key }) => key,
+  );
+  const left = new Map(entries.map((entry) => [entry.object.key, entry]));
+  const groups: ChangeGroup[] = [];
+  for (const first of left.keys()) {
+    const [keys, own] = [new Set([first]), new Set<FileChange>()];
+    for (const key of keys) {
+      for (const { change } of links.get(key) ?? []) {
+        own.add(change);
+        for (const name of listNames(change)) keys.add(name);
+      }
+    }
+    groups.push({ entries: [...keys].sort(compareKeys).map((key) => left.get(key) as Entry), changes: [...own] });
+    for (const key of keys) left.delete(key);
+  }
+  return groups;
+}
+
+const listNames = ({ base, wanted }: FileChange): string[] => [base?.key ?? [], wanted?.key ?? []].flat();
+
+/** The groups that have an entry at one of the caller's paths, or beneath it. It throws for a path that has none. */
+export function pickGroups({ id, prefix }: FoundDraft, groups: ChangeGroup[], paths: string[]): ChangeGroup[] {
+  const wanted = new Set(paths.map(normalizeDirectory));
+  const used = new Set<string>();
+  const picked = groups.filter(({ entries }) => {
+    const names = entries.flatMap(({ object }) => listHolders((prefix + object.key).normalize('NFC')));
+    const hits = names.filter((name) => wanted.has(name));
+    for (const name of hits) used.add(name);
+    return hits.length > 0;
+  });
+  const unused = [...wanted].find((path) => !used.has(path));
+  if (unused === undefined) return picked;
+  throw new AfsError('not_found', `The draft ${quote(id, 160)} has no change at ${quote(unused)}. Nothing was done.`);
+}
+
+/** A path, and each directory that holds it. */
+const listHolders = (key: string): string[] => ['', ...ancestorsOf(key), key];

@@ -1,0 +1,57 @@
+import pMap from 'p-map';
+import type { DiscardQuery } from '../../common/contract/drafts.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { AfsError, isAfsError } from '../../common/errors.js';
+import { finishAll } from '../core/finish-all.js';
+import { claimDraft } from '../files/locks/claims.js';
+import { withLock } from '../files/locks/lock.js';
+import type { Scope } from '../files/scope.js';
+import type { WriteOptions } from '../files/write-options.js';
+import { freshDeadline } from '../jobs/pacing.js';
+import type { DraftEntries } from '../layers/draft/entries.js';
+import { recordsFolder } from '../layers/draft/layout.js';
+import { purgePath } from '../layers/draft/purge.js';
+import { noDraftError } from '../layers/draft/resolve.js';
+import { pickGroups, readDraft } from './changes.js';
+import { findDraft, openEntries } from './find-draft.js';
+import { abandonStoppedMerge } from './merge-job.js';
+
+/** Removes a draft for good, or the changes at one path. Those that the caller may not see stay. */
+export async function discardDraft(caller: Scope, id: string, options: DiscardQuery & WriteOptions): Promise<void> {
+  const found = await findDraft(caller, id, options);
+  const lock = { claims: [claimDraft(found.name.folder)], owner: options.operation?.id };
+  await withLock(found.scope, lock, options, async (scope) => {
+    const [locked, call] = [{ ...found, scope }, freshDeadline()];
+    const { groups, hidesAny } = await readDraft(locked, call);
+    if (groups.length === 0) throw noDraftError(id);
+    const chosen = options.path === undefined ? groups : pickGroups(found, groups, [options.path]);
+    const entries = chosen.flatMap((group) => group.entries);
+    for (const { object } of entries) scope.policy.require('write', object.key.replace(/\/$/, '').normalize('NFC'));
+
+    const draft = openEntries(locked);
+    await abandonStoppedMerge(scope, found.name, call);
+    try {
+      if (options.path === undefined && !hidesAny) return await purgeWhole(scope, draft, call);
+      // A move's old name comes back first, so a discard that is cut short leaves the file with a name.
+      for (const isMarker of [true, false]) {
+        const due = entries.filter(({ record }) => Boolean(record.deleted) === isMarker);
+        await pMap(due, ({ object }) => purgePath(draft, object.key, call), { concurrency: 16 });
+      }
+    } catch (cause) {
+      if (!isAfsError(cause, 'unavailable', 'outcome_unknown')) throw cause;
+      throw new AfsError('outcome_unknown', 'Not all of it is discarded yet. Send the same request again.', { cause });
+    }
+  });
+}
+
+/** The entries go last, since a repeat finds the draft by them. A write that was under way may have left another base. */
+async function purgeWhole({ state, root }: Scope, draft: DraftEntries, options: CallOptions): Promise<void> {
+  const records = recordsFolder(draft.name.folder);
+  await finishAll(
+    state?.purgeAll(records, options),
+    root?.tenantState?.purgeAll(records, options),
+    draft.bases.purgeAll('', options),
+  );
+  await draft.store.purgeAll('', options);
+  await draft.bases.purgeAll('', options);
+}

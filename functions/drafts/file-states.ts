@@ -1,0 +1,90 @@
+import pMap from 'p-map';
+import type { CallOptions } from '../../common/deadline.js';
+import { ignoring } from '../../common/errors.js';
+import { remember } from '../core/remember.js';
+import { isSameFile, withId } from '../files/lineage.js';
+import { FileTracker } from '../files/moves/tracker.js';
+import { findWhereabouts } from '../files/moves/whereabouts.js';
+import type { Scope } from '../files/scope.js';
+import type { FileStates, PresentFile } from '../history/merge/merge-file.js';
+import { seenState } from '../jobs/steps.js';
+import { type PlannedContent, VersionReader } from '../jobs/version-reader.js';
+import { isExecutable } from '../storage/executable.js';
+import type { ObjectHead } from '../storage/object-store.js';
+import type { Base, FileChange } from './changes.js';
+import { toBaseVersion } from './merge-store.js';
+
+const READS_AT_ONCE = 32;
+
+const toContent = (head: ObjectHead): PlannedContent => ({ key: head.key, versionId: head.versionId ?? 'null', head });
+
+const hasBaseBit = (base: Base, file: ObjectHead): boolean => isExecutable(file) === Boolean(base.executable);
+
+/** Finds the three states of each file that a draft changes. Its scope must read the draft's versions. */
+export class StateFinder {
+  private readonly present = new Map<string, Promise<PresentFile | null>>();
+  private readonly tracker: FileTracker;
+  private readonly reader: VersionReader;
+
+  constructor(
+    private readonly scope: Scope,
+    private readonly options: CallOptions,
+  ) {
+    this.tracker = new FileTracker(scope, options);
+    this.reader = new VersionReader(scope, options);
+  }
+
+  readonly readPresent = (key: string): Promise<PresentFile | null> =>
+    remember(this.present, key, async () => {
+      const head = await this.scope.store.head(key, this.options);
+      return head && { ...toContent(head), state: seenState(head) };
+    });
+
+  /** It leaves out a change that has come to nothing, such as an edit that was taken back. */
+  async find(changes: FileChange[]): Promise<Map<FileChange, FileStates>> {
+    const found = await pMap(changes, (change) => this.findStates(change), { concurrency: READS_AT_ONCE });
+    const owned = new Set(found.flatMap((states) => (states?.now && !states.isStandIn ? states.now.key : [])));
+    const all = new Map<FileChange, FileStates>();
+    for (const [at, states] of found.entries()) {
+      if (!states) continue;
+      // A file that another change is about, or that one already stands in for, cannot stand in for this one too.
+      if (states.isStandIn && states.now && owned.has(states.now.key)) states.now = null;
+      if (states.now) owned.add(states.now.key);
+      all.set(changes[at] as FileChange, states);
+    }
+    return all;
+  }
+
+  private async findStates({ base, wanted: file }: FileChange): Promise<FileStates | undefined> {
+    const wanted = file ? toContent(file) : null;
+    if (!base) return { now: null, edits: [{ base: null, wanted }] };
+    const [isRename, place] = await Promise.all([file && this.isAsBase(base, file), this.findNow(base)]);
+    if (isRename && file?.key === base.key) return undefined;
+    const { now } = place;
+    const isUntouched = now?.head && now.key === base.key && now.head.etag === base.etag && hasBaseBit(base, now.head);
+    if (isUntouched) return { ...place, edits: [{ base: now, wanted, isRename }] };
+    const version = toBaseVersion(base);
+    const isKept =
+      base.kept !== undefined ||
+      (base.etag !== undefined &&
+        (await this.scope.store.head(base.key, { versionId: version.versionId, ...this.options })) !== null);
+    return { ...place, edits: [{ base: version, wanted, isRename, isBaseLost: !isKept }] };
+  }
+
+  private async isAsBase(base: Base, file: ObjectHead): Promise<boolean> {
+    if (file.size !== base.size || !hasBaseBit(base, file)) return false;
+    if (file.etag === base.etag) return true;
+    // Equal bytes may have different ETags, on disk and under KMS.
+    if (base.kept === undefined) return false;
+    return (await this.reader.isSame(toBaseVersion(base), toContent(file)).catch(ignoring('not_found'))) ?? false;
+  }
+
+  /** The base's file as it is now, wherever it has been moved. Failing that, the one that has taken its place. */
+  private async findNow({ key, versionId, file }: Base): Promise<Pick<FileStates, 'now' | 'isStandIn'>> {
+    const here = await this.readPresent(key);
+    if (here?.head && (here.versionId === versionId || isSameFile(here.head, withId(file)))) return { now: here };
+    const last = await findWhereabouts(this.tracker, { key, versionId, file });
+    const now = last && last.fate !== 'deleted' ? await this.readPresent(last.key) : here;
+    return { now, isStandIn: last?.fate !== 'present' };
+  }
+}

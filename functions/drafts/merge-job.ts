@@ -1,0 +1,77 @@
+import pMap from 'p-map';
+import type { MergeAnswer } from '../../common/contract/drafts.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { ignoring } from '../../common/errors.js';
+import type { Scope } from '../files/scope.js';
+import type { WriteOptions } from '../files/write-options.js';
+import { isUnfinished, type Job, type JobState, JobStore } from '../jobs/job-store.js';
+import { freshDeadline } from '../jobs/pacing.js';
+import { runJob } from '../jobs/run-job.js';
+import { listWrites } from '../jobs/steps.js';
+import type { DraftEntries } from '../layers/draft/entries.js';
+import type { DraftName } from '../layers/draft/layout.js';
+import { compareKeys } from '../storage/listing.js';
+import { type MergedEntry, releaseEntries } from './release.js';
+
+export interface MergeDetails {
+  changeSet: string;
+  /** The id of the operation that planned it, if the request had one. */
+  operation?: string;
+  /** A hash of what the request asked for. */
+  request: string;
+  files: MergeAnswer['files'];
+  /** The entries leave the draft unless a step that writes one of `keys` is skipped. */
+  groups: { entries: MergedEntry[]; keys: string[] }[];
+  /** The markers of the empty directories to make, and to remove. */
+  markers: { made: string[]; removed: string[] };
+}
+
+export type MergeJob = Job<MergeDetails>;
+
+/** A draft has one job, that of its latest merge, whoever asked for that. */
+export const openMergeJobs = (scope: Scope, { folder }: DraftName) =>
+  new JobStore<MergeDetails>(scope, JSON.stringify(['merge', folder]));
+
+/** Runs a merge's steps and takes what was merged out of the draft. It gives the paths of the steps that were skipped. */
+export async function runMergeJob(
+  scope: Scope,
+  draft: DraftEntries,
+  jobs: JobStore<MergeDetails>,
+  job: MergeJob,
+  options: WriteOptions,
+): Promise<Set<string>> {
+  const { steps, details } = job;
+  const { made, removed } = details.markers;
+  const findSkipped = ({ skipped }: JobState) =>
+    new Set(listWrites(skipped.flatMap((at) => steps[at] ?? [])).map(({ key }) => key));
+  const finish = async (call: CallOptions, state: JobState) => {
+    const make = (key: string) =>
+      scope.store
+        .put(key, new Uint8Array(), { kind: 'create' }, call)
+        .catch(ignoring('precondition_failed', 'conflict'));
+    await pMap(made, make, { concurrency: 32 });
+    const skipped = findSkipped(state);
+    const done = details.groups.filter(({ keys }) => !keys.some((key) => skipped.has(key)));
+    await releaseEntries(
+      scope,
+      draft,
+      done.flatMap(({ entries }) => entries),
+      call,
+    );
+  };
+  // A file may be about to take a directory's name. A folder removes a directory only after those within it.
+  if (job.isNew)
+    for (const key of removed.toSorted(compareKeys).reverse()) await scope.store.delete(key, freshDeadline());
+  const changeSet = { id: details.changeSet };
+  return findSkipped(await runJob(scope, jobs, job, { ...options, changeSet, finish, notesDeletes: false }));
+}
+
+/** Keeps a later merge from finishing one that stopped part way, whose steps may make changes that are being discarded. */
+export async function abandonStoppedMerge(scope: Scope, name: DraftName, options: CallOptions): Promise<void> {
+  const jobs = openMergeJobs(scope, name);
+  const state = await jobs.readState(options);
+  if (isUnfinished(state)) await jobs.save({ ...state, finished: true }, options);
+}
+
+export const wasAbandoned = ({ state, steps }: MergeJob): boolean =>
+  Boolean(state.finished) && state.next < steps.length;

@@ -1,0 +1,152 @@
+import type { MergeAnswer, MergeRequest } from '../../common/contract/drafts.js';
+import { counted } from '../../common/counted.js';
+import { AfsError } from '../../common/errors.js';
+import { randomId } from '../../common/ids.js';
+import { quote } from '../../common/quote.js';
+import { checkChangeSetId } from '../files/change-sets/records.js';
+import { claimChangeSet, claimDraft, claimPaths } from '../files/locks/claims.js';
+import { withLock } from '../files/locks/lock.js';
+import type { Scope } from '../files/scope.js';
+import type { WriteOptions } from '../files/write-options.js';
+import { afterChanges } from '../history/merge/after-changes.js';
+import { listActions } from '../history/merge/list-actions.js';
+import { freshDeadline } from '../jobs/pacing.js';
+import { listWrites, mayWriteAll, type Step } from '../jobs/steps.js';
+import { noDraftError } from '../layers/draft/resolve.js';
+import { digest } from '../storage/digest.js';
+import { readDraft } from './changes.js';
+import { type FoundDraft, findDraft, openEntries, showSetId } from './find-draft.js';
+import { type MergeJob, openMergeJobs, runMergeJob, wasAbandoned } from './merge-job.js';
+import { planMergeJob } from './merge-steps.js';
+import { rememberingVersions, withDraftVersions } from './merge-store.js';
+
+export interface MergeOptions extends MergeRequest, WriteOptions {}
+
+const HAS_BEGUN = 'That happened during a merge, so some files may be merged already.';
+
+/** Makes a draft's changes among the real files, as one change set, and takes them out of the draft. */
+export async function mergeDraft(caller: Scope, id: string, options: MergeOptions): Promise<MergeAnswer> {
+  if (caller.draft)
+    throw new AfsError('forbidden', 'A request in a draft cannot merge. Send it with a key that is not held to one.');
+  if (options.changeSet) checkChangeSetId(options.changeSet);
+  const merge = new Merge(await findDraft(caller, id, options), options);
+  return merge.run().catch((error) => {
+    throw merge.hasBegun ? afterChanges(error, HAS_BEGUN) : error;
+  });
+}
+
+/** One request to merge. It holds the lock on the draft, so no other merge, discard or job of the draft runs beside it. */
+class Merge {
+  hasBegun = false;
+  private readonly request: string;
+  private readonly actions = new Map<string, MergeAnswer['files'][number]['action']>();
+  private changeSet: string;
+
+  constructor(
+    private readonly found: FoundDraft,
+    private readonly options: MergeOptions,
+  ) {
+    const { revision, paths, resolve, operation, changeSet } = options;
+    this.request = digest(JSON.stringify([found.scope.author, revision, paths, resolve, changeSet?.id]), 24);
+    this.changeSet = changeSet?.id ?? `merge-${operation ? digest(operation.id, 16) : randomId()}`;
+  }
+
+  async run(): Promise<MergeAnswer> {
+    const { found, options } = this;
+    const [listed, earlier] = await Promise.all([
+      openEntries(found).list('', freshDeadline()),
+      this.loadEarlier(found),
+    ]);
+    if (earlier && !earlier.state.finished && this.isRepeatOf(earlier)) this.changeSet = earlier.details.changeSet;
+    // Only the plan shows where files have been moved to. If it leads beyond the draft's own paths, all are locked.
+    if (!(await this.runLocked(listed.map(({ key }) => key)))) await this.runLocked();
+    const files = listActions(this.actions).map((file) => ({ ...file, path: found.prefix + file.path }));
+    return { id: showSetId(found, this.changeSet), dryRun: options.dryRun ?? false, files };
+  }
+
+  /** It gives false if the merge has to write outside `paths`. */
+  private runLocked(paths?: string[]): Promise<boolean> {
+    const { scope, name } = this.found;
+    const claims = [
+      claimDraft(name.folder),
+      ...claimPaths(scope, paths ?? ['']),
+      claimChangeSet(scope, this.changeSet, true),
+    ];
+    const covered = paths && new Set(paths);
+    const isCovered = (steps: Step[]) => !covered || listWrites(steps).every(({ key }) => covered.has(key));
+    return withLock(scope, { claims, owner: this.options.operation?.id }, this.options, (locked) => {
+      const draft = openEntries({ ...this.found, scope: locked });
+      const store = rememberingVersions(withDraftVersions(locked.store, draft));
+      return this.mergeIn({ ...this.found, scope: { ...locked, store } }, isCovered);
+    });
+  }
+
+  private async mergeIn(found: FoundDraft, isCovered: (steps: Step[]) => boolean): Promise<boolean> {
+    const { options, changeSet, request } = this;
+    const jobs = openMergeJobs(found.scope, found.name);
+    const draft = openEntries(found);
+    const runJob = async (job: MergeJob) => {
+      this.hasBegun ||= !job.state.finished;
+      const skipped = await runMergeJob(found.scope, draft, jobs, job, options);
+      if (job.details.changeSet !== changeSet) return;
+      if (skipped.size > 0) throw this.partlyMergedError(skipped);
+      for (const { path, action } of job.details.files) this.actions.set(path, action);
+    };
+
+    const earlier = await this.loadEarlier(found, jobs);
+    const isRepeat = earlier !== undefined && this.isRepeatOf(earlier) && earlier.details.changeSet === changeSet;
+    // Whoever may write its files finishes a merge that stopped part way, since a new plan would meet its half-made moves.
+    if (earlier && (isRepeat || !earlier.state.finished)) {
+      if (!mayWriteAll(found.scope.policy, earlier.steps)) throw stoppedMergeError();
+      if (!isCovered(earlier.steps)) return false;
+      await runJob(earlier);
+      if (isRepeat && (options.operation || options.revision !== undefined)) return true;
+    }
+
+    const { groups, revision, strayBases } = await readDraft(found, freshDeadline());
+    if (options.revision !== undefined && options.revision !== revision) throw changedError(found.id);
+    if (isRepeat && (groups.length === 0 || options.paths || options.resolve)) return true;
+    if (groups.length === 0) throw noDraftError(found.id);
+    const { steps, details } = await planMergeJob(found, groups, options, freshDeadline());
+    if (options.dryRun) {
+      for (const { path, action } of details.files) this.actions.set(path, action);
+      return true;
+    }
+    if (!isCovered(steps)) return false;
+    for (const key of strayBases) await draft.bases.purge(key, freshDeadline());
+    // It takes no room in the quota, where the draft's files count already.
+    const plan = { steps, details: { ...details, changeSet, request, operation: options.operation?.id } };
+    await runJob(await jobs.start(plan, freshDeadline()));
+    return true;
+  }
+
+  /** The draft's last job, if it stopped part way or may be this operation's. */
+  private async loadEarlier({ scope, name }: FoundDraft, jobs = openMergeJobs(scope, name)) {
+    const state = this.options.dryRun ? null : await jobs.readState(freshDeadline());
+    const job = state && (this.options.operation || !state.finished) && (await jobs.load(state, freshDeadline()));
+    return job && !wasAbandoned(job) ? job : undefined;
+  }
+
+  /** An equal request goes on with a merge that has stopped. Only the same operation repeats one that has ended. */
+  private isRepeatOf({ details, state }: MergeJob): boolean {
+    const { operation } = this.options;
+    return (operation && operation.id === details.operation) || (!state.finished && details.request === this.request);
+  }
+
+  private partlyMergedError(skipped: Set<string>): AfsError {
+    const { found } = this;
+    const [first] = skipped;
+    const cause = `Somebody wrote to ${counted(skipped.size, 'path')} while the merge ran, such as ${quote(found.prefix + first)}.`;
+    const rest = `Any other change was merged, in the change set ${quote(showSetId(found, this.changeSet), 160)}.`;
+    return new AfsError('conflict', `${cause} Those changes stay in the draft: review and merge it again. ${rest}`);
+  }
+}
+
+const changedError = (id: string) =>
+  new AfsError('precondition_failed', `The draft ${quote(id, 160)} has changed since that revision. Review it again.`);
+
+const stoppedMergeError = () =>
+  new AfsError(
+    'conflict',
+    'An earlier merge of this draft stopped part way, and this key may not write all its files. Merge with a key that may.',
+  );

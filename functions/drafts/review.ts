@@ -1,0 +1,66 @@
+import pMap from 'p-map';
+import type { DraftAnswer, DraftQuery } from '../../common/contract/drafts.js';
+import type { FileChange as ShownChange } from '../../common/contract/history.js';
+import type { CallOptions } from '../../common/deadline.js';
+import { normalizePath } from '../../common/paths.js';
+import { decodeCursor, encodeCursor } from '../files/listing.js';
+import type { Scope } from '../files/scope.js';
+import { DIFFS_AT_ONCE, VersionDiffs } from '../history/version-diffs.js';
+import { freshDeadline } from '../jobs/pacing.js';
+import { noDraftError } from '../layers/draft/resolve.js';
+import { isExecutable } from '../storage/executable.js';
+import { compareKeys } from '../storage/listing.js';
+import { type FileChange, readDraft } from './changes.js';
+import { findDraft, openEntries } from './find-draft.js';
+import { planMerge } from './merge-plan.js';
+import { toBaseVersion, withDraftVersions } from './merge-store.js';
+
+/** A draft's changes with their diffs, and its conflicts. To a caller who may see none of them, it has none. */
+export async function reviewDraft(caller: Scope, id: string, query: DraftQuery & CallOptions): Promise<DraftAnswer> {
+  const { cursor, limit, diffs = true, signal } = query;
+  const only = query.path === undefined ? undefined : normalizePath(query.path);
+  const after = cursor === undefined ? undefined : decodeCursor(cursor);
+  const found = await findDraft(caller, id, { signal });
+  const { prefix } = found;
+  const scope = { ...found.scope, store: withDraftVersions(found.scope.store, openEntries(found)) };
+  // Reading a large draft may take longer than a request is given.
+  const options = freshDeadline();
+  const { groups, revision } = await readDraft(found, options);
+  if (groups.length === 0) throw noDraftError(id);
+  const { names, conflicts } = await planMerge(scope, groups, options);
+
+  const isAsked = ({ path, base }: FileChange) =>
+    (only === undefined || [path, base?.key ?? path].some((key) => (prefix + key).normalize('NFC') === only)) &&
+    (after === undefined || compareKeys(path, after) > 0);
+  const changes = [...names.keys()].filter(isAsked).sort((a, b) => compareKeys(a.path, b.path));
+  // A file that another was moved over shares its path with that one, and a cursor cannot part them.
+  const lastPath = changes.slice(0, limit).at(-1)?.path ?? '';
+  const page = changes.filter(({ path }) => compareKeys(path, lastPath) <= 0);
+  const versionDiffs = new VersionDiffs(scope, { ...options, advice: 'Ask for fewer files, with ?limit= or ?path=.' });
+  const show = async (change: FileChange): Promise<ShownChange> => ({
+    ...describe(change, prefix),
+    diff: diffs ? await compare(change, versionDiffs) : undefined,
+  });
+  return {
+    id,
+    revision,
+    files: await pMap(page, show, { concurrency: DIFFS_AT_ONCE }),
+    conflicts: conflicts
+      .map(({ change, reason, etag }) => ({ path: prefix + change.path, reason, etag }))
+      .sort((a, b) => compareKeys(a.path, b.path)),
+    nextCursor: page.length < changes.length ? encodeCursor(lastPath) : undefined,
+  };
+}
+
+function describe({ path, base, wanted }: FileChange, prefix: string): ShownChange {
+  if (!base || !wanted) return { path: prefix + path, kind: wanted ? 'created' : 'deleted' };
+  if (base.key === wanted.key) return { path: prefix + path, kind: 'changed' };
+  return { path: prefix + path, kind: 'moved', from: prefix + base.key };
+}
+
+/** A merge also carries the executable bit, so a change of that must be seen. */
+async function compare({ base, wanted }: FileChange, diffs: VersionDiffs): Promise<string> {
+  const diff = await diffs.describe(base ? toBaseVersion(base) : null, wanted ?? null);
+  if (!wanted || isExecutable(wanted) === Boolean(base?.executable)) return diff;
+  return `The file ${isExecutable(wanted) ? 'becomes' : 'is no longer'} executable.\n${diff}`;
+}

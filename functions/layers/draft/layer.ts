@@ -1,0 +1,89 @@
+import { isWithin } from '../../../common/paths.js';
+import { quote } from '../../../common/quote.js';
+import type { Policy } from '../../../common/rules/policy.js';
+import { requireState } from '../../files/change-sets/records.js';
+import { type KeySelection, PlainLayer, type Portion, type Source } from '../../files/layer.js';
+import { tenantRecords } from '../../files/path-notes.js';
+import { type Scope, topLayer } from '../../files/scope.js';
+import { delegateTo } from '../../storage/guarded-store.js';
+import { takePage } from '../../storage/listing.js';
+import type { ObjectStore } from '../../storage/object-store.js';
+import { withPrefix } from '../../storage/prefixed-store.js';
+import { DraftEntries, type ListedEntry } from './entries.js';
+import { recordsFolder } from './layout.js';
+import { listWritten } from './listing.js';
+import { joinNotes } from './notes.js';
+import type { Draft } from './resolve.js';
+import { overlayDraft } from './store.js';
+
+/** The scope with a draft's changes over its files. Its sessions, change sets and receipts are the draft's own too. */
+export function withDraft(below: Scope, draft: Draft): Scope {
+  const { root, quota, policy, fallbackEncoding } = below;
+  const entries = new DraftEntries(below.drafts as ObjectStore, draft, root?.path);
+  const { store, writer } = overlayDraft(below, entries, draft.root.split('/').filter(Boolean).length);
+  const state = withPrefix(requireState(below), recordsFolder(draft.folder));
+  // What is derived from the draft's files stays in memory, so none of it outlasts a discard or joins the real cache.
+  const own: Source = { store: onlyWritten(store, entries), fallbackEncoding };
+  const source: Source = { store, fallbackEncoding, parts: [below, own] };
+  return {
+    ...below,
+    ...source,
+    cache: undefined,
+    state,
+    recent: undefined,
+    root: root && { ...root, tenantState: undefined },
+    draft: { folder: draft.folder, below, notes: joinNotes(tenantRecords(below) as ObjectStore, state) },
+    layer: new DraftLayer(source, own, below, entries),
+    policy: policy.guard((access, path) =>
+      access === 'write' && !isWithin(entries.toTenantPath(path), draft.root)
+        ? `the draft belongs to the root ${quote(draft.root)}, and changes nothing outside it`
+        : undefined,
+    ),
+    // A real file stays until the merge, so only what the draft itself holds makes room.
+    quota: quota && {
+      ...quota,
+      take: (changes, options) =>
+        quota.take(
+          changes.map(({ key, after }) => ({ key, draft: draft.folder, before: writer.countHeld(key), after })),
+          options,
+        ),
+    },
+  };
+}
+
+/** Reads the files that the draft has written, and no others. */
+function onlyWritten(overlaid: ObjectStore, draft: DraftEntries): ObjectStore {
+  return {
+    ...delegateTo(overlaid),
+    get: (key, options) =>
+      draft.get(key, options).then((entry) => (entry && !entry.record.deleted ? entry.object : null)),
+    head: (key, options) =>
+      draft.head(key, options).then((entry) => (entry && !entry.record.deleted ? entry.object : null)),
+  };
+}
+
+class DraftLayer extends PlainLayer {
+  constructor(
+    source: Source,
+    private readonly own: Source,
+    private readonly below: Scope,
+    private readonly draft: DraftEntries,
+  ) {
+    super(source, below.root?.path);
+  }
+
+  /** The real files are searched with the packs that everybody shares, and the draft's few by themselves. */
+  override async divide(range: KeySelection, policy: Policy, onGap: (note: string) => void): Promise<Portion[]> {
+    const { prefixes, recursive } = range;
+    const entries: ListedEntry[] = (await Promise.all(prefixes.map((prefix) => this.draft.list(prefix, {})))).flat();
+    const changed = new Set(entries.map(({ key }) => key));
+    const wants = (key: string) => !changed.has(key) && range.wants(key);
+    const real = await topLayer(this.below).divide({ prefixes, recursive, wants }, policy, onGap);
+    if (entries.every(({ deleted }) => deleted)) return real;
+    const store: ObjectStore = { ...this.own.store, list: (it) => takePage(listWritten(entries, it), it.limit) };
+    return [
+      ...real,
+      { source: { ...this.own, store }, prefix: '', prefixes, recursive, wants: (key) => range.wants(key) },
+    ];
+  }
+}
