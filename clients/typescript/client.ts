@@ -6,6 +6,7 @@ import type { TenantUsageAnswer } from '../../common/contract/usage.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { ChatClient, SessionsClient } from './chat.js';
 import { type ClientOptions, Connection } from './connection.js';
+import { DraftsClient } from './drafts.js';
 import { FilesClient } from './files.js';
 import { HistoryClient } from './history.js';
 import { RemoteAgentFileStore } from './remote-store.js';
@@ -19,6 +20,7 @@ export class Client {
   readonly chat: ChatClient;
   readonly sessions: SessionsClient;
   readonly history: HistoryClient;
+  readonly drafts: DraftsClient;
   readonly tenants: TenantsClient;
   /** The tenant's files as an `AgentFileStore`. */
   readonly store: RemoteAgentFileStore;
@@ -32,6 +34,7 @@ export class Client {
     this.chat = new ChatClient(connection);
     this.sessions = new SessionsClient(connection);
     this.history = new HistoryClient(connection);
+    this.drafts = new DraftsClient(connection);
     this.tenants = new TenantsClient(connection);
     this.store = new RemoteAgentFileStore(this);
   }
@@ -40,7 +43,7 @@ export class Client {
     return this.#connection.url;
   }
 
-  /** A client like this one but for the options given: another tenant or change set, say. */
+  /** A client like this one but for the options given: another tenant, change set or draft, say. */
   with(options: ClientOptions): Client {
     return new Client({ ...this.#connection.options, ...options });
   }

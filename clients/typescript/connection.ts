@@ -18,6 +18,8 @@ export interface ClientOptions {
   tenantId?: string;
   /** The change set that every write joins. */
   changeSet?: string;
+  /** The draft that every call is in, but for those of `drafts`. What is written there shows outside once it is merged. */
+  draft?: string;
   /**
    * Makes the error for a missing file say what became of it, or give near names. It slows each miss. Default false.
    */
@@ -91,6 +93,9 @@ export class Connection {
         "The service's URL (AFS_URL) must start with http:// or https://, and have no query.",
       );
     }
+    // An id from a variable that was not set must not put the work among the real files.
+    if (options.draft !== undefined && !(typeof options.draft === 'string' && options.draft.trim()))
+      throw new AfsError('invalid_request', 'The draft has no id. Give one, or leave "draft" out for the real files.');
   }
 
   get options(): ClientOptions {
@@ -211,6 +216,7 @@ export class Connection {
       Authorization: key && `Bearer ${key}`,
       'Content-Type': call.json === undefined ? call.body && 'application/octet-stream' : 'application/json',
       'X-Tenant-Id': this.#options.tenantId,
+      'X-Draft': this.#options.draft,
       'X-Explain-Missing': this.#options.explainMissing ? 'true' : undefined,
       'X-Change-Set': isRead ? undefined : (call.changeSet ?? this.#options.changeSet),
       'Idempotency-Key': call.idempotencyKey,

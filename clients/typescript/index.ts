@@ -11,6 +11,13 @@ export type {
   SessionTurn,
   ToolCall,
 } from '../../common/contract/chat.js';
+export type {
+  DraftAnswer,
+  DraftConflict,
+  DraftSummary,
+  MergeAnswer,
+  MergeRequest,
+} from '../../common/contract/drafts.js';
 export type { FileEntry, TreeAnswer, WriteAnswer } from '../../common/contract/files.js';
 export type {
   ChangeSet,

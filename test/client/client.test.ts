@@ -279,6 +279,20 @@ describe.each([
     expect(passages).toMatchObject([{ fileName: 'asked/rent.md', text: 'The rent is due on Friday.' }]);
   });
 
+  it('works in a draft, and reviews, discards and merges it', async () => {
+    const real = await tenant();
+    const client = real.with({ draft: 'd' });
+    for (const path of ['kept.md', 'dropped.md']) await client.files.write(path, 'new\n');
+    expect([await real.store.listFiles(), await all(client.drafts.list())]).toMatchObject([[], [{ id: 'd' }]]);
+    await client.drafts.discard('d', { path: 'dropped.md' });
+    const { revision, files } = await client.drafts.get('d');
+    expect(files).toMatchObject([{ path: 'kept.md', kind: 'created', diff: expect.stringContaining('+new') }]);
+    const { id } = await client.drafts.merge('d', { revision });
+    expect([await real.store.listFiles(), await all(client.drafts.list())]).toEqual([['kept.md'], []]);
+    await real.history.undo(id);
+    expect(await real.store.listFiles()).toEqual([]);
+  });
+
   it('has by now used every route but the pages and MCP', async () => {
     const unused = (await allRoutes()).filter(({ method, path }) => {
       const pattern = new RegExp(`^${method} ${path.replace('{path}', '.+').replace(/\{\w+\}/g, '[^/]+')}$`);
