@@ -90,10 +90,17 @@ export const ruleFields = {
 
 const root = z.string().optional().describe('A directory, which the holder sees as the top. Rules are relative to it.');
 
+const draft = z
+  .string()
+  .regex(/^\w[\w.:-]{0,127}$/, 'must be 1 to 128 letters, digits and "_ . : -", and not start with punctuation')
+  .optional()
+  .describe('Holds it to this draft of its root. All its requests are in that draft, and it cannot merge.');
+
 export const keyRequest = z
   .strictObject({
     name: z.string().max(200).optional(),
     root,
+    draft,
     ...ruleFields,
     expiresIn: z.int().min(1).max(3_153_600_000).optional().describe('Seconds.'),
   })
@@ -103,6 +110,7 @@ export const keyInfo = z.object({
   id: z.string(),
   name: z.string().optional(),
   root,
+  draft,
   ...ruleFields,
   createdAt: timestamp,
   expiresAt: timestamp.optional(),
@@ -116,6 +124,7 @@ export const keysAnswer = z.object({ keys: z.array(keyInfo), nextCursor });
 export const tokenRequest = z
   .strictObject({
     root: root.describe("A directory within the key's root, which the holder sees as the top."),
+    draft: draft.describe('Holds it to this draft of its root. Default: the draft that this request is in, if any.'),
     ...ruleFields,
     subject: z
       .string()
@@ -128,6 +137,7 @@ export const tokenRequest = z
 
 export const tokenAnswer = z.object({
   token: z.string().describe('Used in place of a key.'),
+  draft: z.string().optional().describe('The draft that it is held to.'),
   expiresAt: timestamp,
   warnings,
 });
@@ -137,6 +147,8 @@ export const meAnswer = z.object({
   tenantCreatedAt: timestamp.describe('Tells the tenant from an erased one that had the same id.'),
   subject: z.string().describe('The name that versions and chat sessions record.'),
   root,
+  draft: z.string().optional().describe('The draft that this request is in.'),
+  held: z.boolean().optional().describe('Is true if the credential is held to that draft.'),
   ...ruleFields,
   keyRules: z.object(ruleFields).optional().describe("For a token: its key's rules, which apply as well."),
   mounts: z.array(mount.pick({ path: true })),

@@ -4,6 +4,7 @@ import { randomId } from '../../common/ids.js';
 import { type LogFields, type Logger, REQUEST_LINE, requestLog } from '../core/log.js';
 import { runAsOwner } from '../core/threads/owner.js';
 import type { Caller } from '../tenants/caller.js';
+import { enterDraft } from '../tenants/held.js';
 import { checkRawPath } from './request-input.js';
 import type { Access } from './route.js';
 import type { Platform, Services } from './services.js';
@@ -73,6 +74,6 @@ export const authenticate =
     if (access === 'admin') return authenticator.requireAdmin(credential).then(next);
     const principal = await authenticator.principal(credential, c.req.header('x-tenant-id'));
     await rateLimits.admit(principal);
-    c.set('caller', await callerFor({ ...principal, draft: c.req.header('x-draft') }));
+    c.set('caller', await callerFor(enterDraft(principal, c.req.header('x-draft'))));
     return runAsOwner(principal.tenant.id, next);
   };

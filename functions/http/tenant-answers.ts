@@ -1,6 +1,7 @@
 import type { KeyInfo, TenantAnswer } from '../../common/contract/tenants.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { reviewStoredRules } from '../tenants/check-rules.js';
+import { pickRules } from '../tenants/credentials.js';
 import type { ApiKey } from '../tenants/keys.js';
 import { listRootPaths } from '../tenants/meant-rules.js';
 import { withDefaults } from '../tenants/settings.js';
@@ -45,12 +46,14 @@ export async function showWithWarnings(
   return { ...shown, warnings: unlessEmpty(warnings) };
 }
 
-export function showKey({ id, name, root, read, write, deny, readOnly, createdAt, expiresAt }: ApiKey): KeyInfo {
-  const rules = { read, write, deny, readOnly };
+export function showKey(key: ApiKey): KeyInfo {
+  const { id, name, root, draft, createdAt, expiresAt } = key;
+  const rules = pickRules(key);
   return {
     id,
     name,
     root,
+    draft,
     ...rules,
     createdAt: iso(createdAt),
     expiresAt: expiresAt === undefined ? undefined : iso(expiresAt),

@@ -9,6 +9,7 @@ import { digest } from '../storage/digest.js';
 import { suspendedError } from './access-check.js';
 import type { Principal } from './caller.js';
 import { type CredentialName, looksLikeJwt, matchesHash, parseCredential } from './credentials.js';
+import { holdTo } from './held.js';
 import type { Keys } from './keys.js';
 import { findMeantBans, listRootPaths } from './meant-rules.js';
 import type { OidcVerifier } from './oidc.js';
@@ -84,7 +85,8 @@ export class Authenticator {
     if (name?.kind === 'key') principal = await this.fromKey(name.tenantId, name.id, credential);
     else if (name) principal = await this.fromToken(name, credential);
     else principal = await this.fromJwt(credential);
-    noteInRequestLog({ tenant: principal.tenant.id, subject: principal.subject, root: principal.root });
+    const { tenant, subject, root, draft } = principal;
+    noteInRequestLog({ tenant: tenant.id, subject, root, draft });
     return principal;
   }
 
@@ -107,6 +109,7 @@ export class Authenticator {
         key.root ? Policy.OPEN.withoutPrivilege() : Policy.OPEN,
       ),
       root: key.root,
+      ...holdTo(key.draft),
       key,
       keyId,
       expiresAt: key.expiresAt,
@@ -139,6 +142,7 @@ export class Authenticator {
       tokenFamily: token.subject === undefined ? `${token.keyId}:${rules}` : undefined,
       ...this.compileRights(tenant, token, listRootPaths(root, token.root), base),
       root: whole,
+      ...holdTo(token.draft),
       sharesRoot: token.subject !== undefined && !isRootOf(token.subject, whole),
       keyId: token.keyId,
       expiresAt: token.expiresAt,

@@ -24,6 +24,8 @@ export interface Principal extends Grant, RuleHolder {
   sharesRoot?: boolean;
   /** The id of the draft that the request is in. */
   draft?: string;
+  /** The credential itself names that draft, so none of its requests is outside it. */
+  isHeld?: boolean;
   /** Present when the credential was this key itself. */
   key?: ApiKey;
   /** Is set for a token that was given no subject, and is the same for all such tokens of one key with the same rules. */

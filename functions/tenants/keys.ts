@@ -20,6 +20,8 @@ export interface ApiKey extends Rules {
   id: string;
   name?: string;
   root?: string;
+  /** The id of the draft that it is held to. */
+  draft?: string;
   /** SHA-256 of the whole key. It holds 200 random bits, so a slow hash would add nothing. */
   hash: string;
   /** Of the tenant that it was made for. */
@@ -28,8 +30,11 @@ export interface ApiKey extends Rules {
   expiresAt?: number;
 }
 
-/** Format 2 adds `root` and `readOnly`. An earlier release must refuse such a key, rather than take it for a wider one. */
-export const keyRecords = new RecordKind<ApiKey>('key', 2, undefined, { 1: (record) => record });
+/**
+ * Format 2 adds `root` and `readOnly`, and format 3 adds `draft`. An earlier release must refuse such a key, rather than
+ * take it for a wider one.
+ */
+export const keyRecords = new RecordKind<ApiKey>('key', 3, undefined, { 1: (record) => record, 2: (record) => record });
 
 export class Keys {
   private readonly cache: RecordCache<ApiKey>;
@@ -48,14 +53,15 @@ export class Keys {
     options: CallOptions = {},
   ): Promise<{ key: string; record: ApiKey; warnings: string[] }> {
     if (tenant.status === 'erasing') throw new AfsError('conflict', `The tenant ${quote(tenant.id)} is being erased.`);
-    const { name, expiresIn } = request;
+    const { name, draft, expiresIn } = request;
     const { incarnation } = tenant;
     const { root, warnings } = checkRoot(tenant.settings, request.root);
     warnings.push(...checkRules(request, listRootPaths(root)));
     const { id, credential: key } = newCredential('key', tenant.id);
     const createdAt = this.clock();
     const expiresAt = expiresIn === undefined ? undefined : createdAt + expiresIn * 1000;
-    const record = { id, name, root, hash: digest(key), incarnation, createdAt, expiresAt, ...pickRules(request) };
+    const hash = digest(key);
+    const record = { id, name, root, draft, hash, incarnation, createdAt, expiresAt, ...pickRules(request) };
     await keyRecords.create(this.root, controlKeys.key(tenant.id, id), record, options);
     return { key, record, warnings };
   }

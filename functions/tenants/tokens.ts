@@ -9,6 +9,7 @@ import type { Principal } from './caller.js';
 import { checkRoot } from './check-root.js';
 import { checkRules } from './check-rules.js';
 import { newCredential, pickRules } from './credentials.js';
+import { chooseTokenDraft } from './held.js';
 import { controlKeys } from './layout.js';
 import { listRootPaths } from './meant-rules.js';
 import { RecordCache } from './record-cache.js';
@@ -20,12 +21,17 @@ interface Token extends Rules {
   keyId: string;
   /** From its key's root. */
   root?: string;
+  /** The id of the draft that it is held to, among those of its own root. */
+  draft?: string;
   subject?: string;
   expiresAt: number;
 }
 
 // Stored rather than signed, so there is no signing secret whose loss would open every tenant.
-export const tokenRecords = new RecordKind<Token>('token', 2, undefined, { 1: (record) => record });
+export const tokenRecords = new RecordKind<Token>('token', 3, undefined, {
+  1: (record) => record,
+  2: (record) => record,
+});
 
 /** How long a token's record is kept, which is longer than any token lives. */
 export const TOKEN_RECORD_DAYS = 2;
@@ -40,16 +46,19 @@ export class Tokens {
     this.cache = new RecordCache(clock);
   }
 
-  async mint({ tenant, key }: Principal, request: TokenRequest, options: CallOptions = {}) {
+  async mint(maker: Principal, request: TokenRequest, options: CallOptions = {}) {
+    const { tenant, key } = maker;
     if (!key) throw new AfsError('forbidden', "Only a tenant's key can make a token. Send the request with one.");
     const { subject, expiresIn } = request;
     const { root, warnings } = checkRoot(tenant.settings, request.root, key.root);
     warnings.push(...checkRules(request, listRootPaths(key.root, root)));
+    const draft = chooseTokenDraft(maker, request.draft);
     const { id, credential } = newCredential('token', tenant.id);
     const expiresAt = Math.min(this.clock() + expiresIn * 1000, key.expiresAt ?? Number.POSITIVE_INFINITY);
-    const record = { id, hash: digest(credential), keyId: key.id, root, subject, expiresAt, ...pickRules(request) };
+    const hash = digest(credential);
+    const record = { id, hash, keyId: key.id, root, draft, subject, expiresAt, ...pickRules(request) };
     await tokenRecords.create(this.control, controlKeys.token(tenant.id, id), record, options);
-    return { token: credential, expiresAt, warnings };
+    return { token: credential, draft, expiresAt, warnings };
   }
 
   recent(tenantId: string, tokenId: string): Promise<Token | null> {

@@ -15,13 +15,15 @@ export const routes = [
     summary: 'Tell whose credential this is, and what it may do',
     answer: meAnswer,
     handle: async ({ caller }) => {
-      const { tenant, subject, root, rules, expiresAt } = caller;
+      const { tenant, subject, root, draft, isHeld, rules, expiresAt } = caller;
       const keyRules = translateKeyRules(caller);
       return {
         tenant: tenant.id,
         tenantCreatedAt: iso(tenant.createdAt),
         subject,
         root,
+        draft,
+        held: isHeld,
         read: rules?.read ?? keyRules?.read,
         write: rules?.write ?? keyRules?.write,
         deny: joined(rules?.deny, keyRules?.deny),

@@ -14,8 +14,8 @@ export const routes = [
     answer: tokenAnswer,
     handle: async ({ services, caller, body, signal }) => {
       await checkRootIsNoFile(caller.files, body.root, { signal });
-      const { token, expiresAt, warnings } = await services.tokens.mint(caller, body, { signal });
-      return { token, expiresAt: iso(expiresAt), warnings };
+      const { expiresAt, ...made } = await services.tokens.mint(caller, body, { signal });
+      return { ...made, expiresAt: iso(expiresAt) };
     },
   }),
 ];
