@@ -15,7 +15,11 @@ export const draftsQuery = z.strictObject(pageQuery(100));
 
 export const draftsAnswer = z.object({ drafts: z.array(draftSummary), nextCursor });
 
-export const draftQuery = changeSetQuery.omit({ messages: true });
+export const draftQuery = z.strictObject({
+  path: z.string().optional().describe('Show only this file, or this directory.'),
+  diffs: changeSetQuery.shape.diffs,
+  ...pageQuery(1000),
+});
 
 const seenEtag = z.string().nullable();
 

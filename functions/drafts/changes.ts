@@ -140,6 +140,9 @@ const listNames = ({ base, wanted }: FileChange): string[] => [base?.key ?? [], 
 /** The groups that have an entry at one of the caller's paths, or beneath it. It throws for a path that has none. */
 export function pickGroups({ id, prefix }: FoundDraft, groups: ChangeGroup[], paths: string[]): ChangeGroup[] {
   const wanted = new Set(paths.map(normalizeDirectory));
+  // A program whose variable is empty must not take everything.
+  if (wanted.has(''))
+    throw new AfsError('invalid_path', 'A path is empty. Give one, or leave it out to mean the whole draft.');
   const used = new Set<string>();
   const picked = groups.filter(({ entries }) => {
     const names = entries.flatMap(({ object }) => listHolders((prefix + object.key).normalize('NFC')));
@@ -153,4 +156,4 @@ export function pickGroups({ id, prefix }: FoundDraft, groups: ChangeGroup[], pa
 }
 
 /** A path, and each directory that holds it. */
-const listHolders = (key: string): string[] => ['', ...ancestorsOf(key), key];
+const listHolders = (key: string): string[] => [...ancestorsOf(key), key];

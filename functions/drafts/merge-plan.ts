@@ -4,6 +4,7 @@ import { quote } from '../../common/quote.js';
 import { isVisible, type Scope, showPath } from '../files/scope.js';
 import type { FileStates, MergedFile } from '../history/merge/merge-file.js';
 import { type PlannedFile, TreeMerger } from '../history/merge/merge-trees.js';
+import { compareKeys } from '../storage/listing.js';
 import type { ChangeGroup, FileChange } from './changes.js';
 import { StateFinder } from './file-states.js';
 
@@ -21,6 +22,7 @@ export interface MergePlan {
   names: Map<FileChange, string[]>;
   /** What would be done at each path if every conflict were settled for the draft. */
   planned: PlannedFile[];
+  /** At most one for each path, in key order. */
   conflicts: Conflict[];
 }
 
@@ -57,7 +59,10 @@ export async function planMerge(scope: Scope, groups: ChangeGroup[], options: Ca
       isForceable: blocker === undefined && !file.gone && (file.result !== undefined || !change.wanted),
     });
   }
-  return { names, planned, conflicts };
+  // A file that another is moved over shares its path with that one. The conflict that is harder to settle speaks for both.
+  const rank = ({ change, isForceable }: Conflict) => (isForceable ? 0 : 2) + (change.wanted ? 0 : 1);
+  const byPath = new Map(conflicts.sort((a, b) => rank(a) - rank(b)).map((it) => [it.change.path, it]));
+  return { names, planned, conflicts: [...byPath.values()].sort((a, b) => compareKeys(a.change.path, b.change.path)) };
 }
 
 /** The directories of the files that were just seen, which saves asking whether a file has one of those names. */

@@ -45,7 +45,7 @@ export async function planMergeJob(
 
   const { names, planned, conflicts } = await planMerge(scope, kept, options);
   const isSettled = ({ change, etag, isForceable }: Conflict) => {
-    const given = findResolution(change.path) ?? findResolution(change.base?.key);
+    const given = findResolution(change.path);
     return isForceable && given && (given.etag === undefined || (given.etag && parseEtag(given.etag)) === etag);
   };
   const open = conflicts.filter((conflict) => !isSettled(conflict));
@@ -88,7 +88,7 @@ function matchResolutions({ prefix }: FoundDraft, chosen: ChangeGroup[], resolve
     if (flaw) throw new AfsError('invalid_request', `"resolve" names ${quote(path)}, ${flaw}. Nothing was merged.`);
     byPath.set(path, resolution);
   }
-  return (key: string | undefined) => (key === undefined ? undefined : byPath.get(toPath(key)));
+  return (key: string) => byPath.get(toPath(key));
 }
 
 function conflictError(prefix: string, conflicts: Conflict[]): AfsError {

@@ -2,23 +2,22 @@ import pMap from 'p-map';
 import type { DraftAnswer, DraftQuery } from '../../common/contract/drafts.js';
 import type { FileChange as ShownChange } from '../../common/contract/history.js';
 import type { CallOptions } from '../../common/deadline.js';
-import { normalizePath } from '../../common/paths.js';
+import { groupBy } from '../core/group-by.js';
 import { decodeCursor, encodeCursor } from '../files/listing.js';
 import type { Scope } from '../files/scope.js';
-import { DIFFS_AT_ONCE, VersionDiffs } from '../history/version-diffs.js';
+import { DIFFS_AT_ONCE, joinDiffs, VersionDiffs } from '../history/version-diffs.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import { noDraftError } from '../layers/draft/resolve.js';
 import { isExecutable } from '../storage/executable.js';
 import { compareKeys } from '../storage/listing.js';
-import { type FileChange, readDraft } from './changes.js';
+import { type FileChange, pickGroups, readDraft } from './changes.js';
 import { findDraft, openEntries } from './find-draft.js';
 import { planMerge } from './merge-plan.js';
 import { toBaseVersion, withDraftVersions } from './merge-store.js';
 
 /** A draft's changes with their diffs, and its conflicts. To a caller who may see none of them, it has none. */
 export async function reviewDraft(caller: Scope, id: string, query: DraftQuery & CallOptions): Promise<DraftAnswer> {
-  const { cursor, limit, diffs = true, signal } = query;
-  const only = query.path === undefined ? undefined : normalizePath(query.path);
+  const { path, cursor, limit, diffs = true, signal } = query;
   const after = cursor === undefined ? undefined : decodeCursor(cursor);
   const found = await findDraft(caller, id, { signal });
   const { prefix } = found;
@@ -29,26 +28,26 @@ export async function reviewDraft(caller: Scope, id: string, query: DraftQuery &
   if (groups.length === 0) throw noDraftError(id);
   const { names, conflicts } = await planMerge(scope, groups, options);
 
-  const isAsked = ({ path, base }: FileChange) =>
-    (only === undefined || [path, base?.key ?? path].some((key) => (prefix + key).normalize('NFC') === only)) &&
-    (after === undefined || compareKeys(path, after) > 0);
-  const changes = [...names.keys()].filter(isAsked).sort((a, b) => compareKeys(a.path, b.path));
-  // A file that another was moved over shares its path with that one, and a cursor cannot part them.
-  const lastPath = changes.slice(0, limit).at(-1)?.path ?? '';
-  const page = changes.filter(({ path }) => compareKeys(path, lastPath) <= 0);
+  const asked = path === undefined ? groups : pickGroups(found, groups, [path]);
+  const changes = asked.flatMap((group) => group.changes).filter((change) => names.has(change));
+  // A file that another was moved over shares its path with that one, and the two are shown as one.
+  const files = [...groupBy(changes, (change) => change.path)]
+    .filter(([key]) => after === undefined || compareKeys(key, after) > 0)
+    .sort(([a], [b]) => compareKeys(a, b));
+  const page = files.slice(0, limit);
+  const last = page.length < files.length ? page.at(-1) : undefined;
   const versionDiffs = new VersionDiffs(scope, { ...options, advice: 'Ask for fewer files, with ?limit= or ?path=.' });
-  const show = async (change: FileChange): Promise<ShownChange> => ({
-    ...describe(change, prefix),
-    diff: diffs ? await compare(change, versionDiffs) : undefined,
-  });
+  const show = async ([, atPath]: [string, FileChange[]]): Promise<ShownChange> => {
+    const inOrder = atPath.toSorted((a, b) => Number(a.wanted !== undefined) - Number(b.wanted !== undefined));
+    const parts = diffs && (await Promise.all(inOrder.map((change) => compare(change, versionDiffs))));
+    return { ...describe(inOrder.at(-1) as FileChange, prefix), diff: parts ? joinDiffs(parts) : undefined };
+  };
   return {
     id,
     revision,
     files: await pMap(page, show, { concurrency: DIFFS_AT_ONCE }),
-    conflicts: conflicts
-      .map(({ change, reason, etag }) => ({ path: prefix + change.path, reason, etag }))
-      .sort((a, b) => compareKeys(a.path, b.path)),
-    nextCursor: page.length < changes.length ? encodeCursor(lastPath) : undefined,
+    conflicts: conflicts.map(({ change, reason, etag }) => ({ path: prefix + change.path, reason, etag })),
+    nextCursor: last && encodeCursor(last[0]),
   };
 }
 

@@ -14,7 +14,7 @@ import { findSet, toCallerNames } from './root-sets.js';
 import { sortByVersion, splitIntoRuns } from './runs.js';
 import { summarize } from './summarize.js';
 import { UndoChains } from './undo-chain.js';
-import { DIFFS_AT_ONCE, VersionDiffs } from './version-diffs.js';
+import { DIFFS_AT_ONCE, joinDiffs, VersionDiffs } from './version-diffs.js';
 
 const NO_ROOM_FOR_REST = "[The file's later changes are left out. Compare its versions to see them.]\n";
 
@@ -58,10 +58,6 @@ export async function showChangeSet(
   });
 }
 
-/** A sentence that stands for a diff has no line end, and the next diff must not go on in its line. */
-const joined = (diffs: string[]): string =>
-  diffs.reduce((text, diff) => (text === '' || text.endsWith('\n') ? text + diff : `${text}\n${diff}`), '');
-
 async function buildDiff(
   scope: Scope,
   { path, from }: FileChange,
@@ -74,13 +70,13 @@ async function buildDiff(
   try {
     const diffs: string[] = [];
     for (const run of splitIntoRuns(await sortByVersion(scope, files.get(path) ?? [], { signal }))) {
-      if (diffs.length > 0 && versionDiffs.isSpent) return joined([...diffs, NO_ROOM_FOR_REST]);
+      if (diffs.length > 0 && versionDiffs.isSpent) return joinDiffs([...diffs, NO_ROOM_FOR_REST]);
       // A moved file is compared with what it was under its old name, unless the move replaced another file.
       const moved = from !== undefined && diffs.length === 0 && run.before === null;
       const before = moved ? toVersion(from, files.get(from)?.[0]?.landed.before ?? null) : toVersion(path, run.before);
       diffs.push(await versionDiffs.describe(before, toVersion(path, run.after)));
     }
-    return joined(diffs);
+    return joinDiffs(diffs);
   } catch (error) {
     if (isAfsError(error, 'not_found', 'invalid_request')) return `No diff. ${error.message}`;
     throw error;

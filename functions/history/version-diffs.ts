@@ -14,6 +14,10 @@ const BUDGET = { versions: 500, bytes: 64 * 1024 * 1024, characters: 2_000_000, 
 /** How many diffs a caller should ask for at a time. Those of large files and documents wait their turn. */
 export const DIFFS_AT_ONCE = 16;
 
+/** A sentence that stands for a diff has no line end, and the next diff must not go on in its line. */
+export const joinDiffs = (diffs: string[]): string =>
+  diffs.reduce((text, diff) => (text === '' || text.endsWith('\n') ? text + diff : `${text}\n${diff}`), '');
+
 export interface VersionDiffOptions extends CallOptions {
   /** How the caller can get the diffs that the budget had no room for. */
   advice?: string;

@@ -8,7 +8,6 @@ import {
   mergeAnswer,
   mergeRequest,
 } from '../../../common/contract/drafts.js';
-import { AfsError } from '../../../common/errors.js';
 import { route, WRITE_HEADERS } from '../route.js';
 
 export const routes = [
@@ -54,14 +53,12 @@ export const routes = [
     headers: { 'Idempotency-Key': WRITE_HEADERS['Idempotency-Key'] },
     query: discardQuery,
     answer: discardAnswer,
-    handle: ({ caller, request, params, query, once }) => {
-      // A program whose variable is empty must not discard everything.
-      if (new URL(request.url).searchParams.get('path') === '')
-        throw new AfsError('invalid_path', 'The path is empty. Give one, or leave it out to discard the whole draft.');
-      return once(async (options) => {
-        await (await caller.files.drafts()).discard(params.id, { ...options, ...query });
+    handle: ({ caller, request, params, once }) =>
+      once(async (options) => {
+        // The parsed query would take an empty path for none, and so discard everything.
+        const path = new URL(request.url).searchParams.get('path') ?? undefined;
+        await (await caller.files.drafts()).discard(params.id, { ...options, path });
         return { id: params.id };
-      });
-    },
+      }),
   }),
 ];
