@@ -102,8 +102,11 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
       return { ...(await openCaller(principal, stores, clock, { quota, embedder, mounts, retention })), access };
     },
     countStorage: async (tenant, options) => {
-      const { files } = await openStores(storage, tenant.id);
-      const [count, oldVersions] = await Promise.all([countStorage(files, options), files.oldVersions('', options)]);
+      const stores = await openStores(storage, tenant.id);
+      const [count, oldVersions] = await Promise.all([
+        countStorage(stores, options),
+        stores.files.oldVersions('', options),
+      ]);
       return { ...count, oldVersions };
     },
     hasWorker: config.hasWorker,

@@ -12,6 +12,9 @@ export const tenantUsageQuery = z.strictObject({
 export const tenantUsageAnswer = z.object({
   files: z.int(),
   bytes: z.int().describe('Of the files as they are now, without their older versions.'),
+  drafts: z
+    .object({ files: z.int(), bytes: z.int() })
+    .describe('The files that drafts hold now. They count toward the quota, on top of `bytes`.'),
   oldVersions: z
     .object({
       count: z.int(),

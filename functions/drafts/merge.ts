@@ -10,13 +10,15 @@ import type { Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { afterChanges } from '../history/merge/after-changes.js';
 import { listActions } from '../history/merge/list-actions.js';
+import { listSizeChanges } from '../jobs/job-quota.js';
+import type { JobPlan } from '../jobs/job-store.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import { listWrites, mayWriteAll, type Step } from '../jobs/steps.js';
 import { noDraftError } from '../layers/draft/resolve.js';
 import { digest } from '../storage/digest.js';
-import { readDraft } from './changes.js';
+import { type ChangeGroup, readDraft } from './changes.js';
 import { type FoundDraft, findDraft, openEntries, showSetId } from './find-draft.js';
-import { type MergeJob, openMergeJobs, runMergeJob, wasAbandoned } from './merge-job.js';
+import { type MergeDetails, type MergeJob, openMergeJobs, runMergeJob, wasAbandoned } from './merge-job.js';
 import { planMergeJob } from './merge-steps.js';
 import { rememberingVersions, withDraftVersions } from './merge-store.js';
 
@@ -114,7 +116,7 @@ class Merge {
     }
     if (!isCovered(steps)) return false;
     for (const key of strayBases) await draft.bases.purge(key, freshDeadline());
-    // It takes no room in the quota, where the draft's files count already.
+    await takeRoom(found, groups, { steps, details });
     const plan = { steps, details: { ...details, changeSet, request, operation: options.operation?.id } };
     await runJob(await jobs.start(plan, freshDeadline()));
     return true;
@@ -140,6 +142,19 @@ class Merge {
     const rest = `Any other change was merged, in the change set ${quote(showSetId(found, this.changeSet), 160)}.`;
     return new AfsError('conflict', `${cause} Those changes stay in the draft: review and merge it again. ${rest}`);
   }
+}
+
+/**
+ * The draft's files count toward the quota already, so a merge needs no room. The exception is a file whose upload URL
+ * can fill its place in the draft again.
+ */
+async function takeRoom({ scope, name }: FoundDraft, all: ChangeGroup[], plan: JobPlan<Pick<MergeDetails, 'groups'>>) {
+  const merged = new Set(plan.details.groups.flatMap(({ entries }) => entries.map(({ key }) => key)));
+  const freed = all
+    .flatMap(({ entries }) => entries)
+    .filter(({ object, record }) => merged.has(object.key) && !record.deleted)
+    .map(({ object }) => ({ key: object.key, draft: name.folder, before: object.size, after: 0 }));
+  await scope.quota?.take([...listSizeChanges(plan.steps), ...freed], freshDeadline());
 }
 
 const changedError = (id: string) =>

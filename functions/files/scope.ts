@@ -132,6 +132,8 @@ export interface TakeOptions extends CallOptions {
 export interface Quota {
   /** Takes the room that these changes need together, before they are made, or throws `quota_exceeded`. */
   take(changes: SizeChange[], options: TakeOptions): Promise<void>;
+  /** Gives the changes as `take` counts them. In a draft, a real file that is replaced frees no room. */
+  weigh(changes: SizeChange[], options: CallOptions): Promise<SizeChange[]>;
   /** The bytes that are free. It is exact only just after a refusal, for which the files are counted again. */
   readRoom(options: CallOptions): Promise<number>;
 }

@@ -8,7 +8,7 @@ import type { Scope, Target } from '../files/scope.js';
 import { type Survey, surveyNames } from '../files/survey.js';
 import { type Conditions, parseEtag } from '../files/write-options.js';
 import { admitWrite, checkConditions, existsError } from '../files/writes.js';
-import { takeQuota } from './job-quota.js';
+import { listSizeChanges, takeQuota } from './job-quota.js';
 import type { JobPlan } from './job-store.js';
 import { listedState, type Step } from './steps.js';
 
@@ -96,8 +96,11 @@ function planStep({ target, conditions, content, overwrite }: Admitted, survey: 
 async function takeRoom(scope: Scope, steps: OrRefused<Step>[], call: CallOptions): Promise<OrRefused<Step>[]> {
   const { quota } = scope;
   if (!quota) return steps;
+  const puts = accepted(steps).filter(({ put }) => put);
+  const weighed = await quota.weigh(listSizeChanges(puts), call);
+  const growths = new Map(weighed.map(({ key, before, after }) => [key, after - before]));
   // A file that shrinks gives the others nothing, since its own write may yet be left out.
-  const growthOf = ({ put }: Step) => Math.max(0, put ? put.size - (put.over?.size ?? 0) : 0);
+  const growthOf = ({ put }: Step) => Math.max(0, (put && growths.get(put.key)) ?? 0);
   const tryTake = (candidates: OrRefused<Step>[]) =>
     takeQuota(scope, accepted(candidates).filter(growthOf), call).catch((error) =>
       isAfsError(error, 'quota_exceeded') ? error : Promise.reject(error),

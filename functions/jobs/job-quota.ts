@@ -1,17 +1,20 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
-import type { Scope } from '../files/scope.js';
+import type { Scope, SizeChange } from '../files/scope.js';
 import type { Job } from './job-store.js';
 import type { Step } from './steps.js';
 
-/** Takes room in the quota for all that some steps add. */
-export async function takeQuota({ quota }: Scope, steps: Step[], options: CallOptions): Promise<void> {
+export function listSizeChanges(steps: Step[]): SizeChange[] {
   const lasting = steps.filter(({ spareOf }) => spareOf === undefined);
-  const changes = lasting.flatMap(({ put, delete: removal }) => [
+  return lasting.flatMap(({ put, delete: removal }) => [
     ...(put ? [{ key: put.key, before: put.over?.size ?? 0, after: put.size }] : []),
     ...(removal ? [{ key: removal.key, before: removal.over?.size ?? 0, after: 0 }] : []),
   ]);
-  await quota?.take(changes, options);
+}
+
+/** Takes room in the quota for all that some steps add. */
+export async function takeQuota({ quota }: Scope, steps: Step[], options: CallOptions): Promise<void> {
+  await quota?.take(listSizeChanges(steps), options);
 }
 
 /** Takes room for what an earlier call has left. A batch that has begun has had its room, and may count as stored. */

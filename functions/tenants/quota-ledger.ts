@@ -15,6 +15,7 @@ import { countStorage, type StorageCount } from './storage-count.js';
  *
  * An upload URL can fill its path whenever that is empty, so it reserves room there. A path counts as the larger of its
  * file and its reservation. A second URL for the path then takes no more room, and moving the file away does.
+ * A path in a draft is another place than the real one.
  */
 interface Ledger extends StorageCount {
   countedAt: number;
@@ -26,14 +27,21 @@ interface Ledger extends StorageCount {
   uploads: Reservation[];
 }
 
-interface Reservation {
-  key: string;
+type Place = Pick<SizeChange, 'key' | 'draft'>;
+
+interface Reservation extends Place {
   size: number;
   until: number;
 }
 
-/** In format 1, a reservation also had the bytes that it took, and ended with the first upload. */
-const ledgers = new RecordKind<Ledger>('storage ledger', 2, undefined, { 1: (record) => record });
+/**
+ * In format 1, a reservation also had the bytes that it took, and ended with the first upload. Format 3 adds the count
+ * of the drafts' files, and a reservation's draft.
+ */
+const ledgers = new RecordKind<Ledger>('storage ledger', 3, undefined, {
+  1: (record) => record,
+  2: (record) => ({ ...record, drafts: { files: 0, bytes: 0 } }),
+});
 
 const LEDGER_KEY = 'quota/ledger.json';
 const MAX_RESERVATIONS = 1000;
@@ -41,27 +49,31 @@ const MAX_RESERVATIONS = 1000;
 const MAX_ADVANCE_BYTES = 1024 * 1024;
 const HOUR_MS = 3_600_000;
 
-const usedOf = ({ bytes, taken, counted }: Ledger): number => bytes + taken - counted;
+const usedOf = ({ bytes, drafts, taken, counted }: Ledger): number => bytes + drafts.bytes + taken - counted;
 
-function largestByKey(reservations: Reservation[]): Map<string, number> {
+const countFiles = ({ files, drafts }: Ledger): number => files + drafts.files;
+
+const namePlace = ({ key, draft = '' }: Place): string => `${draft}/${key}`;
+
+function largestByPlace(reservations: Reservation[]): Map<string, number> {
   const sizes = new Map<string, number>();
-  for (const { key, size } of reservations) sizes.set(key, Math.max(size, sizes.get(key) ?? 0));
+  for (const it of reservations) sizes.set(namePlace(it), Math.max(it.size, sizes.get(namePlace(it)) ?? 0));
   return sizes;
 }
 
 /** The room that the changes need. It is negative if they free some. */
 export function measureGrowth(changes: SizeChange[], reservations: Reservation[] = []): number {
-  const reserved = largestByKey(reservations);
-  return changes.reduce((sum, { key, before, after }) => {
-    const least = reserved.get(key) ?? 0;
+  const reserved = largestByPlace(reservations);
+  return changes.reduce((sum, { before, after, ...place }) => {
+    const least = reserved.get(namePlace(place)) ?? 0;
     return sum + Math.max(after, least) - Math.max(before, least);
   }, 0);
 }
 
 function addReservations(open: Reservation[], changes: SizeChange[], until: number): Reservation[] {
-  const added = changes.map(({ key, after }) => ({ key, size: after, until }));
+  const added = changes.map(({ key, draft, after }) => ({ key, draft, size: after, until }));
   const isCovered = (old: Reservation) =>
-    old.until <= until && added.some(({ key, size }) => key === old.key && size >= old.size);
+    old.until <= until && added.some((it) => namePlace(it) === namePlace(old) && it.size >= old.size);
   const all = [...open.filter((old) => !isCovered(old)), ...added];
   if (all.length <= MAX_RESERVATIONS) return all;
   throw new AfsError('quota_exceeded', `${MAX_RESERVATIONS} upload URLs are open. Wait for some to expire.`);
@@ -90,10 +102,10 @@ export class QuotaLedger {
     return Math.max(0, this.limit - (ledger ? usedOf(ledger) : 0));
   }
 
-  /** Ends the reservations at a key. Their room shows as free at the next count. */
-  async release(key: string, options: CallOptions): Promise<void> {
+  /** Ends the reservations at a place. Their room shows as free at the next count. */
+  async release(place: Place, options: CallOptions): Promise<void> {
     const change = (found: Ledger | null) => {
-      const uploads = found?.uploads.filter((upload) => upload.key !== key) ?? [];
+      const uploads = found?.uploads.filter((upload) => namePlace(upload) !== namePlace(place)) ?? [];
       return found && uploads.length < found.uploads.length ? { ...found, uploads } : undefined;
     };
     await ledgers.update(this.stores.state, LEDGER_KEY, change, options);
@@ -126,26 +138,26 @@ export class QuotaLedger {
   }
 
   /** A count grows stale because other tools write to the bucket too. */
-  private isStale({ limit, countedAt, files }: Ledger): boolean {
-    return limit !== this.limit || this.clock() - countedAt > Math.max(HOUR_MS, files * 1000);
+  private isStale(ledger: Ledger): boolean {
+    const age = this.clock() - ledger.countedAt;
+    return ledger.limit !== this.limit || age > Math.max(HOUR_MS, countFiles(ledger) * 1000);
   }
 
   /** Gives a function that enters a new count in the ledger as it then stands. */
   private async recount(before: Ledger | null, options: CallOptions): Promise<(found: Ledger | null) => Ledger> {
     const countedAt = this.clock();
     // A full tenant with many files must not be listed for each write that is refused.
-    const rests = before && before.files > MAX_PAGE && countedAt - before.countedAt < before.files;
+    const rests = before && countFiles(before) > MAX_PAGE && countedAt - before.countedAt < countFiles(before);
     if (rests && !this.isStale(before)) return (found) => found ?? before;
-    const unfilled = largestByKey(this.openReservations(before));
-    const { files, bytes } = await countStorage(this.stores.files, options, ({ key, size }) => {
-      const reserved = unfilled.get(key);
-      if (reserved !== undefined) unfilled.set(key, Math.max(0, reserved - size));
+    const unfilled = largestByPlace(this.openReservations(before));
+    const count = await countStorage(this.stores, options, (file) => {
+      const reserved = unfilled.get(namePlace(file));
+      if (reserved !== undefined) unfilled.set(namePlace(file), Math.max(0, reserved - file.size));
     });
     const counted = (before?.taken ?? 0) - [...unfilled.values()].reduce((sum, size) => sum + size, 0);
     const { limit } = this;
     return (found) => ({
-      files,
-      bytes,
+      ...count,
       countedAt,
       limit,
       taken: found?.taken ?? 0,
@@ -164,10 +176,14 @@ export class QuotaLedger {
     const wait = this.showsUsage ? `, and the last expires in ${counted(seconds, 'second')}` : ' until it expires';
     const uploads =
       open.length > 0 ? ` An upload URL keeps room at its path, also once the file has left it${wait}.` : '';
-    const message = `${cause}${uploads} Delete files, or ask the operator to raise storageQuotaBytes.`;
+    const held = ledger?.drafts.bytes ?? 0;
+    const share = this.showsUsage ? formatBytes(held) : 'some';
+    const drafts = held > 0 ? ` Drafts hold ${share} of the room, until they are merged or discarded.` : '';
+    const inDraft = changes.some(({ draft }) => draft) ? ' Deleting a real file in a draft frees nothing.' : '';
+    const message = `${cause}${drafts}${inDraft}${uploads} Delete files, or ask the operator to raise storageQuotaBytes.`;
     return new AfsError('quota_exceeded', message, {
       forModel: ({ name }) =>
-        `The storage is full, so ${name} wrote nothing.${uploads} Ask the user which files can go.`,
+        `The storage is full, so ${name} wrote nothing.${drafts}${inDraft}${uploads} Ask the user which files can go.`,
     });
   }
 }

@@ -9,7 +9,7 @@ import type { Tenant } from './tenants.js';
 
 interface TenantQuota extends Quota {
   /** Ends what upload URLs have reserved at a key. If storage fails, the reservation lasts until they expire. */
-  release(key: string): Promise<void>;
+  release(key: string, draft?: string): Promise<void>;
 }
 
 /** Storage quotas. A tenant without one costs nothing here. */
@@ -40,8 +40,9 @@ export class Quotas {
     };
     return {
       take,
+      weigh: async (changes) => changes,
       readRoom: (options) => ledger.readRoom(options),
-      release: (key) => ledger.release(key, {}).catch(ignoring()),
+      release: (key, draft) => ledger.release({ key, draft }, {}).catch(ignoring()),
     };
   }
 

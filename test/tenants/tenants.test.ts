@@ -81,6 +81,7 @@ it("counts a tenant's files and bytes, and its tokens by the month", async () =>
   expect((await admin.get('/v1/usage?month=2027-01', { 'x-tenant-id': 'acme' })).json).toEqual({
     files: 1,
     bytes: 3,
+    drafts: { files: 0, bytes: 0 },
     oldVersions: { count: 1, bytes: 8, complete: true },
     tokens,
   });

@@ -49,7 +49,18 @@ export function Usage({
       {([stored, tokens]) => (
         <section class="figures" aria-label="Usage">
           <Figure label="Files" used={stored.files} />
-          <Figure label="Stored" used={stored.bytes} limit={settings.storageQuotaBytes} format={formatBytes} />
+          <Figure
+            label="Stored"
+            used={stored.bytes + stored.drafts.bytes}
+            limit={settings.storageQuotaBytes}
+            format={formatBytes}
+          />
+          {stored.drafts.files > 0 && (
+            <>
+              <Figure label="Files in drafts" used={stored.drafts.files} />
+              <Figure label="Stored in drafts" used={stored.drafts.bytes} format={formatBytes} />
+            </>
+          )}
           <Figure
             label={stored.oldVersions.complete ? 'Old versions' : 'Old versions, at least'}
             used={stored.oldVersions.bytes}

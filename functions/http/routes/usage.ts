@@ -14,7 +14,7 @@ export const routes = [
     access: 'tenant',
     name: 'getUsage',
     summary:
-      "Count the tenant's files, bytes, old versions and model tokens. It takes an unrestricted key, or the admin key",
+      "Count the tenant's files, bytes, drafts, old versions and model tokens. It takes an unrestricted key, or the admin key",
     query: tenantUsageQuery,
     answer: tenantUsageAnswer,
     handle: async ({ services, caller: { policy, tenant, state, clock }, query, signal }) => {

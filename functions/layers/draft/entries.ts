@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import { collect } from '../../../common/collect.js';
 import type { CallOptions } from '../../../common/deadline.js';
 import { prefixOf } from '../../../common/paths.js';
-import { compareKeys, keyOf, listAll, scanVersions } from '../../storage/listing.js';
+import { compareKeys, keyOf, type Listed, listAll, scanVersions } from '../../storage/listing.js';
 import type {
   GetOptions,
   HeadOptions,
@@ -94,7 +94,16 @@ export class DraftEntries {
     // A hint is written before its entry, so it must be listed after it.
     const mayBeHinted = prefixes[2] !== undefined && found.some(({ size }) => size === DELETE_MARKER_BYTES);
     const others = mayBeHinted ? [...stored, ...(await listUnder(prefixes[2] as string))] : stored;
-    const hints = new Set(others.map((it) => keyOf(it).replace(/[^-]*$/, '')));
+    return this.markDeleted(found, others, { signal });
+  }
+
+  /** Gives the same for a listing of the draft's whole folder, which the caller has made. */
+  describeListed(stored: ObjectInfo[], options: CallOptions): Promise<ListedEntry[]> {
+    return this.markDeleted(this.pick(stored, ''), stored, options);
+  }
+
+  private markDeleted(found: ObjectInfo[], stored: Listed[], { signal }: CallOptions): Promise<ListedEntry[]> {
+    const hints = new Set(stored.map((it) => keyOf(it).replace(/[^-]*$/, '')));
     const isDeleted = async ({ key, size }: ObjectInfo) =>
       size === DELETE_MARKER_BYTES &&
       (!hints.has(toHintPrefix(this.top + key)) || (await this.head(key, { signal }))?.record.deleted === true);

@@ -13,6 +13,7 @@ import { DraftEntries, type ListedEntry } from './entries.js';
 import { recordsFolder } from './layout.js';
 import { listWritten } from './listing.js';
 import { joinNotes } from './notes.js';
+import { toDraftQuota } from './quota.js';
 import type { Draft } from './resolve.js';
 import { overlayDraft } from './store.js';
 
@@ -39,15 +40,7 @@ export function withDraft(below: Scope, draft: Draft): Scope {
         ? `the draft belongs to the root ${quote(draft.root)}, and changes nothing outside it`
         : undefined,
     ),
-    // A real file stays until the merge, so only what the draft itself holds makes room.
-    quota: quota && {
-      ...quota,
-      take: (changes, options) =>
-        quota.take(
-          changes.map(({ key, after }) => ({ key, draft: draft.folder, before: writer.countHeld(key), after })),
-          options,
-        ),
-    },
+    quota: quota && toDraftQuota(quota, entries, writer),
   };
 }
 

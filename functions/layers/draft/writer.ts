@@ -60,10 +60,10 @@ export class DraftWriter {
     this.seen.set(key, { entry: entry && { ...entry, object: toHead(entry.object) }, real: real && toHead(real) });
   }
 
-  /** The bytes that the draft was just seen to hold at a key. */
-  countHeld(key: string): number {
-    const entry = this.seen.get(key)?.entry;
-    return entry && !entry.record.deleted ? entry.object.size : 0;
+  /** The bytes that the draft was just seen to hold at a key. It gives nothing if the key was not seen. */
+  countHeld(key: string): number | undefined {
+    const seen = this.seen.get(key);
+    return seen && (pickShown({ entry: seen.entry })?.size ?? 0);
   }
 
   async put(key: string, body: Body, mode: PutMode, options: PutOptions = {}): Promise<Written> {
