@@ -51,7 +51,10 @@ export interface KeySelection {
   wants(key: string): boolean;
 }
 
-/** The part of a range that one source holds, under the keys that it has there. */
+/**
+ * The part of a range that one source holds, under the keys that it has there. Two may have the empty prefix: the real
+ * files, and then a draft's. No key is wanted by both.
+ */
 export interface Portion extends KeySelection {
   source: Source;
   /** Goes before each of the source's keys, to give the caller's name for it. */

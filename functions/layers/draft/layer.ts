@@ -4,14 +4,13 @@ import type { Policy } from '../../../common/rules/policy.js';
 import { requireState } from '../../files/change-sets/records.js';
 import { type KeySelection, PlainLayer, type Portion, type Source } from '../../files/layer.js';
 import { tenantRecords } from '../../files/path-notes.js';
-import { type Scope, topLayer } from '../../files/scope.js';
+import type { Scope } from '../../files/scope.js';
 import { delegateTo } from '../../storage/guarded-store.js';
-import { takePage } from '../../storage/listing.js';
 import type { ObjectStore } from '../../storage/object-store.js';
 import { withPrefix } from '../../storage/prefixed-store.js';
-import { DraftEntries, type ListedEntry } from './entries.js';
+import { divideDraft } from './divide.js';
+import { DraftEntries } from './entries.js';
 import { recordsFolder } from './layout.js';
-import { listWritten } from './listing.js';
 import { joinNotes } from './notes.js';
 import { toDraftQuota } from './quota.js';
 import type { Draft } from './resolve.js';
@@ -65,18 +64,8 @@ class DraftLayer extends PlainLayer {
     super(source, below.root?.path);
   }
 
-  /** The real files are searched with the packs that everybody shares, and the draft's few by themselves. */
-  override async divide(range: KeySelection, policy: Policy, onGap: (note: string) => void): Promise<Portion[]> {
-    const { prefixes, recursive } = range;
-    const entries: ListedEntry[] = (await Promise.all(prefixes.map((prefix) => this.draft.list(prefix, {})))).flat();
-    const changed = new Set(entries.map(({ key }) => key));
-    const wants = (key: string) => !changed.has(key) && range.wants(key);
-    const real = await topLayer(this.below).divide({ prefixes, recursive, wants }, policy, onGap);
-    if (entries.every(({ deleted }) => deleted)) return real;
-    const store: ObjectStore = { ...this.own.store, list: (it) => takePage(listWritten(entries, it), it.limit) };
-    return [
-      ...real,
-      { source: { ...this.own, store }, prefix: '', prefixes, recursive, wants: (key) => range.wants(key) },
-    ];
+  override divide(range: KeySelection, policy: Policy, onGap: (note: string) => void): Promise<Portion[]> {
+    const { below, own, draft } = this;
+    return divideDraft({ below, own, draft }, range, policy, onGap);
   }
 }

@@ -2,9 +2,11 @@ import type { SearchAnswer, SkippedFile } from '../../../common/contract/search.
 import { isAfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
 import { quote } from '../../../common/quote.js';
+import { groupBy } from '../../core/group-by.js';
 import type { FileText } from '../corpus/blocks.js';
 import type { Tuning } from '../corpus/corpus.js';
 import type { LoadedBatch } from '../corpus/load-batch.js';
+import { type Findings, mergeScans } from '../corpus/merge-scans.js';
 import { scan } from '../corpus/scan.js';
 import { stoppedAtDeadline } from '../grep/grep.js';
 import { type CachedPart, Collection, getMemberPath } from './collection.js';
@@ -13,52 +15,72 @@ import { type FileWords, isLarge, WordIndex } from './word-index.js';
 /** A batch may be indexed in a thread while the next is read, and indexed in another. */
 const BATCHES_AT_ONCE = 2;
 
-/** Scans each part in turn and finds the words of each file, until the time is up or there are too many passages. */
+/** A file's text, with its words and the part that holds it. */
+interface IndexedText extends FileText {
+  part: CachedPart;
+  words: FileWords;
+}
+
+/**
+ * Finds the words of each file, until the time is up or there are too many passages. Parts with the same prefix are
+ * scanned together, and the others in turn.
+ */
 export async function collect(parts: CachedPart[], tuning: Tuning, deadline: AbortSignal) {
   const collection = new Collection();
   const skipped: SkippedFile[] = [];
   const binary: string[] = [];
-  const pending: { part: CachedPart; batch: LoadedBatch; words: Promise<FileWords[]> }[] = [];
   let stopped: SearchAnswer['stopped'];
-  const takeAllBut = async (count: number) => {
-    for (const { part, batch, words } of pending.splice(0, pending.length - count)) {
-      for (const [at, found] of (await words).entries()) {
-        if (collection.passageCount >= LIMITS.rankedPassages) stopped ??= stoppedAtLimit(part.prefix + found.file.key);
-        if (stopped) return;
-        if (found.file.hasTooManyWords) skipped.push(tooManyWords(part.prefix + found.file.key));
-        else collection.add(part, batch.files[at] as FileText, found);
+  const collectUnder = async (prefix: string, together: CachedPart[]) => {
+    for await (const batch of mergeScans(together.map((part) => scanWords(part, tuning, deadline)))) {
+      for (const text of batch.files) {
+        const path = prefix + text.entry.key;
+        if (collection.passageCount >= LIMITS.rankedPassages) return stoppedAtLimit(path);
+        if (text.words.file.hasTooManyWords) skipped.push(tooManyWords(path));
+        else collection.add(text.part, text, text.words);
       }
-      skipped.push(...batch.skipped.map((file) => ({ ...file, fileName: part.prefix + file.fileName })));
-      binary.push(...batch.binary.map((key) => part.prefix + key));
-    }
-  };
-  const started: Promise<unknown>[] = [];
-  const collectPart = async (part: CachedPart) => {
-    const { corpus, selection, cache } = part;
-    const index = new WordIndex(corpus, selection, cache, tuning);
-    for await (const batch of scan(corpus, selection, tuning, deadline)) {
-      const words = index.findWords(batch, deadline);
-      // A failure is ignored here, since `takeAllBut` throws it when it reaches this batch.
-      started.push(words.then(() => {}).catch(() => {}));
-      pending.push({ part, batch, words });
-      await takeAllBut(isLarge(batch) ? 0 : BATCHES_AT_ONCE - 1);
-      if (stopped) break;
+      skipped.push(...batch.skipped.map((file) => ({ ...file, fileName: prefix + file.fileName })));
+      binary.push(...batch.binary.map((key) => prefix + key));
     }
   };
   try {
-    for (const part of parts) if (!stopped) await collectPart(part);
-    await takeAllBut(0);
+    for (const [prefix, together] of groupBy(parts, ({ prefix }) => prefix))
+      stopped ??= await collectUnder(prefix, together);
   } catch (error) {
     if (!deadline.aborted || !isAfsError(error, 'unavailable')) throw error;
     const last = collection.members.at(-1);
-    stopped ??= stoppedAtDeadline(
+    stopped = stoppedAtDeadline(
       last && getMemberPath(last),
       parts.some(({ corpus }) => corpus.store.keepsPacks),
     );
-  } finally {
-    await Promise.all(started);
   }
   return { collection, skipped, binary, stopped };
+}
+
+/** As `scan`, with the words of each file. */
+async function* scanWords(part: CachedPart, tuning: Tuning, deadline: AbortSignal) {
+  const { corpus, selection, cache } = part;
+  const index = new WordIndex(corpus, selection, cache, tuning);
+  const addWords = async (batch: LoadedBatch): Promise<Findings<IndexedText>> => {
+    const { files, skipped, binary } = batch;
+    const words = await index.findWords(batch, deadline);
+    return { files: files.map((text, at) => ({ ...text, part, words: words[at] as FileWords })), skipped, binary };
+  };
+  const pending: Promise<Findings<IndexedText>>[] = [];
+  async function* takeAllBut(count: number) {
+    while (pending.length > count) yield await (pending.shift() as (typeof pending)[0]);
+  }
+  try {
+    for await (const batch of scan(corpus, selection, tuning, deadline)) {
+      const work = addWords(batch);
+      // A failure is ignored here, since `takeAllBut` throws it when it reaches this batch.
+      work.catch(() => {});
+      pending.push(work);
+      yield* takeAllBut(isLarge(batch) ? 0 : BATCHES_AT_ONCE - 1);
+    }
+    yield* takeAllBut(0);
+  } finally {
+    await Promise.allSettled(pending);
+  }
 }
 
 const tooManyWords = (fileName: string): SkippedFile => ({

@@ -2,6 +2,7 @@ import pMap from 'p-map';
 import { AfsError, isAfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
 import type { Embedder } from '../../core/embedder.js';
+import { groupBy } from '../../core/group-by.js';
 import { withTimeLimit } from '../../core/time-limit.js';
 import { createYielder } from '../../core/yielder.js';
 import type { CachedPart, Collection, Member } from './collection.js';
@@ -66,9 +67,9 @@ export async function scoreByMeaning(
     files.push({ member, rows: collection.listRows(member), vectors: new Map() });
     await yieldIfDue();
   }
-  const saves = await pMap(parts, (part) =>
-    loadVectors(part, new VectorStore(part.cache, embedder.model, asked.length), files),
-  );
+  const openStore = ({ cache }: CachedPart) => new VectorStore(cache, embedder.model, asked.length);
+  const saves = await pMap(parts, (part) => loadVectors(part, openStore(part), files));
+  await pMap(parts, (part) => lendVectors(part, openStore(part), files, parts));
   const failure = await embedMissing(collection, files, asked.length, options);
   for (const save of saves.flat()) {
     save();
@@ -109,6 +110,19 @@ function loadVectors(part: CachedPart, store: VectorStore, files: EmbeddedFile[]
       if (others.size < shard.size || countVectors(members) > had) store.save(number, current, others);
     };
   });
+}
+
+/** A file in a draft takes the real file's vectors for the passages that it has not changed. */
+async function lendVectors(lender: CachedPart, store: VectorStore, files: EmbeddedFile[], parts: CachedPart[]) {
+  const above = parts.slice(parts.indexOf(lender) + 1).filter(({ prefix }) => prefix === lender.prefix);
+  const lacking = files.filter(
+    ({ member, rows, vectors }) =>
+      above.some((part) => part === member.part) && rows.some(({ checksum }) => !vectors.has(checksum)),
+  );
+  await pMap(
+    groupBy(lacking, ({ member }) => pickShard(member.entry.key)),
+    async ([number, members]) => takeVectors(members, store.remembered(number) ?? (await store.load(number))),
+  );
 }
 
 const countVectors = (files: EmbeddedFile[]): number => files.reduce((sum, { vectors }) => sum + vectors.size, 0);
