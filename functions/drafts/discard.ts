@@ -12,6 +12,7 @@ import type { DraftEntries } from '../layers/draft/entries.js';
 import { recordsFolder } from '../layers/draft/layout.js';
 import { purgePath } from '../layers/draft/purge.js';
 import { noDraftError } from '../layers/draft/resolve.js';
+import { evictNestedTrees } from '../storage/cache/memory.js';
 import { pickGroups, readDraft } from './changes.js';
 import { findDraft, openEntries } from './find-draft.js';
 import { abandonStoppedMerge } from './merge-job.js';
@@ -40,6 +41,8 @@ export async function discardDraft(caller: Scope, id: string, options: DiscardQu
     } catch (cause) {
       if (!isAfsError(cause, 'unavailable', 'outcome_unknown')) throw cause;
       throw new AfsError('outcome_unknown', 'Not all of it is discarded yet. Send the same request again.', { cause });
+    } finally {
+      evictNestedTrees(draft.store);
     }
   });
 }
