@@ -20,6 +20,11 @@ const toContent = (head: ObjectHead): PlannedContent => ({ key: head.key, versio
 
 const hasBaseBit = (base: Base, file: ObjectHead): boolean => isExecutable(file) === Boolean(base.executable);
 
+export interface DraftFileStates extends FileStates {
+  /** The present name of the base's file, if another of the draft's changes has that file. `now` is then `null`. */
+  sharedAt?: string;
+}
+
 /** Finds the three states of each file that a draft changes. Its scope must read the draft's versions. */
 export class StateFinder {
   private readonly present = new Map<string, Promise<PresentFile | null>>();
@@ -41,16 +46,21 @@ export class StateFinder {
     });
 
   /** It leaves out a change that has come to nothing, such as an edit that was taken back. */
-  async find(changes: FileChange[]): Promise<Map<FileChange, FileStates>> {
+  async find(changes: FileChange[]): Promise<Map<FileChange, DraftFileStates>> {
     const found = await pMap(changes, (change) => this.findStates(change), { concurrency: READS_AT_ONCE });
-    const owned = new Set(found.flatMap((states) => (states?.now && !states.isStandIn ? states.now.key : [])));
-    const all = new Map<FileChange, FileStates>();
-    for (const [at, states] of found.entries()) {
-      if (!states) continue;
-      // A file that another change is about, or that one already stands in for, cannot stand in for this one too.
-      if (states.isStandIn && states.now && owned.has(states.now.key)) states.now = null;
-      if (states.now) owned.add(states.now.key);
-      all.set(changes[at] as FileChange, states);
+    const all = new Map<FileChange, DraftFileStates>(
+      found.flatMap((states, at) => (states ? [[changes[at] as FileChange, states]] : [])),
+    );
+    // A draft shows a file that was moved beneath it under both names, and may change both. Only one change can have
+    // the real file: first that which started from its present name, and last one for which it only stands in.
+    const rank = ([{ base }, { now, isStandIn }]: [FileChange, FileStates]) =>
+      isStandIn ? 2 : Number(now?.key !== base?.key);
+    const owned = new Set<string>();
+    for (const [, states] of [...all].sort((a, b) => rank(a) - rank(b))) {
+      const key = states.now?.key;
+      if (key === undefined) continue;
+      if (owned.has(key)) Object.assign(states, { now: null, sharedAt: states.isStandIn ? undefined : key });
+      owned.add(key);
     }
     return all;
   }

@@ -6,7 +6,7 @@ import type { FileStates, MergedFile } from '../history/merge/merge-file.js';
 import { type PlannedFile, TreeMerger } from '../history/merge/merge-trees.js';
 import { compareKeys } from '../storage/listing.js';
 import type { ChangeGroup, FileChange } from './changes.js';
-import { StateFinder } from './file-states.js';
+import { type DraftFileStates, StateFinder } from './file-states.js';
 
 export interface Conflict {
   change: FileChange;
@@ -45,7 +45,7 @@ export async function planMerge(scope: Scope, groups: ChangeGroup[], options: Ca
   const conflicts: Conflict[] = [];
   for (const [at, change] of [...states.keys()].entries()) {
     const file = files[at] as MergedFile;
-    const { now } = file.states;
+    const { now, sharedAt } = states.get(change) as DraftFileStates;
     const target = file.result?.key ?? (change.wanted && (now?.key ?? change.wanted.key));
     names.set(change, [...new Set([now?.key, target].filter((key) => key !== undefined))]);
     const arrival = byKey.get(target ?? '');
@@ -54,7 +54,7 @@ export async function planMerge(scope: Scope, groups: ChangeGroup[], options: Ca
     if (!file.conflict && !file.gone && !isClash && blocker === undefined) continue;
     conflicts.push({
       change,
-      reason: explain(scope, change, file, { blocker, taken: isClash ? target : undefined }),
+      reason: explain(scope, change, file, { blocker, taken: isClash ? target : undefined, sharedAt }),
       etag: (isClash ? arrival.over?.etag : now?.state.etag) ?? null,
       isForceable: blocker === undefined && !file.gone && (file.result !== undefined || !change.wanted),
     });
@@ -73,13 +73,15 @@ function explain(
   scope: Scope,
   { base, wanted }: FileChange,
   { states: { now, edits }, gone }: MergedFile,
-  { blocker, taken }: { blocker?: string; taken?: string },
+  { blocker, taken, sharedAt }: { blocker?: string; taken?: string; sharedAt?: string },
 ): string {
   const name = (key: string) => (isVisible(scope, key) ? quote(showPath(scope, key)) : 'Something else');
   if (blocker !== undefined)
     return `${name(blocker)} is in the way, since a file and a directory cannot share a name. Move one of them.`;
   if (taken !== undefined) return `Another file has the name ${name(taken)} now.`;
   if (gone) return 'A version that the merge needs has just been purged or discarded.';
+  if (sharedAt !== undefined)
+    return `The file has been moved to ${name(sharedAt)} since, and the draft has another change of it.`;
   if (!now) return 'The file has been deleted since, or moved out of reach.';
   if (base && wanted && new Set([base.key, wanted.key, now.key]).size === 3)
     return `The file has been moved to ${name(now.key)} since, and the draft moves it elsewhere.`;
