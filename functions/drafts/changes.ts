@@ -144,9 +144,8 @@ export function pickGroups({ id, prefix }: FoundDraft, groups: ChangeGroup[], pa
   if (wanted.has(''))
     throw new AfsError('invalid_path', 'A path is empty. Give one, or leave it out to mean the whole draft.');
   const used = new Set<string>();
-  const picked = groups.filter(({ entries }) => {
-    const names = entries.flatMap(({ object }) => listHolders((prefix + object.key).normalize('NFC')));
-    const hits = names.filter((name) => wanted.has(name));
+  const picked = groups.filter((group) => {
+    const hits = listHolders(prefix, group).filter((name) => wanted.has(name));
     for (const name of hits) used.add(name);
     return hits.length > 0;
   });
@@ -155,5 +154,12 @@ export function pickGroups({ id, prefix }: FoundDraft, groups: ChangeGroup[], pa
   throw new AfsError('not_found', `The draft ${quote(id, 160)} has no change at ${quote(unused)}. Nothing was done.`);
 }
 
-/** A path, and each directory that holds it. */
-const listHolders = (key: string): string[] => [...ancestorsOf(key), key];
+/** Those of the caller's paths at or beneath which the draft has an entry. */
+export function keepChanged({ prefix }: FoundDraft, groups: ChangeGroup[], paths: string[]): string[] {
+  const changed = new Set(groups.flatMap((group) => listHolders(prefix, group)));
+  return paths.filter((path) => changed.has(normalizeDirectory(path)));
+}
+
+/** The caller's path of each entry, and each directory that holds one. */
+const listHolders = (prefix: string, { entries }: ChangeGroup): string[] =>
+  entries.map(({ object }) => (prefix + object.key).normalize('NFC')).flatMap((path) => [...ancestorsOf(path), path]);

@@ -1,6 +1,6 @@
 import type { MergeAnswer, MergeRequest } from '../../common/contract/drafts.js';
 import { counted } from '../../common/counted.js';
-import { AfsError } from '../../common/errors.js';
+import { AfsError, isAfsError } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
 import { quote } from '../../common/quote.js';
 import { checkChangeSetId } from '../files/change-sets/records.js';
@@ -8,7 +8,6 @@ import { claimChangeSet, claimDraft, claimPaths } from '../files/locks/claims.js
 import { withLock } from '../files/locks/lock.js';
 import type { Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
-import { afterChanges } from '../history/merge/after-changes.js';
 import { listActions } from '../history/merge/list-actions.js';
 import { listSizeChanges } from '../jobs/job-quota.js';
 import type { JobPlan } from '../jobs/job-store.js';
@@ -16,15 +15,13 @@ import { freshDeadline } from '../jobs/pacing.js';
 import { listWrites, mayWriteAll, type Step } from '../jobs/steps.js';
 import { noDraftError } from '../layers/draft/resolve.js';
 import { digest } from '../storage/digest.js';
-import { type ChangeGroup, readDraft } from './changes.js';
+import { type ChangeGroup, keepChanged, readDraft } from './changes.js';
 import { type FoundDraft, findDraft, openEntries, showSetId } from './find-draft.js';
 import { type MergeDetails, type MergeJob, openMergeJobs, runMergeJob, wasAbandoned } from './merge-job.js';
 import { planMergeJob } from './merge-steps.js';
 import { rememberingVersions, withDraftVersions } from './merge-store.js';
 
 export interface MergeOptions extends MergeRequest, WriteOptions {}
-
-const HAS_BEGUN = 'That happened during a merge, so some files may be merged already.';
 
 /** Makes a draft's changes among the real files, as one change set, and takes them out of the draft. */
 export async function mergeDraft(caller: Scope, id: string, options: MergeOptions): Promise<MergeAnswer> {
@@ -33,16 +30,27 @@ export async function mergeDraft(caller: Scope, id: string, options: MergeOption
   if (options.changeSet) checkChangeSetId(options.changeSet);
   const merge = new Merge(await findDraft(caller, id, options), options);
   return merge.run().catch((error) => {
-    throw merge.hasBegun ? afterChanges(error, HAS_BEGUN) : error;
+    throw merge.finished === undefined ? error : afterFinishing(error, merge.finished);
   });
+}
+
+/** A refusal says that nothing was changed, which is not so if the request has first finished an earlier merge. */
+function afterFinishing(cause: unknown, changeSet: string): unknown {
+  if (!isAfsError(cause) || cause.code === 'outcome_unknown') return cause;
+  const done = `This request first finished a merge that had stopped part way, in the change set ${quote(changeSet, 160)}.`;
+  const code = cause.code === 'unavailable' ? 'outcome_unknown' : 'conflict';
+  return new AfsError(code, `${done} As for the rest of the draft: ${cause.message}`, { cause });
 }
 
 /** One request to merge. It holds the lock on the draft, so no other merge, discard or job of the draft runs beside it. */
 class Merge {
-  hasBegun = false;
+  /** The change set of the stopped merge that this request has finished. */
+  finished?: string;
   private readonly request: string;
   private readonly actions = new Map<string, MergeAnswer['files'][number]['action']>();
   private changeSet: string;
+  /** The merge that it has finished was asked for by an equal request. */
+  private hasResumed = false;
 
   constructor(
     private readonly found: FoundDraft,
@@ -88,7 +96,6 @@ class Merge {
     const jobs = openMergeJobs(found.scope, found.name);
     const draft = openEntries(found);
     const runJob = async (job: MergeJob) => {
-      this.hasBegun ||= !job.state.finished;
       const skipped = await runMergeJob(found.scope, draft, jobs, job, options);
       if (job.details.changeSet !== changeSet) return;
       if (skipped.size > 0) throw this.partlyMergedError(skipped);
@@ -102,14 +109,19 @@ class Merge {
       if (!mayWriteAll(found.scope.policy, earlier.steps)) throw stoppedMergeError();
       if (!isCovered(earlier.steps)) return false;
       await runJob(earlier);
-      if (isRepeat && (options.operation || options.revision !== undefined)) return true;
+      if (!earlier.state.finished) this.finished = showSetId(found, earlier.details.changeSet);
+      const isOwn = options.operation && options.operation.id === earlier.details.operation;
+      if (isRepeat && (isOwn || options.revision !== undefined)) return true;
+      this.hasResumed ||= isRepeat;
     }
 
     const { groups, revision, strayBases } = await readDraft(found, freshDeadline());
     if (options.revision !== undefined && options.revision !== revision) throw changedError(found.id);
-    if (isRepeat && (groups.length === 0 || options.paths || options.resolve)) return true;
+    // What has been written since that merge was planned is still to do. Its resolutions were not about that.
+    const asked = this.hasResumed ? { paths: options.paths && keepChanged(found, groups, options.paths) } : options;
+    if (this.hasResumed && (asked.paths ?? groups).length === 0) return true;
     if (groups.length === 0) throw noDraftError(found.id);
-    const { steps, details } = await planMergeJob(found, groups, options, freshDeadline());
+    const { steps, details } = await planMergeJob(found, groups, asked, freshDeadline());
     if (options.dryRun) {
       for (const { path, action } of details.files) this.actions.set(path, action);
       return true;

@@ -1,0 +1,69 @@
+import { describe, expect, it } from 'vitest';
+import { AfsError } from '../../common/errors.js';
+import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import { isVersioned } from '../../functions/tenants/layout.js';
+import { intercepted } from '../support/backends.js';
+import { actionsOf, move, openDraft, readTree } from './support.js';
+
+/* Cases that the simulation has found. */
+
+/** A draft whose merge can be made to stop after it has changed the files, and before the entries leave the draft. */
+async function openFaultyDraft(files: Record<string, string>) {
+  let isFailing = false;
+  const store = intercepted(new MemoryObjectStore({ versioned: isVersioned }), ({ key }, proceed) =>
+    isFailing && key.includes('/merged-drafts/') ? Promise.reject(new AfsError('unavailable', 'No.')) : proceed(),
+  );
+  const opened = await openDraft(files, store);
+  const stopMerge = async (body: object = {}, headers?: Record<string, string>) => {
+    isFailing = true;
+    expect((await opened.merge(body, headers)).code).toBe('outcome_unknown');
+    isFailing = false;
+  };
+  return { ...opened, stopMerge };
+}
+
+describe('a file that a colleague has moved, and that the draft changes under both names', () => {
+  it.each([
+    ['a', 'b'],
+    ['b', 'a'],
+  ])('is a conflict, and loses neither change (%s to %s)', async (from, to) => {
+    const { real, draft, review, merge } = await openDraft({ [from]: 'one\n' });
+    await draft.write(from, 'one\nfirst\n');
+    await move(real, from, to);
+    await draft.write(to, 'one\nsecond\n');
+
+    const reason = `The file has been moved to "${to}" since, and the draft has another change of it.`;
+    expect((await review()).conflicts).toEqual([{ path: from, reason, etag: null }]);
+    expect((await merge()).status).toBe(409);
+    expect((await merge({ resolve: [{ path: from, use: 'draft' }] })).status).toBe(200);
+    expect(await readTree(real)).toEqual({ [from]: 'one\nfirst\n', [to]: 'one\nsecond\n' });
+  });
+});
+
+describe('after a merge that stopped part way', () => {
+  it('a merge that finishes it and is then refused says what it has done', async () => {
+    const { real, draft, merge, stopMerge } = await openFaultyDraft({ b: 'old\n' });
+    await draft.write('a', 'new\n');
+    await stopMerge({}, { 'x-change-set': 'first' });
+    await draft.write('b', 'ours\n');
+    await real.write('b', 'theirs\n');
+
+    const refused = await merge();
+    expect(refused.status).toBe(409);
+    expect(refused.json.error.message).toMatch(/^This request first finished a merge .* "first"\. .* 1 conflict/);
+  });
+
+  it.each([
+    ['with another key', {}, { 'idempotency-key': 'second' }],
+    ['with paths', { paths: ['a', 'b'] }, {}],
+  ])('an equal request %s also merges what was written since', async (_, body, headers) => {
+    const { real, draft, merge, stopMerge } = await openFaultyDraft({});
+    for (const path of ['a', 'b']) await draft.write(path, 'one\n');
+    await stopMerge(body);
+    await draft.write('b', 'one\ntwo\n');
+
+    expect(actionsOf(await merge(body, headers))).toMatchObject({ a: 'write' });
+    expect(await readTree(real)).toEqual({ a: 'one\n', b: 'one\ntwo\n' });
+    expect((await real.get('/v1/drafts/d')).status).toBe(404);
+  });
+});
