@@ -25,7 +25,7 @@ import { missingFileError } from '../files/near-names.js';
 import { checkPastTime, formatTime } from '../files/past/past-time.js';
 import { readBytes, readText, statFile } from '../files/reads.js';
 import { type Scope, topLayer } from '../files/scope.js';
-import { planUpload, type UploadOptions } from '../files/uploads.js';
+import { type PlannedUpload, planUpload, type UploadOptions } from '../files/uploads.js';
 import { goneError } from '../files/versioning.js';
 import { type FileView, type ViewOptions, viewFile } from '../files/views/view.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
@@ -47,7 +47,6 @@ import { deleteTree, type TreeResult, transferTree } from '../jobs/trees.js';
 import { stackLayers } from '../layers/stack.js';
 import type { RetrieveQuery, SearchQuery } from '../search/search.js';
 import type { GetOptions, HeadOptions, ObjectHead, StoredObject } from '../storage/object-store.js';
-import type { PlannedPut } from '../storage/presigner.js';
 import { checkReplacement, type Replacement, replaceText } from '../text/replace.js';
 import { checkLineEdits, type LineEdit, replaceLines } from '../text/replace-lines.js';
 
@@ -103,10 +102,10 @@ export class Files {
     return view;
   }
 
-  /** Where the file with this key is stored, for a URL that goes straight to storage. `stat` gives the key. */
-  async locate(key: string): Promise<Pick<Location, 'address' | 'key'> | undefined> {
-    const stored = await topLayer(this.#scope).locate(key);
-    return stored && { address: stored.address, key: stored.key };
+  /** Where a file's version is stored, for a URL that goes straight to storage. `stat` gives the key and the id. */
+  async locate(key: string, versionId?: string): Promise<Omit<Location, 'source'> | undefined> {
+    const stored = await topLayer(this.#scope).locate(key, versionId);
+    return stored && { address: stored.address, key: stored.key, versionId: stored.versionId };
   }
 
   /** The present name of the file that once had this path, if it still exists and the caller may read it. */
@@ -124,7 +123,7 @@ export class Files {
   }
 
   /** Checks a write whose bytes will go straight to storage, and gives the put that makes it. */
-  async planUpload(path: string, size: number, options: UploadOptions): Promise<PlannedPut> {
+  async planUpload(path: string, size: number, options: UploadOptions): Promise<PlannedUpload> {
     return planUpload(this.#scope, path, size, options);
   }
 

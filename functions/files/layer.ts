@@ -2,6 +2,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import type { Policy } from '../../common/rules/policy.js';
 import type { SectionTrimmer } from '../storage/cache/trim.js';
 import type { ObjectStore } from '../storage/object-store.js';
+import type { PlannedPut } from '../storage/presigner.js';
 
 /** Files that are stored together, with the cache that is made from them alone. */
 export interface Source {
@@ -23,6 +24,8 @@ export interface Source {
 export interface Address {
   /** Is set if the files are another tenant's. */
   tenantId?: string;
+  /** Is set if it lies among the tenant's drafts, and not among its files. */
+  kind?: 'draft';
   directory: string;
 }
 
@@ -32,6 +35,19 @@ export interface Location {
   address: Address;
   /** The file's key in that source. */
   key: string;
+  /** The id that the version which was asked for has there. */
+  versionId?: string;
+}
+
+/** Where an upload goes in place of the file's own key. */
+export interface Diversion {
+  address: Address;
+  /** The put that is made there. */
+  put: PlannedPut;
+  /** As a `SizeChange` names the draft whose room it takes. */
+  draft: string;
+  /** Goes before the id of the stored version, to give the caller's. */
+  versionPrefix: string;
 }
 
 /** The part of a directory that a call is about. With neither `glob` nor `whole`, it is the directory's own entries. */
@@ -68,7 +84,9 @@ export interface Portion extends KeySelection {
  */
 export interface Layer {
   /** It gives nothing for a key that no file can have, and throws if the file's source cannot be read now. */
-  locate(key: string): Promise<Location | undefined>;
+  locate(key: string, versionId?: string): Promise<Location | undefined>;
+  /** Readies a put whose bytes will not pass the store. It gives nothing if they go to the file's own key. */
+  divertUpload(put: PlannedPut, options: CallOptions): Promise<Diversion | undefined>;
   /** Divides a range among the sources that hold it. `onGap` is given a sentence on anything that is left uncovered. */
   divide(range: KeySelection, policy: Policy, onGap: (note: string) => void): Promise<Portion[]>;
   /** The prefixes within reach that have a source of their own, as far as the caller may know of them. */
@@ -88,8 +106,12 @@ export class PlainLayer implements Layer {
     private readonly directory = '',
   ) {}
 
-  async locate(key: string): Promise<Location> {
-    return { source: this.source, address: { directory: this.directory }, key };
+  async locate(key: string, versionId?: string): Promise<Location> {
+    return { source: this.source, address: { directory: this.directory }, key, versionId };
+  }
+
+  async divertUpload(_put: PlannedPut, _options: CallOptions): Promise<Diversion | undefined> {
+    return undefined;
   }
 
   async divide(range: KeySelection, _policy: Policy, _onGap: (note: string) => void): Promise<Portion[]> {

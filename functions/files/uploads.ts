@@ -8,9 +8,10 @@ import { overwriteAttributes } from '../storage/executable.js';
 import type { PlannedPut } from '../storage/presigner.js';
 import { extendTrail, WRITE_ID_LENGTH } from '../storage/write-trail.js';
 import { Journal } from './change-sets/journal.js';
+import type { Diversion } from './layer.js';
 import { inheritLineage } from './lineage.js';
 import { checkNameIsFree } from './name-clashes.js';
-import { findKey, readClock, type Scope } from './scope.js';
+import { findKey, readClock, type Scope, topLayer } from './scope.js';
 import type { ChangeSetRef, Conditions } from './write-options.js';
 import { admitWrite, checkConditions, existsError } from './writes.js';
 
@@ -20,6 +21,11 @@ export interface UploadOptions extends CallOptions, Conditions {
   changeSet?: ChangeSetRef;
   /** When the plan can no longer be carried out. */
   until: number;
+}
+
+/** An upload as the caller sees it. If it is diverted, that put alone is made. */
+export interface PlannedUpload extends PlannedPut {
+  diverted?: Diversion;
 }
 
 /** The most that S3 takes in one put. */
@@ -34,7 +40,7 @@ export async function planUpload(
   path: string,
   size: number,
   options: UploadOptions,
-): Promise<PlannedPut> {
+): Promise<PlannedUpload> {
   const target = admitWrite(scope, path, options);
   if (size > MAX_UPLOAD_BYTES) {
     throw new AfsError('too_large', `An upload holds at most ${formatBytes(MAX_UPLOAD_BYTES)}. Split the file.`);
@@ -57,7 +63,7 @@ export async function planUpload(
   const writeId = randomId(WRITE_ID_LENGTH);
   await journal.intend('put', current, { writeId, signal });
   const mode = current ? ({ kind: 'update', etag: current.etag } as const) : ({ kind: 'create' } as const);
-  return {
+  const put: PlannedPut = {
     key,
     size,
     mode,
@@ -69,4 +75,5 @@ export async function planUpload(
       ...extendTrail(current, writeId),
     },
   };
+  return { ...put, diverted: await topLayer(scope).divertUpload(put, { signal }) };
 }

@@ -4,9 +4,9 @@ import { randomId } from '../../common/ids.js';
 import { type LogFields, type Logger, REQUEST_LINE, requestLog } from '../core/log.js';
 import { runAsOwner } from '../core/threads/owner.js';
 import type { Caller } from '../tenants/caller.js';
-import { enterDraft } from '../tenants/held.js';
+import { admitNamedDraft, admitToDraft, readNamedDraft } from './request-draft.js';
 import { checkRawPath } from './request-input.js';
-import type { Access } from './route.js';
+import type { Route } from './route.js';
 import type { Platform, Services } from './services.js';
 
 /** What Hono's context carries: the platform's facts as `env`, and what the middleware has learned as variables. */
@@ -62,18 +62,22 @@ export const deadline =
     await next().finally(() => clearTimeout(timer));
   };
 
-/** Checks the key that a route needs. For a tenant's route it counts the request, and sets `caller`. */
+/** Checks the key that a route needs, and the draft. For a tenant's route it counts the request, and sets `caller`. */
 export const authenticate =
-  (access: Access, { authenticator, rateLimits, callerFor }: Services): Middleware =>
+  (route: Route, { authenticator, rateLimits, callerFor }: Services): Middleware =>
   async (c, next) => {
-    if (access === 'public') return next();
+    if (route.access === 'public') return next();
     const credential = /^Bearer +(\S+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
     if (!credential) {
       throw new AfsError('unauthorized', 'This route needs a key. Send the header "Authorization: Bearer <key>".');
     }
-    if (access === 'admin') return authenticator.requireAdmin(credential).then(next);
+    if (route.access === 'admin') {
+      await authenticator.requireAdmin(credential);
+      admitNamedDraft(readNamedDraft(c.req.raw), route);
+      return next();
+    }
     const principal = await authenticator.principal(credential, c.req.header('x-tenant-id'));
     await rateLimits.admit(principal);
-    c.set('caller', await callerFor(enterDraft(principal, c.req.header('x-draft'))));
+    c.set('caller', await callerFor(admitToDraft(principal, c.req.raw, route)));
     return runAsOwner(principal.tenant.id, next);
   };

@@ -33,6 +33,7 @@ function describeParameters(route: Route): object[] {
     })),
     ...described('query', route.looseQuery),
     ...described('header', route.headers),
+    ...described('header', route.honoursDraft && { 'X-Draft': 'The id of a draft to work in.' }),
     ...described(
       'header',
       route.access === 'tenant' ? { 'X-Tenant-Id': 'The tenant that the admin key acts for.' } : {},

@@ -43,6 +43,11 @@ export interface Route<
   /** As in OpenAPI. A parameter named `path` takes the rest of the URL. */
   path: Path;
   access: A;
+  /**
+   * All that it reads and changes is reached through `caller.files` and `caller.state`, which show the request's draft.
+   * Any other route that needs a key refuses a request in a draft.
+   */
+  honoursDraft?: true;
   /** The OpenAPI operation id. */
   name: string;
   summary: string;

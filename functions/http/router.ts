@@ -44,7 +44,7 @@ export function routerFor(routes: Route[], services: Services): HttpApp {
       toHonoPattern(route),
       nameInLog(route, head),
       ownErrorForm(route),
-      authenticate(route.access, services),
+      authenticate(route, services),
       createHandler(route, services),
     );
   }

@@ -3,8 +3,9 @@ import { findLiteralPrefix } from '../../common/globs/compile.js';
 import { prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import type { Policy } from '../../common/rules/policy.js';
-import type { KeySelection, Layer, Location, Portion, Reach } from '../files/layer.js';
+import type { Diversion, KeySelection, Layer, Location, Portion, Reach } from '../files/layer.js';
 import { type Scope, topLayer } from '../files/scope.js';
+import type { PlannedPut } from '../storage/presigner.js';
 import { closedMountError, describeClosed, findMount, type Mount, openMount, openMountedKey } from './mount.js';
 import { overlayMounts } from './mounted-store.js';
 
@@ -27,11 +28,16 @@ class MountLayer implements Layer {
     this.layerBelow = topLayer(below);
   }
 
-  async locate(key: string): Promise<Location | undefined> {
+  async locate(key: string, versionId?: string): Promise<Location | undefined> {
     const mount = findMount(this.mounts, key);
-    if (!mount) return this.layerBelow.locate(key);
+    if (!mount) return this.layerBelow.locate(key, versionId);
     const stored = await openMountedKey(mount, key);
-    return stored && { ...stored, address: mount.address };
+    return stored && { ...stored, address: mount.address, versionId };
+  }
+
+  /** The policy lets nothing be written in a mount. */
+  divertUpload(put: PlannedPut, options: CallOptions): Promise<Diversion | undefined> {
+    return this.layerBelow.divertUpload(put, options);
   }
 
   async divide(range: KeySelection, policy: Policy, onGap: (note: string) => void): Promise<Portion[]> {

@@ -25,7 +25,9 @@ export interface Storage {
 
 export const isTenantId = (id: string): boolean => /^[a-z0-9_-]{1,64}$/.test(id);
 
-export const filesPrefix = (tenantId: string): string => `files/${tenantId}/`;
+export const kindPrefix = (kind: keyof TenantStores, tenantId: string): string => `${kind}/${tenantId}/`;
+
+export const filesPrefix = (tenantId: string): string => kindPrefix('files', tenantId);
 
 /** Where a mounted directory's files are, and the cache that is made from them alone. */
 export const mountPrefixes = (tenantId: string, directory: string) => ({
@@ -34,7 +36,7 @@ export const mountPrefixes = (tenantId: string, directory: string) => ({
 });
 
 export function tenantStores(root: ObjectStore, tenantId: string): TenantStores {
-  const under = (kind: keyof TenantStores) => withPrefix(root, `${kind}/${tenantId}/`);
+  const under = (kind: keyof TenantStores) => withPrefix(root, kindPrefix(kind, tenantId));
   return { files: under('files'), state: under('state'), cache: under('cache'), draft: under('draft') };
 }
 

@@ -3,21 +3,22 @@ import { counted } from '../../common/counted.js';
 import { AfsError, isAfsError } from '../../common/errors.js';
 import { prefixOf } from '../../common/paths.js';
 import type { Clock } from '../core/clock.js';
-import type { Location } from '../files/layer.js';
+import type { Address, Location } from '../files/layer.js';
+import type { PlannedUpload } from '../files/uploads.js';
 import { digest } from '../storage/digest.js';
 import { checkMode, type Written } from '../storage/object-store.js';
 import type { PlannedGet, PlannedPut } from '../storage/presigner.js';
 import { type AccessCheck, erasedError, type Grant } from './access-check.js';
 import { matchesHash } from './credentials.js';
-import { filesPrefix, openStores, type Storage } from './layout.js';
+import { kindPrefix, openStores, type Storage } from './layout.js';
 import type { Quotas } from './quotas.js';
 import { isLive, type Tenant, type Tenants } from './tenants.js';
 
-/** A plan's key is a path from the root of the caller who made it. */
-type Rooted<Plan> = Plan & { root?: string };
+/** A plan's key is a path from the root of the caller who made it, in the draft that the caller was in. */
+type Rooted<Plan> = Plan & { root?: string; draft?: string };
 
 interface Plans {
-  put: Rooted<PlannedPut>;
+  put: Rooted<PlannedUpload>;
   get: Rooted<PlannedGet>;
 }
 
@@ -31,12 +32,12 @@ export interface Terms extends Grant {
 const signatureOf = ({ incarnation }: Tenant, kind: keyof Plans, body: string): string =>
   createHmac('sha256', incarnation).update(`${kind} ${body}`).digest('base64url');
 
-const pathOf = ({ root = '', key }: Rooted<{ key: string }>): string => prefixOf(root) + key;
+/** The put that storage gets for an upload, and where. */
+const findTarget = ({ diverted, root = '', ...put }: Plans['put']): { address: Address; put: PlannedPut } =>
+  diverted ?? { address: { directory: root }, put };
 
-const inRoot = <Plan extends Rooted<{ key: string }>>(tenant: Pick<Tenant, 'id'>, plan: Plan): Plan => ({
-  ...plan,
-  key: filesPrefix(tenant.id) + pathOf(plan),
-});
+const toBucketKey = (tenantId: string, { kind, directory }: Address, key: string): string =>
+  kindPrefix(kind ?? 'files', tenantId) + prefixOf(directory) + key;
 
 type Chunks = AsyncIterable<Uint8Array> | Uint8Array[];
 
@@ -75,16 +76,18 @@ export class Transfers {
     if (!presigner) return { url: this.ticket('put', plan, terms), headers: {} };
     // An erased id rests for as long as a URL that was signed before the erase can be used, so none is signed after it.
     await this.startCheck(terms).confirm({ fresh: true });
-    return (await presigner()).put(inRoot(tenant, plan), seconds);
+    const { address, put } = findTarget(plan);
+    return (await presigner()).put({ ...put, key: toBucketKey(tenant.id, address, put.key) }, seconds);
   }
 
   /** `stored` is where the plan's file really is. A ticket keeps the caller's name for it, and finds it again when it is used. */
-  async downloadUrl(plan: Plans['get'], stored: Pick<Location, 'address' | 'key'>, terms: Terms): Promise<string> {
+  async downloadUrl(plan: Plans['get'], stored: Omit<Location, 'source'>, terms: Terms): Promise<string> {
     const { tenantId, directory } = stored.address;
     const id = tenantId ?? terms.tenant.id;
     const { presigner } = await this.storage.rootFor(id, tenantId === undefined ? undefined : directory);
     if (!presigner) return this.ticket('get', plan, terms);
-    return (await presigner()).get(inRoot({ id }, { ...plan, root: directory, key: stored.key }), terms.seconds);
+    const key = toBucketKey(id, stored.address, stored.key);
+    return (await presigner()).get({ key, versionId: stored.versionId }, terms.seconds);
   }
 
   async redeem<Kind extends keyof Plans>(kind: Kind, ticket: string): Promise<Grant & { plan: Plans[Kind] }> {
@@ -104,8 +107,10 @@ export class Transfers {
   }
 
   async receive(grant: Grant, plan: Plans['put'], bytes: Chunks): Promise<Written> {
-    const { size, mode, metadata, attributes } = plan;
-    const key = pathOf(plan);
+    const { address, put } = findTarget(plan);
+    const { size, mode, metadata, attributes } = put;
+    const [kind, key] = [address.kind ?? 'files', prefixOf(address.directory) + put.key] as const;
+    const place = { key: prefixOf(plan.root ?? '') + plan.key, draft: plan.diverted?.draft };
     const { id, incarnation } = grant.tenant;
     const stores = await openStores(this.storage, id);
     const guarded = this.startCheck(grant).guard(stores);
@@ -114,16 +119,19 @@ export class Transfers {
     async function* chunks() {
       yield* exactly(size, bytes);
       if (!quota) return;
-      const current = await stores.files.head(key);
+      const current = await stores[kind].head(key);
       checkMode(mode, current?.etag);
-      await quota.take([{ key, before: current?.size ?? 0, after: size }], {});
+      // What is stored for a file that a draft has deleted takes no room.
+      const before = plan.mode.kind === 'create' ? 0 : (current?.size ?? 0);
+      await quota.take([{ ...place, before, after: size }], {});
     }
-    const written = await guarded.files.put(key, { length: size, chunks }, mode, { metadata, attributes });
-    await quota?.release(key);
+    const written = await guarded[kind].put(key, { length: size, chunks }, mode, { metadata, attributes });
+    await quota?.release(place.key, place.draft);
     // A large file takes a while to be flushed after its last byte, which is time enough for an erase to pass it by.
     const tenant = await this.tenants.latest(id);
-    if (isLive(tenant) && tenant.incarnation === incarnation) return written;
-    if ((await stores.files.head(key))?.versionId === written.versionId) await stores.files.purge(key);
+    if (isLive(tenant) && tenant.incarnation === incarnation)
+      return plan.diverted ? { ...written, versionId: plan.diverted.versionPrefix + written.versionId } : written;
+    if ((await stores[kind].head(key))?.versionId === written.versionId) await stores[kind].purge(key);
     throw erasedError();
   }
 

@@ -17,6 +17,8 @@ export interface ToolHost {
   files: Files;
   settings: WorkspaceOverrides;
   clock?: Clock;
+  /** The id of the draft that the files show. */
+  draft?: string;
 }
 
 export function hostedWorkspace({ files, settings, clock }: ToolHost): Workspace {
@@ -32,6 +34,8 @@ export const toolSets: Record<ToolSetName, (host: ToolHost) => ToolSet> = {
   search: (host) => searchTools(host.files),
 };
 
+const IN_DRAFT = 'Your changes go into a draft, which a person will review before anyone else sees them.';
+
 /** The sets of a list such as `memory,search`, as one. Each tool is offered once, and a set that adds none is left out. */
 export function combinedTools(list: string, host: ToolHost): ToolSet {
   const instructions: string[] = [];
@@ -44,6 +48,7 @@ export function combinedTools(list: string, host: ToolHost): ToolSet {
   }
   const { writing, reading } = host.files.policy.describe();
   if (writing || reading) instructions.push(`${writing} ${reading}`.trim());
+  if (host.draft !== undefined) instructions.push(IN_DRAFT);
   return { instructions: instructions.join('\n\n'), tools: offerTogether(tools) };
 }
 

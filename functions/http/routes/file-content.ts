@@ -13,6 +13,7 @@ const CONDITIONS = {
 const reading = {
   path: '/v1/files/{path}',
   access: 'tenant',
+  honoursDraft: true,
   looseQuery: {
     version: 'The id of an older version to read.',
     at: 'Read the file as it was at this time, such as 2027-01-31T09:00:00Z.',
@@ -43,6 +44,7 @@ export const routes = [
     method: 'PUT',
     path: '/v1/files/{path}',
     access: 'tenant',
+    honoursDraft: true,
     name: 'writeFile',
     summary: 'Store any bytes as a file',
     headers: { ...CONDITIONS, ...WRITE_HEADERS },
@@ -67,6 +69,7 @@ export const routes = [
     method: 'DELETE',
     path: '/v1/files/{path}',
     access: 'tenant',
+    honoursDraft: true,
     name: 'deleteFile',
     summary: 'Delete a file, keeping its versions',
     headers: { 'If-Match': CONDITIONS['If-Match'], ...WRITE_HEADERS, ...EXPLAIN_HEADER },

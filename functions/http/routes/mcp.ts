@@ -60,9 +60,12 @@ export const routes = [
     method: 'POST',
     path: '/mcp',
     access: 'tenant',
+    honoursDraft: true,
     name: 'mcp',
     summary: 'Use a tool set by the Model Context Protocol, over stateless Streamable HTTP',
-    query: toolsQuery.pick({ toolset: true }),
+    query: toolsQuery.pick({ toolset: true }).extend({
+      draft: z.string().optional().describe('As the header X-Draft, for a client that can be given only a URL.'),
+    }),
     headers: WRITE_HEADERS,
     body: z
       .unknown()

@@ -11,6 +11,7 @@ export const routes = [
     method: 'GET',
     path: '/v1/me',
     access: 'tenant',
+    honoursDraft: true,
     name: 'getMe',
     summary: 'Tell whose credential this is, and what it may do',
     answer: meAnswer,

@@ -7,6 +7,7 @@ export const routes = [
     method: 'GET',
     path: '/v1/text/{path}',
     access: 'tenant',
+    honoursDraft: true,
     name: 'readText',
     summary: "Get what the tools see: a text file decoded, or a document's text",
     headers: EXPLAIN_HEADER,

@@ -7,6 +7,7 @@ export const routes = [
     method: 'POST',
     path: '/v1/tokens',
     access: 'tenant',
+    honoursDraft: true,
     name: 'createToken',
     summary: "Make a short-lived token with at most this key's rights, for a sub-agent or a browser",
     body: tokenRequest,

@@ -17,13 +17,13 @@ export const routes = [
       "Count the tenant's files, bytes, drafts, old versions and model tokens. It takes an unrestricted key, or the admin key",
     query: tenantUsageQuery,
     answer: tenantUsageAnswer,
-    handle: async ({ services, caller: { policy, tenant, state, clock }, query, signal }) => {
+    handle: async ({ services, caller: { policy, tenant, tenantState, clock }, query, signal }) => {
       // The totals would tell a narrower caller of files that it may not see.
       if (!policy.privileged) throw new AfsError('forbidden', 'Usage is shown only to an unrestricted key.');
       const { month = dateOf(clock()).slice(0, 7) } = query;
       const [count, days] = await Promise.all([
         services.countStorage(tenant, { signal }),
-        Promise.all(DAYS.map((day) => usageOn(state, `${month}-${day}`, { signal }))),
+        Promise.all(DAYS.map((day) => usageOn(tenantState, `${month}-${day}`, { signal }))),
       ]);
       const tokens = { month, ...showUsage(days.reduce(addUsage)) };
       return { ...count, storageQuotaBytes: tenant.settings.storageQuotaBytes, tokens };

@@ -1,20 +1,31 @@
+import type { CallOptions } from '../../../common/deadline.js';
 import { isWithin } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import type { Policy } from '../../../common/rules/policy.js';
 import { requireState } from '../../files/change-sets/records.js';
-import { type KeySelection, PlainLayer, type Portion, type Source } from '../../files/layer.js';
+import {
+  type Address,
+  type Diversion,
+  type KeySelection,
+  type Location,
+  PlainLayer,
+  type Portion,
+  type Source,
+} from '../../files/layer.js';
 import { tenantRecords } from '../../files/path-notes.js';
 import type { Scope } from '../../files/scope.js';
 import { delegateTo } from '../../storage/guarded-store.js';
 import type { ObjectStore } from '../../storage/object-store.js';
 import { withPrefix } from '../../storage/prefixed-store.js';
+import type { PlannedPut } from '../../storage/presigner.js';
 import { divideDraft } from './divide.js';
 import { DraftEntries } from './entries.js';
-import { recordsFolder } from './layout.js';
+import { ENTRIES, fromDraftVersion, recordsFolder, toDraftVersion } from './layout.js';
 import { joinNotes } from './notes.js';
 import { toDraftQuota } from './quota.js';
 import type { Draft } from './resolve.js';
 import { overlayDraft } from './store.js';
+import type { DraftWriter } from './writer.js';
 
 /** The scope with a draft's changes over its files. Its sessions, change sets and receipts are the draft's own too. */
 export function withDraft(below: Scope, draft: Draft): Scope {
@@ -33,7 +44,7 @@ export function withDraft(below: Scope, draft: Draft): Scope {
     recent: undefined,
     root: root && { ...root, tenantState: undefined },
     draft: { folder: draft.folder, below, notes: joinNotes(tenantRecords(below) as ObjectStore, state) },
-    layer: new DraftLayer(source, own, below, entries),
+    layer: new DraftLayer(source, own, below, entries, writer),
     policy: policy.guard((access, path) =>
       access === 'write' && !isWithin(entries.toTenantPath(path), draft.root)
         ? `the draft belongs to the root ${quote(draft.root)}, and changes nothing outside it`
@@ -60,8 +71,25 @@ class DraftLayer extends PlainLayer {
     private readonly own: Source,
     private readonly below: Scope,
     private readonly draft: DraftEntries,
+    private readonly writer: DraftWriter,
   ) {
     super(source, below.root?.path);
+  }
+
+  private get address(): Address {
+    return { kind: 'draft', directory: ENTRIES + this.draft.name.folder };
+  }
+
+  override async locate(key: string, versionId?: string): Promise<Location> {
+    const stored = fromDraftVersion(versionId);
+    if (stored === undefined) return super.locate(key, versionId);
+    const { draft, address } = this;
+    return { source: { store: draft.store }, address, key: draft.entryKey(key), versionId: stored };
+  }
+
+  override async divertUpload(planned: PlannedPut, options: CallOptions): Promise<Diversion> {
+    const put = await this.writer.plan(planned, options);
+    return { address: this.address, put, draft: this.draft.name.folder, versionPrefix: toDraftVersion('') };
   }
 
   override divide(range: KeySelection, policy: Policy, onGap: (note: string) => void): Promise<Portion[]> {
