@@ -49,6 +49,10 @@ export function roundTrips(requests: SeenRequest[]): number {
   return count;
 }
 
+/** A request that runs for over a second reads its tenant's record again, which depends on the machine alone. */
+export const dataRequests = ({ requests }: Figure): SeenRequest[] =>
+  requests.filter(({ url }) => !url.includes('/control/'));
+
 function tally(requests: SeenRequest[]): string {
   const kinds = requests.map(kindOf).sort();
   return [...new Set(kinds)].map((kind) => `${kinds.filter((it) => it === kind).length} ${kind}`).join(', ');

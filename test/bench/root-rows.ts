@@ -1,7 +1,7 @@
 import { deepStrictEqual, strictEqual } from 'node:assert';
 import { ADMIN_KEY, type Api } from '../support/api.js';
 import { found, tokenOf } from '../tenants/users.js';
-import { type Figure, type Report, repeat } from './report.js';
+import { dataRequests, type Report, repeat } from './report.js';
 import type { Rig } from './rig.js';
 
 const ROOT = 'users/5';
@@ -19,9 +19,6 @@ const USERS = [10, 10_000];
 
 const search = async (user: Api) => deepStrictEqual(await found(user, 'Note 7\\.'), ['7.md', 'note.md']);
 const read = async (user: Api) => strictEqual((await user.read('7.md')).text, noteOf(7));
-
-/** A request that runs for over a second reads its tenant's record again, which depends on the machine alone. */
-const dataRequests = ({ requests }: Figure): number => requests.filter(({ url }) => !url.includes('/control/')).length;
 
 /** What one user pays for a read and a search, among few users and among many. */
 export async function rootRows({ rig, report }: { rig: Rig; report: Report }): Promise<void> {
@@ -44,7 +41,7 @@ export async function rootRows({ rig, report }: { rig: Rig; report: Report }): P
     const first = await compare("a user's first search", 1, search);
     const warm = await compare("a user's warm search", 31, search);
     for (const [few, many] of [first, warm]) {
-      report.hold(`${many.name}: S3 requests`, dataRequests(many), 'at most', dataRequests(few));
+      report.hold(`${many.name}: S3 requests`, dataRequests(many).length, 'at most', dataRequests(few).length);
     }
     report.hold(`${warm[1].name}: time over that among 10`, warm[1].ms / warm[0].ms, 'at most', 1.2);
     for (const { name, requests } of await compare('read under a root', 31, read)) {

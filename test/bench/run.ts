@@ -7,6 +7,7 @@ import { chartOf } from './chart.js';
 import { clientRows } from './client-rows.js';
 import { COMMANDS, type CommandOptions, commandRows } from './command-rows.js';
 import { bytesIn, corpusFrom, seededCorpus } from './corpus.js';
+import { draftRows, draftScaleRows } from './drafts/rows.js';
 import { coldStartRows, fileRows } from './file-rows.js';
 import { folderRows, folderScaleRows } from './folder-rows.js';
 import { hiddenRows } from './hidden-rows.js';
@@ -41,6 +42,8 @@ const GROUPS = {
   restore: restoreRows,
   'restore-scale': restoreScaleRows,
   past: pastRows,
+  drafts: draftRows,
+  'drafts-scale': draftScaleRows,
   baseline: baselineRows,
   roots: rootRows,
   hidden: hiddenRows,
@@ -69,7 +72,13 @@ const options = program
     'their sizes, which they take in turns (default: 2000)',
     (text, sizes: number[] = []) => [...sizes, count(text)],
   )
-  .option('--only <pattern>', 'the rows of interfaces to run, such as "folder: tool"', (text) => new RegExp(text), /./)
+  .option(
+    '--only <pattern>',
+    'the rows of interfaces or drafts to run, such as "folder: tool" or "merge"',
+    (text) => new RegExp(text),
+    /./,
+  )
+  .option('--other-files <count>', 'among how many files a draft begins and is merged', count, 100_000)
   .option('--chart <file>', 'draw the search rows as SVG')
   .parse()
   .opts<
@@ -81,6 +90,7 @@ const options = program
       baseline?: string;
       chart?: string;
       only: RegExp;
+      otherFiles: number;
     } & CommandOptions
   >();
 
