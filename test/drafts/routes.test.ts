@@ -1,7 +1,8 @@
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import type { LogFields } from '../../functions/core/log.js';
 import { allRoutes } from '../../functions/http/route-table.js';
 import type { Api } from '../support/api.js';
+import { call, startScriptedModel } from '../support/scripted-model.js';
 import { openService } from '../support/service.js';
 import { inDraft, openDraft, readTree } from './support.js';
 
@@ -88,4 +89,17 @@ it('lets a page from an allowed origin send X-Draft', async () => {
   const asked = { origin, 'access-control-request-method': 'PUT', 'access-control-request-headers': 'x-draft' };
   const { headers } = await admin.as(undefined).call('OPTIONS', '/v1/files/a', undefined, asked);
   expect(headers.get('access-control-allow-headers')).toBe('x-draft');
+});
+
+it('undoes a failed turn of the OpenAI endpoint within its draft', async () => {
+  const model = await startScriptedModel();
+  onTestFinished(() => model.close());
+  const { admin } = await openService({ env: model.env });
+  const [real, held] = [await admin.tenant('t'), await admin.issue('t', { draft: 'd' })];
+  await real.write('a', 'real');
+  model.script(call('file_access_append', { fileName: 'a', content: '!' }), { status: 400, body: {} });
+  const asked = { model: 'scripted', messages: [{ role: 'user', content: 'Go.' }] };
+  expect((await held.post('/v1/chat/completions', asked)).status).toBeGreaterThanOrEqual(400);
+  const countVersions = async (api: Api) => (await api.get('/v1/versions/a')).json.versions.length;
+  expect([(await held.read('a')).text, await countVersions(held), await countVersions(real)]).toEqual(['real', 3, 1]);
 });

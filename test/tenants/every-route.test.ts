@@ -1,19 +1,20 @@
 import { afterAll, describe, expect, it } from 'vitest';
-import { z } from 'zod';
 import type { Route } from '../../functions/http/route.js';
 import { allRoutes } from '../../functions/http/route-table.js';
+import { BASES, ENTRIES, folderPrefix, tagOfRoot } from '../../functions/layers/draft/layout.js';
 import { rootFolder } from '../../functions/layers/roots.js';
 import { digest } from '../../functions/storage/digest.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import { inDraft } from '../drafts/support.js';
 import type { Answer, Api } from '../support/api.js';
 import { intercepted, type StoreCall } from '../support/backends.js';
 import { call, say, startScriptedModel } from '../support/scripted-model.js';
 import { openService } from '../support/service.js';
+import { bodyFor, PATH } from './aimed-bodies.js';
 import { tokenOf } from './users.js';
 
 /* Made from the route table: a new route is tried here as soon as it is in the table. */
 
-const PATH = 'private/plan.txt';
 const CONTENT = 'the content of the plan';
 /** A file that no request names, so that an answer can hold its name only by a leak. */
 const UNNAMED = 'private/unnamed-file.txt';
@@ -21,19 +22,6 @@ const CHANGE_SET = 'owners-set';
 
 /** A route that needs no key must be named here, on purpose. Pages and their assets hold no tenant's data. */
 const PUBLIC = /^\/(health|openapi\.json|v1\/transfers\/\{ticket\}|(docs|console|\.well-known)(\/.*)?)?$/;
-
-/** Values that aim a request at the owner's data, by the name of the field. */
-const AIMED: Record<string, unknown> = {
-  path: PATH,
-  from: PATH,
-  paths: [PATH],
-  pattern: 'content',
-  glob: '**',
-  query: 'plan',
-  overwrite: true,
-  force: true,
-  recursive: true,
-};
 
 const model = await startScriptedModel();
 afterAll(() => model.close());
@@ -62,32 +50,9 @@ async function world(root?: string) {
   // The session has the change set's id, so that one value of {id} names both.
   await owner.post('/memory/chat', { message: 'Go.', session_id: CHANGE_SET });
   await owner.write(PATH, `${CONTENT}, revised`, { 'x-change-set': CHANGE_SET });
+  // So has a draft.
+  for (const path of [UNNAMED, PATH]) await inDraft(owner, CHANGE_SET).write(path, `${CONTENT}, drafted`);
   return { admin, key, owner, calls, versionId };
-}
-
-/** For a body that has no example: a plain value for each field that it requires. */
-function requiredIn(body: z.ZodType): object {
-  const { required = [], properties = {} } = z.toJSONSchema(body, { io: 'input' });
-  const plain: Record<string, unknown> = { string: 'x', boolean: true, integer: 1, number: 1, array: [], object: {} };
-  const sampleOf = ({ type, enum: choices }: z.core.JSONSchema.JSONSchema) => choices?.[0] ?? plain[String(type)];
-  return Object.fromEntries(required.map((name) => [name, sampleOf(Object(properties[name]))]));
-}
-
-function bodyFor({ body, path }: Route, versionId: string, tool: string): unknown {
-  if (!body || body === 'bytes') return body && 'replaced';
-  if (path.includes('/tools/')) return { fileName: PATH };
-  if (path === '/mcp')
-    return { jsonrpc: '2.0', id: 1, method: 'tools/call', params: { name: tool, arguments: { fileName: PATH } } };
-  if (path === '/v1/batch/write') return { files: [{ path: PATH, content: btoa('replaced') }] };
-  if (path === '/v1/batch/delete') return { files: [{ path: PATH }] };
-  const shape = body instanceof z.ZodObject ? body.shape : {};
-  const aimed = Object.entries({ ...AIMED, versionId, version: versionId }).filter(([name]) => name in shape);
-  const examples = (body.meta()?.examples as object[] | undefined) ?? [requiredIn(body)];
-  const valid = examples
-    .flatMap((example) => [{ ...example, ...Object.fromEntries(aimed) }, example])
-    .find((one) => body.safeParse(one).success);
-  if (!valid) throw new Error(`Give the body of ${path} an example with .meta({ examples }), so that it can be tried.`);
-  return valid;
 }
 
 /** Sends the route's requests, aimed at the owner's data, and notes what they asked of storage. */
@@ -110,9 +75,9 @@ async function attempt(route: Route, api: Api, { calls, versionId }: Awaited<Ret
     statuses: [...new Set(answers.map(({ status }) => status))],
     // A batch gives content in base64.
     text: answers.map(({ text }) => text.replace(/(?<="content":")[A-Za-z0-9+/]{32,}=*(?=")/g, atob)).join(),
-    ownersKeys: calls.map(({ key }) => key).filter((key) => /^(files|state|cache)\/owner\//.test(key)),
+    ownersKeys: calls.map(({ key }) => key).filter((key) => /^(files|state|cache|draft)\/owner\//.test(key)),
     writes,
-    fileWrites: writes.filter((key) => key.startsWith('files/')),
+    fileWrites: writes.filter((key) => /^(files|draft)\//.test(key)),
   };
 }
 
@@ -144,6 +109,7 @@ it.each([undefined, 'ann2'])(
         'createChatCompletion',
         'memoryChat',
         'getSession',
+        'reviewDraft',
       ]),
       names: expect.arrayContaining(['listFiles']),
       writes: expect.arrayContaining([
@@ -155,6 +121,8 @@ it.each([undefined, 'ann2'])(
         'mcp',
         'chat',
         'memoryChat',
+        'mergeDraft',
+        'discardDraft',
       ]),
     });
   },
@@ -213,6 +181,7 @@ describe.each(guarded)('$method $path', (route) => {
       expect(result).toMatchObject(refusedIfAdmin);
       for (const hidden of [CONTENT, UNNAMED, 'ann2']) expect(result.text).not.toContain(hidden);
       const own = ['files/owner/ann/', `state/owner/${rootFolder('ann')}`, `cache/owner/${rootFolder('ann')}`];
+      own.push(...[ENTRIES, BASES].map((kind) => `draft/owner/${kind}${folderPrefix(tagOfRoot('ann'))}`));
       // Notes of moves and purges are the tenant's, in a folder for each directory.
       own.push(
         ...['moved-from', 'moved-to', 'purged'].map((kind) => `state/owner/changes/${kind}/${digest('ann', 10)}/`),

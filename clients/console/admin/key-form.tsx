@@ -31,14 +31,16 @@ export function readKeyForm(field: (name: string) => string): KeyRequest {
 }
 
 /** What a key can do, in sentences. */
-export function describeRights({ root: given = '', read, write, deny = [], readOnly = [] }: KeyRequest): string[] {
+export function describeRights(key: KeyRequest): string[] {
+  const { root: given = '', draft, read, write, deny = [], readOnly = [] } = key;
   // A root such as "." is the top itself, and confines nothing.
   const root = /[^./\\]/.test(given) && given;
   const matching = (globs: string[]) => `what matches ${globs.join(' or ')}`;
   const reach = (globs?: string[]) =>
     globs ? (globs.length > 0 ? `only ${matching(globs)}` : 'nothing') : `every file${root ? ' there' : ''}`;
-  const isPrivileged = !root && !read && !write && deny.length + readOnly.length === 0;
+  const isPrivileged = !root && !draft && !read && !write && deny.length + readOnly.length === 0;
   const sentences = [
+    draft && `Is held to the draft ${draft}: its changes wait there until someone else merges them.`,
     root && `Sees only the folder ${root}, as its top, and the tenant's mounts.`,
     read || write
       ? `Reads ${reach(read && [...read, ...readOnly])}. Changes ${reach(write)}.`
