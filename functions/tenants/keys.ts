@@ -31,8 +31,8 @@ export interface ApiKey extends Rules {
 }
 
 /**
- * Format 2 adds `root` and `readOnly`, and format 3 adds `draft`. An earlier release must refuse such a key, rather than
- * take it for a wider one.
+ * Format 2 adds `root` and `readOnly`, and format 3 adds `draft`. An earlier release must refuse such a key, rather
+ * than take it for a wider one.
  */
 export const keyRecords = new RecordKind<ApiKey>('key', 3, undefined, { 1: (record) => record, 2: (record) => record });
 

@@ -28,7 +28,7 @@ model.otherwise = ({ tools, messages }) => {
   return [...(tools.includes('own_tool') ? [call('own_tool')] : []), change][done] ?? say('Done.');
 };
 
-/** A tenant with files, versions, a change set, three sessions and the draft `other`, all under `root` if it is given. */
+/** A tenant with files, versions, a change set, three sessions and the draft `other`, all under `root`. */
 async function openWorld(root?: string) {
   let ahead = 0;
   const clock = () => Date.now() + ahead;
@@ -58,7 +58,7 @@ async function openWorld(root?: string) {
   const ownStorage = [`draft/owner/bases/${folder}/`, `state/owner/${rootFolder(root ?? '')}${recordsFolder(folder)}`];
   const isOwn = (key: string) => isEntry(key) || ownStorage.some((prefix) => key.startsWith(prefix));
 
-  /** Sends a request while the draft `own` has one change, and finds each key in the store whose versions it changed. */
+  /** Sends a request while the draft `own` has one change, and finds each stored key whose versions changed. */
   async function observe({ send }: Attempt, api: Api, headers = {}) {
     await inDraft(owner, 'own').write('begun.txt', 'x');
     const before = await snapshot();
