@@ -3,7 +3,7 @@ import type { TreeAnswer } from '../../common/contract/files.js';
 import { counted } from '../../common/counted.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, ignoring } from '../../common/errors.js';
-import { formatBytes, LIMITS } from '../../common/limits.js';
+import { formatBytes } from '../../common/limits.js';
 import { normalizeDirectory, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { checkChangeSetId } from '../files/change-sets/records.js';
@@ -122,18 +122,13 @@ async function makeMarker({ store }: Scope, path: string, options: CallOptions):
     .catch(ignoring('precondition_failed', 'conflict'));
 }
 
-/** A folder lists a directory only once it is empty, so each round may show the parents of the last. */
 async function removeMarkers(scope: Scope, directory: string, kept: string[], options: CallOptions): Promise<void> {
-  const passed = new Set(kept.map(prefixOf));
+  const spared = new Set(kept.map(prefixOf));
   const isDoomed = (key: string) =>
     key.endsWith('/') &&
-    !passed.has(key) &&
+    !spared.has(key) &&
     isVisible(scope, key) &&
     scope.policy.allows('write', key.slice(0, -1).normalize('NFC'));
-  for (let round = 0; round <= LIMITS.pathDepth; round++) {
-    const markers = await listUnder(scope, directory, isDoomed, options);
-    if (markers.length === 0) return;
-    for (const { key } of markers) passed.add(key);
-    await pMap(markers, ({ key }) => scope.store.delete(key, options), { concurrency: 32 });
-  }
+  const markers = await listUnder(scope, directory, isDoomed, options);
+  await pMap(markers, ({ key }) => scope.store.delete(key, options), { concurrency: 32 });
 }

@@ -168,7 +168,7 @@ export async function listUnder(
 ): Promise<ObjectInfo[]> {
   const entries: ObjectInfo[] = [];
   for (const prefix of prefixesFor(directory)) {
-    for await (const entry of listAll(scope.store, { prefix, signal })) {
+    for await (const entry of listAll(scope.store, { prefix, allMarkers: true, signal })) {
       if (typeof entry !== 'string' && keep(entry.key) && entries.push(entry) > LIMITS.jobFiles) {
         const message = `${quote(directory)} holds more than ${LIMITS.jobFiles} files, the most for one call. Work on the directories inside it one by one.`;
         throw new AfsError('too_large', message);

@@ -126,6 +126,8 @@ export interface ListOptions extends CallOptions {
   limit?: number;
   /** Any object, the same for each page of one listing. With it a folder goes on where the last page ended. */
   cursor?: object;
+  /** A folder lists a directory's marker only while it is empty. With this it lists every one, as S3 always does. */
+  allMarkers?: boolean;
 }
 
 export interface ListPage {

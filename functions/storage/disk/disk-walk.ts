@@ -5,8 +5,9 @@ import { checkDeadline } from '../../../common/deadline.js';
 import { createYielder } from '../../core/yielder.js';
 import { compareKeys, isInRange, type Listed, toPage } from '../listing.js';
 import { type ListOptions, type ListPage, MAX_PAGE } from '../object-store.js';
+import { DiskHistory } from './disk-history.js';
 import { ifAbsent, statBlocking } from './disk-io.js';
-import { PRIVATE_FOLDER } from './disk-layout.js';
+import { historyFolder, PRIVATE_FOLDER } from './disk-layout.js';
 import { type DiskTree, passesThroughLink, resolveKey, toObjectInfo } from './disk-tree.js';
 
 /** A directory of this size has thousands of entries, and to block for them would hold up other requests. */
@@ -37,10 +38,12 @@ export async function listPage(tree: DiskTree, options: ListOptions): Promise<Li
 class Walk {
   /** The keys of the files and directories that are still to come, with the next one last. */
   private readonly pending: string[];
+  /** The last directory whose entries were made pending. A page that ends at its marker comes back to it. */
+  private entered?: string;
 
   constructor(
     private readonly tree: DiskTree,
-    private readonly range: Pick<ListOptions, 'prefix' | 'after' | 'delimited'>,
+    private readonly range: Pick<ListOptions, 'prefix' | 'after' | 'delimited' | 'allMarkers'>,
     private readonly top: string,
   ) {
     this.pending = [top];
@@ -76,7 +79,7 @@ class Walk {
     return stats?.isFile() ? toObjectInfo(this.tree, key, stats) : undefined;
   }
 
-  /** Makes a directory's entries pending. If it has none, it gives the directory's marker. */
+  /** Makes a directory's entries pending. It gives the directory's marker, if that is to be listed. */
   private async enter(directory: string): Promise<Listed | undefined> {
     const { tree, range } = this;
     // With its closing slash, a path leads through a link. Only the root may be one.
@@ -85,12 +88,14 @@ class Walk {
     if (!stats?.isDirectory()) return undefined;
     const keys =
       stats.size > LARGE_DIRECTORY_BYTES ? await listChildren(tree.root, directory) : readChildren(path, directory);
-    if (keys?.length === 0 && directory !== '' && isInRange(directory, range))
-      return toObjectInfo(tree, directory, stats);
     const holdsStart = (key: string) => !range.delimited && key.endsWith('/') && range.after?.startsWith(key);
     const wanted = keys?.filter((key) => isInRange(key, range) || (key.startsWith(range.prefix) && holdsStart(key)));
-    for (const key of wanted?.sort(compareKeys).reverse() ?? []) this.pending.push(key);
-    return undefined;
+    if (this.entered !== directory) for (const key of wanted?.sort(compareKeys).reverse() ?? []) this.pending.push(key);
+    if (wanted?.length) this.entered = directory;
+    if (!keys || directory === '' || !isInRange(directory, range)) return undefined;
+    const wasMadeOnPurpose = () => new DiskHistory(historyFolder(tree.root, directory)).newest();
+    const isListed = keys.length === 0 || (range.allMarkers && (await wasMadeOnPurpose()));
+    return isListed ? toObjectInfo(tree, directory, stats) : undefined;
   }
 }
 
