@@ -54,10 +54,10 @@ export const nameDraft = (id: string, tag: string): DraftName => ({ id, folder: 
 /** Where a draft keeps its sessions, change sets and receipts, among the records of its root. */
 export const recordsFolder = (folder: string): string => `drafts/${folder}/`;
 
-/** A directory named only with `=` gets three more, so that it is not taken for one of the reserved names. */
-export const escapeDirectory = (prefix: string): string => prefix.replace(/(?<=^|\/)=+\//g, '===$&');
+/** A directory with one of the reserved names, `=` to `====`, lies within a folder `====`. No name gets longer. */
+export const escapeDirectory = (prefix: string): string => prefix.replace(/(?<=^|\/)={1,4}\//g, '====/$&');
 
-const unescapeDirectory = (prefix: string): string => prefix.replace(/(?<=^|\/)===(?==+\/)/g, '');
+const unescapeDirectory = (prefix: string): string => prefix.replace(/(?<=^|\/)====\/(=+\/)/g, '$1');
 
 const directoryOf = (key: string): string => escapeDirectory(prefixOf(parentOf(key)));
 

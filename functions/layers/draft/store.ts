@@ -8,6 +8,7 @@ import { shortenTrail } from '../../storage/write-trail.js';
 import type { DraftEntries, Entry } from './entries.js';
 import { fromDraftVersion } from './layout.js';
 import { listOverlaid } from './listing.js';
+import { withExactMarkers } from './markers.js';
 import { readVersions, scanOverlaid } from './versions.js';
 import { DraftWriter, type KeyState, pickShown } from './writer.js';
 
@@ -20,7 +21,7 @@ const DELETES_AT_ONCE = 32;
 
 /** The real files with a draft's entries over them. Every change goes to the entries, and none reaches the files. */
 export function overlayDraft(below: Scope, draft: DraftEntries, rootDepth: number) {
-  const real = below.store;
+  const real = withExactMarkers(below.store);
 
   /**
    * A write in the draft may have been merged since, so a real file's trail cannot show that it was never made. With

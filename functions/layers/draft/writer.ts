@@ -87,17 +87,12 @@ export class DraftWriter {
   }
 
   private async findState(key: string, mode: PutMode, options: CallOptions): Promise<KeyState> {
-    const check = (state: KeyState) => {
-      // On a folder a directory may exist only for the sake of its files, so its marker is made all the same.
-      const isNewMarker = mode.kind === 'create' && key.endsWith('/') && !state.entry;
-      if (!isNewMarker) checkMode(mode, pickShown(state)?.etag);
-      return state;
-    };
     const seen = mode.kind === 'overwrite' ? undefined : this.seen.get(key);
     const fits = seen && (mode.kind === 'update' ? mode.etag : undefined) === pickShown(seen)?.etag;
     const state = fits ? seen : await this.look(key, { signal: options.signal });
     this.seen.delete(key);
-    return check(state);
+    checkMode(mode, pickShown(state)?.etag);
+    return state;
   }
 
   private async send(key: string, state: KeyState, plan: PlannedPut, body: Body, options: PutOptions) {
