@@ -168,6 +168,8 @@ export interface VersionsOptions extends CallOptions {
   /** Start with the version that is next older than this one. */
   after?: string;
   limit?: number;
+  /** A draft also gives the writes that a file's history leaves out, since no later version went on from them. */
+  everyWrite?: boolean;
 }
 
 export interface VersionsPage {

@@ -79,7 +79,7 @@ export async function versionsSince(
   // An object from before the bucket had versioning is listed with the id "null".
   const baseId = wasAbsent(base) ? undefined : (base.versionId ?? 'null');
   const newer: VersionInfo[] = [];
-  for await (const version of allVersions(store, key, { signal: options.signal, limit: 100 })) {
+  for await (const version of allVersions(store, key, { signal: options.signal, limit: 100, everyWrite: true })) {
     // Without versioning, each write replaces the "null" version, so that id proves nothing while it is the newest.
     if (version.versionId === baseId && (baseId !== 'null' || newer.length > 0)) return newer;
     if (wasAbsent(base) && version.modifiedAt.getTime() < base.seenAt - CLOCK_SKEW_MS) return newer;

@@ -85,15 +85,13 @@ export class DraftEntries {
 
   /** All the entries with a prefix, in key order. They are not stored in that order, so they cannot come in pages. */
   async list(prefix: string, { signal }: CallOptions): Promise<ListedEntry[]> {
-    const [prefixes, listUnder] = [
-      toStoredPrefixes(this.top + prefix),
-      (stored: string) => collect(listAll(this.store, { prefix: stored, signal })),
-    ];
-    const stored = (await Promise.all(prefixes.slice(0, 2).map(listUnder))).flat() as ObjectInfo[];
+    const { entries, hints } = toStoredPrefixes(this.top + prefix);
+    const listUnder = (stored: string) => collect(listAll(this.store, { prefix: stored, signal }));
+    const stored = (await Promise.all(entries.map(listUnder))).flat() as ObjectInfo[];
     const found = this.pick(stored, prefix);
     // A hint is written before its entry, so it must be listed after it.
-    const mayBeHinted = prefixes[2] !== undefined && found.some(({ size }) => size === DELETE_MARKER_BYTES);
-    const others = mayBeHinted ? [...stored, ...(await listUnder(prefixes[2] as string))] : stored;
+    const mayBeHinted = hints !== undefined && found.some(({ size }) => size === DELETE_MARKER_BYTES);
+    const others = mayBeHinted ? [...stored, ...(await listUnder(hints))] : stored;
     return this.markDeleted(found, others, { signal });
   }
 
@@ -113,8 +111,8 @@ export class DraftEntries {
   /** The stored versions at each path with a prefix, in key order. A stored delete is the end of an entry. */
   async listVersions(prefix: string, { signal }: CallOptions): Promise<KeyVersions[]> {
     const scan = (stored: string) => collect(scanVersions(this.store, { prefix: stored, signal }));
-    const prefixes = toStoredPrefixes(this.top + prefix).slice(0, 2);
-    return this.pick((await Promise.all(prefixes.map(scan))).flat(), prefix);
+    const { entries } = toStoredPrefixes(this.top + prefix);
+    return this.pick((await Promise.all(entries.map(scan))).flat(), prefix);
   }
 
   private pick<T extends { key: string }>(stored: T[], prefix: string): T[] {

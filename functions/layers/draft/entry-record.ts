@@ -2,6 +2,7 @@ import { getFileId } from '../../files/lineage.js';
 import { isExecutable } from '../../storage/executable.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import { RecordKind } from '../../storage/records.js';
+import { shortenTrail } from '../../storage/write-trail.js';
 
 /** What is known of the real file that an entry started from, even when its content is gone. */
 export interface BaseFacts {
@@ -38,6 +39,15 @@ const entryRecords = new RecordKind<EntryRecord>('draft entry', 1);
 export const toRecordMetadata = (record: EntryRecord): Record<string, string> => ({
   [RECORD]: new TextDecoder().decode(entryRecords.encode(record).body),
 });
+
+/** S3 takes 2 KB of metadata, and another program's needs the rest. */
+const OWN_METADATA_BYTES = 1000;
+
+/** The metadata of an entry's version. The trail makes room for the record, since the versions tell the same. */
+export function joinRecord(metadata: Record<string, string>, record: EntryRecord): Record<string, string> {
+  const joined = { ...shortenTrail(metadata, 8), ...toRecordMetadata(record) };
+  return Object.entries(joined).flat().join('').length > OWN_METADATA_BYTES ? shortenTrail(joined, 2) : joined;
+}
 
 /** A stored object without its record, and the record. */
 export function splitRecord<T extends ObjectHead>(object: T): { object: T; record: EntryRecord } {

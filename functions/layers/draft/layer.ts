@@ -14,7 +14,7 @@ import {
 } from '../../files/layer.js';
 import { tenantRecords } from '../../files/path-notes.js';
 import type { Scope } from '../../files/scope.js';
-import { delegateTo } from '../../storage/guarded-store.js';
+import { delegateTo, withGuard } from '../../storage/guarded-store.js';
 import type { ObjectStore } from '../../storage/object-store.js';
 import { withPrefix } from '../../storage/prefixed-store.js';
 import type { PlannedPut } from '../../storage/presigner.js';
@@ -22,17 +22,20 @@ import { divideDraft } from './divide.js';
 import { DraftEntries } from './entries.js';
 import { ENTRIES, fromDraftVersion, recordsFolder, toDraftVersion } from './layout.js';
 import { joinNotes } from './notes.js';
+import { requireVersions } from './put-preparer.js';
 import { toDraftQuota } from './quota.js';
 import type { Draft } from './resolve.js';
 import { overlayDraft } from './store.js';
-import type { DraftWriter } from './writer.js';
+import { type DraftWriter, pickShown } from './writer.js';
 
 /** The scope with a draft's changes over its files. Its sessions, change sets and receipts are the draft's own too. */
 export function withDraft(below: Scope, draft: Draft): Scope {
   const { root, quota, policy, fallbackEncoding } = below;
   const entries = new DraftEntries(below.drafts as ObjectStore, draft, root?.path);
   const { store, writer } = overlayDraft(below, entries, draft.root.split('/').filter(Boolean).length);
-  const state = withPrefix(requireState(below), recordsFolder(draft.folder));
+  // A job or a turn stores a record first, so it is refused before it begins and not at its first file.
+  const records = withGuard(requireState(below), () => requireVersions(below.store));
+  const state = withPrefix(records, recordsFolder(draft.folder));
   // What is derived from the draft's files stays in memory, so none of it outlasts a discard or joins the real cache.
   const own: Source = { store: onlyWritten(store, entries), fallbackEncoding };
   const source: Source = { store, fallbackEncoding, parts: [below, own] };
@@ -58,10 +61,8 @@ export function withDraft(below: Scope, draft: Draft): Scope {
 function onlyWritten(overlaid: ObjectStore, draft: DraftEntries): ObjectStore {
   return {
     ...delegateTo(overlaid),
-    get: (key, options) =>
-      draft.get(key, options).then((entry) => (entry && !entry.record.deleted ? entry.object : null)),
-    head: (key, options) =>
-      draft.head(key, options).then((entry) => (entry && !entry.record.deleted ? entry.object : null)),
+    get: async (key, options) => pickShown({ entry: await draft.get(key, options) }),
+    head: async (key, options) => pickShown({ entry: await draft.head(key, options) }),
   };
 }
 

@@ -77,11 +77,11 @@ export const toHintPrefix = (key: string): string => `${directoryOf(key)}${HINTS
 /** The id of the entry whose hint has this key. */
 export const findHintedEntry = (stored: string): string | undefined => /(?:^|\/)==\/\w+-(\w+)$/.exec(stored)?.[1];
 
-/** The prefixes under which lie the entries of all paths with this prefix, and then those of their hints. */
-export function toStoredPrefixes(prefix: string): string[] {
+/** The prefixes under which lie the entries of all paths with this prefix, and their hints if those lie elsewhere. */
+export function toStoredPrefixes(prefix: string): { entries: string[]; hints?: string } {
   const [directory, start] = [directoryOf(prefix), baseName(prefix)];
-  if (start === '' || start.startsWith('=')) return [directory];
-  return [directory + FILES + start, directory + start, directory + HINTS];
+  if (start === '' || start.startsWith('=')) return { entries: [directory] };
+  return { entries: [directory + FILES + start, directory + start], hints: directory + HINTS };
 }
 
 /** The folder with the bases of all that lies in a directory, within its draft's folder of bases. */

@@ -1,4 +1,5 @@
 import pMap from 'p-map';
+import { groupBy } from '../../core/group-by.js';
 import { compareKeys, entriesIn, findFolder, isInRange, keyOf, type Listed, toPage } from '../../storage/listing.js';
 import { type ListOptions, type ListPage, MAX_PAGE, type ObjectStore } from '../../storage/object-store.js';
 import type { DraftEntries, ListedEntry } from './entries.js';
@@ -36,14 +37,15 @@ async function overlay(
 ): Promise<ListPage> {
   const limit = Math.min(options.limit ?? MAX_PAGE, MAX_PAGE);
   const written = listWritten(entries, options);
-  const covered = new Set([...entries, ...written].map(keyOf));
-  const thinned = new Set(entries.map(({ key }) => findFolder(key, options)));
+  const covered = new Set(entries.map(keyOf));
+  const writtenFolders = new Set(written.filter((entry) => typeof entry === 'string'));
+  const byFolder = groupBy(entries, ({ key }) => findFolder(key, options));
   /** A directory goes with its last file. */
   const stays = async (entry: Listed): Promise<boolean> => {
     if (typeof entry !== 'string') return !covered.has(entry.key);
-    if (!thinned.has(entry)) return true;
-    if (written.includes(entry)) return false;
-    const within = entries.filter(({ key }) => key.startsWith(entry));
+    if (writtenFolders.has(entry)) return false;
+    const within = byFolder.get(entry);
+    if (!within) return true;
     const inner = { prefix: entry, limit: Math.min(within.length + 1, MAX_PAGE), signal: options.signal };
     return (await overlay(real, within, { ...inner, limit: 1 }, await real.list(inner))).objects.length > 0;
   };

@@ -9,8 +9,9 @@ import type { DraftEntries, Entry } from './entries.js';
 import { fromDraftVersion } from './layout.js';
 import { listOverlaid } from './listing.js';
 import { withExactMarkers } from './markers.js';
+import type { KeyState } from './put-preparer.js';
 import { readVersions, scanOverlaid } from './versions.js';
-import { DraftWriter, type KeyState, pickShown } from './writer.js';
+import { DraftWriter, pickShown } from './writer.js';
 
 interface Reads<T extends ObjectHead> {
   entry(): Promise<Entry<T> | null>;
@@ -84,7 +85,11 @@ export function overlayDraft(below: Scope, draft: DraftEntries, rootDepth: numbe
     takeBackStrayDelete: async () => false,
     findCopyAddress: (key) => real.findCopyAddress(key),
     // A job purges the spare copy that it has made. No real version is touched.
-    purge: (key, options) => draft.store.purge(draft.entryKey(key), { signal: options?.signal }),
+    purge: (key, { versionIds, signal } = {}) =>
+      draft.store.purge(draft.entryKey(key), {
+        versionIds: versionIds?.flatMap((id) => fromDraftVersion(id) ?? []),
+        signal,
+      }),
     purgeAll: refusePurge,
   };
   return { store, writer };

@@ -26,6 +26,9 @@ import { fromDraftVersion, toDraftVersion } from './layout.js';
  *           second edit                  second edit
  *           first edit                   first edit
  *   base    base                         base
+ *
+ * A file may have gone on from the base and not from the entry, as when a colleague moved it or the merge had nothing
+ * to write. The entry is then left out, since a move is followed only from the version right beneath its marker.
  */
 
 /** One page of a key's versions, as the draft shows them. */
@@ -43,7 +46,7 @@ export async function readVersions(
   if (own.length === 0) return page ?? { versions: [] };
   const isWhole = page && after === undefined && page.next === undefined;
   const theirs = isWhole ? page.versions : await collect(allVersions(real, key, { signal }));
-  const all = await interleave(draft, key, own, theirs, { signal });
+  const all = await interleave(draft, key, own, theirs, options);
   const start = all.findIndex(({ versionId }) => versionId === after) + 1;
   if (after !== undefined && start === 0) return { versions: [] };
   const versions = all.slice(start, start + limit);
@@ -81,37 +84,56 @@ export function splitByEntry(stored: VersionInfo[]): VersionInfo[][] {
   return entries;
 }
 
+/** One entry's versions, newest first, and the place among the real versions of the state that it started from. */
+interface Run {
+  versions: VersionInfo[];
+  start: number;
+}
+
 async function interleave(
   draft: DraftEntries,
   key: string,
   stored: VersionInfo[],
   real: VersionInfo[],
-  { signal }: CallOptions,
+  { signal, everyWrite }: VersionsOptions,
 ): Promise<VersionInfo[]> {
-  const describe = async (versions: VersionInfo[]) => {
-    const heads = await pMap(
-      versions,
-      ({ versionId, size }, at) =>
-        at === 0 || size === DELETE_MARKER_BYTES ? draft.head(key, { versionId, signal }) : undefined,
-      { concurrency: 8 },
-    );
-    const shown = versions.map((it, at) =>
-      heads[at]?.record.deleted ? { ...it, deleted: true, size: 0, etag: '' } : it,
-    );
-    return { shown, above: findStart(real, heads[0]?.record.base?.versionId, versions.at(-1)) };
-  };
-  const [lasting, ...ended] = await pMap(splitByEntry(stored), describe, { concurrency: 8 });
-  const isLasting = lasting !== undefined && lasting.shown.length > 0;
-  const all = isLasting ? [...lasting.shown] : [];
-  for (let at = isLasting ? lasting.above : 0; at <= real.length; at++) {
-    for (const { shown, above } of ended) {
-      // The newest version is the file as it is now, so an entry that ended without changing it cannot be that.
-      const fits = all.length > 0 || (shown[0]?.deleted && (real[at]?.deleted ?? true));
-      if (above === at && fits) all.push(...shown);
+  const readEach = (versions: VersionInfo[]) => readRun(draft, key, versions, real, { signal });
+  const [lasting, ...ended] = await pMap(splitByEntry(stored), readEach, { concurrency: 8 });
+  const all = [...(lasting?.versions ?? [])];
+  for (let at = lasting?.start ?? 0; at <= real.length; at++) {
+    let next = lasting?.start === at ? undefined : real[at - 1];
+    for (const run of ended) {
+      if (run?.start !== at || !(everyWrite || leadsTo(next, run, real[at]))) continue;
+      all.push(...run.versions);
+      next = undefined;
     }
     all.push(...real.slice(at, at + 1));
   }
   return all;
+}
+
+/** Whether an entry that has ended fits between the real state that it started from and the real version after that. */
+function leadsTo(next: VersionInfo | undefined, { versions: [last] }: Run, base: VersionInfo | undefined): boolean {
+  const isFileThatCameAndWent = last?.deleted && (base?.deleted ?? true);
+  return isFileThatCameAndWent || (next !== undefined && (!next.deleted || last?.deleted === true));
+}
+
+/** It reads the newest version's record, and the heads of those that may be delete markers. */
+async function readRun(
+  draft: DraftEntries,
+  key: string,
+  stored: VersionInfo[],
+  real: VersionInfo[],
+  { signal }: CallOptions,
+): Promise<Run | undefined> {
+  if (stored.length === 0) return undefined;
+  const readHead = ({ versionId, size }: VersionInfo, at: number) =>
+    at === 0 || size === DELETE_MARKER_BYTES ? draft.head(key, { versionId, signal }) : undefined;
+  const heads = await pMap(stored, readHead, { concurrency: 8 });
+  return {
+    versions: stored.map((it, at) => (heads[at]?.record.deleted ? { ...it, deleted: true, size: 0, etag: '' } : it)),
+    start: findStart(real, heads[0]?.record.base?.versionId, stored.at(-1)),
+  };
 }
 
 /** The place among the real versions of the state that an entry started from. One that is gone is below them all. */
