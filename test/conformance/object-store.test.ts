@@ -7,6 +7,7 @@ import { DiskObjectStore } from '../../functions/storage/disk/disk-store.js';
 import { allVersions, keyOf, listAll, scanVersions } from '../../functions/storage/listing.js';
 import type { ListOptions, ObjectStore, PutMode } from '../../functions/storage/object-store.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
+import { openDraftStore } from '../drafts/draft-store.js';
 import { awsLikeS3ForSuite } from '../support/aws-like-s3.js';
 import { backends, scratchFolder } from '../support/backends.js';
 
@@ -19,8 +20,15 @@ const onAws = aws ? [{ name: 's3 as AWS answers', open: async () => new S3Object
 // The shared list keeps its folders in memory. A real disk differs: it reuses inodes, for one.
 const onRealDisk = { name: 'disk', open: async () => new DiskObjectStore(scratchFolder()) };
 const stores = [...backends.map((backend) => (backend.name === 'disk' ? onRealDisk : backend)), ...onAws];
+const drafts = [...backends, ...onAws].map(({ name, open }) => ({
+  name: `a draft on ${name}`,
+  open: async () => openDraftStore(await open()),
+}));
 
-describe.each(stores)('ObjectStore on $name', ({ name, open }) => {
+describe.each([...stores, ...drafts])('ObjectStore on $name', ({ name, open }) => {
+  const isDraft = name.startsWith('a draft');
+  // A draft pages by itself over any back end, so memory shows that.
+  const skipsPaging = isDraft && name !== 'a draft on memory';
   let store: ObjectStore;
   beforeEach(async () => {
     store = await open();
@@ -134,7 +142,7 @@ describe.each(stores)('ObjectStore on $name', ({ name, open }) => {
     );
   });
 
-  it('pages past 1,000 keys', async () => {
+  it.skipIf(skipsPaging)('pages past 1,000 keys', async () => {
     const names = Array.from({ length: 1005 }, (_, index) => `d/${String(index).padStart(4, '0')}`);
     await put(...names);
     expect((await store.list({ prefix: 'd/' })).objects).toHaveLength(1000);
@@ -147,6 +155,13 @@ describe.each(stores)('ObjectStore on $name', ({ name, open }) => {
     await store.delete('kept/x');
     await store.delete('gone/deep/x');
     expect(await keys({ prefix: '', delimited: true })).toEqual(['kept/']);
+  });
+
+  it('lists the marker of a directory that holds files once, if all markers are asked for', async () => {
+    for (const key of ['a/', 'a/kept/']) await store.put(key, bytes(''), OVERWRITE);
+    await put('a/kept/x', 'a/plain/x');
+    for (const limit of [1, 2, 1000])
+      expect(await keys({ prefix: '', allMarkers: true, limit })).toEqual(['a/', 'a/kept/', 'a/kept/x', 'a/plain/x']);
   });
 
   it('keeps versions and delete markers in order, and purges them', async () => {
@@ -198,7 +213,7 @@ describe.each(stores)('ObjectStore on $name', ({ name, open }) => {
   });
 
   // The stand-in for AWS passes on MinIO's listings, without the workarounds for them.
-  it.skipIf(name === onAws[0]?.name)(
+  it.skipIf(name === onAws[0]?.name || skipsPaging)(
     'lists and scans past 1,000 keys, and past names that sort just before a directory',
     async () => {
       const numbered = (start: string, length: number) =>
@@ -216,13 +231,17 @@ describe.each(stores)('ObjectStore on $name', ({ name, open }) => {
     120_000,
   );
 
-  it('scans a key whose versions fill more than a page', async () => {
-    await put('a', 'c');
-    for (let count = 0; count < 1010; count++) await put('b');
-    const all = await collect(scanVersions(store, { prefix: '' }));
-    const counts = all.map(({ versions }) => new Set(versions.map(({ versionId }) => versionId)).size);
-    expect(counts).toEqual([1, 1010, 1]);
-  }, 120_000);
+  it.skipIf(skipsPaging)(
+    'scans a key whose versions fill more than a page',
+    async () => {
+      await put('a', 'c');
+      for (let count = 0; count < 1010; count++) await put('b');
+      const all = await collect(scanVersions(store, { prefix: '' }));
+      const counts = all.map(({ versions }) => new Set(versions.map(({ versionId }) => versionId)).size);
+      expect(counts).toEqual([1, 1010, 1]);
+    },
+    120_000,
+  );
 
   it.each([[[1]], [[2, 3]], [[1, 3, 4]], [[1, 2, 3, 4]], [[0]], [[0, 1]], [[0, 2, 4]], [[0, 1, 2, 3, 4]]])(
     'purges the versions %j, counted from the newest, and leaves the others in order',
@@ -244,7 +263,8 @@ describe.each(stores)('ObjectStore on $name', ({ name, open }) => {
     },
   );
 
-  it('leaves of the keys that a purge spares only their current version', async () => {
+  // A draft's store refuses `purgeAll`, here and in the next case. A discard empties it from outside.
+  it.skipIf(isDraft)('leaves of the keys that a purge spares only their current version', async () => {
     const all = ['t1/a', 't1/b/c', 't1/b/d', 't1/deleted', 't1/e'];
     for (const text of ['old', 'new']) {
       for (const key of all) await store.put(key, Buffer.from(text), { kind: 'overwrite' }, { metadata: { text } });
@@ -259,7 +279,7 @@ describe.each(stores)('ObjectStore on $name', ({ name, open }) => {
     expect([Buffer.from(spared.body).toString(), spared.metadata]).toEqual(['new', { text: 'new' }]);
   });
 
-  it('purges all under a prefix, and nothing beside it', async () => {
+  it.skipIf(isDraft)('purges all under a prefix, and nothing beside it', async () => {
     await put('t1/a', 't1/b/c', 't10/a');
     await store.delete('t1/a');
     await store.purgeAll('t1/');

@@ -6,6 +6,7 @@ import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';
+import { inDraft } from '../drafts/support.js';
 import { ADMIN_KEY, type Answer, Api } from '../support/api.js';
 import { backends, intercepted, type StoreCall } from '../support/backends.js';
 import { createBucket, minioUrl } from '../support/minio.js';
@@ -47,7 +48,9 @@ const eachFile = async (api: Api, change: (path: string) => Promise<unknown>) =>
   for (const path of new Set([FILE, ...(await api.paths())])) await change(path);
 };
 
-const LATER: Record<string, (api: Api) => Promise<unknown>> = {
+type Later = (api: Api) => Promise<unknown>;
+
+const LATER: Record<string, Later> = {
   nothing: async () => {},
   'a delete': (api) => eachFile(api, (path) => api.remove(path)),
   'a delete and a new file': (api) => eachFile(api, (path) => api.remove(path).then(() => api.write(path, 'later'))),
@@ -55,6 +58,19 @@ const LATER: Record<string, (api: Api) => Promise<unknown>> = {
     eachFile(api, async (path) => {
       for (let round = 0; round < 40; round++) await api.write(path, `later ${round}`);
     }),
+};
+
+const merge = (real: Api) => real.post('/v1/drafts/d/merge', {});
+const writeLater = LATER['a delete and a new file'];
+
+const IN_DRAFT: Record<string, (draft: Api, real: Api) => Promise<unknown>> = {
+  nothing: async () => {},
+  '40 writes': LATER['40 writes'],
+  'a merge': (_, real) => merge(real),
+  'a merge and new files in the draft': (draft, real) => merge(real).then(() => writeLater(draft)),
+  'a merge and new real files': (_, real) => merge(real).then(() => writeLater(real)),
+  "a colleague's move and a merge": (_, real) =>
+    real.post('/v1/move', { from: FILE, to: 'moved' }).then(() => merge(real)),
 };
 
 async function openWithFile(store?: ObjectStore, env?: Record<string, string>) {
@@ -75,10 +91,10 @@ async function openFailing() {
 const snapshot = async (api: Api) =>
   Promise.all((await api.paths()).map(async (path) => [path, (await api.read(path)).headers.get('x-version-id')]));
 
-async function expectFirstAnswer(api: Api, name: string, later: string, headers: Headers = KEY) {
+async function expectFirstAnswer(api: Api, name: string, later: string | Later, headers: Headers = KEY) {
   const first = await REQUESTS[name](api, headers);
   expect([first.status, first.json.ok ?? true]).toEqual([200, !name.includes('refused')]);
-  await LATER[later](api);
+  await (typeof later === 'string' ? LATER[later] : later)(api);
   const before = await snapshot(api);
   const repeats = [await REQUESTS[name](api, headers), await REQUESTS[name](api, headers)];
   expect([repeats.map(({ text }) => text), await snapshot(api)]).toEqual([[first.text, first.text], before]);
@@ -90,6 +106,11 @@ describe.each(Object.keys(REQUESTS))('a repeat of %s gives the first answer and 
     await expectFirstAnswer(await openWithFile(), name, later, { ...KEY, 'x-change-set': 'set' });
   });
 
+  it.each(Object.keys(IN_DRAFT))('in a draft, after %s', async (later) => {
+    const real = await openWithFile();
+    await expectFirstAnswer(inDraft(real, 'd'), name, (draft) => IN_DRAFT[later](draft, real));
+  });
+
   it.each(backends.slice(1))('on $name', async ({ open }) => {
     await expectFirstAnswer(await openWithFile(await open()), name, 'a delete and a new file');
   });
@@ -98,6 +119,12 @@ describe.each(Object.keys(REQUESTS))('a repeat of %s gives the first answer and 
     const store = new S3ObjectStore(await createBucket({ versioned: false }));
     await expectFirstAnswer(await openWithFile(store), name, 'a delete');
   });
+});
+
+it.each(backends)('appends once in a draft on $name that is merged between the tries', async ({ open }) => {
+  const real = await openWithFile(await open());
+  await expectFirstAnswer(inDraft(real, 'd'), 'the append tool', () => merge(real));
+  expect([(await real.read(FILE)).text, (await real.get('/v1/drafts')).json.drafts]).toEqual(['one\ntwojoined', []]);
 });
 
 it('does not bring back a purged file, and says why it cannot give the first answer', async () => {

@@ -1,0 +1,65 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import { filePath } from '../support/api.js';
+import { backends } from '../support/backends.js';
+import { SEED } from '../support/random.js';
+import { cases, type Step, work } from './random-work.js';
+import { describeTree, openTwins, type Twins } from './twins.js';
+
+const RUNS = { memory: 10, disk: 2, s3: 1 };
+const STEPS = 24;
+
+async function addFirst({ direct, real }: Twins, { kind, file, directory, text }) {
+  for (const api of [direct, real]) {
+    if (kind === 'directory') await api.post('/v1/directories', { path: directory });
+    else await api.call('PUT', `${filePath(file)}?executable=${kind === 'executable'}`, text);
+  }
+}
+
+async function compare(twins: Twins, steps: Step[]) {
+  const { direct, real, draft } = twins;
+  const workers = [draft, direct].map((api) => ({ api, versions: [] }));
+  let before = { tree: await describeTree(real), versions: await twins.readRealVersions() };
+  const merges: { id: string; files: object }[] = [];
+  const merge = async () => {
+    expect(await twins.readRealVersions()).toEqual(before.versions);
+    const { status, json, text } = await real.post('/v1/drafts/d/merge', {});
+    if (status !== 404) expect(status, text).toBe(200);
+    if (json.files?.some(({ action }) => action !== 'keep')) merges.unshift({ id: json.id, files: before.tree.files });
+    before = { tree: await describeTree(real), versions: await twins.readRealVersions() };
+    expect(before.tree).toEqual(await describeTree(direct));
+    expect(await twins.listDraftObjects()).toEqual([]);
+  };
+
+  for (const [index, step] of steps.entries()) {
+    if (step.kind === 'merge') await merge();
+    else expect(await work(workers[0], step, index), `step ${index}`).toEqual(await work(workers[1], step, index));
+    expect(await describeTree(draft), `after step ${index}`).toEqual(await describeTree(direct));
+  }
+  await merge();
+  for (const { id, files } of merges) {
+    // Directories are in no change set, so one that was made on purpose keeps a file from getting its name back.
+    await twins.removeMarkersAt(Object.keys(files));
+    const undone = await real.post(`/v1/changes/${id}/undo`, {});
+    expect(undone.status, undone.text).toBe(200);
+    expect((await describeTree(real)).files).toEqual(files);
+  }
+}
+
+describe.each(backends)('on $name', ({ name, open }) => {
+  it.each([
+    ['at the top', undefined],
+    ['under a root', 'users/=/ann'],
+  ])('work in a draft %s and its merge give what the same work gives directly', async (_, root) => {
+    const property = fc.asyncProperty(cases(name !== 's3', STEPS), async ({ start, steps }) => {
+      const twins = await openTwins({ store: await open(), root });
+      const plain = start.filter(({ kind }) => kind === 'plain');
+      const isFree = (path: string) => !plain.some(({ file }) => file.startsWith(`${path}/`));
+      for (const { file, text } of plain) if (isFree(file)) await twins.putPlain(file, text);
+      for (const first of start) if (first.kind !== 'plain') await addFirst(twins, first);
+      await compare(twins, steps);
+    });
+    const numRuns = RUNS[name] * Number(process.env.AFS_TEST_EXAMPLES ?? 1);
+    await fc.assert(property, { seed: SEED + (root ? 1 : 0), numRuns });
+  });
+});
