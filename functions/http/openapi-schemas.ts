@@ -2,6 +2,7 @@ import { z } from 'zod';
 import * as batch from '../../common/contract/batch.js';
 import * as chat from '../../common/contract/chat.js';
 import * as common from '../../common/contract/common.js';
+import * as drafts from '../../common/contract/drafts.js';
 import * as files from '../../common/contract/files.js';
 import * as history from '../../common/contract/history.js';
 import * as retrieve from '../../common/contract/retrieve.js';
@@ -17,7 +18,7 @@ export type NamedSchemas = Record<string, object>;
 
 /** An object that the contract exports is named for its export: `fileEntry` is `FileEntry`. */
 const NAMES = new Map<unknown, string>(
-  [batch, chat, common, files, history, retrieve, search, tenants, tools, transfers, usage, worker]
+  [batch, chat, common, drafts, files, history, retrieve, search, tenants, tools, transfers, usage, worker]
     .flatMap((module) => Object.entries<unknown>(module))
     .filter(([, value]) => value instanceof z.ZodObject || value instanceof z.ZodDiscriminatedUnion)
     .map(([name, schema]) => [schema, name.charAt(0).toUpperCase() + name.slice(1)]),

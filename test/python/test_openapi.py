@@ -123,6 +123,19 @@ def use_the_past(client):
     assert list(history.change_sets(since=now)) == []
 
 
+def use_drafts(client):
+    drafts = client.drafts
+    for path in ("merged.md", "discarded.md"):
+        client.with_options(draft="d").files.write(path, "x")
+    assert [draft["id"] for draft in drafts.list()] == ["d"]
+    revision = drafts.get("d", path="merged.md", diffs=False)["revision"]
+    resolve = [{"path": "merged.md", "use": "draft"}]
+    answer = drafts.merge("d", revision=revision, paths=["merged.md"], resolve=resolve, dry_run=False)
+    assert answer["files"] == [{"path": "merged.md", "action": "write"}]
+    drafts.discard("d", path="discarded.md")
+    assert list(drafts.list()) == []
+
+
 def use_chat(client):
     chat, sessions = client.chat, client.sessions
     assert "input_schema" in client.tools.list("files", format="anthropic")["tools"][0]
@@ -152,6 +165,7 @@ def use_chat(client):
 def use_tenants(client, admin_key):
     tenants = client.with_options(key=admin_key).tenants
     rights = {"root": "u", "read": ["**"], "write": ["a/**"], "deny": ["s/**"], "read_only": ["r/**"], "expires_in": 60}
+    rights["draft"] = "d"
     assert client.with_options(key=client.create_token(subject="s", **rights)["token"]).me()["readOnly"] == ["r/**"]
     assert tenants.create("acme", settings={"timeZone": "Europe/Paris"}) == tenants.get("acme")
     hook = {"url": f"{client.url}/hook"}
@@ -176,6 +190,7 @@ def fields_of(request):
 def test_the_client_can_send_every_field_of_every_route(api, client, wire, services):
     """The service refuses a route or a field that it does not know, which holds the client to it the other way."""
     use_files(client)
+    use_drafts(client)
     use_chat(client)
     use_tenants(client, services["disk"]["adminKey"])
 

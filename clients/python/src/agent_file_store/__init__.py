@@ -3,6 +3,7 @@
 from ._batch_run import FileResult
 from ._batches import FileToDelete, FileToWrite
 from ._client import AsyncClient, Client
+from ._drafts import Resolution
 from ._errors import AfsError
 from ._file_tools import FileOperationResult, FileTools
 from ._transfers import File, FileInfo
@@ -18,4 +19,5 @@ __all__ = [
     "FileToDelete",
     "FileToWrite",
     "FileTools",
+    "Resolution",
 ]

@@ -8,6 +8,7 @@ import httpx
 from ._call import Call, fields
 from ._chat import Chat, Sessions
 from ._connection import Connection
+from ._drafts import Drafts
 from ._files import Files
 from ._history import History
 from ._modes import Mode, Section, method
@@ -24,6 +25,8 @@ class ClientOptions(TypedDict, total=False):
     """The tenant that the admin key acts for."""
     change_set: str | None
     """The change set that every write joins."""
+    draft: str | None
+    """The draft that every call is in, but for those of `drafts`. Its changes show outside once they are merged."""
     explain_missing: bool
     """Makes the error for a missing file say what became of it, or give near names. It slows each miss."""
     retries: int
@@ -62,6 +65,7 @@ class BaseClient(Section[Mode]):
         self.chat: Chat[Mode] = Chat(connection)
         self.sessions: Sessions[Mode] = Sessions(connection)
         self.history: History[Mode] = History(connection)
+        self.drafts: Drafts[Mode] = Drafts(connection)
         self.tenants: Tenants[Mode] = Tenants(connection)
 
     @property

@@ -33,6 +33,7 @@ class Connection:
     key: str | Callable[[], str] | None = field(repr=False)
     tenant_id: str | None = None
     change_set: str | None = None
+    draft: str | None = None
     explain_missing: bool = False
     retries: int = 3
     timeout: float = 60
@@ -42,6 +43,9 @@ class Connection:
         if not re.fullmatch(r"https?://[^/?#]+[^?#]*", self.url, re.IGNORECASE):
             message = "The service's URL (AFS_URL) must start with http:// or https://, and have no query."
             raise AfsError("invalid_request", message)
+        # An id from a variable that was not set must not put the work among the real files.
+        if self.draft is not None and not (isinstance(self.draft, str) and self.draft.strip()):
+            raise AfsError("invalid_request", "The draft has no id. Give one, or leave `draft` out for the real files.")
 
     async def json(self, call: Call, answer: type[T]) -> T:
         """`answer` is the type that the OpenAPI document gives the route. It is not checked at run time."""
@@ -148,6 +152,7 @@ class Connection:
             "Authorization": key and f"Bearer {key}",
             "Content-Type": "application/octet-stream" if call.body else "application/json",
             "X-Tenant-Id": self.tenant_id,
+            "X-Draft": self.draft,
             "X-Explain-Missing": "true" if self.explain_missing else None,
             "X-Change-Set": None if call.kind == "read" else call.change_set or self.change_set,
             "Idempotency-Key": call.idempotency_key,

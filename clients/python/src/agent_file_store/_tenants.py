@@ -10,6 +10,8 @@ class Rights(TypedDict, total=False):
     """What a key or a token may do. The lists hold globs, and `expires_in` is in seconds."""
 
     root: str | None
+    draft: str | None
+    """Holds it to this draft. All its requests are in the draft, and it cannot merge."""
     read: list[str] | None
     write: list[str] | None
     deny: list[str] | None

@@ -507,6 +507,48 @@ class RestoreTreeAnswer(TypedDict):
     files: list[File1]
 
 
+class DraftSummary(TypedDict):
+    id: str
+    root: NotRequired[str]
+    author: NotRequired[str]
+    createdAt: str
+    modifiedAt: str
+
+
+class DraftsAnswer(TypedDict):
+    drafts: list[DraftSummary]
+    nextCursor: NotRequired[str]
+
+
+class DraftConflict(TypedDict):
+    path: str
+    reason: str
+    etag: str | None
+
+
+class DraftAnswer(TypedDict):
+    id: str
+    revision: str
+    files: list[FileChange]
+    conflicts: list[DraftConflict]
+    nextCursor: NotRequired[str]
+
+
+class File2(TypedDict):
+    path: str
+    action: Literal["write", "merge", "delete", "keep", "conflict"]
+
+
+class MergeAnswer(TypedDict):
+    id: str
+    dryRun: bool
+    files: list[File2]
+
+
+class DiscardAnswer(TypedDict):
+    id: str
+
+
 class Mount(TypedDict):
     path: str
     tenant: str
@@ -565,6 +607,7 @@ class NewKeyAnswer(TypedDict):
     id: str
     name: NotRequired[str]
     root: NotRequired[str]
+    draft: NotRequired[str]
     read: NotRequired[list[str]]
     write: NotRequired[list[str]]
     deny: NotRequired[list[str]]
@@ -579,6 +622,7 @@ class KeyInfo(TypedDict):
     id: str
     name: NotRequired[str]
     root: NotRequired[str]
+    draft: NotRequired[str]
     read: NotRequired[list[str]]
     write: NotRequired[list[str]]
     deny: NotRequired[list[str]]
@@ -591,6 +635,11 @@ class KeyInfo(TypedDict):
 class KeysAnswer(TypedDict):
     keys: list[KeyInfo]
     nextCursor: NotRequired[str]
+
+
+class Drafts(TypedDict):
+    files: int
+    bytes: int
 
 
 class OldVersions(TypedDict):
@@ -609,6 +658,7 @@ class Tokens(TypedDict):
 class TenantUsageAnswer(TypedDict):
     files: int
     bytes: int
+    drafts: Drafts
     oldVersions: OldVersions
     storageQuotaBytes: NotRequired[int]
     tokens: Tokens
@@ -630,6 +680,8 @@ class MeAnswer(TypedDict):
     tenantCreatedAt: str
     subject: str
     root: NotRequired[str]
+    draft: NotRequired[str]
+    held: NotRequired[bool]
     read: NotRequired[list[str]]
     write: NotRequired[list[str]]
     deny: NotRequired[list[str]]
@@ -642,6 +694,7 @@ class MeAnswer(TypedDict):
 
 class TokenAnswer(TypedDict):
     token: str
+    draft: NotRequired[str]
     expiresAt: str
     warnings: list[str]
 
