@@ -70,6 +70,12 @@ it('goes on with a restore under one key, and tells of its progress', async () =
   expect([told, keys]).toEqual([[50, 100, 150], Array(4).fill(expect.stringMatching(keys[0]))]);
 });
 
+it('goes on with a merge under one key', async () => {
+  const { keys, client } = clientAnswered([50, 100, 150, 'done']);
+  await client.drafts.merge('d');
+  expect(keys).toEqual(Array(4).fill(expect.stringMatching(keys[0])));
+});
+
 it('tells how far a job came when the service then falls silent', async () => {
   await expect(clientAnswered([50, 'lost']).client.files.move('a', 'b')).rejects.toMatchObject({
     code: 'outcome_unknown',
