@@ -1,3 +1,4 @@
+import type { MergeAnswer } from '../../common/contract/drafts.js';
 import type { FileChange, UndoneFile } from '../../common/contract/history.js';
 import { escapeInvisible } from '../../common/quote.js';
 import { diffLines, diffStyle, paint } from './output.js';
@@ -11,6 +12,6 @@ export const formatChange = (file: FileChange): string[] => [
   ...diffLines(file.diff ?? '').map((line) => paint(line, diffStyle(line))),
 ];
 
-/** What an undo or a restore does with a file. */
-export const formatAction = ({ action, path }: UndoneFile): string =>
+/** What an undo, a restore or a merge does with a file. */
+export const formatAction = ({ action, path }: UndoneFile | MergeAnswer['files'][number]): string =>
   paint(`${action.padEnd(8)}  ${escapeInvisible(path)}`, action === 'conflict' ? 'red' : undefined);

@@ -6,7 +6,6 @@ import { quote } from '../../common/quote.js';
 import type { Client } from '../typescript/client.js';
 import { showEvent, showOutcome } from './chat-display.js';
 import { askForApproval, askForResults, isWaiting, type Waiting } from './chat-questions.js';
-import { AFS } from './output.js';
 import type { Terminal } from './terminal.js';
 
 export type ChatOptions = Omit<ChatRequest, 'message' | 'sessionId' | 'attachments' | 'stream'> & { session?: string };
@@ -34,6 +33,7 @@ export class Chat {
     private readonly client: Client,
     private readonly terminal: Terminal,
     private readonly options: ChatOptions,
+    private readonly formatCommand: (...words: string[]) => string,
   ) {
     this.sessionId = options.session;
   }
@@ -48,7 +48,8 @@ export class Chat {
     for (let line = await terminal.ask('> '); line !== undefined && line !== '/exit'; line = await terminal.ask('> ')) {
       if (line) await this.obey(line).catch((error) => this.report(error));
     }
-    if (this.sessionId) terminal.line(`To go on later: ${AFS} chat --session ${this.sessionId}`, 'dim');
+    if (this.sessionId)
+      terminal.line(`To go on later: ${this.formatCommand('chat', '--session', this.sessionId)}`, 'dim');
     return !this.failed;
   }
 
@@ -80,7 +81,7 @@ export class Chat {
     if (!path) this.attachments = [];
     else if (await this.client.files.stat(path)) this.attachments.push(path);
     else {
-      const advice = `To attach one from this machine, store it first with: ${AFS} put`;
+      const advice = `To attach one from this machine, store it first with: ${this.formatCommand('put')}`;
       throw new AfsError('not_found', `There is no stored file ${quote(path)}. ${advice}`);
     }
     this.terminal.line(`Attached to the next message: ${this.attachments.join(', ') || 'nothing'}.`, 'dim');

@@ -2,6 +2,7 @@ import { type Environment, readText } from '../../common/environment.js';
 import { AfsError } from '../../common/errors.js';
 import { localKeysPath, readLocalKeys } from '../../functions/local/local-keys.js';
 import { Client } from '../typescript/client.js';
+import type { ClientOptions } from '../typescript/connection.js';
 import { note } from './output.js';
 
 const LOCAL_URL = 'http://127.0.0.1:8787';
@@ -10,6 +11,7 @@ const LOCAL_URL = 'http://127.0.0.1:8787';
 export interface GlobalOptions {
   url?: string;
   tenant?: string;
+  draft?: string;
   storage?: string;
   json?: boolean;
 }
@@ -45,5 +47,5 @@ function onWait(seconds: number): void {
   waitsUntil = Date.now() + seconds * 1000;
 }
 
-export const clientFor = (access: Access, changeSet?: string): Client =>
-  new Client({ ...access, changeSet, onWait, explainMissing: true });
+export const clientFor = (access: Access, options: Pick<ClientOptions, 'changeSet' | 'draft'> = {}): Client =>
+  new Client({ ...access, ...options, onWait, explainMissing: true });

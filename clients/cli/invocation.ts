@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { AfsError } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
 import { shellWord } from '../../common/quote.js';
 import type { Client } from '../typescript/client.js';
@@ -17,9 +18,10 @@ export class Invocation {
   }
 
   client(): Client {
-    return clientFor(findAccess(process.env, this.options), this.changeSet);
+    return clientFor(findAccess(process.env, this.options), { changeSet: this.changeSet, draft: this.options.draft });
   }
 
+  /** It is in no draft, so a command that uses it must refuse `--draft`, or see to it itself. */
   admin(): Client {
     return clientFor(findAccess(process.env, this.options, true));
   }
@@ -35,13 +37,18 @@ export class Invocation {
     if (!this.options.json) for (const warning of warnings) note(`Warning: ${warning}`, 'yellow');
   }
 
-  /** The command that takes this run back, aimed at the same service and tenant. */
-  undoCommand(id = this.changeSet): string {
-    const aims = (['url', 'tenant', 'storage'] as const).flatMap((name) => {
+  /** A command to paste, aimed at the same service, tenant and draft. */
+  formatCommand(...words: string[]): string {
+    const aims = (['url', 'tenant', 'storage', 'draft'] as const).flatMap((name) => {
       const value = this.options[name];
       return value ? [`--${name}`, value] : [];
     });
-    return `${AFS} undo ${[id, ...aims].map(shellWord).join(' ')}`;
+    return `${AFS} ${[...words, ...aims].map(shellWord).join(' ')}`;
+  }
+
+  /** The command that takes this run back. */
+  undoCommand(id = this.changeSet): string {
+    return this.formatCommand('undo', id);
   }
 }
 
@@ -55,6 +62,15 @@ export class AfsCommand extends Command {
   runs<Args extends unknown[]>(handler: (run: Invocation, ...args: Args) => Promise<void>): this {
     return this.action((...args) => handler(new Invocation(this), ...(args as Args)));
   }
+
+  /** For a command that cannot work in a draft, and all of its subcommands. */
+  refusesDraft(advice = 'Leave it out.'): this {
+    return this.hook('preAction', (_, command) => {
+      if (command.optsWithGlobals().draft === undefined) return;
+      const name = [command.parent?.parent && command.parent.name(), command.name()].filter(Boolean).join(' ');
+      throw new AfsError('invalid_request', `"afs ${name}" does not take --draft. ${advice}`);
+    });
+  }
 }
 
 export const changeSetOption = (): Option =>
@@ -66,6 +82,12 @@ export const wholeNumber =
     if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
     throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
   };
+
+/** An empty value is more likely a variable that was not set than a wish for the default. */
+export function notEmpty(value: string): string {
+  if (value.trim() === '') throw new InvalidArgumentError('It is empty. Give a value, or leave it out.');
+  return value;
+}
 
 /** For an option that may be given several times. */
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -4,6 +4,7 @@ import type { ErrorCode } from '../../common/errors.js';
 import { VERSION } from '../../common/version.js';
 import { loadDotEnv } from '../../functions/local/dot-env.js';
 import { addAgentCommands } from './commands/agents.js';
+import { addDraftCommands } from './commands/draft.js';
 import { addGrepCommand } from './commands/grep.js';
 import { addHistoryCommands } from './commands/history.js';
 import { addKeyCommands } from './commands/keys.js';
@@ -14,7 +15,7 @@ import { addSyncCommands } from './commands/sync.js';
 import { addTenantCommands } from './commands/tenants.js';
 import { addWriteCommands } from './commands/write.js';
 import { EXIT, EXIT_OF, toAfsError } from './failure.js';
-import { AfsCommand } from './invocation.js';
+import { AfsCommand, notEmpty } from './invocation.js';
 import { note } from './output.js';
 
 const FOOTER = `
@@ -38,6 +39,7 @@ const program = new AfsCommand('afs')
   .helpCommand(false)
   .option('--url <url>', 'the service (default: AFS_URL, or the local one)')
   .option('--tenant <id>', 'act for this tenant, with the admin key')
+  .option('--draft <id>', 'work in this draft, and leave the real files as they are', notEmpty)
   .option('--storage <place>', "the local server's folder, s3://bucket or memory: (default: AFS_STORAGE, or .data)")
   .option('--json', 'answer in JSON')
   .configureHelp({ showGlobalOptions: true, subcommandTerm: (command) => command.name() })
@@ -61,6 +63,7 @@ addSearchCommand(program);
 addWriteCommands(program);
 addSyncCommands(program);
 addHistoryCommands(program.commandsGroup('History:'));
+addDraftCommands(program);
 
 // A reader that has had enough, as `head` does, ends the command as SIGPIPE would.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

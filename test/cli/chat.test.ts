@@ -106,3 +106,12 @@ test('a stream without its closing event is an error, not an end', async () => {
   expect((await events.next()).value).toEqual({ type: 'heartbeat' });
   await expect(events.next()).rejects.toMatchObject({ code: 'outcome_unknown' });
 });
+
+test('with --draft a turn writes there, and the printed command goes on there', async () => {
+  model.script(call('file_access_write', { fileName: 'drafted.md', content: 'new' }), say('Done.'));
+  const { output } = await chat(['Write it.'], ['--draft', 'talk']);
+  expect((await api.get('/v1/drafts/talk')).json.files).toMatchObject([{ path: 'drafted.md' }]);
+  expect((await api.read('drafted.md')).status).toBe(404);
+  const again = await chat([], /To go on later: afs chat (.*)/.exec(output)?.[1]?.split(' '));
+  expect(again).toMatchObject({ code: 0, output: expect.stringContaining('> Write it.\nDone.') });
+});

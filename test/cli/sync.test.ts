@@ -291,9 +291,12 @@ test('a large file that changes between being hashed and being sent is reported,
   expect([await client.files.stat('moving/busy'), pairing.ledger.files.size]).toEqual([null, 0]);
 });
 
-test.each([1, 2, 3])('a ledger of format %i still loads', (format) => {
+test.each([1, 2, 3, 4])('a ledger of format %i still loads', (format) => {
   const ledger = new Ledger('unused', 'site/');
   ledger.load(`test/fixtures/cli/ledger-format-${format}.json`);
   expect(ledger.files.get('notes/a.md')?.etag).toBe('e1');
-  expect(ledger.files.get('notes/a.md')?.executableThere ?? false).toBe(format === 3);
+  expect(ledger.files.get('notes/a.md')?.executableThere ?? false).toBe(format >= 3);
+  expect(ledger.files.get('notes/a.md')?.drafted).toEqual(
+    format === 4 ? { size: 5, replaced: [null, 'e0'] } : undefined,
+  );
 });

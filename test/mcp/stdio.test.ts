@@ -39,6 +39,13 @@ describe.each([
     expect((await api.history.changeSet(id)).files).toMatchObject([{ path: `${id}.txt` }]);
   });
 
+  it('keeps its writes in the draft that --draft names', async () => {
+    const client = await connect(['--draft', id]);
+    await client.callTool({ name: 'file_access_write', arguments: { fileName: 'drafted.txt', content: id } });
+    const read = (draft?: string) => api.with({ draft }).store.readFile('drafted.txt');
+    expect([await read(id), await read()]).toEqual([id, null]);
+  });
+
   it('offers and runs only the chosen sets, and of that what the key can use', async () => {
     const { token } = await api.createToken({ write: [] });
     const client = await connect(['--toolset', 'workspace,search'], { AFS_URL: server.url, AFS_KEY: token });

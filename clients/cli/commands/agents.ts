@@ -1,10 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 import { APPROVAL_MODES, REASONING_EFFORTS, TOOL_SET_LIST, TOOL_SET_NAMES } from '../../../common/contract/choices.js';
 import { quote } from '../../../common/quote.js';
 import { toParts } from '../../../functions/tools/result.js';
 import { Chat, type ChatOptions } from '../chat.js';
-import { clientFor, findAccess } from '../connection.js';
 import { EXIT } from '../failure.js';
 import { type AfsCommand, changeSetOption, examples, type Invocation } from '../invocation.js';
 import { note } from '../output.js';
@@ -35,12 +34,13 @@ function jsonFile(file: string): unknown {
   }
 }
 
-async function chat(options: ChatOptions, command: Command) {
+async function chat(run: Invocation, options: ChatOptions) {
   // Each turn is a change set of its own.
-  const client = clientFor(findAccess(process.env, command.optsWithGlobals()));
+  const client = run.client().with({ changeSet: undefined });
   const terminal = new Terminal();
   try {
-    if (!(await new Chat(client, terminal, options).run())) process.exitCode = EXIT.failed;
+    const talk = new Chat(client, terminal, options, (...words) => run.formatCommand(...words));
+    if (!(await talk.run())) process.exitCode = EXIT.failed;
   } finally {
     terminal.close();
   }
@@ -81,7 +81,7 @@ export function addAgentCommands(program: AfsCommand): void {
     .option('--response-format <file>', 'a JSON Schema that each reply must fit', jsonFile)
     .option('--tools <file>', 'a JSON list of further tools, whose results you type', jsonFile)
     .addHelpText('after', examples('afs chat --approval destructive', "echo 'Sum up notes/.' | afs chat"))
-    .action(chat);
+    .runs(chat);
   program
     .command('mcp')
     .description('serve the tools to an MCP client over stdio')

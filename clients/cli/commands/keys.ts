@@ -33,14 +33,9 @@ function keyRow(key: KeyInfo): string[] {
   const rules = (['read', 'write', 'deny', 'readOnly'] as const).flatMap((rule) =>
     key[rule] ? [`${rule} ${key[rule].join(', ') || 'nothing'}`] : [],
   );
+  const place = (key.root ? ` in ${key.root}/` : '') + (key.draft ? `, held to the draft ${key.draft}` : '');
   const expires = localTime(key.expiresAt) || 'never';
-  return [
-    key.id,
-    key.name ?? '-',
-    localTime(key.createdAt),
-    expires,
-    (rules.join('; ') || 'everything') + (key.root ? ` in ${key.root}/` : ''),
-  ];
+  return [key.id, key.name ?? '-', localTime(key.createdAt), expires, (rules.join('; ') || 'everything') + place];
 }
 
 export function addKeyCommands(program: AfsCommand): void {
@@ -55,10 +50,17 @@ export function addKeyCommands(program: AfsCommand): void {
   const keys = program
     .command('keys')
     .description("list, create and revoke a tenant's keys")
-    .addHelpText('after', examples("AFS_KEY=$(afs keys create acme --write 'reports/**' --expires-in 30d)"));
+    .addHelpText(
+      'after',
+      examples(
+        "AFS_KEY=$(afs keys create acme --write 'reports/**' --expires-in 30d)",
+        'AFS_KEY=$(afs keys create acme --draft nightly)',
+      ),
+    );
   keys
     .command('list')
     .description("list a tenant's keys")
+    .refusesDraft()
     .argument('<tenant>')
     .runs(async (run, tenant: string) => {
       const all = await collect(run.admin().tenants.keys(tenant));
@@ -67,7 +69,7 @@ export function addKeyCommands(program: AfsCommand): void {
     });
   keys
     .command('create')
-    .description('create a key, and print it this once')
+    .description('create a key, and print it this once; --draft holds it to a draft')
     .argument('<tenant>')
     .option('--name <text>', 'what it is for')
     .option('--root <directory>', 'sees this directory as the top, and nothing outside it')
@@ -78,7 +80,7 @@ export function addKeyCommands(program: AfsCommand): void {
     .addOption(new Option('--read-only', 'may write nothing').conflicts('write'))
     .option('--expires-in <time>', 'such as 15m, 12h or 30d', duration)
     .runs(async (run, tenant: string, { readOnly, readOnlyGlob, ...rest }: KeyOptions) => {
-      const request = { ...rest, readOnly: readOnlyGlob };
+      const request = { ...rest, readOnly: readOnlyGlob, draft: run.options.draft };
       const made = await run
         .admin()
         .tenants.createKey(tenant, readOnly ? { ...request, write: [] } : request)
@@ -91,6 +93,7 @@ export function addKeyCommands(program: AfsCommand): void {
   keys
     .command('revoke')
     .description('revoke a key')
+    .refusesDraft()
     .argument('<tenant>')
     .argument('<key-id>', 'as "afs keys list" shows it')
     .runs(async (run, tenant: string, id: string) => {

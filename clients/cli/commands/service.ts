@@ -30,6 +30,7 @@ export function addServiceCommands(program: AfsCommand): void {
   program
     .command('serve')
     .description('run the service on this machine')
+    .refusesDraft()
     .option('--host <address>', 'where to listen (default: HOST, or 127.0.0.1)')
     .option('-p, --port <number>', 'default: PORT, or 8787', wholeNumber(0, 65_535))
     .addHelpText('after', examples('afs serve', 'afs serve --storage s3://my-bucket/afs --port 9000'))
@@ -37,6 +38,7 @@ export function addServiceCommands(program: AfsCommand): void {
   program
     .command('doctor')
     .description('check a running service, in scratch tenants')
+    .refusesDraft()
     .addHelpText('after', examples('afs doctor', 'AFS_ADMIN_KEY=... afs doctor --url https://files.example.com'))
     .runs(doctor);
 }

@@ -33,7 +33,7 @@ async function pair(run: Invocation, localPath: string, path: string, options: S
   const { exclude = [], defaultExcludes, dryRun = false, force = false } = options;
   const [folder, directory] = [resolve(localPath), normalizeDirectory(path)];
   const excluded = compileExclusions([...(defaultExcludes ? DEFAULT_EXCLUSIONS : []), ...exclude]);
-  const { tenant, tenantCreatedAt, root = '', read, deny } = await run.client().me();
+  const { tenant, tenantCreatedAt, root = '', draft, read, deny } = await run.client().me();
   const sides = {
     tenant,
     tenantCreatedAt,
@@ -52,6 +52,7 @@ async function pair(run: Invocation, localPath: string, path: string, options: S
     dryRun,
     force,
     deletes: options.deleteAll ? 'all' : options.delete ? 'some' : undefined,
+    isInDraft: draft !== undefined,
     hidesFiles: Boolean(read || deny),
     serverFolder: dirname(localKeysPath(process.env)),
   };

@@ -35,6 +35,7 @@ export function addTenantCommands(program: AfsCommand): void {
   const tenants = program
     .command('tenants')
     .description('list, create, change and erase tenants')
+    .refusesDraft()
     .addHelpText(
       'after',
       examples(

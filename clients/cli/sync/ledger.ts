@@ -13,6 +13,12 @@ export interface Agreement {
   executableThere?: boolean;
   /** The listed time under which the service's file was seen to have that bit. */
   modifiedAt?: string;
+  /** Is set if the bytes went from here to a draft. `drafted.ts` says what follows from that. */
+  drafted?: {
+    size: number;
+    /** The ETags of the files that the pushes to a draft wrote over, with null for no file. */
+    replaced: (string | null)[];
+  };
 }
 
 /** What the ledger holds for an empty directory, under its path with a closing `/`. */
@@ -43,7 +49,8 @@ export class Ledger {
     try {
       const { format, files, prefix = this.prefix } = JSON.parse(readFileSync(path, 'utf8'));
       // Formats 1 and 2 have only ETags and hashes. No bit was copied then, which is what an absent one means.
-      if (![1, 2, 3].includes(format)) return;
+      // Format 4 adds `drafted`, and no earlier one was written by a run in a draft.
+      if (![1, 2, 3, 4].includes(format)) return;
       const saved = new Map<string, Agreement>(files);
       for (const own of this.files.keys()) if ((this.prefix + own).startsWith(prefix)) this.files.delete(own);
       for (const [name, agreement] of saved) {
@@ -62,7 +69,7 @@ export class Ledger {
       mkdirSync(dirname(this.path), { recursive: true, mode: 0o700 });
       writeFileSync(
         `${this.path}.${process.pid}`,
-        JSON.stringify({ format: 3, prefix: this.prefix, files: [...this.files] }),
+        JSON.stringify({ format: 4, prefix: this.prefix, files: [...this.files] }),
       );
       renameSync(`${this.path}.${process.pid}`, this.path);
       return true;

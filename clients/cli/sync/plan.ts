@@ -18,6 +18,8 @@ export interface Pairing {
   force: boolean;
   /** Remove what the source no longer has. With `all`, do so even if the source looks empty or wrong. */
   deletes?: 'some' | 'all';
+  /** The run is in a draft, by `--draft` or because its key is held to one. */
+  isInDraft?: boolean;
   /** The key has rules that can keep a file out of a listing. */
   hidesFiles?: boolean;
   /** The local server's own folder, which holds its keys. */

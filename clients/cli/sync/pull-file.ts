@@ -17,6 +17,7 @@ import { isExecutableMode, withExecutableBit } from '../../../common/file-mode.j
 import { randomId } from '../../../common/ids.js';
 import { withScratch } from '../local-content.js';
 import type { Batch } from './batch.js';
+import { isOnlyInDraft, markOwn, markPulled } from './drafted.js';
 import type { Agreement } from './ledger.js';
 import { describeState, hasExecutableBit, readLocalFile } from './local-file.js';
 import { inspect } from './local-path.js';
@@ -50,6 +51,10 @@ export class FilePull {
       if (!pairing.force && agreed?.sha256 !== local.sha256) {
         throw new AfsError('conflict', 'The file here has changes that were not pushed. Add --force to replace it.');
       }
+      if (!pairing.force && (await isOnlyInDraft(pairing, this.path))) {
+        const cause = 'The file here was pushed to a draft, and no version in the service is the same.';
+        throw new AfsError('conflict', `${cause} Add --force to replace it.`);
+      }
     }
     if (!pairing.dryRun) await this.download();
     return before ? 'updated' : 'created';
@@ -65,7 +70,8 @@ export class FilePull {
       this.requireUntouched();
       chmodSync(this.file, mode);
     }
-    this.agree(content, executable, changes ? lstatSync(this.file) : before);
+    const drafted = markOwn(this.pairing, this.agreed, { size: before.size, sha256: content.sha256 });
+    this.agree({ ...content, drafted }, executable, changes ? lstatSync(this.file) : before);
     return changes ? 'updated' : 'unchanged';
   }
 
@@ -92,7 +98,9 @@ export class FilePull {
       }
       this.requireUntouched();
       renameSync(scratch, file);
-      this.agree({ etag, sha256: hash.digest('hex') }, executable, lstatSync(file));
+      const now = lstatSync(file);
+      const drafted = markPulled(this.pairing, this.agreed, now.size);
+      this.agree({ etag, sha256: hash.digest('hex'), drafted }, executable, now);
     });
   }
 
@@ -112,7 +120,7 @@ export class FilePull {
     throw new AfsError('conflict', 'It changed here during the pull, and was left alone.');
   }
 
-  private agree(content: Pick<Agreement, 'etag' | 'sha256'>, executableThere: boolean, now: Stats): void {
+  private agree(content: Pick<Agreement, 'etag' | 'sha256' | 'drafted'>, executableThere: boolean, now: Stats): void {
     const here = isExecutableMode(now.mode);
     const isSynced = this.takesBit(executableThere) || here === executableThere;
     const executableHere = isSynced ? here : (this.agreed?.executableHere ?? false);

@@ -5,6 +5,7 @@ import { isExecutableMode } from '../../../common/file-mode.js';
 import { ancestorsOf } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import type { Batch } from './batch.js';
+import { isOnlyInDraft, ONLY_IN_DRAFT } from './drafted.js';
 import { describeState, readLocalFile } from './local-file.js';
 import { inspect } from './local-path.js';
 import {
@@ -66,6 +67,7 @@ export class PullRemovals {
     if (isBitChanged || (await readLocalFile(join(folder, path))).sha256 !== agreed?.sha256) return { kept: CHANGED };
     const doubt = await this.doubtAbsence(batch.read(remotePath(this.pairing, path)));
     if (doubt) return { kept: doubt };
+    if (await isOnlyInDraft(this.pairing, path)) return { kept: ONLY_IN_DRAFT };
     if (describeState(inspect(folder, path)) !== describeState(seen)) return { kept: CHANGED };
     if (!dryRun && !this.trash.takeFile(path, seen)) return { kept: CHANGED };
     return this.finish(path);

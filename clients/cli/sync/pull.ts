@@ -4,6 +4,7 @@ import pMap from 'p-map';
 import type { FileEntry } from '../../../common/contract/files.js';
 import { AfsError, ignoring } from '../../../common/errors.js';
 import type { Batch } from './batch.js';
+import { isOnlyInDraft } from './drafted.js';
 import { listedPaths, requireVisible, sweepGone } from './gone.js';
 import { EMPTY_DIRECTORY } from './ledger.js';
 import { findLocalSpelling, inspect } from './local-path.js';
@@ -20,7 +21,8 @@ async function pullEntry(pairing: Pairing, batch: Batch, listed: string, entry: 
   }
   if (entry.type === 'file') return new FilePull(pairing, batch, path, entry, before).run();
   if (!before && !pairing.dryRun) mkdirSync(join(pairing.folder, path), { recursive: true });
-  pairing.ledger.files.set(`${path}/`, EMPTY_DIRECTORY);
+  // One that was here already may have been pushed to the draft, and a push leaves those out of the ledger.
+  if (!(before && pairing.isInDraft)) pairing.ledger.files.set(`${path}/`, EMPTY_DIRECTORY);
   return before ? 'unchanged' : 'created';
 }
 
@@ -46,7 +48,7 @@ export async function planPull(pairing: Pairing, trash?: Trash): Promise<Plan> {
 
   const noteGone = (path: string) =>
     requireVisible(pairing, path).then(
-      () => tasks.push({ path, size: 0, run: async () => 'gone' }),
+      async () => (await isOnlyInDraft(pairing, path)) || tasks.push({ path, size: 0, run: async () => 'gone' }),
       ignoring('forbidden'),
     );
   const unlisted = [...gone].filter((path) => !pairing.excluded(path));

@@ -3,6 +3,7 @@ import type { FileEntry } from '../../../common/contract/files.js';
 import { AfsError, advising, ignoring, isAfsError } from '../../../common/errors.js';
 import { explainIfChanged } from '../local-content.js';
 import type { Batch } from './batch.js';
+import { isOnlyInDraft, markOwn } from './drafted.js';
 import { requireVisible } from './gone.js';
 import { hasExecutableBit, type LocalFile, readLocalFile } from './local-file.js';
 import { type Outcome, type Pairing, remotePath } from './plan.js';
@@ -23,28 +24,34 @@ export async function pushFile(pairing: Pairing, batch: Batch, file: FileToPush)
   const agreed = ledger.files.get(path);
   const local = await readLocalFile(join(folder, path));
   const remote = entry && new RemoteFile(pairing, batch, path, entry);
+  const isSame = await remote?.holds(local);
+  // The file that a push to a draft wrote over is still there, or is there again after a discard.
+  const isResent =
+    !isSame && agreed?.drafted?.replaced.includes(entry?.etag ?? null) && (await isOnlyInDraft(pairing, path));
   // A bit that has not changed here is left out of the write, so a change to it in the service stands.
-  const sendsBit = force || isFirstCopy || !remote || local.executable !== (agreed?.executableHere ?? false);
+  const sendsBit =
+    force || isFirstCopy || isResent || !remote || local.executable !== (agreed?.executableHere ?? false);
   const executable = sendsBit && hasExecutableBit() ? local.executable : undefined;
-  const agree = (etag: string, modifiedAt?: string) =>
+  const agree = (etag: string, { modifiedAt, replaced }: { modifiedAt?: string; replaced?: string | null }) =>
     ledger.files.set(path, {
       etag,
       sha256: local.sha256,
       executableHere: local.executable,
       executableThere: executable ?? agreed?.executableThere,
       modifiedAt,
+      drafted: markOwn(pairing, agreed, local, replaced),
     });
 
-  if (!(remote && (await remote.holds(local)))) {
-    if (!force && !(await isSafeToSend(pairing, file, local, remote))) return 'gone';
+  if (!(remote && isSame)) {
+    if (!force && !isResent && !(await isSafeToSend(pairing, file, local, remote))) return 'gone';
   } else if (executable === undefined || executable === (await remote.isExecutable())) {
     const { etag } = await remote.identify();
     const knownTime = etag === agreed?.etag ? agreed.modifiedAt : undefined;
-    agree(etag, executable === undefined ? knownTime : remote.settledTime);
+    agree(etag, { modifiedAt: executable === undefined ? knownTime : remote.settledTime });
     return 'unchanged';
   }
   const etag = dryRun ? undefined : await send(pairing, batch, file, local, executable);
-  if (etag) agree(etag);
+  if (etag) agree(etag, { replaced: entry?.etag ?? null });
   return entry ? 'updated' : 'created';
 }
 

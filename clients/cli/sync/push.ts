@@ -17,7 +17,7 @@ function checkName(pairing: Pairing, path: string, taken: Set<string>): void {
 }
 
 export async function planPush(pairing: Pairing, options: { gitignore?: boolean } = {}): Promise<Plan> {
-  const { client, folder, ledger, dryRun, force } = pairing;
+  const { client, folder, ledger, dryRun, force, isInDraft } = pairing;
   const gitignore = options.gitignore ? await GitIgnore.at(folder) : undefined;
   const taken = new Set<string>();
   const [entries, local] = await Promise.all([
@@ -37,7 +37,8 @@ export async function planPush(pairing: Pairing, options: { gitignore?: boolean 
     // In the service a directory goes with its last file, unless it was made on purpose.
     const needsMaking = !exists || losingFiles.has(path.normalize('NFC'));
     if (needsMaking && !dryRun) await client.files.createDirectory(remotePath(pairing, path));
-    ledger.files.set(`${path}/`, EMPTY_DIRECTORY);
+    // A directory has no versions that could tell a later run whether it has left the draft.
+    if (!isInDraft) ledger.files.set(`${path}/`, EMPTY_DIRECTORY);
     return exists ? 'unchanged' : 'created';
   };
   const tasks: Task[] = [
