@@ -56,7 +56,9 @@ function fits(shown: string, printed: string): boolean {
   return new RegExp(`^${parts.join('.+')}$`).test(printed);
 }
 
-it.skipIf(!curl).each(['README.md', 'docs/guide.md'])('the commands of %s print what it shows', async (page) => {
+const PAGES = ['README.md', 'docs/guide.md', 'docs/review-guide.md'];
+
+it.skipIf(!curl).each(PAGES)('the commands of %s print what it shows', async (page) => {
   const [start, ...steps] = parseSteps(readFileSync(join(PROJECT_ROOT, page), 'utf8'));
   // The test takes this step itself, on a free port.
   expect(start?.command).toMatch(/^npm ci && npm start\b/);

@@ -9,5 +9,11 @@ def test_the_code_on_the_python_page_runs(admin, key, monkeypatch, capsys):
     for code in re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text(), re.MULTILINE | re.DOTALL):
         exec(code, {})
     printed = capsys.readouterr().out
-    for text in ["'line': 'TODO: book the hall'", "What is left to do?", "['hello.txt']", "The build is green."]:
+    for text in [
+        "'line': 'TODO: book the hall'",
+        "What is left to do?",
+        "['hello.txt']",
+        "The build is green.",
+        "+Ten percent off.",
+    ]:
         assert text in printed
