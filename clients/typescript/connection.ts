@@ -18,7 +18,7 @@ export interface ClientOptions {
   tenantId?: string;
   /** The change set that every write joins. */
   changeSet?: string;
-  /** The draft that every call is in, but for those of `drafts`. What is written there shows outside once it is merged. */
+  /** The draft that every call is in, but for those of `drafts`. Its changes show outside once they are merged. */
   draft?: string;
   /**
    * Makes the error for a missing file say what became of it, or give near names. It slows each miss. Default false.

@@ -29,8 +29,8 @@ export class DraftsClient {
   }
 
   /**
-   * The draft's revision, its conflicts, and each file's diff as far as one answer has room for them. `path`, or `limit`
-   * and `cursor`, ask for fewer files.
+   * The draft's revision, its conflicts, and each file's diff as far as one answer has room for them. `path`, or
+   * `limit` and `cursor`, ask for fewer files.
    */
   async get(id: string, { signal, ...query }: CallOptions & DraftQuery = {}): Promise<DraftAnswer> {
     const call = { method: 'GET', path: draftPath(id), query, signal, timeoutMs: LONG_CALL_MS } as const;

@@ -18,8 +18,8 @@ export const ONLY_IN_DRAFT = 'pushed only to a draft';
 const [MOST_REPLACED, MOST_VERSIONS] = [32, 200];
 
 /**
- * The mark for bytes that the folder had first, and that the service is now known to have too. `replaced` is the ETag of
- * the file that a push wrote over, or null if it made the file.
+ * The mark for bytes that the folder had first, and that the service is now known to have too. `replaced` is the ETag
+ * of the file that a push wrote over, or null if it made the file.
  */
 export function markOwn(
   { isInDraft, force }: Pairing,
