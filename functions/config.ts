@@ -128,7 +128,7 @@ function readTenantRole(env: Environment, prefix: string): BucketConfig['tenantR
   const roleArn = readText(env, 'AFS_TENANT_ROLE_ARN');
   if (!roleArn) return undefined;
   if (!/^arn:[\w-]+:iam:/.test(roleArn)) throw badVariable('AFS_TENANT_ROLE_ARN', 'the ARN of an IAM role');
-  // The prefix stands six times in a session policy, which holds 2,048 characters and takes * and ? as wildcards.
+  // The prefix stands eight times in a session policy, which holds 2,048 characters and takes * and ? as wildcards.
   if (!/^[\w./-]{0,64}$/.test(prefix)) {
     throw badVariable(
       'AFS_STORAGE',

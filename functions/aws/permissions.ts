@@ -44,11 +44,29 @@ export function workerStatements(bucketArn: string, prefix: string): Statement[]
   return within(bucketArn, [prefix + controlKeys.tenants], READ);
 }
 
-/** One tenant's three prefixes or, without an id, those of all tenants. */
-export function tenantStatements(bucketArn: string, prefix: string, tenantId?: string): Statement[] {
+const READ_VERSIONING = 's3:GetBucketVersioning';
+const USE_KEY = ['kms:Decrypt', 'kms:GenerateDataKey'];
+
+/** One tenant's four prefixes or, without an id, those of all tenants. */
+function withinTenant(bucketArn: string, prefix: string, tenantId?: string): Statement[] {
   const prefixes = TENANT_KINDS.map((kind) => `${prefix}${kind}/${tenantId === undefined ? '' : `${tenantId}/`}`);
   const objects = [...KEEP_RECORDS.objects, 's3:PutObjectTagging', 's3:AbortMultipartUpload'];
-  return [...within(bucketArn, prefixes, { ...KEEP_RECORDS, objects }), allow(['s3:GetBucketVersioning'], [bucketArn])];
+  return within(bucketArn, prefixes, { ...KEEP_RECORDS, objects });
+}
+
+/** What the tenant role may do. */
+export function tenantStatements(bucketArn: string, prefix: string): Statement[] {
+  return [...withinTenant(bucketArn, prefix), allow([READ_VERSIONING], [bucketArn])];
+}
+
+/**
+ * What one tenant's session may do. It names every prefix in full, so isolation does not depend on the role. With the
+ * longest names, that leaves no room for a KMS key's ARN. So the actions that reach no object then name no resource, and
+ * the role limits them to its own bucket and key.
+ */
+export function sessionStatements(bucketArn: string, prefix: string, tenantId: string, hasKey: boolean): Statement[] {
+  const others = hasKey ? allow([READ_VERSIONING, ...USE_KEY], ['*']) : allow([READ_VERSIONING], [bucketArn]);
+  return [...withinTenant(bucketArn, prefix, tenantId), others];
 }
 
 /** Reading one directory of a tenant as it is now, and keeping the cache that is made from that directory alone. */
@@ -61,4 +79,4 @@ export function mountStatements(bucketArn: string, prefix: string, tenantId: str
 }
 
 /** What S3 asks of KMS in the caller's name. */
-export const keyStatement = (keyArn: string): Statement => allow(['kms:Decrypt', 'kms:GenerateDataKey'], [keyArn]);
+export const keyStatement = (keyArn: string): Statement => allow(USE_KEY, [keyArn]);

@@ -4,7 +4,7 @@ import type { Clock } from '../core/clock.js';
 import { isTenantId } from '../tenants/layout.js';
 import { IAM_PATTERN } from '../tenants/mount-settings.js';
 import { RecordCache } from '../tenants/record-cache.js';
-import { keyStatement, mountStatements, tenantStatements } from './permissions.js';
+import { keyStatement, mountStatements, sessionStatements } from './permissions.js';
 
 interface Isolation {
   /** The role that can reach tenant data. It is only ever assumed under one tenant's session policy. */
@@ -34,11 +34,10 @@ function sessionPolicy({ roleArn, bucket, prefix, keyArn }: Isolation, tenantId:
   if (!isTenantId(tenantId)) throw new Error('A session policy needs a valid tenant id.');
   if (mounted && IAM_PATTERN.test(mounted)) throw new Error('A session policy needs a directory without wildcards.');
   const bucketArn = `arn:${roleArn.split(':')[1]}:s3:::${bucket}`;
-  const allowed =
+  const Statement =
     mounted === undefined
-      ? tenantStatements(bucketArn, prefix, tenantId)
-      : mountStatements(bucketArn, prefix, tenantId, mounted);
-  const Statement = [...allowed, ...(keyArn ? [keyStatement(keyArn)] : [])];
+      ? sessionStatements(bucketArn, prefix, tenantId, keyArn !== undefined)
+      : [...mountStatements(bucketArn, prefix, tenantId, mounted), ...(keyArn ? [keyStatement(keyArn)] : [])];
   // STS takes no character past U+00FF as it is.
   const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
   const policy = JSON.stringify({ Version: '2012-10-17', Statement }).replace(/[^ -\xff]/g, escaped);

@@ -24,37 +24,42 @@ describe.skipIf(!minioUrl)("a tenant's session, from MinIO's STS", () => {
     storage = bucketStorage({ bucket, prefix: '', timeoutMs: 5000, tenantRole: { roleArn } }, () => time);
   });
 
-  it.each(['files/acme-2/a', 'state/other/a', 'cache/other/a', 'control/tenants/acme.json', 'files/acme'])(
-    'gets a 403 for %s, whatever it asks',
-    async (key) => {
-      const { versionId } = await storage.control.put(key, bytes, overwrite);
-      const { store } = await storage.rootFor('acme');
-      const calls = [
-        () => store.get(key),
-        () => store.get(key, { versionId }),
-        () => store.head(key),
-        () => store.put(key, bytes, overwrite),
-        () => store.delete(key),
-        () => store.versions(key),
-        () => store.list({ prefix: key }),
-        () => store.list({ prefix: '' }),
-      ];
-      for (const call of calls) {
-        // MinIO hangs up after a refusal, which may fail the next write before it is judged.
-        const status = () =>
-          call().then(
-            () => 200,
-            (error) => statusOf(error.cause),
-          );
-        expect((await status()) ?? (await status())).toBe(403);
-      }
-      await storage.control.purge(key);
-    },
-  );
+  it.each([
+    'files/acme-2/a',
+    'state/other/a',
+    'cache/other/a',
+    'draft/acme-2/a',
+    'draft/other/draft/acme/a',
+    'control/tenants/acme.json',
+    'files/acme',
+  ])('gets a 403 for %s, whatever it asks', async (key) => {
+    const { versionId } = await storage.control.put(key, bytes, overwrite);
+    const { store } = await storage.rootFor('acme');
+    const calls = [
+      () => store.get(key),
+      () => store.get(key, { versionId }),
+      () => store.head(key),
+      () => store.put(key, bytes, overwrite),
+      () => store.delete(key),
+      () => store.versions(key),
+      () => store.list({ prefix: key }),
+      () => store.list({ prefix: '' }),
+    ];
+    for (const call of calls) {
+      // MinIO hangs up after a refusal, which may fail the next write before it is judged.
+      const status = () =>
+        call().then(
+          () => 200,
+          (error) => statusOf(error.cause),
+        );
+      expect((await status()) ?? (await status())).toBe(403);
+    }
+    await storage.control.purge(key);
+  });
 
-  it('reaches its own three prefixes, where a missing key is missing and not refused', async () => {
+  it('reaches its own four prefixes, where a missing key is missing and not refused', async () => {
     const { store } = await storage.rootFor('own');
-    for (const key of ['files/own/a', 'state/own/a', 'cache/own/a']) {
+    for (const key of ['files/own/a', 'state/own/a', 'cache/own/a', 'draft/own/a']) {
       expect(await store.get(key)).toBeNull();
       await store.put(key, bytes, overwrite, { expiry: 'receipt' });
       expect((await store.get(key))?.size).toBe(1);
@@ -64,7 +69,8 @@ describe.skipIf(!minioUrl)("a tenant's session, from MinIO's STS", () => {
   it("reads a mounted directory and keeps that one's cache, and is refused all else of the source", async () => {
     const { store } = await storage.rootFor('library', '手册');
     const [file, cached] = ['files/library/手册/a', `cache/library/${rootFolder('手册')}a`];
-    const outside = ['files/library/手册2/a', 'files/library/a', 'cache/library/search/a', 'state/library/a'];
+    const drafted = 'draft/library/entries/d/手册/=/a';
+    const outside = ['files/library/手册2/a', 'files/library/a', 'cache/library/search/a', 'state/library/a', drafted];
     for (const key of [file, ...outside]) await storage.control.put(key, bytes, overwrite);
     await store.put(cached, bytes, overwrite);
     expect([(await store.get(file))?.size, (await store.get(cached))?.size]).toEqual([1, 1]);
@@ -74,6 +80,8 @@ describe.skipIf(!minioUrl)("a tenant's session, from MinIO's STS", () => {
       () => store.put(file, bytes, overwrite),
       () => store.delete(file),
       () => store.list({ prefix: 'files/library/' }),
+      () => store.list({ prefix: 'draft/library/' }),
+      () => store.put(drafted, bytes, overwrite),
       ...outside.map((key) => () => store.get(key)),
     ];
     for (const call of refused) {
@@ -107,7 +115,12 @@ describe.skipIf(!minioUrl)("a tenant's session, from MinIO's STS", () => {
 
 it('fits the longest names in the 2,048 characters of a session policy, and takes no wildcard for an id', async () => {
   const keyArn = `arn:aws-us-gov:kms:us-gov-west-1:123456789012:key/mrk-${'0'.repeat(32)}`;
-  const isolation = { roleArn: 'arn:aws-us-gov:iam::1:role/r', bucket: 'b'.repeat(63), prefix: 'p'.repeat(64), keyArn };
+  const isolation = {
+    roleArn: 'arn:aws-us-gov:iam::1:role/r',
+    bucket: 'b'.repeat(63),
+    prefix: `${'p'.repeat(64)}/`,
+    keyArn,
+  };
   const policies: string[] = [];
   const send = async ({ input }) => {
     policies.push(input.Policy);
@@ -115,11 +128,19 @@ it('fits the longest names in the 2,048 characters of a session policy, and take
   };
   const sessions = new TenantSessions(isolation, Date.now, { send } as never);
   await sessions.credentialsFor('t'.repeat(64));
+  const withoutKey = new TenantSessions({ ...isolation, keyArn: undefined }, Date.now, { send } as never);
+  await withoutKey.credentialsFor('t'.repeat(64));
   await sessions.credentialsFor('t'.repeat(64), 'shared/handbook');
   await expect(sessions.credentialsFor('t'.repeat(64), 'я'.repeat(100))).rejects.toThrow('too long');
   await expect(sessions.credentialsFor('t', 'a*')).rejects.toThrow('wildcards');
   await expect(sessions.credentialsFor('*')).rejects.toThrow('valid tenant id');
-  expect(policies.map(({ length }) => length <= 2048)).toEqual([true, true]);
+  expect(policies.map(({ length }) => length <= 2048)).toEqual([true, true, true]);
+  const unbounded = JSON.parse(policies[0] as string).Statement.filter(({ Resource }) => Resource.includes('*'));
+  expect(unbounded.flatMap(({ Action }) => Action)).toEqual([
+    's3:GetBucketVersioning',
+    'kms:Decrypt',
+    'kms:GenerateDataKey',
+  ]);
 });
 
 describe('a stored secret', async () => {
