@@ -6,17 +6,15 @@ import { ancestorsOf, baseName, normalizeDirectory } from '../../common/paths.js
 import { quote } from '../../common/quote.js';
 import { DAY_MS } from '../core/clock.js';
 import { groupBy } from '../core/group-by.js';
-import { getDraftOrigin, isAnotherFile, withDraftOrigin, withId } from '../files/lineage.js';
 import { isVisible, readClock } from '../files/scope.js';
 import type { DraftEntries, Entry } from '../layers/draft/entries.js';
 import { type BaseFacts, splitRecord } from '../layers/draft/entry-record.js';
+import { createHeirFinder } from '../layers/draft/heirs.js';
+import { REBASED } from '../layers/draft/layout.js';
 import { digest } from '../storage/digest.js';
 import { compareKeys, listAll } from '../storage/listing.js';
 import type { ObjectHead, ObjectInfo } from '../storage/object-store.js';
 import { type FoundDraft, openEntries } from './find-draft.js';
-
-/** Follows an entry's id in the name of the base that a merge has given it, in place of its first. */
-export const REBASED = '-merged';
 
 /** The real file that a change started from. */
 export interface Base extends BaseFacts {
@@ -91,7 +89,7 @@ async function readBase(
 function pairFiles(draft: DraftEntries, entries: Entry[], bases: (Base | undefined)[]): FileChange[] {
   const files = entries.flatMap(({ object, record }) => (record.deleted || object.key.endsWith('/') ? [] : object));
   const unpaired = new Map(files.map((file) => [file.key, file]));
-  const byOrigin = groupBy(files, getDraftOrigin);
+  const findHeirs = createHeirFinder(files);
   const pairs = new Map<Base, ObjectHead | undefined>();
   const pairEach = (find: (base: Base) => ObjectHead | undefined) => {
     for (const base of bases) {
@@ -102,8 +100,7 @@ function pairFiles(draft: DraftEntries, entries: Entry[], bases: (Base | undefin
     }
   };
   pairEach((base) => {
-    const origin = withDraftOrigin(withId(base.file), draft.toTenantPath(base.key));
-    const heirs = (byOrigin.get(getDraftOrigin(origin)) ?? []).filter((file) => !isAnotherFile(file, origin));
+    const heirs = findHeirs(base, draft.toTenantPath(base.key));
     return heirs.find(({ key }) => key === base.key) ?? heirs[0];
   });
   pairEach((base) => unpaired.get(base.key));

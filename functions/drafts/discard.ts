@@ -10,7 +10,7 @@ import type { WriteOptions } from '../files/write-options.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import type { DraftEntries } from '../layers/draft/entries.js';
 import { recordsFolder } from '../layers/draft/layout.js';
-import { purgePath } from '../layers/draft/purge.js';
+import { purgePassedNames, purgePath } from '../layers/draft/purge/path.js';
 import { noDraftError } from '../layers/draft/resolve.js';
 import { evictNestedTrees } from '../storage/cache/memory.js';
 import { pickGroups, readDraft } from './changes.js';
@@ -33,6 +33,8 @@ export async function discardDraft(caller: Scope, id: string, options: DiscardQu
     await abandonStoppedMerge(scope, found.name, call);
     try {
       if (options.path === undefined && !hidesAny) return await purgeWhole(scope, draft, call);
+      const keys = entries.map(({ object }) => object.key);
+      await purgePassedNames(scope, draft, keys, call);
       // A move's old name comes back first, so a discard that is cut short leaves the file with a name.
       for (const isMarker of [true, false]) {
         const due = entries.filter(({ record }) => Boolean(record.deleted) === isMarker);

@@ -7,14 +7,13 @@ import type { Scope } from '../files/scope.js';
 import { getCompareLimit } from '../files/views/compare.js';
 import type { DraftEntries, Entry } from '../layers/draft/entries.js';
 import { toBaseFacts, toRecordMetadata } from '../layers/draft/entry-record.js';
-import { findHintedEntry, fromDraftVersion } from '../layers/draft/layout.js';
+import { findHintedEntry, fromDraftVersion, REBASED } from '../layers/draft/layout.js';
 import { noteMergedEntries } from '../layers/draft/merge-notes.js';
 import { splitByEntry } from '../layers/draft/versions.js';
 import { openForCopy } from '../storage/bodies.js';
 import { isExecutable } from '../storage/executable.js';
 import { listAll } from '../storage/listing.js';
 import { type Deletion, MAX_PAGE, type ObjectInfo, type ObjectStore } from '../storage/object-store.js';
-import { REBASED } from './changes.js';
 
 /*
  * Once an entry's change is among the real files, the entry leaves the draft by a conditional delete. If it has been

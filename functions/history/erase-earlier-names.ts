@@ -3,12 +3,16 @@ import type { CallOptions } from '../../common/deadline.js';
 import { prefixOf } from '../../common/paths.js';
 import type { Scope } from '../files/scope.js';
 import { BATCH_FILES } from '../jobs/pacing.js';
+import { planPurgeOfDrafts, removeFromDrafts } from '../layers/draft/purge/remove.js';
 import { scanVersions } from '../storage/listing.js';
 import { findLeftBehind } from './left-behind.js';
 import { openEarlierNames } from './moved-versions.js';
-import { purgeEarlierNames } from './purge-names.js';
+import { purgeEarlierNames, toPurgeTarget } from './purge-names.js';
 
-/** Purges what the files under a directory left under names outside it. It reads nothing outside but those names. */
+/**
+ * Purges what the files under a directory left under names outside it, in drafts too. It reads no real file outside but
+ * those names.
+ */
 export async function eraseEarlierNames(scope: Scope, directory: string, options: CallOptions): Promise<void> {
   const prefix = prefixOf(directory);
   const names = openEarlierNames(scope, options);
@@ -18,10 +22,12 @@ export async function eraseEarlierNames(scope: Scope, directory: string, options
   const targets = new Set(arrivals.map(({ to }) => to));
   await moves.preloadLeaving(directory);
   const eraseBatch = async (keys: string[]) => {
-    const { rounds } = await findLeftBehind(scope, names, keys, options);
+    const left = await findLeftBehind(scope, names, keys, options);
+    const present = keys.map((key) => ({ key, versionIds: [] }));
+    await removeFromDrafts(scope, await planPurgeOfDrafts(scope, toPurgeTarget(present, left), options), options);
     await purgeEarlierNames(
       scope,
-      rounds.map((round) => round.filter(({ key }) => !key.startsWith(prefix))),
+      left.rounds.map((round) => round.filter(({ key }) => !key.startsWith(prefix))),
       options,
     );
     // A repeated erase then has less to do. A name that files have left may still lead to their earlier ones.

@@ -8,6 +8,7 @@ import { MOVE_NOTES, purgeMovesUnder } from '../files/moves/move-notes.js';
 import { noteErasure } from '../files/past/last-erasure.js';
 import { purgeNotesUnder } from '../files/past/purge-notes.js';
 import type { Scope } from '../files/scope.js';
+import { eraseFromDrafts } from '../layers/draft/purge/erase.js';
 import {
   findGlobRootError,
   isOddRoot,
@@ -27,9 +28,9 @@ import { eraseEarlierNames } from './erase-earlier-names.js';
 import { historyScope } from './root-sets.js';
 
 /**
- * Removes, for good, the files under a directory with their versions, under earlier names too, and the records and
- * cached text of every root at or beneath it. If it is cut short, the same call goes on with it. It gives the root's
- * path.
+ * Removes, for good, the files under a directory with their versions, under earlier names and in drafts too, and the
+ * records and cached text of every root at or beneath it. If it is cut short, the same call goes on with it. It gives
+ * the root's path.
  */
 export async function eraseRoot(scope: Scope, input: string, options: CallOptions): Promise<string> {
   if (!scope.policy.privileged) throw new AfsError('forbidden', 'Erasing a root needs a key without a root or rules.');
@@ -38,7 +39,7 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
   const tenant = historyScope(scope);
   const state = requireState(scope);
   const spellings = listSpellings(input, root);
-  const mistake = await findMistake(tenant, root, spellings, options);
+  let mistake = await findMistake(tenant, root, spellings, options);
   try {
     await noteErasure(tenant, options);
     for (const spelling of spellings) await eraseEarlierNames(tenant, spelling, options);
@@ -46,6 +47,7 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
     // stayed.
     await MOVE_NOTES.to.purgeUnder(tenant, root, options);
     for (const spelling of spellings) await tenant.store.purgeAll(prefixOf(spelling), options);
+    if (await eraseFromDrafts(tenant, root, spellings, options)) mistake = undefined;
     for await (const folder of listRootFolders(state, rootTreeFolder(root), options.signal))
       await unlist(state, folder, options);
     await state.purgeAll(rootTreeFolder(root), options);

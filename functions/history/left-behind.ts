@@ -1,6 +1,7 @@
 import pMap from 'p-map';
 import type { CallOptions } from '../../common/deadline.js';
 import { groupBy } from '../core/group-by.js';
+import { getFileId } from '../files/lineage.js';
 import type { EarlierNames, Life } from '../files/moves/earlier-names.js';
 import { lastVersion, type Stretch } from '../files/moves/stretches.js';
 import type { Span } from '../files/past/purge-notes.js';
@@ -24,6 +25,8 @@ export interface LeftBehind {
   rounds: Removal[][];
   /** No later than the time when the first of the files was made. */
   since: number;
+  /** The ids of the files. */
+  fileIds: string[];
 }
 
 const READS_AT_ONCE = 16;
@@ -71,6 +74,7 @@ export async function findLeftBehind(
   return {
     rounds: await Promise.all(levels.map(([, level]) => plan(level))),
     since: await findBeginning(names, life, here),
+    fileIds: [...new Set([...ends, ...doomed].flatMap(({ first }) => getFileId(first) ?? []))],
   };
 }
 

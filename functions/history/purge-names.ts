@@ -4,9 +4,10 @@ import { relativeTo } from '../../common/paths.js';
 import { groupBy } from '../core/group-by.js';
 import { notePurge } from '../files/past/purge-notes.js';
 import type { Scope } from '../files/scope.js';
+import type { PurgeTarget } from '../layers/draft/purge/doomed.js';
 import { rootsAbove, sourceUnder } from '../layers/roots.js';
 import { purgeCache } from '../storage/cache/purge.js';
-import type { Removal } from './left-behind.js';
+import type { LeftBehind, Removal } from './left-behind.js';
 
 /**
  * Removes what files left under earlier names. Each round's cached text goes with it, while a repeat still finds the
@@ -25,6 +26,13 @@ export async function purgeEarlierNames(scope: Scope, rounds: Removal[][], optio
       options,
     );
   }
+}
+
+/** What the drafts are to lose, with the versions that go from the files' present names and what they left behind. */
+export function toPurgeTarget(present: Omit<Removal, 'spans'>[], { rounds, fileIds }: LeftBehind): PurgeTarget {
+  const keys = new Set(present.map(({ key }) => key));
+  const versionIds = new Map([...present, ...rounds.flat()].map((it) => [it.key, it.versionIds]));
+  return { covers: (path) => keys.has(path), versionIds, fileIds };
 }
 
 /** Each root or mount that shows a file has a cache of its own. */

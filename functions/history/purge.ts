@@ -8,12 +8,17 @@ import { statFile } from '../files/reads.js';
 import { admit, readClock, type Scope } from '../files/scope.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
+import type { PurgeTarget } from '../layers/draft/purge/doomed.js';
+import { hasDrafts } from '../layers/draft/purge/find-drafts.js';
+import type { DraftRemoval } from '../layers/draft/purge/plan.js';
+import { planPurgeOfDrafts, removeFromDrafts } from '../layers/draft/purge/remove.js';
+import { evictNestedTrees } from '../storage/cache/memory.js';
 import { digest } from '../storage/digest.js';
 import { RecordKind } from '../storage/records.js';
 import { toBase } from '../storage/write-trail.js';
 import { findLeftBehind, type LeftBehind } from './left-behind.js';
 import { openEarlierNames } from './moved-versions.js';
-import { purgeCachedText, purgeEarlierNames } from './purge-names.js';
+import { purgeCachedText, purgeEarlierNames, toPurgeTarget } from './purge-names.js';
 import { historyScope } from './root-sets.js';
 
 export interface PurgeFileOptions extends WriteOptions, Conditions, PurgeQuery {}
@@ -26,23 +31,26 @@ interface PurgedFile {
   mark: string;
   /** The time of the version that is kept, if one is. */
   keptAt?: number;
+  keptVersion?: string;
 }
 
 interface PurgeList extends LeftBehind {
   files: PurgedFile[];
+  drafts: DraftRemoval[];
 }
 
 /**
  * What an operation's purge found at its first try. A retry removes that, and nothing that was written since.
- * Format 2 adds the earlier names and the times.
+ * Format 2 adds the earlier names and the times. Format 3 adds the drafts, the files' ids and the kept version's id.
  */
-const purgeLists = new RecordKind<PurgeList>('purge list', 2, 'receipt', {
+const purgeLists = new RecordKind<PurgeList>('purge list', 3, 'receipt', {
   1: (record) => ({ ...record, rounds: [], since: 0 }),
+  2: (record) => ({ ...record, drafts: [], fileIds: [] }),
 });
 
 /**
- * Removes a file, its versions under all its names, and its cached text. It cannot be undone. The earlier names go
- * first, since only the present one leads to them.
+ * Removes a file, its versions under all its names and in all drafts, and its cached text. It cannot be undone. The
+ * drafts and the earlier names go first, since only the present name leads to them.
  */
 export async function purgeFile(caller: Scope, path: string, options: PurgeFileOptions): Promise<void> {
   const { operation, keepCurrent, signal } = options;
@@ -54,15 +62,17 @@ export async function purgeFile(caller: Scope, path: string, options: PurgeFileO
 
   const place = operation && state && `receipts/purges/${digest(operation.id, 32)}.json`;
   let list = place && (await purgeLists.read(state, place, { signal }));
+  let isRepeat = true;
   if (!list) {
     const found = await listPurge(scope, target.spellings, keepCurrent, { signal });
     if (options.ifMatch) checkConditions(target.path, await statFile(scope, path, { signal }), options);
-    if (keepCurrent && found.files.every(({ keptAt }) => keptAt === undefined))
-      throw await missingFileError(scope, target.path, { signal });
+    const keepsAny = found.files.some(({ keptAt }) => keptAt !== undefined) || found.drafts.some((it) => it.keepsFile);
+    if (keepCurrent && !keepsAny) throw await missingFileError(scope, target.path, { signal });
     list = (place && (await purgeLists.create(state, place, found, { signal }))) || found;
+    isRepeat = list !== found;
   }
 
-  const { files, rounds, since } = list;
+  const { files, rounds, since, drafts } = list;
   const hasEarlier = rounds.flat().some(({ versionIds }) => versionIds.length > 0);
   const note = async () => {
     for (const { key, versionIds, keptAt } of files) {
@@ -77,13 +87,26 @@ export async function purgeFile(caller: Scope, path: string, options: PurgeFileO
     const isRewritten = current && current.versionId === undefined && toBase(current).mark !== mark;
     await store.purge(key, { versionIds: versionIds.filter((id) => !(isRewritten && id === 'null')), signal });
   };
-  await purgeEarlierNames(scope, rounds, { signal }).catch(askingToRepeat('Not all of the file is purged yet.'));
-  for (const file of files)
-    await remove(file).catch(hasEarlier ? askingToRepeat('Not all of the file is purged yet.') : undefined);
+  const askToRepeat = askingToRepeat('Not all of the file is purged yet.');
+  await removeFromDrafts(scope, drafts, { signal }).catch(askToRepeat);
+  await purgeEarlierNames(scope, rounds, { signal }).catch(askToRepeat);
+  for (const file of files) await remove(file).catch(hasEarlier || drafts.length > 0 ? askToRepeat : undefined);
+  // A draft may have begun to change the file meanwhile. What a repeat finds may also have been written since.
+  const purgeLateDrafts = async (inDrafts: PurgeTarget) =>
+    removeFromDrafts(scope, await planPurgeOfDrafts(scope, inDrafts, { onlyBases: isRepeat, signal }), { signal });
   // The file was still there after the first note, and the time until now must not pass for one without a file.
-  await finishAll(keepCurrent ? undefined : note(), purgeCachedText(scope, target.spellings, { signal })).catch(
-    askingToRepeat('The file is purged, but its text may still be cached.'),
-  );
+  await finishAll(
+    purgeLateDrafts(toDraftTarget(list, keepCurrent)).catch(askToRepeat),
+    keepCurrent ? undefined : note(),
+    purgeCachedText(scope, target.spellings, { signal }),
+  )
+    .finally(() => scope.drafts && evictNestedTrees(scope.drafts))
+    .catch(askingToRepeat('The file is purged, but its text may still be cached.'));
+}
+
+function toDraftTarget({ files, ...left }: Omit<PurgeList, 'drafts'>, keepCurrent: boolean | undefined): PurgeTarget {
+  const kept = files.flatMap(({ key, keptVersion: versionId }) => (versionId === undefined ? [] : { key, versionId }));
+  return { ...toPurgeTarget(files, left), kept: keepCurrent ? kept : undefined };
 }
 
 /** `unavailable` would promise that nothing has changed. */
@@ -106,9 +129,12 @@ async function listPurge(
     const versions = await names.tracker.listVersions(key);
     const kept = keepCurrent && !versions[0]?.deleted ? versions[0] : undefined;
     const versionIds = versions.slice(kept ? 1 : 0).map(({ versionId }) => versionId);
-    return { key, versionIds, mark, keptAt: kept?.modifiedAt.getTime() };
+    return { key, versionIds, mark, keptAt: kept?.modifiedAt.getTime(), keptVersion: kept?.versionId };
   };
-  const files = await Promise.all(keys.map(listFile));
+  const [files, isKnownInUse] = await Promise.all([Promise.all(keys.map(listFile)), hasDrafts(scope, options)]);
   const hasPast = await scope.store.keepsVersions(options);
-  return { files, ...(hasPast ? await findLeftBehind(scope, names, keys, options) : { rounds: [], since: 0 }) };
+  const left = hasPast ? await findLeftBehind(scope, names, keys, options) : { rounds: [], since: 0, fileIds: [] };
+  const inDrafts = toDraftTarget({ files, ...left }, keepCurrent);
+  const drafts = isKnownInUse ? await planPurgeOfDrafts(scope, inDrafts, { ...options, isKnownInUse }) : [];
+  return { files, ...left, drafts };
 }

@@ -201,7 +201,7 @@ export class Tenants {
       await this.storage.control.purgeAll(controlKeys.tokens(id), options);
       const stores = await openStores(this.storage, id);
       for (const store of Object.values(stores)) await store.purgeAll('', options);
-      evictNestedTrees(stores.files);
+      for (const store of [stores.files, stores.draft]) evictNestedTrees(store);
     } catch (cause) {
       if (!isAfsError(cause)) throw cause;
       const message = `The tenant ${quote(id)} is shut out, but not all its data is gone yet. Send DELETE again to go on.`;

@@ -37,6 +37,12 @@ export async function move(api: Api, from: string, to: string, overwrite = false
   expect(moved.status, moved.text).toBe(200);
 }
 
+/** `path` may have a query. */
+export async function purge(api: Api, path: string): Promise<void> {
+  const purged = await api.call('DELETE', `/v1/versions/${path}`);
+  expect(purged.status, purged.text).toBe(200);
+}
+
 /** An answer's files, as `{ path: action }`. */
 export const actionsOf = ({ json, text }: { json: { files?: { path: string; action: string }[] }; text: string }) =>
   json.files ? Object.fromEntries(json.files.map(({ path, action }) => [path, action])) : text;

@@ -51,8 +51,10 @@ export function parseDraftId(given: string): { id: string; tag?: string } {
 
 export const nameDraft = (id: string, tag: string): DraftName => ({ id, folder: folderPrefix(tag) + digest(id, 16) });
 
+export const RECORDS = 'drafts/';
+
 /** Where a draft keeps its sessions, change sets and receipts, among the records of its root. */
-export const recordsFolder = (folder: string): string => `drafts/${folder}/`;
+export const recordsFolder = (folder: string): string => `${RECORDS}${folder}/`;
 
 /** A directory with one of the reserved names, `=` to `====`, lies within a folder `====`. No name gets longer. */
 export const escapeDirectory = (prefix: string): string => prefix.replace(/(?<=^|\/)={1,4}\//g, '====/$&');
@@ -95,6 +97,9 @@ export const toBaseTree = (directory: string): string =>
 
 /** The folder with the bases of one path's entries. */
 export const toBaseFolder = (key: string): string => `${toBaseTree(parentOf(key))}${digest(key, 24)}/`;
+
+/** Follows an entry's id in the name of the base that a merge has given it, in place of its first. */
+export const REBASED = '-merged';
 
 /** Sets the id of a version in a draft apart from those of the real files. */
 const VERSION_PREFIX = 'draft.';

@@ -9,6 +9,7 @@ import { conditionFailed, type ObjectHead, type ObjectStore } from '../../storag
 import type { PlannedPut } from '../../storage/presigner.js';
 import type { DraftEntries, Entry } from './entries.js';
 import { DELETE_MARKER_BYTES, type EntryRecord, joinRecord, toBaseFacts } from './entry-record.js';
+import { withdrawIfPurged } from './purge/guard.js';
 
 /** What a key holds in the draft, and beneath it. */
 export interface KeyState<T extends ObjectHead = ObjectHead> {
@@ -42,7 +43,10 @@ export class PutPreparer {
     private readonly rootDepth: number,
   ) {}
 
-  /** `baseKey` names the base that it has stored, if this is the first write at the path. */
+  /**
+   * `baseKey` names the base that it has stored, if this is the first write at the path. `confirmBase` must follow the
+   * put, since a purge may have overtaken it.
+   */
   async prepare({ entry, real }: KeyState, plan: DraftPut, { signal }: CallOptions) {
     const { draft, rootDepth } = this;
     const { key, size, deleted } = plan;
@@ -68,7 +72,9 @@ export class PutPreparer {
       metadata: joinRecord(plan.metadata, record),
       attributes: plan.attributes,
     };
-    return { put, baseKey };
+    const confirmBase = async () =>
+      base && withdrawIfPurged(this.real, draft, { base, entryId: record.entryId }, { signal });
+    return { put, baseKey, confirmBase };
   }
 
   /** A merge needs the content that a change started from, however long ago that was replaced. */

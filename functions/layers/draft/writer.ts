@@ -70,7 +70,9 @@ export class DraftWriter {
 
   /** Gives the put on the draft's folder of entries that makes this one, and stores all that must come before it. */
   async plan(put: PlannedPut, options: CallOptions): Promise<PlannedPut> {
-    return (await this.preparer.prepare(await this.findState(put.key, put.mode, options), put, options)).put;
+    const prepared = await this.preparer.prepare(await this.findState(put.key, put.mode, options), put, options);
+    await prepared.confirmBase();
+    return prepared.put;
   }
 
   private async findState(key: string, mode: PutMode, options: CallOptions): Promise<KeyState> {
@@ -83,15 +85,17 @@ export class DraftWriter {
   }
 
   private async send(key: string, state: KeyState, plan: DraftPut, body: Body, options: PutOptions) {
-    const { put, baseKey } = await this.preparer.prepare(state, plan, options);
+    const { put, baseKey, confirmBase } = await this.preparer.prepare(state, plan, options);
     const written = await this.draft.store
       .put(put.key, body, put.mode, { ...options, metadata: put.metadata })
       .catch(async (error) => {
         if (baseKey && isAfsError(error, 'precondition_failed'))
           await this.draft.bases.purge(baseKey, { signal: options.signal }).catch(ignoring());
+        else await confirmBase().catch(ignoring());
         throw error;
       });
     this.seen.delete(key);
+    await confirmBase();
     return { etag: written.etag, versionId: toDraftVersion(written.versionId) };
   }
 }

@@ -1,0 +1,69 @@
+import pMap from 'p-map';
+import type { CallOptions } from '../../../../common/deadline.js';
+import { prefixOf } from '../../../../common/paths.js';
+import { purgeMovesUnder } from '../../../files/moves/move-notes.js';
+import { purgeNotesUnder } from '../../../files/past/purge-notes.js';
+import { NoteReader } from '../../../files/path-notes.js';
+import type { Scope } from '../../../files/scope.js';
+import { evictNestedTrees } from '../../../storage/cache/memory.js';
+import { keyOf, listAll } from '../../../storage/listing.js';
+import type { ObjectStore } from '../../../storage/object-store.js';
+import { rootsAbove } from '../../roots.js';
+import { DraftEntries } from '../entries.js';
+import { escapeDirectory, recordsFolder, toBaseTree } from '../layout.js';
+import { MERGE_NOTES } from '../merge-notes.js';
+import { hasDrafts, openDraftRecords, pickDrafts, type StoredDraft } from './find-drafts.js';
+import { planDraftRemoval } from './plan.js';
+import { removeFromDrafts } from './remove.js';
+
+/**
+ * Removes, for good, the drafts of every root at or beneath a directory, and what the drafts above it store of its
+ * files. The records of those roots are the caller's to remove. It gives false if no draft had anything there.
+ */
+export async function eraseFromDrafts(tenant: Scope, root: string, spellings: string[], options: CallOptions) {
+  const folders = await findFoldersUnder(tenant, root, spellings, options);
+  const above = new Map(pickDrafts(folders, rootsAbove(root)).map((draft) => [draft.folder, draft]));
+  const erase = async (folder: string) => {
+    const draft = new DraftEntries(tenant.drafts as ObjectStore, { id: '', folder });
+    const outer = above.get(folder);
+    if (outer) await eraseOutside(tenant, outer, root, spellings, options);
+    else await tenant.state?.purgeAll(recordsFolder(folder), options);
+    for (const spelling of spellings) {
+      await draft.bases.purgeAll(toBaseTree(spelling), options);
+      await draft.store.purgeAll(escapeDirectory(prefixOf(spelling)), options);
+    }
+  };
+  await pMap(folders, erase, { concurrency: 8 });
+  await MERGE_NOTES.purgeUnder(tenant, root, options);
+  if (tenant.drafts) evictNestedTrees(tenant.drafts);
+  return folders.size > 0;
+}
+
+/** A folder's name does not tell where its root lies, so this goes by what the drafts hold, or have merged. */
+async function findFoldersUnder(tenant: Scope, root: string, spellings: string[], { signal }: CallOptions) {
+  const folders = new Set<string>();
+  if (!(await hasDrafts(tenant, { signal }))) return folders;
+  const prefixes = spellings.flatMap((spelling) => [escapeDirectory(prefixOf(spelling)), toBaseTree(spelling)]);
+  for await (const object of listAll(tenant.drafts as ObjectStore, { prefix: '', signal })) {
+    const [, folder = '', ...names] = keyOf(object).split('/');
+    if (prefixes.some((prefix) => names.join('/').startsWith(prefix))) folders.add(folder);
+  }
+  for (const { folder } of await new NoteReader(tenant, MERGE_NOTES, { signal }).readUnder(root)) folders.add(folder);
+  return folders;
+}
+
+/** Removes what a draft's moves into or out of the directory have left outside it, and its notes of what lay within. */
+async function eraseOutside(
+  tenant: Scope,
+  draft: StoredDraft,
+  root: string,
+  spellings: string[],
+  options: CallOptions,
+) {
+  const covers = (path: string) => spellings.some((spelling) => path.startsWith(prefixOf(spelling)));
+  const target = { covers, versionIds: new Map(), fileIds: [] };
+  const removal = await planDraftRemoval(tenant, draft, target, { ...options, onlyElsewhere: true });
+  await removeFromDrafts(tenant, [removal], options);
+  for (const records of openDraftRecords(tenant, draft))
+    await Promise.all([purgeMovesUnder(records, root, options), purgeNotesUnder(records, root, options)]);
+}

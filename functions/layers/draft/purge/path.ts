@@ -1,0 +1,29 @@
+import { collect } from '../../../../common/collect.js';
+import type { CallOptions } from '../../../../common/deadline.js';
+import { tenantRecords } from '../../../files/path-notes.js';
+import type { Scope } from '../../../files/scope.js';
+import { keyOf, listAll } from '../../../storage/listing.js';
+import type { DraftEntries } from '../entries.js';
+import { planDraftRemoval } from './plan.js';
+import { removeFromDrafts } from './remove.js';
+
+/** Removes all that a draft stores of one path, for good. The entry goes after its bases, since it leads to them. */
+export async function purgePath(draft: DraftEntries, key: string, options: CallOptions): Promise<void> {
+  const hints = await collect(listAll(draft.store, { prefix: draft.hintKey(key, ''), ...options }));
+  await draft.bases.purgeAll(draft.baseKey(key, ''), options);
+  await draft.store.purge(draft.entryKey(key), options);
+  for (const hint of hints) await draft.store.purge(keyOf(hint), options);
+}
+
+/**
+ * Removes the old versions that the files at some keys left under the names that they passed through in the draft. What
+ * the draft shows at those names stays as it is. `scope` has the real files of the draft's root.
+ */
+export async function purgePassedNames(scope: Scope, draft: DraftEntries, keys: string[], options: CallOptions) {
+  const tenant = { ...scope, root: undefined, state: tenantRecords(scope) };
+  const paths = new Set(keys.map((key) => draft.toTenantPath(key)));
+  const target = { covers: (path: string) => paths.has(path), versionIds: new Map(), fileIds: [], kept: [] };
+  const stored = { folder: draft.name.folder, root: scope.root?.path ?? '' };
+  const removal = await planDraftRemoval(tenant, stored, target, { ...options, onlyElsewhere: true });
+  await removeFromDrafts(tenant, [{ ...removal, bases: [] }], options);
+}
