@@ -7,7 +7,7 @@ import {
   recordDays,
   VERSION_CAP_DAYS,
 } from '../functions/storage/retention.js';
-import { controlKeys } from '../functions/tenants/layout.js';
+import { controlKeys, VERSIONED_KINDS } from '../functions/tenants/layout.js';
 import { TOKEN_RECORD_DAYS } from '../functions/tenants/tokens.js';
 import type { RetentionProps } from './service-props.js';
 
@@ -25,17 +25,15 @@ function capRules(prefix: string, versions: number | undefined): LifecycleRule[]
   if (!Token.isUnresolved(versions) && !(Number.isInteger(versions) && versions >= 1 && versions <= MAX_VERSION_CAP)) {
     throw new Error(`maxOldVersions must be a whole number from 1 to ${MAX_VERSION_CAP}, the most that S3 takes.`);
   }
-  return [
-    {
-      id: 'afs-cap-files',
-      prefix: `${prefix}files/`,
-      noncurrentVersionExpiration: Duration.days(VERSION_CAP_DAYS),
-      noncurrentVersionsToRetain: versions,
-    },
-  ];
+  return VERSIONED_KINDS.map((kind) => ({
+    id: `afs-cap-${kind}`,
+    prefix: `${prefix}${kind}/`,
+    noncurrentVersionExpiration: Duration.days(VERSION_CAP_DAYS),
+    noncurrentVersionsToRetain: versions,
+  }));
 }
 
-/** The rules that the service counts on. None of them expires a file that is still there. */
+/** The rules that the service counts on. None of them expires a file that is still there, or a draft. */
 export function lifecycleRules(props: RetentionProps = {}): LifecycleRule[] {
   const { prefix, ...days } = resolveRetention(props);
   const oldVersions = (kind: string, kept: number): LifecycleRule => ({
@@ -51,7 +49,7 @@ export function lifecycleRules(props: RetentionProps = {}): LifecycleRule[] {
     expiration: Duration.days(after),
   });
   return [
-    oldVersions('files', days.retentionDays),
+    ...VERSIONED_KINDS.map((kind) => oldVersions(kind, days.retentionDays)),
     ...capRules(prefix, props.maxOldVersions),
     ...['state', 'cache', 'control'].map((kind) => oldVersions(kind, 1)),
     ...Object.entries(recordDays(days)).map(([expiry, after]) => ({

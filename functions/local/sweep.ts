@@ -3,6 +3,7 @@ import { sessionKeys } from '../agent/sessions/records.js';
 import type { App } from '../app.js';
 import type { Config } from '../config.js';
 import { DAY_MS } from '../core/clock.js';
+import { RECORDS } from '../layers/draft/layout.js';
 import { listRootFolders } from '../layers/roots.js';
 import { keyOf, listAll } from '../storage/listing.js';
 import type { ObjectStore } from '../storage/object-store.js';
@@ -13,12 +14,19 @@ import { TOKEN_RECORD_DAYS } from '../tenants/tokens.js';
 
 const isPrunable = (store: ObjectStore): store is ObjectStore & Prunable => 'prune' in store;
 
-/** The records of each tenant and of each of its roots. */
+/** The records of a tenant or a root, and those of each of its drafts. */
+async function* withDrafts(state: ObjectStore): AsyncGenerator<ObjectStore> {
+  yield state;
+  for await (const folder of listAll(state, { prefix: RECORDS, delimited: true }))
+    if (typeof folder === 'string') yield withPrefix(state, folder);
+}
+
+/** The records of each tenant, of each of its roots and of their drafts. */
 async function* statesIn(store: ObjectStore): AsyncGenerator<ObjectStore> {
   for await (const entry of listAll(store, { prefix: 'state/', delimited: true })) {
     const tenant = withPrefix(store, keyOf(entry));
-    yield tenant;
-    for await (const folder of listRootFolders(tenant)) yield withPrefix(tenant, folder);
+    yield* withDrafts(tenant);
+    for await (const folder of listRootFolders(tenant)) yield* withDrafts(withPrefix(tenant, folder));
   }
 }
 

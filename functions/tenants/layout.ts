@@ -54,4 +54,6 @@ export const controlKeys = {
 };
 
 /** Only files have a history, in a draft too; the old versions of records and packs are of no use. */
-export const isVersioned = (key: string): boolean => key.startsWith('files/') || key.startsWith('draft/');
+export const VERSIONED_KINDS = ['files', 'draft'] as const;
+
+export const isVersioned = (key: string): boolean => VERSIONED_KINDS.some((kind) => key.startsWith(`${kind}/`));

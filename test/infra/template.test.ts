@@ -47,7 +47,7 @@ describe('the default stack', () => {
     expect(bucket.Properties.BucketName).toBeUndefined();
   });
 
-  it('expires old versions and records, and never a present file, tenant or key', () => {
+  it('expires old versions and records, and never a present file, draft, tenant or key', () => {
     const rules: {
       Prefix: string;
       ExpirationInDays?: number;
@@ -58,7 +58,7 @@ describe('the default stack', () => {
       [Prefix, TagFilters?.[0]?.Value, ExpirationInDays, old && `old ${old.NoncurrentDays}`].filter(Boolean).join(' '),
     );
     expect(summary).toEqual([
-      ...['files/ old 30', 'state/ old 1', 'cache/ old 1', 'control/ old 1'],
+      ...['files/ old 30', 'draft/ old 30', 'state/ old 1', 'cache/ old 1', 'control/ old 1'],
       ...['state/ receipt 30', 'state/ change 90', 'state/ session 30', 'cache/ 30', 'control/tokens/ 2'],
     ]);
   });
