@@ -135,15 +135,19 @@ test("a root's draft is searched under each caller's paths, and apart from anoth
   }
 });
 
-test('a discard takes the text of a draft out of memory', async () => {
+test.each([
+  ['a discard', '/v1/drafts/d'],
+  ['a purge', '/v1/versions/ann/a.md'],
+  ["a root's erasure", '/v1/roots/ann'],
+])('%s takes the text of a draft out of memory', async (_, route) => {
   const { store, during } = watch(openBucket());
   const { real, draft } = await openDraft({}, store);
   const countFetches = async () => (await during(() => found(draft, 'zebra'))).filter((it) => /^get draft/.test(it));
-  await draft.write('a.md', 'zebra');
+  await draft.write('ann/a.md', 'zebra');
   expect(await countFetches()).toHaveLength(1);
   expect(await countFetches()).toHaveLength(0);
-  await real.call('DELETE', '/v1/drafts/d');
-  await draft.write('a.md', 'zebra');
+  await real.call('DELETE', route);
+  await draft.write('ann/a.md', 'zebra');
   expect(await countFetches()).toHaveLength(1);
 });
 
