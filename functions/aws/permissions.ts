@@ -61,8 +61,8 @@ export function tenantStatements(bucketArn: string, prefix: string): Statement[]
 
 /**
  * What one tenant's session may do. It names every prefix in full, so isolation does not depend on the role. With the
- * longest names, that leaves no room for a KMS key's ARN. So the actions that reach no object then name no resource, and
- * the role limits them to its own bucket and key.
+ * longest names, that leaves no room for a KMS key's ARN. So the actions that reach no object then name no resource,
+ * and the role limits them to its own bucket and key.
  */
 export function sessionStatements(bucketArn: string, prefix: string, tenantId: string, hasKey: boolean): Statement[] {
   const others = hasKey ? allow([READ_VERSIONING, ...USE_KEY], ['*']) : allow([READ_VERSIONING], [bucketArn]);

@@ -180,10 +180,10 @@ export class QuotaLedger {
     const share = this.showsUsage ? formatBytes(held) : 'some';
     const drafts = held > 0 ? ` Drafts hold ${share} of the room, until they are merged or discarded.` : '';
     const inDraft = changes.some(({ draft }) => draft) ? ' Deleting a real file in a draft frees nothing.' : '';
-    const message = `${cause}${drafts}${inDraft}${uploads} Delete files, or ask the operator to raise storageQuotaBytes.`;
+    const notes = drafts + inDraft + uploads;
+    const message = `${cause}${notes} Delete files, or ask the operator to raise storageQuotaBytes.`;
     return new AfsError('quota_exceeded', message, {
-      forModel: ({ name }) =>
-        `The storage is full, so ${name} wrote nothing.${drafts}${inDraft}${uploads} Ask the user which files can go.`,
+      forModel: ({ name }) => `The storage is full, so ${name} wrote nothing.${notes} Ask the user which files can go.`,
     });
   }
 }

@@ -174,12 +174,20 @@ it('leaves the past of a real file known where only a draft had put the purged o
   expect((await real.get(`/v1/files/b?at=${at}`)).text).toBe('b');
 });
 
+it('costs a tenant with no drafts two requests, and no round trip', async () => {
+  const { store, during } = countRoundTrips(new MemoryObjectStore());
+  const { real } = await openWith({ a: 'a' }, store);
+  const isOfDrafts = (call: string) => call.includes('draft');
+  const trips = await during(() => purge(real, 'a'));
+  expect(trips.flat().filter(isOfDrafts)).toHaveLength(2);
+  expect(trips.filter((calls) => calls.every(isOfDrafts))).toEqual([]);
+});
+
 it('makes no request for a draft that was merged elsewhere, or is of another root', async () => {
   const { store, during } = countRoundTrips(new MemoryObjectStore());
-  const { admin, real } = await openWith({ 'docs/a': 'a', 'docs/b': 'b', 'docs/c': 'c' }, store);
+  const { admin, real } = await openWith({ 'docs/b': 'b', 'docs/c': 'c' }, store);
   const trace = async (path: string) =>
     (await during(() => purge(real, path))).flat().filter((it) => / draft\//.test(it));
-  expect(await trace('docs/a')).toHaveLength(2);
   const addDrafts = async (ids: string[]) => {
     for (const id of ids) {
       await inDraft(real, id).write(`other/${id}`, id);

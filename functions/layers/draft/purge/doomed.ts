@@ -3,8 +3,8 @@ import { getDraftOrigin, isSameFile, withId } from '../../../files/lineage.js';
 import { nameBase, nameFiles, type StoredVersion } from './stored-versions.js';
 
 /*
- * What a purge of `a` takes from a draft. As among the real files, all at the path goes, and elsewhere only what is of a
- * file that is there or has ended there.
+ * What a purge of `a` takes from a draft. As among the real files, all at the path goes, and elsewhere only what is of
+ * a file that is there or has ended there.
  *
  * | The draft has                               | What goes                                                  |
  * |---------------------------------------------|------------------------------------------------------------|
@@ -92,7 +92,7 @@ function findPurgedNames(
 
   const leftElsewhere = new Set(newest.filter(({ object }) => !covers(object.key)).map((it) => names.get(it)));
   const endsHere = (it: StoredVersion) => covers(it.object.key) && (it.isPresent || !leftElsewhere.has(names.get(it)));
-  // A file that was made in the draft keeps its id in the merge, and one that the draft has restored has a branch of it.
+  // A file that the draft made keeps its id in the merge, and one that the draft restored has a branch of the id.
   const isMadeHere = ({ object }: StoredVersion) =>
     getDraftOrigin(object) === undefined && fileIds.some((id) => isSameFile(object, withId(id)));
   const written = all.filter((it) => endsHere(it) || isMadeHere(it)).map((it) => names.get(it));

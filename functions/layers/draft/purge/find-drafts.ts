@@ -31,7 +31,7 @@ export function pickDrafts(folders: Iterable<string>, roots: Iterable<string>): 
   });
 }
 
-/** The drafts that may store something at these paths: those that are in use, and those that have merged one of them. */
+/** The drafts that may store something at these paths: those in use, and those that have merged one of them. */
 export async function findDraftsAt(tenant: Scope, paths: string[], { signal }: CallOptions): Promise<StoredDraft[]> {
   const listFolders = async (top: string) => {
     const store = withPrefix(tenant.drafts as ObjectStore, top);
@@ -45,7 +45,7 @@ export async function findDraftsAt(tenant: Scope, paths: string[], { signal }: C
   return pickDrafts([...inUse.flat(), ...merged.map(({ folder }) => folder)], roots);
 }
 
-/** Scopes that keep their notes among a draft's own records. The tenant has its own in a root's draft that it enters. */
+/** Scopes whose notes lie among a draft's own records. The tenant has its own in a root's draft that it enters. */
 export const openDraftRecords = (tenant: Scope, { folder, root }: StoredDraft): Scope[] =>
   [...new Set(['', root])].map((owner) => ({
     ...tenant,

@@ -13,7 +13,7 @@ import { splitByEntry } from '../versions.js';
  *   The writer   reads the real file, stores the base and the entry, and looks at that real version again.
  *   The purge    removes the real version, and then looks in the drafts again.
  *
- * If the writer's second look finds the version, the purge has yet to look. If not, the writer takes back what it stored.
+ * If the writer's second look finds the version, the purge has yet to look. If not, the writer withdraws its own.
  */
 
 /** Throws `precondition_failed`, with the new entry and its base removed, if the real version has gone. */

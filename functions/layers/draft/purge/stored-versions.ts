@@ -17,8 +17,8 @@ export interface StoredVersion extends Entry {
 const READS_AT_ONCE = 64;
 
 /**
- * Reads the versions at the wanted paths, each path's newest first. If the draft may have moved a file to or from one of
- * them, it reads those at all other paths too, since only a version's head tells which file it is.
+ * Reads the versions at the wanted paths, each path's newest first. If the draft may have moved a file to or from one
+ * of them, it reads those at all other paths too, since only a version's head tells which file it is.
  */
 export async function readStoredVersions(
   draft: DraftEntries,
@@ -52,7 +52,7 @@ function isInPlace({ object, record }: Entry): boolean {
 export const nameBase = ({ object, record: { base } }: Entry): string | undefined =>
   base && `${base.file ?? base.versionId} ${object.key}`;
 
-/** Gives each version that is no marker a name which it shares with the others of its file, and with that file's base. */
+/** Gives each version that is no marker a name, which it shares with its file's other versions and base. */
 export function nameFiles(versions: StoredVersion[]): Map<StoredVersion, string> {
   const files = new Map(versions.flatMap((version) => (version.record.deleted ? [] : [[version.object, version]])));
   const findHeirs = createHeirFinder([...files.keys()]);
