@@ -49,8 +49,11 @@ export interface DraftState {
 const READS_AT_ONCE = 32;
 
 /** Reads every entry's head, and works out from those what the draft does to each file. */
-export async function readDraft(found: FoundDraft, options: CallOptions): Promise<DraftState> {
-  const draft = openEntries(found);
+export async function readDraft(
+  found: FoundDraft,
+  options: CallOptions,
+  draft = openEntries(found),
+): Promise<DraftState> {
   const listed = await draft.list('', options);
   const heads = await pMap(listed, ({ key }) => draft.head(key, options), { concurrency: READS_AT_ONCE });
   const entries = heads.filter((entry) => entry !== null);

@@ -2,7 +2,7 @@ import pMap from 'p-map';
 import type { CallOptions } from '../../common/deadline.js';
 import { ignoring } from '../../common/errors.js';
 import { remember } from '../core/remember.js';
-import { isSameFile, withId } from '../files/lineage.js';
+import { hasId, isOnlyWrittenSince, isSameFile, withId } from '../files/lineage.js';
 import { FileTracker } from '../files/moves/tracker.js';
 import { findWhereabouts } from '../files/moves/whereabouts.js';
 import type { Scope } from '../files/scope.js';
@@ -11,6 +11,7 @@ import { seenState } from '../jobs/steps.js';
 import { type PlannedContent, VersionReader } from '../jobs/version-reader.js';
 import { isExecutable } from '../storage/executable.js';
 import type { ObjectHead } from '../storage/object-store.js';
+import { hasTrail, markOf, parseTrail } from '../storage/write-trail.js';
 import type { Base, FileChange } from './changes.js';
 import { toBaseVersion } from './merge-store.js';
 
@@ -90,11 +91,22 @@ export class StateFinder {
   }
 
   /** The base's file as it is now, wherever it has been moved. Failing that, the one that has taken its place. */
-  private async findNow({ key, versionId, file }: Base): Promise<Pick<FileStates, 'now' | 'isStandIn'>> {
+  private async findNow(base: Base): Promise<Pick<FileStates, 'now' | 'isStandIn'>> {
+    const { key, versionId, file } = base;
     const here = await this.readPresent(key);
     if (here?.head && (here.versionId === versionId || isSameFile(here.head, withId(file)))) return { now: here };
+    if (here?.head && !hasId(here.head) && (await this.isWrittenOver(base, here.head))) return { now: here };
     const last = await findWhereabouts(this.tracker, { key, versionId, file });
     const now = last && last.fate !== 'deleted' ? await this.readPresent(last.key) : here;
     return { now, isStandIn: last?.fate !== 'present' };
+  }
+
+  /** Another program's file has no id, but its trail may show that only plain writes have come since the base. */
+  private async isWrittenOver(base: Base, file: ObjectHead): Promise<boolean> {
+    const { etag, versionId, kept } = base;
+    if (base.file !== undefined || kept === undefined || etag === undefined || !hasTrail(file)) return false;
+    const old = await this.reader.open(toBaseVersion(base)).catch(ignoring('not_found'));
+    if (!old) return false;
+    return isOnlyWrittenSince(file, old) && parseTrail(file).includes(markOf({ ...old, etag, versionId }));
   }
 }

@@ -20,6 +20,7 @@ import { type FoundDraft, findDraft, openEntries, showSetId } from './find-draft
 import { type MergeDetails, type MergeJob, openMergeJobs, runMergeJob, wasAbandoned } from './merge-job.js';
 import { planMergeJob } from './merge-steps.js';
 import { rememberingVersions, withDraftVersions } from './merge-store.js';
+import { RememberingEntries } from './remembering-entries.js';
 
 export interface MergeOptions extends MergeRequest, WriteOptions {}
 
@@ -85,13 +86,19 @@ class Merge {
     const covered = paths && new Set(paths);
     const isCovered = (steps: Step[]) => !covered || listWrites(steps).every(({ key }) => covered.has(key));
     return withLock(scope, { claims, owner: this.options.operation?.id }, this.options, (locked) => {
-      const draft = openEntries({ ...this.found, scope: locked });
-      const store = rememberingVersions(withDraftVersions(locked.store, draft));
-      return this.mergeIn({ ...this.found, scope: { ...locked, store } }, isCovered);
+      // Where storage copies by itself, no bytes pass through the service unless their lines must be merged.
+      const fetchesSmall = locked.store.findCopyAddress('') === undefined;
+      const entries = new RememberingEntries({ ...this.found, scope: locked }, { fetchesSmall });
+      const store = rememberingVersions(withDraftVersions(locked.store, entries));
+      return this.mergeIn({ ...this.found, scope: { ...locked, store } }, entries, isCovered);
     });
   }
 
-  private async mergeIn(found: FoundDraft, isCovered: (steps: Step[]) => boolean): Promise<boolean> {
+  private async mergeIn(
+    found: FoundDraft,
+    entries: RememberingEntries,
+    isCovered: (steps: Step[]) => boolean,
+  ): Promise<boolean> {
     const { options, changeSet, request } = this;
     const jobs = openMergeJobs(found.scope, found.name);
     const draft = openEntries(found);
@@ -115,7 +122,7 @@ class Merge {
       this.hasResumed ||= isRepeat;
     }
 
-    const { groups, revision, strayBases } = await readDraft(found, freshDeadline());
+    const { groups, revision, strayBases } = await readDraft(found, freshDeadline(), entries);
     if (options.revision !== undefined && options.revision !== revision) throw changedError(found.id);
     // What has been written since that merge was planned is still to do. Its resolutions were not about that.
     const asked = this.hasResumed ? { paths: options.paths && keepChanged(found, groups, options.paths) } : options;
@@ -130,6 +137,7 @@ class Merge {
     for (const key of strayBases) await draft.bases.purge(key, freshDeadline());
     await takeRoom(found, groups, { steps, details });
     const plan = { steps, details: { ...details, changeSet, request, operation: options.operation?.id } };
+    entries.forgetBodies();
     await runJob(await jobs.start(plan, freshDeadline()));
     return true;
   }

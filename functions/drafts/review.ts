@@ -11,9 +11,10 @@ import { noDraftError } from '../layers/draft/resolve.js';
 import { isExecutable } from '../storage/executable.js';
 import { compareKeys } from '../storage/listing.js';
 import { type FileChange, pickGroups, readDraft } from './changes.js';
-import { findDraft, openEntries } from './find-draft.js';
+import { findDraft } from './find-draft.js';
 import { planMerge } from './merge-plan.js';
 import { toBaseVersion, withDraftVersions } from './merge-store.js';
+import { RememberingEntries } from './remembering-entries.js';
 
 /** A draft's changes with their diffs, and its conflicts. To a caller who may see none of them, it has none. */
 export async function reviewDraft(caller: Scope, id: string, query: DraftQuery & CallOptions): Promise<DraftAnswer> {
@@ -21,10 +22,11 @@ export async function reviewDraft(caller: Scope, id: string, query: DraftQuery &
   const after = cursor === undefined ? undefined : decodeCursor(cursor);
   const found = await findDraft(caller, id, { signal });
   const { prefix } = found;
-  const scope = { ...found.scope, store: withDraftVersions(found.scope.store, openEntries(found)) };
+  const entries = new RememberingEntries(found, { fetchesSmall: diffs });
+  const scope = { ...found.scope, store: withDraftVersions(found.scope.store, entries) };
   // Reading a large draft may take longer than a request is given.
   const options = freshDeadline();
-  const { groups, revision } = await readDraft(found, options);
+  const { groups, revision } = await readDraft(found, options, entries);
   if (groups.length === 0) throw noDraftError(id);
   const { names, conflicts } = await planMerge(scope, groups, options);
 

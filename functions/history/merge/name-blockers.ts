@@ -12,7 +12,7 @@ export class NameBlockers {
   private readonly emptyPrefixes = new Map<string, Promise<boolean>>();
   private readonly heads = new Map<string, Promise<ObjectHead | null>>();
 
-  /** It does not ask about `directories`, which are known to hold something, so no file keeps another out of them. */
+  /** No file keeps another out of a directory that holds something. It need not ask about `directories`, which do. */
   constructor(
     private readonly scope: Scope,
     private readonly directories: ReadonlySet<string> = new Set(),
@@ -22,7 +22,7 @@ export class NameBlockers {
   async find(path: string, options: CallOptions): Promise<string[] | undefined> {
     const { store } = this.scope;
     const fileAt = async (key: string) =>
-      this.directories.has(key) || (await this.isEmpty(prefixOf(parentOf(key)), options))
+      !(await this.isEmpty(prefixOf(key), options)) || (await this.isEmpty(prefixOf(parentOf(key)), options))
         ? null
         : remember(this.heads, key, () => store.head(key, options));
     const keys = (await Promise.all(ancestorsOf(path).map(fileAt))).flatMap((file) => file?.key ?? []);

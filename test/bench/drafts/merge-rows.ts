@@ -40,7 +40,7 @@ function timeMerge({ rig }: Bench, site: Site, api: Api, changes: Change[], coun
     };
     await pMap(expected, check, { concurrency: 16 });
     strictEqual((await api.get(`/v1/drafts/${id}`)).status, 404);
-    return sample;
+    return { ...sample, paths: expected.length };
   });
 }
 
@@ -60,8 +60,10 @@ export async function mergeRows(bench: Bench & { only: RegExp }, sites: Site[]):
       for (const [kind, changes] of cases as [string, Change[]][]) {
         for (const site of sites) {
           const name = `merge ${CHANGES} ${kind} among ${site.size}, ${where}`;
-          const figure = report.add(name, [await timeMerge(bench, site, admin.as(site.key), changes, CHANGES)]);
-          report.hold(`${name}: S3 requests a file`, dataRequests(figure).length / CHANGES, 'at most', 8);
+          const { paths, ...sample } = await timeMerge(bench, site, admin.as(site.key), changes, CHANGES);
+          const { length } = dataRequests(report.add(name, [sample]));
+          // A move changes two paths, and the merge's answer lists both.
+          report.hold(`${name}: S3 requests for each of ${paths} changed paths`, length / paths, 'at most', 8);
         }
       }
     };
