@@ -11,6 +11,7 @@ import { addInTurns, type Figure, Report, roundTrips, table } from '../report.js
 import { type Bench, BUCKET, type Rig, type Service } from '../rig.js';
 import { bareBucket, bareFolder } from './bare-storage.js';
 import { type Caller, connectCallers } from './callers.js';
+import { draftFeatures } from './draft-features.js';
 import type { Feature } from './feature.js';
 import { fileFeatures } from './file-features.js';
 import { type Inputs, MARK, makeInputs } from './inputs.js';
@@ -21,7 +22,9 @@ import { toolFeatures } from './tool-features.js';
 const STORAGES = {
   MinIO: async (rig: Rig, { files }: Inputs) => {
     const { id } = await rig.tenantWith(files);
-    await Promise.all([`files/${id}/scratch/`, `state/${id}/`].map((prefix) => rig.direct.purgeAll(prefix)));
+    await Promise.all(
+      [`files/${id}/scratch/`, `state/${id}/`, `draft/${id}/`].map((prefix) => rig.direct.purgeAll(prefix)),
+    );
     const client = new S3Client({ endpoint: rig.env.AWS_ENDPOINT_URL_S3, forcePathStyle: true });
     const library = new S3AgentFileStore({ bucket: BUCKET, prefix: `files/${id}`, client }).files;
     return { id, storage: undefined, bare: bareBucket(client, `files/${id}/`), library };
@@ -100,6 +103,7 @@ export async function interfaceRows({
       ...fileFeatures(inputs, rig.folder),
       ...toolFeatures(inputs),
       ...serviceFeatures(),
+      ...draftFeatures(),
     }).filter(([feature]) => only.test(`${place}: ${feature}`));
     if (chosen.length === 0) return;
     const { id, storage, bare, library } = await STORAGES[place](rig, inputs);
