@@ -31,7 +31,7 @@ export async function planMerge(scope: Scope, groups: ChangeGroup[], options: Ca
   const finder = new StateFinder(scope, options);
   const states = await finder.find(groups.flatMap((group) => group.changes));
   const merger = new TreeMerger(scope, listKnownDirectories([...states.values()]));
-  const { files, planned } = await merger.merge([...states.values()], finder.readPresent, options);
+  const { files, clashes, planned } = await merger.merge([...states.values()], finder.readPresent, options);
 
   const byKey = new Map(planned.map((file) => [file.key, file]));
   const removed = groups.flatMap(({ entries }) =>
@@ -50,13 +50,17 @@ export async function planMerge(scope: Scope, groups: ChangeGroup[], options: Ca
     names.set(change, [...new Set([now?.key, target].filter((key) => key !== undefined))]);
     const arrival = byKey.get(target ?? '');
     const blocker = arrival?.inTheWay?.find((key) => !doomed.has(key));
-    const isClash = arrival?.conflict && !file.conflict;
+    // Force replaces whichever file has the name, so the conflict must be about that one, whatever else stands against it.
+    const takesName = arrival?.over && arrival.key !== now?.key && clashes.has(arrival.key);
+    const isClash = arrival?.conflict && (!file.conflict || takesName);
+    // One ETag cannot vouch for two real files that force would both replace.
+    const isWithTwo = file.conflict && takesName && file.now !== null;
     if (!file.conflict && !file.gone && !isClash && blocker === undefined) continue;
     conflicts.push({
       change,
-      reason: explain(scope, change, file, { blocker, taken: isClash ? target : undefined, sharedAt }),
+      reason: explain(scope, change, file, { blocker, taken: isClash ? target : undefined, sharedAt, isWithTwo }),
       etag: (isClash ? arrival.over?.etag : now?.state.etag) ?? null,
-      isForceable: blocker === undefined && !file.gone && (file.result !== undefined || !change.wanted),
+      isForceable: blocker === undefined && !file.gone && !isWithTwo && (file.result !== undefined || !change.wanted),
     });
   }
   // A file that another is moved over shares its path with that one. The conflict that is harder to settle speaks for both.
@@ -69,15 +73,24 @@ export async function planMerge(scope: Scope, groups: ChangeGroup[], options: Ca
 const listKnownDirectories = (states: FileStates[]): Set<string> =>
   new Set(states.flatMap(({ now }) => (now ? ancestorsOf(now.key) : [])));
 
+interface Obstacles {
+  blocker?: string;
+  taken?: string;
+  sharedAt?: string;
+  isWithTwo?: boolean | null;
+}
+
 function explain(
   scope: Scope,
   { base, wanted }: FileChange,
   { states: { now, edits }, gone }: MergedFile,
-  { blocker, taken, sharedAt }: { blocker?: string; taken?: string; sharedAt?: string },
+  { blocker, taken, sharedAt, isWithTwo }: Obstacles,
 ): string {
   const name = (key: string) => (isVisible(scope, key) ? quote(showPath(scope, key)) : 'Something else');
   if (blocker !== undefined)
     return `${name(blocker)} is in the way, since a file and a directory cannot share a name. Move one of them.`;
+  if (taken !== undefined && isWithTwo)
+    return `The file has been changed or moved since, and another has the name ${name(taken)} now. Move that one first.`;
   if (taken !== undefined) return `Another file has the name ${name(taken)} now.`;
   if (gone) return 'A version that the merge needs has just been purged or discarded.';
   if (sharedAt !== undefined)

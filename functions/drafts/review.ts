@@ -41,7 +41,7 @@ export async function reviewDraft(caller: Scope, id: string, query: DraftQuery &
   const versionDiffs = new VersionDiffs(scope, { ...options, advice: 'Ask for fewer files, with ?limit= or ?path=.' });
   const show = async ([, atPath]: [string, FileChange[]]): Promise<ShownChange> => {
     const inOrder = atPath.toSorted((a, b) => Number(a.wanted !== undefined) - Number(b.wanted !== undefined));
-    const parts = diffs && (await Promise.all(inOrder.map((change) => compare(change, versionDiffs))));
+    const parts = diffs && (await Promise.all(inOrder.map((change) => compare(scope, change, versionDiffs))));
     return { ...describe(inOrder.at(-1) as FileChange, prefix), diff: parts ? joinDiffs(parts) : undefined };
   };
   return {
@@ -59,9 +59,18 @@ function describe({ path, base, wanted }: FileChange, prefix: string): ShownChan
   return { path: prefix + path, kind: 'moved', from: prefix + base.key };
 }
 
+const BASE_LOST = 'The content that the draft started from is no longer kept, so this is the whole file.\n';
+
 /** A merge also carries the executable bit, so a change of that must be seen. */
-async function compare({ base, wanted }: FileChange, diffs: VersionDiffs): Promise<string> {
-  const diff = await diffs.describe(base ? toBaseVersion(base) : null, wanted ?? null);
+async function compare({ store }: Scope, { base, wanted }: FileChange, diffs: VersionDiffs): Promise<string> {
+  const from = base ? toBaseVersion(base) : null;
+  // A resolution can merge a file whose base has been purged, so its text must be seen all the same.
+  const isBaseLost =
+    from &&
+    wanted &&
+    base?.kept === undefined &&
+    !(await store.head(from.key, { versionId: from.versionId, ...freshDeadline() }));
+  const diff = (isBaseLost ? BASE_LOST : '') + (await diffs.describe(isBaseLost ? null : from, wanted ?? null));
   if (!wanted || isExecutable(wanted) === Boolean(base?.executable)) return diff;
   return `The file ${isExecutable(wanted) ? 'becomes' : 'is no longer'} executable.\n${diff}`;
 }

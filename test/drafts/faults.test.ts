@@ -40,6 +40,46 @@ describe('a file that a colleague has moved, and that the draft changes under bo
   });
 });
 
+describe("a conflict that is settled for the draft, over a file that has taken the draft's name", () => {
+  it('is about that file, although the change has another conflict too', async () => {
+    const { real, draft, review, merge } = await openDraft({ a: 'one\n' });
+    await move(draft, 'a', 'b');
+    await draft.write('b', 'ours\n');
+    await real.remove('a');
+    const [{ etag: before }] = (await review()).conflicts;
+    const { etag } = (await real.write('b', 'theirs\n')).json;
+
+    expect((await merge({ resolve: [{ path: 'b', use: 'draft', etag: before }] })).status).toBe(409);
+    expect((await review()).conflicts).toEqual([{ path: 'b', reason: 'Another file has the name "b" now.', etag }]);
+    expect((await merge({ resolve: [{ path: 'b', use: 'draft', etag }] })).status).toBe(200);
+    expect(await readTree(real)).toEqual({ b: 'ours\n' });
+  });
+
+  it("stands if it would replace two of a colleague's files", async () => {
+    const { real, draft, merge } = await openDraft({ a: 'one\n' });
+    await move(draft, 'a', 'b');
+    await draft.write('b', 'ours\n');
+    await real.write('a', 'changed\n');
+    await real.write('b', 'made\n');
+
+    const refused = await merge({ resolve: [{ path: 'b', use: 'draft' }] });
+    expect(refused.json.error.message).toContain('another has the name "b" now. Move that one first.');
+    expect(await readTree(real)).toEqual({ a: 'changed\n', b: 'made\n' });
+  });
+});
+
+it('a review shows the whole of a file whose base has been purged', async () => {
+  const { real, draft, review } = await openDraft({ a: 'secret\n' });
+  await draft.write('a', 'ours\n');
+  await real.write('a', 'theirs\n');
+  expect((await real.call('DELETE', '/v1/versions/a?keepCurrent=true')).status).toBe(200);
+
+  const [{ diff }] = (await review()).files;
+  expect(diff).toContain('no longer kept');
+  expect(diff).toContain('+ours\n');
+  expect(diff).not.toContain('secret');
+});
+
 describe('after a merge that stopped part way', () => {
   it('a merge that finishes it and is then refused says what it has done', async () => {
     const { real, draft, merge, stopMerge } = await openFaultyDraft({ b: 'old\n' });

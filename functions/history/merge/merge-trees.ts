@@ -85,7 +85,7 @@ export class TreeMerger {
       };
     };
     const keys = new Set([...held.keys(), ...placed.keys(), ...conflicts, ...gone]);
-    return { files, planned: await pMap(keys, planPath, { concurrency: 32 }) };
+    return { files, clashes, planned: await pMap(keys, planPath, { concurrency: 32 }) };
   }
 
   /** Gives the result's stored version its head, or finds that it is gone. */
