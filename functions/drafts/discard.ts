@@ -10,7 +10,7 @@ import type { WriteOptions } from '../files/write-options.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import type { DraftEntries } from '../layers/draft/entries.js';
 import { recordsFolder } from '../layers/draft/layout.js';
-import { purgePassedNames, purgePath } from '../layers/draft/purge/path.js';
+import { noteDiscard, purgePassedNames, purgePath } from '../layers/draft/purge/path.js';
 import { noDraftError } from '../layers/draft/resolve.js';
 import { evictNestedTrees } from '../storage/cache/memory.js';
 import { pickGroups, readDraft } from './changes.js';
@@ -34,6 +34,7 @@ export async function discardDraft(caller: Scope, id: string, options: DiscardQu
     try {
       if (options.path === undefined && !hidesAny) return await purgeWhole(scope, draft, call);
       const keys = entries.map(({ object }) => object.key);
+      await noteDiscard(scope, draft, keys, call);
       await purgePassedNames(scope, draft, keys, call);
       // A move's old name comes back first, so a discard that is cut short leaves the file with a name.
       for (const isMarker of [true, false]) {

@@ -80,6 +80,19 @@ it('a review shows the whole of a file whose base has been purged', async () => 
   expect(diff).not.toContain('secret');
 });
 
+it('a merged write is not made again when it is retried after a discard at its path', async () => {
+  const { real, draft, merge } = await openDraft({ a: 'one\n' });
+  const append = () =>
+    draft.tool('file_access_append', { fileName: 'a', content: 'two\n' }, { 'idempotency-key': 'k' });
+  expect((await append()).json.ok).toBe(true);
+  expect((await merge()).status).toBe(200);
+  await draft.write('a', 'unwanted\n');
+  expect((await real.call('DELETE', '/v1/drafts/d?path=a')).status).toBe(200);
+
+  expect((await append()).code).toBe('outcome_unknown');
+  expect(await readTree(draft)).toEqual({ a: 'one\ntwo\n' });
+});
+
 describe('after a merge that stopped part way', () => {
   it('a merge that finishes it and is then refused says what it has done', async () => {
     const { real, draft, merge, stopMerge } = await openFaultyDraft({ b: 'old\n' });

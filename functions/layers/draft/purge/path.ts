@@ -1,9 +1,12 @@
+import pMap from 'p-map';
 import { collect } from '../../../../common/collect.js';
 import type { CallOptions } from '../../../../common/deadline.js';
+import { notePurge } from '../../../files/past/purge-notes.js';
 import { tenantRecords } from '../../../files/path-notes.js';
-import type { Scope } from '../../../files/scope.js';
+import { readClock, type Scope } from '../../../files/scope.js';
 import { keyOf, listAll } from '../../../storage/listing.js';
 import type { DraftEntries } from '../entries.js';
+import { openDraftRecords } from './find-drafts.js';
 import { planDraftRemoval } from './plan.js';
 import { removeFromDrafts } from './remove.js';
 
@@ -20,10 +23,28 @@ export async function purgePath(draft: DraftEntries, key: string, options: CallO
  * the draft shows at those names stays as it is. `scope` has the real files of the draft's root.
  */
 export async function purgePassedNames(scope: Scope, draft: DraftEntries, keys: string[], options: CallOptions) {
-  const tenant = { ...scope, root: undefined, state: tenantRecords(scope) };
+  const { tenant, stored } = locate(scope, draft);
   const paths = new Set(keys.map((key) => draft.toTenantPath(key)));
   const target = { covers: (path: string) => paths.has(path), versionIds: new Map(), fileIds: [], kept: [] };
-  const stored = { folder: draft.name.folder, root: scope.root?.path ?? '' };
   const removal = await planDraftRemoval(tenant, stored, target, { ...options, onlyElsewhere: true });
   await removeFromDrafts(tenant, [{ ...removal, bases: [] }], options);
 }
+
+/**
+ * Keeps the retry of an earlier write at these keys from being made again, once its versions are gone. That write may
+ * have been merged, and would then be doubled.
+ */
+export async function noteDiscard(scope: Scope, draft: DraftEntries, keys: string[], options: CallOptions) {
+  const { tenant, stored } = locate(scope, draft);
+  const now = readClock(scope);
+  const note = async (key: string) => {
+    for (const records of openDraftRecords(tenant, stored))
+      await notePurge(records, draft.toTenantPath(key), [{ from: now, until: now + 1 }], options);
+  };
+  await pMap(keys, note, { concurrency: 16 });
+}
+
+const locate = (scope: Scope, draft: DraftEntries) => ({
+  tenant: { ...scope, root: undefined, state: tenantRecords(scope) },
+  stored: { folder: draft.name.folder, root: scope.root?.path ?? '' },
+});
