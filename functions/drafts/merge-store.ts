@@ -48,20 +48,14 @@ export function withDraftVersions(real: ObjectStore, draft: DraftEntries): Objec
 
 const REMEMBERED_BYTES = 32 * 1024 * 1024;
 
-/** A version never changes, so the job need not ask again for the heads and the lines that its plan has read. */
+/** A version never changes, so the job need not fetch again what its plan has just read to merge a file's lines. */
 export function rememberingVersions(store: ObjectStore): ObjectStore {
   const known = new LRUCache<string, StoredObject>({
     maxSize: REMEMBERED_BYTES,
     sizeCalculation: ({ size }) => size + 1024,
   });
-  const heads = new Map<string, ObjectHead>();
   return {
     ...delegateTo(store),
-    head: async (key, options = {}) => {
-      const head = heads.get(`${options.versionId} ${key}`) ?? (await store.head(key, options));
-      if (head?.versionId !== undefined) heads.set(`${head.versionId} ${key}`, head);
-      return head;
-    },
     get: async (key, options = {}) => {
       if (options.versionId === undefined || options.range) return store.get(key, options);
       const name = `${options.versionId} ${key}`;

@@ -38,7 +38,9 @@ export async function reviewDraft(caller: Scope, id: string, query: DraftQuery &
     .sort(([a], [b]) => compareKeys(a, b));
   const page = files.slice(0, limit);
   const last = page.length < files.length ? page.at(-1) : undefined;
-  const versionDiffs = new VersionDiffs(scope, { ...options, advice: 'Ask for fewer files, with ?limit= or ?path=.' });
+  // Each page costs a reading of the whole draft, so only the size and the time of its diffs bound it.
+  const budget = { versions: Number.POSITIVE_INFINITY, advice: 'Ask for fewer files, with ?limit= or ?path=.' };
+  const versionDiffs = new VersionDiffs(scope, { ...options, ...budget });
   const show = async ([, atPath]: [string, FileChange[]]): Promise<ShownChange> => {
     const inOrder = atPath.toSorted((a, b) => Number(a.wanted !== undefined) - Number(b.wanted !== undefined));
     const parts = diffs && (await Promise.all(inOrder.map((change) => compare(scope, change, versionDiffs))));

@@ -22,6 +22,8 @@ export const joinDiffs = (diffs: string[]): string =>
 export interface VersionDiffOptions extends CallOptions {
   /** How the caller can get the diffs that the budget had no room for. */
   advice?: string;
+  /** How many versions may be read, in place of the usual number. */
+  versions?: number;
 }
 
 /** The diffs of one answer, which share one budget. It checks no rules: the caller must be allowed to read each key. */
@@ -35,7 +37,9 @@ export class VersionDiffs {
   constructor(
     private readonly scope: Scope,
     private readonly options: VersionDiffOptions,
-  ) {}
+  ) {
+    this.#left.versions = options.versions ?? BUDGET.versions;
+  }
 
   get isSpent(): boolean {
     const { versions, bytes, characters } = this.#left;

@@ -74,3 +74,10 @@ test('a review makes three requests for each edit', async () => {
   const review = (real: Api) => real.get('/v1/drafts/d');
   expect(await countRequests(edit, 10, 10, review)).toBe((await countRequests(edit, 5, 10, review)) + 5 * 3);
 });
+
+test('one page of a review has room for the diffs of hundreds of small files', async () => {
+  const { draft, real, paths } = await openCounted(300);
+  await Promise.all(paths.map((path) => edit(draft, path, real)));
+  const { files } = (await real.get('/v1/drafts/d')).json;
+  expect(files.filter(({ diff }: { diff: string }) => diff.includes('+zero'))).toHaveLength(300);
+});

@@ -11,7 +11,7 @@ import { EDITED, listFiles, type Site, TEXT, withDirectory, writeAll } from './s
 async function readDiffs(api: Api, path: string, count: number): Promise<void> {
   const diffs: string[] = [];
   for (let cursor: string | undefined = ''; cursor !== undefined; ) {
-    const { json } = await expectSuccess(api.get(cursor ? `${path}?cursor=${cursor}` : path));
+    const { json } = await expectSuccess(api.get(cursor ? `${path}&cursor=${cursor}` : path));
     diffs.push(...json.files.map(({ diff }: { diff: string }) => diff));
     cursor = json.nextCursor;
   }
@@ -25,23 +25,25 @@ type Step = (name: string, work: () => Promise<unknown>) => Promise<void>;
 /** One way to get some edits into a directory. It does each of its steps through `step`, which times it. */
 type Way = (api: Api, work: { directory: string; edited: string[]; step: Step }) => Promise<void>;
 
+/** One answer has room for no more diffs of a change set. */
+const CHANGE_SET = '/v1/changes/work?limit=250';
 const inSet = { 'x-change-set': 'work' };
 
 const WAYS: Record<string, Way> = {
   directly: async (api, { edited, step }) => {
     await step('write', () => writeAll(api, edited, EDITED, inSet));
-    await step('review', () => readDiffs(api, '/v1/changes/work', edited.length));
+    await step('review', () => readDiffs(api, CHANGE_SET, edited.length));
   },
   'in a draft': async (api, { edited, step }) => {
     await step('write', () => writeAll(inDraft(api, 'work'), edited, EDITED, inSet));
-    await step('review', () => readDiffs(api, '/v1/drafts/work', edited.length));
+    await step('review', () => readDiffs(api, '/v1/drafts/work?limit=1000', edited.length));
     await step('merge', () => toTheEnd(() => api.post('/v1/drafts/work/merge', {})));
   },
   'in a copy': async (api, { directory, edited, step }) => {
     const copies = edited.map((path) => path.replace(directory, `${directory}-copy`));
     await step('begin', () => copy(api, directory, `${directory}-copy`));
     await step('write', () => writeAll(api, copies, EDITED, inSet));
-    await step('review', () => readDiffs(api, '/v1/changes/work', edited.length));
+    await step('review', () => readDiffs(api, CHANGE_SET, edited.length));
     await step('merge', () => copy(api, `${directory}-copy`, directory, { 'x-change-set': 'copy-back' }));
   },
 };
