@@ -50,7 +50,7 @@ export async function planMerge(scope: Scope, groups: ChangeGroup[], options: Ca
     names.set(change, [...new Set([now?.key, target].filter((key) => key !== undefined))]);
     const arrival = byKey.get(target ?? '');
     const blocker = arrival?.inTheWay?.find((key) => !doomed.has(key));
-    // Force replaces whichever file has the name, so the conflict must be about that one, whatever else stands against it.
+    // Force replaces whichever file has the name, so the conflict is about that one, whatever else is wrong.
     const takesName = arrival?.over && arrival.key !== now?.key && clashes.has(arrival.key);
     const isClash = arrival?.conflict && (!file.conflict || takesName);
     // One ETag cannot vouch for two real files that force would both replace.
@@ -90,7 +90,7 @@ function explain(
   if (blocker !== undefined)
     return `${name(blocker)} is in the way, since a file and a directory cannot share a name. Move one of them.`;
   if (taken !== undefined && isWithTwo)
-    return `The file has been changed or moved since, and another has the name ${name(taken)} now. Move that one first.`;
+    return `The file has changed since, and another has the name ${name(taken)} now. Move that one first.`;
   if (taken !== undefined) return `Another file has the name ${name(taken)} now.`;
   if (gone) return 'A version that the merge needs has just been purged or discarded.';
   if (sharedAt !== undefined)

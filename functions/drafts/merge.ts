@@ -38,7 +38,7 @@ export async function mergeDraft(caller: Scope, id: string, options: MergeOption
 /** A refusal says that nothing was changed, which is not so if the request has first finished an earlier merge. */
 function afterFinishing(cause: unknown, changeSet: string): unknown {
   if (!isAfsError(cause) || cause.code === 'outcome_unknown') return cause;
-  const done = `This request first finished a merge that had stopped part way, in the change set ${quote(changeSet, 160)}.`;
+  const done = `This request first finished a merge that had stopped, in the change set ${quote(changeSet, 160)}.`;
   const code = cause.code === 'unavailable' ? 'outcome_unknown' : 'conflict';
   return new AfsError(code, `${done} As for the rest of the draft: ${cause.message}`, { cause });
 }

@@ -1,4 +1,5 @@
 import { isWithin } from '../../common/paths.js';
+import { checkPurgeOfDrafts, checkWorkInDraft } from './draft-answers.js';
 import type { Ledger, Operation, Request, Write } from './ledger.js';
 
 /* Holds each answer against what its operation did in storage. */
@@ -35,18 +36,24 @@ export function checkOutcome(ledger: Ledger, request: Request, outcome: Outcome)
       operation.requests > 1 || error.code === 'outcome_unknown' || /during the (undo|restore)/.test(error.message);
     const written = standingWrites(operation).map((write) => write.key);
     ledger.check(mayHaveWritten || written.length === 0, `untrue: ${name} was refused, but changed ${written}`);
-    if (intent.kind === 'move' && error.code === 'already_exists') checkObstacle(ledger, request, error.message);
+    if (intent.kind === 'move' && error.code === 'already_exists' && !operation.draft)
+      checkObstacle(ledger, request, error.message);
     return;
   }
-  if (intent.parts) checkBatch(ledger, operation, outcome);
+  if (intent.parts && !operation.draft?.hasForgotten(operation)) checkBatch(ledger, operation, outcome);
   if (intent.line) {
     const times = ledger.withoutInevitableRepeats(operation.writes).length;
     ledger.check(times === 1, `${times ? 'doubled' : 'lost'}: ${name} succeeded, and was applied ${times} times`);
+  }
+  if (operation.draft) {
+    checkWorkInDraft(operation, outcome);
+    return;
   }
   if (['move', 'copy', 'removeTree'].includes(intent.kind)) checkNothingLeftOut(ledger, operation, outcome);
   if (intent.kind === 'move') checkMove(ledger, operation, outcome);
   if (intent.kind === 'copy') checkCopy(ledger, operation, outcome);
   if (intent.kind === 'removeTree') checkRemoval(ledger, operation, outcome);
+  if (intent.kind === 'purge') checkPurgeOfDrafts(ledger, operation);
   if (intent.kind === 'undo') checkUndo(ledger, request, outcome);
   if (intent.kind === 'rewind') checkRewind(ledger, operation, outcome);
 }
@@ -54,22 +61,23 @@ export function checkOutcome(ledger: Ledger, request: Request, outcome: Outcome)
 /**
  * Each file of a batch was changed once if the answer says so, and not at all if it was refused, even after a retry.
  */
-function checkBatch(ledger: Ledger, { name, intent, writes, startedAt }: Operation, { parts }: Outcome): void {
+function checkBatch(ledger: Ledger, { name, intent, writes, startedAt, draft }: Operation, { parts }: Outcome): void {
+  const purges = [...ledger.purges, ...(draft?.purges ?? [])];
   for (const [at, { kind, path }] of intent.parts.entries()) {
     const { error } = parts[at];
     const times = ledger.withoutInevitableRepeats(writes.filter(({ key }) => key === path)).length;
     ledger.check(times <= 1, `doubled: ${name} changed ${path} ${times} times`);
     // A purge removes the trace of a first try.
     const mayHaveWritten =
-      error?.code === 'outcome_unknown' || ledger.purges.some(({ key, at }) => key === path && at > startedAt);
+      error?.code === 'outcome_unknown' || purges.some(({ key, at }) => key === path && at > startedAt);
     if (error) ledger.check(times === 0 || mayHaveWritten, `untrue: ${name} refused ${path}, but changed it`);
     // A file that somebody else deleted first counts as deleted.
     else if (kind === 'write') ledger.check(times > 0, `lost: ${name} answered that it wrote ${path}, and did not`);
-    else
-      ledger.check(
-        ledger.writeAfter(startedAt, path, ({ after }) => !after),
-        `untrue: ${name} left ${path}`,
-      );
+    else {
+      const isDelete = ({ at, key, after }: Write) => at > startedAt && key === path && !after;
+      const isGone = ledger.writes.some(isDelete) || draft?.writes.some(isDelete) || draft?.hasEnded(path, startedAt);
+      ledger.check(isGone, `untrue: ${name} left ${path}`);
+    }
   }
 }
 

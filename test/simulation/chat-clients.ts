@@ -96,7 +96,7 @@ export async function chat(world: World, user: User): Promise<void> {
     ledger.check(times <= 1, `doubled: ${operation.name} wrote ${intent.line} ${times} times`);
   }
   if (last?.answer.json.status === 'completed') user.sessions.push(last.answer.json.sessionId);
-  world.countEnding('chat', last?.answer.json.status ?? 'unknown');
+  world.countEnding(user.draft ? "draft's chat" : 'chat', last?.answer.json.status ?? 'unknown');
 }
 
 /** A cancel may finish the write of a turn that has died, so it belongs to the turn's operation. */

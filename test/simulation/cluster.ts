@@ -25,7 +25,7 @@ export interface Faults {
   outage: number;
   /** An instance dies. Of its calls under way, some still land. */
   crash: number;
-  /** The same, as a share of the writes to files, where a crash matters most. */
+  /** The same, as a share of the writes to files and drafts, where a crash matters most. */
   crashAtWrite: number;
   /** The service's answer never reaches the client. */
   lostAnswer: number;
@@ -69,7 +69,7 @@ interface Instance {
 /** Instances of the whole service over one store that behaves as S3 does: equal bytes share an ETag. */
 export class Cluster {
   faults = NO_FAULTS;
-  private readonly bucket = new MemoryObjectStore({ versioned: isVersioned, clock: () => Date.now() });
+  readonly bucket = new MemoryObjectStore({ versioned: isVersioned, clock: () => Date.now() });
   private readonly idle: Instance[] = [];
   private started = 0;
 
@@ -120,9 +120,10 @@ export class Cluster {
     const suffer = (what: string) => ledger.noteFault(request, `${instance.name} ${what} at ${method} ${key}`);
     if (instance.isDead) return never();
     const isWrite = ['put', 'delete', 'deleteMany'].includes(method);
-    if (dice.chance(isWrite && key.startsWith('files/') ? faults.crashAtWrite : faults.crash)) {
+    if (dice.chance(isWrite && /^(files|draft)\//.test(key) ? faults.crashAtWrite : faults.crash)) {
       suffer('dies');
       instance.isDead = true;
+      request.operation.intent.draft?.merges.noteCrash(request);
       // The platform reports the death once the calls that are under way have arrived or been lost.
       after(dice.between(1, 2100)).then(instance.onDeath);
     }
@@ -155,13 +156,25 @@ export class Cluster {
   private async apply(request: Request, method: string, args): Promise<unknown> {
     if (method === 'deleteMany') return this.applyDeletes(request, args[0], args[1]);
     const [key, body, ...rest] = args;
+    const isInDraft = ['put', 'delete', 'purge', 'purgeAll'].includes(method) && key.startsWith('draft/');
+    const reached = !isInDraft ? [] : method === 'purgeAll' ? await this.listEverStored(key) : [key];
     const result = await (body?.source
       ? this.bucket.put(key, await this.readSource(body.source), rest[0], rest[1])
       : this.bucket[method](...args));
     if (['put', 'delete', 'purge'].includes(method) && key.startsWith('files/') && !key.endsWith('/')) {
       this.ledger.noteWrite(request, key, await this.bucket.get(key));
     }
+    if (method === 'purgeAll') for (const draft of this.ledger.drafts) draft.noteRecordsRemoved(request, key);
+    for (const stored of reached) {
+      const object = await this.bucket.get(stored);
+      const versionIds = (await this.bucket.versions(stored)).versions.map(({ versionId }) => versionId);
+      for (const draft of this.ledger.drafts) draft.noteStored(request, stored, object, versionIds);
+    }
     return result;
+  }
+
+  private async listEverStored(prefix: string): Promise<string[]> {
+    return (await this.bucket.listVersions({ prefix })).keys.map(({ key }) => key);
   }
 
   /** Each key of a batch may fail by itself, before or after it is deleted. */

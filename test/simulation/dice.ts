@@ -31,3 +31,6 @@ export class Dice {
     return items[0][1];
   }
 }
+
+/** The share of a round's operations that are about drafts. Every third round has none. */
+export const pickDraftShare = (seed: number): number => [0, 0.4, 0.8][seed % 3];

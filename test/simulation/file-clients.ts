@@ -1,6 +1,7 @@
 import type { Answer, Api } from '../support/api.js';
 import { checkOutcome, type Outcome } from './answers.js';
-import { Family, type Intent } from './ledger.js';
+import { checkDraftOutcome } from './draft-answers.js';
+import { describeIntent, Family, type Intent, type Request } from './ledger.js';
 import { makeWish } from './wishes.js';
 import type { User, World } from './world.js';
 
@@ -9,7 +10,7 @@ import type { User, World } from './world.js';
 type Call = (api: Api, headers: Record<string, string>) => Promise<Answer>;
 
 /** What people send again without a key, when they do not know how it ended. */
-const REPEATED = ['move', 'copy', 'removeTree', 'undo', 'rewind'];
+const REPEATED = ['move', 'copy', 'removeTree', 'undo', 'rewind', 'merge', 'discard'];
 
 export async function changeFiles(world: World, user: User, wish = makeWish(world, user)): Promise<void> {
   const { dice } = world;
@@ -26,7 +27,7 @@ export async function changeFiles(world: World, user: User, wish = makeWish(worl
   }
   const wentWrong = await perform(world, user, intent, call, family);
   // People undo what has given them trouble.
-  if (wentWrong && dice.chance(0.4)) await world.pause().then(() => undo(world, user, family));
+  if (wentWrong && !user.draft && dice.chance(0.4)) await world.pause().then(() => undo(world, user, family));
 }
 
 /** Undoes a recent change set or turn, which may still be running, or redoes one that was undone. */
@@ -46,18 +47,22 @@ export async function undo(world: World, user: User, chosen?: Family): Promise<v
 }
 
 /** Sends a wish as a client would, with or without a key. It gives true if something went wrong on the way. */
-async function perform(
+export async function perform(
   world: World,
   user: User,
   intent: Intent,
   call: Call,
   family?: Family,
-  kind: string = intent.kind,
+  kind: string = user.draft ? `draft's ${intent.kind}` : intent.kind,
 ) {
   const { dice, ledger } = world;
+  const check = (request: Request, answer: Answer) =>
+    intent.draft
+      ? checkDraftOutcome(request, outcomeOf(user, answer))
+      : checkOutcome(ledger, request, outcomeOf(user, answer));
   const isKeyed = dice.chance(0.5);
-  const description = `${user.name}'s ${isKeyed ? 'keyed ' : ''}${JSON.stringify(intent)} in ${family?.ids[0] ?? 'no set'}`;
-  const inSet = family && intent.kind !== 'undo' ? { 'x-change-set': family.ids[0] } : {};
+  const description = `${user.name}'s ${isKeyed ? 'keyed ' : ''}${describeIntent(intent)} in ${family?.ids[0] ?? 'no set'}`;
+  const inSet = family?.ids[0] && intent.kind !== 'undo' ? { 'x-change-set': family.ids[0] } : {};
   if (isKeyed) {
     const headers = { ...inSet, 'idempotency-key': `key-${++user.keysUsed}` };
     const operation = world.begin(description, intent, family);
@@ -66,14 +71,14 @@ async function perform(
     if (twin) operation.hadFault = true;
     const last = await world.sendUntilAnswered(user, operation, (api) => call(api, headers));
     await twin;
-    if (last) checkOutcome(ledger, last.request, outcomeOf(user, last.answer));
+    if (last) check(last.request, last.answer);
     world.countEnding(kind, endingOf(last?.answer));
     return operation.hadFault;
   }
   for (let tries = 1; ; tries++) {
     const request = world.request(world.begin(description, intent, family));
     const answer = await world.send(user, request, (api) => call(api, inSet));
-    if (answer) checkOutcome(ledger, request, outcomeOf(user, answer));
+    if (answer) check(request, answer);
     if ((answer && answer.status !== 503) || !REPEATED.includes(intent.kind) || tries === 4 || dice.chance(0.2)) {
       world.countEnding(kind, endingOf(answer));
       return tries > 1 || request.operation.hadFault;
@@ -85,7 +90,7 @@ async function perform(
   }
 }
 
-function outcomeOf({ top }: User, { json = {} }: Answer): Outcome {
+export function outcomeOf({ top }: User, { json = {} }: Answer): Outcome {
   const { files, skipped = [] } = json.result ?? json;
   return {
     error: json.error,

@@ -6,6 +6,7 @@ import type { Patch } from './simulate.js';
  */
 
 const FILES = 'functions/files';
+const DRAFTS = 'functions/drafts';
 
 export const WITHOUT: Record<string, Patch[]> = {
   'locks on moves and jobs': [
@@ -59,5 +60,23 @@ export const WITHOUT: Record<string, Patch[]> = {
   ],
   'keeping private sessions out of the conversation file': [
     ['functions/http/chat/turn-host.ts', 'const keepsLog = privileged ||', 'const keepsLog = true ||'],
+  ],
+  "the conditional release of a draft's entry": [
+    [`${DRAFTS}/release.ts`, 'newest.get(key) === versionId', 'true'],
+    [`${DRAFTS}/release.ts`, 'draft.entryKey(key), ifMatch: etag', 'draft.entryKey(key)'],
+  ],
+  'the rebase of an entry that is written during a merge': [
+    [`${DRAFTS}/release.ts`, "if (!merged || key.endsWith('/')) return true;", 'return true;'],
+  ],
+  'the shortened trail of real files in a draft': [
+    ['functions/layers/draft/store.ts', 'versionId === undefined ? 1 : 2', 'Infinity'],
+  ],
+  "the merge's lock on its draft": [[`${DRAFTS}/merge.ts`, 'claimDraft(name.folder),', '']],
+  "the merge's check of its revision": [[`${DRAFTS}/merge.ts`, 'options.revision !== revision', 'false']],
+  'finishing a merge that stopped part way': [
+    [`${DRAFTS}/merge.ts`, 'earlier && (isRepeat || !earlier.state.finished)', 'false'],
+  ],
+  "giving a real file to only one of a draft's changes": [
+    [`${DRAFTS}/file-states.ts`, 'if (owned.has(key))', 'if (owned.has(key) && states.isStandIn)'],
   ],
 };

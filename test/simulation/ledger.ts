@@ -2,6 +2,8 @@ import { createHash } from 'node:crypto';
 import { isWithin } from '../../common/paths.js';
 import { isExecutable } from '../../functions/storage/executable.js';
 import type { StoredObject } from '../../functions/storage/object-store.js';
+import type { DraftLedger } from './draft-ledger.js';
+import type { Merge } from './merge-ledger.js';
 
 /*
  * Every line that a client writes is unique, so its fate can be followed. The ledger sees each write that reaches a
@@ -24,10 +26,13 @@ export interface Intent {
     | 'removeTree'
     | 'undo'
     | 'batch'
+    | 'merge'
+    | 'discard'
     | 'read';
   path?: string;
   to?: string;
   overwrite?: boolean;
+  keepCurrent?: boolean;
   /** The bit that a write names. */
   executable?: boolean;
   /** The time that a directory is restored to, which is called a rewind here. */
@@ -37,6 +42,9 @@ export interface Intent {
   old?: string;
   /** The writes or deletes of a batch, each of another file. */
   parts?: Intent[];
+  /** The draft that it reviews, merges or discards. */
+  draft?: DraftLedger;
+  merge?: Merge;
 }
 
 /** A change set with its undos and redos, and the lines that its own writes added, removed and copied. */
@@ -60,6 +68,8 @@ export interface Operation {
   /** The calls that a turn has made before. After a crash it may make one of them again. */
   earlier?: Intent[];
   family: Family;
+  /** The draft that its requests are in. */
+  draft?: DraftLedger;
   startedAt: number;
   /** When its last answer came. */
   endedAt?: number;
@@ -75,12 +85,15 @@ export interface Request {
   name: string;
   operation: Operation;
   startedAt: number;
+  endedAt?: number;
 }
 
 export interface Write {
   at: number;
   time: number;
   versionId?: string;
+  /** Is set if it reached an entry of this draft, and no real file. */
+  draft?: DraftLedger;
   request: Request;
   intent: Intent;
   kind: Intent['kind'];
@@ -103,6 +116,21 @@ function fits({ kind, path, to, line }: Intent, key: string, object: StoredObjec
   return kind !== 'copy' && path !== undefined && isWithin(key, path) && !object;
 }
 
+export function findIntent({ intent, earlier = [] }: Operation, key: string, object: StoredObject | null): Intent {
+  return (intent.parts ?? [intent, ...earlier]).find((it) => fits(it, key, object)) ?? intent;
+}
+
+/** The file that a write has copied, if it is a move's. */
+export const findSource = ({ kind, path, to }: Intent, key: string, after?: string[]): string | undefined =>
+  kind === 'move' && after && isWithin(key, to) ? path + key.slice(to.length) : undefined;
+
+export const readLines = (object: StoredObject | null): string[] | undefined =>
+  object ? (Buffer.from(object.body).toString().match(LINE) ?? []) : undefined;
+
+/** An intent as the events show it. */
+export const describeIntent = ({ draft, merge, ...intent }: Intent): string =>
+  JSON.stringify({ ...intent, draft: draft?.name, ...merge?.body });
+
 export class Ledger {
   /** Counts events, which orders them. */
   now = 0;
@@ -110,8 +138,11 @@ export class Ledger {
   readonly writes: Write[] = [];
   readonly events: string[] = [];
   readonly violations: string[] = [];
-  private readonly firstWritten = new Map<string, number>();
-  private readonly lastRemoved = new Map<string, number>();
+  /** How many operations of each kind ended in each way, and how often some rare things happened. */
+  readonly tally: Record<string, number> = {};
+  readonly drafts: DraftLedger[] = [];
+  readonly firstWritten = new Map<string, number>();
+  readonly lastRemoved = new Map<string, number>();
   /** The lines of every file that somebody has asked to remove or to replace, if only with equal bytes. */
   private readonly everReplaced = new Set<string>();
   private readonly mayRepeat = new Set<string>();
@@ -130,6 +161,10 @@ export class Ledger {
     return createHash('sha256').update(this.events.join('\n')).digest('hex').slice(0, 16);
   }
 
+  count(event: string): void {
+    this.tally[event] = (this.tally[event] ?? 0) + 1;
+  }
+
   check(holds: unknown, violation: string): void {
     if (holds) return;
     this.trace(`VIOLATION ${violation}`);
@@ -145,10 +180,9 @@ export class Ledger {
   noteWrite(request: Request, key: string, object: StoredObject | null): void {
     const { operation } = request;
     const { family } = operation;
-    const intents = operation.intent.parts ?? [operation.intent, ...(operation.earlier ?? [])];
-    const intent = intents.find((it) => fits(it, key, object)) ?? operation.intent;
+    const intent = findIntent(operation, key, object);
     const replaced = this.files.get(key);
-    const after = object ? (Buffer.from(object.body).toString().match(LINE) ?? []) : undefined;
+    const after = readLines(object);
     if (intent.kind === 'purge') this.purges.push({ at: this.now, key });
     this.hasPurged ||= intent.kind === 'purge';
     // A purge of old versions leaves the file as it is.
@@ -164,12 +198,11 @@ export class Ledger {
       key,
       before: replaced?.after,
       after,
+      source: findSource(intent, key, after),
       executable: object !== null && isExecutable(object),
     };
     if (after) this.checkBit(write, replaced);
     if (intent.kind === 'rewind' && !key.includes('.undo-')) this.checkRewound(write, replaced);
-    if (intent.kind === 'move' && after && isWithin(key, intent.to))
-      write.source = intent.path + key.slice(intent.to.length);
     // A move's put over its own copy may be putting back what that copy replaced.
     if (write.source) write.maker = write.source === replaced?.source ? undefined : this.files.get(write.source)?.maker;
     else if (intent.kind === 'copy' || (intent.line && !replaced)) write.maker = family;
@@ -183,20 +216,33 @@ export class Ledger {
     const changeSet = object?.metadata['afs-change-set'];
     if (changeSet?.startsWith('turn-') && family.ids.length === 0) family.ids.push(changeSet);
 
+    this.checkNoLineTwice(write);
+    for (const draft of this.drafts) draft.noteRealWrite(write);
+    for (const line of after ?? []) if (!write.before?.includes(line)) this.noteAdded(write, line);
+    for (const line of write.before ?? []) {
+      if (!after?.includes(line)) this.noteDropped(write, replaced, line);
+      if (this.wasAskedFor(write, line) && (intent.overwrite || !after?.includes(line))) this.everReplaced.add(line);
+    }
+    intent.draft?.merges.shareWork(intent.merge);
+  }
+
+  checkNoLineTwice(write: Write): void {
+    const { intent, key, after } = write;
+    const { operation } = write.request;
     // A failed turn takes its line back before it is retried, but somebody may have copied the line meanwhile.
     const hasLine = (lines?: string[]) => lines?.includes(intent.line);
     // Or somebody else has removed it first, and has since undone that.
     const removals = this.writes.filter(({ before, after }) => hasLine(before) && !hasLine(after));
     const isAskedFor = ({ kind }: Write) => operation.earlier && ['delete', 'removeTree', 'rewind'].includes(kind);
     const wasTakenBack = removals.some((it) => it.request.operation === operation || isAskedFor(it));
-    if (wasTakenBack && hasLine(write.before) && hasLine(after)) this.mayRepeat.add(intent.line);
+    const isForgotten = write.draft?.hasForgotten(operation);
+    if ((wasTakenBack || isForgotten) && hasLine(write.before) && hasLine(after)) this.mayRepeat.add(intent.line);
     const unique = after?.filter((line) => !this.mayRepeat.has(line)) ?? [];
     this.check(new Set(unique).size === unique.length, `doubled: ${key} holds a line twice`);
-    for (const line of after ?? []) if (!write.before?.includes(line)) this.noteAdded(write, line);
-    for (const line of write.before ?? []) {
-      if (!after?.includes(line)) this.noteDropped(write, replaced, line);
-      if (this.wasAskedFor(write, line) && (intent.overwrite || !after?.includes(line))) this.everReplaced.add(line);
-    }
+  }
+
+  countHolders(line: string): number {
+    return [...this.files.values()].filter(({ after }) => after.includes(line)).length;
   }
 
   /** What a key held at a time. */
@@ -219,21 +265,21 @@ export class Ledger {
   }
 
   /**
-   * Leaves out two repeats that no service on S3 can prevent. A try that overlaps its twin may land after the file has
-   * come back to the same bytes, since S3's conditions compare content. And a purge removes all trace of the first try.
+   * Leaves out the repeats that are not promised against. A try that overlaps its twin may land after the file has
+   * come back to the same bytes, since S3's conditions compare content. And a purge or a discard removes all trace of the first try.
    */
   withoutInevitableRepeats(writes: Write[]): Write[] {
     const isBackAsSeen = (first: Write, again: Write) =>
-      this.writeAfter(
-        again.request.startedAt,
-        again.key,
-        ({ at, before }) => at <= first.at && `${before}` === `${again.before}`,
+      (again.draft ?? this).writes.some(
+        ({ at, key, before }) =>
+          key === again.key && at > again.request.startedAt && at <= first.at && `${before}` === `${again.before}`,
       );
     const excuses = (first: Write, again: Write) =>
       first.key === again.key &&
       first.at < again.at &&
-      ((first.request !== again.request && isBackAsSeen(first, again)) ||
-        this.purges.some(({ at, key }) => key === again.key && at > first.at && at < again.at));
+      ((first.request !== again.request &&
+        (isBackAsSeen(first, again) || again.draft?.hasForgotten(again.request.operation))) ||
+        (again.draft ?? this).purges.some(({ at, key }) => key === again.key && at > first.at && at < again.at));
     return writes.filter((again) => !writes.some((first) => excuses(first, again)));
   }
 
@@ -244,7 +290,7 @@ export class Ledger {
   private checkBit({ request, intent, kind, key, after, executable }: Write, replaced?: Write): void {
     const earlier = this.writes.filter((write) => `${write.after}` === `${after}`);
     // An undo merges the bit apart from the bytes, and so does a turn that fails.
-    if (kind === 'undo' || (intent.line && !after.includes(intent.line))) return;
+    if (kind === 'undo' || kind === 'merge' || (intent.line && !after.includes(intent.line))) return;
     // The service writes a conversation file by itself, whatever bit the turn's calls name.
     if (key.includes('/conversations/')) return;
     const allowed = intent.line
@@ -270,8 +316,9 @@ export class Ledger {
     const { family, shownAt } = request.operation;
     if (!this.firstWritten.has(line)) this.firstWritten.set(line, this.now);
     // A rewind over a file is an edit of it.
-    if (line === intent.line || (kind === 'rewind' && before)) family.added.add(line);
-    else if (kind === 'undo' || kind === 'move') family.restored.set(line, (family.restored.get(line) ?? 0) + 1);
+    if (line === intent.line || (kind === 'rewind' && before) || (kind === 'merge' && this.countHolders(line) === 1))
+      family.added.add(line);
+    else if (['undo', 'move', 'merge'].includes(kind)) family.restored.set(line, (family.restored.get(line) ?? 0) + 1);
     else if (['copy', 'restore', 'rewind'].includes(kind)) family.copied.add(line);
     const wasShown = shownAt === undefined || line === intent.line || this.firstWritten.get(line) < shownAt;
     // A move that is given up puts back what its copy replaced.
@@ -287,7 +334,7 @@ export class Ledger {
     const { family } = request.operation;
     const holders = [...this.files.values()].filter((file) => file.after.includes(line));
     const isMoved = holders.some((file) => file.request.operation === request.operation);
-    if (isMoved && (write.kind === 'undo' || (write.kind === 'move' && !write.after))) {
+    if (isMoved && (['undo', 'merge'].includes(write.kind) || (write.kind === 'move' && !write.after))) {
       // A move over an equal file has added nothing.
       family.restored.set(line, Math.max(0, (family.restored.get(line) ?? 0) - 1));
       return;
@@ -316,7 +363,8 @@ export class Ledger {
     );
   }
 
-  private wasAskedFor({ request, intent, kind, key, after }: Write, line: string): boolean {
+  wasAskedFor(write: Write, line: string): boolean {
+    const { request, intent, kind, key, after } = write;
     const { family } = request.operation;
     // A turn that fails may take back what it has added.
     if (line === intent.line) return true;
@@ -332,6 +380,8 @@ export class Ledger {
       case 'move':
       case 'copy':
         return intent.overwrite && after !== undefined && isWithin(key, intent.to);
+      case 'merge':
+        return intent.draft.merges.mayRemove(write, line);
       case 'undo':
         // The undo of a copy removes the last name only if somebody has removed the original.
         return (

@@ -1,5 +1,7 @@
 import { chat, complete, completeTwice, forgetScripts, memoryChat } from './chat-clients.js';
 import { type Faults, NO_FAULTS } from './cluster.js';
+import { pickDraftShare } from './dice.js';
+import { actOnDraft, mergeAllDrafts } from './draft-clients.js';
 import { changeFiles, undo } from './file-clients.js';
 import { after, inVirtualTime } from './virtual-time.js';
 import { makeWish } from './wishes.js';
@@ -54,11 +56,13 @@ async function checkRecovery(world: World): Promise<void> {
     api.post('/v1/copy', { from: 'a', to: 'last' }),
   );
   ledger.check([200, 404].includes(answer.status), `stuck: with no more faults, a copy still gets ${answer.code}`);
+  await mergeAllDrafts(world);
 }
 
-async function play(world: World, operations: number): Promise<void> {
+async function play(world: World, operations: number, draftShare: number): Promise<void> {
   const { dice, ledger, users } = world;
   await world.addUsers();
+  world.addDrafts();
   for (let count = 0; count < 6; count++) await changeFiles(world, users.ann, makeWish(world, users.ann, 'write'));
   world.cluster.faults = pickFaults(world);
   let left = operations - 6;
@@ -66,7 +70,7 @@ async function play(world: World, operations: number): Promise<void> {
   const client = async () => {
     while (left-- > 0 && ledger.violations.length === 0) {
       await after(dice.between(0, thinking));
-      await act(world);
+      await (dice.chance(draftShare) ? actOnDraft(world) : act(world));
     }
   };
   await Promise.all(Array.from({ length: dice.between(1, 6) }, client));
@@ -79,8 +83,8 @@ export async function runRound(seed: number, operations: number): Promise<RoundR
   let world: World;
   await inVirtualTime(seed, () => {
     world = new World(seed);
-    return play(world, operations);
+    return play(world, operations, pickDraftShare(seed));
   }).catch((error) => world.ledger.check(false, `crashed: ${error.stack}`));
-  const { violations, events, fingerprint } = world.ledger;
-  return { seed, violation: violations[0], events, fingerprint, tally: world.tally };
+  const { violations, events, fingerprint, tally } = world.ledger;
+  return { seed, violation: violations[0], events, fingerprint, tally };
 }

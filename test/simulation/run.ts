@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
 import { WITHOUT } from './fixes.js';
+import { CRASHES, LATE_WRITES } from './merge-ledger.js';
 import type { RoundReport } from './round.js';
 import { findViolation, ROUND_OPERATIONS, seedsFrom, simulate } from './simulate.js';
 
@@ -60,6 +61,12 @@ async function runRounds(): Promise<boolean> {
   };
   await simulate({ seeds, threads, onRound });
   console.log(Object.fromEntries(Object.entries(tally).sort()));
+  console.log(
+    [CRASHES, LATE_WRITES]
+      .map((event) => `${tally[event] ?? 0} ${event}`)
+      .join(', and ')
+      .concat('.'),
+  );
   const seconds = Math.round((Date.now() - started) / 1000);
   console.log(`${rounds} rounds of ${ROUND_OPERATIONS} operations in ${seconds} s, ${failures} with a violation.`);
   return failures === 0;

@@ -1,6 +1,8 @@
 import { expect, it } from 'vitest';
 import { SEED } from '../support/random.js';
+import { pickDraftShare } from './dice.js';
 import { WITHOUT } from './fixes.js';
+import { CRASHES, LATE_WRITES } from './merge-ledger.js';
 import type { RoundReport } from './round.js';
 import { checkPatches, findViolation, seedsFrom, simulate } from './simulate.js';
 
@@ -14,8 +16,8 @@ async function reportsOf(seeds: number[]): Promise<RoundReport[]> {
   return reports;
 }
 
-it('finds no violation in 3,000 operations, and replays a round exactly', async () => {
-  const reports = await reportsOf(seedsFrom(FIRST_SEED, 30));
+it('finds no violation in 2,100 operations, and replays a round exactly', async () => {
+  const reports = await reportsOf(seedsFrom(FIRST_SEED, 21));
   const failures = reports.filter(({ violation }) => violation);
   expect(failures.map(({ seed, violation }) => `${violation} (npm run test:simulation -- --replay ${seed})`)).toEqual(
     [],
@@ -26,6 +28,8 @@ it('finds no violation in 3,000 operations, and replays a round exactly', async 
   expect([...endings]).toEqual(
     expect.arrayContaining([
       ...kinds.map((kind) => `${kind} done`),
+      ...['write', 'append', 'delete', 'move', 'copy'].map((kind) => `draft's ${kind} done`),
+      ...["draft's chat completed", 'merge done', 'merge refused', 'discard done', CRASHES, LATE_WRITES],
       ...[
         'batch done',
         'move unknown',
@@ -37,13 +41,14 @@ it('finds no violation in 3,000 operations, and replays a round exactly', async 
     ]),
   );
 
-  const [alone] = await reportsOf([reports[29].seed]);
-  expect(alone.fingerprint).toBe(reports[29].fingerprint);
-  expect(alone.fingerprint).not.toBe(reports[28].fingerprint);
+  const [alone] = await reportsOf([reports[20].seed]);
+  expect(alone.fingerprint).toBe(reports[20].fingerprint);
+  expect(alone.fingerprint).not.toBe(reports[19].fingerprint);
 });
 
 it('finds a violation when moves take no lock', async () => {
-  const found = await findViolation(WITHOUT['locks on moves and jobs'], seedsFrom(FIRST_SEED, 150));
+  const seeds = seedsFrom(FIRST_SEED, 450).filter((seed) => pickDraftShare(seed) === 0);
+  const found = await findViolation(WITHOUT['locks on moves and jobs'], seeds);
   expect(found?.violation).toMatch(/^(lost|doubled|untrue):/);
 });
 

@@ -15,13 +15,15 @@ export interface Wish {
   route?(api: Api, headers: Record<string, string>): Promise<Answer>;
 }
 
-export function makeWish(world: World, user: User, kind = pickKind(world)): Wish {
+/** `aim` is the file that it should be about. */
+export function makeWish(world: World, user: User, kind = pickKind(world, user), aim?: string): Wish {
   const { dice, ledger } = world;
-  const existing = [...ledger.files.keys()].filter((key) =>
+  const { files } = user.draft ?? ledger;
+  const existing = [...files.keys()].filter((key) =>
     DIRECTORIES.some((name) => key.startsWith(`${user.home}${name}/`)),
   );
   const anyFile = () => `${user.home}${dice.pick(DIRECTORIES)}/${dice.pick(NAMES)}`;
-  const path = existing.length > 0 && dice.chance(0.8) ? dice.pick(existing) : anyFile();
+  const path = aim ?? (existing.length > 0 && dice.chance(0.8) ? dice.pick(existing) : anyFile());
   const directory = path.slice(0, user.home.length + 1);
   const otherDirectory = dice.pick(DIRECTORIES.map((name) => user.home + name).filter((name) => name !== directory));
   const named = (key: string) => key.slice(user.top.length);
@@ -51,7 +53,7 @@ export function makeWish(world: World, user: User, kind = pickKind(world)): Wish
       return { intent: { kind, path, line }, tool: ['file_access_append', { fileName, content: `${line}\n` }] };
     }
     case 'edit': {
-      const [old, line] = [dice.pick(ledger.files.get(path)?.after ?? []) ?? 'nothing', world.newLine(user)];
+      const [old, line] = [dice.pick(files.get(path)?.after ?? []) ?? 'nothing', world.newLine(user)];
       const args = { fileName, oldString: `${old}\n`, newString: `${line}\n` };
       return { intent: { kind, path, line, old }, tool: ['file_access_replace', args] };
     }
@@ -89,7 +91,7 @@ export function makeWish(world: World, user: User, kind = pickKind(world)): Wish
     case 'purge': {
       const query = dice.pick(['', '?keepCurrent=true']);
       return {
-        intent: { kind, path },
+        intent: { kind, path, keepCurrent: query !== '' },
         route: (api, headers) => api.call('DELETE', `/v1/versions/${fileName}${query}`, undefined, headers),
       };
     }
@@ -123,18 +125,18 @@ export function makeWish(world: World, user: User, kind = pickKind(world)): Wish
   }
 }
 
-const pickKind = ({ dice }: World): string =>
+const pickKind = ({ dice }: World, { draft }: User): string =>
   dice.weighted([
     [10, 'write'],
-    [16, 'append'],
-    [6, 'edit'],
+    [draft ? 40 : 16, 'append'],
+    [draft ? 12 : 6, 'edit'],
     [4, 'delete'],
     [5, 'writeMany'],
     [2, 'deleteMany'],
     [2, 'removeTree'],
-    [2, 'purge'],
-    [4, 'rewind'],
-    [1, 'restore'],
+    [draft ? 0 : 2, 'purge'],
+    [draft ? 0 : 4, 'rewind'],
+    [draft ? 0 : 1, 'restore'],
     [12, 'moveFile'],
     [5, 'copyFile'],
     [12, 'moveDirectory'],

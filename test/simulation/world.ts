@@ -1,6 +1,7 @@
-import { ADMIN_KEY, type Answer, type Api } from '../support/api.js';
+import { ADMIN_KEY, type Answer, Api } from '../support/api.js';
 import { Cluster } from './cluster.js';
 import { Dice } from './dice.js';
+import { DraftLedger } from './draft-ledger.js';
 import { Family, type Intent, Ledger, LINE, type Operation, type Request } from './ledger.js';
 import { after } from './virtual-time.js';
 
@@ -16,7 +17,13 @@ export interface User {
   sessions: string[];
   /** Users choose the same idempotency keys and ids, which must never join their requests. */
   keysUsed: number;
+  /** The draft that all the user's requests are in. */
+  draft?: DraftLedger;
 }
+
+/** The id by which a user knows a draft. */
+export const showDraftId = ({ name }: User, { id, root, tag }: DraftLedger): string =>
+  name === 'owner' && root ? `${id}@${tag}` : id;
 
 export const SECRET = /\b[a-z]+-secret-\d+\b/g;
 
@@ -26,8 +33,8 @@ export class World {
   readonly ledger = new Ledger();
   readonly cluster: Cluster;
   readonly users: Record<string, User> = {};
-  /** How many operations of each kind ended in each way. */
-  readonly tally: Record<string, number> = {};
+  /** Ann and the tenant's key, in each draft that they can enter. */
+  readonly drafters: User[] = [];
   private count = 0;
 
   constructor(seed: number) {
@@ -66,6 +73,17 @@ export class World {
     }
   }
 
+  /** Ann has two drafts, which the tenant's key can enter too. The tenant's own has the id of one of them. */
+  addDrafts(): void {
+    const { ledger, users } = this;
+    for (const [id, root] of [['one', 'users/ann'], ['two', 'users/ann'], ['one']]) {
+      const draft = new DraftLedger(ledger, id, root);
+      ledger.drafts.push(draft);
+      for (const user of root ? [users.ann, users.owner] : [users.owner])
+        this.drafters.push({ ...user, draft, families: [], sessions: [] });
+    }
+  }
+
   newLine = ({ zone }: User): string => `${zone}-line-${++this.count}`;
 
   newSecret = (name: string): string => `${name}-secret-${++this.count}`;
@@ -73,7 +91,9 @@ export class World {
   begin(description: string, intent: Intent, family = new Family()): Operation {
     const name = `#${++this.count}`;
     this.ledger.trace(`${name} is ${description}`);
-    return { name, intent, family, startedAt: this.ledger.now, writes: [], requests: 0 };
+    const operation = { name, intent, family, startedAt: this.ledger.now, writes: [], requests: 0 };
+    intent.merge?.operations.push(operation);
+    return operation;
   }
 
   request(operation: Operation): Request {
@@ -84,13 +104,19 @@ export class World {
   /** Sends one request, and checks what holds for every answer. */
   async send(user: User, request: Request, call: (api: Api) => Promise<Answer>): Promise<Answer | undefined> {
     const { ledger } = this;
-    const answer = await this.cluster.send(request, (api) => call(api.as(user.key)));
+    const { draft } = user;
+    request.operation.draft = draft;
+    const header = draft && { 'x-draft': showDraftId(user, draft) };
+    const answer = await this.cluster.send(request, ({ send }) =>
+      call(new Api((path, init) => send(path, { ...init, headers: { ...init.headers, ...header } }), user.key)),
+    );
+    request.endedAt = ledger.now;
     ledger.trace(`${request.name} gets ${answer ? `${answer.status} ${answer.text.slice(0, 300)}` : 'no answer'}`);
     if (!answer || answer.code === 'outcome_unknown') request.operation.hadFault = true;
     if (!answer) return undefined;
     request.operation.endedAt = ledger.now;
     ledger.check(answer.status !== 500, `crashed: ${request.name} met an unexpected error`);
-    this.checkPrivacy(user, answer.text, `the answer to ${request.name}`);
+    this.checkPrivacy(user, answer.text, `the answer to ${request.name}`, request.operation.intent.draft);
     return answer;
   }
 
@@ -116,16 +142,18 @@ export class World {
     return after(this.dice.between(0, longest));
   }
 
-  checkPrivacy(user: User, json: string, where: string): void {
+  checkPrivacy(user: User, json: string, where: string, reviewed?: DraftLedger): void {
     const text = json.replaceAll(/\\[nt]/g, ' ');
+    const closed = this.ledger.drafts.filter((draft) => draft !== user.draft && draft !== reviewed);
+    const isUnmerged = (line: string) => closed.some(({ unmerged }) => unmerged.has(line));
     const foreign = [
-      ...(text.match(LINE) ?? []).filter((line) => !line.startsWith(`${user.zone}-`)),
+      ...(text.match(LINE) ?? []).filter((line) => !line.startsWith(`${user.zone}-`) || isUnmerged(line)),
       ...(text.match(SECRET) ?? []).filter((secret) => !secret.startsWith(`${user.name}-`)),
     ];
     this.ledger.check(foreign.length === 0, `leaked: ${where} shows ${foreign[0]} to ${user.name}`);
   }
 
   countEnding(kind: string, ending: string): void {
-    this.tally[`${kind} ${ending}`] = (this.tally[`${kind} ${ending}`] ?? 0) + 1;
+    this.ledger.count(`${kind} ${ending}`);
   }
 }
