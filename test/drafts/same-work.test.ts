@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { filePath } from '../support/api.js';
+import { type Api, filePath } from '../support/api.js';
 import { backends } from '../support/backends.js';
 import { SEED } from '../support/random.js';
 import { cases, type Step, work } from './random-work.js';
-import { describeTree, openTwins, type Twins } from './twins.js';
+import { describeTree, listPages, openTwins, type Twins } from './twins.js';
 
 const RUNS = { memory: 10, disk: 2, s3: 1 };
 const STEPS = 24;
@@ -16,12 +16,22 @@ async function addFirst({ direct, real }: Twins, { kind, file, directory, text }
   }
 }
 
+async function describePast(api: Api, { file }: Step) {
+  const { versions } = (await api.get(filePath(file).replace('files', 'versions'))).json;
+  return {
+    deleted: await listPages(api, { deleted: 'true', recursive: 'true' }),
+    versions: versions?.map(({ path, size, deleted, changeSet }) => [path, size, deleted, changeSet]).sort(),
+  };
+}
+
 async function compare(twins: Twins, steps: Step[]) {
   const { direct, real, draft } = twins;
   const workers = [draft, direct].map((api) => ({ api, versions: [] }));
   let before = { tree: await describeTree(real), versions: await twins.readRealVersions() };
   const merges: { id: string; files: object }[] = [];
+  let hasMerged = false;
   const merge = async () => {
+    hasMerged = true;
     expect(await twins.readRealVersions()).toEqual(before.versions);
     const { status, json, text } = await real.post('/v1/drafts/d/merge', {});
     if (status !== 404) expect(status, text).toBe(200);
@@ -35,6 +45,8 @@ async function compare(twins: Twins, steps: Step[]) {
     if (step.kind === 'merge') await merge();
     else expect(await work(workers[0], step, index), `step ${index}`).toEqual(await work(workers[1], step, index));
     expect(await describeTree(draft), `after step ${index}`).toEqual(await describeTree(direct));
+    // A merge adds versions of its own, so the two histories are equal only until then.
+    if (!hasMerged) expect(await describePast(draft, step), `step ${index}`).toEqual(await describePast(direct, step));
   }
   await merge();
   for (const { id, files } of merges) {
