@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { DELETE_MARKER_BYTES } from '../../functions/layers/draft/entry-record.js';
 import type { Api } from '../support/api.js';
 import { backends } from '../support/backends.js';
 import { move, openDraft, readTree } from './support.js';
@@ -85,6 +86,14 @@ it('a change set is shown, undone and redone, and a real version is restored acr
     await api.tool('file_access_restore', { fileName: 'old' });
   });
   expect(await readTree(draft)).toEqual({ 'dir/a': 'one\n', 'dir/c': 'c\n', new: 'new\n', old: 'old\n' });
+});
+
+it('the undo of a swap leaves nothing of its spare copy, though that has the size of a delete marker', async () => {
+  const { draft, real, listDraftObjects } = await openTimedTwins({ a: 'a'.repeat(DELETE_MARKER_BYTES), b: 'b' });
+  for (const [from, to] of ['at', 'ba', 'tb']) await draft.post('/v1/move', { from, to }, SET);
+  expect((await draft.post('/v1/changes/set/undo', {})).status).toBe(200);
+  await real.post('/v1/drafts/d/merge', {});
+  expect(await listDraftObjects()).toEqual([]);
 });
 
 describe('after a merge', () => {

@@ -30,25 +30,32 @@ async function compare(twins: Twins, steps: Step[]) {
   let before = { tree: await describeTree(real), versions: await twins.readRealVersions() };
   const merges: { id: string; files: object }[] = [];
   let hasMerged = false;
-  const merge = async () => {
+  /** Work that came to nothing leaves no version when it is merged. The steps before this one cannot be taken back. */
+  let forgotten = 0;
+  const merge = async (index: number) => {
     hasMerged = true;
     expect(await twins.readRealVersions()).toEqual(before.versions);
+    const entries = (await twins.listDraftObjects()).filter((key) => /\/entries\/.*(?<!===)\/=\/[^/]+$/.test(key));
     const { status, json, text } = await real.post('/v1/drafts/d/merge', {});
     if (status !== 404) expect(status, text).toBe(200);
-    if (json.files?.some(({ action }) => action !== 'keep')) merges.unshift({ id: json.id, files: before.tree.files });
+    const changed = json.files?.filter(({ action }) => action !== 'keep') ?? [];
+    if (changed.length > 0) merges.unshift({ id: json.id, files: before.tree.files });
+    if (changed.length < entries.length) forgotten = index;
     before = { tree: await describeTree(real), versions: await twins.readRealVersions() };
     expect(before.tree).toEqual(await describeTree(direct));
     expect(await twins.listDraftObjects()).toEqual([]);
   };
 
   for (const [index, step] of steps.entries()) {
-    if (step.kind === 'merge') await merge();
+    if (forgotten > 0 && (step.kind === 'undelete' || (step.kind === 'undo' && index - step.back <= forgotten)))
+      continue;
+    if (step.kind === 'merge') await merge(index);
     else expect(await work(workers[0], step, index), `step ${index}`).toEqual(await work(workers[1], step, index));
     expect(await describeTree(draft), `after step ${index}`).toEqual(await describeTree(direct));
     // A merge adds versions of its own, so the two histories are equal only until then.
     if (!hasMerged) expect(await describePast(draft, step), `step ${index}`).toEqual(await describePast(direct, step));
   }
-  await merge();
+  await merge(steps.length);
   for (const { id, files } of merges) {
     // Directories are in no change set, so one that was made on purpose keeps a file from getting its name back.
     await twins.removeMarkersAt(Object.keys(files));

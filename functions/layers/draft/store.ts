@@ -9,6 +9,7 @@ import type { DraftEntries, Entry } from './entries.js';
 import { fromDraftVersion } from './layout.js';
 import { listOverlaid } from './listing.js';
 import { withExactMarkers } from './markers.js';
+import { purgePath } from './purge/path.js';
 import type { KeyState } from './put-preparer.js';
 import { readVersions, scanOverlaid } from './versions.js';
 import { DraftWriter, pickShown } from './writer.js';
@@ -85,11 +86,12 @@ export function overlayDraft(below: Scope, draft: DraftEntries, rootDepth: numbe
     takeBackStrayDelete: async () => false,
     findCopyAddress: (key) => real.findCopyAddress(key),
     // A job purges the spare copy that it has made. No real version is touched.
-    purge: (key, { versionIds, signal } = {}) =>
-      draft.store.purge(draft.entryKey(key), {
-        versionIds: versionIds?.flatMap((id) => fromDraftVersion(id) ?? []),
-        signal,
-      }),
+    purge: (key, { versionIds, signal } = {}) => {
+      const own = versionIds?.flatMap((id) => fromDraftVersion(id) ?? []);
+      return own
+        ? draft.store.purge(draft.entryKey(key), { versionIds: own, signal })
+        : purgePath(draft, key, { signal });
+    },
     purgeAll: refusePurge,
   };
   return { store, writer };
