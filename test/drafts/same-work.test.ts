@@ -24,7 +24,7 @@ async function describePast(api: Api, { file }: Step) {
   };
 }
 
-async function compare(twins: Twins, steps: Step[]) {
+async function compare(twins: Twins, steps: Step[], hasPlainFiles: boolean) {
   const { direct, real, draft } = twins;
   const workers = [draft, direct].map((api) => ({ api, versions: [] }));
   let before = { tree: await describeTree(real), versions: await twins.readRealVersions() };
@@ -59,7 +59,8 @@ async function compare(twins: Twins, steps: Step[]) {
   for (const { id, files } of merges) {
     // Directories are in no change set, so one that was made on purpose keeps a file from getting its name back.
     await twins.removeMarkersAt(Object.keys(files));
-    const undone = await real.post(`/v1/changes/${id}/undo`, {});
+    // With no id, a file cannot be told from a later one with its name and bytes, so an older undo may need force.
+    const undone = await real.post(`/v1/changes/${id}/undo`, { force: hasPlainFiles && id !== merges[0].id });
     expect(undone.status, undone.text).toBe(200);
     expect((await describeTree(real)).files).toEqual(files);
   }
@@ -76,7 +77,7 @@ describe.each(backends)('on $name', ({ name, open }) => {
       const isFree = (path: string) => !plain.some(({ file }) => file.startsWith(`${path}/`));
       for (const { file, text } of plain) if (isFree(file)) await twins.putPlain(file, text);
       for (const first of start) if (first.kind !== 'plain') await addFirst(twins, first);
-      await compare(twins, steps);
+      await compare(twins, steps, plain.length > 0);
     });
     const numRuns = RUNS[name] * Number(process.env.AFS_TEST_EXAMPLES ?? 1);
     await fc.assert(property, { seed: SEED + (root ? 1 : 0), numRuns });
