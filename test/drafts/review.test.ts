@@ -190,3 +190,11 @@ it('spares a real file that is written during the merge, and says what was merge
   await merge();
   expect(await readTree(real)).toEqual({ a: 'A\n', b: 'one\n2\nthree\n' });
 });
+
+it('keeps one copy of a real file for any number of upload URLs that are never used', async () => {
+  const store = new MemoryObjectStore();
+  const { draft } = await openDraft({ f: 'old' }, store);
+  for (let count = 0; count < 3; count++)
+    expect((await draft.post('/v1/uploads', { path: 'f', size: 1, overwrite: true })).status).toBe(200);
+  expect((await store.list({ prefix: 'draft/' })).objects).toHaveLength(1);
+});

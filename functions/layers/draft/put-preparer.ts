@@ -5,6 +5,7 @@ import { randomId } from '../../../common/ids.js';
 import { finishAll } from '../../core/finish-all.js';
 import { getCompareLimit } from '../../files/views/compare.js';
 import { openForCopy } from '../../storage/bodies.js';
+import { digest } from '../../storage/digest.js';
 import { conditionFailed, type ObjectHead, type ObjectStore } from '../../storage/object-store.js';
 import type { PlannedPut } from '../../storage/presigner.js';
 import type { DraftEntries, Entry } from './entries.js';
@@ -21,9 +22,14 @@ export interface KeyState<T extends ObjectHead = ObjectHead> {
 /** A put of a file as the draft shows it, or of its delete marker. */
 export interface DraftPut extends PlannedPut {
   deleted?: boolean;
+  /** It is made later, or never, by whoever has its URL. */
+  isByUrl?: boolean;
 }
 
 const SMALL_BYTES = 512 * 1024;
+
+/** The URLs for one real version share its base, so those that are never used do not pile up copies of it. */
+const nameUploadEntry = ({ key, versionId }: ObjectHead): string => digest(`${versionId} ${key}`, 12);
 
 export async function requireVersions(real: ObjectStore, options: CallOptions = {}): Promise<void> {
   if (await real.keepsVersions(options)) return;
@@ -55,7 +61,7 @@ export class PutPreparer {
     const started = entry?.record ?? {
       draft: draft.name.id,
       rootDepth,
-      entryId: randomId(12),
+      entryId: base && plan.isByUrl ? nameUploadEntry(base) : randomId(12),
       base: base && toBaseFacts(base),
     };
     const record: EntryRecord = { ...started, deleted };

@@ -70,7 +70,8 @@ export class DraftWriter {
 
   /** Gives the put on the draft's folder of entries that makes this one, and stores all that must come before it. */
   async plan(put: PlannedPut, options: CallOptions): Promise<PlannedPut> {
-    const prepared = await this.preparer.prepare(await this.findState(put.key, put.mode, options), put, options);
+    const state = await this.findState(put.key, put.mode, options);
+    const prepared = await this.preparer.prepare(state, { ...put, isByUrl: true }, options);
     await prepared.confirmBase();
     return prepared.put;
   }
