@@ -19,6 +19,8 @@ export interface MergeDetails {
   operation?: string;
   /** A hash of what the request asked for. */
   request: string;
+  /** Of the draft, as the plan read it. */
+  revision: string;
   files: MergeAnswer['files'];
   /** The entries leave the draft unless a step that writes one of `keys` is skipped. */
   groups: { entries: MergedEntry[]; keys: string[] }[];

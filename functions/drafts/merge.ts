@@ -106,7 +106,7 @@ class Merge {
       const skipped = await runMergeJob(found.scope, draft, jobs, job, options);
       if (job.details.changeSet !== changeSet) return;
       if (skipped.size > 0) throw this.partlyMergedError(skipped);
-      for (const { path, action } of job.details.files) this.actions.set(path, action);
+      this.report(job.details);
     };
 
     const earlier = await this.loadEarlier(found, jobs);
@@ -123,23 +123,35 @@ class Merge {
     }
 
     const { groups, revision, strayBases } = await readDraft(found, freshDeadline(), entries);
+    if (groups.length === 0 && earlier && !earlier.state.finished && this.isAnsweredBy(earlier)) {
+      this.changeSet = earlier.details.changeSet;
+      return this.report(earlier.details);
+    }
     if (options.revision !== undefined && options.revision !== revision) throw changedError(found.id);
     // What has been written since that merge was planned is still to do. Its resolutions were not about that.
     const asked = this.hasResumed ? { paths: options.paths && keepChanged(found, groups, options.paths) } : options;
     if (this.hasResumed && (asked.paths ?? groups).length === 0) return true;
     if (groups.length === 0) throw noDraftError(found.id);
     const { steps, details } = await planMergeJob(found, groups, asked, freshDeadline());
-    if (options.dryRun) {
-      for (const { path, action } of details.files) this.actions.set(path, action);
-      return true;
-    }
+    if (options.dryRun) return this.report(details);
     if (!isCovered(steps)) return false;
     for (const key of strayBases) await draft.bases.purge(key, freshDeadline());
     await takeRoom(found, groups, { steps, details });
-    const plan = { steps, details: { ...details, changeSet, request, operation: options.operation?.id } };
+    const plan = { steps, details: { ...details, changeSet, request, revision, operation: options.operation?.id } };
     entries.forgetBodies();
     await runJob(await jobs.start(plan, freshDeadline()));
     return true;
+  }
+
+  private report({ files }: Pick<MergeDetails, 'files'>): true {
+    for (const { path, action } of files) this.actions.set(path, action);
+    return true;
+  }
+
+  /** Whether a stopped merge that has left nothing in the draft did all that this request asks for. */
+  private isAnsweredBy({ details }: MergeJob): boolean {
+    const { revision = details.revision, paths, resolve, changeSet } = this.options;
+    return revision === details.revision && !paths && !resolve && !changeSet;
   }
 
   /** The draft's last job, if it stopped part way or may be this operation's. */
