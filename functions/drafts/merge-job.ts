@@ -71,9 +71,5 @@ export async function runMergeJob(
 /** Keeps a later merge from finishing one that stopped part way, whose steps may make changes that are being discarded. */
 export async function abandonStoppedMerge(scope: Scope, name: DraftName, options: CallOptions): Promise<void> {
   const jobs = openMergeJobs(scope, name);
-  const state = await jobs.readState(options);
-  if (isUnfinished(state)) await jobs.save({ ...state, finished: true }, options);
+  if (isUnfinished(await jobs.readState(options))) await jobs.forget(options);
 }
-
-export const wasAbandoned = ({ state, steps }: MergeJob): boolean =>
-  Boolean(state.finished) && state.next < steps.length;

@@ -17,7 +17,7 @@ import { noDraftError } from '../layers/draft/resolve.js';
 import { digest } from '../storage/digest.js';
 import { type ChangeGroup, keepChanged, readDraft } from './changes.js';
 import { type FoundDraft, findDraft, openEntries, showSetId } from './find-draft.js';
-import { type MergeDetails, type MergeJob, openMergeJobs, runMergeJob, wasAbandoned } from './merge-job.js';
+import { type MergeDetails, type MergeJob, openMergeJobs, runMergeJob } from './merge-job.js';
 import { planMergeJob } from './merge-steps.js';
 import { rememberingVersions, withDraftVersions } from './merge-store.js';
 import { RememberingEntries } from './remembering-entries.js';
@@ -158,7 +158,7 @@ class Merge {
   private async loadEarlier({ scope, name }: FoundDraft, jobs = openMergeJobs(scope, name)) {
     const state = this.options.dryRun ? null : await jobs.readState(freshDeadline());
     const job = state && (this.options.operation || !state.finished) && (await jobs.load(state, freshDeadline()));
-    return job && !wasAbandoned(job) ? job : undefined;
+    return job || undefined;
   }
 
   /** An equal request goes on with a merge that has stopped. Only the same operation repeats one that has ended. */

@@ -1,5 +1,5 @@
 import type { CallOptions } from '../../common/deadline.js';
-import { swap } from '../storage/compare-and-swap.js';
+import { swap, swapOut } from '../storage/compare-and-swap.js';
 import type { ObjectStore, StoredObject } from '../storage/object-store.js';
 import type { RecordKind } from '../storage/records.js';
 import { extendTrail } from '../storage/write-trail.js';
@@ -23,6 +23,12 @@ export class HeldRecord<T extends object> {
   async read({ signal }: CallOptions): Promise<T | null> {
     this.last = await this.store.get(this.key, { signal });
     return this.last && this.kind.decode(this.last.body);
+  }
+
+  async remove({ signal }: CallOptions): Promise<void> {
+    const { store, key, last: assume } = this;
+    this.last = undefined;
+    await swapOut(store, key, { read: (signal) => store.get(key, { signal }), assume, signal });
   }
 
   async update(change: (stored: T | null) => T, { signal }: CallOptions): Promise<void> {

@@ -81,6 +81,11 @@ export class JobStore<Details> {
     return { ...plan, state: { id, updatedAt: Date.now(), next: 0, skipped: [] }, isNew: true };
   }
 
+  /** After this, no request finds the job. Its plan expires by itself. */
+  forget(options: CallOptions): Promise<void> {
+    return this.state.remove(options);
+  }
+
   async save(state: Omit<JobState, 'updatedAt'>, options: CallOptions): Promise<JobState> {
     const stamped = { ...state, updatedAt: Date.now() };
     await this.state.update(() => stamped, options);

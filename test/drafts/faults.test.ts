@@ -106,6 +106,19 @@ describe('after a merge that stopped part way', () => {
     expect(refused.json.error.message).toMatch(/^This request first finished a merge .* "first"\. .* 1 conflict/);
   });
 
+  it('its retry empties the draft, although a discard of another path has abandoned it', async () => {
+    const { real, draft, merge, stopMerge } = await openFaultyDraft({});
+    const key = { 'idempotency-key': 'first' };
+    await draft.write('a', 'one\n');
+    await stopMerge({}, key);
+    await draft.write('b', 'unwanted\n');
+    expect((await real.call('DELETE', '/v1/drafts/d?path=b')).status).toBe(200);
+
+    expect((await merge({}, key)).status).toBe(200);
+    expect(await readTree(real)).toEqual({ a: 'one\n' });
+    expect((await real.get('/v1/drafts/d')).status).toBe(404);
+  });
+
   it.each([
     ['with another key', {}, { 'idempotency-key': 'second' }],
     ['with paths', { paths: ['a', 'b'] }, {}],
