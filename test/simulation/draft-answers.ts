@@ -56,7 +56,8 @@ function checkMerge(request: Request, { undone: files }: Outcome): void {
     ledger.check(ledger.writeAfter(since, key, isDone), `untrue: ${name} answered "${action}" for ${key}`);
   }
   const actions = new Map(files.map(({ key, action }) => [key, action]));
-  for (const { key, after, request: writer } of acting.length > 1 ? [] : operation.writes) {
+  const lastWrites = new Map(operation.writes.map((write) => [write.key, write]));
+  for (const { key, after, request: writer } of acting.length > 1 ? [] : lastWrites.values()) {
     const isTold = (after ? ['write', 'merge'] : ['delete']).includes(actions.get(key));
     ledger.check(
       isTold || writer !== request || key.includes('.undo-'),

@@ -26,8 +26,8 @@ export class MergeLedger {
   readonly all: Merge[] = [];
   /** How many more times a merge may bring each line: once for each time that the draft has put it in a file. */
   private readonly due = new Map<string, number>();
-  /** The lines that were first written in the draft, and those of them that a merge has left only there again. */
-  private readonly written = new Set<string>();
+  /** The lines that a merge has put in a real file, and those of them that a merge has since left only in the draft. */
+  private readonly merged = new Set<string>();
   private readonly owed = new Set<string>();
   private readonly discarded = new Set<string>();
   /** The requests that have changed a file or an entry. */
@@ -63,9 +63,8 @@ export class MergeLedger {
     if (this.begun.has(request)) this.draft.ledger.count(CRASHES);
   }
 
-  noteDraftWrite({ intent, before, after = [] }: Write): void {
+  noteDraftWrite({ before, after = [] }: Write): void {
     for (const line of after) this.discarded.delete(line);
-    if (intent.line) this.written.add(intent.line);
     for (const line of after) if (!before?.includes(line)) this.expect(line);
     if (this.isUnderWay) this.draft.ledger.count(LATE_WRITES);
   }
@@ -84,6 +83,7 @@ export class MergeLedger {
     const acting = this.begin(request);
     const isMoved = this.draft.groups.get(key)?.keys.size > 1;
     for (const line of after.filter((it) => !before?.includes(it))) {
+      this.merged.add(line);
       this.owed.delete(line);
       ledger.check(
         !unmerged.has(line) || !this.discarded.has(line),
@@ -119,8 +119,8 @@ export class MergeLedger {
     const isUndo = ({ at, kind, before, after }: Write) =>
       kind === 'undo' && at > moved.get(line) && before?.includes(line) && !after?.includes(line);
     if (ledger.writes.some(isUndo)) return true;
-    // Once a line of the draft's own is merged, the draft's move of it may count as a removal and a new file.
-    if (this.isHeld(line) && this.written.has(line) && ledger.countHolders(line) === 0) this.owed.add(line);
+    // If the draft moves a file while that is being merged, the move then counts as a delete and a new file.
+    if (this.isHeld(line) && this.merged.has(line) && ledger.countHolders(line) === 0) this.owed.add(line);
     return this.owed.has(line) || this.isForced(intent.merge, key, ledger.firstWritten.get(line));
   }
 
