@@ -79,7 +79,8 @@ export class StateFinder {
       base.kept !== undefined ||
       (base.etag !== undefined &&
         (await this.scope.store.head(base.key, { versionId: version.versionId, ...this.options })) !== null);
-    return { ...place, edits: [{ base: version, wanted, isRename, isBaseLost: !isKept }] };
+    // A delete is not merged by line, which would leave a file of only the lines that others have added.
+    return { ...place, edits: [{ base: version, wanted, isRename, isWhole: !wanted, isBaseLost: !isKept }] };
   }
 
   private async isAsBase(base: Base, file: ObjectHead): Promise<boolean> {

@@ -68,6 +68,15 @@ describe("a conflict that is settled for the draft, over a file that has taken t
   });
 });
 
+it('the delete of a file that a colleague has added lines to is a conflict', async () => {
+  const { real, draft, merge } = await openDraft({ a: 'one\n' });
+  await draft.remove('a');
+  await real.write('a', 'one\ntwo\n');
+
+  expect((await merge()).json.error?.message).toContain('The draft deletes the file, and it has been changed since.');
+  expect(await readTree(real)).toEqual({ a: 'one\ntwo\n' });
+});
+
 it('a review shows the whole of a file whose base has been purged', async () => {
   const { real, draft, review } = await openDraft({ a: 'secret\n' });
   await draft.write('a', 'ours\n');
