@@ -164,7 +164,8 @@ export class Cluster {
     if (['put', 'delete', 'purge'].includes(method) && key.startsWith('files/') && !key.endsWith('/')) {
       this.ledger.noteWrite(request, key, await this.bucket.get(key));
     }
-    if (method === 'purgeAll') for (const draft of this.ledger.drafts) draft.noteRecordsRemoved(request, key);
+    if (['purgeAll', 'delete'].includes(method))
+      for (const draft of this.ledger.drafts) draft.noteRecordsRemoved(request, key);
     for (const stored of reached) {
       const object = await this.bucket.get(stored);
       const versionIds = (await this.bucket.versions(stored)).versions.map(({ versionId }) => versionId);

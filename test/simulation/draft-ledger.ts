@@ -77,8 +77,10 @@ export class DraftLedger {
   hasForgotten = ({ requests, startedAt }: Operation): boolean => requests > 1 && this.recordsRemovedAt > startedAt;
 
   noteRecordsRemoved({ operation: { intent } }: Request, prefix: string): void {
-    const isDiscarded = intent.kind === 'discard' && intent.draft === this && !intent.path;
-    if (isDiscarded && prefix.endsWith(this.records)) this.recordsRemovedAt = this.ledger.now;
+    if (intent.kind !== 'discard' || intent.draft !== this) return;
+    if (!intent.path && prefix.endsWith(this.records)) this.recordsRemovedAt = this.ledger.now;
+    // A discard abandons a merge that has stopped, and what that wrote then counts as somebody else's work.
+    if (prefix.includes('/receipts/jobs/')) for (const group of this.groups.values()) group.isDisturbed = true;
   }
 
   /** Whether a request that names these paths may take an entry along. */
