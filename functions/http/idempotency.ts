@@ -58,6 +58,8 @@ export interface OnceOptions {
   shortReceipt?: boolean;
   /** The work is a job, whose own records give a repeat the same answer. So the receipt can get it after the caller. */
   isJob?: boolean;
+  /** The work may remove the caller's receipts, so its own is stored again afterward. */
+  removesReceipts?: boolean;
   /** Tells apart several writes of one request, as in an MCP batch. */
   position?: number;
 }
@@ -71,7 +73,7 @@ type Write<T> = (options: ToolContext) => Promise<T>;
 export async function runOnce<T extends object>(
   { caller, request, bytes, signal, platform }: Call,
   write: Write<T>,
-  { shortReceipt, isJob, position = 0 }: OnceOptions = {},
+  { shortReceipt, isJob, removesReceipts, position = 0 }: OnceOptions = {},
 ): Promise<T> {
   const options = { signal, changeSet: readChangeSet(request), afterAnswer: platform.afterAnswer };
   const key = readIdempotencyKey(request);
@@ -87,6 +89,7 @@ export async function runOnce<T extends object>(
   const run = (operation: Operation, { startedAt }: Receipt) => write({ ...options, operation, now: startedAt });
   // If the answer cannot be kept, a retry still finds the write by its operation.
   const keep = async (place: string, answer: T): Promise<T> => {
+    if (removesReceipts) await claim({ answer }).catch(ignoring());
     const keeping = receipts
       .update(caller.state, place, (stored) => (stored && !stored.answer ? { ...stored, answer } : undefined), {
         signal,

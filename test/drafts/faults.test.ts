@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { AfsError } from '../../common/errors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';
+import type { Api } from '../support/api.js';
 import { intercepted } from '../support/backends.js';
 import { actionsOf, move, openDraft, readTree } from './support.js';
 
@@ -141,4 +142,16 @@ describe('after a merge that stopped part way', () => {
     expect(await readTree(real)).toEqual({ a: 'one\n', b: 'one\ntwo\n' });
     expect((await real.get('/v1/drafts/d')).status).toBe(404);
   });
+});
+
+it('the retry of a discard from within the draft has the same answer, and spares what was written since', async () => {
+  const { real, draft } = await openDraft();
+  const mintHeld = async () => real.as((await real.post('/v1/tokens', { draft: 'd' })).json.token);
+  const discard = (api: Api) => api.call('DELETE', '/v1/drafts/d', undefined, { 'idempotency-key': 'once' });
+  const held = await mintHeld();
+  await held.write('unwanted', 'x');
+  expect([(await discard(held)).json, (await discard(held)).json]).toEqual([{ id: 'd' }, { id: 'd' }]);
+  await held.write('since', 'x');
+  for (const api of [held, await mintHeld()]) expect((await discard(api)).json).toEqual({ id: 'd' });
+  expect(await draft.paths()).toEqual(['since']);
 });

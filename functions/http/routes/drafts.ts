@@ -8,6 +8,7 @@ import {
   mergeAnswer,
   mergeRequest,
 } from '../../../common/contract/drafts.js';
+import type { ToolContext } from '../../tools/tool.js';
 import { route, WRITE_HEADERS } from '../route.js';
 
 export const routes = [
@@ -56,12 +57,14 @@ export const routes = [
     headers: { 'Idempotency-Key': WRITE_HEADERS['Idempotency-Key'] },
     query: discardQuery,
     answer: discardAnswer,
-    handle: ({ caller, request, params, once }) =>
-      once(async (options) => {
-        // The parsed query would take an empty path for none, and so discard everything.
-        const path = new URL(request.url).searchParams.get('path') ?? undefined;
+    handle: ({ caller, request, params, once }) => {
+      // The parsed query would take an empty path for none, and so discard everything.
+      const path = new URL(request.url).searchParams.get('path') ?? undefined;
+      const discard = async (options: ToolContext) => {
         await (await caller.files.drafts()).discard(params.id, { ...options, path });
         return { id: params.id };
-      }),
+      };
+      return once(discard, { removesReceipts: caller.draft !== undefined });
+    },
   }),
 ];
