@@ -7,7 +7,7 @@ import type { Scope } from '../files/scope.js';
 import { historyScope } from '../history/root-sets.js';
 import { DraftEntries } from '../layers/draft/entries.js';
 import type { DraftName } from '../layers/draft/layout.js';
-import { resolveDraft } from '../layers/draft/resolve.js';
+import { nameGivenDraft, resolveDraft } from '../layers/draft/resolve.js';
 import { stackLayers } from '../layers/stack.js';
 import type { ObjectStore } from '../storage/object-store.js';
 
@@ -31,9 +31,9 @@ export function realScope(caller: Scope): Scope {
 
 export async function findDraft(caller: Scope, id: string, options: CallOptions): Promise<FoundDraft> {
   const own = realScope(caller);
-  const { root, ...name } = await resolveDraft(own.drafts as ObjectStore, own.root?.path, id, options);
-  if (caller.draft && caller.draft.folder !== name.folder)
+  if (caller.draft && caller.draft.folder !== nameGivenDraft(own.root?.path, id).folder)
     throw new AfsError('forbidden', `This request is in another draft, so it cannot reach ${quote(id)}.`);
+  const { root, ...name } = await resolveDraft(own, own.root?.path, id, options);
   if (root === (own.root?.path ?? '')) return { id, name, scope: own, prefix: '' };
   const prefix = prefixOf(root);
   const scope = stackLayers({ ...own, policy: own.policy.translated(prefix) }, { root, isSeenFromTop: true });

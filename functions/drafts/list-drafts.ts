@@ -1,4 +1,5 @@
-import pMap from 'p-map';
+import { pMapIterable, pMapSkip } from 'p-map';
+import { collect } from '../../common/collect.js';
 import type { PageQuery } from '../../common/contract/common.js';
 import type { DraftSummary, DraftsAnswer } from '../../common/contract/drafts.js';
 import type { CallOptions } from '../../common/deadline.js';
@@ -8,6 +9,7 @@ import { isVisible, type Scope } from '../files/scope.js';
 import { DraftEntries } from '../layers/draft/entries.js';
 import { ENTRIES, folderPrefix, tagOfRoot } from '../layers/draft/layout.js';
 import { splitByEntry } from '../layers/draft/versions.js';
+import { keyOf, type Listed, listAll } from '../storage/listing.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
 import { realScope } from './find-draft.js';
@@ -16,7 +18,7 @@ const DEFAULT_PAGE = 100;
 
 /**
  * The drafts with a change that the caller may see: those of its root or, without a root, those of every root. Within a
- * draft it is that one alone. Each page is sorted by time, and may be short.
+ * draft it is that one alone. Each page is sorted by time.
  */
 export async function listDrafts(
   caller: Scope,
@@ -24,18 +26,20 @@ export async function listDrafts(
 ): Promise<DraftsAnswer> {
   if (cursor !== undefined && !/^[0-9a-f-]+$/.test(cursor)) throw badCursorError();
   const scope = realScope(caller);
-  const page = await withPrefix(scope.drafts as ObjectStore, ENTRIES).list({
-    prefix: caller.draft?.folder ?? (scope.root ? folderPrefix(scope.root.tag) : ''),
-    delimited: true,
-    after: cursor && `${cursor}/`,
-    limit,
-    signal,
-  });
-  const summarizeFolder = (prefix: string) => summarize(scope, prefix.slice(0, -1), { signal });
-  const drafts = (await pMap(page.prefixes, summarizeFolder, { concurrency: 16 })).filter((it) => it !== undefined);
+  const prefix = caller.draft?.folder ?? (scope.root ? folderPrefix(scope.root.tag) : '');
+  const asked = { prefix, delimited: true, after: cursor && `${cursor}/`, signal };
+  const folders = listAll(withPrefix(scope.drafts as ObjectStore, ENTRIES), asked, limit + 1);
+  const examine = async (listed: Listed) => {
+    const folder = keyOf(listed).slice(0, -1);
+    const summary = await summarize(scope, folder, { signal });
+    return summary ? { folder, summary } : pMapSkip;
+  };
+  const seen = await collect(pMapIterable(folders, examine, { concurrency: 16 }), limit + 1);
+  const page = seen.slice(0, limit);
   return {
-    drafts: drafts.sort((a, b) => Date.parse(b.modifiedAt) - Date.parse(a.modifiedAt)),
-    nextCursor: page.next?.slice(0, -1),
+    drafts: page.map(({ summary }) => summary).sort((a, b) => Date.parse(b.modifiedAt) - Date.parse(a.modifiedAt)),
+    // A folder's name has the tag of its root, so the cursor is never that of a draft which the caller may not see.
+    nextCursor: seen.length > limit ? page.at(-1)?.folder : undefined,
   };
 }
 

@@ -6,7 +6,7 @@ import { quote } from '../../common/quote.js';
 import { checkChangeSetId } from '../files/change-sets/records.js';
 import { claimChangeSet, claimDraft, claimPaths } from '../files/locks/claims.js';
 import { withLock } from '../files/locks/lock.js';
-import type { Scope } from '../files/scope.js';
+import { isVisible, type Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { listActions } from '../history/merge/list-actions.js';
 import { listSizeChanges } from '../jobs/job-quota.js';
@@ -143,8 +143,9 @@ class Merge {
     return true;
   }
 
+  /** Another's merge, which this request has finished, may have kept files that the caller cannot see. */
   private report({ files }: Pick<MergeDetails, 'files'>): true {
-    for (const { path, action } of files) this.actions.set(path, action);
+    for (const { path, action } of files) if (isVisible(this.found.scope, path)) this.actions.set(path, action);
     return true;
   }
 

@@ -70,7 +70,7 @@ export async function openCaller(
     recent,
     ...parts,
   };
-  const draft = principal.draft === undefined ? undefined : await resolveDraft(drafts, root, principal.draft);
+  const draft = principal.draft === undefined ? undefined : await resolveDraft(top, root, principal.draft);
   const scope = stackLayers(top, { root, draft, mounts });
   const all = new Files(scope);
   const isSharedRoot = root !== undefined && principal.sharesRoot;

@@ -112,7 +112,7 @@ test.each(backends)(
       const real: Tree = new Map();
       const drafts = await Promise.all(
         ['one', 'two'].map(async (id) => ({
-          draft: await resolveDraft(tenant.drafts as ObjectStore, undefined, id),
+          draft: await resolveDraft(tenant, undefined, id),
           tree: new Map() as Tree,
         })),
       );

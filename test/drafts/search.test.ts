@@ -173,7 +173,7 @@ test("a search stops at its deadline if the draft's listing does not answer, and
     ...draft,
     list: ({ signal }) => new Promise((_, reject) => signal?.addEventListener('abort', () => reject(deadlineError()))),
   };
-  const layers = { draft: await resolveDraft(drafts, undefined, 'd') };
+  const layers = { draft: await resolveDraft({ drafts, policy: Policy.OPEN }, undefined, 'd') };
   const scope = stackLayers({ store: files, state: new MemoryObjectStore(), drafts, policy: Policy.OPEN }, layers);
   const answer = await search(scope, { pattern: 'lion' }, { ...TINY, searchMs: 50 });
   expect(answer).toMatchObject({ results: [], complete: false, stopped: { reason: 'deadline' } });
