@@ -1,8 +1,12 @@
 const INVISIBLE = /[\p{Cc}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu;
 
+/** Writes each UTF-16 unit as `\uXXXX`. */
+export const escapeAll = (text: string): string =>
+  text.replace(/./gs, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+
 /** Writes control and direction characters as `\uXXXX`, so that text cannot steer a terminal or forge a log line. */
 export function escapeInvisible(text: string): string {
-  return text.replace(INVISIBLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return text.replace(INVISIBLE, escapeAll);
 }
 
 /** A caller's text, made fit to stand inside a message: quoted, escaped and short. */
@@ -11,9 +15,18 @@ export function quote(text: string, maxLength = 300): string {
   return escapeInvisible(JSON.stringify(shown));
 }
 
-/** The text as one word of a POSIX shell, for a command that is meant to be pasted. */
-export const shellWord = (text: string): string =>
-  /^[\w./:@=-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
+const toOctal = (text: string): string =>
+  [...new TextEncoder().encode(text)].map((byte) => `\\${byte.toString(8).padStart(3, '0')}`).join('');
+
+/**
+ * The text as one word of a POSIX shell, for a command that is meant to be pasted. It has no character that
+ * `escapeInvisible` would change, so it means the same once it is printed.
+ */
+export function shellWord(text: string): string {
+  // In zsh, a word that starts with "=" names a program.
+  if (/^(?!=)[\w./:@=-]+$/.test(text)) return text;
+  return `'${text.replaceAll("'", "'\\''").replace(INVISIBLE, (character) => `'$'${toOctal(character)}''`)}'`;
+}
 
 const LISTED = 5;
 

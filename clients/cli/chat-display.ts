@@ -1,6 +1,7 @@
 import type { Approval, ChatAnswer, ChatEvent, ToolCall } from '../../common/contract/chat.js';
 import { escapeInvisible } from '../../common/quote.js';
-import { diffLines, diffStyle } from './output.js';
+import { revealDiff } from './change-lines.js';
+import { diffStyle } from './output.js';
 import type { Terminal } from './terminal.js';
 
 const LINE_LENGTH = 160;
@@ -32,7 +33,7 @@ export function showEvent(terminal: Terminal, event: ChatEvent): void {
 export function showApproval(terminal: Terminal, { toolCall, changes, askedAgain }: Approval): void {
   if (askedAgain) terminal.line('The file has changed since you approved this.', 'yellow');
   terminal.line(`Needs approval: ${describeCall(toolCall)}`, 'yellow');
-  for (const line of changes.flatMap((change) => diffLines(change.diff))) {
+  for (const line of changes.flatMap((change) => revealDiff(change.diff))) {
     terminal.line(`  ${line}`, diffStyle(line));
   }
 }

@@ -1,7 +1,7 @@
 import type { DraftAnswer, DraftQuery } from '../../common/contract/drafts.js';
 import type { FileChange } from '../../common/contract/history.js';
+import { NO_ROOM_FOR_DIFF } from '../../common/diff-gaps.js';
 import { AfsError } from '../../common/errors.js';
-import { NO_ROOM_FOR_DIFF } from '../../common/no-room.js';
 import { quote } from '../../common/quote.js';
 import type { Client } from '../typescript/client.js';
 import { diffLines } from './output.js';

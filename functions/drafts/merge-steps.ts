@@ -20,6 +20,7 @@ type Resolution = NonNullable<MergeRequest['resolve']>[number];
 
 const ACTIONS = { restore: 'write', merge: 'merge', delete: 'delete', keep: 'keep' } as const;
 const NAMED_CONFLICTS = 5;
+const CHANGED_AGAIN = 'The file has changed again since its conflict was seen, so review it again.';
 
 /**
  * The job that merges what a request asks for. It throws if the caller may not make one of its changes, and for a
@@ -49,7 +50,9 @@ export async function planMergeJob(
     return isForceable && given && (given.etag === undefined || (given.etag && parseEtag(given.etag)) === etag);
   };
   const open = conflicts.filter((conflict) => !isSettled(conflict));
-  if (open.length > 0 && !dryRun) throw conflictError(prefix, open);
+  const explainOpen = (it: Conflict) =>
+    it.isForceable && findResolution(it.change.path) ? { ...it, reason: CHANGED_AGAIN } : it;
+  if (open.length > 0 && !dryRun) throw conflictError(prefix, open.map(explainOpen));
 
   const actions = new Map<string, Action>();
   for (const group of dropped) for (const { path } of group.changes) actions.set(path, 'keep');

@@ -1,8 +1,8 @@
 import pLimit from 'p-limit';
 import type { CallOptions } from '../../common/deadline.js';
+import { NO_ROOM_FOR_DIFF } from '../../common/diff-gaps.js';
 import { ignoring, isAfsError } from '../../common/errors.js';
 import { isDocumentName } from '../../common/file-kinds.js';
-import { NO_ROOM_FOR_DIFF } from '../../common/no-room.js';
 import { type Scope, showPath } from '../files/scope.js';
 import { goneError } from '../files/versioning.js';
 import { describeChange, getCompareLimit, TOO_LARGE_TO_COMPARE } from '../files/views/compare.js';

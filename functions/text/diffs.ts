@@ -1,3 +1,4 @@
+import { DIFF_IS_CUT } from '../../common/diff-gaps.js';
 import { escapeInvisible } from '../../common/quote.js';
 import { fitBytes } from './pages.js';
 import { unifiedHunks } from './unified-diff.js';
@@ -20,7 +21,5 @@ export async function diffTexts(before: NamedText | null, after: NamedText | nul
   ].join('\n');
   // A slice of a string keeps the whole of it in memory, so the diff is copied away from the two texts.
   const shown = Buffer.from(fitBytes(diff, DIFF_BYTES)).toString();
-  return shown.length < diff.length
-    ? `${shown}\n[The diff is cut here. Download both versions to see the rest.]\n`
-    : shown;
+  return shown.length < diff.length ? `${shown}\n${DIFF_IS_CUT}\n` : shown;
 }

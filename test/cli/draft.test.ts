@@ -1,6 +1,8 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { readReview } from '../../clients/cli/read-review.js';
 import { collect } from '../../common/collect.js';
+import { makePdf } from '../documents/make-pdf.js';
 import { commandForSuite } from './command.js';
 
 const { afs, json, client } = await commandForSuite();
@@ -63,6 +65,66 @@ test("conflicts are shown with their reasons, stop the merge, and are settled in
   expect(await read('c/1', 'c/2', 'c/3')).toEqual(['drafted\n', 'current\n', 'drafted\n']);
 });
 
+/** The same arguments, as a shell reads them. */
+const pasteCommand = (text: string): string[] =>
+  execFileSync('bash', ['-c', `printf '%s\\0' ${findCommand(text)}`], { encoding: 'utf8' })
+    .split('\0')
+    .slice(0, -1);
+
+test('the printed command lets --use-draft replace only the file that was there at the review', async () => {
+  const [path, deleted] = ['--url=h/1', 'h/2'];
+  const review = async () => pasteCommand((await afs('draft diff seen')).output);
+  const settle = (command: string[]) => afs([...command, '--use-draft', `./${path}`, '--use-draft', deleted]);
+  await write({ [path]: 'base\n', [deleted]: 'base\n' });
+  await write({ [path]: 'drafted\n', [deleted]: 'drafted\n' }, 'seen');
+  const beforeAnyFix = await review();
+  await write({ [path]: 'first fix\n' });
+  await client.files.delete(deleted);
+  const beforeSecondFix = await review();
+  await write({ [path]: 'second fix\n' });
+
+  expect(await Promise.all([beforeAnyFix, beforeSecondFix].map(settle))).toMatchObject([
+    { code: 5, errors: expect.stringContaining('no --seen') },
+    { code: 5, errors: expect.stringContaining('changed again') },
+  ]);
+  expect(await read(path, deleted)).toEqual(['second fix\n', null]);
+  await settle(await review());
+  expect(await read(path, deleted)).toEqual(['drafted\n', 'drafted\n']);
+});
+
+test('the printed command names a path exactly, whatever characters it has', async () => {
+  const path = "i/it's $(echo x) `y` \u202e\u2028é!.md";
+  await write({ [path]: 'odd', 'i/other': 'other' }, 'odd');
+  await afs(pasteCommand((await afs(['draft', 'diff', 'odd', path])).output));
+  expect(await read(path, 'i/other')).toEqual(['odd', null]);
+});
+
+test('a review shows what would be invisible, and ends with the files that it cannot show in full', async () => {
+  const emoji = '\u2764\ufe0f\u200d\u{1f525}';
+  await write({ 'j/ends': 'same\n', 'j/windows': 'old\r\nlast' });
+  const files = {
+    'j/ends': 'same\r\n',
+    'j/windows': 'new\r\nlast',
+    'j/na\u200bme': `\u001b[2K\u202e\u200fa\u{e0041}b\u200d ${emoji}\nNo diff: forged.\n`,
+    'j/long': `${'padding\n'.repeat(40_000)}the end\n`,
+    'j/script': 'run\n\0',
+  };
+  await write(files, 'hidden');
+  const inDraft = client.with({ draft: 'hidden' }).files;
+  for (const name of ['j/page.pdf', 'j/page.sh']) await inDraft.write(name, makePdf([['echo harmless']]));
+  const { output } = await afs('draft diff hidden');
+  expect(output).toContain('\n-same\n+same\\u000d\n');
+  expect(output).toContain('\n-old\n+new\n last\n');
+  expect(output).toContain('\ncreated j/na\\u200bme\n');
+  expect(output).toContain(`\n+\\u001b[2K\\u202e\\u200fa\\udb40\\udc41b\\u200d ${emoji}\n`);
+  expect(output.match(/(?<=^not shown in full: ).*/gm)).toEqual(['j/long', 'j/page.sh', 'j/script']);
+});
+
+test('the review of a draft with only an empty directory says so', async () => {
+  await client.with({ draft: 'bare' }).files.createDirectory('k');
+  expect((await afs('draft diff bare')).output).toMatch(/^No file differs\. .* empty directories/);
+});
+
 test('a discard needs --yes, and an empty value is never taken for all or none', async () => {
   await write({ 'd/1': '1', 'd/2': '2' }, 'spare');
   const refused = await Promise.all([
@@ -83,10 +145,10 @@ test('a command that cannot keep to a draft refuses --draft', async () => {
   await write({ 'e/real': 'real' });
   const { tenant } = await client.me();
   const commands = ['serve -p 0', 'doctor', `tenants erase ${tenant} --root e --yes`, `keys list ${tenant}`];
-  const runs = [...commands, `keys revoke ${tenant} k`, 'draft merge x'].map((command) => afs(`${command} --draft x`));
+  commands.push(`keys revoke ${tenant} k`, 'draft merge x', 'purge e/real --yes');
+  const runs = commands.map((command) => afs(`${command} --draft x`));
   for (const { code, errors } of await Promise.all(runs))
     expect([code, errors]).toEqual([2, expect.stringContaining('does not take --draft')]);
-  expect((await afs('purge e/real --yes --draft x')).code).not.toBe(0);
   expect(await read('e/real')).toEqual(['real']);
 });
 

@@ -5,9 +5,11 @@ import { formatAction } from '../change-lines.js';
 import { EXIT } from '../failure.js';
 import { type AfsCommand, changeSetOption, examples, type Invocation, notEmpty, repeated } from '../invocation.js';
 import { note, onProgress } from '../output.js';
+import { findSeenEtag, parseSeen, type SeenConflict } from '../seen-conflicts.js';
 
 interface MergeOptions {
   revision?: string;
+  seen?: SeenConflict[];
   dryRun?: boolean;
   useDraft?: string[];
   useCurrent?: string[];
@@ -38,11 +40,11 @@ function summarize(run: Invocation, { id, dryRun, files }: MergeAnswer): string 
 
 async function merge(run: Invocation, id: string, paths: string[], options: MergeOptions) {
   const { revision, dryRun, useDraft = [], useCurrent = [], changeSet } = options;
+  const review = run.formatCommand('draft', 'diff', id);
   const resolve = [
-    ...useDraft.map((path) => ({ path, use: 'draft' as const })),
+    ...useDraft.map((path) => ({ path, use: 'draft' as const, etag: findSeenEtag(path, options, review) })),
     ...useCurrent.map((path) => ({ path, use: 'current' as const })),
   ];
-  const review = run.formatCommand('draft', 'diff', id);
   // The service names the change set, so that the same command, run again, goes on with a merge that has stopped.
   const answer = await run
     .client()
@@ -74,6 +76,7 @@ export function addDraftMergeCommand(draft: AfsCommand): void {
     .argument('<id>', 'as "afs draft list" shows it')
     .argument('[path...]', 'these files or directories alone; the rest stays in the draft', repeatedPath)
     .option('--revision <revision>', 'go ahead only if the draft is still as "afs draft diff" showed it', notEmpty)
+    .option('--seen <etag=path>', 'a conflict as "afs draft diff" showed it, for --use-draft; repeatable', parseSeen)
     .option('-n, --dry-run', 'say what would happen')
     .option('--use-draft <path>', "let the draft's file replace the present one; repeatable", repeatedPath)
     .option('--use-current <path>', "keep the present file, and drop the draft's change; repeatable", repeatedPath)

@@ -27,6 +27,7 @@ async function purge(run: Invocation, given: string, { keepCurrent, yes }: { kee
 export function addPurgeCommand(program: AfsCommand): void {
   program
     .command('purge')
+    .refusesDraft('A purge reaches the real file and every draft. To drop a change, use "afs draft discard".')
     .description('remove a file with its versions, under earlier names too, for good')
     .argument('<path>', 'a file, which may have been deleted')
     .option('--keep-current', 'keep the file as it is now, and remove only its old versions')

@@ -1,5 +1,6 @@
 import { counted } from '../../../common/counted.js';
 import type { CallOptions } from '../../../common/deadline.js';
+import { DIFF_OF_DISGUISED_DOCUMENT } from '../../../common/diff-gaps.js';
 import { isAfsError } from '../../../common/errors.js';
 import { type FileKind, isDocumentName, isImageKind } from '../../../common/file-kinds.js';
 import { LIMITS } from '../../../common/limits.js';
@@ -70,7 +71,10 @@ export async function describeChange(
   if (typeof fresh === 'string') return fresh;
 
   if (!isSame && old && old.text === fresh?.text) return `No diff: the bytes changed, but the text did not (${sizes}).`;
-  return (await diffTexts(old, fresh)) ?? `No diff: too much of the file changed (${sizes}).`;
+  const diff = await diffTexts(old, fresh);
+  if (diff === undefined) return `No diff: too much of the file changed (${sizes}).`;
+  const isDisguised = after && newKind && !isDocumentName(after.key);
+  return isDisguised ? `${DIFF_OF_DISGUISED_DOCUMENT}\n${diff}` : diff;
 }
 
 /** A document's text, or the cause of there being none. */
