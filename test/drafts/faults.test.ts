@@ -4,7 +4,7 @@ import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';
 import type { Api } from '../support/api.js';
 import { intercepted } from '../support/backends.js';
-import { actionsOf, move, openDraft, readTree } from './support.js';
+import { actionsOf, inDraft, move, openDraft, readTree } from './support.js';
 
 /* Cases that the simulation has found. */
 
@@ -154,4 +154,17 @@ it('the retry of a discard from within the draft has the same answer, and spares
   await held.write('since', 'x');
   for (const api of [held, await mintHeld()]) expect((await discard(api)).json).toEqual({ id: 'd' });
   expect(await draft.paths()).toEqual(['since']);
+});
+
+it("refuses the tenant a change of the root's own name in its draft, which no merge would reach", async () => {
+  const { admin, real } = await openDraft();
+  await real.post('/v1/directories', { path: 'ann' });
+  await inDraft(await admin.issue('t', { root: 'ann' }), 'd').write('a', 'a');
+  const [{ id }] = (await real.get('/v1/drafts')).json.drafts;
+  const entered = inDraft(real, id);
+  expect((await entered.remove('ann/a')).status).toBe(200);
+  expect((await entered.call('DELETE', '/v1/directories/ann')).code).toBe('forbidden');
+  expect((await entered.write('ann', 'a file')).code).toBe('forbidden');
+  await real.post(`/v1/drafts/${id}/merge`, {});
+  expect((await real.get('/v1/drafts')).json.drafts).toEqual([]);
 });

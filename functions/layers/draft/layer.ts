@@ -1,7 +1,7 @@
 import type { CallOptions } from '../../../common/deadline.js';
-import { isWithin } from '../../../common/paths.js';
+import { prefixOf } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
-import type { Policy } from '../../../common/rules/policy.js';
+import type { Policy, Restriction } from '../../../common/rules/policy.js';
 import { requireState } from '../../files/change-sets/records.js';
 import {
   type Address,
@@ -48,14 +48,18 @@ export function withDraft(below: Scope, draft: Draft): Scope {
     root: root && { ...root, tenantState: undefined },
     draft: { folder: draft.folder, below, notes: joinNotes(tenantRecords(below) as ObjectStore, state) },
     layer: new DraftLayer(source, own, below, entries, writer),
-    policy: policy.guard((access, path) =>
-      access === 'write' && !isWithin(entries.toTenantPath(path), draft.root)
-        ? `the draft belongs to the root ${quote(draft.root)}, and changes nothing outside it`
-        : undefined,
-    ),
+    policy: policy.guard(confineWrites(entries, draft.root)),
     quota: quota && toDraftQuota(quota, entries, writer),
   };
 }
+
+/** The root's own name is outside too, since its review and its merge see only what lies beneath that. */
+const confineWrites =
+  (draft: DraftEntries, root: string): Restriction =>
+  (access, path, orWithin) =>
+    access === 'write' && !draft.toTenantPath(orWithin ? prefixOf(path) : path).startsWith(prefixOf(root))
+      ? `the draft belongs to the root ${quote(root)}, and changes only what lies in it`
+      : undefined;
 
 /** Reads the files that the draft has written, and no others. */
 function onlyWritten(overlaid: ObjectStore, draft: DraftEntries): ObjectStore {
