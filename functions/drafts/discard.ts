@@ -10,7 +10,7 @@ import type { WriteOptions } from '../files/write-options.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import type { DraftEntries } from '../layers/draft/entries.js';
 import { recordsFolder } from '../layers/draft/layout.js';
-import { noteDiscard, purgePassedNames, purgePath } from '../layers/draft/purge/path.js';
+import { noteDiscard, purgePassedNames, purgePath } from '../layers/draft/purge/discard.js';
 import { noDraftError } from '../layers/draft/resolve.js';
 import { evictNestedTrees } from '../storage/cache/memory.js';
 import { pickGroups, readDraft } from './changes.js';

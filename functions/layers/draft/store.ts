@@ -9,7 +9,7 @@ import type { DraftEntries, Entry } from './entries.js';
 import { fromDraftVersion } from './layout.js';
 import { listOverlaid } from './listing.js';
 import { withExactMarkers } from './markers.js';
-import { purgePath } from './purge/path.js';
+import { purgePath } from './purge/discard.js';
 import type { KeyState } from './put-preparer.js';
 import { readVersions, scanOverlaid } from './versions.js';
 import { DraftWriter, pickShown } from './writer.js';

@@ -11,7 +11,7 @@ import { nameBase, nameFiles, type StoredVersion } from './stored-versions.js';
  * | Written, or deleted, `a`                    | The entry at `a`, with its base                            |
  * | Moved `a` to `b`                            | Both entries                                               |
  * | Moved `a` over `b`, which it had edited     | The entry at `a`, and the moved file's versions at `b`     |
- * | Moved `b` to `a`                            | Both entries, so the merge does not delete the real `b`    |
+ * | Moved `b` to `a`                            | Both entries, edits too, so the real `b` stays as it is    |
  * | Moved `b` to `a`, and on to `c`             | The entry at `a`                                           |
  * | Edited `b`, which was then really moved     | The entry at `b`, unless that is about a later file there  |
  */

@@ -9,10 +9,9 @@ import { evictNestedTrees } from '../../../storage/cache/memory.js';
 import { keyOf, listAll } from '../../../storage/listing.js';
 import type { ObjectStore } from '../../../storage/object-store.js';
 import { rootsAbove } from '../../roots.js';
-import { DraftEntries } from '../entries.js';
 import { escapeDirectory, recordsFolder, toBaseTree } from '../layout.js';
 import { MERGE_NOTES } from '../merge-notes.js';
-import { hasDrafts, openDraftRecords, pickDrafts, type StoredDraft } from './find-drafts.js';
+import { hasDrafts, openDraftRecords, openStoredDraft, pickDrafts, type StoredDraft } from './find-drafts.js';
 import { planDraftRemoval } from './plan.js';
 import { removeFromDrafts } from './remove.js';
 
@@ -24,7 +23,7 @@ export async function eraseFromDrafts(tenant: Scope, root: string, spellings: st
   const folders = await findFoldersUnder(tenant, root, spellings, options);
   const above = new Map(pickDrafts(folders, rootsAbove(root)).map((draft) => [draft.folder, draft]));
   const erase = async (folder: string) => {
-    const draft = new DraftEntries(tenant.drafts as ObjectStore, { id: '', folder });
+    const draft = openStoredDraft(tenant, folder);
     const outer = above.get(folder);
     if (outer) await eraseOutside(tenant, outer, root, spellings, options);
     else await tenant.state?.purgeAll(recordsFolder(folder), options);

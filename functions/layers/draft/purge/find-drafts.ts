@@ -7,6 +7,7 @@ import { keyOf, listAll } from '../../../storage/listing.js';
 import type { ObjectStore } from '../../../storage/object-store.js';
 import { withPrefix } from '../../../storage/prefixed-store.js';
 import { rootFolder, rootsAbove } from '../../roots.js';
+import { DraftEntries } from '../entries.js';
 import { BASES, ENTRIES, folderPrefix, recordsFolder, tagOfRoot } from '../layout.js';
 import { MERGE_NOTES } from '../merge-notes.js';
 
@@ -44,6 +45,10 @@ export async function findDraftsAt(tenant: Scope, paths: string[], { signal }: C
   const roots = paths.flatMap((path) => rootsAbove(path.normalize('NFC')));
   return pickDrafts([...inUse.flat(), ...merged.map(({ folder }) => folder)], roots);
 }
+
+/** What a draft stores, by paths from the top of the tenant. Its id is not known, and only a write would need it. */
+export const openStoredDraft = (tenant: Scope, folder: string): DraftEntries =>
+  new DraftEntries(tenant.drafts as ObjectStore, { id: '', folder });
 
 /** Scopes whose notes lie among a draft's own records. The tenant has its own in a root's draft that it enters. */
 export const openDraftRecords = (tenant: Scope, { folder, root }: StoredDraft): Scope[] =>

@@ -6,10 +6,9 @@ import type { Span } from '../../../files/past/purge-notes.js';
 import { readClock, type Scope } from '../../../files/scope.js';
 import { scanVersions } from '../../../storage/listing.js';
 import type { KeyVersions, ObjectStore } from '../../../storage/object-store.js';
-import { DraftEntries } from '../entries.js';
 import { findHintedEntry, fromEntryKey, REBASED, toBaseFolder } from '../layout.js';
 import { type DoomedEntry, isBasePurged, judgeEntries, type PurgeTarget } from './doomed.js';
-import type { StoredDraft } from './find-drafts.js';
+import { openStoredDraft, type StoredDraft } from './find-drafts.js';
 import { readStoredVersions } from './stored-versions.js';
 
 /** Some versions of a key, newest first. */
@@ -47,7 +46,7 @@ export async function planDraftRemoval(
   target: PurgeTarget,
   { onlyBases, onlyElsewhere, signal }: PlanOptions,
 ): Promise<DraftRemoval> {
-  const draft = new DraftEntries(tenant.drafts as ObjectStore, { id: '', folder: found.folder });
+  const draft = openStoredDraft(tenant, found.folder);
   const scan = (store: ObjectStore) => collect(scanVersions(store, { prefix: '', signal }));
   // A base is stored before its entry, so in this order one with no entry has not just got it.
   const [bases, stored] = [await scan(draft.bases), await scan(draft.store)];

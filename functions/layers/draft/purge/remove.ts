@@ -1,11 +1,10 @@
 import pMap from 'p-map';
 import type { CallOptions } from '../../../../common/deadline.js';
-import { notePurge } from '../../../files/past/purge-notes.js';
+import { notePurge, type Span } from '../../../files/past/purge-notes.js';
 import type { Scope } from '../../../files/scope.js';
 import type { ObjectStore } from '../../../storage/object-store.js';
-import { DraftEntries } from '../entries.js';
 import type { PurgeTarget } from './doomed.js';
-import { findDraftsAt, hasDrafts, openDraftRecords } from './find-drafts.js';
+import { findDraftsAt, hasDrafts, openDraftRecords, openStoredDraft, type StoredDraft } from './find-drafts.js';
 import { type DraftRemoval, type PlanOptions, planDraftRemoval, type Versions } from './plan.js';
 
 const DRAFTS_AT_ONCE = 16;
@@ -30,18 +29,25 @@ export async function removeFromDrafts(tenant: Scope, removals: DraftRemoval[], 
 }
 
 async function removeFromDraft(tenant: Scope, removal: DraftRemoval, { signal }: CallOptions): Promise<void> {
-  const draft = new DraftEntries(tenant.drafts as ObjectStore, { id: '', folder: removal.folder });
+  const draft = openStoredDraft(tenant, removal.folder);
   const removeAll = (store: ObjectStore, all: Versions[]) =>
     pMap(all, ({ key, versionIds }) => store.purge(key, { versionIds, signal }), { concurrency: 16 });
-  // The note keeps a retried write from being made again. It is the draft's own, since the real past is unchanged.
-  const note = async ({ key, span }: DraftRemoval['rounds'][number][number]) => {
-    for (const records of openDraftRecords(tenant, removal)) await notePurge(records, key, [span], { signal });
-  };
-  await pMap(removal.rounds.flat(), note, { concurrency: 16 });
+  await notePurgedPaths(tenant, removal, removal.rounds.flat(), { signal });
   await removeAll(draft.bases, removal.bases);
   for (const round of removal.rounds) {
     const stored = round.map((versions) => ({ ...versions, key: draft.entryKey(versions.key) }));
     await removeAll(draft.store, stored);
   }
   await removeAll(draft.store, removal.hints);
+}
+
+/** A note keeps a retried write from being made again. It is the draft's own, since the real past is unchanged. */
+export async function notePurgedPaths(
+  tenant: Scope,
+  draft: StoredDraft,
+  paths: { key: string; span: Span }[],
+  options: CallOptions,
+): Promise<void> {
+  for (const records of openDraftRecords(tenant, draft))
+    await pMap(paths, ({ key, span }) => notePurge(records, key, [span], options), { concurrency: 16 });
 }

@@ -1,14 +1,11 @@
-import pMap from 'p-map';
 import { collect } from '../../../../common/collect.js';
 import type { CallOptions } from '../../../../common/deadline.js';
-import { notePurge } from '../../../files/past/purge-notes.js';
 import { tenantRecords } from '../../../files/path-notes.js';
 import { readClock, type Scope } from '../../../files/scope.js';
 import { keyOf, listAll } from '../../../storage/listing.js';
 import type { DraftEntries } from '../entries.js';
-import { openDraftRecords } from './find-drafts.js';
 import { planDraftRemoval } from './plan.js';
-import { removeFromDrafts } from './remove.js';
+import { notePurgedPaths, removeFromDrafts } from './remove.js';
 
 /** Removes all that a draft stores of one path, for good. The entry goes after its bases, since it leads to them. */
 export async function purgePath(draft: DraftEntries, key: string, options: CallOptions): Promise<void> {
@@ -37,11 +34,8 @@ export async function purgePassedNames(scope: Scope, draft: DraftEntries, keys: 
 export async function noteDiscard(scope: Scope, draft: DraftEntries, keys: string[], options: CallOptions) {
   const { tenant, stored } = locate(scope, draft);
   const now = readClock(scope);
-  const note = async (key: string) => {
-    for (const records of openDraftRecords(tenant, stored))
-      await notePurge(records, draft.toTenantPath(key), [{ from: now, until: now + 1 }], options);
-  };
-  await pMap(keys, note, { concurrency: 16 });
+  const paths = keys.map((key) => ({ key: draft.toTenantPath(key), span: { from: now, until: now + 1 } }));
+  await notePurgedPaths(tenant, stored, paths, options);
 }
 
 const locate = (scope: Scope, draft: DraftEntries) => ({
