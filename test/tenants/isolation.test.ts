@@ -13,6 +13,18 @@ import { startS3Proxy } from '../support/s3-proxy.js';
 const roleArn = 'arn:aws:iam::123456789012:role/tenant';
 const [bytes, overwrite] = [Buffer.from('x'), { kind: 'overwrite' } as const];
 
+async function expectRefused(calls: (() => Promise<unknown>)[]): Promise<void> {
+  for (const call of calls) {
+    const status = () =>
+      call().then(
+        () => 200,
+        (error) => statusOf(error.cause),
+      );
+    // MinIO hangs up after a refusal, which may fail the next write before it is judged.
+    expect((await status()) ?? (await status())).toBe(403);
+  }
+}
+
 describe.skipIf(!minioUrl)("a tenant's session, from MinIO's STS", () => {
   let storage: Storage;
   let bucket: string;
@@ -45,15 +57,7 @@ describe.skipIf(!minioUrl)("a tenant's session, from MinIO's STS", () => {
       () => store.list({ prefix: key }),
       () => store.list({ prefix: '' }),
     ];
-    for (const call of calls) {
-      // MinIO hangs up after a refusal, which may fail the next write before it is judged.
-      const status = () =>
-        call().then(
-          () => 200,
-          (error) => statusOf(error.cause),
-        );
-      expect((await status()) ?? (await status())).toBe(403);
-    }
+    await expectRefused(calls);
     await storage.control.purge(key);
   });
 
@@ -84,14 +88,7 @@ describe.skipIf(!minioUrl)("a tenant's session, from MinIO's STS", () => {
       () => store.put(drafted, bytes, overwrite),
       ...outside.map((key) => () => store.get(key)),
     ];
-    for (const call of refused) {
-      const status = () =>
-        call().then(
-          () => 200,
-          (error) => statusOf(error.cause),
-        );
-      expect((await status()) ?? (await status())).toBe(403);
-    }
+    await expectRefused(refused);
   });
 
   it('is reused, and replaced well before it expires', async () => {
