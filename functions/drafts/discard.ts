@@ -8,14 +8,19 @@ import { withLock } from '../files/locks/lock.js';
 import type { Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { freshDeadline } from '../jobs/pacing.js';
-import type { DraftEntries } from '../layers/draft/entries.js';
+import type { DraftEntries, Entry } from '../layers/draft/entries.js';
 import { recordsFolder } from '../layers/draft/layout.js';
 import { noteDiscard, purgePassedNames, purgePath } from '../layers/draft/purge/discard.js';
 import { noDraftError } from '../layers/draft/resolve.js';
 import { evictNestedTrees } from '../storage/cache/memory.js';
-import { pickGroups, readDraft } from './changes.js';
-import { findDraft, openEntries } from './find-draft.js';
+import { digest } from '../storage/digest.js';
+import { RecordKind } from '../storage/records.js';
+import { type ChangeGroup, pickGroups, readDraft } from './changes.js';
+import { type FoundDraft, findDraft, openEntries } from './find-draft.js';
 import { abandonStoppedMerge } from './merge-job.js';
+
+/** The versions of the entries that an operation's discard found at its first try. */
+export const discardLists = new RecordKind<{ versions: string[] }>('discard list', 1, 'receipt');
 
 /** Removes a draft for good, or the changes at one path. Those that the caller may not see stay. */
 export async function discardDraft(caller: Scope, id: string, options: DiscardQuery & WriteOptions): Promise<void> {
@@ -24,15 +29,15 @@ export async function discardDraft(caller: Scope, id: string, options: DiscardQu
   await withLock(found.scope, lock, options, async (scope) => {
     const [locked, call] = [{ ...found, scope }, freshDeadline()];
     const { groups, hidesAny } = await readDraft(locked, call);
-    if (groups.length === 0) throw noDraftError(id);
-    const chosen = options.path === undefined ? groups : pickGroups(found, groups, [options.path]);
+    const chosen = await chooseGroups(locked, groups, { ...options, ...call });
     const entries = chosen.flatMap((group) => group.entries);
-    for (const { object } of entries) scope.policy.require('write', object.key.replace(/\/$/, '').normalize('NFC'));
+    const isWhole = options.path === undefined && !hidesAny && chosen.length === groups.length;
+    if (entries.length === 0 && !isWhole) return;
 
     const draft = openEntries(locked);
     await abandonStoppedMerge(scope, found.name, call);
     try {
-      if (options.path === undefined && !hidesAny) return await purgeWhole(scope, draft, call);
+      if (isWhole) return await purgeWhole(scope, draft, call);
       const keys = entries.map(({ object }) => object.key);
       await noteDiscard(scope, draft, keys, call);
       await purgePassedNames(scope, draft, keys, call);
@@ -49,6 +54,25 @@ export async function discardDraft(caller: Scope, id: string, options: DiscardQu
     }
   });
 }
+
+/** The changes to remove, all of which the caller may write. A repeat takes those that are as its first try found them. */
+async function chooseGroups(found: FoundDraft, groups: ChangeGroup[], options: DiscardQuery & WriteOptions) {
+  const { path, operation } = options;
+  const { policy, state } = found.scope;
+  const place = operation && state && `receipts/discards/${digest(operation.id, 32)}.json`;
+  const earlier = place && (await discardLists.read(state, place, options));
+  if (!earlier && groups.length === 0) throw noDraftError(found.id);
+  const listed = new Set(earlier ? earlier.versions : []);
+  const asked = earlier || path === undefined ? groups : pickGroups(found, groups, [path]);
+  const chosen = asked.filter(({ entries }) => !earlier || entries.every((entry) => listed.has(nameVersion(entry))));
+  const entries = chosen.flatMap((group) => group.entries);
+  for (const { object } of entries) policy.require('write', object.key.replace(/\/$/, '').normalize('NFC'));
+  if (place && !earlier) await discardLists.create(state, place, { versions: entries.map(nameVersion) }, options);
+  return chosen;
+}
+
+/** It is a hash, so that no path outlasts the draft. */
+const nameVersion = ({ object }: Entry): string => digest(`${object.versionId} ${object.key}`, 16);
 
 /** The entries go last, since a repeat finds the draft by them. A write that was under way may have left another base. */
 async function purgeWhole({ state, root }: Scope, draft: DraftEntries, options: CallOptions): Promise<void> {

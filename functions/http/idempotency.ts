@@ -58,8 +58,8 @@ export interface OnceOptions {
   shortReceipt?: boolean;
   /** The work is a job, whose own records give a repeat the same answer. So the receipt can get it after the caller. */
   isJob?: boolean;
-  /** The work may remove the caller's receipts, so its own is stored again afterward. */
-  removesReceipts?: boolean;
+  /** The work may remove the records of the caller's draft, so its receipt lies among those of the root. */
+  outlastsDraft?: boolean;
   /** Tells apart several writes of one request, as in an MCP batch. */
   position?: number;
 }
@@ -71,14 +71,15 @@ type Write<T> = (options: ToolContext) => Promise<T>;
  * that overlaps the first try, or follows its crash, runs too, and the compare-and-swap helper lets only one write.
  */
 export async function runOnce<T extends object>(
-  { caller, request, bytes, signal, platform }: Call,
+  { caller: given, request, bytes, signal, platform }: Call,
   write: Write<T>,
-  { shortReceipt, isJob, removesReceipts, position = 0 }: OnceOptions = {},
+  { shortReceipt, isJob, outlastsDraft, position = 0 }: OnceOptions = {},
 ): Promise<T> {
   const options = { signal, changeSet: readChangeSet(request), afterAnswer: platform.afterAnswer };
   const key = readIdempotencyKey(request);
   if (key === undefined) return write(options);
 
+  const caller = outlastsDraft ? { ...given, state: given.rootState } : given;
   const { pathname, search } = new URL(request.url);
   const headers = MEANINGFUL_HEADERS.map((name) => request.headers.get(name));
   const fingerprint = digest(JSON.stringify([request.method, pathname, search, headers, digest(bytes)]));
@@ -89,7 +90,6 @@ export async function runOnce<T extends object>(
   const run = (operation: Operation, { startedAt }: Receipt) => write({ ...options, operation, now: startedAt });
   // If the answer cannot be kept, a retry still finds the write by its operation.
   const keep = async (place: string, answer: T): Promise<T> => {
-    if (removesReceipts) await claim({ answer }).catch(ignoring());
     const keeping = receipts
       .update(caller.state, place, (stored) => (stored && !stored.answer ? { ...stored, answer } : undefined), {
         signal,

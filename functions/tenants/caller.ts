@@ -37,6 +37,8 @@ export interface Caller extends Principal {
   files: Files;
   /** Sessions and receipts. Each root and each draft has its own. */
   state: ObjectStore;
+  /** The same, outside any draft. */
+  rootState: ObjectStore;
   /** The records that count for the whole tenant, such as its use of tokens. */
   tenantState: ObjectStore;
   settings: TenantSettings;
@@ -79,6 +81,7 @@ export async function openCaller(
     // Another user's name may match the root by chance, as with the root `orgs/1` and the user `1`.
     files: isSharedRoot ? withoutOthersLogs(all, workspaceSettings(tenant.settings), { keepsLog: false }) : all,
     state: scope.state ?? state,
+    rootState: (scope.draft?.below ?? scope).state ?? state,
     tenantState: state,
     settings: tenant.settings,
     clock,

@@ -146,7 +146,9 @@ describe.each([
       const { status, text, changed, outside, changesDraft, events } = await world.observe(attempt, held);
       const tokens =
         route.name === 'createToken' && holder === 'key' ? [expect.stringMatching(/^control\/tokens\//)] : [];
-      expect({ outside, events }, label).toEqual({ outside: tokens, events: 0 });
+      // A discard removes the draft's records, so its own receipt lies outside them.
+      const others = outside.filter((key) => !(route.name === 'discardDraft' && key.includes('/receipts/')));
+      expect({ others, events }, label).toEqual({ others: tokens, events: 0 });
       expect(text, label).not.toMatch(new RegExp(`${OTHERS_WORK}|others\\.txt|"id":"other`));
       expect(status, `${label}: ${text}`).toBeLessThan(500);
       if (!route.honoursDraft) expect([status, changed], label).toEqual([403, []]);

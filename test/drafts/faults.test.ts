@@ -4,6 +4,8 @@ import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';
 import type { Api } from '../support/api.js';
 import { intercepted } from '../support/backends.js';
+import { dyingAt } from '../support/dying-store.js';
+import { openService } from '../support/service.js';
 import { actionsOf, inDraft, move, openDraft, readTree } from './support.js';
 
 /* Cases that the simulation has found. */
@@ -155,6 +157,34 @@ it('the retry of a discard from within the draft has the same answer, and spares
   for (const api of [held, await mintHeld()]) expect((await discard(api)).json).toEqual({ id: 'd' });
   expect(await draft.paths()).toEqual(['since']);
 });
+
+it.each([
+  ['', false],
+  ['', true],
+  ['?path=dir', false],
+])(
+  'the retry of a discard%s that died at any point spares what was written since (in the draft: %s)',
+  async (query, isWithin) => {
+    for (let fatalCall = 1, died = true; died; fatalCall++) {
+      expect(fatalCall).toBeLessThan(200);
+      const store = new MemoryObjectStore({ versioned: isVersioned });
+      const { real, draft } = await openDraft({ 'dir/a': 'old' }, store);
+      for (const path of ['dir/a', 'dir/b']) await draft.write(path, 'unwanted');
+      const dying = dyingAt(store, fatalCall);
+      const discard = (api: Api) =>
+        (isWithin ? inDraft(api, 'd') : api).call('DELETE', `/v1/drafts/d${query}`, undefined, {
+          'idempotency-key': 'once',
+        });
+      await discard((await openService({ store: dying.store })).admin.as(real.key));
+      died = dying.died();
+      const hasBegun = (await store.list({ prefix: 'state/t/receipts/discards/' })).objects.length > 0;
+      if (!hasBegun) expect(await draft.paths()).toEqual(['dir/a', 'dir/b']);
+      await draft.write('dir/since', 'wanted');
+      expect((await discard(real)).status).toBe(200);
+      expect(await readTree(draft)).toEqual({ 'dir/a': 'old', ...(hasBegun && { 'dir/since': 'wanted' }) });
+    }
+  },
+);
 
 it("refuses the tenant a change of the root's own name in its draft, which no merge would reach", async () => {
   const { admin, real } = await openDraft();

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
+import { discardLists } from '../../functions/drafts/discard.js';
 import { NoteReader } from '../../functions/files/path-notes.js';
 import { nameDraft, tagOfRoot } from '../../functions/layers/draft/layout.js';
 import { MERGE_NOTES } from '../../functions/layers/draft/merge-notes.js';
@@ -23,6 +24,11 @@ async function openSample() {
   const store = new S3ObjectStore(bucket);
   return { store, real: await (await openService({ store })).admin.issue('t') };
 }
+
+it("reads a discard's list of format 1", () => {
+  const sample = readFileSync('test/fixtures/records/discard-list-format-1.json');
+  expect(discardLists.decode(sample)).toEqual({ versions: ['3f1c9a0b7d52e864'] });
+});
 
 describe.skipIf(!minioUrl)('stored drafts of format 1', () => {
   it('are listed, read, reviewed and merged', async () => {
