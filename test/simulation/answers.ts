@@ -152,7 +152,11 @@ const writtenByOthers = (ledger: Ledger, operation: Operation, directory: string
       write.at > operation.startedAt && write.request.operation !== operation && isWithin(write.key, directory),
   );
 
-function checkCopy(ledger: Ledger, operation: Operation, { files, skipped }: Outcome): void {
+/** After a crash, a write whose trace somebody has purged is named as skipped. */
+const countUntraced = ({ hadFault }: Operation, { skipped }: Outcome) => (hadFault ? skipped.length : 0);
+
+function checkCopy(ledger: Ledger, operation: Operation, outcome: Outcome): void {
+  const { files } = outcome;
   const { name, intent, writes } = operation;
   const copied = new Set(writes.map((write) => write.key));
   ledger.check(copied.size === ledger.withoutInevitableRepeats(writes).length, `doubled: ${name} wrote a file twice`);
@@ -162,20 +166,19 @@ function checkCopy(ledger: Ledger, operation: Operation, { files, skipped }: Out
     ...writtenByOthers(ledger, operation, intent.to).map((write) => write.key),
     ...copied,
   ]);
-  // After a crash, a copy whose trace somebody has purged is named as skipped.
-  const untraced = operation.hadFault ? skipped.length : 0;
   ledger.check(
-    files + untraced >= copied.size && files <= there.size,
+    files + countUntraced(operation, outcome) >= copied.size && files <= there.size,
     `untrue: ${name} answered ${files} files, copied ${copied.size}, and the target has had ${there.size}`,
   );
 }
 
-function checkRemoval(ledger: Ledger, operation: Operation, { files }: Outcome): void {
+function checkRemoval(ledger: Ledger, operation: Operation, outcome: Outcome): void {
+  const { files } = outcome;
   const { name, intent, writes } = operation;
   // A file that somebody else deleted first counts too.
   const others = writtenByOthers(ledger, operation, intent.path).filter((write) => !write.after);
   ledger.check(
-    files >= writes.length && files <= writes.length + others.length,
+    files + countUntraced(operation, outcome) >= writes.length && files <= writes.length + others.length,
     `untrue: ${name} answered ${files} files, and deleted ${writes.length}`,
   );
 }
