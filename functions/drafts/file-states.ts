@@ -80,7 +80,10 @@ export class StateFinder {
       (base.etag !== undefined &&
         (await this.scope.store.head(base.key, { versionId: version.versionId, ...this.options })) !== null);
     // A delete is not merged by line, which would leave a file of only the lines that others have added.
-    return { ...place, edits: [{ base: version, wanted, isRename, isWhole: !wanted, isBaseLost: !isKept }] };
+    return {
+      ...place,
+      edits: [{ base: version, wanted, isRename, isWhole: !wanted, isBaseLost: !isKept, isNewWork: true }],
+    };
   }
 
   private async isAsBase(base: Base, file: ObjectHead): Promise<boolean> {

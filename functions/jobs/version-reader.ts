@@ -1,17 +1,16 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { CallOptions } from '../../common/deadline.js';
-import { isAfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
 import { detectKind } from '../documents/kind.js';
-import { isOnlyWrittenSince } from '../files/lineage.js';
 import type { Scope } from '../files/scope.js';
 import { goneError } from '../files/versioning.js';
 import { isStreamed, type OpenObject, openObject, PIECE_BYTES, readAll } from '../storage/bodies.js';
 import type { ObjectHead } from '../storage/object-store.js';
 import { tryDecode } from '../text/encoding.js';
 import { revertEdit } from '../text/merge.js';
-import { repeatsLine } from '../text/repeated-lines.js';
+import { alignLineEnds, encodeMerged } from '../text/merge-forms.js';
+import type { MergedTexts } from '../text/repeated-lines.js';
 
 export interface Version {
   key: string;
@@ -88,8 +87,12 @@ export class VersionReader {
     return (await this.hashContent(a)) === (await this.hashContent(b));
   }
 
-  /** Gives nothing if the edit cannot be reverted in the content. */
-  async revert(change: VersionEdit, content: PlannedContent): Promise<PlannedContent | undefined> {
+  /** Gives nothing if the edit cannot be reverted in the content, or if `isFlawed` refuses the result. */
+  async revert(
+    change: VersionEdit,
+    content: PlannedContent,
+    isFlawed?: (texts: MergedTexts) => Promise<boolean>,
+  ): Promise<PlannedContent | undefined> {
     const readText = async (it: PlannedContent | null) => {
       const body = it ? (it.merged ?? (await this.open(it)).body) : new Uint8Array();
       if (body.length > LIMITS.textFileBytes) return 'binary';
@@ -99,23 +102,12 @@ export class VersionReader {
     };
     const [old, ours, theirs] = await Promise.all([change.before, change.after, content].map(readText));
     if (typeof old !== 'object' || typeof ours !== 'object' || typeof theirs !== 'object') return undefined;
-    const text = await revertEdit(old.text, ours.text, theirs.text, this.options);
-    if (text === undefined) return undefined;
-    const mayHaveGoneBack = !isOnlyWrittenSince(await this.readHead(content), await this.readHead(change.after));
-    if (repeatsLine({ before: old.text, after: ours.text, current: theirs.text, merged: text }, mayHaveGoneBack))
-      return undefined;
-    // The set may have changed the encoding or the BOM too. That goes back, unless others have changed it since.
-    const restoresForm =
-      change.before &&
-      Buffer.from(ours.encode('')).equals(theirs.encode('')) &&
-      old.encode('').length !== ours.encode('').length;
-    try {
-      const merged = (restoresForm ? old : theirs).encode(text);
-      return { key: content.key, versionId: content.versionId, takeOut: [...(content.takeOut ?? []), change], merged };
-    } catch (error) {
-      if (isAfsError(error, 'unsupported_encoding')) return undefined;
-      throw error;
-    }
+    const [before, after, current] = alignLineEnds(old.text, ours.text, theirs.text);
+    const text = await revertEdit(before, after, current, this.options);
+    if (text === undefined || (await isFlawed?.({ before, after, current, merged: text }))) return undefined;
+    const merged = encodeMerged(text, change.before ? old : undefined, ours, theirs);
+    const { key, versionId, takeOut = [] } = content;
+    return merged && { key, versionId, takeOut: [...takeOut, change], merged };
   }
 
   /** Makes what a recipe says. It gives nothing if an edit can no longer be reverted. */

@@ -1,10 +1,12 @@
-import { isUtf8 } from 'node:buffer';
+import { isAscii, isUtf8 } from 'node:buffer';
 import { AfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 
 export interface TextFile {
   /** Without the BOM, and with line ends as they are. */
   text: string;
+  /** How its bytes were found to be written. Those of `ascii` are the same in `utf-8` and in `legacy`. */
+  form?: 'ascii' | 'utf-8' | 'utf-8-bom' | 'utf-16le' | 'utf-16be' | 'legacy';
   /** Turns changed text back into bytes, in the file's encoding and with its BOM. Throws rather than garble. */
   encode(text: string): Uint8Array;
 }
@@ -25,6 +27,7 @@ export async function tryDecode(bytes: Uint8Array, fallbackEncoding?: string): P
   if (isUtf8(buffer)) {
     return {
       text: buffer.toString('utf8', hasBom ? 3 : 0),
+      form: hasBom ? 'utf-8-bom' : isAscii(buffer) ? 'ascii' : 'utf-8',
       encode: (text) => Buffer.from(hasBom ? `\ufeff${text}` : text),
     };
   }
@@ -103,9 +106,10 @@ function decodeUtf16(buffer: Buffer): TextFile | Unreadable {
   const inOrder = (bytes: Buffer) => (buffer[0] === 0xfe ? bytes.swap16() : bytes);
   const text = inOrder(Buffer.from(buffer)).toString('utf16le', 2);
   if (!text.isWellFormed()) return 'broken-utf-16';
+  const form = buffer[0] === 0xfe ? 'utf-16be' : 'utf-16le';
   return text.includes('\0')
     ? 'binary'
-    : { text, encode: (changed) => inOrder(Buffer.from(`\ufeff${changed}`, 'utf16le')) };
+    : { text, form, encode: (changed) => inOrder(Buffer.from(`\ufeff${changed}`, 'utf16le')) };
 }
 
 /** Mostly ASCII characters, each beside a NUL. */
@@ -144,5 +148,5 @@ export async function decodeLegacy(buffer: Buffer, encoding: string): Promise<Te
     if (isUtf8(bytes) && bytes.toString() !== changed) throw refuse('and after this edit it would be misread as UTF-8');
     return bytes;
   };
-  return { text, encode };
+  return { text, form: 'legacy', encode };
 }

@@ -87,7 +87,19 @@ const isClosed = (text: string) => text === '' || text.endsWith('\n');
 
 /** Others have only added whole lines, so nothing needs comparing, however much we changed. */
 const onlyAppended = ([before, after, current]: Texts) =>
-  isClosed(before) && isClosed(after) && current.startsWith(after);
+  isClosed(before) && isClosed(after) && current.startsWith(after) && !bothAppended([before, after, current]);
+
+/** Whether we too end with the lines that others have appended. Only a diff can tell if they are one addition. */
+function bothAppended([before, after, current]: Texts): boolean {
+  const added = current.startsWith(after) ? current.slice(after.length) : '';
+  const countAtEnd = (text: string) => {
+    let end = text.length;
+    while (added !== '' && text.endsWith(added, end) && lineStart(text, end - added.length) === end - added.length)
+      end -= added.length;
+    return text.length - end;
+  };
+  return countAtEnd(before) > countAtEnd(after);
+}
 
 const isTooLong = (texts: Texts) => texts.some((text) => text.length > MAX_MERGED_CHARACTERS);
 
@@ -104,11 +116,15 @@ export function mergeLines(texts: Texts): string | undefined {
   const [old, common, latest] = [split(before), split(after), split(current)];
   const [weAppended, theyAppended] = [
     sharedLines(old, common) === old.length,
-    sharedLines(common, latest) === common.length,
+    sharedLines(common, latest) === common.length && !bothAppended(texts),
   ];
   const theirs = hunksOf(common, latest, DIFF_MS);
   const ours = theyAppended ? [{ start: 0, end: common.length, lines: old }] : hunksOf(common, old, DIFF_MS);
   if (!ours || !theirs) return undefined;
+  // What both have appended would come twice if ours is part of a larger change.
+  const [ourLast, theirLast] = [ours.at(-1), theirs.at(-1)];
+  const endsInNewLines = ourLast?.end === common.length && ourLast.lines.length > 0;
+  if (endsInNewLines && theirLast && !isSame(ourLast, theirLast) && bothAppended(texts)) return undefined;
   // Lines added at the end are taken to have been added there, even if they repeat those above.
   if (!theyAppended && ((!weAppended && mightMeet(common, ours, theirs)) || mightMeet(common, theirs, ours)))
     return undefined;

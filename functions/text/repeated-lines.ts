@@ -1,4 +1,4 @@
-type Texts = Record<'before' | 'after' | 'current' | 'merged', string>;
+export type MergedTexts = Record<'before' | 'after' | 'current' | 'merged', string>;
 type Test = (line: string) => boolean;
 
 /**
@@ -9,7 +9,7 @@ type Test = (line: string) => boolean;
  * text may have come back (`mayHaveGoneBack`), if it stands among the lines that were put back, or if the change put
  * nothing in its place and it has one of its old neighbours.
  */
-export function repeatsLine(texts: Texts, mayHaveGoneBack: boolean): boolean {
+export function repeatsLine(texts: MergedTexts, mayHaveGoneBack: boolean): boolean {
   const [before, after] = [split(texts.before), split(texts.after)];
   const [inBefore, inAfter] = [counter(before), counter(after)];
   const isRemoved: Test = (line) => !isBlank(line) && inBefore(line) > 0 && inAfter(line) === 0;
@@ -33,13 +33,30 @@ export function repeatsLine(texts: Texts, mayHaveGoneBack: boolean): boolean {
   );
 }
 
-/** Whether a doubled line comes twice with only removed and blank lines in between. */
-function repeatsWithinBlock(lines: string[], isRemoved: Test, isDoubled: Test): boolean {
+/**
+ * Whether both sides have added the same new line at one place, and the merge has it twice. Here `before` is new work
+ * and no older text, so an equal line in another place is another line, such as the `return` of another function.
+ */
+export function repeatsAddedLine(texts: MergedTexts): boolean {
+  const merged = split(texts.merged);
+  const [inOurs, inBase, inCurrent] = [
+    counter(split(texts.before)),
+    counter(split(texts.after)),
+    counter(split(texts.current)),
+  ];
+  const inMerged = counter(merged);
+  const isDoubled: Test = (line) =>
+    !isBlank(line) && inBase(line) === 0 && inMerged(line) > Math.max(inOurs(line), inCurrent(line));
+  return repeatsWithinBlock(merged, (line) => inMerged(line) > inBase(line), isDoubled);
+}
+
+/** Whether a doubled line comes twice with only blank lines, and those that the merge may have put in, in between. */
+function repeatsWithinBlock(lines: string[], isPutIn: Test, isDoubled: Test): boolean {
   const block = new Set<string>();
   for (const line of lines) {
     if (block.has(line)) return true;
     if (isDoubled(line)) block.add(line);
-    else if (!isRemoved(line) && !isBlank(line)) block.clear();
+    else if (!isPutIn(line) && !isBlank(line)) block.clear();
   }
   return false;
 }

@@ -28,7 +28,38 @@ describe('a merge by line', () => {
     expect((await real.read('f')).bytes).toEqual(encode(text.replace('one', 'crème').replace('five', 'thé')));
   });
 
+  const asUtf8 = (text: string) => Buffer.from(text);
   it.each([
+    ['LF to CRLF', asUtf8, forms['UTF-8 with CRLF']],
+    ['CRLF to LF', forms['UTF-8 with CRLF'], asUtf8],
+    ['Windows-1252 to UTF-8', forms['Windows-1252'], asUtf8],
+    ['UTF-16 to its other byte order', utf16, (text: string) => utf16(text).swap16()],
+  ])("keeps one side's conversion from %s, and the other's lines", async (_, from, to) => {
+    const text = `café\n${LINES}`;
+    for (const edited of [text.replace('two', 'TWO'), `${text}six\n`]) {
+      for (const [ours, theirs] of [
+        [to(text), from(edited)],
+        [from(edited), to(text)],
+      ]) {
+        const { real, draft, merge } = await openDraft({ f: from(text) }, undefined, {
+          fallbackEncoding: 'windows-1252',
+        });
+        await draft.write('f', ours);
+        await real.write('f', theirs);
+        const { id } = (await merge()).json;
+        expect((await real.read('f')).bytes).toEqual(to(edited));
+        await real.post(`/v1/changes/${id}/undo`, {});
+        expect((await real.read('f')).bytes).toEqual(theirs);
+      }
+    }
+  });
+
+  it.each([
+    ['both add an equal line in different places', 'f return a b', 'a b g return', 'f return a b g return'],
+    ['both append one line, and the draft edits', 'A b same', 'a b same', 'A b same'],
+    ['both append a line that the file has, and the draft edits', 'A b a', 'a b a', 'A b a'],
+    ['both append a line that the file has, and the draft edits beside it', 'a B a', 'a b a', undefined],
+    ['both append one line, and they another before it', 'a b same', 'a b more a same', undefined],
     ['both append', 'a b ours', 'a b theirs', 'a b ours theirs'],
     ['both insert one line, and they append', 'a new b', 'a new b c', 'a new b c'],
     ['both make one edit, and they append', 'A b', 'A b y', 'A b y'],

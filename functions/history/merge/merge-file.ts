@@ -1,7 +1,9 @@
 import { ignoring, isAfsError } from '../../../common/errors.js';
+import { isOnlyWrittenSince } from '../../files/lineage.js';
 import type { FileState, Write } from '../../jobs/steps.js';
 import { isSameVersion, type PlannedContent, READ_AHEAD, type VersionReader } from '../../jobs/version-reader.js';
 import { isExecutable } from '../../storage/executable.js';
+import { type MergedTexts, repeatsAddedLine, repeatsLine } from '../../text/repeated-lines.js';
 
 /** A file as it is now. A write over it is made only while it has this `state`. */
 export interface PresentFile extends PlannedContent {
@@ -20,6 +22,8 @@ export interface Edit {
   isBaseLost?: boolean;
   /** What it is applied to is not the file of `base`, and only a file that is as wanted already will do. */
   isOfAnotherFile?: boolean;
+  /** `wanted` was made from `base`, as in a draft, and is no older text that comes back. */
+  isNewWork?: boolean;
 }
 
 /** The states of one file, under whichever names it has in them. */
@@ -108,7 +112,7 @@ async function mergeContent(reader: VersionReader, { now, edits }: FileStates) {
   let executable: boolean | undefined;
   // A renamed file keeps its present version, which is at hand even when the one under its old name has expired.
   const isOnlyRenamed = edits.every((edit) => edit.isRename && !edit.isOfAnotherFile);
-  for (const [at, { base, wanted, isRename, isWhole, isBaseLost, isOfAnotherFile }] of edits.entries()) {
+  for (const [at, { base, wanted, isRename, isWhole, isBaseLost, isOfAnotherFile, isNewWork }] of edits.entries()) {
     if (isSameVersion(content, base) && !isOfAnotherFile) {
       if (executable !== undefined && !isRename) executable = await mergeBit(reader, executable, base, wanted);
       if (!isOnlyRenamed) content = wanted;
@@ -134,7 +138,7 @@ async function mergeContent(reader: VersionReader, { now, edits }: FileStates) {
       if (await reader.isSame(base, wanted)) continue;
       const merged: PlannedContent | undefined = isWhole
         ? undefined
-        : await reader.revert({ before: wanted, after: base }, content);
+        : await mergeText(reader, content, { base, wanted, isNewWork });
       if (!merged) return undefined;
       content = merged;
     }
@@ -142,6 +146,16 @@ async function mergeContent(reader: VersionReader, { now, edits }: FileStates) {
   if (content && executable !== undefined && executable !== (await hasBit(reader, content)))
     content = { ...content, executable };
   return { content, hasLaterWork };
+}
+
+/** It gives nothing if the lines cannot be merged, or if that would double one. */
+function mergeText(reader: VersionReader, content: PlannedContent, edit: Edit & { base: PlannedContent }) {
+  const { base, wanted, isNewWork } = edit;
+  const doublesLine = async (texts: MergedTexts) =>
+    isNewWork
+      ? repeatsAddedLine(texts)
+      : repeatsLine(texts, !isOnlyWrittenSince(await reader.readHead(content), await reader.readHead(base)));
+  return reader.revert({ before: wanted, after: base }, content, doublesLine);
 }
 
 const hasBit = async (reader: VersionReader, content: PlannedContent) => isExecutable(await reader.readHead(content));
