@@ -44,7 +44,7 @@ const resolution = z.strictObject({
     .describe("With draft, the draft's file replaces the present one. With current, the draft's change is dropped."),
   etag: seenEtag
     .optional()
-    .describe('As the conflict gave it. If the present file has changed since, the conflict stands.'),
+    .describe('With draft: as the conflict gave it. If the present file has changed since, the conflict stands.'),
 });
 
 export const mergeRequest = z

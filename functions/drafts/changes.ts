@@ -1,9 +1,7 @@
 import pMap from 'p-map';
 import { collect } from '../../common/collect.js';
 import type { CallOptions } from '../../common/deadline.js';
-import { AfsError } from '../../common/errors.js';
-import { ancestorsOf, baseName, normalizeDirectory } from '../../common/paths.js';
-import { quote } from '../../common/quote.js';
+import { baseName } from '../../common/paths.js';
 import { DAY_MS } from '../core/clock.js';
 import { groupBy } from '../core/group-by.js';
 import { isVisible, readClock } from '../files/scope.js';
@@ -135,31 +133,4 @@ function groupChanges(entries: Entry[], changes: FileChange[]): ChangeGroup[] {
   return groups;
 }
 
-const listNames = ({ base, wanted }: FileChange): string[] => [base?.key ?? [], wanted?.key ?? []].flat();
-
-/** The groups that have an entry at one of the caller's paths, or beneath it. It throws for a path that has none. */
-export function pickGroups({ id, prefix }: FoundDraft, groups: ChangeGroup[], paths: string[]): ChangeGroup[] {
-  const wanted = new Set(paths.map(normalizeDirectory));
-  // A program whose variable is empty must not take everything.
-  if (wanted.has(''))
-    throw new AfsError('invalid_path', 'A path is empty. Give one, or leave it out to mean the whole draft.');
-  const used = new Set<string>();
-  const picked = groups.filter((group) => {
-    const hits = listHolders(prefix, group).filter((name) => wanted.has(name));
-    for (const name of hits) used.add(name);
-    return hits.length > 0;
-  });
-  const unused = [...wanted].find((path) => !used.has(path));
-  if (unused === undefined) return picked;
-  throw new AfsError('not_found', `The draft ${quote(id, 160)} has no change at ${quote(unused)}. Nothing was done.`);
-}
-
-/** Those of the caller's paths at or beneath which the draft has an entry. */
-export function keepChanged({ prefix }: FoundDraft, groups: ChangeGroup[], paths: string[]): string[] {
-  const changed = new Set(groups.flatMap((group) => listHolders(prefix, group)));
-  return paths.filter((path) => changed.has(normalizeDirectory(path)));
-}
-
-/** The caller's path of each entry, and each directory that holds one. */
-const listHolders = (prefix: string, { entries }: ChangeGroup): string[] =>
-  entries.map(({ object }) => (prefix + object.key).normalize('NFC')).flatMap((path) => [...ancestorsOf(path), path]);
+export const listNames = ({ base, wanted }: FileChange): string[] => [base?.key ?? [], wanted?.key ?? []].flat();

@@ -15,9 +15,10 @@ import { noDraftError } from '../layers/draft/resolve.js';
 import { evictNestedTrees } from '../storage/cache/memory.js';
 import { digest } from '../storage/digest.js';
 import { RecordKind } from '../storage/records.js';
-import { type ChangeGroup, pickGroups, readDraft } from './changes.js';
+import { type ChangeGroup, readDraft } from './changes.js';
 import { type FoundDraft, findDraft, openEntries } from './find-draft.js';
 import { abandonStoppedMerge } from './merge-job.js';
+import { pickNamedGroups } from './pick-groups.js';
 
 /** The versions of the entries that an operation's discard found at its first try. */
 export const discardLists = new RecordKind<{ versions: string[] }>('discard list', 1, 'receipt');
@@ -63,7 +64,7 @@ async function chooseGroups(found: FoundDraft, groups: ChangeGroup[], options: D
   const earlier = place && (await discardLists.read(state, place, options));
   if (!earlier && groups.length === 0) throw noDraftError(found.id);
   const listed = new Set(earlier ? earlier.versions : []);
-  const asked = earlier || path === undefined ? groups : pickGroups(found, groups, [path]);
+  const asked = earlier || path === undefined ? groups : pickNamedGroups(found, groups, [path]);
   const chosen = asked.filter(({ entries }) => !earlier || entries.every((entry) => listed.has(nameVersion(entry))));
   const entries = chosen.flatMap((group) => group.entries);
   for (const { object } of entries) policy.require('write', object.key.replace(/\/$/, '').normalize('NFC'));

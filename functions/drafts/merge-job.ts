@@ -10,6 +10,7 @@ import { runJob } from '../jobs/run-job.js';
 import { listWrites } from '../jobs/steps.js';
 import type { DraftEntries } from '../layers/draft/entries.js';
 import type { DraftName } from '../layers/draft/layout.js';
+import { noteDiscard } from '../layers/draft/purge/discard.js';
 import { compareKeys } from '../storage/listing.js';
 import { type MergedEntry, releaseEntries } from './release.js';
 
@@ -54,6 +55,15 @@ export async function runMergeJob(
     await pMap(made, make, { concurrency: 32 });
     const skipped = findSkipped(state);
     const done = details.groups.filter(({ keys }) => !keys.some((key) => skipped.has(key)));
+    const written = new Set(listWrites(steps).map(({ key }) => key));
+    // An entry that changes no file leaves no version by which the retry of a write in it could find that write.
+    const traceless = done.flatMap(({ keys, entries }) => (keys.some((key) => written.has(key)) ? [] : entries));
+    await noteDiscard(
+      scope,
+      draft,
+      traceless.map(({ key }) => key),
+      call,
+    );
     await releaseEntries(
       scope,
       draft,

@@ -26,10 +26,19 @@ export interface MergePlan {
   conflicts: Conflict[];
 }
 
-/** Merges some of a draft's changes with the files as they are, and changes nothing. `scope` reads the draft's versions. */
-export async function planMerge(scope: Scope, groups: ChangeGroup[], options: CallOptions): Promise<MergePlan> {
+/**
+ * Merges some of a draft's changes with the files as they are, and changes nothing. `scope` reads the draft's versions.
+ * A change that `isWhole` takes none of the real file's lines, so it is a conflict if that file has changed.
+ */
+export async function planMerge(
+  scope: Scope,
+  groups: ChangeGroup[],
+  options: CallOptions,
+  isWhole?: (change: FileChange) => boolean,
+): Promise<MergePlan> {
   const finder = new StateFinder(scope, options);
   const states = await finder.find(groups.flatMap((group) => group.changes));
+  for (const [change, { edits }] of states) for (const edit of edits) edit.isWhole ||= isWhole?.(change);
   const merger = new TreeMerger(scope, listKnownDirectories([...states.values()]));
   const { files, clashes, planned } = await merger.merge([...states.values()], finder.readPresent, options);
 

@@ -9,10 +9,11 @@ import { parseEtag } from '../files/write-options.js';
 import { toIndependentSteps } from '../history/merge/independent-steps.js';
 import { listActions } from '../history/merge/list-actions.js';
 import type { JobPlan } from '../jobs/job-store.js';
-import { type ChangeGroup, pickGroups } from './changes.js';
+import type { ChangeGroup, FileChange } from './changes.js';
 import type { FoundDraft } from './find-draft.js';
 import type { MergeDetails } from './merge-job.js';
 import { type Conflict, planMerge } from './merge-plan.js';
+import { listKeys, pickNamedGroups, requireAllNamed } from './pick-groups.js';
 import { toMergedEntry } from './release.js';
 
 type Action = MergeAnswer['files'][number]['action'];
@@ -33,7 +34,7 @@ export async function planMergeJob(
   options: CallOptions,
 ): Promise<JobPlan<Pick<MergeDetails, 'files' | 'groups' | 'markers'>>> {
   const { scope, prefix } = found;
-  const chosen = paths ? pickGroups(found, all, paths) : all;
+  const chosen = paths ? pickNamedGroups(found, all, paths) : all;
   const entries = chosen.flatMap((group) => group.entries);
   if (chosen.flatMap((group) => group.changes).length > LIMITS.jobFiles) throw tooManyError();
   const requireWrite = (key: string) => scope.policy.require('write', key.replace(/\/$/, '').normalize('NFC'));
@@ -42,9 +43,13 @@ export async function planMergeJob(
   const dropped = new Set(
     chosen.filter((group) => listKeys(group).some((key) => findResolution(key)?.use === 'current')),
   );
+  const isDropped = ({ path, base }: FileChange) =>
+    (findResolution(path) ?? findResolution(base?.key ?? path))?.use === 'current';
+  for (const group of dropped) requireAllNamed(found, group, isDropped);
   const kept = chosen.filter((group) => !dropped.has(group));
+  const isWhole = ({ path }: FileChange) => findResolution(path)?.use === 'draft';
 
-  const { names, planned, conflicts } = await planMerge(scope, kept, options);
+  const { names, planned, conflicts } = await planMerge(scope, kept, options, isWhole);
   const isSettled = ({ change, etag, isForceable }: Conflict) => {
     const given = findResolution(change.path);
     return isForceable && given && (given.etag === undefined || (given.etag && parseEtag(given.etag)) === etag);
@@ -77,8 +82,6 @@ export async function planMergeJob(
     details: { files: listActions(actions), groups, markers: { made: listMarkers(), removed: listMarkers(true) } },
   };
 }
-
-const listKeys = ({ entries }: ChangeGroup): string[] => entries.map(({ object }) => object.key);
 
 /** Gives a function that finds what the request says of a key. Each path must name one of the chosen files, once. */
 function matchResolutions({ prefix }: FoundDraft, chosen: ChangeGroup[], resolve: Resolution[]) {

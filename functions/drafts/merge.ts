@@ -15,11 +15,12 @@ import { freshDeadline } from '../jobs/pacing.js';
 import { listWrites, mayWriteAll, type Step } from '../jobs/steps.js';
 import { noDraftError } from '../layers/draft/resolve.js';
 import { digest } from '../storage/digest.js';
-import { type ChangeGroup, keepChanged, readDraft } from './changes.js';
+import { type ChangeGroup, readDraft } from './changes.js';
 import { type FoundDraft, findDraft, openEntries, showSetId } from './find-draft.js';
 import { type MergeDetails, type MergeJob, openMergeJobs, runMergeJob } from './merge-job.js';
 import { planMergeJob } from './merge-steps.js';
 import { rememberingVersions, withDraftVersions } from './merge-store.js';
+import { keepChanged } from './pick-groups.js';
 import { RememberingEntries } from './remembering-entries.js';
 
 export interface MergeOptions extends MergeRequest, WriteOptions {}

@@ -10,10 +10,11 @@ import { freshDeadline } from '../jobs/pacing.js';
 import { noDraftError } from '../layers/draft/resolve.js';
 import { isExecutable } from '../storage/executable.js';
 import { compareKeys } from '../storage/listing.js';
-import { type FileChange, pickGroups, readDraft } from './changes.js';
+import { type FileChange, readDraft } from './changes.js';
 import { findDraft } from './find-draft.js';
 import { planMerge } from './merge-plan.js';
 import { toBaseVersion, withDraftVersions } from './merge-store.js';
+import { pickGroups } from './pick-groups.js';
 import { RememberingEntries } from './remembering-entries.js';
 
 /** A draft's changes with their diffs, and its conflicts. To a caller who may see none of them, it has none. */

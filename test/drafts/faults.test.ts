@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { AfsError } from '../../common/errors.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
@@ -198,3 +199,28 @@ it("refuses the tenant a change of the root's own name in its draft, which no me
   await real.post(`/v1/drafts/${id}/merge`, {});
   expect((await real.get('/v1/drafts')).json.drafts).toEqual([]);
 });
+
+it.each([{}, { 'idempotency-key': 'once' }])(
+  'a merge that runs out of time goes on in one change set (%j)',
+  async (headers) => {
+    const store = new MemoryObjectStore({ versioned: isVersioned });
+    const { real, draft } = await openDraft({}, store);
+    for (const part of ['a', 'b']) {
+      const files = Array.from({ length: 300 }, (_, at) => ({ path: `${part}/${at}`, content: 'eA==' }));
+      await draft.post('/v1/batch/write', { files });
+    }
+    const { revision } = (await real.get('/v1/drafts/d?diffs=false')).json;
+    // Storing the plan uses up the first request's time.
+    const slow = intercepted(store, async ({ method, key }, proceed) => {
+      if (method === 'put' && key.includes('/plan-')) await setTimeout(1100);
+      return proceed();
+    });
+    const hurried = (await openService({ store: slow, env: { AFS_REQUEST_TIMEOUT_MS: '1000' } })).admin.as(real.key);
+    const stopped = await hurried.post('/v1/drafts/d/merge', { revision }, headers);
+    expect(stopped.json.error).toMatchObject({ code: 'outcome_unknown', progress: { done: 250, total: 600 } });
+
+    const { id, files } = (await real.post('/v1/drafts/d/merge', { revision }, headers)).json;
+    const recorded = (await real.get(`/v1/changes/${id}?diffs=false`)).json.files;
+    expect([files.length, recorded.length, (await real.get('/v1/drafts/d')).status]).toEqual([600, 600, 404]);
+  },
+);

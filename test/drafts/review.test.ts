@@ -198,3 +198,46 @@ it('keeps one copy of a real file for any number of upload URLs that are never u
     expect((await draft.post('/v1/uploads', { path: 'f', size: 1, overwrite: true })).status).toBe(200);
   expect((await store.list({ prefix: 'draft/' })).objects).toHaveLength(1);
 });
+
+it('takes no file that a move has tied to the one that is named', async () => {
+  const { real, draft, merge } = await openDraft({ a: 'A' });
+  await move(draft, 'a', 'b');
+  await draft.write('a', 'new');
+  await real.write('b', 'theirs');
+  const refusals = [
+    await real.call('DELETE', '/v1/drafts/d?path=b'),
+    await merge({ paths: ['b'], resolve: [{ path: 'b', use: 'draft' }] }),
+    await merge({ resolve: [{ path: 'b', use: 'current' }] }),
+  ];
+  for (const { status, json } of refusals)
+    expect([status, json.error.message]).toEqual([409, expect.stringContaining('ties "a" to "b"')]);
+  expect([await readTree(draft), await readTree(real)]).toEqual([
+    { a: 'new', b: 'A' },
+    { a: 'A', b: 'theirs' },
+  ]);
+
+  await move(draft, 'a', 'c');
+  expect((await merge({ resolve: [{ path: 'b', use: 'current' }] })).status).toBe(200);
+  expect(await readTree(real)).toEqual({ a: 'A', b: 'theirs', c: 'new' });
+});
+
+it('takes a file that was mended by hand as it is, although its lines could now be merged', async () => {
+  const { real, draft, merge } = await openDraft({ f: '1\n2\n3\n4\n' });
+  await draft.write('f', 'ours\n2\n3\n4\n');
+  await real.write('f', 'theirs\n2\n3\n4\nunwanted\n');
+  await draft.write('f', 'theirs\n2\n3\n4\n');
+  expect((await merge({ resolve: [{ path: 'f', use: 'draft' }] })).status).toBe(200);
+  expect((await real.read('f')).text).toBe('theirs\n2\n3\n4\n');
+});
+
+it('does not repeat a write that was taken back before the merge', async () => {
+  const { draft, merge } = await openDraft({ f: 'old\n' });
+  const append = () => draft.tool('file_access_append', { fileName: 'f', content: 'x' }, { 'idempotency-key': 'once' });
+  await append();
+  await draft.write('f', 'old\n');
+  await merge();
+  expect([(await append()).text, (await draft.read('f')).text]).toEqual([
+    expect.stringContaining('outcome_unknown'),
+    'old\n',
+  ]);
+});

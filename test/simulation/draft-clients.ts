@@ -124,7 +124,7 @@ async function discard(world: World, user: User, draft: DraftLedger): Promise<vo
 }
 
 /** Settles each conflict for the draft if that can be done. Dropping one change may bring another into conflict. */
-async function settleAll(world: World, user: User, draft: DraftLedger, { conflicts }: DraftAnswer) {
+async function settleAll(world: World, user: User, draft: DraftLedger, { files, conflicts }: DraftAnswer) {
   const uses = new Map<string, 'draft' | 'current'>(conflicts.map(({ path }) => [path, 'draft']));
   const listResolutions = () => [...uses].map(([path, use]) => ({ path, use }));
   for (let tries = 0; tries < 10 && uses.size > 0; tries++) {
@@ -133,7 +133,12 @@ async function settleAll(world: World, user: User, draft: DraftLedger, { conflic
     const { json } = await world.send(user, request, (api) => api.post(`${routeOf(user, draft)}/merge`, body));
     const open = json.files.filter(({ action }) => action === 'conflict');
     if (open.length === 0) break;
-    for (const { path } of open) uses.set(path, 'current');
+    // Files that a move ties together can only be dropped together.
+    const dropped = new Set(open.map(({ path }) => path));
+    for (const name of dropped) {
+      for (const { path, from = path } of files) if ([path, from].includes(name)) dropped.add(path).add(from);
+      uses.set(name, 'current');
+    }
   }
   return listResolutions();
 }
