@@ -26,9 +26,9 @@ const KINDS: Record<string, Change> = {
   },
 };
 
-/** Each file has a directory of its own, so that no two share a check of a name or a note of a move. */
-function timeMerge({ rig }: Bench, site: Site, api: Api, changes: Change[], count: number) {
-  const names = Array.from({ length: count }, (_, at) => `d${at}/file.md`);
+/** With one file in each directory, no two share a check of a name or a note, which is the costliest case. */
+function timeMerge({ rig }: Bench, site: Site, api: Api, changes: Change[], count: number, perDirectory = 1) {
+  const names = Array.from({ length: count }, (_, at) => `d${Math.floor(at / perDirectory)}/file-${at}.md`);
   return withDirectory(rig, site, names, async (directory, paths) => {
     const id = directory.replace('/', '-');
     const change = (path: string, at: number) => changes[at % changes.length](inDraft(api, id), path, api);
@@ -40,7 +40,7 @@ function timeMerge({ rig }: Bench, site: Site, api: Api, changes: Change[], coun
     };
     await pMap(expected, check, { concurrency: 16 });
     strictEqual((await api.get(`/v1/drafts/${id}`)).status, 404);
-    return { ...sample, paths: expected.length };
+    return sample;
   });
 }
 
@@ -58,12 +58,12 @@ export async function mergeRows(bench: Bench & { only: RegExp }, sites: Site[]):
         if (isCounted) report.add(`merge 1 edit, ${where}`, [sample]);
       }
       for (const [kind, changes] of cases as [string, Change[]][]) {
-        for (const site of sites) {
-          const name = `merge ${CHANGES} ${kind} among ${site.size}, ${where}`;
-          const { paths, ...sample } = await timeMerge(bench, site, admin.as(site.key), changes, CHANGES);
+        for (const [site, perDirectory] of [...sites.map((it) => [it, 1]), [sites[0], 10]] as [Site, number][]) {
+          const name = `merge ${CHANGES} ${kind}, ${perDirectory} a directory, among ${site.size}, ${where}`;
+          const sample = await timeMerge(bench, site, admin.as(site.key), changes, CHANGES, perDirectory);
           const { length } = dataRequests(report.add(name, [sample]));
-          // A move changes two paths, and the merge's answer lists both.
-          report.hold(`${name}: S3 requests for each of ${paths} changed paths`, length / paths, 'at most', 8);
+          // A moved file counts once, though two paths change.
+          report.hold(`${name}: S3 requests a changed file`, length / CHANGES, 'at most', 8);
         }
       }
     };
