@@ -16,7 +16,7 @@ import { evictNestedTrees } from '../storage/cache/memory.js';
 import { digest } from '../storage/digest.js';
 import { RecordKind } from '../storage/records.js';
 import { type ChangeGroup, readDraft } from './changes.js';
-import { type FoundDraft, findDraft, openEntries } from './find-draft.js';
+import { type FoundDraft, findDraft, openEntries, realScope } from './find-draft.js';
 import { abandonStoppedMerge } from './merge-job.js';
 import { pickNamedGroups } from './pick-groups.js';
 
@@ -52,6 +52,7 @@ export async function discardDraft(caller: Scope, id: string, options: DiscardQu
       throw new AfsError('outcome_unknown', 'Not all of it is discarded yet. Send the same request again.', { cause });
     } finally {
       evictNestedTrees(draft.store);
+      realScope(caller).recent?.roots?.clear();
     }
   });
 }

@@ -79,7 +79,7 @@ export interface RecentChecks {
   changeSets: Set<string>;
   /** For a path that a new file needed as its directory, the answer to whether a file has that name. */
   directories: Map<string, Promise<ObjectHead | null>>;
-  /** The same for each root, by its path. */
+  /** The same for each root, by its path, and for each draft, by `/` and its folder. */
   roots?: Map<string, RecentChecks>;
 }
 

@@ -97,7 +97,7 @@ export function withRoot(tenant: Scope, root: string, isSeenFromTop?: boolean): 
   };
 }
 
-function recentUnder(tenant: RecentChecks, root: string): RecentChecks {
+export function recentUnder(tenant: RecentChecks, root: string): RecentChecks {
   tenant.roots ??= new Map();
   return remember(tenant.roots, root, () => ({ changeSets: new Set(), directories: new Map() }));
 }

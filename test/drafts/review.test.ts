@@ -241,3 +241,12 @@ it('does not repeat a write that was taken back before the merge', async () => {
     'old\n',
   ]);
 });
+
+it("records a change set anew when its id is used again after the draft's discard", async () => {
+  const { real, draft } = await openDraft();
+  for (const path of ['discarded', 'kept']) {
+    await real.call('DELETE', '/v1/drafts/d');
+    await draft.write(path, 'x', { 'x-change-set': 'work' });
+  }
+  expect((await draft.get('/v1/changes')).json.changeSets).toMatchObject([{ id: 'work', files: [{ path: 'kept' }] }]);
+});

@@ -18,6 +18,7 @@ import { delegateTo, withGuard } from '../../storage/guarded-store.js';
 import type { ObjectStore } from '../../storage/object-store.js';
 import { withPrefix } from '../../storage/prefixed-store.js';
 import type { PlannedPut } from '../../storage/presigner.js';
+import { recentUnder } from '../roots.js';
 import { divideDraft } from './divide.js';
 import { DraftEntries } from './entries.js';
 import { ENTRIES, fromDraftVersion, recordsFolder, toDraftVersion } from './layout.js';
@@ -44,7 +45,8 @@ export function withDraft(below: Scope, draft: Draft): Scope {
     ...source,
     cache: undefined,
     state,
-    recent: undefined,
+    // The real files change beneath a draft, so it remembers only its own change sets.
+    recent: below.recent && { ...recentUnder(below.recent, `/${draft.folder}`), directories: new Map() },
     root: root && { ...root, tenantState: undefined },
     draft: { folder: draft.folder, below, notes: joinNotes(tenantRecords(below) as ObjectStore, state) },
     layer: new DraftLayer(source, own, below, entries, writer),
