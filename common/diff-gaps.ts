@@ -1,8 +1,5 @@
 // The sentences that say what a diff leaves out. A file cannot forge one, since each of its lines follows a sign.
 
-/** Starts the sentence that stands for a diff in a full answer. Asked for alone, the file may still have one. */
-export const NO_ROOM_FOR_DIFF = 'No diff: the answer is full.';
-
 export const DIFF_IS_CUT = '[The diff is cut here. Download both versions to see the rest.]';
 
 /** A script can also be a valid PDF, whose text shows nothing of what the script does. */

@@ -37,20 +37,26 @@ export async function reviewDraft(caller: Scope, id: string, query: DraftQuery &
   const files = [...groupBy(changes, (change) => change.path)]
     .filter(([key]) => after === undefined || compareKeys(key, after) > 0)
     .sort(([a], [b]) => compareKeys(a, b));
-  const page = files.slice(0, limit);
-  const last = page.length < files.length ? page.at(-1) : undefined;
   // Each page costs a reading of the whole draft, so only the size and the time of its diffs bound it.
-  const budget = { versions: Number.POSITIVE_INFINITY, advice: 'Ask for fewer files, with ?limit= or ?path=.' };
-  const versionDiffs = new VersionDiffs(scope, { ...options, ...budget });
+  const versionDiffs = new VersionDiffs(scope, { ...options, versions: Number.POSITIVE_INFINITY });
   const show = async ([, atPath]: [string, FileChange[]]): Promise<ShownChange> => {
     const inOrder = atPath.toSorted((a, b) => Number(a.wanted !== undefined) - Number(b.wanted !== undefined));
     const parts = diffs && (await Promise.all(inOrder.map((change) => compare(scope, change, versionDiffs))));
     return { ...describe(inOrder.at(-1) as FileChange, prefix), diff: parts ? joinDiffs(parts) : undefined };
   };
+  // The page ends where the room for diffs does, so that none is left out. Its first file has all the room.
+  const showIfRoom = async (file: [string, FileChange[]]) => {
+    const shown = diffs && versionDiffs.isSpent ? undefined : await show(file);
+    return diffs && versionDiffs.isSpent ? undefined : shown;
+  };
+  const first = await pMap(files.slice(0, 1), show);
+  const rest = await pMap(files.slice(1, limit), showIfRoom, { concurrency: DIFFS_AT_ONCE });
+  const page = [...first, ...rest.slice(0, [...rest, undefined].indexOf(undefined))] as ShownChange[];
+  const last = page.length < files.length ? files[page.length - 1] : undefined;
   return {
     id,
     revision,
-    files: await pMap(page, show, { concurrency: DIFFS_AT_ONCE }),
+    files: page,
     conflicts: conflicts.map(({ change, reason, etag }) => ({ path: prefix + change.path, reason, etag })),
     nextCursor: last && encodeCursor(last[0]),
   };

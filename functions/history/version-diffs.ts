@@ -1,6 +1,5 @@
 import pLimit from 'p-limit';
 import type { CallOptions } from '../../common/deadline.js';
-import { NO_ROOM_FOR_DIFF } from '../../common/diff-gaps.js';
 import { ignoring, isAfsError } from '../../common/errors.js';
 import { isDocumentName } from '../../common/file-kinds.js';
 import { type Scope, showPath } from '../files/scope.js';
@@ -48,7 +47,7 @@ export class VersionDiffs {
 
   /** The sentence that stands for every diff once the budget is spent. */
   get noRoom(): string {
-    return `${NO_ROOM_FOR_DIFF} ${this.options.advice ?? 'Ask for fewer files, with ?limit=.'}`;
+    return `No diff: the answer is full. ${this.options.advice ?? 'Ask for fewer files, with ?limit=.'}`;
   }
 
   /** A unified diff between two versions (`null` for no file), or a sentence that says why there is none. */

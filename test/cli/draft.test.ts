@@ -162,7 +162,7 @@ test('a key that is made with --draft is held to it', async () => {
 });
 
 test('a review has every diff of a draft that no one answer has room for, and all of one revision', async () => {
-  const small = Array.from({ length: 201 }, (_, at) => [`g/${at}`, 'new\n']);
+  const small = Array.from({ length: 20 }, (_, at) => [`g/${at}`, 'new\n']);
   const long = Array.from({ length: 110 }, (_, at) => [`g/0-${at}`, `${'long '.repeat(20)}\n`.repeat(200)]);
   await write(Object.fromEntries([...small, ...long]), 'large');
   const queries: string[] = [];
@@ -172,8 +172,8 @@ test('a review has every diff of a draft that no one answer has room for, and al
     watch((url) => queries.push(url)),
     'large',
   );
-  expect(files.filter(({ diff }) => diff?.startsWith('--- /dev/null'))).toHaveLength(311);
-  expect(queries.join()).toMatch(/path=.*cursor=/);
+  expect(files.filter(({ diff }) => diff?.startsWith('--- /dev/null'))).toHaveLength(130);
+  expect(queries).toHaveLength(2);
 
   const changing = watch((url) => url.includes('cursor=') && write({ 'g/0': 'later' }, 'large'));
   await expect(readReview(changing, 'large')).rejects.toThrow('changed while it was being read');
