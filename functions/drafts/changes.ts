@@ -29,7 +29,9 @@ export interface FileChange {
   wanted?: ObjectHead;
 }
 
-/** Entries that can only be merged or discarded together, such as the two names of a move, and the changes they make. */
+/**
+ * Entries that can only be merged or discarded together, such as the two names of a move, and the changes they make.
+ */
 export interface ChangeGroup {
   entries: Entry[];
   changes: FileChange[];

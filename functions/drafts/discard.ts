@@ -57,7 +57,9 @@ export async function discardDraft(caller: Scope, id: string, options: DiscardQu
   });
 }
 
-/** The changes to remove, all of which the caller may write. A repeat takes those that are as its first try found them. */
+/**
+ * The changes to remove, all of which the caller may write. A repeat takes those that are as its first try found them.
+ */
 async function chooseGroups(found: FoundDraft, groups: ChangeGroup[], options: DiscardQuery & WriteOptions) {
   const { path, operation } = options;
   const { policy, state } = found.scope;
@@ -76,7 +78,9 @@ async function chooseGroups(found: FoundDraft, groups: ChangeGroup[], options: D
 /** It is a hash, so that no path outlasts the draft. */
 const nameVersion = ({ object }: Entry): string => digest(`${object.versionId} ${object.key}`, 16);
 
-/** The entries go last, since a repeat finds the draft by them. A write that was under way may have left another base. */
+/**
+ * The entries go last, since a repeat finds the draft by them. A write that was under way may have left another base.
+ */
 async function purgeWhole({ state, root }: Scope, draft: DraftEntries, options: CallOptions): Promise<void> {
   const records = recordsFolder(draft.name.folder);
   await finishAll(

@@ -35,7 +35,9 @@ export type MergeJob = Job<MergeDetails>;
 export const openMergeJobs = (scope: Scope, { folder }: DraftName) =>
   new JobStore<MergeDetails>(scope, JSON.stringify(['merge', folder]));
 
-/** Runs a merge's steps and takes what was merged out of the draft. It gives the paths of the steps that were skipped. */
+/**
+ * Runs a merge's steps and takes what was merged out of the draft. It gives the paths of the steps that were skipped.
+ */
 export async function runMergeJob(
   scope: Scope,
   draft: DraftEntries,
@@ -78,7 +80,9 @@ export async function runMergeJob(
   return findSkipped(await runJob(scope, jobs, job, { ...options, changeSet, finish, notesDeletes: false }));
 }
 
-/** Keeps a later merge from finishing one that stopped part way, whose steps may make changes that are being discarded. */
+/**
+ * Keeps a later merge from finishing one that stopped part way, whose steps may make changes that are being discarded.
+ */
 export async function abandonStoppedMerge(scope: Scope, name: DraftName, options: CallOptions): Promise<void> {
   const jobs = openMergeJobs(scope, name);
   if (isUnfinished(await jobs.readState(options))) await jobs.forget(options);

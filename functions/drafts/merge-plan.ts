@@ -72,7 +72,8 @@ export async function planMerge(
       isForceable: blocker === undefined && !file.gone && !isWithTwo && (file.result !== undefined || !change.wanted),
     });
   }
-  // A file that another is moved over shares its path with that one. The conflict that is harder to settle speaks for both.
+  // A file that another is moved over shares its path with that one. The conflict that is harder to settle speaks for
+  // both.
   const rank = ({ change, isForceable }: Conflict) => (isForceable ? 0 : 2) + (change.wanted ? 0 : 1);
   const byPath = new Map(conflicts.sort((a, b) => rank(a) - rank(b)).map((it) => [it.change.path, it]));
   return { names, planned, conflicts: [...byPath.values()].sort((a, b) => compareKeys(a.change.path, b.change.path)) };

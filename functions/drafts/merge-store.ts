@@ -10,7 +10,9 @@ import type { Base } from './changes.js';
 
 const KEPT_BASE = 'base.';
 
-/** How the store of `withDraftVersions` is asked for a base's content. One that is not kept may still be a real version. */
+/**
+ * How the store of `withDraftVersions` is asked for a base's content. One that is not kept may still be a real version.
+ */
 export const toBaseVersion = ({ key, kept, versionId }: Base): Version => ({
   key,
   versionId: kept === undefined ? versionId : KEPT_BASE + kept,

@@ -44,7 +44,9 @@ function afterFinishing(cause: unknown, changeSet: string): unknown {
   return new AfsError(code, `${done} As for the rest of the draft: ${cause.message}`, { cause });
 }
 
-/** One request to merge. It holds the lock on the draft, so no other merge, discard or job of the draft runs beside it. */
+/**
+ * One request to merge. It holds the lock on the draft, so no other merge, discard or job of the draft runs beside it.
+ */
 class Merge {
   /** The change set of the stopped merge that this request has finished. */
   finished?: string;
@@ -112,7 +114,8 @@ class Merge {
 
     const earlier = await this.loadEarlier(found, jobs);
     const isRepeat = earlier !== undefined && this.isRepeatOf(earlier) && earlier.details.changeSet === changeSet;
-    // Whoever may write its files finishes a merge that stopped part way, since a new plan would meet its half-made moves.
+    // Whoever may write its files finishes a merge that stopped part way, since a new plan would meet its half-made
+    // moves.
     if (earlier && (isRepeat || !earlier.state.finished)) {
       if (!mayWriteAll(found.scope.policy, earlier.steps)) throw stoppedMergeError();
       if (!isCovered(earlier.steps)) return false;

@@ -106,7 +106,8 @@ async function rebase({ store }: Scope, draft: DraftEntries, entry: MergedEntry,
   const isKept = !record.deleted && object.size <= getCompareLimit(key);
   const content =
     isKept && (await openForCopy(draft.store, draft.entryKey(key), { versionId: fromDraftVersion(versionId), signal }));
-  // The real file may have others' lines too, so its ETag stands for the base only if that is too large to have been merged.
+  // The real file may have others' lines too, so its ETag stands for the base only if that is too large to have been
+  // merged.
   const known = real ? toBaseFacts(real) : { versionId: 'null', ...record.base };
   const etag = !isKept && real?.size === object.size ? real.etag : undefined;
   const base = record.deleted

@@ -17,8 +17,8 @@ const HELD_BYTES = 16 * 1024 * 1024;
 const nameVersion = (key: string, versionId: string | undefined): string => `${versionId} ${key}`;
 
 /**
- * A draft's entries for one review or merge, which reads the head of each and may then compare its content. No version's
- * head is asked for twice. With `fetchesSmall`, a small file that was listed is fetched in place of its head.
+ * A draft's entries for one review or merge, which reads the head of each and may then compare its content. No
+ * version's head is asked for twice. With `fetchesSmall`, a small file that was listed is fetched in place of its head.
  */
 export class RememberingEntries extends DraftEntries {
   private readonly small = new Set<string>();

@@ -79,8 +79,8 @@ export interface Portion extends KeySelection {
 
 /**
  * A layer shows the files beneath it in another way, as a root, a draft, a mount or a past time does. Plain reads and
- * writes need only the store that it gives. These are the questions which that store cannot answer. A caller asks the top
- * layer, and each layer passes on to the one below what is not its own. `layers/stack.ts` puts them in order.
+ * writes need only the store that it gives. These are the questions which that store cannot answer. A caller asks the
+ * top layer, and each layer passes on to the one below what is not its own. `layers/stack.ts` puts them in order.
  */
 export interface Layer {
   /** It gives nothing for a key that no file can have, and throws if the file's source cannot be read now. */

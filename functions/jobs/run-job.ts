@@ -18,9 +18,9 @@ import { listWrites, type SentContent, type Step } from './steps.js';
 /*
  * The one executor for work on many files: an undo, a restore, a draft's merge, a directory's move, copy or delete, or
  * the writes or deletes that one request names. It takes the plan's steps a batch at a time. For each batch it looks at
- * the files, stores what it found, makes the writes, and stores its place. A call that finds a batch begun but not ended
- * repeats it, and the stored state tells which writes were made. The caller holds a lock that keeps out the job's other
- * runs.
+ * the files, stores what it found, makes the writes, and stores its place. A call that finds a batch begun but not
+ * ended repeats it, and the stored state tells which writes were made. The caller holds a lock that keeps out the job's
+ * other runs.
  */
 
 interface JobOptions extends WriteOptions {

@@ -12,7 +12,9 @@ function findOnlyLineEnd(text: string): string | undefined {
   return /(?<!\r)\n/.test(text) ? undefined : '\r\n';
 }
 
-/** If one side has converted all the line ends, it converts the other texts too, so that their lines can be compared. */
+/**
+ * If one side has converted all the line ends, it converts the other texts too, so that their lines can be compared.
+ */
 export function alignLineEnds(before: string, after: string, current: string): [string, string, string] {
   const base = findOnlyLineEnd(after);
   const changed = base && [current, before].map(findOnlyLineEnd).find((end) => end && end !== base);

@@ -6,7 +6,9 @@ import { inDraft, move, openDraft } from './support.js';
 
 const TEXT = 'one\ntwo\nthree\nfour\n';
 
-/** Each file has a directory of its own, which is the costliest case. Another program wrote them, so they have no ids. */
+/**
+ * Each file has a directory of its own, which is the costliest case. Another program wrote them, so they have no ids.
+ */
 async function openCounted(files: number) {
   const bucket = new MemoryObjectStore();
   const paths = Array.from({ length: files }, (_, at) => `team/${at}/a.md`);

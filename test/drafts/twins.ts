@@ -79,7 +79,10 @@ export async function describeTree(api: Api) {
   return { flat, paged, nested, files: Object.fromEntries(files) };
 }
 
-/** An answer's text without the ids and the system's times, which differ from one tenant to another. `known` numbers them as they come. */
+/**
+ * An answer's text without the ids and the system's times, which differ from one tenant to another. `known` numbers
+ * them as they come.
+ */
 export function withoutIds(text: string, known: string[]): string {
   const ids = /(?<="(?:versionId|author|sessionId|session_id|turnId|id|changeSet|undoes|createdAt)":")[^"]+|key:\w+/g;
   const number = (id: string) => (known.includes(id) ? known.indexOf(id) : known.push(id) - 1);

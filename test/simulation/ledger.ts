@@ -266,7 +266,8 @@ export class Ledger {
 
   /**
    * Leaves out the repeats that are not promised against. A try that overlaps its twin may land after the file has
-   * come back to the same bytes, since S3's conditions compare content. And a purge or a discard removes all trace of the first try.
+   * come back to the same bytes, since S3's conditions compare content. And a purge or a discard removes all trace of
+   * the first try.
    */
   withoutInevitableRepeats(writes: Write[]): Write[] {
     const isBackAsSeen = (first: Write, again: Write) =>

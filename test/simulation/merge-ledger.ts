@@ -89,7 +89,8 @@ export class MergeLedger {
         !unmerged.has(line) || !this.discarded.has(line),
         `leaked: ${request.name} wrote ${line} to ${key}, after it was discarded`,
       );
-      // A line that a resolution has dropped may be in the base since, so no diff adds it. Force brings it all the same.
+      // A line that a resolution has dropped may be in the base since, so no diff adds it. Force brings it all the
+      // same.
       const holder = [...this.draft.entries.values()].find((entry) => entry.after?.includes(line));
       const mayBeInBase = ({ review }: Merge) => holder?.at < review.endedAt && this.wasDropped(holder.key);
       const wasShown = acting.some(

@@ -9,8 +9,8 @@ import { digest } from '../../storage/digest.js';
 import { RecordKind } from '../../storage/records.js';
 
 /*
- * The old versions of a merged entry stay in its draft for as long as a file's do, and no listing shows a draft that has
- * only those. So a merge leaves a note under the files' names, by which a purge finds the draft.
+ * The old versions of a merged entry stay in its draft for as long as a file's do, and no listing shows a draft that
+ * has only those. So a merge leaves a note under the files' names, by which a purge finds the draft.
  */
 
 export const MERGE_NOTES = new NoteKind(
