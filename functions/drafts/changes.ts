@@ -4,6 +4,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { baseName } from '../../common/paths.js';
 import { DAY_MS } from '../core/clock.js';
 import { groupBy } from '../core/group-by.js';
+import { getDraftOrigin, getFileId, hasArrivedSince, hasId } from '../files/lineage.js';
 import { isVisible, readClock } from '../files/scope.js';
 import type { DraftEntries, Entry } from '../layers/draft/entries.js';
 import { type BaseFacts, splitRecord } from '../layers/draft/entry-record.js';
@@ -27,6 +28,8 @@ export interface FileChange {
   path: string;
   base?: Base;
   wanted?: ObjectHead;
+  /** Its id may be another file's too, as after a move that stopped half way. So it must not be merged as that file. */
+  isSecondCopy?: boolean;
 }
 
 /**
@@ -106,11 +109,19 @@ function pairFiles(draft: DraftEntries, entries: Entry[], bases: (Base | undefin
     const heirs = findHeirs(base, draft.toTenantPath(base.key));
     return heirs.find(({ key }) => key === base.key) ?? heirs[0];
   });
+  const byId = groupBy(files, getFileId);
+  const sharesId = (file: ObjectHead) => hasId(file) && byId.get(getFileId(file))?.length !== 1;
+  const copies = new Set<ObjectHead | undefined>(
+    [...unpaired.values()].filter(
+      (file) => getDraftOrigin(file) !== undefined || (sharesId(file) && hasArrivedSince(file, undefined)),
+    ),
+  );
   pairEach((base) => unpaired.get(base.key));
-  return [
+  const changes: FileChange[] = [
     ...[...pairs].map(([base, wanted]) => ({ path: (wanted ?? base).key, base, wanted })),
     ...[...unpaired.values()].map((wanted) => ({ path: wanted.key, wanted })),
   ];
+  return changes.map((change) => ({ ...change, isSecondCopy: copies.has(change.wanted) }));
 }
 
 /** A move joins its two names. The groups come in the order of their first keys. */

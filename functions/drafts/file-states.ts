@@ -48,7 +48,11 @@ export class StateFinder {
 
   /** It leaves out a change that has come to nothing, such as an edit that was taken back. */
   async find(changes: FileChange[]): Promise<Map<FileChange, DraftFileStates>> {
-    const found = await pMap(changes, (change) => this.findStates(change), { concurrency: READS_AT_ONCE });
+    const findOne = async (change: FileChange) => {
+      const states = await this.findStates(change);
+      return states && { ...states, mayLiveOn: change.isSecondCopy };
+    };
+    const found = await pMap(changes, findOne, { concurrency: READS_AT_ONCE });
     const all = new Map<FileChange, DraftFileStates>(
       found.flatMap((states, at) => (states ? [[changes[at] as FileChange, states]] : [])),
     );

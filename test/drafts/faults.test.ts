@@ -1,6 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { AfsError } from '../../common/errors.js';
+import { isSameFile } from '../../functions/files/lineage.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';
 import type { Api } from '../support/api.js';
@@ -222,5 +223,30 @@ it.each([{}, { 'idempotency-key': 'once' }])(
     const { id, files } = (await real.post('/v1/drafts/d/merge', { revision }, headers)).json;
     const recorded = (await real.get(`/v1/changes/${id}?diffs=false`)).json.files;
     expect([files.length, recorded.length, (await real.get('/v1/drafts/d')).status]).toEqual([600, 600, 404]);
+  },
+);
+
+it.each(['real', 'draft'])(
+  'a merge gives its own id to the copy that a stopped move of a %s file left',
+  async (side) => {
+    let isFailing = false;
+    const store = intercepted(new MemoryObjectStore({ versioned: isVersioned }), ({ method, key }, proceed) =>
+      isFailing && method === 'put' && key.endsWith('/=/source')
+        ? Promise.reject(new AfsError('unavailable', 'No.'))
+        : proceed(),
+    );
+    const { real, draft, merge } = await openDraft({}, store);
+    await (side === 'real' ? real : draft).write('source', 'text');
+    isFailing = true;
+    expect((await draft.post('/v1/move', { from: 'source', to: 'copy' })).code).toBe('outcome_unknown');
+    isFailing = false;
+    const { id } = (await merge()).json;
+    const [source, copy] = await Promise.all(['source', 'copy'].map((key) => store.head(`files/t/${key}`)));
+    expect(isSameFile(source, copy)).toBe(false);
+    if (side === 'draft') return;
+
+    await move(real, 'source', 'copy', true);
+    expect((await real.post(`/v1/changes/${id}/undo`, {})).code).toBe('conflict');
+    expect(await readTree(real)).toEqual({ copy: 'text' });
   },
 );
