@@ -12,6 +12,9 @@ import type { DraftEntries } from '../layers/draft/entries.js';
 import type { DraftName } from '../layers/draft/layout.js';
 import { noteDiscard } from '../layers/draft/purge/discard.js';
 import { compareKeys } from '../storage/listing.js';
+import { readDraft } from './changes.js';
+import type { FoundDraft } from './find-draft.js';
+import { listKeys } from './pick-groups.js';
 import { type MergedEntry, releaseEntries } from './release.js';
 
 export interface MergeDetails {
@@ -86,4 +89,20 @@ export async function runMergeJob(
 export async function abandonStoppedMerge(scope: Scope, name: DraftName, options: CallOptions): Promise<void> {
   const jobs = openMergeJobs(scope, name);
   if (isUnfinished(await jobs.readState(options))) await jobs.forget(options);
+}
+
+/**
+ * A move in the draft may have been finished since a merge stopped. If that merge then dropped the move's copy, the
+ * draft would be left with only the delete of its source. So such an entry stays.
+ */
+export async function withoutNewlyTied(found: FoundDraft, job: MergeJob): Promise<MergeJob> {
+  const written = new Set(listWrites(job.steps).map(({ key }) => key));
+  const present = (await readDraft(found, freshDeadline())).groups.map(listKeys);
+  const ties = new Map(present.flatMap((keys) => keys.map((key) => [key, keys] as const)));
+  const groups = job.details.groups.filter(({ keys, entries }) => {
+    const own = new Set(entries.map(({ key }) => key));
+    const isTied = [...own].some((key) => ties.get(key)?.some((other) => !own.has(other)));
+    return !isTied || keys.some((key) => written.has(key));
+  });
+  return { ...job, details: { ...job.details, groups } };
 }

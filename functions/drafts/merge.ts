@@ -17,7 +17,7 @@ import { noDraftError } from '../layers/draft/resolve.js';
 import { digest } from '../storage/digest.js';
 import { type ChangeGroup, readDraft } from './changes.js';
 import { type FoundDraft, findDraft, openEntries, showSetId } from './find-draft.js';
-import { type MergeDetails, type MergeJob, openMergeJobs, runMergeJob } from './merge-job.js';
+import { type MergeDetails, type MergeJob, openMergeJobs, runMergeJob, withoutNewlyTied } from './merge-job.js';
 import { planMergeJob } from './merge-steps.js';
 import { rememberingVersions, withDraftVersions } from './merge-store.js';
 import { keepChanged } from './pick-groups.js';
@@ -119,7 +119,7 @@ class Merge {
     if (earlier && (isRepeat || !earlier.state.finished)) {
       if (!mayWriteAll(found.scope.policy, earlier.steps)) throw stoppedMergeError();
       if (!isCovered(earlier.steps)) return false;
-      await runJob(earlier);
+      await runJob(earlier.state.finished ? earlier : await withoutNewlyTied(found, earlier));
       if (!earlier.state.finished) this.finished = showSetId(found, earlier.details.changeSet);
       const isOwn = options.operation && options.operation.id === earlier.details.operation;
       if (isRepeat && (isOwn || options.revision !== undefined)) return true;

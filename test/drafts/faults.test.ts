@@ -250,3 +250,20 @@ it.each(['real', 'draft'])(
     expect(await readTree(real)).toEqual({ copy: 'text' });
   },
 );
+
+it('a stopped merge does not drop the copy of a move that the draft has finished since', async () => {
+  let refused = /^$/;
+  const store = intercepted(new MemoryObjectStore({ versioned: isVersioned }), ({ method, key }, proceed) =>
+    method === 'put' && refused.test(key) ? Promise.reject(new AfsError('unavailable', 'No.')) : proceed(),
+  );
+  const { real, draft, merge } = await openDraft({ source: 'text' }, store);
+  await draft.write('other', 'x');
+  refused = /\/=\/source$|^files\/t\/other$/;
+  await draft.post('/v1/move', { from: 'source', to: 'copy' });
+  await real.write('copy', 'theirs');
+  expect((await merge({ resolve: [{ path: 'copy', use: 'current' }] })).code).toBe('outcome_unknown');
+  refused = /^$/;
+  await move(draft, 'source', 'copy');
+  expect((await merge()).code).toBe('conflict');
+  expect([(await real.read('source')).text, (await draft.read('copy')).text]).toEqual(['text', 'text']);
+});
