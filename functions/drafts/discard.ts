@@ -16,7 +16,7 @@ import { evictNestedTrees } from '../storage/cache/memory.js';
 import { digest } from '../storage/digest.js';
 import { RecordKind } from '../storage/records.js';
 import { type ChangeGroup, readDraft } from './changes.js';
-import { type FoundDraft, findDraft, openEntries, realScope } from './find-draft.js';
+import { type FoundDraft, findDraft, openEntries, realScope, requireWrite } from './find-draft.js';
 import { abandonStoppedMerge } from './merge-job.js';
 import { pickNamedGroups } from './pick-groups.js';
 
@@ -62,7 +62,7 @@ export async function discardDraft(caller: Scope, id: string, options: DiscardQu
  */
 async function chooseGroups(found: FoundDraft, groups: ChangeGroup[], options: DiscardQuery & WriteOptions) {
   const { path, operation } = options;
-  const { policy, state } = found.scope;
+  const { state } = found.scope;
   const place = operation && state && `receipts/discards/${digest(operation.id, 32)}.json`;
   const earlier = place && (await discardLists.read(state, place, options));
   if (!earlier && groups.length === 0) throw noDraftError(found.id);
@@ -70,7 +70,7 @@ async function chooseGroups(found: FoundDraft, groups: ChangeGroup[], options: D
   const asked = earlier || path === undefined ? groups : pickNamedGroups(found, groups, [path]);
   const chosen = asked.filter(({ entries }) => !earlier || entries.every((entry) => listed.has(nameVersion(entry))));
   const entries = chosen.flatMap((group) => group.entries);
-  for (const { object } of entries) policy.require('write', object.key.replace(/\/$/, '').normalize('NFC'));
+  for (const { object } of entries) requireWrite(found, object.key);
   if (place && !earlier) await discardLists.create(state, place, { versions: entries.map(nameVersion) }, options);
   return chosen;
 }

@@ -40,6 +40,10 @@ export async function findDraft(caller: Scope, id: string, options: CallOptions)
   return { id, name, scope, prefix };
 }
 
+/** Throws unless the caller may write the file, or the directory whose marker this is. */
+export const requireWrite = ({ scope }: FoundDraft, key: string): void =>
+  scope.policy.require('write', key.replace(/\/$/, '').normalize('NFC'));
+
 export const openEntries = ({ scope, name }: FoundDraft): DraftEntries =>
   new DraftEntries(scope.drafts as ObjectStore, name, scope.root?.path);
 

@@ -1,9 +1,9 @@
 import pMap from 'p-map';
 import type { MergeAnswer } from '../../common/contract/drafts.js';
 import type { CallOptions } from '../../common/deadline.js';
-import { ignoring } from '../../common/errors.js';
 import type { Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
+import { makeMarker } from '../jobs/directory-job.js';
 import { isUnfinished, type Job, type JobState, JobStore } from '../jobs/job-store.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import { runJob } from '../jobs/run-job.js';
@@ -53,11 +53,7 @@ export async function runMergeJob(
   const findSkipped = ({ skipped }: JobState) =>
     new Set(listWrites(skipped.flatMap((at) => steps[at] ?? [])).map(({ key }) => key));
   const finish = async (call: CallOptions, state: JobState) => {
-    const make = (key: string) =>
-      scope.store
-        .put(key, new Uint8Array(), { kind: 'create' }, call)
-        .catch(ignoring('precondition_failed', 'conflict'));
-    await pMap(made, make, { concurrency: 32 });
+    await pMap(made, (key) => makeMarker(scope, key.slice(0, -1), call), { concurrency: 32 });
     const skipped = findSkipped(state);
     const done = details.groups.filter(({ keys }) => !keys.some((key) => skipped.has(key)));
     const written = new Set(listWrites(steps).map(({ key }) => key));

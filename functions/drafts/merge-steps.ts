@@ -10,7 +10,7 @@ import { toIndependentSteps } from '../history/merge/independent-steps.js';
 import { listActions } from '../history/merge/list-actions.js';
 import type { JobPlan } from '../jobs/job-store.js';
 import type { ChangeGroup, FileChange } from './changes.js';
-import type { FoundDraft } from './find-draft.js';
+import { type FoundDraft, requireWrite } from './find-draft.js';
 import type { MergeDetails } from './merge-job.js';
 import { type Conflict, planMerge } from './merge-plan.js';
 import { listKeys, pickNamedGroups, requireAllNamed } from './pick-groups.js';
@@ -37,8 +37,7 @@ export async function planMergeJob(
   const chosen = paths ? pickNamedGroups(found, all, paths) : all;
   const entries = chosen.flatMap((group) => group.entries);
   if (chosen.flatMap((group) => group.changes).length > LIMITS.jobFiles) throw tooManyError();
-  const requireWrite = (key: string) => scope.policy.require('write', key.replace(/\/$/, '').normalize('NFC'));
-  for (const { object } of entries) requireWrite(object.key);
+  for (const { object } of entries) requireWrite(found, object.key);
   const findResolution = matchResolutions(found, chosen, resolve);
   const dropped = new Set(
     chosen.filter((group) => listKeys(group).some((key) => findResolution(key)?.use === 'current')),
@@ -63,7 +62,7 @@ export async function planMergeJob(
   for (const group of dropped) for (const { path } of group.changes) actions.set(path, 'keep');
   for (const key of [...names.values()].flat()) actions.set(key, 'keep');
   for (const { key, action } of planned) {
-    if (action !== 'keep') requireWrite(key);
+    if (action !== 'keep') requireWrite(found, key);
     actions.set(key, ACTIONS[action]);
   }
   for (const { change } of open) {

@@ -116,7 +116,7 @@ function describe({ kind, from, to }: DirectoryRequest, steps: Step[]): PlannedC
   };
 }
 
-async function makeMarker({ store }: Scope, path: string, options: CallOptions): Promise<void> {
+export async function makeMarker({ store }: Scope, path: string, options: CallOptions): Promise<void> {
   await store
     .put(prefixOf(path), new Uint8Array(), { kind: 'create' }, options)
     .catch(ignoring('precondition_failed', 'conflict'));
