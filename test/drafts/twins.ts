@@ -86,7 +86,7 @@ export async function describeTree(api: Api) {
 export function withoutIds(text: string, known: string[]): string {
   const ids = /(?<="(?:versionId|author|sessionId|session_id|turnId|id|changeSet|undoes|createdAt)":")[^"]+|key:\w+/g;
   const number = (id: string) => (known.includes(id) ? known.indexOf(id) : known.push(id) - 1);
-  return text.replace(ids, (id) => `#${number(id)}`);
+  return text.replace(ids, (id) => `#${number(id)}`).replace(/(?<="created":)\d+/g, '0');
 }
 
 /**
