@@ -31,6 +31,8 @@ export class DraftLedger {
   readonly writes: Write[] = [];
   /** The writes whose versions are still in storage. */
   readonly stored = new Set<Write>();
+  /** The writes whose removal a discard has begun. */
+  readonly doomed = new Set<Write>();
   /** When a discard or a purge removed what the draft stored at a key. */
   readonly purges: { at: number; key: string }[] = [];
   readonly groups = new Map<string, Group>();
@@ -73,13 +75,17 @@ export class DraftLedger {
 
   hasEnded = (key: string, since: number): boolean => this.endedAt.get(key) > since;
 
-  /** A whole discard removes the draft's receipts, so the retry of a request from before it is new work. */
+  /** A request that a whole discard has overtaken may have lost its job or its session, and then starts again. */
   hasForgotten = ({ requests, startedAt }: Operation): boolean => requests > 1 && this.recordsRemovedAt > startedAt;
 
-  noteRecordsRemoved({ operation: { intent } }: Request, prefix: string): void {
+  noteRecordsRemoved(request: Request, prefix: string): void {
+    const { intent } = request.operation;
     if (intent.kind !== 'discard' || intent.draft !== this) return;
+    // The bases go before the entries, so the diffs of these are lost from now on.
+    for (const [key, write] of this.entries)
+      if (this.isReached(key, intent.path && [intent.path])) this.doomed.add(write);
     if (!intent.path && prefix.endsWith(this.records)) this.recordsRemovedAt = this.ledger.now;
-    // A discard abandons a merge that has stopped, and what that wrote then counts as somebody else's work.
+    // A whole discard abandons a merge that has stopped, and what that wrote then counts as somebody else's work.
     if (prefix.includes('/receipts/jobs/')) for (const group of this.groups.values()) group.isDisturbed = true;
   }
 

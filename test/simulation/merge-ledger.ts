@@ -120,9 +120,12 @@ export class MergeLedger {
     const isUndo = ({ at, kind, before, after }: Write) =>
       kind === 'undo' && at > moved.get(line) && before?.includes(line) && !after?.includes(line);
     if (ledger.writes.some(isUndo)) return true;
-    // If the draft moves a file while that is being merged, the move then counts as a delete and a new file.
-    if (this.isHeld(line) && this.merged.has(line) && ledger.countHolders(line) === 0) this.owed.add(line);
-    return this.owed.has(line) || this.isForced(intent.merge, key, ledger.firstWritten.get(line));
+    if (this.isForced(intent.merge, key, ledger.firstWritten.get(line))) return true;
+    // A move counts as a delete and a new file if it comes while its file is being merged, or if the copy that a
+    // stopped move left of that file then takes the old name.
+    const isUnfollowed = this.merged.has(line) || this.holdsLeftover(key);
+    if (this.isHeld(line) && isUnfollowed && ledger.countHolders(line) === 0) this.owed.add(line);
+    return this.owed.has(line);
   }
 
   noteRelease(request: Request, { key, after, executable }: Write, group: Group): void {
@@ -169,6 +172,16 @@ export class MergeLedger {
         const isAboutKey = draft.isReached(key, [top + path]) || draft.groups.get(top + path)?.isDisplaced;
         return use === 'draft' && isAboutKey && !(writtenAt > (etag === undefined ? endedAt : review.endedAt));
       }),
+    );
+  }
+
+  /** Whether a move from this key put a copy in the draft and stopped there, and a later move has come to the key. */
+  private holdsLeftover(key: string): boolean {
+    const { writes } = this.draft;
+    const isStopped = ({ source, request: { operation } }: Write) =>
+      source === key && !operation.writes.some((it) => it.key === key);
+    return writes.some(
+      (stopped) => isStopped(stopped) && writes.some((it) => it.key === key && it.source && it.at > stopped.at),
     );
   }
 
