@@ -4,7 +4,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { baseName } from '../../common/paths.js';
 import { DAY_MS } from '../core/clock.js';
 import { groupBy } from '../core/group-by.js';
-import { getDraftOrigin, getFileId, hasArrivedSince, hasId } from '../files/lineage.js';
+import { getDraftOrigin, hasArrivedSince } from '../files/lineage.js';
 import { isVisible, readClock } from '../files/scope.js';
 import type { DraftEntries, Entry } from '../layers/draft/entries.js';
 import { type BaseFacts, splitRecord } from '../layers/draft/entry-record.js';
@@ -109,13 +109,8 @@ function pairFiles(draft: DraftEntries, entries: Entry[], bases: (Base | undefin
     const heirs = findHeirs(base, draft.toTenantPath(base.key));
     return heirs.find(({ key }) => key === base.key) ?? heirs[0];
   });
-  const byId = groupBy(files, getFileId);
-  const sharesId = (file: ObjectHead) => hasId(file) && byId.get(getFileId(file))?.length !== 1;
-  const copies = new Set<ObjectHead | undefined>(
-    [...unpaired.values()].filter(
-      (file) => getDraftOrigin(file) !== undefined || (sharesId(file) && hasArrivedSince(file, undefined)),
-    ),
-  );
+  const mayShareId = (file: ObjectHead) => getDraftOrigin(file) !== undefined || hasArrivedSince(file, undefined);
+  const copies = new Set<ObjectHead | undefined>([...unpaired.values()].filter(mayShareId));
   pairEach((base) => unpaired.get(base.key));
   const changes: FileChange[] = [
     ...[...pairs].map(([base, wanted]) => ({ path: (wanted ?? base).key, base, wanted })),

@@ -4,7 +4,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import type { Scope } from '../files/scope.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { makeMarker } from '../jobs/directory-job.js';
-import { isUnfinished, type Job, type JobState, JobStore } from '../jobs/job-store.js';
+import { type Job, type JobState, JobStore } from '../jobs/job-store.js';
 import { freshDeadline } from '../jobs/pacing.js';
 import { runJob } from '../jobs/run-job.js';
 import { listWrites } from '../jobs/steps.js';
@@ -33,6 +33,7 @@ export interface MergeDetails {
 }
 
 export type MergeJob = Job<MergeDetails>;
+export type MergeJobs = JobStore<MergeDetails>;
 
 /** A draft has one job, that of its latest merge, whoever asked for that. */
 export const openMergeJobs = (scope: Scope, { folder }: DraftName) =>
@@ -44,7 +45,7 @@ export const openMergeJobs = (scope: Scope, { folder }: DraftName) =>
 export async function runMergeJob(
   scope: Scope,
   draft: DraftEntries,
-  jobs: JobStore<MergeDetails>,
+  jobs: MergeJobs,
   job: MergeJob,
   options: WriteOptions,
 ): Promise<Set<string>> {
@@ -77,14 +78,6 @@ export async function runMergeJob(
     for (const key of removed.toSorted(compareKeys).reverse()) await scope.store.delete(key, freshDeadline());
   const changeSet = { id: details.changeSet };
   return findSkipped(await runJob(scope, jobs, job, { ...options, changeSet, finish, notesDeletes: false }));
-}
-
-/**
- * Keeps a later merge from finishing one that stopped part way, whose steps may make changes that are being discarded.
- */
-export async function abandonStoppedMerge(scope: Scope, name: DraftName, options: CallOptions): Promise<void> {
-  const jobs = openMergeJobs(scope, name);
-  if (isUnfinished(await jobs.readState(options))) await jobs.forget(options);
 }
 
 /**

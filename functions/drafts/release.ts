@@ -3,6 +3,7 @@ import { collect } from '../../common/collect.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { isAfsError } from '../../common/errors.js';
 import { baseName } from '../../common/paths.js';
+import { getFileId, isAnotherFile } from '../files/lineage.js';
 import type { Scope } from '../files/scope.js';
 import { getCompareLimit } from '../files/views/compare.js';
 import type { DraftEntries, Entry } from '../layers/draft/entries.js';
@@ -95,7 +96,7 @@ async function deleteAll(store: ObjectStore, deletions: Deletion[], options: Cal
 /** Makes the merged version the base of an entry that goes on. It gives false if the entry has ended. */
 async function rebase({ store }: Scope, draft: DraftEntries, entry: MergedEntry, { signal }: CallOptions) {
   const { key, entryId, versionId } = entry;
-  const [current, merged, real] = await Promise.all([
+  const [current, merged, present] = await Promise.all([
     draft.head(key, { signal }),
     draft.head(key, { versionId, signal }),
     store.head(key, { signal }),
@@ -106,9 +107,12 @@ async function rebase({ store }: Scope, draft: DraftEntries, entry: MergedEntry,
   const isKept = !record.deleted && object.size <= getCompareLimit(key);
   const content =
     isKept && (await openForCopy(draft.store, draft.entryKey(key), { versionId: fromDraftVersion(versionId), signal }));
+  // Another file may have the name by now. The merged one is then found by its id.
+  const real = present && !isAnotherFile(present, object) ? present : undefined;
+  const started = record.base?.file === getFileId(object) ? record.base : undefined;
+  const known = real ? toBaseFacts(real) : { versionId: 'null', file: getFileId(object), ...started };
   // The real file may have others' lines too, so its ETag stands for the base only if that is too large to have been
   // merged.
-  const known = real ? toBaseFacts(real) : { versionId: 'null', ...record.base };
   const etag = !isKept && real?.size === object.size ? real.etag : undefined;
   const base = record.deleted
     ? undefined

@@ -58,8 +58,8 @@ export interface OnceOptions {
   shortReceipt?: boolean;
   /** The work is a job, whose own records give a repeat the same answer. So the receipt can get it after the caller. */
   isJob?: boolean;
-  /** The work may remove the records of the caller's draft, so its receipt lies among those of the root. */
-  outlastsDraft?: boolean;
+  /** The work may discard the caller's draft, so a discard since its first try does not refuse its repeat. */
+  discardsDraft?: boolean;
   /** Tells apart several writes of one request, as in an MCP batch. */
   position?: number;
 }
@@ -73,13 +73,13 @@ type Write<T> = (options: ToolContext) => Promise<T>;
 export async function runOnce<T extends object>(
   { caller: given, request, bytes, signal, platform }: Call,
   write: Write<T>,
-  { shortReceipt, isJob, outlastsDraft, position = 0 }: OnceOptions = {},
+  { shortReceipt, isJob, discardsDraft, position = 0 }: OnceOptions = {},
 ): Promise<T> {
   const options = { signal, changeSet: readChangeSet(request), afterAnswer: platform.afterAnswer };
   const key = readIdempotencyKey(request);
   if (key === undefined) return write(options);
 
-  const caller = outlastsDraft ? { ...given, state: given.rootState } : given;
+  const caller = discardsDraft ? { ...given, draftFolder: undefined } : given;
   const { pathname, search } = new URL(request.url);
   const headers = MEANINGFUL_HEADERS.map((name) => request.headers.get(name));
   const fingerprint = digest(JSON.stringify([request.method, pathname, search, headers, digest(bytes)]));
@@ -91,7 +91,7 @@ export async function runOnce<T extends object>(
   // If the answer cannot be kept, a retry still finds the write by its operation.
   const keep = async (place: string, answer: T): Promise<T> => {
     const keeping = receipts
-      .update(caller.state, place, (stored) => (stored && !stored.answer ? { ...stored, answer } : undefined), {
+      .update(caller.receipts, place, (stored) => (stored && !stored.answer ? { ...stored, answer } : undefined), {
         signal,
       })
       .catch(ignoring());
@@ -104,10 +104,10 @@ export async function runOnce<T extends object>(
     const { place, earlier } = await claim();
     return earlier
       ? repeat(earlier, place)
-      : keep(place, await run(storedOperation(caller.state, fresh.operationId), fresh));
+      : keep(place, await run(storedOperation(caller.receipts, fresh.operationId), fresh));
   }
   // Whether this is the first try shows only once the receipt is stored, so until then it is taken to be.
-  const first = new FirstRun(storedOperation(caller.state, fresh.operationId), claim);
+  const first = new FirstRun(storedOperation(caller.receipts, fresh.operationId), claim);
   const running = run(first, fresh);
   const { place, earlier } = await first.end(await running.catch(() => undefined));
   if (earlier) return repeat(earlier, place);
@@ -115,7 +115,7 @@ export async function runOnce<T extends object>(
 
   async function repeat(receipt: Receipt, place: string): Promise<T> {
     if (receipt.answer) return receipt.answer as T;
-    const operation = repeatedRun(storedOperation(caller.state, receipt.operationId), receipt.anchors);
+    const operation = repeatedRun(storedOperation(caller.receipts, receipt.operationId), receipt.anchors);
     return keep(place, await run(operation, receipt).catch(doubtEarlierTry));
   }
 }

@@ -11,6 +11,8 @@ const TRAIL = 'afs-writes-1';
 const TRAIL_LENGTH = 32;
 /** Ends the trail of an object that was made where there was none. */
 const ORIGIN = '-';
+/** Stands where other writes may have come between two entries. */
+const GAP = '~';
 /** Is the mark of a version that is known from a listing only. Its base always has a version id. */
 const UNREAD = '?';
 /** S3 refuses requests from a clock that is further off than this. */
@@ -29,13 +31,27 @@ export interface Base {
 
 type Verdict = 'landed' | 'not-landed' | 'unknown';
 
-export function parseTrail(object: ObjectHead | null): string[] {
+function readEntries(object: ObjectHead | null): string[] {
   if (!object) return [ORIGIN];
   return object.metadata[TRAIL]?.split('.') ?? [digest(`${object.etag} ${object.versionId}`, WRITE_ID_LENGTH)];
 }
 
+export const parseTrail = (object: ObjectHead | null): string[] => readEntries(object).filter((it) => it !== GAP);
+
+/** The newest part of a trail, as far as it leaves out no write. */
+function parseUnbrokenTrail(object: ObjectHead | null): string[] {
+  const entries = readEntries(object);
+  return entries.includes(GAP) ? entries.slice(0, entries.indexOf(GAP)) : entries;
+}
+
 export function extendTrail(object: ObjectHead | null, writeId: string): Record<string, string> {
-  return { [TRAIL]: [writeId, ...parseTrail(object)].slice(0, TRAIL_LENGTH).join('.') };
+  return { [TRAIL]: [writeId, ...readEntries(object)].slice(0, TRAIL_LENGTH).join('.') };
+}
+
+/** The metadata of a write whose condition cannot show that the version which it was made from is still the newest. */
+export function withGapInTrail(metadata: Record<string, string>): Record<string, string> {
+  const trail = metadata[TRAIL];
+  return trail === undefined ? metadata : { ...metadata, [TRAIL]: trail.replace('.', `.${GAP}.`) };
 }
 
 /** The same metadata, with only the newest entries of its trail. */
@@ -101,7 +117,7 @@ export async function didPutLand(inquiry: Inquiry): Promise<Verdict> {
   const { store, key, writeId, base, current, signal } = inquiry;
   const trail = parseTrail(current);
   if (trail.includes(writeId)) return 'landed';
-  if (!wasAbsent(base) && trail.includes(base.mark)) return 'not-landed';
+  if (!wasAbsent(base) && parseUnbrokenTrail(current).includes(base.mark)) return 'not-landed';
 
   // The trail has moved on too far, or was broken by a delete or by another tool's write.
   const newer = await versionsSince(store, key, base, inquiry);
@@ -111,7 +127,7 @@ export async function didPutLand(inquiry: Inquiry): Promise<Verdict> {
     if (!version || version.deleted) continue;
     const object = await store.head(key, { versionId: version.versionId, signal });
     if (!object) return 'unknown';
-    const older = parseTrail(object);
+    const older = parseUnbrokenTrail(object);
     if (older.includes(writeId)) return 'landed';
     // This version's trail also lists the writes of the versions just before it, so those need not be read. Its last
     // entry does not count, since that may mark the object's origin or another tool's write.
@@ -138,7 +154,7 @@ export async function findPutVersion(
 export async function didDeleteLand(inquiry: Inquiry): Promise<Verdict> {
   const { store, key, base, current } = inquiry;
   if (!current) return 'landed';
-  const trail = parseTrail(current);
+  const trail = parseUnbrokenTrail(current);
   if (trail.includes(base.mark) || isAtBase(current, base)) return 'not-landed';
   if (trail.includes(ORIGIN) && base.mark !== UNREAD) return 'landed';
   const newer = await versionsSince(store, key, base, inquiry);

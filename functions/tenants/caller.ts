@@ -4,10 +4,12 @@ import type { Policy } from '../../common/rules/policy.js';
 import type { Clock } from '../core/clock.js';
 import { Files } from '../file-api/files.js';
 import type { RecentChecks, Scope } from '../files/scope.js';
+import { receiptsFolder } from '../layers/draft/layout.js';
 import { resolveDraft } from '../layers/draft/resolve.js';
 import type { Mount } from '../layers/mount.js';
 import { stackLayers } from '../layers/stack.js';
 import type { ObjectStore } from '../storage/object-store.js';
+import { withPrefix } from '../storage/prefixed-store.js';
 import type { AccessCheck, Grant } from './access-check.js';
 import type { ApiKey } from './keys.js';
 import type { TenantStores } from './layout.js';
@@ -35,10 +37,12 @@ export interface Principal extends Grant, RuleHolder {
 /** All that a tenant's request can reach. */
 export interface Caller extends Principal {
   files: Files;
-  /** Sessions and receipts. Each root and each draft has its own. */
+  /** Sessions and other records. Each root and each draft has its own. */
   state: ObjectStore;
-  /** The same, outside any draft. */
-  rootState: ObjectStore;
+  /** Holds the receipts of idempotency keys. Outside a draft it is `state`. */
+  receipts: ObjectStore;
+  /** The name in storage of the draft that the request is in. */
+  draftFolder?: string;
   /** The records that count for the whole tenant, such as its use of tokens. */
   tenantState: ObjectStore;
   settings: TenantSettings;
@@ -75,13 +79,15 @@ export async function openCaller(
   const draft = principal.draft === undefined ? undefined : await resolveDraft(top, root, principal.draft);
   const scope = stackLayers(top, { root, draft, mounts });
   const all = new Files(scope);
+  const rootState = (scope.draft?.below ?? scope).state ?? state;
   const isSharedRoot = root !== undefined && principal.sharesRoot;
   return {
     ...principal,
     // Another user's name may match the root by chance, as with the root `orgs/1` and the user `1`.
     files: isSharedRoot ? withoutOthersLogs(all, workspaceSettings(tenant.settings), { keepsLog: false }) : all,
     state: scope.state ?? state,
-    rootState: (scope.draft?.below ?? scope).state ?? state,
+    receipts: draft ? withPrefix(rootState, receiptsFolder(draft.folder)) : rootState,
+    draftFolder: draft?.folder,
     tenantState: state,
     settings: tenant.settings,
     clock,

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { collect } from '../../common/collect.js';
 import { allRoutes } from '../../functions/http/route-table.js';
-import { nameDraft, recordsFolder, tagOfRoot } from '../../functions/layers/draft/layout.js';
+import { nameDraft, receiptsFolder, recordsFolder, tagOfRoot } from '../../functions/layers/draft/layout.js';
 import { rootFolder } from '../../functions/layers/roots.js';
 import { scanVersions } from '../../functions/storage/listing.js';
 import type { Api } from '../support/api.js';
@@ -55,7 +55,10 @@ async function openWorld(root?: string) {
   };
   const { folder } = nameDraft('own', tagOfRoot(root));
   const isEntry = (key: string) => key.startsWith(`draft/owner/entries/${folder}/`);
-  const ownStorage = [`draft/owner/bases/${folder}/`, `state/owner/${rootFolder(root ?? '')}${recordsFolder(folder)}`];
+  const ownStorage = [
+    `draft/owner/bases/${folder}/`,
+    ...[recordsFolder, receiptsFolder].map((place) => `state/owner/${rootFolder(root ?? '')}${place(folder)}`),
+  ];
   const isOwn = (key: string) => isEntry(key) || ownStorage.some((prefix) => key.startsWith(prefix));
 
   /** Sends a request while the draft `own` has one change, and finds each stored key whose versions changed. */
@@ -146,7 +149,7 @@ describe.each([
       const { status, text, changed, outside, changesDraft, events } = await world.observe(attempt, held);
       const tokens =
         route.name === 'createToken' && holder === 'key' ? [expect.stringMatching(/^control\/tokens\//)] : [];
-      // A discard removes the draft's records, so its own receipt lies outside them.
+      // A discard removes the draft's records, so what it keeps for its own repeat lies outside them.
       const others = outside.filter((key) => !(route.name === 'discardDraft' && key.includes('/receipts/')));
       expect({ others, events }, label).toEqual({ others: tokens, events: 0 });
       expect(text, label).not.toMatch(new RegExp(`${OTHERS_WORK}|others\\.txt|"id":"other`));

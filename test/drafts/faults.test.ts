@@ -2,6 +2,7 @@ import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it } from 'vitest';
 import { AfsError } from '../../common/errors.js';
 import { isSameFile } from '../../functions/files/lineage.js';
+import { delegateTo } from '../../functions/storage/guarded-store.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';
 import type { Api } from '../support/api.js';
@@ -107,6 +108,56 @@ it('a merged write is not made again when it is retried after a discard at its p
   expect(await readTree(draft)).toEqual({ a: 'one\ntwo\n' });
 });
 
+it('a merged write is not made again after a slower one has started from the file as it was before', async () => {
+  let beforeEntry: (() => Promise<unknown>) | undefined;
+  const bucket = new MemoryObjectStore({ versioned: isVersioned });
+  const slow = intercepted(bucket, async ({ method, key }, proceed) => {
+    if (method === 'put' && key.endsWith('/=/a')) await beforeEntry?.();
+    return proceed();
+  });
+  const { real, draft, merge } = await openDraft({ a: 'one\n' }, bucket);
+  const append = (api: Api, content: string) =>
+    api.tool('file_access_append', { fileName: 'a', content }, { 'idempotency-key': content.trim() });
+  // Another location keeps this instance's writes out of the first one's queue.
+  const other = (await openService({ store: { ...delegateTo(slow), location: 'other' } })).admin.as(real.key);
+  beforeEntry = async () => [await append(draft, 'quick\n'), await merge()];
+  expect((await append(inDraft(other, 'd'), 'slow\n')).json.ok).toBe(true);
+
+  expect((await append(draft, 'quick\n')).json.ok).toBe(true);
+  expect((await merge()).status).toBe(200);
+  expect(await readTree(real)).toEqual({ a: 'one\nslow\nquick\n' });
+});
+
+describe('after a whole discard', () => {
+  it('a merged write is not made again, and a new one can be repeated', async () => {
+    const { real, draft, merge } = await openDraft({ a: 'one\n' });
+    const append = (key: string) =>
+      draft.tool('file_access_append', { fileName: 'a', content: `${key}\n` }, { 'idempotency-key': key });
+    await append('two');
+    await merge();
+    await draft.write('unwanted', 'x');
+    // The discard must have a later time than the first try.
+    await setTimeout(2);
+    expect((await real.call('DELETE', '/v1/drafts/d')).status).toBe(200);
+
+    expect((await append('two')).text).toContain('The draft has been discarded since');
+    expect((await append('three')).json).toEqual((await append('three')).json);
+    expect(await readTree(draft)).toEqual({ a: 'one\ntwo\nthree\n' });
+  });
+
+  it('every instance records a change set whose id is used again', async () => {
+    const store = new MemoryObjectStore({ versioned: isVersioned });
+    const { real, draft } = await openDraft({}, store);
+    const other = (await openService({ store })).admin.as(real.key);
+    await draft.write('unwanted', 'x', { 'x-change-set': 'work' });
+    expect((await other.call('DELETE', '/v1/drafts/d')).status).toBe(200);
+    await draft.write('wanted', 'x', { 'x-change-set': 'work' });
+
+    expect((await draft.get('/v1/changes/work')).json.files).toMatchObject([{ path: 'wanted' }]);
+    expect((await draft.get('/v1/changes')).text).toContain('"work"');
+  });
+});
+
 describe('after a merge that stopped part way', () => {
   it('a merge that finishes it and is then refused says what it has done', async () => {
     const { real, draft, merge, stopMerge } = await openFaultyDraft({ b: 'old\n' });
@@ -120,7 +171,7 @@ describe('after a merge that stopped part way', () => {
     expect(refused.json.error.message).toMatch(/^This request first finished a merge .* "first"\. .* 1 conflict/);
   });
 
-  it('its retry empties the draft, although a discard of another path has abandoned it', async () => {
+  it('its retry empties the draft, although another path has been discarded', async () => {
     const { real, draft, merge, stopMerge } = await openFaultyDraft({});
     const key = { 'idempotency-key': 'first' };
     await draft.write('a', 'one\n');
@@ -131,6 +182,41 @@ describe('after a merge that stopped part way', () => {
     expect((await merge({}, key)).status).toBe(200);
     expect(await readTree(real)).toEqual({ a: 'one\n' });
     expect((await real.get('/v1/drafts/d')).status).toBe(404);
+  });
+
+  it('a discard of another path does not let a later merge make its changes again', async () => {
+    const { real, draft, merge, stopMerge } = await openFaultyDraft({});
+    await draft.write('a', 'one\n');
+    await stopMerge();
+    await draft.write('b', 'unwanted\n');
+    expect((await real.call('DELETE', '/v1/drafts/d?path=b')).status).toBe(200);
+    await real.remove('a');
+
+    expect((await merge()).status).toBe(200);
+    expect(await readTree(real)).toEqual({});
+  });
+
+  it('one of its changes is discarded only with the whole draft', async () => {
+    const { real, draft, stopMerge } = await openFaultyDraft({});
+    for (const path of ['a', 'b']) await draft.write(path, 'one\n');
+    await stopMerge();
+
+    const { error } = (await real.call('DELETE', '/v1/drafts/d?path=a')).json;
+    expect(error).toMatchObject({ code: 'conflict', message: expect.stringMatching(/^A merge of "a" stopped/) });
+    expect((await real.call('DELETE', '/v1/drafts/d')).status).toBe(200);
+    expect((await real.get('/v1/drafts')).json.drafts).toEqual([]);
+  });
+
+  it.each([{}, { a: 'zero\n' }])('a later write follows the merged file, not its name (%j)', async (files) => {
+    const { real, draft, merge, stopMerge } = await openFaultyDraft(files);
+    await draft.write('a', 'one\n');
+    await stopMerge();
+    await draft.write('a', 'one\ntwo\n');
+    await move(real, 'a', 'b');
+    await real.write('a', 'another\n');
+
+    expect((await merge()).status).toBe(200);
+    expect(await readTree(real)).toEqual({ a: 'another\n', b: 'one\ntwo\n' });
   });
 
   it.each([
@@ -226,9 +312,9 @@ it.each([{}, { 'idempotency-key': 'once' }])(
   },
 );
 
-it.each(['real', 'draft'])(
-  'a merge gives its own id to the copy that a stopped move of a %s file left',
-  async (side) => {
+it.each([{ side: 'real' }, { side: 'draft' }, { side: 'draft', first: 'source' }])(
+  'a merge gives its own id to the copy that a stopped move of a file left (%j)',
+  async ({ side, first }) => {
     let isFailing = false;
     const store = intercepted(new MemoryObjectStore({ versioned: isVersioned }), ({ method, key }, proceed) =>
       isFailing && method === 'put' && key.endsWith('/=/source')
@@ -240,6 +326,7 @@ it.each(['real', 'draft'])(
     isFailing = true;
     expect((await draft.post('/v1/move', { from: 'source', to: 'copy' })).code).toBe('outcome_unknown');
     isFailing = false;
+    if (first) expect((await merge({ paths: [first] })).status).toBe(200);
     const { id } = (await merge()).json;
     const [source, copy] = await Promise.all(['source', 'copy'].map((key) => store.head(`files/t/${key}`)));
     expect(isSameFile(source, copy)).toBe(false);

@@ -3,6 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
 import { discardLists } from '../../functions/drafts/discard.js';
 import { NoteReader } from '../../functions/files/path-notes.js';
+import { lastDiscards } from '../../functions/layers/draft/last-discard.js';
 import { nameDraft, tagOfRoot } from '../../functions/layers/draft/layout.js';
 import { MERGE_NOTES } from '../../functions/layers/draft/merge-notes.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
@@ -28,6 +29,11 @@ async function openSample() {
 it("reads a discard's list of format 1", () => {
   const sample = readFileSync('test/fixtures/records/discard-list-format-1.json');
   expect(discardLists.decode(sample)).toEqual({ versions: ['3f1c9a0b7d52e864'] });
+});
+
+it('reads the time of a discard of format 1', () => {
+  const sample = readFileSync('test/fixtures/records/last-discard-format-1.json');
+  expect(lastDiscards.decode(sample)).toEqual({ at: 1798890000000 });
 });
 
 describe.skipIf(!minioUrl)('stored drafts of format 1', () => {

@@ -29,7 +29,9 @@ it.each(['memory', 'disk'])(
     now += 2 * DAY_MS;
     await sweep(app, readConfig({ AFS_MAX_OLD_VERSIONS: '2' }));
     expect(await findStored(store, 'old ', 'draft/')).toHaveLength(2);
-    expect(new Set((await listRecords()).map((key) => key.split('/')[2]))).toEqual(new Set(['drafts', 'roots']));
+    expect(new Set((await listRecords()).map((key) => key.split('/')[2]))).toEqual(
+      new Set(['drafts', 'receipts', 'roots']),
+    );
     now += 1000 * DAY_MS;
     await sweep(app, readConfig({}));
     expect([await findStored(store, 'old ', 'draft/'), await listRecords()]).toEqual([[], []]);

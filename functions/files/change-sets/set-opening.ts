@@ -20,6 +20,7 @@ interface Place {
  */
 export class SetOpening {
   private readonly places: Place[] = [];
+  private readonly wasOpened: boolean;
 
   /** Begins to read the headers, and stores nothing. */
   constructor(
@@ -27,7 +28,9 @@ export class SetOpening {
     private readonly set: ChangeSetRef,
     private readonly options: CallOptions,
   ) {
-    if (scope.recent?.changeSets.has(set.id)) return;
+    this.wasOpened = scope.recent?.changeSets.has(set.id) ?? false;
+    // Another instance may have discarded a draft's sets since.
+    if (this.wasOpened && !scope.draft) return;
     const { root } = scope;
     const header = { ...set, createdAt: Date.now(), author: scope.author };
     this.read(requireState(scope), { ...header, author: authorInRoot(scope) });
@@ -37,7 +40,7 @@ export class SetOpening {
 
   async finish(): Promise<void> {
     const opened = this.scope.recent?.changeSets;
-    if (opened?.has(this.set.id)) return;
+    if (opened?.has(this.set.id) && !this.scope.draft) return;
     await finishAll(...this.places.splice(0).map((place) => this.complete(place)));
     opened?.add(this.set.id);
   }
@@ -51,6 +54,7 @@ export class SetOpening {
 
   private async complete({ state, fresh, stored }: Place): Promise<void> {
     let header = await stored;
+    if (header && this.wasOpened) return;
     if (!header) {
       const creating = headers.create(state, changeKeys.header(fresh.id), fresh, this.options);
       await finishAll(creating, this.index(state, fresh, null));

@@ -18,6 +18,6 @@ export async function turnOfKey(context: RequestContext, host: TurnHost, fresh: 
   const wasUndone = found ? found.turn.rollback === 'done' : await host.turnUndo?.hasBegun(earlier.turnId, { signal });
   if (!wasUndone) return earlier;
   const passOn = (current: TurnReceipt | null) => (current && current.turnId !== earlier.turnId ? undefined : fresh);
-  const receipt = await turnReceipts.update(caller.state, earlier.place, passOn, { signal });
+  const receipt = await turnReceipts.update(caller.receipts, earlier.place, passOn, { signal });
   return receipt && receipt.turnId !== fresh.turnId ? receipt : undefined;
 }

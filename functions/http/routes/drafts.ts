@@ -64,7 +64,7 @@ export const routes = [
         await (await caller.files.drafts()).discard(params.id, { ...options, path });
         return { id: params.id };
       };
-      return once(discard, { outlastsDraft: true });
+      return once(discard, { discardsDraft: true });
     },
   }),
 ];

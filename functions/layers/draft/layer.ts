@@ -29,7 +29,7 @@ import type { Draft } from './resolve.js';
 import { overlayDraft } from './store.js';
 import { type DraftWriter, pickShown } from './writer.js';
 
-/** The scope with a draft's changes over its files. Its sessions, change sets and receipts are the draft's own too. */
+/** The scope with a draft's changes over its files. Its sessions, change sets and jobs are the draft's own too. */
 export function withDraft(below: Scope, draft: Draft): Scope {
   const { root, quota, policy, fallbackEncoding } = below;
   const entries = new DraftEntries(below.drafts as ObjectStore, draft, root?.path);

@@ -53,8 +53,11 @@ export const nameDraft = (id: string, tag: string): DraftName => ({ id, folder: 
 
 export const RECORDS = 'drafts/';
 
-/** Where a draft keeps its sessions, change sets and receipts, among the records of its root. */
+/** Where a draft keeps its sessions, change sets and jobs, among the records of its root. */
 export const recordsFolder = (folder: string): string => `${RECORDS}${folder}/`;
+
+/** Where it keeps the receipts of idempotency keys, which outlast a discard. */
+export const receiptsFolder = (folder: string): string => `receipts/${recordsFolder(folder)}`;
 
 /** A directory with one of the reserved names, `=` to `====`, lies within a folder `====`. No name gets longer. */
 export const escapeDirectory = (prefix: string): string => prefix.replace(/(?<=^|\/)={1,4}\//g, '====/$&');

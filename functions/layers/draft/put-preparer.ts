@@ -8,6 +8,7 @@ import { openForCopy } from '../../storage/bodies.js';
 import { digest } from '../../storage/digest.js';
 import { conditionFailed, type ObjectHead, type ObjectStore } from '../../storage/object-store.js';
 import type { PlannedPut } from '../../storage/presigner.js';
+import { withGapInTrail } from '../../storage/write-trail.js';
 import type { DraftEntries, Entry } from './entries.js';
 import { DELETE_MARKER_BYTES, type EntryRecord, joinRecord, toBaseFacts } from './entry-record.js';
 import { withdrawIfPurged } from './purge/guard.js';
@@ -75,7 +76,8 @@ export class PutPreparer {
       key: draft.entryKey(key),
       size,
       mode: entry ? { kind: 'update', etag: entry.object.etag } : { kind: 'create' },
-      metadata: joinRecord(plan.metadata, record),
+      // Since the real file was read, another write may have come here, been merged, and left the draft.
+      metadata: joinRecord(base ? withGapInTrail(plan.metadata) : plan.metadata, record),
       attributes: plan.attributes,
     };
     const confirmBase = async () =>

@@ -9,7 +9,7 @@ import { evictNestedTrees } from '../../../storage/cache/memory.js';
 import { keyOf, listAll } from '../../../storage/listing.js';
 import type { ObjectStore } from '../../../storage/object-store.js';
 import { rootsAbove } from '../../roots.js';
-import { escapeDirectory, recordsFolder, toBaseTree } from '../layout.js';
+import { escapeDirectory, receiptsFolder, recordsFolder, toBaseTree } from '../layout.js';
 import { MERGE_NOTES } from '../merge-notes.js';
 import { hasDrafts, openDraftRecords, openStoredDraft, pickDrafts, type StoredDraft } from './find-drafts.js';
 import { planDraftRemoval } from './plan.js';
@@ -26,7 +26,7 @@ export async function eraseFromDrafts(tenant: Scope, root: string, spellings: st
     const draft = openStoredDraft(tenant, folder);
     const outer = above.get(folder);
     if (outer) await eraseOutside(tenant, outer, root, spellings, options);
-    else await tenant.state?.purgeAll(recordsFolder(folder), options);
+    else for (const place of [recordsFolder, receiptsFolder]) await tenant.state?.purgeAll(place(folder), options);
     for (const spelling of spellings) {
       await draft.bases.purgeAll(toBaseTree(spelling), options);
       await draft.store.purgeAll(escapeDirectory(prefixOf(spelling)), options);
