@@ -21,7 +21,12 @@ export function checkDraftOutcome(request: Request, outcome: Outcome): void {
   if (error?.code === 'not_found' && !path && !merge?.body.paths)
     ledger.check(draft.wasEmptySince(operation.startedAt), `untrue: ${name} found nothing in ${draft.name}`);
   if (merge) (error ? checkRefusedMerge : checkMerge)(request, outcome);
-  const [left] = error || merge ? [] : listLeft(draft, operation.startedAt, path && [path]);
+  // A repeat spares what has been written since the first try, and so any name that a move ties to that.
+  const isSpared = ({ key }: Write) =>
+    operation.requests > 1 &&
+    [...draft.groups.get(key).keys].some((it) => draft.entries.get(it)?.at > operation.startedAt);
+  const [left] =
+    error || merge ? [] : listLeft(draft, operation.startedAt, path && [path]).filter((it) => !isSpared(it));
   ledger.check(!left, `untrue: ${name} succeeded, and did not discard ${left?.key}`);
 }
 
