@@ -4,6 +4,8 @@ import { AfsError, isAfsError } from '../../common/errors.js';
 import { listSpellings, prefixOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
 import { changeKeys, headers, requireState, tenantWideId } from '../files/change-sets/records.js';
+import { claimPurge } from '../files/locks/claims.js';
+import { withLock } from '../files/locks/lock.js';
 import { MOVE_NOTES, purgeMovesUnder } from '../files/moves/move-notes.js';
 import { noteErasure } from '../files/past/last-erasure.js';
 import { purgeNotesUnder } from '../files/past/purge-notes.js';
@@ -37,8 +39,13 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
   const root = normalizeRoot(input);
   if (!root) throw new AfsError('invalid_path', 'Name the directory to erase. To erase everything, erase the tenant.');
   const tenant = historyScope(scope);
-  const state = requireState(scope);
-  const spellings = listSpellings(input, root);
+  const lock = { claims: claimPurge(tenant, [root]) };
+  await withLock(tenant, lock, options, (locked) => eraseLocked(locked, root, listSpellings(input, root), options));
+  return root;
+}
+
+async function eraseLocked(tenant: Scope, root: string, spellings: string[], options: CallOptions): Promise<void> {
+  const state = requireState(tenant);
   let mistake = await findMistake(tenant, root, spellings, options);
   try {
     await noteErasure(tenant, options);
@@ -52,10 +59,10 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
       await unlist(state, folder, options);
     await state.purgeAll(rootTreeFolder(root), options);
     await Promise.all([purgeMovesUnder(tenant, root, options), purgeNotesUnder(tenant, root, options)]);
-    scope.recent?.roots?.clear();
+    tenant.recent?.roots?.clear();
     // A search from any directory above may have cached the text too, among that of other files.
     for (const above of [root, ...rootsAbove(root)]) await purgeCache(sourceUnder(tenant, above), 'all', options);
-    await scope.cache?.purgeAll(rootTreeFolder(root), options);
+    await tenant.cache?.purgeAll(rootTreeFolder(root), options);
     evictNestedTrees(sourceUnder(tenant, root).store);
   } catch (cause) {
     if (!isAfsError(cause, 'unavailable', 'outcome_unknown')) throw cause;
@@ -64,7 +71,6 @@ export async function eraseRoot(scope: Scope, input: string, options: CallOption
   }
   // It is thrown last, since an erase that was cut short may have left nothing but cached text.
   if (mistake) throw mistake;
-  return root;
 }
 
 /** The refusal of a glob, a quoted name or a file. A directory of just that name which has stored something is no mistake. */

@@ -5,8 +5,10 @@ import { AfsError } from '../../common/errors.js';
 import { quote } from '../../common/quote.js';
 import { type Current, commitWrite } from '../files/commit.js';
 import { asCopied, asRestored, isTransferred } from '../files/lineage.js';
+import { claimAgainstPurge } from '../files/locks/claims.js';
+import { withLock } from '../files/locks/lock.js';
 import { lastVersion } from '../files/moves/stretches.js';
-import { admit, type Scope } from '../files/scope.js';
+import { admit, type Scope, type Target } from '../files/scope.js';
 import { goneError, requireVersioning } from '../files/versioning.js';
 import type { Conditions, WriteOptions } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
@@ -22,10 +24,15 @@ export interface RestoreOptions extends WriteOptions, Conditions, RestoreRequest
  * file, and never replaces one.
  */
 export async function restoreVersion(scope: Scope, path: string, options: RestoreOptions): Promise<WriteAnswer> {
-  const { versionId, from, signal } = options;
   const target = admit(scope, path, 'write', 'read');
-  checkVersionId(versionId, 'version id');
+  checkVersionId(options.versionId, 'version id');
   await requireVersioning(scope, options);
+  const lock = { claims: [claimAgainstPurge(scope, target.path)] };
+  return withLock(scope, lock, options, (locked) => restoreLocked(locked, target, options));
+}
+
+async function restoreLocked(scope: Scope, target: Target, options: RestoreOptions): Promise<WriteAnswer> {
+  const { versionId, from, signal } = options;
   const key = await findKeyWithHistory(scope, target, options);
   const named = from === undefined ? key : await findKeyWithHistory(scope, admit(scope, from, 'read'), options);
   const id = versionId ?? (await findNewestContent(scope, named, options));

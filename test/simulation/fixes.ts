@@ -10,7 +10,7 @@ const DRAFTS = 'functions/drafts';
 
 export const WITHOUT: Record<string, Patch[]> = {
   'locks on moves and jobs': [
-    [`${FILES}/locks/claims.ts`, "claimPath(scope, normalizeDirectory(from), kind === 'copy'),", ''],
+    [`${FILES}/locks/claims.ts`, "...claimPath(scope, normalizeDirectory(from), kind === 'copy'),", ''],
     [`${FILES}/locks/claims.ts`, 'to === undefined ? []', 'true ? []'],
   ],
   'the lock that an undo takes': [

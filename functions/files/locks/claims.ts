@@ -17,13 +17,26 @@ export const claimDraft = (folder: string): Claim => ({ name: `drafts/${digest(f
 
 const inDraft = ({ draft }: Scope): string => (draft ? claimDraft(draft.folder).name : '');
 
-/** Claims a file, or a directory with all that it holds. The name is the same whichever root the caller has. */
-function claimPath(scope: Scope, path: string, shared?: boolean): Claim {
-  const names = `${scope.root?.path ?? ''}/${path}`.split('/').filter((name) => name !== '');
-  return { name: `${inDraft(scope)}files/${names.map((name) => `${hashName(name)}/`).join('')}`, shared };
+/** It is the same whichever root the caller has. */
+function hashPath({ root }: Scope, path: string): string {
+  const names = `${root?.path ?? ''}/${path}`.split('/').filter((name) => name !== '');
+  return names.map((name) => `${hashName(name)}/`).join('');
 }
 
-export function claimPaths(scope: Scope, paths: string[]): Claim[] {
+/** Keeps out a purge of the path and nothing else, in a draft or outside. */
+export const claimAgainstPurge = (scope: Scope, path: string): Claim => ({
+  name: `purges/${hashPath(scope, path)}`,
+  shared: true,
+});
+
+/** Claims a file, or a directory with all that it holds. A purge cannot name every draft, so a draft's claim has two. */
+const claimPath = (scope: Scope, path: string, shared?: boolean): Claim[] => [
+  { name: `${inDraft(scope)}files/${hashPath(scope, path)}`, shared },
+  ...(scope.draft ? [claimAgainstPurge(scope, path)] : []),
+];
+
+/** The paths, or directories above them if they are too many. */
+function coverPaths(paths: string[]): string[] {
   let covering = new Set(paths);
   for (
     let depth = paths.reduce((most, path) => Math.max(most, ancestorsOf(path).length), 0);
@@ -31,8 +44,18 @@ export function claimPaths(scope: Scope, paths: string[]): Claim[] {
     depth--
   )
     covering = new Set([...covering].map((path) => path.split('/').slice(0, depth).join('/')));
-  return [...covering].map((path) => claimPath(scope, path));
+  return [...covering];
 }
+
+export const claimPaths = (scope: Scope, paths: string[]): Claim[] =>
+  coverPaths(paths).flatMap((path) => claimPath(scope, path));
+
+/** Claims these paths among the real files and in every draft. */
+export const claimPurge = (scope: Scope, paths: string[]): Claim[] =>
+  coverPaths(paths.map((path) => path.normalize('NFC'))).flatMap((path) => [
+    ...claimPath(scope, path),
+    { ...claimAgainstPurge(scope, path), shared: false },
+  ]);
 
 /** Work that joins a change set shares this claim, and the set's undo needs it alone. */
 export const claimChangeSet = (scope: Scope, id: string, shared?: boolean): Claim => ({
@@ -47,8 +70,8 @@ export function claimTransfer(
   changeSet?: ChangeSetRef,
 ): Claim[] {
   return [
-    claimPath(scope, normalizeDirectory(from), kind === 'copy'),
-    ...(to === undefined ? [] : [claimPath(scope, normalizeDirectory(to))]),
+    ...claimPath(scope, normalizeDirectory(from), kind === 'copy'),
+    ...(to === undefined ? [] : claimPath(scope, normalizeDirectory(to))),
     ...(changeSet ? [claimChangeSet(scope, changeSet.id, true)] : []),
   ];
 }

@@ -12,7 +12,8 @@ import { LockQueue } from './queue.js';
 /*
  * A move deletes its source because the bytes are at the target. Conditions on writes cannot keep that true: S3 compares
  * content, so two opposite moves of equal files would each delete the other's copy. So moves, jobs and undos that
- * overlap take turns. Writes to a single file need no lock, and never wait for one.
+ * overlap take turns. A purge takes its turn with them and with restores, which would otherwise put back what they had
+ * read before it. Other writes to a single file need no lock, and never wait for one.
  */
 
 interface LockRequest {

@@ -122,7 +122,7 @@ class BusyError extends AfsError {
       isRetry ? 'outcome_unknown' : 'conflict',
       isRetry
         ? 'An earlier try of this request is still running. Send it again to learn how it ends.'
-        : 'A move, copy, delete or undo of some of the same files is still running, so this one did not start. Try again when that has ended.',
+        : 'A move, copy, delete, restore, merge, purge or undo of some of the same files is still running, so this one did not start. Try again when that has ended.',
     );
   }
 }
