@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { Trash } from '../../clients/cli/sync/trash.js';
 import { Client } from '../../clients/typescript/index.js';
+import { isExecutableMode } from '../../common/file-mode.js';
 import { scratchFolder } from '../support/backends.js';
 import { commandForSuite } from './command.js';
 import { folderOf, namesIn, pairingOf, pull, push, storages } from './folders.js';
@@ -134,4 +135,69 @@ test.each(['--draft', 'a held token'])('the command remembers a push that was in
   await (way === '--draft' ? afs(`push ${folder} ${id} --draft ${id}`) : afs(`push ${folder} ${id}`, { env }));
   expect(await json(`pull ${id} ${folder} --delete`)).toMatchObject({ deleted: [], failed: [] });
   expect([namesIn(folder), await local.store.listFiles(id)]).toEqual([['added', 'empty', 'stays'], ['stays']]);
+});
+
+describe.each([
+  ['set', 0o644, 0o755],
+  ['cleared', 0o755, 0o644],
+])('an executable bit that was %s by a push to a draft', (_, before, after) => {
+  const [was, wanted] = [before, after].map(isExecutableMode);
+
+  /** An older version of the real file has had the wanted bit, which must not pass for this change. */
+  async function pushBit() {
+    const synced = await openSynced();
+    const { id, folder, real, draft } = synced;
+    const file = join(folder, 'stays');
+    for (const mode of [after, before]) {
+      fs.chmodSync(file, mode);
+      await push(real);
+    }
+    fs.chmodSync(file, after);
+    expect((await push(draft)).updated).toEqual(['stays']);
+    return {
+      ...synced,
+      readHere: () => isExecutableMode(fs.statSync(file).mode),
+      readThere: async ({ client }: typeof real) => Boolean((await client.files.stat(`${id}/stays`))?.executable),
+    };
+  }
+
+  test('outlasts every pull and a discard, and can be pushed again', async () => {
+    const { id, real, draft, pullFrom, readHere, readThere } = await pushBit();
+    for (const from of [real, draft, real]) expect(await pullFrom(from)).toMatchObject({ updated: [], failed: [] });
+    await real.client.files.write(`${id}/stays`, 'hotfix\n');
+    expect([(await pullFrom(real)).updated, readHere()]).toEqual([['stays'], wanted]);
+    await real.client.drafts.discard(id);
+    await pullFrom(draft);
+    expect([(await push(draft)).updated, await readThere(draft), await readThere(real)]).toEqual([
+      ['stays'],
+      wanted,
+      was,
+    ]);
+    expect([(await push(real)).updated, await readThere(real)]).toEqual([['stays'], wanted]);
+  });
+
+  test('keeps a pull from deleting the file', async () => {
+    const { id, real, pullFrom } = await pushBit();
+    await real.client.files.delete(`${id}/stays`);
+    expect(await pullFrom(real)).toMatchObject({ deleted: [], kept: [{ path: 'stays' }] });
+  });
+
+  test("follows a colleague's change after the merge", async () => {
+    const { id, real, pullFrom, readHere, readThere } = await pushBit();
+    await pullFrom(real);
+    await real.client.drafts.merge(id);
+    await real.client.files.write(`${id}/stays`, REAL.stays, { executable: was });
+    await push(real);
+    await pullFrom(real);
+    expect([readHere(), await readThere(real)]).toEqual([was, was]);
+  });
+});
+
+test('an executable bit that was pulled from a draft is not pushed to the real files, and a pull takes it back', async () => {
+  const { id, folder, real, draft, pullFrom } = await openSynced();
+  await draft.client.files.write(`${id}/stays`, REAL.stays, { executable: true });
+  expect((await pullFrom(draft)).updated).toEqual(['stays']);
+  await push(draft);
+  expect([(await push(real)).updated, (await pullFrom(real)).updated]).toEqual([[], ['stays']]);
+  expect(isExecutableMode(fs.statSync(join(folder, 'stays')).mode)).toBe(false);
 });

@@ -299,4 +299,7 @@ test.each([1, 2, 3, 4])('a ledger of format %i still loads', (format) => {
   expect(ledger.files.get('notes/a.md')?.drafted).toEqual(
     format === 4 ? { size: 5, replaced: [null, 'e0'] } : undefined,
   );
+  expect(ledger.files.get('notes/a.md')?.draftedBit).toEqual(
+    format === 4 ? { executable: true, since: '2027-01-02T11:00:00.000Z' } : undefined,
+  );
 });

@@ -15,7 +15,8 @@ import { type Pairing, remotePath } from './plan.js';
 export const ONLY_IN_DRAFT = 'pushed only to a draft';
 
 /** These bound the ledger and the requests for one file. Past either, the outcome is a conflict. */
-const [MOST_REPLACED, MOST_VERSIONS] = [32, 200];
+const MOST_REPLACED = 32;
+export const MOST_VERSIONS = 200;
 
 /**
  * The mark for bytes that the folder had first, and that the service is now known to have too. `replaced` is the ETag

@@ -19,6 +19,12 @@ export interface Agreement {
     /** The ETags of the files that the pushes to a draft wrote over, with null for no file. */
     replaced: (string | null)[];
   };
+  /** Is set if a change of the bit went from here to a draft. `drafted-bit.ts` says what follows from that. */
+  draftedBit?: {
+    executable: boolean;
+    /** The time of the file whose bit was changed. What older versions had does not count. */
+    since: string;
+  };
 }
 
 /** What the ledger holds for an empty directory, under its path with a closing `/`. */
@@ -49,7 +55,7 @@ export class Ledger {
     try {
       const { format, files, prefix = this.prefix } = JSON.parse(readFileSync(path, 'utf8'));
       // Formats 1 and 2 have only ETags and hashes. No bit was copied then, which is what an absent one means.
-      // Format 4 adds `drafted`, and no earlier one was written by a run in a draft.
+      // Format 4 adds `drafted` and `draftedBit`, and no earlier one was written by a run in a draft.
       if (![1, 2, 3, 4].includes(format)) return;
       const saved = new Map<string, Agreement>(files);
       for (const own of this.files.keys()) if ((this.prefix + own).startsWith(prefix)) this.files.delete(own);

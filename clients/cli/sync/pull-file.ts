@@ -18,6 +18,7 @@ import { randomId } from '../../../common/ids.js';
 import { withScratch } from '../local-content.js';
 import type { Batch } from './batch.js';
 import { isOnlyInDraft, markOwn, markPulled } from './drafted.js';
+import { markOwnBit } from './drafted-bit.js';
 import type { Agreement } from './ledger.js';
 import { describeState, hasExecutableBit, readLocalFile } from './local-file.js';
 import { inspect } from './local-path.js';
@@ -34,7 +35,7 @@ export class FilePull {
     private readonly pairing: Pairing,
     batch: Batch,
     private readonly path: string,
-    entry: FileEntry,
+    private readonly entry: FileEntry,
     private readonly before?: Stats,
   ) {
     this.file = join(pairing.folder, path);
@@ -123,12 +124,16 @@ export class FilePull {
   private agree(content: Pick<Agreement, 'etag' | 'sha256' | 'drafted'>, executableThere: boolean, now: Stats): void {
     const here = isExecutableMode(now.mode);
     const isSynced = this.takesBit(executableThere) || here === executableThere;
-    const executableHere = isSynced ? here : (this.agreed?.executableHere ?? false);
+    const agreedHere = this.agreed?.executableHere ?? false;
+    const executableHere = isSynced ? here : agreedHere;
+    const isOwn = here !== agreedHere && this.before !== undefined && isExecutableMode(this.before.mode) === here;
+    const bits = { here, there: executableThere, isOwn };
     this.pairing.ledger.files.set(this.path, {
       ...content,
       executableHere,
       executableThere,
       modifiedAt: this.remote.settledTime,
+      draftedBit: markOwnBit(this.pairing, this.agreed, bits, this.entry.modifiedAt),
     });
   }
 }

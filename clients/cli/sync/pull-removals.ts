@@ -6,6 +6,7 @@ import { ancestorsOf } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import type { Batch } from './batch.js';
 import { isOnlyInDraft, ONLY_IN_DRAFT } from './drafted.js';
+import { settleDraftedBit } from './drafted-bit.js';
 import { describeState, readLocalFile } from './local-file.js';
 import { inspect } from './local-path.js';
 import {
@@ -62,6 +63,7 @@ export class PullRemovals {
 
   private async removeFile(batch: Batch, path: string, seen: Stats): Promise<Outcome> {
     const { folder, ledger, dryRun } = this.pairing;
+    await settleDraftedBit(this.pairing, path);
     const agreed = ledger.files.get(path);
     const isBitChanged = isExecutableMode(seen.mode) !== (agreed?.executableHere ?? false);
     if (isBitChanged || (await readLocalFile(join(folder, path))).sha256 !== agreed?.sha256) return { kept: CHANGED };

@@ -5,6 +5,7 @@ import type { FileEntry } from '../../../common/contract/files.js';
 import { AfsError, ignoring } from '../../../common/errors.js';
 import type { Batch } from './batch.js';
 import { isOnlyInDraft } from './drafted.js';
+import { settleDraftedBit } from './drafted-bit.js';
 import { listedPaths, requireVisible, sweepGone } from './gone.js';
 import { EMPTY_DIRECTORY } from './ledger.js';
 import { findLocalSpelling, inspect } from './local-path.js';
@@ -19,7 +20,10 @@ async function pullEntry(pairing: Pairing, batch: Batch, listed: string, entry: 
   if (before && !(entry.type === 'file' ? before.isFile() : before.isDirectory())) {
     throw new AfsError('conflict', `What has its name here is not a ${entry.type}. Move that away.`);
   }
-  if (entry.type === 'file') return new FilePull(pairing, batch, path, entry, before).run();
+  if (entry.type === 'file') {
+    await settleDraftedBit(pairing, path);
+    return new FilePull(pairing, batch, path, entry, before).run();
+  }
   if (!before && !pairing.dryRun) mkdirSync(join(pairing.folder, path), { recursive: true });
   // One that was here already may have been pushed to the draft, and a push leaves those out of the ledger.
   if (!(before && pairing.isInDraft)) pairing.ledger.files.set(`${path}/`, EMPTY_DIRECTORY);

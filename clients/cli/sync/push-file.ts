@@ -4,6 +4,7 @@ import { AfsError, advising, ignoring, isAfsError } from '../../../common/errors
 import { explainIfChanged } from '../local-content.js';
 import type { Batch } from './batch.js';
 import { isOnlyInDraft, markOwn } from './drafted.js';
+import { markOwnBit, settleDraftedBit } from './drafted-bit.js';
 import { requireVisible } from './gone.js';
 import { hasExecutableBit, type LocalFile, readLocalFile } from './local-file.js';
 import { type Outcome, type Pairing, remotePath } from './plan.js';
@@ -21,6 +22,7 @@ const changedMeanwhile = () => 'Someone else changed it during the push. Pull it
 export async function pushFile(pairing: Pairing, batch: Batch, file: FileToPush): Promise<Outcome> {
   const { folder, ledger, force, dryRun } = pairing;
   const { path, entry, isFirstCopy } = file;
+  await settleDraftedBit(pairing, path);
   const agreed = ledger.files.get(path);
   const local = await readLocalFile(join(folder, path));
   const remote = entry && new RemoteFile(pairing, batch, path, entry);
@@ -32,6 +34,10 @@ export async function pushFile(pairing: Pairing, batch: Batch, file: FileToPush)
   const sendsBit =
     force || isFirstCopy || isResent || !remote || local.executable !== (agreed?.executableHere ?? false);
   const executable = sendsBit && hasExecutableBit() ? local.executable : undefined;
+  // With no agreement, only the service's file shows whether a bit that is sent to a draft is a change.
+  const wasExecutable = agreed ? agreed.executableHere : pairing.isInDraft && (await remote?.isExecutable());
+  const isOwn = executable !== undefined && executable !== Boolean(wasExecutable);
+  const bits = { here: local.executable, there: executable ?? agreed?.executableThere ?? false, isOwn };
   const agree = (etag: string, { modifiedAt, replaced }: { modifiedAt?: string; replaced?: string | null }) =>
     ledger.files.set(path, {
       etag,
@@ -40,6 +46,7 @@ export async function pushFile(pairing: Pairing, batch: Batch, file: FileToPush)
       executableThere: executable ?? agreed?.executableThere,
       modifiedAt,
       drafted: markOwn(pairing, agreed, local, replaced),
+      draftedBit: markOwnBit(pairing, agreed, bits, entry?.modifiedAt),
     });
 
   if (!(remote && isSame)) {
