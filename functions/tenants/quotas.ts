@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
+import { ignoring } from '../../common/errors.js';
 import type { Clock } from '../core/clock.js';
 import type { Quota } from '../files/scope.js';
+import { rethrowAsUnwritten } from '../files/unwritten.js';
 import type { TenantStores } from './layout.js';
 import { measureGrowth, QuotaLedger } from './quota-ledger.js';
 import { CONTROL_CACHE_MS } from './record-cache.js';
@@ -32,10 +33,7 @@ export class Quotas {
         if (growing.length === changes.length && this.takeFromAdvance(name, measureGrowth(changes))) return;
       }
       this.advances.delete(name);
-      const ahead = await ledger.take(changes, options).catch((cause) => {
-        if (!isAfsError(cause, 'outcome_unknown')) throw cause;
-        throw new AfsError('unavailable', 'Storage failed before the file was changed. Try again.', { cause });
-      });
+      const ahead = await ledger.take(changes, options).catch(rethrowAsUnwritten);
       this.advances.set(name, { bytes: ahead, until: this.clock() + CONTROL_CACHE_MS });
     };
     return {

@@ -1,10 +1,11 @@
 import type { CallOptions } from '../../../common/deadline.js';
-import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
+import { ignoring } from '../../../common/errors.js';
 import { finishAll } from '../../core/finish-all.js';
 import type { Attempt, Operation, Swapped } from '../../storage/compare-and-swap.js';
 import type { ObjectHead } from '../../storage/object-store.js';
 import { toBase } from '../../storage/write-trail.js';
 import type { Scope } from '../scope.js';
+import { rethrowAsUnwritten } from '../unwritten.js';
 import type { ChangeSetRef, WriteOptions } from '../write-options.js';
 import {
   authorInRoot,
@@ -91,11 +92,7 @@ export class Journal implements WriteJournal {
       if (!(await writeRecords.create(state, place, record, { signal })) || kind === 'put') return;
       await writeRecords.update(state, place, (earlier) => (earlier?.landed ? undefined : record), { signal });
     };
-    await finishAll(this.opening?.finish(), enter()).catch((cause) => {
-      // Whatever became of the records, the file itself has not been touched.
-      if (!isAfsError(cause, 'outcome_unknown')) throw cause;
-      throw new AfsError('unavailable', 'Storage failed before the file was changed. Try again.', { cause });
-    });
+    await finishAll(this.opening?.finish(), enter()).catch(rethrowAsUnwritten);
     this.record = record;
   }
 

@@ -1,8 +1,9 @@
 import pLimit from 'p-limit';
 import type { CallOptions } from '../../../common/deadline.js';
-import { AfsError, isAfsError } from '../../../common/errors.js';
+import { AfsError } from '../../../common/errors.js';
 import { randomId } from '../../../common/ids.js';
 import { finishAll } from '../../core/finish-all.js';
+import { rethrowAsUnwritten } from '../../files/unwritten.js';
 import { getCompareLimit } from '../../files/views/compare.js';
 import { openForCopy } from '../../storage/bodies.js';
 import { digest } from '../../storage/digest.js';
@@ -71,7 +72,7 @@ export class PutPreparer {
     await finishAll(
       base && baseKey ? this.keepBase(base, baseKey, { signal }) : undefined,
       hintKey ? draft.store.put(hintKey, new Uint8Array(), { kind: 'overwrite' }, { signal }) : undefined,
-    ).catch(rethrowAsUnwritten);
+    ).catch((cause) => rethrowAsUnwritten(cause, { transient: true }));
     const put: PlannedPut = {
       key: draft.entryKey(key),
       size,
@@ -95,11 +96,4 @@ export class PutPreparer {
     };
     return size > SMALL_BYTES ? this.largeBases(copy) : copy();
   }
-}
-
-/** Whatever became of a base or a hint, the file is as it was. */
-function rethrowAsUnwritten(cause: unknown): never {
-  if (!isAfsError(cause, 'outcome_unknown')) throw cause;
-  const message = 'Storage failed before the file was changed. Try again.';
-  throw new AfsError('unavailable', message, { cause, transient: true });
 }
