@@ -20,7 +20,7 @@ export async function findVersions(
   const found = new Map<string, VersionInfo[]>();
   let left = keys.toSorted(compareKeys);
   let passed = '';
-  for (let gained = left.length; Math.min(gained, left.length) >= WORTH_A_PAGE; ) {
+  for (let gained = left.length; gained >= WORTH_A_PAGE && left.length > 1; ) {
     const [first, last] = [left[0], left.at(-1)] as [string, string];
     const prefix = findSharedFolder([first, last]);
     const start = [passed, justBefore(first)].sort(compareKeys)[1] as string;

@@ -53,6 +53,15 @@ describe.skipIf(!aws).each(servers)("a job's deletes on $name", ({ name, proxy, 
     expect([(await keysIn(store)).length, await files.readText('a/00199')]).toEqual([200, 'a/00199']);
   });
 
+  it('all go together if the first page of a listing ends just short of the last files', async () => {
+    const { store } = await open(100);
+    const doomed = (await store.list({ prefix: 'files/' })).objects.filter((_, at) => at % 2 === 0);
+    proxy.requests.length = 0;
+    await store.deleteMany(doomed.map(({ key, etag }) => ({ key, ifMatch: etag })));
+    expect(proxy.requests.filter(({ method }) => method === 'DELETE')).toEqual([]);
+    expect(await keysIn(store)).toHaveLength(50);
+  });
+
   it.each(['deleteAll', 'move'])('spare a file that changes while the request of a %s is on its way', async (kind) => {
     const { files, rival } = await open(20);
     atBatch(() => rival.append('a/00007', '!').then(() => undefined));
