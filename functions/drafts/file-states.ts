@@ -1,12 +1,14 @@
 import pMap from 'p-map';
 import type { CallOptions } from '../../common/deadline.js';
 import { ignoring } from '../../common/errors.js';
+import { parentOf } from '../../common/paths.js';
 import { remember } from '../core/remember.js';
 import { hasId, isOnlyWrittenSince, isSameFile, withId } from '../files/lineage.js';
 import { FileTracker } from '../files/moves/tracker.js';
 import { findWhereabouts } from '../files/moves/whereabouts.js';
 import type { Scope } from '../files/scope.js';
 import type { FileStates, PresentFile } from '../history/merge/merge-file.js';
+import type { NameBlockers } from '../history/merge/name-blockers.js';
 import { seenState } from '../jobs/steps.js';
 import { type PlannedContent, VersionReader } from '../jobs/version-reader.js';
 import { isExecutable } from '../storage/executable.js';
@@ -16,6 +18,8 @@ import type { Base, FileChange } from './changes.js';
 import { toBaseVersion } from './merge-store.js';
 
 const READS_AT_ONCE = 32;
+/** A folder reads a whole directory to list one name in it, so it must not do that for each of thousands. */
+const LISTED_NAMES_PER_DIRECTORY = 16;
 
 const toContent = (head: ObjectHead): PlannedContent => ({ key: head.key, versionId: head.versionId ?? 'null', head });
 
@@ -29,6 +33,7 @@ export interface DraftFileStates extends FileStates {
 /** Finds the three states of each file that a draft changes. Its scope must read the draft's versions. */
 export class StateFinder {
   private readonly present = new Map<string, Promise<PresentFile | null>>();
+  private readonly listedNames = new Map<string, number>();
   private readonly tracker: FileTracker;
   private readonly reader: VersionReader;
 
@@ -40,11 +45,14 @@ export class StateFinder {
     this.reader = new VersionReader(scope, options);
   }
 
-  readonly readPresent = (key: string): Promise<PresentFile | null> =>
-    remember(this.present, key, async () => {
+  /** For a name that a file is to take, pass `blockers`. Their listing is needed anyway, and mostly saves the head. */
+  readPresent(key: string, blockers?: NameBlockers): Promise<PresentFile | null> {
+    return remember(this.present, key, async () => {
+      if (blockers && this.mayList(key) && (await blockers.isFree(key, this.options))) return null;
       const head = await this.scope.store.head(key, this.options);
       return head && { ...toContent(head), state: seenState(head) };
     });
+  }
 
   /** It leaves out a change that has come to nothing, such as an edit that was taken back. */
   async find(changes: FileChange[]): Promise<Map<FileChange, DraftFileStates>> {
@@ -68,6 +76,12 @@ export class StateFinder {
       owned.add(key);
     }
     return all;
+  }
+
+  private mayList(key: string): boolean {
+    const count = (this.listedNames.get(parentOf(key)) ?? 0) + 1;
+    this.listedNames.set(parentOf(key), count);
+    return count <= LISTED_NAMES_PER_DIRECTORY;
   }
 
   private async findStates({ base, wanted: file }: FileChange): Promise<FileStates | undefined> {

@@ -40,7 +40,8 @@ export async function planMerge(
   const states = await finder.find(groups.flatMap((group) => group.changes));
   for (const [change, { edits }] of states) for (const edit of edits) edit.isWhole ||= isWhole?.(change);
   const merger = new TreeMerger(scope, listKnownDirectories([...states.values()]));
-  const { files, clashes, planned } = await merger.merge([...states.values()], finder.readPresent, options);
+  const readPresent = (key: string) => finder.readPresent(key, merger.blockers);
+  const { files, clashes, planned } = await merger.merge([...states.values()], readPresent, options);
 
   const byKey = new Map(planned.map((file) => [file.key, file]));
   const removed = groups.flatMap(({ entries }) =>

@@ -63,7 +63,7 @@ export class UndoPlanner {
 
   private async readPresent(key: string, options: CallOptions): Promise<PresentFile | null> {
     const isLikelyAbsent = this.sources.standing.get(key)?.at(-1)?.kind === 'delete';
-    if (isLikelyAbsent && (await this.merger.blockers.isEmpty(key, options))) return null;
+    if (isLikelyAbsent && (await this.merger.blockers.isFree(key, options))) return null;
     const head = await this.scope.store.head(key, options);
     return head && { key, versionId: head.versionId ?? 'null', head, state: seenState(head) };
   }
