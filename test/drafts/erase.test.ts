@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { digest } from '../../functions/storage/digest.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import type { Api } from '../support/api.js';
@@ -6,7 +7,7 @@ import { backends } from '../support/backends.js';
 import { dyingAt } from '../support/dying-store.js';
 import { openService } from '../support/service.js';
 import { findStored, listStoredKeys } from './stored.js';
-import { inDraft, move, openDraft, readTree } from './support.js';
+import { inDraft, move, openDraft, purge, readTree } from './support.js';
 
 const erase = (api: Api, root: string) => api.call('DELETE', `/v1/roots/${root}`);
 
@@ -28,6 +29,11 @@ async function fillDrafts(store: ObjectStore) {
   await draft.write('made', 'secret 6');
   await move(draft, 'made', 'users/ann/made');
   await draft.write('other', 'other');
+  const wide = inDraft(real, 'wide');
+  for (const path of ['users/ann/wide', 'users/ann/deep/wide']) await wide.write(path, 'secret 8');
+  await wide.write('wide', 'passing');
+  await real.post('/v1/drafts/wide/merge', {});
+  await purge(real, 'wide');
   return { admin, real, draft, anna };
 }
 
@@ -45,6 +51,29 @@ describe.each(backends)('on $name', ({ open }) => {
     expect(await readTree(anna)).toEqual({ a: 'anna 2' });
     expect(await listStoredKeys(store, 'draft/')).toHaveLength(3);
     expect(await listStoredKeys(store, 'state/t/changes/merged-drafts/')).toEqual([]);
+  });
+
+  it('erasing a root takes its part of a merge of many directories, and a purge still finds the rest', async () => {
+    const store = await open();
+    const { real, draft, merge } = await openDraft({}, store);
+    const others = Array.from({ length: 20 }, (_, at) => `users/${at}/a`);
+    const hers = ['users/ann/a', 'users/ann/deep/a'];
+    for (const path of [...others, 'users/bob/a']) await draft.write(path, `<${path}>`);
+    for (const path of hers) await draft.write(path, 'secret');
+    expect((await merge()).status).toBe(200);
+    const findTraces = async () => {
+      const notes = (await listStoredKeys(store, 'state/t/changes/merged-drafts/')).join();
+      return ['users/ann', ...hers].filter((path) => notes.includes(digest(path, 6)));
+    };
+    expect(await findTraces()).toHaveLength(3);
+
+    expect((await erase(real, 'users/ann')).status).toBe(200);
+    expect([await findStored(store, 'secret'), await findTraces()]).toEqual([[], []]);
+    await purge(real, 'users/0/a');
+    await purge(real, 'users/9/a');
+    await erase(real, 'users/bob');
+    for (const name of ['0', '9', 'bob']) expect(await findStored(store, `<users/${name}/a>`)).toEqual([]);
+    expect(await findStored(store, '<users/8/a>')).toHaveLength(2);
   });
 
   it('erasing a tenant takes all its drafts', async () => {

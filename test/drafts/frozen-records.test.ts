@@ -2,10 +2,9 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { Policy } from '../../common/rules/policy.js';
 import { discardLists } from '../../functions/drafts/discard.js';
-import { NoteReader } from '../../functions/files/path-notes.js';
 import { lastDiscards } from '../../functions/layers/draft/last-discard.js';
 import { nameDraft, tagOfRoot } from '../../functions/layers/draft/layout.js';
-import { MERGE_NOTES } from '../../functions/layers/draft/merge-notes.js';
+import { findNotesAbout } from '../../functions/layers/draft/merge-notes.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { tenantStores } from '../../functions/tenants/layout.js';
 import { restoreBucket } from '../promises/store/copies.js';
@@ -63,7 +62,7 @@ describe.skipIf(!minioUrl)('stored drafts of format 1', () => {
 
   it('are found by their notes once they are merged', async () => {
     const { files: store, state } = tenantStores((await openSample()).store, 't');
-    const notes = await new NoteReader({ store, state, policy: Policy.OPEN }, MERGE_NOTES, {}).readAbout('merged');
-    expect(notes).toEqual([{ folder: nameDraft('d', tagOfRoot()).folder }]);
+    const notes = await findNotesAbout({ store, state, policy: Policy.OPEN }, ['merged'], {});
+    expect(notes).toMatchObject([{ folder: nameDraft('d', tagOfRoot()).folder }]);
   });
 });

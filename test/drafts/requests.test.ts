@@ -60,16 +60,45 @@ async function countRequests(
 }
 
 test.each<[string, number, Change]>([
-  ['an edit', 5, edit],
-  ['a new file', 7, (draft, path) => draft.write(`${path}.new`, TEXT)],
-  ['a delete', 3, (draft, path) => draft.remove(path)],
-  ['the two paths of a move', 10, (draft, path) => move(draft, path, `${path}.new`)],
-  ['a file that is merged by line', 6, editBoth],
+  ['an edit', 4, edit],
+  ['a new file', 5, (draft, path) => draft.write(`${path}.new`, TEXT)],
+  ['a delete', 2, (draft, path) => draft.remove(path)],
+  ['the two paths of a move', 8, (draft, path) => move(draft, path, `${path}.new`)],
+  ['a file that is merged by line', 5, editBoth],
 ])('for %s, a merge makes %i more requests, however many other files there are', async (_, each, change) => {
   const merge = (real: Api) => real.post('/v1/drafts/d/merge', {});
   const few = await countRequests(change, 5, 10, merge);
   expect(await countRequests(change, 5, 1500, merge)).toBe(few);
   expect(await countRequests(change, 10, 10, merge)).toBe(few + 5 * each);
+});
+
+test('a move takes no more requests if other names start with its new one', async () => {
+  const merge = (real: Api) => real.post('/v1/drafts/d/merge', {});
+  const moveTo =
+    (name: string): Change =>
+    (draft, path) =>
+      move(draft, path, path.replace('a.md', name));
+  expect(await countRequests(moveTo('a'), 5, 5, merge)).toBe(await countRequests(moveTo('b'), 5, 5, merge));
+});
+
+test('a merge lists only a few new files of a directory by name, since a folder reads all of it for each', async () => {
+  const { real, draft, trips } = await openCounted(1);
+  for (let at = 0; at < 40; at++) await draft.write(`team/0/${at}.new`, TEXT);
+  const calls = (await trips(() => real.post('/v1/drafts/d/merge', {}))).flat();
+  expect(calls.filter((call) => /^list files.*\.new$/.test(call))).toHaveLength(16);
+});
+
+test('a purge makes no request for the drafts that have merged other files of the same directories', async () => {
+  const countPurge = async (drafts: number) => {
+    const { real, paths, trips } = await openCounted(3);
+    for (let at = 0; at < drafts; at++) {
+      for (const path of paths) await inDraft(real, `d${at}`).write(`${path}.${at}`, TEXT);
+      await real.post(`/v1/drafts/d${at}/merge`, {});
+    }
+    const calls = await trips(() => real.call('DELETE', `/v1/versions/${paths[0]}.0`));
+    return calls.flat().filter((call) => call.includes('draft')).length;
+  };
+  expect(await countPurge(20)).toBe(await countPurge(1));
 });
 
 test('a review makes three requests for each edit', async () => {

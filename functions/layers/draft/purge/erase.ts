@@ -3,15 +3,13 @@ import type { CallOptions } from '../../../../common/deadline.js';
 import { prefixOf } from '../../../../common/paths.js';
 import { purgeMovesUnder } from '../../../files/moves/move-notes.js';
 import { purgeNotesUnder } from '../../../files/past/purge-notes.js';
-import { NoteReader } from '../../../files/path-notes.js';
 import type { Scope } from '../../../files/scope.js';
 import { evictNestedTrees } from '../../../storage/cache/memory.js';
 import { keyOf, listAll } from '../../../storage/listing.js';
-import type { ObjectStore } from '../../../storage/object-store.js';
 import { rootsAbove } from '../../roots.js';
 import { escapeDirectory, receiptsFolder, recordsFolder, toBaseTree } from '../layout.js';
-import { MERGE_NOTES } from '../merge-notes.js';
-import { hasDrafts, openDraftRecords, openStoredDraft, pickDrafts, type StoredDraft } from './find-drafts.js';
+import { eraseNotesUnder, findNotesUnder } from '../merge-notes.js';
+import { openDraftRecords, openStoredDraft, pickDrafts, type StoredDraft } from './find-drafts.js';
 import { planDraftRemoval } from './plan.js';
 import { removeFromDrafts } from './remove.js';
 
@@ -20,7 +18,7 @@ import { removeFromDrafts } from './remove.js';
  * files. The records of those roots are the caller's to remove. It gives false if no draft had anything there.
  */
 export async function eraseFromDrafts(tenant: Scope, root: string, spellings: string[], options: CallOptions) {
-  const folders = await findFoldersUnder(tenant, root, spellings, options);
+  const { folders, notes } = await findFoldersUnder(tenant, root, spellings, options);
   const above = new Map(pickDrafts(folders, rootsAbove(root)).map((draft) => [draft.folder, draft]));
   const erase = async (folder: string) => {
     const draft = openStoredDraft(tenant, folder);
@@ -33,7 +31,7 @@ export async function eraseFromDrafts(tenant: Scope, root: string, spellings: st
     }
   };
   await pMap(folders, erase, { concurrency: 8 });
-  await MERGE_NOTES.purgeUnder(tenant, root, options);
+  await eraseNotesUnder(tenant, root, notes, options);
   if (tenant.drafts) evictNestedTrees(tenant.drafts);
   return folders.size > 0;
 }
@@ -41,14 +39,14 @@ export async function eraseFromDrafts(tenant: Scope, root: string, spellings: st
 /** A folder's name does not tell where its root lies, so this goes by what the drafts hold, or have merged. */
 async function findFoldersUnder(tenant: Scope, root: string, spellings: string[], { signal }: CallOptions) {
   const folders = new Set<string>();
-  if (!(await hasDrafts(tenant, { signal }))) return folders;
   const prefixes = spellings.flatMap((spelling) => [escapeDirectory(prefixOf(spelling)), toBaseTree(spelling)]);
-  for await (const object of listAll(tenant.drafts as ObjectStore, { prefix: '', signal })) {
+  for await (const object of tenant.drafts ? listAll(tenant.drafts, { prefix: '', signal }) : []) {
     const [, folder = '', ...names] = keyOf(object).split('/');
     if (prefixes.some((prefix) => names.join('/').startsWith(prefix))) folders.add(folder);
   }
-  for (const { folder } of await new NoteReader(tenant, MERGE_NOTES, { signal }).readUnder(root)) folders.add(folder);
-  return folders;
+  const notes = await findNotesUnder(tenant, root, { signal });
+  for (const { folder } of notes) folders.add(folder);
+  return { folders, notes };
 }
 
 /** Removes what a draft's moves into or out of the directory have left outside it, and its notes of what lay within. */

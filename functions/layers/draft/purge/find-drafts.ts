@@ -1,7 +1,5 @@
-import pMap from 'p-map';
 import { collect } from '../../../../common/collect.js';
 import type { CallOptions } from '../../../../common/deadline.js';
-import { NoteReader } from '../../../files/path-notes.js';
 import type { Scope } from '../../../files/scope.js';
 import { keyOf, listAll } from '../../../storage/listing.js';
 import type { ObjectStore } from '../../../storage/object-store.js';
@@ -9,7 +7,7 @@ import { withPrefix } from '../../../storage/prefixed-store.js';
 import { rootFolder, rootsAbove } from '../../roots.js';
 import { DraftEntries } from '../entries.js';
 import { BASES, ENTRIES, folderPrefix, recordsFolder, tagOfRoot } from '../layout.js';
-import { MERGE_NOTES } from '../merge-notes.js';
+import { findNotesAbout } from '../merge-notes.js';
 
 /** A draft as the tenant's own scope finds it in storage. */
 export interface StoredDraft {
@@ -40,8 +38,7 @@ export async function findDraftsAt(tenant: Scope, paths: string[], { signal }: C
   };
   const inUse = await Promise.all([ENTRIES, BASES].map(listFolders));
   // A merge stores its note before it ends an entry, so in this order no draft is missed.
-  const notes = new NoteReader(tenant, MERGE_NOTES, { signal });
-  const merged = (await pMap(paths, (path) => notes.readAbout(path), { concurrency: 16 })).flat();
+  const merged = await findNotesAbout(tenant, paths, { signal });
   const roots = paths.flatMap((path) => rootsAbove(path.normalize('NFC')));
   return pickDrafts([...inUse.flat(), ...merged.map(({ folder }) => folder)], roots);
 }
