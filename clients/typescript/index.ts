@@ -39,5 +39,5 @@ export type { FileResult } from './batch/run.js';
 export type { FileToWrite, WrittenFile } from './batch/write.js';
 export { Client } from './client.js';
 export type { ClientOptions } from './connection.js';
-export type { FileInfo } from './files.js';
+export type { FileInfo } from './file-reads.js';
 export type { Time } from './time.js';

@@ -4,7 +4,7 @@ import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
 import { isDocumentName } from '../../../common/file-kinds.js';
 import { quote } from '../../../common/quote.js';
 import type { Client } from '../client.js';
-import type { PutOptions } from '../files.js';
+import type { PutOptions } from '../file-writes.js';
 import { appendAtomically } from './append.js';
 import { notTextError, refuseStoredDocument } from './keep-documents.js';
 import { BOM, hashOf, type LastRead, SeenFiles, startsWithBom } from './seen-files.js';
