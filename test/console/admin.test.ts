@@ -38,6 +38,8 @@ describe.skipIf(noBrowser)("the console's Tenants view", () => {
     expect(await page.getByLabel('Time zone').inputValue()).toBe('Asia/Tokyo');
 
     await page.getByRole('link', { name: 'History' }).click();
+    // Only a view that has left the page loads its tenant again when it comes back.
+    await page.getByLabel('Find a tenant').waitFor({ state: 'detached' });
     await patch('fresh', { status: 'active' });
     await page.goBack();
     await button(page, 'Suspend').waitFor();

@@ -6,6 +6,7 @@ import { makeDocx, paragraph } from '../documents/make-office.js';
 import { makePdf } from '../documents/make-pdf.js';
 import type { Api } from '../support/api.js';
 import { backends, intercepted } from '../support/backends.js';
+import { markTime } from '../support/mark-time.js';
 import { found } from '../tenants/users.js';
 import { openDraft } from './support.js';
 
@@ -20,10 +21,11 @@ describe.each(backends)('on $name', ({ open }) => {
     const { versionId } = (await draft.write('a.docx', docx('The first zebra.'))).json;
     await draft.write('b.pdf', makePdf([['A zebra on a page.']]));
     // S3 gives its times in whole seconds.
-    await setTimeout(store.isRemote ? 1100 : 5);
-    const at = new Date().toISOString();
+    const passSecond = () => setTimeout(store.isRemote ? 1100 : 0);
+    await passSecond();
+    const at = (await markTime()).toISOString();
     expect(await readText(draft, `a.docx?at=${at}`)).toContain('The first zebra.');
-    await setTimeout(store.isRemote ? 1100 : 5);
+    await passSecond();
     await draft.write('a.docx', docx('The second zebra.'));
 
     expect(await readText(draft, 'a.docx')).toContain('The second zebra.');

@@ -1,5 +1,4 @@
-import { setTimeout } from 'node:timers/promises';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { AfsError } from '../../common/errors.js';
 import { isSameFile } from '../../functions/files/lineage.js';
 import { delegateTo } from '../../functions/storage/guarded-store.js';
@@ -8,6 +7,7 @@ import { isVersioned } from '../../functions/tenants/layout.js';
 import type { Api } from '../support/api.js';
 import { intercepted } from '../support/backends.js';
 import { dyingAt } from '../support/dying-store.js';
+import { markTime } from '../support/mark-time.js';
 import { openService } from '../support/service.js';
 import { actionsOf, inDraft, move, openDraft, readTree } from './support.js';
 
@@ -137,7 +137,7 @@ describe('after a whole discard', () => {
     await merge();
     await draft.write('unwanted', 'x');
     // The discard must have a later time than the first try.
-    await setTimeout(2);
+    await markTime();
     expect((await real.call('DELETE', '/v1/drafts/d')).status).toBe(200);
 
     expect((await append('two')).text).toContain('The draft has been discarded since');
@@ -297,12 +297,17 @@ it.each([{}, { 'idempotency-key': 'once' }])(
       await draft.post('/v1/batch/write', { files });
     }
     const { revision } = (await real.get('/v1/drafts/d?diffs=false')).json;
-    // Storing the plan uses up the first request's time.
+    // The first request's deadline comes as it stores its plan, and at no other time.
+    const limit = 654_321;
+    const timers = vi.spyOn(globalThis, 'setTimeout');
+    onTestFinished(() => timers.mockRestore());
     const slow = intercepted(store, async ({ method, key }, proceed) => {
-      if (method === 'put' && key.includes('/plan-')) await setTimeout(1100);
+      if (method === 'put' && key.includes('/plan-')) timers.mock.calls.findLast(([, ms]) => ms === limit)?.[0]();
       return proceed();
     });
-    const hurried = (await openService({ store: slow, env: { AFS_REQUEST_TIMEOUT_MS: '1000' } })).admin.as(real.key);
+    const hurried = (await openService({ store: slow, env: { AFS_REQUEST_TIMEOUT_MS: `${limit}` } })).admin.as(
+      real.key,
+    );
     const stopped = await hurried.post('/v1/drafts/d/merge', { revision }, headers);
     expect(stopped.json.error).toMatchObject({ code: 'outcome_unknown', progress: { done: 250, total: 600 } });
 

@@ -148,7 +148,7 @@ describe('a conflict', () => {
   const cases: [string, (sides: Sides) => Promise<unknown>, RegExp, object | undefined][] = [
     [
       'both move a file',
-      ({ real, draft }) => Promise.all([move(draft, 'a', 'ours'), move(real, 'a', 'theirs')]),
+      ({ real, draft }) => move(draft, 'a', 'ours').then(() => move(real, 'a', 'theirs')),
       /moved to "theirs"/,
       { b: 'B', ours: 'A' },
     ],

@@ -171,7 +171,10 @@ test("a search stops at its deadline if the draft's listing does not answer, and
   await files.put('a.md', Buffer.from('lion'), { kind: 'create' });
   const drafts: ObjectStore = {
     ...draft,
-    list: ({ signal }) => new Promise((_, reject) => signal?.addEventListener('abort', () => reject(deadlineError()))),
+    list: async ({ signal }) => {
+      if (!signal?.aborted) await new Promise((resolve) => signal?.addEventListener('abort', resolve));
+      throw deadlineError();
+    },
   };
   const layers = { draft: await resolveDraft({ drafts, policy: Policy.OPEN }, undefined, 'd') };
   const scope = stackLayers({ store: files, state: new MemoryObjectStore(), drafts, policy: Policy.OPEN }, layers);

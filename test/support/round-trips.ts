@@ -1,4 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
+import { vi } from 'vitest';
+import { DAY_MS } from '../../functions/core/clock.js';
 import { delegateTo } from '../../functions/storage/guarded-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 
@@ -29,8 +31,22 @@ export function countRoundTrips(inner: ObjectStore) {
     /** Gives the calls of each round trip that the work made, such as `get files/acme/a.txt`. */
     async during(work: () => Promise<unknown>): Promise<string[][]> {
       trips = [];
-      await work();
+      await withoutPauses(work);
       return trips;
     },
   };
+}
+
+/** On a busy machine a loop would pause for other requests, which splits a round trip, and a lock would be renewed. */
+async function withoutPauses(work: () => Promise<unknown>): Promise<void> {
+  const [now, repeat] = [performance.now(), setInterval];
+  const spies = [
+    vi.spyOn(performance, 'now').mockReturnValue(now),
+    vi.spyOn(globalThis, 'setInterval').mockImplementation((tick) => repeat(tick, DAY_MS)),
+  ];
+  try {
+    await work();
+  } finally {
+    for (const spy of spies) spy.mockRestore();
+  }
 }
