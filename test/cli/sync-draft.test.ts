@@ -193,7 +193,7 @@ describe.each([
   });
 });
 
-test('an executable bit that was pulled from a draft is not pushed to the real files, and a pull takes it back', async () => {
+test('a bit that was pulled from a draft is not pushed to the real files, and a pull takes it back', async () => {
   const { id, folder, real, draft, pullFrom } = await openSynced();
   await draft.client.files.write(`${id}/stays`, REAL.stays, { executable: true });
   expect((await pullFrom(draft)).updated).toEqual(['stays']);

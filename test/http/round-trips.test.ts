@@ -30,7 +30,11 @@ async function open() {
 }
 
 async function writeVersions(api: Api, count: number): Promise<void> {
-  for (let at = 0; at < count; at++) await api.write('a.txt', `${at}\n`, { 'x-change-set': `set-${at}` });
+  for (let at = 0; at < count; at++) {
+    await api.write('a.txt', `${at}\n`, { 'x-change-set': `set-${at}` });
+    // A change set has the system's time, and two in one millisecond have no order.
+    for (const last = Date.now(); Date.now() === last; ) await setImmediate();
+  }
 }
 
 it('fetches the diffs of a change set together', async () => {

@@ -29,7 +29,7 @@ export const claimAgainstPurge = (scope: Scope, path: string): Claim => ({
   shared: true,
 });
 
-/** Claims a file, or a directory with all that it holds. A purge cannot name every draft, so a draft's claim has two. */
+/** Claims a file, or a directory with all that it holds. No purge can name every draft, so there it takes two. */
 const claimPath = (scope: Scope, path: string, shared?: boolean): Claim[] => [
   { name: `${inDraft(scope)}files/${hashPath(scope, path)}`, shared },
   ...(scope.draft ? [claimAgainstPurge(scope, path)] : []),
