@@ -7,11 +7,18 @@ import { findStart } from './merge-ledger.js';
 
 /* Holds the answers of a review, a merge, a discard and work in a draft against what happened in storage. */
 
-/** The entries that were last written before some moment, and that lie at one of these paths. */
-const listLeft = (draft: DraftLedger, startedAt: number, paths?: string[]): Write[] =>
-  [...draft.entries.values()].filter(
-    ({ key, at }) => at < startedAt && (!paths || paths.some((path) => isWithin(key, path))),
+/**
+ * The entries that were last written before some moment, and that lie at one of these paths. Work that `isResumed`
+ * spares what has been written since, and so any name that a move ties to that.
+ */
+function listLeft(draft: DraftLedger, startedAt: number, isResumed: boolean, paths?: string[]): Write[] {
+  const isOld = (key: string) => !(draft.entries.get(key)?.at > startedAt);
+  return [...draft.entries.values()].filter(
+    ({ key }) =>
+      [...(isResumed ? draft.groups.get(key).keys : [key])].every(isOld) &&
+      (!paths || paths.some((path) => isWithin(key, path))),
   );
+}
 
 export function checkDraftOutcome(request: Request, outcome: Outcome): void {
   const { name, operation } = request;
@@ -21,12 +28,7 @@ export function checkDraftOutcome(request: Request, outcome: Outcome): void {
   if (error?.code === 'not_found' && !path && !merge?.body.paths)
     ledger.check(draft.wasEmptySince(operation.startedAt), `untrue: ${name} found nothing in ${draft.name}`);
   if (merge) (error ? checkRefusedMerge : checkMerge)(request, outcome);
-  // A repeat spares what has been written since the first try, and so any name that a move ties to that.
-  const isSpared = ({ key }: Write) =>
-    operation.requests > 1 &&
-    [...draft.groups.get(key).keys].some((it) => draft.entries.get(it)?.at > operation.startedAt);
-  const [left] =
-    error || merge ? [] : listLeft(draft, operation.startedAt, path && [path]).filter((it) => !isSpared(it));
+  const [left] = error || merge ? [] : listLeft(draft, operation.startedAt, operation.requests > 1, path && [path]);
   ledger.check(!left, `untrue: ${name} succeeded, and did not discard ${left?.key}`);
 }
 
@@ -49,6 +51,7 @@ function checkMerge(request: Request, { undone: files }: Outcome): void {
   const [left] = listLeft(
     draft,
     (revision ? merge.review : operation).startedAt,
+    merge.operations.some(({ hadFault }) => hadFault),
     paths?.map((path) => merge.top + path),
   );
   ledger.check(!left, `untrue: ${name} succeeded, and left ${left?.key} in the draft`);

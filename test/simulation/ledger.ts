@@ -338,6 +338,8 @@ export class Ledger {
     if (isMoved && (['undo', 'merge'].includes(write.kind) || (write.kind === 'move' && !write.after))) {
       // A move over an equal file has added nothing.
       family.restored.set(line, Math.max(0, (family.restored.get(line) ?? 0) - 1));
+      // A merge may bring a copy of a line, and replace the original as asked. Its redo does those in any order.
+      if (write.kind === 'merge' && this.wasAskedFor(write, line)) family.removed.add(line);
       return;
     }
     // Once somebody has moved an equal file over a set's copy, that name is no longer the copy's to give up.
