@@ -26,7 +26,7 @@ const seenEtag = z.string().nullable();
 export const draftConflict = z.object({
   path: z.string().describe('As in files.'),
   reason: z.string().describe('A sentence on what stands against the change.'),
-  etag: seenEtag.describe('Of the present file that is in conflict; null if there is none.'),
+  etag: seenEtag.describe('Of the present file that is in conflict, or of two joined by +; null if there is none.'),
 });
 
 export const draftAnswer = z.object({

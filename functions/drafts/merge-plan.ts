@@ -1,6 +1,7 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { ancestorsOf } from '../../common/paths.js';
 import { quote } from '../../common/quote.js';
+import { groupBy } from '../core/group-by.js';
 import { isVisible, type Scope, showPath } from '../files/scope.js';
 import type { FileStates, MergedFile } from '../history/merge/merge-file.js';
 import { type PlannedFile, TreeMerger } from '../history/merge/merge-trees.js';
@@ -11,7 +12,7 @@ import { type DraftFileStates, StateFinder } from './file-states.js';
 export interface Conflict {
   change: FileChange;
   reason: string;
-  /** Of the present file that it is with. */
+  /** Of the present file that it is with, or of both if there are two. */
   etag: string | null;
   /** The draft's side can be taken. Otherwise only a change of the files, or of the draft, gets it merged. */
   isForceable: boolean;
@@ -73,11 +74,20 @@ export async function planMerge(
       isForceable: blocker === undefined && !file.gone && !isWithTwo && (file.result !== undefined || !change.wanted),
     });
   }
-  // A file that another is moved over shares its path with that one. The conflict that is harder to settle speaks for
-  // both.
-  const rank = ({ change, isForceable }: Conflict) => (isForceable ? 0 : 2) + (change.wanted ? 0 : 1);
-  const byPath = new Map(conflicts.sort((a, b) => rank(a) - rank(b)).map((it) => [it.change.path, it]));
-  return { names, planned, conflicts: [...byPath.values()].sort((a, b) => compareKeys(a.change.path, b.change.path)) };
+  const byPath = [...groupBy(conflicts, ({ change }) => change.path)].sort(([a], [b]) => compareKeys(a, b));
+  return { names, planned, conflicts: byPath.map(([, atPath]) => joinConflicts(atPath)) };
+}
+
+/** A file that another is moved over shares its path with that one. One resolution settles both, so it must see both. */
+function joinConflicts(conflicts: Conflict[]): Conflict {
+  const inOrder = conflicts.toSorted((a, b) => Number(!a.change.wanted) - Number(!b.change.wanted));
+  const listEach = (name: 'reason' | 'etag') => [...new Set(inOrder.flatMap((it) => it[name] ?? []))];
+  return {
+    change: (inOrder[0] as Conflict).change,
+    reason: listEach('reason').join(' '),
+    etag: listEach('etag').join('+') || null,
+    isForceable: conflicts.every((it) => it.isForceable),
+  };
 }
 
 /** The directories of the files that were just seen, which saves asking whether a file has one of those names. */

@@ -74,6 +74,21 @@ describe("a conflict that is settled for the draft, over a file that has taken t
   });
 });
 
+it('a conflict over a move that replaces a file is settled only while both real files are as they were seen', async () => {
+  const { real, draft, review, merge } = await openDraft({ a: 'one\n', b: 'old\n' });
+  await move(draft, 'a', 'b', true);
+  await move(real, 'b', 'c');
+  await real.write('c', 'changed\n');
+  const [{ etag }] = (await review()).conflicts;
+  await real.write('b', 'unseen\n');
+
+  expect((await merge({ resolve: [{ path: 'b', use: 'draft', etag }] })).status).toBe(409);
+  const [both] = (await review()).conflicts;
+  expect(both.reason).toMatch(/^Another file has the name "b" now\. The draft deletes the file/);
+  expect((await merge({ resolve: [{ path: 'b', use: 'draft', etag: both.etag }] })).status).toBe(200);
+  expect(await readTree(real)).toEqual({ b: 'one\n' });
+});
+
 it('the delete of a file that a colleague has added lines to is a conflict', async () => {
   const { real, draft, merge } = await openDraft({ a: 'one\n' });
   await draft.remove('a');
