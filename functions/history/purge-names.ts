@@ -32,7 +32,8 @@ export async function purgeEarlierNames(scope: Scope, rounds: Removal[][], optio
 export function toPurgeTarget(present: Omit<Removal, 'spans'>[], { rounds, fileIds }: LeftBehind): PurgeTarget {
   const keys = new Set(present.map(({ key }) => key));
   const versionIds = new Map([...present, ...rounds.flat()].map((it) => [it.key, it.versionIds]));
-  return { covers: (path) => keys.has(path), versionIds, fileIds };
+  const held = new Map(rounds.flat().map(({ key, spans }) => [key, spans]));
+  return { covers: (path) => keys.has(path), versionIds, fileIds, held };
 }
 
 /** Each root or mount that shows a file has a cache of its own. */

@@ -105,11 +105,12 @@ async function removeListed(scope: Scope, list: PurgeList, options: RemoveOption
   await purgeEarlierNames(scope, rounds, { signal }).catch(askToRepeat);
   for (const file of files) await remove(file).catch(hasEarlier || drafts.length > 0 ? askToRepeat : undefined);
   // A draft may have begun to change the file meanwhile. What a repeat finds may also have been written since.
+  // No merge has run meanwhile, so the times are not needed again.
   const purgeLateDrafts = async (inDrafts: PurgeTarget) =>
     removeFromDrafts(scope, await planPurgeOfDrafts(scope, inDrafts, { onlyBases: isRepeat, signal }), { signal });
   // The file was still there after the first note, and the time until now must not pass for one without a file.
   await finishAll(
-    purgeLateDrafts(toDraftTarget(list, keepCurrent)).catch(askToRepeat),
+    purgeLateDrafts({ ...toDraftTarget(list, keepCurrent), held: undefined }).catch(askToRepeat),
     keepCurrent ? undefined : note(),
     purgeCachedText(
       scope,

@@ -1,5 +1,7 @@
 import { groupBy } from '../../../core/group-by.js';
 import { getDraftOrigin, isSameFile, withId } from '../../../files/lineage.js';
+import type { Span } from '../../../files/past/purge-notes.js';
+import { findMergedNames } from './merged-files.js';
 import { nameBase, nameFiles, type StoredVersion } from './stored-versions.js';
 
 /*
@@ -14,6 +16,7 @@ import { nameBase, nameFiles, type StoredVersion } from './stored-versions.js';
  * | Moved `b` to `a`                            | Both entries, edits too, so the real `b` stays as it is    |
  * | Moved `b` to `a`, and on to `c`             | The entry at `a`                                           |
  * | Edited `b`, which was then really moved     | The entry at `b`, unless that is about a later file there  |
+ * | Merged `b`, which was then really moved     | That file's old versions, under all its names in the draft |
  */
 
 /** The files that are purged. Every path is from the top of the tenant. */
@@ -24,6 +27,8 @@ export interface PurgeTarget {
   versionIds: Map<string, string[]>;
   /** The ids of the real files. */
   fileIds: string[];
+  /** For each of their earlier names, the times at which they had it. */
+  held?: Map<string, Span[]>;
   /** With it, each draft keeps its present version, and a base that is one of these real versions. */
   kept?: { key: string; versionId: string }[];
 }
@@ -50,12 +55,16 @@ export function judgeEntries(all: StoredVersion[], target: PurgeTarget): DoomedE
   const newest = [...entries.values()].map(([version]) => version as StoredVersion);
   const purged = findPurgedNames(all, newest, names, target);
   const isCovered = ({ object }: StoredVersion) => target.covers(object.key);
-  const isPurged = (version: StoredVersion) => isCovered(version) || purged.has(names.get(version));
+  const merged = findMergedNames([...entries.values()], names, target.held);
 
   return [...entries].map(([entryId, versions]) => {
     const [top] = versions as [StoredVersion];
     const { base } = top.record;
-    const hasPurgedBase = base !== undefined && (isCovered(top) || purged.has(nameBase(top)));
+    // Times are no proof, so they cost the draft no change that is still to be merged.
+    const isPast = !top.isPresent || (top.record.deleted && !base);
+    const isDue = (name: string | undefined) => purged.has(name) || (isPast && merged.has(name));
+    const isPurged = (version: StoredVersion) => isCovered(version) || isDue(names.get(version));
+    const hasPurgedBase = base !== undefined && (isCovered(top) || isDue(nameBase(top)));
     const files = versions.filter(({ record }) => !record.deleted);
     // A marker stays if it deletes another real file, or lies over another of the draft's.
     const isAllPurged = isCovered(top) || (files.every(isPurged) && (base ? hasPurgedBase : files.length > 0));
@@ -92,9 +101,12 @@ function findPurgedNames(
 
   const leftElsewhere = new Set(newest.filter(({ object }) => !covers(object.key)).map((it) => names.get(it)));
   const endsHere = (it: StoredVersion) => covers(it.object.key) && (it.isPresent || !leftElsewhere.has(names.get(it)));
-  // A file that the draft made keeps its id in the merge, and one that the draft restored has a branch of the id.
+  // A file that the draft restored has a branch of the real id. One that it made is merged with its id, or a branch.
   const isMadeHere = ({ object }: StoredVersion) =>
-    getDraftOrigin(object) === undefined && fileIds.some((id) => isSameFile(object, withId(id)));
+    getDraftOrigin(object) === undefined &&
+    fileIds
+      .map(withId)
+      .some((real) => isSameFile(object, real) || (versionIds.has(object.key) && isSameFile(real, object)));
   const written = all.filter((it) => endsHere(it) || isMadeHere(it)).map((it) => names.get(it));
   return new Set([...started, ...written, ...fileIds].filter((name) => name !== undefined));
 }

@@ -12,6 +12,8 @@ export interface StoredVersion extends Entry {
   listed: VersionInfo;
   /** The draft shows it now. */
   isPresent: boolean;
+  /** If it is the last version of an entry that a merge has ended, the time of that. */
+  endedAt?: number;
 }
 
 const READS_AT_ONCE = 64;
@@ -28,11 +30,12 @@ export async function readStoredVersions(
 ): Promise<StoredVersion[]> {
   const read = async (chosen: KeyVersions[]) => {
     const all = chosen.flatMap(({ key, versions }) =>
-      versions.flatMap((listed, at) => (listed.deleted ? [] : { key, listed, isPresent: at === 0 })),
+      versions.flatMap((listed, at) => (listed.deleted ? [] : { key, listed, next: versions[at - 1] })),
     );
-    const readOne = async ({ key, listed, isPresent }: (typeof all)[number]) => {
+    const readOne = async ({ key, listed, next }: (typeof all)[number]) => {
       const entry = await draft.head(key, { versionId: toDraftVersion(listed.versionId), signal });
-      return entry ? { ...entry, listed, isPresent } : [];
+      const endedAt = next?.deleted ? next.modifiedAt.getTime() : undefined;
+      return entry ? { ...entry, listed, isPresent: !next, endedAt } : [];
     };
     return (await pMap(all, readOne, { concurrency: READS_AT_ONCE })).flat();
   };
