@@ -1,3 +1,4 @@
+import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, ignoring, isAfsError } from '../../common/errors.js';
 import { randomId } from '../../common/ids.js';
 import type { Operation } from '../storage/compare-and-swap.js';
@@ -89,12 +90,8 @@ export async function runOnce<T extends object>(
   const claim = (more?: Partial<Receipt>) => claimReceipt(caller, name, { ...fresh, ...more }, { signal });
   const run = (operation: Operation, { startedAt }: Receipt) => write({ ...options, operation, now: startedAt });
   // If the answer cannot be kept, a retry still finds the write by its operation.
-  const keep = async (place: string, answer: T): Promise<T> => {
-    const keeping = receipts
-      .update(caller.receipts, place, (stored) => (stored && !stored.answer ? { ...stored, answer } : undefined), {
-        signal,
-      })
-      .catch(ignoring());
+  const keep = async (place: string, receipt: Receipt, answer: T): Promise<T> => {
+    const keeping = storeAnswer(caller, place, { ...receipt, answer }, { signal }).catch(ignoring());
     if (!isJob || !platform.afterAnswer) return ((await keeping)?.answer as T | undefined) ?? answer;
     platform.afterAnswer(keeping);
     return answer;
@@ -104,20 +101,38 @@ export async function runOnce<T extends object>(
     const { place, earlier } = await claim();
     return earlier
       ? repeat(earlier, place)
-      : keep(place, await run(storedOperation(caller.receipts, fresh.operationId), fresh));
+      : keep(place, fresh, await run(storedOperation(caller.receipts, fresh.operationId), fresh));
   }
   // Whether this is the first try shows only once the receipt is stored, so until then it is taken to be.
   const first = new FirstRun(storedOperation(caller.receipts, fresh.operationId), claim);
   const running = run(first, fresh);
-  const { place, earlier } = await first.end(await running.catch(() => undefined));
+  const answer = await running.catch(() => undefined);
+  const { place, earlier } = await first.end(caller.draftFolder === undefined ? answer : undefined);
   if (earlier) return repeat(earlier, place);
-  return first.needsAnswer ? keep(place, await running) : running;
+  return first.needsAnswer ? keep(place, fresh, await running) : running;
 
   async function repeat(receipt: Receipt, place: string): Promise<T> {
-    if (receipt.answer) return receipt.answer as T;
+    const answer = await readAnswer(caller, receipt, { signal });
+    if (answer) return answer as T;
     const operation = repeatedRun(storedOperation(caller.receipts, receipt.operationId), receipt.anchors);
-    return keep(place, await run(operation, receipt).catch(doubtEarlierTry));
+    return keep(place, receipt, await run(operation, receipt).catch(doubtEarlierTry));
   }
+}
+
+/** An answer may quote a draft's files, so it goes with a discard. It is kept in a copy of the receipt, which stays. */
+const placeInDraft = ({ operationId }: Receipt): string => `receipts/answers/${operationId}.json`;
+
+/** The first answer counts. If another was first, it gives the receipt that has that one. */
+function storeAnswer(caller: Caller, place: string, answered: Receipt, options: CallOptions) {
+  if (caller.draftFolder !== undefined) return receipts.create(caller.state, placeInDraft(answered), answered, options);
+  const { answer } = answered;
+  const addAnswer = (stored: Receipt | null) => (stored && !stored.answer ? { ...stored, answer } : undefined);
+  return receipts.update(caller.receipts, place, addAnswer, options);
+}
+
+async function readAnswer(caller: Caller, receipt: Receipt, options: CallOptions): Promise<object | undefined> {
+  if (caller.draftFolder === undefined) return receipt.answer;
+  return (await receipts.read(caller.state, placeInDraft(receipt), options).catch(doubtEarlierTry))?.answer;
 }
 
 /** `unavailable` promises that nothing was written, which cannot be said for an earlier try. */

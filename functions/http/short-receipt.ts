@@ -56,7 +56,7 @@ export class FirstRun<Claim extends { earlier?: unknown }> implements Operation,
 
   /** Gives what the claim of the key found. A run that changed nothing makes that claim now, with any answer. */
   end(answer: object | undefined): Promise<Claim> {
-    this.hasAnswer = !this.claiming;
+    this.hasAnswer = !this.claiming && answer !== undefined;
     this.claiming ??= this.claim({ anchors: this.anchors, answer });
     return this.claiming;
   }
