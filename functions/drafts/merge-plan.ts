@@ -104,7 +104,7 @@ interface Obstacles {
 function explain(
   scope: Scope,
   { base, wanted }: FileChange,
-  { states: { now, edits }, gone }: MergedFile,
+  { states: { now, edits }, result, gone }: MergedFile,
   { blocker, taken, sharedAt, isWithTwo }: Obstacles,
 ): string {
   const name = (key: string) => (isVisible(scope, key) ? quote(showPath(scope, key)) : 'Something else');
@@ -112,6 +112,8 @@ function explain(
     return `${name(blocker)} is in the way, since a file and a directory cannot share a name. Move one of them.`;
   if (taken !== undefined && isWithTwo)
     return `The file has changed since, and another has the name ${name(taken)} now. Move that one first.`;
+  if (taken !== undefined && wanted && !result && !gone)
+    return `The file belongs at ${name(taken)} now, where the draft puts another. Move that one in the draft first.`;
   if (taken !== undefined) return `Another file has the name ${name(taken)} now.`;
   if (gone) return 'A version that the merge needs has just been purged or discarded.';
   if (sharedAt !== undefined)

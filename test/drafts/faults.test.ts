@@ -9,7 +9,8 @@ import { intercepted } from '../support/backends.js';
 import { dyingAt } from '../support/dying-store.js';
 import { markTime } from '../support/mark-time.js';
 import { openService } from '../support/service.js';
-import { actionsOf, inDraft, move, openDraft, readTree } from './support.js';
+import { findStored } from './stored.js';
+import { actionsOf, inDraft, move, openDraft, purge, readTree } from './support.js';
 
 /* Cases that the simulation has found. */
 
@@ -89,6 +90,21 @@ it('a conflict over a move that replaces a file is settled only while both real 
   expect(await readTree(real)).toEqual({ b: 'one\n' });
 });
 
+it('a conflict over a name that two of its own changes need says how to get out of it', async () => {
+  const { real, draft, review, merge } = await openDraft({ a: 'one\n' });
+  await draft.write('a', 'one\ntwo\n');
+  await draft.write('b', 'new\n');
+  await move(real, 'a', 'b');
+
+  const resolve = (await review()).conflicts.map(({ path }) => ({ path, use: 'draft' }));
+  expect((await merge({ resolve })).json.error.message).toContain(
+    '"a": The file belongs at "b" now, where the draft puts another. Move that one in the draft first.',
+  );
+  await move(draft, 'b', 'c');
+  expect((await merge()).status).toBe(200);
+  expect(await readTree(real)).toEqual({ b: 'one\ntwo\n', c: 'new\n' });
+});
+
 it('the delete of a file that a colleague has added lines to is a conflict', async () => {
   const { real, draft, merge } = await openDraft({ a: 'one\n' });
   await draft.remove('a');
@@ -160,6 +176,24 @@ describe('after a whole discard', () => {
     expect(await readTree(draft)).toEqual({ a: 'one\ntwo\nthree\n' });
   });
 
+  it('no answer that quotes the draft is kept, though a repeat got it until then', async () => {
+    const store = new MemoryObjectStore({ versioned: isVersioned });
+    const { real, draft } = await openDraft({}, store);
+    await draft.write('a', 'the secret line\n');
+    const edit = { fileName: 'a', oldString: 'the secret lime', newString: '' };
+    const send = async () => [
+      (await draft.tool('file_access_replace', edit, { 'idempotency-key': 'edit' })).text,
+      (await draft.post('/v1/move', { from: 'a', to: 'secret' }, { 'idempotency-key': 'move' })).text,
+      (await draft.post('/v1/directories', { path: 'secrets' }, { 'idempotency-key': 'make' })).text,
+    ];
+    const answers = await send();
+    expect(answers[0]).toContain('the secret line');
+    expect(await send()).toEqual(answers);
+
+    expect((await real.call('DELETE', '/v1/drafts/d')).status).toBe(200);
+    expect(await findStored(store, 'secret')).toEqual([]);
+  });
+
   it('every instance records a change set whose id is used again', async () => {
     const store = new MemoryObjectStore({ versioned: isVersioned });
     const { real, draft } = await openDraft({}, store);
@@ -220,6 +254,20 @@ describe('after a merge that stopped part way', () => {
     expect(error).toMatchObject({ code: 'conflict', message: expect.stringMatching(/^A merge of "a" stopped/) });
     expect((await real.call('DELETE', '/v1/drafts/d')).status).toBe(200);
     expect((await real.get('/v1/drafts')).json.drafts).toEqual([]);
+  });
+
+  it('a later write to a file that the draft had made and moved goes in its purge under a later name', async () => {
+    const { real, draft, merge, stopMerge } = await openFaultyDraft({});
+    await draft.write('a', 'one\n');
+    await move(draft, 'a', 'b');
+    await stopMerge({}, { 'idempotency-key': 'merge' });
+    await draft.write('b', 'one\ntwo\n');
+    expect((await merge({}, { 'idempotency-key': 'merge' })).status).toBe(200);
+    await move(real, 'b', 'c');
+    expect(await readTree(draft)).toEqual({ b: 'one\ntwo\n', c: 'one\n' });
+
+    await purge(real, 'c');
+    expect(await readTree(draft)).toEqual({});
   });
 
   it.each([{}, { a: 'zero\n' }])('a later write follows the merged file, not its name (%j)', async (files) => {

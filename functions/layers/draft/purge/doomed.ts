@@ -61,7 +61,7 @@ export function judgeEntries(all: StoredVersion[], target: PurgeTarget): DoomedE
     const [top] = versions as [StoredVersion];
     const { base } = top.record;
     // Times are no proof, so they cost the draft no change that is still to be merged.
-    const isPast = !top.isPresent || (top.record.deleted && !base);
+    const isPast = !top.isPresent || (top.record.deleted === true && !base);
     const isDue = (name: string | undefined) => purged.has(name) || (isPast && merged.has(name));
     const isPurged = (version: StoredVersion) => isCovered(version) || isDue(names.get(version));
     const hasPurgedBase = base !== undefined && (isCovered(top) || isDue(nameBase(top)));
