@@ -119,7 +119,7 @@ export async function runOnce<T extends object>(
   }
 }
 
-/** An answer may quote a draft's files, so it goes with a discard. It is kept in a copy of the receipt, which stays. */
+/** An answer may quote a draft's files. So it lies in a copy of the receipt, among the records that a discard removes. */
 const placeInDraft = ({ operationId }: Receipt): string => `receipts/answers/${operationId}.json`;
 
 /** The first answer counts. If another was first, it gives the receipt that has that one. */
