@@ -52,7 +52,8 @@ async function merge(world: World, user: User, draft: DraftLedger, review: Revie
   let isDone = false;
   const call = async (api, headers) => {
     const answer = await api.post(`${routeOf(user, draft)}/merge`, body, headers);
-    if (answer.status === 200 && !body.dryRun) [family.ids[0], isDone] = [answer.json.id, true];
+    if (answer.status === 200 && !body.dryRun)
+      [family.ids[0], merge.changeSet, isDone] = [answer.json.id, answer.json.id, true];
     return answer;
   };
   await perform(world, user, { kind: 'merge', draft, merge }, call, family);

@@ -15,6 +15,8 @@ export interface Merge {
   review: { text: string; startedAt: number; endedAt: number };
   operations: Operation[];
   endedAt?: number;
+  /** The change set that its answer named. An equal request may have begun that. */
+  changeSet?: string;
   /** It has no work left that another merge could finish. */
   isOver?: boolean;
 }
@@ -43,7 +45,8 @@ export class MergeLedger {
   /** A merge, and those that may have stopped part way, since it does their work first. */
   listActing(merge?: Merge): Merge[] {
     const mayHaveStopped = ({ isOver, operations }: Merge) => !isOver && operations.some((it) => it.hadFault);
-    return this.all.filter((it) => !it.body.dryRun && (it === merge || mayHaveStopped(it)));
+    const isJoined = (it: Merge) => it === merge || (it.changeSet && it.changeSet === merge?.changeSet);
+    return this.all.filter((it) => !it.body.dryRun && (isJoined(it) || mayHaveStopped(it)));
   }
 
   /** Where one merge may have done another's work, the undo of either may take it back. */
@@ -121,9 +124,8 @@ export class MergeLedger {
       kind === 'undo' && at > moved.get(line) && before?.includes(line) && !after?.includes(line);
     if (ledger.writes.some(isUndo)) return true;
     if (this.isForced(intent.merge, key, ledger.firstWritten.get(line))) return true;
-    // A move counts as a delete and a new file if it comes while its file is being merged, or if the copy that a
-    // stopped move left of that file then takes the old name.
-    const isUnfollowed = this.merged.has(line) || this.holdsLeftover(key);
+    // Of a file's two copies, either may count as the file, and the other is then a new one.
+    const isUnfollowed = this.merged.has(line) || this.hasLeftover(key);
     if (this.isHeld(line) && isUnfollowed && ledger.countHolders(line) === 0) this.owed.add(line);
     return this.owed.has(line);
   }
@@ -175,14 +177,13 @@ export class MergeLedger {
     );
   }
 
-  /** Whether a move from this key put a copy in the draft and stopped there, and a later move has come to the key. */
-  private holdsLeftover(key: string): boolean {
-    const { writes } = this.draft;
-    const isStopped = ({ source, request: { operation } }: Write) =>
-      source === key && !operation.writes.some((it) => it.key === key);
-    return writes.some(
-      (stopped) => isStopped(stopped) && writes.some((it) => it.key === key && it.source && it.at > stopped.at),
-    );
+  /** Whether a move from this key has left a second copy in the draft, because it stopped or had to copy again. */
+  private hasLeftover(key: string): boolean {
+    const isLeftover = ({ source, request: { operation } }: Write) =>
+      source === key &&
+      operation.writes.filter((it) => it.source === key).length >
+        operation.writes.filter((it) => it.key === key).length;
+    return this.draft.writes.some(isLeftover);
   }
 
   private isHeld(line: string, exceptAt?: string): boolean {
