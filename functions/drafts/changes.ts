@@ -4,7 +4,7 @@ import type { CallOptions } from '../../common/deadline.js';
 import { baseName } from '../../common/paths.js';
 import { DAY_MS } from '../core/clock.js';
 import { groupBy } from '../core/group-by.js';
-import { getDraftOrigin, hasArrivedSince } from '../files/lineage.js';
+import { getDraftOrigin, getOrigin, hasArrivedSince, isSameFile, withId } from '../files/lineage.js';
 import { isVisible, readClock } from '../files/scope.js';
 import type { DraftEntries, Entry } from '../layers/draft/entries.js';
 import { type BaseFacts, splitRecord } from '../layers/draft/entry-record.js';
@@ -109,6 +109,12 @@ function pairFiles(draft: DraftEntries, entries: Entry[], bases: (Base | undefin
     const heirs = findHeirs(base, draft.toTenantPath(base.key));
     return heirs.find(({ key }) => key === base.key) ?? heirs[0];
   });
+  // A file that was written during its merge has a new base, of which it knows only the id.
+  const byOrigin = groupBy([...unpaired.values()], getOrigin);
+  const isMergedAs = (base: Base, file: ObjectHead) => unpaired.has(file.key) && isSameFile(withId(base.file), file);
+  const listMerged = (base: Base) => byOrigin.get(getOrigin(withId(base.file)))?.filter((it) => isMergedAs(base, it));
+  pairEach((base) => listMerged(base)?.find(({ key }) => key === base.key));
+  pairEach((base) => listMerged(base)?.[0]);
   const mayShareId = (file: ObjectHead) => getDraftOrigin(file) !== undefined || hasArrivedSince(file, undefined);
   const copies = new Set<ObjectHead | undefined>([...unpaired.values()].filter(mayShareId));
   pairEach((base) => unpaired.get(base.key));

@@ -282,6 +282,21 @@ describe('after a merge that stopped part way', () => {
     expect(await readTree(real)).toEqual({ a: 'another\n', b: 'one\ntwo\n' });
   });
 
+  it.each(['a', 'earlier'])('a file that was made as %s, and has been moved since, counts as moved', async (first) => {
+    const { real, draft, review, merge, stopMerge } = await openFaultyDraft({});
+    await draft.write(first, 'one\ntwo\n');
+    if (first !== 'a') await move(draft, first, 'a');
+    await stopMerge({ paths: ['a'] });
+    await move(draft, 'a', 'b');
+    // This finishes the stopped merge, and no more.
+    expect((await merge({ revision: 'stale' })).code).toBe('conflict');
+    await real.write('a', 'one\nTWO\n');
+
+    expect((await review()).files).toMatchObject([{ path: 'b', kind: 'moved', from: 'a' }]);
+    expect((await merge()).status).toBe(200);
+    expect(await readTree(real)).toEqual({ b: 'one\nTWO\n' });
+  });
+
   it.each([
     ['with another key', {}, { 'idempotency-key': 'second' }],
     ['with paths', { paths: ['a', 'b'] }, {}],

@@ -28,8 +28,7 @@ export class MergeLedger {
   readonly all: Merge[] = [];
   /** How many more times a merge may bring each line: once for each time that the draft has put it in a file. */
   private readonly due = new Map<string, number>();
-  /** The lines that a merge has put in a real file, and those of them that a merge has since left only in the draft. */
-  private readonly merged = new Set<string>();
+  /** The lines that a merge has taken from the real files and left only in the draft. */
   private readonly owed = new Set<string>();
   private readonly discarded = new Set<string>();
   /** The requests that have changed a file or an entry. */
@@ -86,7 +85,6 @@ export class MergeLedger {
     const acting = this.begin(request);
     const isMoved = this.draft.groups.get(key)?.keys.size > 1;
     for (const line of after.filter((it) => !before?.includes(it))) {
-      this.merged.add(line);
       this.owed.delete(line);
       ledger.check(
         !unmerged.has(line) || !this.discarded.has(line),
@@ -125,8 +123,7 @@ export class MergeLedger {
     if (ledger.writes.some(isUndo)) return true;
     if (this.isForced(intent.merge, key, ledger.firstWritten.get(line))) return true;
     // Of a file's two copies, either may count as the file, and the other is then a new one.
-    const isUnfollowed = this.merged.has(line) || this.hasLeftover(key);
-    if (this.isHeld(line) && isUnfollowed && ledger.countHolders(line) === 0) this.owed.add(line);
+    if (this.isHeld(line) && this.hasLeftover(key) && ledger.countHolders(line) === 0) this.owed.add(line);
     return this.owed.has(line);
   }
 
