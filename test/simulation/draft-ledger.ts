@@ -197,8 +197,13 @@ export class DraftLedger {
     const { startedAt } = (isLeftover ? replaced.request : request).operation;
     this.moved.set(line, startedAt);
     const isHeld = [...this.files.values()].some(({ after }) => after.includes(line));
+    // A move takes its copy back if a slower write, which had not seen that real file, has covered the source.
+    const isWithdrawn =
+      replaced.request.operation === request.operation && this.groups.get(replaced.source)?.isDisturbed;
+    const isBeneath = isWithdrawn && ledger.files.get(replaced.source)?.after.includes(line);
+    const since = isLeftover ? 0 : startedAt;
     ledger.check(
-      isHeld || this.removed.get(line) > (isLeftover ? 0 : startedAt) || ledger.lastRemoved.get(line) > startedAt,
+      isHeld || isBeneath || this.removed.get(line) > since || ledger.lastRemoved.get(line) > since,
       `lost: ${request.name} took ${line} from ${key} in ${this.name}, its last name, and nobody asked for that`,
     );
   }

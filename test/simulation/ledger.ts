@@ -116,8 +116,15 @@ function fits({ kind, path, to, line }: Intent, key: string, object: StoredObjec
   return kind !== 'copy' && path !== undefined && isWithin(key, path) && !object;
 }
 
-export function findIntent({ intent, earlier = [] }: Operation, key: string, object: StoredObject | null): Intent {
-  return (intent.parts ?? [intent, ...earlier]).find((it) => fits(it, key, object)) ?? intent;
+export function findIntent(
+  { intent, earlier = [], writes }: Operation,
+  key: string,
+  object: StoredObject | null,
+): Intent {
+  const fitting = (intent.parts ?? [intent, ...earlier]).filter((it) => fits(it, key, object));
+  // A turn that is resumed may make a call after the model has already asked for the next.
+  const unmade = fitting.find((it) => it.line && !writes.some((write) => write.intent === it));
+  return unmade ?? fitting[0] ?? intent;
 }
 
 /** The file that a write has copied, if it is a move's. */
@@ -359,7 +366,11 @@ export class Ledger {
     // While a file has two names, somebody may remove a line under one of them. The other then follows, as it would
     // have if the requests had come one after the other.
     const isLeftover = replaced.source && !this.writeAfter(replaced.at, replaced.source, (later) => !later.after);
-    const since = isLeftover ? replaced.request.operation.startedAt : request.startedAt;
+    // An undo and a redo may have taken a move's own copy away and brought it back.
+    const isOwnCopy = request.operation.writes.some(
+      (it) => it.source && it.key === key && `${it.after}` === `${replaced.after}`,
+    );
+    const { startedAt: since } = isLeftover ? replaced.request.operation : isOwnCopy ? request.operation : request;
     this.check(
       this.lastRemoved.get(line) > since,
       `lost: ${request.name} took ${line} from ${key}, its last name, and nobody asked for that`,
