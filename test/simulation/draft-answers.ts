@@ -73,7 +73,7 @@ function checkMerge(request: Request, { undone: files }: Outcome): void {
     );
   }
   merges.shareWork(merge);
-  for (const other of acting) other.isOver ||= other.endedAt < operation.startedAt;
+  for (const other of acting) if (other.endedAt < operation.startedAt) other.overAt ??= ledger.now;
 }
 
 /** A review that nothing has overlapped shows each new line, and has a conflict only where others have worked. */

@@ -58,7 +58,7 @@ async function merge(world: World, user: User, draft: DraftLedger, review: Revie
   };
   await perform(world, user, { kind: 'merge', draft, merge }, call, family);
   merge.endedAt = world.ledger.now;
-  merge.isOver ||= isDone && merge.operations.length === 1;
+  if (isDone && merge.operations.length === 1) merge.overAt ??= merge.endedAt;
   return family;
 }
 

@@ -17,8 +17,8 @@ export interface Merge {
   endedAt?: number;
   /** The change set that its answer named. An equal request may have begun that. */
   changeSet?: string;
-  /** It has no work left that another merge could finish. */
-  isOver?: boolean;
+  /** Since when it is known to have no work left that another merge could finish. */
+  overAt?: number;
 }
 
 /** When the first of some merges began. */
@@ -43,7 +43,9 @@ export class MergeLedger {
 
   /** A merge, and those that may have stopped part way, since it does their work first. */
   listActing(merge?: Merge): Merge[] {
-    const mayHaveStopped = ({ isOver, operations }: Merge) => !isOver && operations.some((it) => it.hadFault);
+    const since = merge ? findStart([merge]) : Number.POSITIVE_INFINITY;
+    const mayHaveStopped = ({ overAt, operations }: Merge) =>
+      !(overAt <= since) && operations.some((it) => it.hadFault);
     const isJoined = (it: Merge) => it === merge || (it.changeSet && it.changeSet === merge?.changeSet);
     return this.all.filter((it) => !it.body.dryRun && (isJoined(it) || mayHaveStopped(it)));
   }

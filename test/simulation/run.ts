@@ -42,7 +42,9 @@ async function runWithoutFixes(): Promise<boolean> {
   for (const [safeguard, patches] of Object.entries(WITHOUT)) {
     const found = await findViolation(patches, seeds, threads);
     console.log(`Without ${safeguard}: ${found ? `seed ${found.seed}, ${found.violation}` : 'NO VIOLATION WAS FOUND'}`);
-    if (!found) missed++;
+    const isUnrelated = found && (await findViolation([], [found.seed], 1));
+    if (isUnrelated) console.log('  THAT SEED HAS A VIOLATION WITH THE SAFEGUARD TOO');
+    if (!found || isUnrelated) missed++;
   }
   return missed === 0;
 }
