@@ -20,6 +20,8 @@ export interface Base extends BaseFacts {
   key: string;
   /** The name under which its content is kept, if it is. */
   kept?: string;
+  /** A merge has given it to an entry that was written meanwhile. */
+  isRebased: boolean;
 }
 
 /** What a draft does to one file, under whichever names. It has a base, or a wanted file, or both. */
@@ -88,7 +90,9 @@ async function readBase(
   const name = record.entryId + REBASED;
   const rebased = sizes.has(name) && (await draft.bases.head(draft.baseKey(key, name), options));
   const [facts, kept] = rebased ? [splitRecord(rebased).record.base, name] : [record.base, record.entryId];
-  return facts && { ...facts, key, kept: sizes.get(kept) === facts.size ? kept : undefined };
+  return (
+    facts && { ...facts, key, kept: sizes.get(kept) === facts.size ? kept : undefined, isRebased: Boolean(rebased) }
+  );
 }
 
 /** Gives each base the file that continues it: under its own name, or another, or else the one that took its place. */
@@ -111,7 +115,8 @@ function pairFiles(draft: DraftEntries, entries: Entry[], bases: (Base | undefin
   });
   // A file that was written during its merge has a new base, of which it knows only the id.
   const byOrigin = groupBy([...unpaired.values()], getOrigin);
-  const isMergedAs = (base: Base, file: ObjectHead) => unpaired.has(file.key) && isSameFile(withId(base.file), file);
+  const isMergedAs = (base: Base, file: ObjectHead) =>
+    base.isRebased && unpaired.has(file.key) && isSameFile(withId(base.file), file);
   const listMerged = (base: Base) => byOrigin.get(getOrigin(withId(base.file)))?.filter((it) => isMergedAs(base, it));
   pairEach((base) => listMerged(base)?.find(({ key }) => key === base.key));
   pairEach((base) => listMerged(base)?.[0]);

@@ -421,6 +421,17 @@ it.each([{ side: 'real' }, { side: 'draft' }, { side: 'draft', first: 'source' }
   },
 );
 
+it('the copy that a stopped move left is not taken for a file that the draft has deleted', async () => {
+  const store = intercepted(new MemoryObjectStore({ versioned: isVersioned }), ({ method, key }, proceed) =>
+    method === 'put' && key.endsWith('/=/b') ? Promise.reject(new AfsError('unavailable', 'No.')) : proceed(),
+  );
+  const { real, draft, review } = await openDraft({ a: 'text' }, store);
+  await draft.remove('a');
+  await move(real, 'a', 'b');
+  expect((await draft.post('/v1/move', { from: 'b', to: 'c' })).code).toBe('outcome_unknown');
+  expect(await review()).toMatchObject({ files: [{ kind: 'deleted' }, { kind: 'created' }], conflicts: [] });
+});
+
 it('a stopped merge does not drop the copy of a move that the draft has finished since', async () => {
   let refused = /^$/;
   const store = intercepted(new MemoryObjectStore({ versioned: isVersioned }), ({ method, key }, proceed) =>
