@@ -192,6 +192,9 @@ export class DraftLedger {
     const { ledger } = this;
     const { request, key } = write;
     if (ledger.wasAskedFor(write, line)) return void this.removed.set(line, ledger.now);
+    // A retried move replaces its own copy with the source as it is, also when the draft's change of that has gone.
+    const copy = request.operation.writes.find((it) => it.key === key && `${it.after}` === `${replaced.after}`);
+    if (write.source && copy && this.hasEnded(write.source, copy.at)) return void this.removed.set(line, ledger.now);
     // While a file has two names, somebody may remove a line under one of them. The other then follows.
     const isLeftover = replaced.source && write.source === replaced.source;
     const { startedAt } = (isLeftover ? replaced.request : request).operation;
@@ -203,7 +206,7 @@ export class DraftLedger {
     const isBeneath = isWithdrawn && ledger.files.get(replaced.source)?.after.includes(line);
     const since = isLeftover ? 0 : startedAt;
     ledger.check(
-      isHeld || isBeneath || this.removed.get(line) > since || ledger.lastRemoved.get(line) > since,
+      isHeld || isBeneath || this.removed.get(line) > since || ledger.lastRemoved.get(line) > startedAt,
       `lost: ${request.name} took ${line} from ${key} in ${this.name}, its last name, and nobody asked for that`,
     );
   }
