@@ -26,10 +26,16 @@ export const heading = (level: number, text: string): string => `${'#'.repeat(Ma
 
 export const labelled = (label: string, text: string): string => (oneLine(text) ? oneLine(`${label}: ${text}`) : '');
 
-/** `place` is a cell's address, where there is one. */
-export function comment(text: string, author?: string, place?: string): string {
-  return labelled(`> Comment${place ? ` on ${place}` : ''}${author?.trim() ? ` by ${oneLine(author)}` : ''}`, text);
+/**
+ * A line that qualifies the paragraph or table before it, such as `> Comment on C4 by Finance: Check this`. It stands
+ * apart so that it interrupts no phrase. `place` is a cell's address, where there is one.
+ */
+export function remark(kind: string, text: string, author?: string, place?: string): string {
+  return labelled(`> ${kind}${place ? ` on ${place}` : ''}${author?.trim() ? ` by ${oneLine(author)}` : ''}`, text);
 }
+
+export const comment = (text: string, author?: string, place?: string): string =>
+  remark('Comment', text, author, place);
 
 /** A table's lines. The first row is its head, and a row leaves out its trailing empty cells. */
 function* table(rows: Iterable<string[]>, width = 0): Generator<string> {
