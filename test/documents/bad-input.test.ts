@@ -12,12 +12,12 @@ import {
   makeDocx,
   makeOpenDocument,
   makePptx,
-  makeXlsx,
   paragraph,
   part,
   zipOf,
 } from './make-office.js';
 import { makeLockedPdf, makePdf, SCANNED_PAGE } from './make-pdf.js';
+import { makeXlsx } from './make-xlsx.js';
 
 const MIB = 1024 * 1024;
 const PICTURE = { picture: { type: 'image', path: 'word/media/image1.png', xml: '' } };

@@ -1,8 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { detectKind } from '../../functions/documents/kind.js';
 import { makeImage } from './make-image.js';
-import { makeCompoundFile, makeDocx, makePptx, makeXlsx, zipOf } from './make-office.js';
+import { makeCompoundFile, makeDocx, makePptx, zipOf } from './make-office.js';
 import { makePdf } from './make-pdf.js';
+import { makeXlsx } from './make-xlsx.js';
 
 describe("a file's kind", () => {
   it.each([

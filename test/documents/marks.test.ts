@@ -2,8 +2,9 @@ import { describe, expect, it } from 'vitest';
 import { documentText } from '../../functions/documents/convert.js';
 import { lineLocator } from '../../functions/documents/locations.js';
 import { PAGE_NOTES, pagesWithoutText } from '../../functions/documents/marks.js';
-import { makeDocx, makePptx, makeXlsx, paragraph, part } from './make-office.js';
+import { makeDocx, makePptx, paragraph, part } from './make-office.js';
 import { makePdf, pdfString, SCANNED_PAGE } from './make-pdf.js';
+import { makeXlsx } from './make-xlsx.js';
 
 async function locationOfNeedle(bytes: Uint8Array) {
   const text = await documentText(bytes, 'upload');

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { ARABIC, CHINESE, linesIn } from './convert.js';
-import { type Cell, chart, makeXlsx, part, shape } from './make-office.js';
+import { chart, part, shape } from './make-office.js';
+import { type Cell, makeXlsx } from './make-xlsx.js';
 
 const shown = async (cell: Cell, properties?: string) =>
   (await linesIn(makeXlsx({ A: [[cell]] }, properties)))[1].slice(2, -2);

@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { expect, it } from 'vitest';
 import type { PlannedChange } from '../../functions/files/write-options.js';
 import { makeImage } from '../documents/make-image.js';
-import { makeDocx, makePptx, makeXlsx, paragraph, zipOf } from '../documents/make-office.js';
+import { makeDocx, makePptx, paragraph, zipOf } from '../documents/make-office.js';
 import { makeLockedPdf, makePdf } from '../documents/make-pdf.js';
+import { makeXlsx } from '../documents/make-xlsx.js';
 import { inSet, withFiles } from './history-setup.js';
 
 const docx = (text: string) => makeDocx([paragraph('Terms'), paragraph(text)]);

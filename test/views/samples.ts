@@ -1,5 +1,6 @@
-import { makeDocx, makePptx, makeXlsx } from '../documents/make-office.js';
+import { makeDocx, makePptx } from '../documents/make-office.js';
 import { makePdf } from '../documents/make-pdf.js';
+import { makeXlsx } from '../documents/make-xlsx.js';
 
 /** One document of each format, each with a heron on one line, and the location of that line. */
 export const DOCUMENTS = {

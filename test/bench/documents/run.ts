@@ -4,8 +4,8 @@ import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { basename, extname, join, resolve } from 'node:path';
 import { kindByName } from '../../../common/file-kinds.js';
-import { makeXlsx } from '../../documents/make-office.js';
 import { makePdf } from '../../documents/make-pdf.js';
+import { makeXlsx } from '../../documents/make-xlsx.js';
 import { shell } from '../../package/shell.js';
 import { PROJECT_ROOT } from '../../support/programs.js';
 import { coverageOf } from './coverage.js';
