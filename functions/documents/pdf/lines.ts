@@ -1,16 +1,23 @@
 // The printed lines of a page, with what is needed to tell headings, tables and wrapped sentences.
 import { oneLine } from '../markdown.js';
+import { type Span, type Turn, turnLevel } from './geometry.js';
 import type { Pdf } from './pdfium.js';
-import { type Character, COLUMN_GAP, hasRightToLeft, inReadingOrder } from './right-to-left.js';
+import { type Character, hasRightToLeft, inReadingOrder } from './right-to-left.js';
 
-export interface PrintedLine {
-  /** The line's text, split where there is a gap as wide as one between columns. */
-  cells: Character[];
-  /** In points, and turned so that the line is level. */
-  left: number;
-  right: number;
-  bottom: number;
+/** A word's place is given as if the page were turned so that the word is level. */
+export interface Word extends Span {
+  text: string;
+  /** That of the text around it, for a word that is raised or lowered. */
+  baseline: number;
   fontSize: number;
+  isBold: boolean;
+}
+
+/** Words that are drawn one after another along a line. Another part of the same line may be drawn at another time. */
+export interface PrintedLine {
+  /** In the order in which they are read. There is at least one. */
+  words: Word[];
+  turn: Turn;
   /** Its font does not say which characters it draws, so its text is a guess. */
   isGuessed: boolean;
 }
@@ -101,46 +108,46 @@ function measure(pdf: Pdf, textPage: number, raw: Indexed[]): PrintedLine | unde
     .sort((one, other) => one.fontSize - other.fontSize);
   if (!sample) return undefined;
   const { a, b, fontSize } = sample;
-  const readBox = (index: number, text: string) => {
+  const turn = Math.abs(a) >= Math.abs(b) ? (a >= 0 ? 0 : 2) : b > 0 ? 1 : 3;
+  const readBox = (index: number) => {
     const box = pdf.floats((address) => engine._FPDFText_GetLooseCharBox(textPage, index, address));
     const [left = 0, top = 0, right = 0, bottom = 0] = box;
-    if (Math.abs(a) >= Math.abs(b)) return { text, left, right, bottom };
-    return b > 0
-      ? { text, left: bottom, right: top, bottom: -right }
-      : { text, left: -top, right: -bottom, bottom: left };
+    return turnLevel({ left, right, top: -top, bottom: -bottom }, turn);
   };
-  const characters = raw.map(({ index, text }) => readBox(index, text));
-  const cells = hasRightToLeft(characters)
-    ? splitIntoCells(inReadingOrder(characters, fontSize))
-    : splitIntoCells(characters, COLUMN_GAP * fontSize);
-  if (cells.length === 0) return undefined;
-  return {
-    cells,
-    left: cells.reduce((least, { left }) => Math.min(least, left), Number.POSITIVE_INFINITY),
-    right: cells.reduce((most, { right }) => Math.max(most, right), Number.NEGATIVE_INFINITY),
-    bottom: readBox(sample.index, '').bottom,
+  const characters = raw.map(({ index, text }) => {
+    const { left, right } = readBox(index);
+    return { text, left, right };
+  });
+  const origin = pdf.floats((at) => engine._FPDFText_GetCharOrigin(textPage, sample.index, at, at + 8));
+  const [x = 0, y = 0] = new Float64Array(origin.buffer, origin.byteOffset, 2);
+  const baseline = turnLevel({ left: x, right: x, top: -y, bottom: -y }, turn).top;
+  const font = pdf.string((...buffer) => engine._FPDFText_GetFontInfo(textPage, sample.index, ...buffer, 0), 'utf8');
+  const isBold = /bold|black|heavy|demi|bx\d/i.test(font);
+  const pieces = splitIntoWords(
+    hasRightToLeft(characters) ? inReadingOrder(characters, fontSize) : characters,
     fontSize,
-    isGuessed: engine._FPDFText_HasUnicodeMapError(textPage, sample.index) === 1,
-  };
+  );
+  const words = pieces.map(({ text, left, right }) => ({ text, left, right, baseline, fontSize, isBold }));
+  if (words.length === 0) return undefined;
+  return { words, turn, isGuessed: engine._FPDFText_HasUnicodeMapError(textPage, sample.index) === 1 };
 }
 
-/** A cell ends at a tab, or at a space that is wider than `gap`. */
-function splitIntoCells(characters: Character[], gap = Number.POSITIVE_INFINITY): Character[] {
-  const cells: Character[] = [];
-  let cell: Character | undefined;
-  let afterSpace = false;
+function splitIntoWords(characters: Character[], fontSize: number): Character[] {
+  const words: Character[] = [];
+  let word: Character | undefined;
   for (const { text, left, right } of characters) {
-    if (text === '\t') cell = undefined;
-    else if (text !== ' ') {
-      if (!cell || (afterSpace && Math.max(left - cell.right, cell.left - right) > gap)) {
-        cell = { text: '', left, right };
-        cells.push(cell);
-      }
-      cell.text += afterSpace ? ` ${text}` : text;
-      cell.left = Math.min(cell.left, left);
-      cell.right = Math.max(cell.right, right);
+    if (text === '\t' || text === ' ') {
+      word = undefined;
+      continue;
     }
-    afterSpace = text === ' ';
+    if (!word || left - word.right > fontSize / 2) {
+      word = { text: '', left, right };
+      words.push(word);
+    }
+    word.text += text;
+    word.left = Math.min(word.left, left);
+    word.right = Math.max(word.right, right);
   }
-  return cells.map((it) => ({ ...it, text: oneLine(it.text) })).filter(({ text }) => text);
+  for (const it of words) it.text = oneLine(it.text);
+  return words.filter(({ text }) => text);
 }

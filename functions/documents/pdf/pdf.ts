@@ -6,13 +6,14 @@ import type { PageNote } from '../marks.js';
 import { unreadable } from '../refusals.js';
 import { annotationLines } from './annotations.js';
 import { Hyphens } from './hyphens.js';
-import { findBodySize, joinCells, writeLines } from './layout.js';
+import { findBodySize, writeLines } from './layout.js';
 import { type PrintedLine, printedLines } from './lines.js';
 import { type Pdf, withPdf } from './pdfium.js';
+import { type TextLine, toTextLine } from './text-line.js';
 
 interface Page {
   number: number;
-  lines: PrintedLine[];
+  lines: TextLine[];
   annotations: string[];
   note?: PageNote;
 }
@@ -35,7 +36,7 @@ export function pdfText(bytes: Uint8Array): Promise<string> {
     const pages: Page[] = [];
     for (let number = 1; number <= pdf.pageCount; number++) {
       const page = pdf.withPage(number, (handle) => readPage(pdf, handle, number));
-      count([...page.lines.map(joinCells), ...page.annotations].join(' '));
+      count([...page.lines.map(({ text }) => text), ...page.annotations].join(' '));
       pages.push(page);
     }
     if (pages.every(({ lines, annotations }) => lines.length + annotations.length === 0)) {
@@ -65,7 +66,12 @@ export function readPdfPage(
 
 function readPage(pdf: Pdf, page: number, number: number): Page {
   const lines = printedLines(pdf, page);
-  return { number, lines, annotations: annotationLines(pdf, page), note: noteOn(pdf, page, lines) };
+  return {
+    number,
+    lines: lines.map(({ words }) => toTextLine(words)),
+    annotations: annotationLines(pdf, page),
+    note: noteOn(pdf, page, lines),
+  };
 }
 
 /** Why the page may show words that its text lacks. */
@@ -100,7 +106,7 @@ function isCoveredByPicture(pdf: Pdf, page: number): boolean {
 function writeMarkdown(pages: Page[]): string {
   const allLines = pages.flatMap(({ lines }) => lines);
   const bodySize = findBodySize(allLines);
-  const hyphens = new Hyphens(allLines.map(joinCells));
+  const hyphens = new Hyphens(allLines.map(({ text }) => text));
   const out = new Markdown();
   for (const { number, lines, annotations, note } of pages) {
     out.mark(`page ${number}`);

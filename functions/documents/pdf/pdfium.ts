@@ -17,9 +17,11 @@ type Functions =
   | 'DOC_InitFormFillEnvironment'
   | `Bitmap_${'CreateEx' | 'FillRect'}`
   | `Text_${'LoadPage' | 'ClosePage' | 'CountChars' | 'GetUnicode' | 'GetLooseCharBox' | 'GetFontSize' | 'GetMatrix'}`
-  | `Text_${'IsHyphen' | 'HasUnicodeMapError'}`
+  | `Text_${'IsHyphen' | 'HasUnicodeMapError' | 'GetCharOrigin' | 'GetFontInfo'}`
   | `Page_${'GetAnnotCount' | 'GetAnnot' | 'CloseAnnot' | 'CountObjects' | 'GetObject'}`
-  | `PageObj_${'GetType' | 'GetBounds'}`
+  | `PageObj_${'GetType' | 'GetBounds' | 'GetMatrix' | 'GetFillColor'}`
+  | `Path_${'CountSegments' | 'GetPathSegment' | 'GetDrawMode'}`
+  | `PathSegment_${'GetType' | 'GetPoint'}`
   | `FormObj_${'CountObjects' | 'GetObject'}`
   | `Annot_${'GetSubtype' | 'GetStringValue' | 'GetLink' | 'IsChecked'}`
   | `Annot_GetFormField${'Type' | 'Name' | 'AlternateName' | 'Value' | 'Flags'}`
@@ -83,6 +85,12 @@ export class Pdf {
   floats(fill: (address: number) => void): Float32Array {
     fill(this.scratch);
     return new Float32Array(this.engine.HEAPU8.buffer, this.scratch, 6);
+  }
+
+  /** As `floats`, for whole numbers. */
+  integers(fill: (address: number) => void): Int32Array {
+    fill(this.scratch);
+    return new Int32Array(this.engine.HEAPU8.buffer, this.scratch, 4);
   }
 
   /** For a function that gives a string's size, and copies the string if the buffer has room. */

@@ -1,5 +1,6 @@
 // PDFium turns right-to-left words around, but misorders the letters of a ligature and the words of a mixed line.
 // So the order is worked out again here, from where the characters stand.
+import { groupRuns } from './geometry.js';
 
 export interface Character {
   text: string;
@@ -15,7 +16,7 @@ const LEFT_TO_RIGHT = /[\p{L}\p{M}\p{N}]/u;
 const SPELLED_RIGHT = /^(ل[اأإآ]|الله)$/;
 /** In multiples of the font size. */
 const WORD_GAP = 0.15;
-export const COLUMN_GAP = 1.2;
+const COLUMN_GAP = 1.2;
 const BRACKETS = ['()', '[]', '{}', '«»'];
 
 /** `R` runs right to left, `L` left to right and `N` is a number. `-` takes its direction from its neighbours. */
@@ -26,16 +27,6 @@ function detectDirection(text: string): string {
 
 export const hasRightToLeft = (characters: { text: string }[]): boolean =>
   characters.some(({ text }) => text >= '\u0590' && RIGHT_TO_LEFT.test(text));
-
-function groupRuns<T>(items: T[], belong: (previous: T, next: T) => boolean): T[][] {
-  const runs: T[][] = [];
-  for (const item of items) {
-    const last = runs.at(-1);
-    if (last && belong(last.at(-1) as T, item)) last.push(item);
-    else runs.push([item]);
-  }
-  return runs;
-}
 
 const merged = (run: Character[]): Character => ({
   text: run.map(({ text }) => text).join(''),

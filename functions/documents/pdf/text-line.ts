@@ -1,0 +1,31 @@
+import { groupRuns, overlap, type Span, spanAround } from './geometry.js';
+import type { Word } from './lines.js';
+
+/** What is kept of a line outside a table, to tell headings and wrapped sentences once every page is read. */
+export interface TextLine extends Span {
+  text: string;
+  baseline: number;
+  fontSize: number;
+  /** How many pieces it has, between gaps as wide as those that part columns. */
+  pieces: number;
+}
+
+/** In multiples of the font size. */
+const COLUMN_GAP = 1.2;
+
+/** Each struck word has marks of its own, of which a struck phrase keeps only the outer ones. */
+export const joinStruck = (text: string): string => text.replaceAll('~~ ~~', ' ');
+
+export const joinWords = (words: Word[]): string => joinStruck(words.map(({ text }) => text).join(' '));
+
+/** The word of the middle size among three, so that a large initial or a footnote's number does not count. */
+export function pickTypicalWord(words: Word[]): Word {
+  const three = [words[0], words[words.length >> 1], words.at(-1)] as Word[];
+  return three.sort((a, b) => a.fontSize - b.fontSize)[1] as Word;
+}
+
+export function toTextLine(words: Word[]): TextLine {
+  const { baseline, fontSize } = pickTypicalWord(words);
+  const pieces = groupRuns(words, (a, b) => -overlap(a, b) <= COLUMN_GAP * fontSize).length;
+  return { text: joinWords(words), ...spanAround(words), baseline, fontSize, pieces };
+}
