@@ -4,10 +4,11 @@ import { DOCUMENT_LIMITS } from '../limits.js';
 import { Markdown, textCounter } from '../markdown.js';
 import type { PageNote } from '../marks.js';
 import { unreadable } from '../refusals.js';
-import { annotationLines } from './annotations.js';
+import { readDrawing } from './drawing.js';
 import { Hyphens } from './hyphens.js';
 import { findBodySize, writeLines } from './layout.js';
-import { type PrintedLine, printedLines } from './lines.js';
+import type { PrintedLine } from './lines.js';
+import { readPageText } from './page-text.js';
 import { type Pdf, withPdf } from './pdfium.js';
 import { type TextLine, toTextLine } from './text-line.js';
 
@@ -65,11 +66,11 @@ export function readPdfPage(
 }
 
 function readPage(pdf: Pdf, page: number, number: number): Page {
-  const lines = printedLines(pdf, page);
+  const { lines, annotations } = readPageText(pdf, page, readDrawing(pdf, page));
   return {
     number,
     lines: lines.map(({ words }) => toTextLine(words)),
-    annotations: annotationLines(pdf, page),
+    annotations,
     note: noteOn(pdf, page, lines),
   };
 }

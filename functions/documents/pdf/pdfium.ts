@@ -17,7 +17,9 @@ type Functions =
   | 'DOC_InitFormFillEnvironment'
   | `Bitmap_${'CreateEx' | 'FillRect'}`
   | `Text_${'LoadPage' | 'ClosePage' | 'CountChars' | 'GetUnicode' | 'GetLooseCharBox' | 'GetFontSize' | 'GetMatrix'}`
-  | `Text_${'IsHyphen' | 'HasUnicodeMapError' | 'GetCharOrigin' | 'GetFontInfo'}`
+  | `Text_${'IsHyphen' | 'IsGenerated' | 'HasUnicodeMapError' | 'GetCharOrigin' | 'GetTextObject'}`
+  | `TextObj_${'GetFont' | 'GetTextRenderMode'}`
+  | `Font_${'GetBaseFontName' | 'GetIsEmbedded'}`
   | `Page_${'GetAnnotCount' | 'GetAnnot' | 'CloseAnnot' | 'CountObjects' | 'GetObject'}`
   | `PageObj_${'GetType' | 'GetBounds' | 'GetMatrix' | 'GetFillColor'}`
   | `Path_${'CountSegments' | 'GetPathSegment' | 'GetDrawMode'}`
@@ -40,6 +42,7 @@ export class Pdf {
   readonly form: number;
   readonly pageCount: number;
   private readonly scratch: number;
+  private views = { floats: new Float32Array(0), doubles: new Float64Array(0), integers: new Int32Array(0) };
 
   constructor(
     readonly engine: Engine,
@@ -84,13 +87,32 @@ export class Pdf {
   /** For a function that fills in a structure of floats. The result holds until the next call. */
   floats(fill: (address: number) => void): Float32Array {
     fill(this.scratch);
-    return new Float32Array(this.engine.HEAPU8.buffer, this.scratch, 6);
+    return this.viewScratch().floats;
+  }
+
+  /** As `floats`, for numbers of eight bytes. */
+  doubles(fill: (address: number) => void): Float64Array {
+    fill(this.scratch);
+    return this.viewScratch().doubles;
   }
 
   /** As `floats`, for whole numbers. */
   integers(fill: (address: number) => void): Int32Array {
     fill(this.scratch);
-    return new Int32Array(this.engine.HEAPU8.buffer, this.scratch, 4);
+    return this.viewScratch().integers;
+  }
+
+  /** A view becomes empty when the engine's memory grows. */
+  private viewScratch() {
+    if (this.views.floats.length === 0) {
+      const place = [this.engine.HEAPU8.buffer as ArrayBuffer, this.scratch, 8] as const;
+      this.views = {
+        floats: new Float32Array(...place),
+        doubles: new Float64Array(...place),
+        integers: new Int32Array(...place),
+      };
+    }
+    return this.views;
   }
 
   /** For a function that gives a string's size, and copies the string if the buffer has room. */
@@ -119,6 +141,10 @@ export async function withPdf<T>(bytes: Uint8Array, use: (pdf: Pdf) => T): Promi
     },
   };
   const engine = (await PDFiumModule(options)) as unknown as Engine;
+  // The package wraps each function in checks that take longer than most of the functions do.
+  for (const [name, call] of Object.entries(engine.wasmExports)) {
+    if (name.startsWith('FPDF')) engine[`_${name}` as `_FPDF${Functions}`] = call;
+  }
   try {
     return withinEngineMemory('pdf', bytes, () => use(new Pdf(engine, bytes)));
   } catch (error) {

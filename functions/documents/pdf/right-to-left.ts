@@ -1,13 +1,7 @@
 // PDFium turns right-to-left words around, but misorders the letters of a ligature and the words of a mixed line.
 // So the order is worked out again here, from where the characters stand.
-import { groupRuns } from './geometry.js';
-
-export interface Character {
-  text: string;
-  /** Along the direction in which the line is written, in points. */
-  left: number;
-  right: number;
-}
+import { groupRuns, spanAround } from './geometry.js';
+import type { Glyph } from './glyphs.js';
 
 const RIGHT_TO_LEFT = /[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 const MARKS = /^\p{M}+$/u;
@@ -16,7 +10,6 @@ const LEFT_TO_RIGHT = /[\p{L}\p{M}\p{N}]/u;
 const SPELLED_RIGHT = /^(ل[اأإآ]|الله)$/;
 /** In multiples of the font size. */
 const WORD_GAP = 0.15;
-const COLUMN_GAP = 1.2;
 const BRACKETS = ['()', '[]', '{}', '«»'];
 
 /** `R` runs right to left, `L` left to right and `N` is a number. `-` takes its direction from its neighbours. */
@@ -25,23 +18,28 @@ function detectDirection(text: string): string {
   return /^\p{N}+$/u.test(text) ? 'N' : LEFT_TO_RIGHT.test(text) ? 'L' : '-';
 }
 
-export const hasRightToLeft = (characters: { text: string }[]): boolean =>
-  characters.some(({ text }) => text >= '\u0590' && RIGHT_TO_LEFT.test(text));
+export const isRightToLeft = ({ text }: Glyph): boolean => text >= '\u0590' && RIGHT_TO_LEFT.test(text);
 
-const merged = (run: Character[]): Character => ({
+const merged = (run: Glyph[]): Glyph => ({
+  ...(run[0] as Glyph),
   text: run.map(({ text }) => text).join(''),
-  left: run.reduce((least, { left }) => Math.min(least, left), Number.POSITIVE_INFINITY),
-  right: run.reduce((most, { right }) => Math.max(most, right), Number.NEGATIVE_INFINITY),
+  ...spanAround(run),
 });
 
-/** A line's words, punctuation and spaces in the order in which they are read, with a tab between columns. */
-export function inReadingOrder(characters: Character[], fontSize: number): Character[] {
-  const sameDirection = (a: Character, b: Character) =>
+/** A line's words, punctuation and spaces in the order in which they are read. */
+export function inReadingOrder(line: Glyph[], fontSize: number): Glyph[] {
+  const sameDirection = (a: Glyph, b: Glyph) =>
     detectDirection(a.text) === detectDirection(b.text) && detectDirection(a.text) !== '-';
-  const inOneWord = (a: Character, b: Character) =>
-    sameDirection(a, b) && b.right > a.left && b.left - a.right <= WORD_GAP * fontSize;
-  const inOneGlyph = (a: Character, b: Character) =>
+  const inOneWord = (a: Glyph, b: Glyph) =>
+    sameDirection(a, b) &&
+    b.right > a.left &&
+    b.left - a.right <= WORD_GAP * fontSize &&
+    (detectDirection(a.text) !== 'N' || (a.shift === b.shift && a.isStruck === b.isStruck));
+  const inOneGlyph = (a: Glyph, b: Glyph) =>
     sameDirection(a, b) && a.left < a.right && a.left === b.left && a.right === b.right;
+  // The spaces that pad a line may be drawn where a word stands.
+  const end = line.findLastIndex(({ text }) => text !== ' ');
+  const characters = line.filter(({ text, gap }, at) => text !== ' ' || (at < end && !gap));
   // A left-to-right word is in order already, and moves as one glyph.
   const glyphs = groupRuns(
     characters,
@@ -51,13 +49,11 @@ export function inReadingOrder(characters: Character[], fontSize: number): Chara
     return detectDirection(glyph.text) === 'R' && !SPELLED_RIGHT.test(glyph.text) ? merged(run.toReversed()) : glyph;
   });
   const bases = glyphs
-    // The spaces that PDFium makes up have no width.
-    .filter(({ text, left, right }) => (text.trim() || left < right) && !MARKS.test(text))
+    .filter(({ text, left, right }) => (text.trim() || (text && left < right)) && !MARKS.test(text))
     .sort((a, b) => a.left + a.right - b.left - b.right);
   // A vowel sign is drawn on its own, near the left edge of its letter.
   for (const mark of glyphs.filter(({ text }) => MARKS.test(text))) {
-    const distance = ({ text, left }: Character) =>
-      text.trim() ? Math.abs(left - mark.left) : Number.POSITIVE_INFINITY;
+    const distance = ({ text, left }: Glyph) => (text.trim() ? Math.abs(left - mark.left) : Number.POSITIVE_INFINITY);
     const base = bases.reduce((best, it) => (distance(it) < distance(best) ? it : best), bases[0] ?? mark);
     base.text += mark.text;
   }
@@ -69,9 +65,7 @@ export function inReadingOrder(characters: Character[], fontSize: number): Chara
     const end = words[at - 1]?.right ?? word.left;
     const gap = (word.left - end) / fontSize;
     const areWords = /^[RL]{2}$/.test(detectDirection(words[at - 1]?.text ?? '') + detectDirection(word.text));
-    return areWords || gap > WORD_GAP
-      ? [{ text: gap > COLUMN_GAP ? '\t' : ' ', left: end, right: word.left }, word]
-      : [word];
+    return areWords || gap > WORD_GAP ? [{ ...word, text: ' ', left: end, right: word.left }, word] : [word];
   });
 
   const letters = (direction: string) =>
@@ -85,7 +79,7 @@ export function inReadingOrder(characters: Character[], fontSize: number): Chara
   };
   // What runs left to right is turned first, so that turning what surrounds it restores it.
   if (letters('R') >= letters('L')) {
-    reverse(/L(?:[- N]*L)*(?:[- ]?N)*|N(?:-N)*/g);
+    reverse(/N{0,9}L(?:[- N]*L)*(?:[- ]?N)*|N(?:-?N)*/g);
     return pieces.reverse().map(facingItsWord);
   }
   reverse(/(?<=R[- N]{0,20})N(?:-N)+(?=[- N]{0,20}R)/g);
@@ -94,7 +88,7 @@ export function inReadingOrder(characters: Character[], fontSize: number): Chara
 }
 
 /** Some programs store a mirrored bracket by its meaning and some by its shape. The side with the space decides. */
-function facingItsWord(piece: Character, at: number, pieces: Character[]): Character {
+function facingItsWord(piece: Glyph, at: number, pieces: Glyph[]): Glyph {
   const pair = BRACKETS.find((it) => it[0] === piece.text || it[1] === piece.text);
   if (!pair) return piece;
   const [wordBefore, wordAfter] = [at - 1, at + 1].map((side) => detectDirection(pieces[side]?.text ?? '') !== '-');
