@@ -1,19 +1,46 @@
-"""Converts the given files with MarkItDown, and prints each one's text and times as JSON."""
+"""Converts the given files with MarkItDown or pdfplumber, and prints each one's text and times as JSON."""
 
 import json
 import sys
 import time
+from functools import partial
 
-from markitdown import MarkItDown
+import pdfplumber
 
-rounds, *paths = sys.argv[1:]
-converter = MarkItDown(enable_plugins=False)
+BY_TEXT = {"vertical_strategy": "text", "horizontal_strategy": "text"}
+# On each page, pdfplumber takes the first of a way's settings that finds a table.
+WAYS = {
+    "lines": [{"vertical_strategy": "lines", "horizontal_strategy": "lines"}, BY_TEXT],
+    "ruled-rows": [{"vertical_strategy": "text", "horizontal_strategy": "lines"}, BY_TEXT],
+    "text": [BY_TEXT],
+}
+
+
+def extract_tables(way, path):
+    """Gives the rows of the tables that pdfplumber finds, written as in Markdown."""
+    rows = []
+    with pdfplumber.open(path) as pdf:
+        for page in pdf.pages:
+            tables = next(filter(None, map(page.extract_tables, WAYS[way])), [])
+            rows += [row for table in tables for row in table]
+    return "\n".join("|" + "|".join(" ".join((cell or "").split()) for cell in row) + "|" for row in rows)
+
+
+def load_markitdown():
+    from markitdown import MarkItDown
+
+    converter = MarkItDown(enable_plugins=False)
+    return lambda path: converter.convert_local(path).markdown
+
+
+side, rounds, *paths = sys.argv[1:]
+convert = load_markitdown() if side == "markitdown" else partial(extract_tables, side)
 results = [{"ms": []} for _ in paths]
 for _ in range(int(rounds)):
     for path, result in zip(paths, results, strict=True):
         start = time.perf_counter()
         try:
-            result["text"] = converter.convert_local(path).markdown
+            result["text"] = convert(path)
         except Exception as error:
             result["error"] = type(error).__name__
         result["ms"].append((time.perf_counter() - start) * 1000)

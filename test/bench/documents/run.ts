@@ -1,20 +1,17 @@
-// Converts a folder of documents beside MarkItDown. Needs Python 3.10 or later, and PyPI on the first run.
+// Converts a folder of documents beside MarkItDown and anydoc. Needs Python 3.10 or later, PyPI and npm.
 import '../../support/offline.js';
-import { existsSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, extname, join, resolve } from 'node:path';
 import { kindByName } from '../../../common/file-kinds.js';
 import { makePdf } from '../../documents/make-pdf.js';
 import { makeXlsx } from '../../documents/make-xlsx.js';
-import { shell } from '../../package/shell.js';
-import { PROJECT_ROOT } from '../../support/programs.js';
 import { coverageOf } from './coverage.js';
-import type { Conversion } from './ours.js';
+import { hold, print, printBars, sum } from './report.js';
 import { readServed } from './served.js';
+import { ANYDOC, convert, installTools, MARKITDOWN, OURS } from './sides.js';
 
 const ROUNDS = 3;
-const VENV = join(PROJECT_ROOT, '.tools', 'markitdown');
-const OPTIONS = { cwd: PROJECT_ROOT, env: { PIP_DISABLE_PIP_VERSION_CHECK: '1', ORT_DISABLE_TELEMETRY: '1' } };
 
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error('Name a folder of documents: npm run bench:documents -- <folder>');
@@ -24,45 +21,34 @@ const paths = readdirSync(root)
   .map((name) => join(root, name));
 if (paths.length === 0) throw new Error(`${root} holds no documents.`);
 
-const here = (name: string) => join(import.meta.dirname, name);
-const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
 const median = (numbers: number[]) => numbers.toSorted((a, b) => a - b)[numbers.length >> 1];
 
-/** Each side runs in a process of its own, one after the other. */
-async function convert(command: string[], files: string[]): Promise<{ results: Conversion[]; peakMib: number }> {
-  return JSON.parse(await shell(command[0], [...command.slice(1), String(ROUNDS), ...files], OPTIONS));
-}
-const OURS = [process.execPath, '--import', 'tsx', here('ours.ts')];
-
-function print(head: string[], rows: unknown[][]): void {
-  console.log(`${[head, head.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n')}\n`);
-}
-
-const bars: string[][] = [];
-function hold(what: string, measured: number, side: 'at least' | 'at most', bar: number): void {
-  const met = side === 'at least' ? measured >= bar : measured <= bar;
-  bars.push([what, measured.toFixed(2), `${side} ${bar}`, met ? 'met' : 'MISSED']);
-  if (!met) process.exitCode = 1;
-}
-
-if (!existsSync(VENV)) await shell('python3', ['-m', 'venv', VENV], OPTIONS);
-await shell(join(VENV, 'bin', 'pip'), ['install', '-q', '-r', here('requirements.txt')], OPTIONS);
-const peer = await convert([join(VENV, 'bin', 'python'), here('peer.py')], paths);
-const own = await convert(OURS, paths);
+await installTools();
+const peer = await convert(MARKITDOWN, paths, ROUNDS);
+const anydoc = await convert(ANYDOC, paths, ROUNDS);
+const own = await convert(OURS, paths, ROUNDS);
 const files = paths.map((path, index) => {
   const [ours, theirs] = [own.results[index], peer.results[index]];
-  return { name: basename(path), ours, theirs, ...coverageOf(ours.text ?? '', theirs.text ?? '') };
+  return {
+    name: basename(path),
+    ours,
+    theirs,
+    anydocs: anydoc.results[index],
+    ...coverageOf(ours.text ?? '', theirs.text ?? ''),
+  };
 });
 
 print(
-  ['File', 'Our ms', 'Its ms', 'Its words', 'Not our words', 'Nor spaced otherwise', 'Errors'],
-  files.map(({ name, ours, theirs, words, absent, missing }) => [
+  ['File', 'Our ms', "anydoc's ms", "MarkItDown's ms", 'Its words', 'Not our words', 'Nor spaced otherwise', 'Errors'],
+  files.map(({ name, ours, theirs, anydocs, words, absent, missing }) => [
     name,
-    ...[ours, theirs].map(({ ms }) => median(ms).toFixed(0)),
+    ...[ours, anydocs, theirs].map(({ ms }) => median(ms).toFixed(0)),
     words,
     absent.length,
     missing.length,
-    [ours.error, theirs.error && `MarkItDown: ${theirs.error}`].filter(Boolean).join(' '),
+    [ours.error, theirs.error && `MarkItDown: ${theirs.error}`, anydocs.error && `anydoc: ${anydocs.error}`]
+      .filter(Boolean)
+      .join(' '),
   ]),
 );
 for (const { name, absent, missing } of files.filter((it) => it.absent.length > 0)) {
@@ -90,6 +76,12 @@ hold(
   timeRatio(([first]) => first),
   'at most',
   0.5,
+);
+const readByAnydoc = files.filter(({ ours, anydocs }) => ours.text && anydocs.text);
+const sumMedians = (side: 'ours' | 'anydocs') => sum(readByAnydoc.map((file) => median(file[side].ms))).toFixed(0);
+print(
+  ['Files that anydoc reads too', 'Our ms', "anydoc's ms"],
+  [[readByAnydoc.length, sumMedians('ours'), sumMedians('anydocs')]],
 );
 
 const times = <T>(length: number, make: (index: number) => T) => Array.from({ length }, (_, index) => make(index));
@@ -122,7 +114,7 @@ const scaleRows: unknown[][] = [];
 for (const { name, file, size, make } of SCALE) {
   const measure = async (count: number) => {
     writeFileSync(join(scratch, 'document'), make(count));
-    const { results, peakMib } = await convert(OURS, [join(scratch, 'document')]);
+    const { results, peakMib } = await convert(OURS, [join(scratch, 'document')], ROUNDS);
     const [{ text = '', error, ms }] = results;
     if (text.split('\n').length < count) throw new Error(`${name}: the text is incomplete. ${error ?? ''}`);
     scaleRows.push([`${name}: ${count}`, median(ms).toFixed(0), peakMib.toFixed(0)]);
@@ -142,4 +134,4 @@ for (const { name, file, size, make } of SCALE) {
 }
 rmSync(scratch, { recursive: true });
 print(['', 'Median ms', 'Peak MiB of the process'], scaleRows);
-print(['', 'Measured', 'Bar', ''], bars);
+printBars();
