@@ -2,6 +2,7 @@
 import { heading, labelled, type Markdown } from '../markdown.js';
 import type { Hyphens } from './hyphens.js';
 import { BREAK_HYPHEN } from './lines.js';
+import { linesOf, type Part, type TableText } from './page-layout.js';
 import { joinStruck, type TextLine } from './text-line.js';
 
 /** Scripts that put no space between words, so that a line may end inside one. */
@@ -15,22 +16,26 @@ const LIST_ITEM =
 const keepHyphens = (text: string): string => text.replaceAll(BREAK_HYPHEN, '-');
 
 /** The font size that most of the text has. */
-export function findBodySize(lines: TextLine[]): number {
+export function findBodySize(parts: Part[]): number {
   const characters = new Map<number, number>();
-  for (const line of lines) {
-    const size = Math.round(line.fontSize);
-    characters.set(size, (characters.get(size) ?? 0) + line.text.length);
+  for (const part of parts) {
+    const size = Math.round(part.fontSize);
+    characters.set(size, (characters.get(size) ?? 0) + linesOf(part).join('').length);
   }
   return [...characters].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 0;
 }
 
-export function writeLines(lines: TextLine[], documentBodySize: number, hyphens: Hyphens, out: Markdown): void {
+export function writeParts(parts: Part[], documentBodySize: number, hyphens: Hyphens, out: Markdown): void {
   // Pages of small print elsewhere must not turn all of this page into headings.
-  const bodySize = Math.max(documentBodySize, lines.length > 5 ? findBodySize(lines) : 0);
+  const bodySize = Math.max(documentBodySize, parts.length > 5 ? findBodySize(parts) : 0);
   let paragraph = '';
-  for (let at = 0; at < lines.length; at++) {
-    const [line, next] = [lines[at] as TextLine, lines[at + 1]];
-    if (next && wraps(line, next)) {
+  for (let at = 0; at < parts.length; at++) {
+    const [line, next] = [parts[at] as Part, parts[at + 1]];
+    if ('rows' in line) {
+      writeTable(line, hyphens, out);
+      continue;
+    }
+    if (next && 'text' in next && wraps(line, next)) {
       paragraph += joinable(line.text, next.text, hyphens);
       continue;
     }
@@ -41,6 +46,19 @@ export function writeLines(lines: TextLine[], documentBodySize: number, hyphens:
     paragraph = '';
   }
   out.add(labelled('Hyphenated at line ends', hyphens.takeDoubtful().join(', ')));
+}
+
+function writeTable({ rows, hasColumns }: TableText, hyphens: Hyphens, out: Markdown): void {
+  const joinCell = (cell: string) => {
+    const lines = cell.split('\n');
+    const joined = lines.map((line, at) =>
+      at + 1 < lines.length ? joinable(line, lines[at + 1] ?? '', hyphens) : line,
+    );
+    return joinStruck(keepHyphens(joined.join('')));
+  };
+  const texts = rows.map((row) => row.map(joinCell));
+  if (hasColumns) out.addTable(texts);
+  else for (const row of texts) out.add(row.join(' ').trim().replace(BULLET, '- '));
 }
 
 /** Whether a sentence runs on into the next line. The two are then one line, so that a search finds a phrase. */
@@ -67,5 +85,6 @@ function wraps(line: TextLine, next: TextLine): boolean {
 /** A line's text, ready for the next to be appended. */
 function joinable(text: string, next: string, hyphens: Hyphens): string {
   if (text.endsWith(BREAK_HYPHEN)) return text.slice(0, -1) + (hyphens.stays(text.slice(0, -1), next) ? '-' : '');
+  if (/[\p{L}\d]-$/u.test(text.slice(-2)) && !/^(?:and|or|to|und|oder) /.test(next)) return text;
   return ENDS_UNSPACED.test(text.slice(-2)) && STARTS_UNSPACED.test(next) ? text : `${text} `;
 }

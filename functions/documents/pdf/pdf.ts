@@ -6,15 +6,16 @@ import type { PageNote } from '../marks.js';
 import { unreadable } from '../refusals.js';
 import { readDrawing } from './drawing.js';
 import { Hyphens } from './hyphens.js';
-import { findBodySize, writeLines } from './layout.js';
+import { findBodySize, writeParts } from './layout.js';
 import type { PrintedLine } from './lines.js';
+import { layOutPage, linesOf, type PageEnd, type Part } from './page-layout.js';
 import { readPageText } from './page-text.js';
 import { type Pdf, withPdf } from './pdfium.js';
-import { type TextLine, toTextLine } from './text-line.js';
 
 interface Page {
   number: number;
-  lines: TextLine[];
+  parts: Part[];
+  end?: PageEnd;
   annotations: string[];
   note?: PageNote;
 }
@@ -23,6 +24,7 @@ const FULL_XFA_FORM = 2;
 const IMAGE_OBJECT = 3;
 const FORM_OBJECT = 5;
 const STAMP_LINES = 3;
+const MOST_PAGES_BACK = 200;
 const BGRA = 4;
 const WHITE = 0xffffffff;
 const RENDER = { annotations: 0x01, rgbOrder: 0x10 };
@@ -36,11 +38,11 @@ export function pdfText(bytes: Uint8Array): Promise<string> {
     const count = textCounter();
     const pages: Page[] = [];
     for (let number = 1; number <= pdf.pageCount; number++) {
-      const page = pdf.withPage(number, (handle) => readPage(pdf, handle, number));
-      count([...page.lines.map(({ text }) => text), ...page.annotations].join(' '));
+      const page = pdf.withPage(number, (handle) => readPage(pdf, handle, number, pages.at(-1)?.end));
+      count([...page.parts.flatMap(linesOf), ...page.annotations].join(' '));
       pages.push(page);
     }
-    if (pages.every(({ lines, annotations }) => lines.length + annotations.length === 0)) {
+    if (pages.every(({ parts, annotations }) => parts.length + annotations.length === 0)) {
       const size = pdf.pageCount === 1 ? '1 page' : `${pdf.pageCount} pages`;
       throw unreadable(`is a PDF of ${size} with no text, probably a scan. Read it page by page, as images`);
     }
@@ -57,19 +59,32 @@ export function readPdfPage(
     if (!Number.isInteger(number) || number < 1 || number > pageCount) {
       throw new AfsError('invalid_request', `The file has no page ${number}. Its pages are 1 to ${pageCount}.`);
     }
+    const before = findEndOfPage(pdf, number - 1);
     return pdf.withPage(number, (page) => ({
-      text: writeMarkdown([readPage(pdf, page, number)]),
+      text: writeMarkdown([readPage(pdf, page, number, before)]),
       pixels: render(pdf, page),
       pageCount,
     }));
   });
 }
 
-function readPage(pdf: Pdf, page: number, number: number): Page {
-  const { lines, annotations } = readPageText(pdf, page, readDrawing(pdf, page));
+/** Goes back to the page that has the heading of the table which ends this one, and reads on from there. */
+function findEndOfPage(pdf: Pdf, last: number): PageEnd | undefined {
+  const readEnd = (number: number, before?: PageEnd) =>
+    pdf.withPage(number, (page) => readPage(pdf, page, number, before).end);
+  let [first, end]: [number, PageEnd?] = [last + 1];
+  do end = --first > 0 ? readEnd(first) : undefined;
+  while (end && !end.table.hasHeading && last - first < MOST_PAGES_BACK);
+  while (first < last) end = readEnd(++first, end);
+  return end;
+}
+
+function readPage(pdf: Pdf, page: number, number: number, before?: PageEnd): Page {
+  const drawing = readDrawing(pdf, page);
+  const { lines, annotations } = readPageText(pdf, page, drawing);
   return {
     number,
-    lines: lines.map(({ words }) => toTextLine(words)),
+    ...layOutPage(lines, drawing, before),
     annotations,
     note: noteOn(pdf, page, lines),
   };
@@ -105,14 +120,14 @@ function isCoveredByPicture(pdf: Pdf, page: number): boolean {
 }
 
 function writeMarkdown(pages: Page[]): string {
-  const allLines = pages.flatMap(({ lines }) => lines);
-  const bodySize = findBodySize(allLines);
-  const hyphens = new Hyphens(allLines.map(({ text }) => text));
+  const allParts = pages.flatMap(({ parts }) => parts);
+  const bodySize = findBodySize(allParts);
+  const hyphens = new Hyphens(allParts.flatMap(linesOf));
   const out = new Markdown();
-  for (const { number, lines, annotations, note } of pages) {
+  for (const { number, parts, annotations, note } of pages) {
     out.mark(`page ${number}`);
     if (note) out.note(note);
-    writeLines(lines, bodySize, hyphens, out);
+    writeParts(parts, bodySize, hyphens, out);
     for (const annotation of annotations) out.add(annotation);
   }
   return out.toString();

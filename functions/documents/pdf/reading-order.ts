@@ -1,0 +1,40 @@
+// A page is mostly drawn in the order in which it is read, which is how columns of prose are best told apart. But a
+// program may draw a title or a table's caption last. So text is moved only to follow what stands directly above it.
+import { type Box, groupRuns, overlap, spanAround } from './geometry.js';
+
+export interface Placed<T> {
+  item: T;
+  /** Text that is not level has none, and keeps its place. */
+  box?: Box;
+}
+
+/** The labels of a map have no order worth finding. */
+const MOST_BLOCKS = 500;
+
+export function inReadingOrder<T>(placed: Placed<T>[]): T[] {
+  const blocks = groupRuns(placed, ({ box: a }, { box: b }) => Boolean(a && b && follows(a, b))).map((run) => {
+    const boxes = run.flatMap(({ box }) => box ?? []);
+    const [top = Number.NaN, bottom = Number.NaN] = [boxes[0]?.top, boxes.at(-1)?.bottom];
+    return { run, ...spanAround(boxes), top, bottom };
+  });
+  if (blocks.length > MOST_BLOCKS) return placed.map(({ item }) => item);
+  const firstLine = Math.min(...blocks.map(({ bottom }) => bottom).filter((y) => !Number.isNaN(y)));
+  const waiting = new Set(blocks);
+  const ordered: T[] = [];
+  const write = (block: (typeof blocks)[number]) => {
+    waiting.delete(block);
+    for (const other of waiting) {
+      if (other.bottom < block.top && (overlap(other, block) > 0 || other.bottom < firstLine + 1)) write(other);
+    }
+    for (const { item } of block.run) ordered.push(item);
+  };
+  for (const block of waiting) write(block);
+  return ordered;
+}
+
+/** Whether a box is close under another, or goes on from it along the same line. */
+function follows(a: Box, b: Box): boolean {
+  const height = Math.min(a.bottom - a.top, b.bottom - b.top);
+  const isUnder = b.bottom > a.bottom && b.top - a.bottom < 1.5 * height && overlap(a, b) > 0;
+  return isUnder || (Math.abs(b.bottom - a.bottom) < 1.5 * height && Math.abs(overlap(a, b)) < 2 * height);
+}

@@ -1,0 +1,160 @@
+// Reads the tables that have no full grid, from how their text lines up.
+import { groupRuns, overlap, type Span, spanAround, width } from '../geometry.js';
+import { findBlocks } from './blocks.js';
+import { type CellLine, findColumns, middleOfGap, placeInColumns } from './columns.js';
+import { countHeadingRows, isBold, joinHeadingsToValues, mergeHeading, namesValues } from './headings.js';
+import { areAligned, groupLines, type Line, middleHeight, type Phrase } from './phrases.js';
+import { type Row, RowFinder, rowText } from './rows.js';
+import { type Rules, rulesBetween } from './rules.js';
+import { boxAround, type Table } from './table.js';
+import { areDrawnApart, areUnrelated } from './zones.js';
+
+const MOST_COLUMNS = 60;
+/** A block that is two tables is read again as two, this many times over at most. */
+const MOST_SPLITS = 12;
+
+export function findAlignedTables(phrases: Phrase[], rules: Rules, carried?: Span[], splits = 0): Table[] {
+  return findBlocks(groupLines(phrases), rules, carried).flatMap((lines) => {
+    const block = readBlock(lines, rules);
+    const parts = splits < MOST_SPLITS && (splitSideBySide(block) ?? splitStacked(block));
+    return parts
+      ? parts.flatMap((part) => findAlignedTables(part, rules, carried, splits + 1))
+      : (toTable(block, rules) ?? []);
+  });
+}
+
+interface Block {
+  phrases: Phrase[];
+  columns: Span[];
+  rows: Row[];
+  finder: RowFinder;
+  edges: number[];
+  headingRows?: number;
+}
+
+function readBlock(lines: Line[], rules: Rules): Block {
+  const phrases = lines.flatMap((line) => line.phrases);
+  const found = findColumns(lines, rules.upright);
+  const edges = findEdges(lines, spanAround(phrases), rules);
+  const read = (): Block => {
+    const columns = found.list.map(({ left, right }) => ({ left, right }));
+    const placed = lines.map((line) => placeInColumns(line, columns));
+    const finder = new RowFinder(placed, columns);
+    const rows = finder.findRows(placed, edges);
+    return { phrases, columns, rows, finder, edges, headingRows: countHeadingRows(rows, finder.kinds, edges) };
+  };
+  const block = read();
+  const headingEnd = block.rows[(block.headingRows || 1) - 1]?.at(-1) as Line;
+  const hasValues =
+    block.headingRows === 0 && block.finder.kinds.some((kind, at) => kind && block.rows[0]?.[0]?.cells[at]);
+  return !hasValues && block.rows.length > 1 && joinHeadingsToValues(found, headingEnd.baseline, rules)
+    ? read()
+    : block;
+}
+
+/** The heights at which rules or the edges of shading cross most of a table. An underlined word is no such rule. */
+function findEdges(lines: Line[], table: Span, { level, shadeEdges }: Rules): number[] {
+  const [top, bottom] = [middleHeight(lines[0] as Line), middleHeight(lines.at(-1) as Line)];
+  return [level, shadeEdges].flatMap((rules) =>
+    groupRuns(rulesBetween(rules, top, bottom), (a, b) => a.at === b.at).flatMap((pieces) => {
+      const covered = pieces.reduce(
+        (sum, { from, to }) => sum + Math.max(0, overlap({ left: from, right: to }, table)),
+        0,
+      );
+      return covered > 0.65 * width(table) ? (pieces[0]?.at ?? []) : [];
+    }),
+  );
+}
+
+const divideAt = (phrases: Phrase[], x: number): [Phrase[], Phrase[]] => [
+  phrases.filter(({ left }) => left < x),
+  phrases.filter(({ left }) => left >= x),
+];
+
+function splitSideBySide({ phrases, columns, rows }: Block): Phrase[][] | undefined {
+  for (const [at, column] of columns.slice(1).entries()) {
+    const sides = divideAt(phrases, middleOfGap(columns[at] as Span, column));
+    // Cells that are centred in their row stand at other heights too, but they give each row a value on both sides.
+    const whole = rows.filter((row) => row.length > 1 && rowText(row).every(Boolean));
+    if (whole.length < rows.length / 2 && areUnrelated(...sides)) return sides;
+  }
+  return undefined;
+}
+
+/** A second heading, after a gap or a title, starts another table. */
+function splitStacked({ rows, finder, headingRows = 1 }: Block): Phrase[][] | undefined {
+  const drops = rows.map((row, at) => (row[0] as Line).baseline - (rows[at - 1]?.at(-1) ?? (row[0] as Line)).baseline);
+  const usualDrop = drops.toSorted((a, b) => a - b)[drops.length >> 1] ?? 0;
+  const countCells = (row: Row | undefined) => rowText(row ?? []).filter(Boolean).length;
+  const hasValues = finder.kinds.some(Boolean);
+  const at = rows.findIndex((row, index) => {
+    if (index <= headingRows || index === rows.length - 1 || countCells(row) < 2) return false;
+    const standsOut = isBold(row) && !isBold(rows[index + 1] as Row);
+    const isSetApart = (drops[index] as number) > 1.4 * usualDrop || countCells(rows[index - 1]) === 1;
+    if (!hasValues) return standsOut && isSetApart;
+    const isRepeat = rowText(row).join() === rowText(rows[headingRows - 1] ?? []).join();
+    const names = rowText(row).filter((text, column) => text && finder.kinds[column]);
+    const areDifferent = new Set(names).size === names.length;
+    return (
+      !isRepeat &&
+      namesValues(row, finder.kinds) &&
+      (standsOut || (isSetApart && areDifferent && names.length >= finder.kinds.filter(Boolean).length))
+    );
+  });
+  return at < 0
+    ? undefined
+    : [rows.slice(0, at), rows.slice(at)].map((part) => part.flat().flatMap(({ phrases }) => phrases));
+}
+
+function toTable(block: Block, rules: Rules): Table | undefined {
+  const { phrases, columns, rows, headingRows } = block;
+  const verdict = judge(block);
+  if (verdict === 'text') return undefined;
+  const table = { ...boxAround(phrases), phrases, startsBold: isBold(rows[0] as Row) };
+  if (verdict === 'rows') return { ...table, rows: rows.flat().map((line) => line.phrases.map(({ text }) => text)) };
+  const body = rows.slice(headingRows || 1).map(rowText);
+  const head = rows.slice(0, headingRows || 1).flat();
+  const hasHeading = headingRows === undefined ? undefined : headingRows > 0;
+  return {
+    ...table,
+    columns,
+    hasHeading,
+    isPlain: verdict === 'labels',
+    rows: [hasHeading ? mergeHeading(head, columns, rules) : rowText(head), ...body],
+  };
+}
+
+/** Whether a block is a table, rows whose columns are in doubt, or text that is best read as it is drawn. */
+function judge({ phrases, columns, rows, finder, edges, headingRows }: Block): 'table' | 'labels' | 'rows' | 'text' {
+  const [first, second] = columns;
+  if (!first || !second) return 'text';
+  const body = rows.slice(headingRows).flat();
+  const cells = columns.map((_, at) => body.flatMap((line) => line.cells[at] ?? []));
+  const isAligned = (cell: Phrase, at: number, column: Phrase[]) =>
+    column.length === 1 ||
+    [-2, -1, 1, 2].some((step) => column[at + step] && areAligned(cell, column[at + step] as Phrase));
+  const aligned = cells.flatMap((column) => column.filter(isAligned)).length / cells.flat().length;
+  const isFused = ({ phrases: all, cells: placed }: CellLine) =>
+    all.filter(({ kind }) => kind === 'amount').length >
+      placed.filter((cell) => cell && all.some((it) => it.kind === 'amount' && overlap(it, cell) > 0)).length ||
+    all.some((it) => it.kind === 'amount' && columns.filter((column) => overlap(column, it) > 0).length > 1);
+  const hasValues = finder.kinds.some(Boolean);
+  const isByColumns = areDrawnApart(...divideAt(phrases, middleOfGap(first, second))) && body.length > 2;
+  const doubt = isByColumns && hasValues ? 'rows' : 'text';
+  if (columns.length > MOST_COLUMNS || body.filter(isFused).length > 0.2 * body.length) return 'rows';
+  if (
+    aligned < 0.7 ||
+    (cells.filter((column) => column.length === 1).length > columns.length / 2 && !headingRows && rows.length > 1)
+  )
+    return doubt;
+  if (headingRows && (columns.length > 2 || rows.length > 2)) return 'table';
+  // An index or a list of names is set in wide columns that are read one after the other.
+  if (isByColumns && !hasValues && edges.length === 0 && second.left - first.left > 140 && rows.length > 8)
+    return 'text';
+  if (columns.length > 2) return 'table';
+  // Two columns with no heading are more often labels and their values, which read better as lines.
+  const isLabelled =
+    hasValues || (cells[0] as Phrase[]).filter(({ text }) => text.endsWith(':')).length > body.length / 2;
+  if (isLabelled) return 'labels';
+  return edges.length > 0 || (isByColumns && rows.length > 4) ? 'table' : isByColumns ? 'text' : 'labels';
+}

@@ -1,0 +1,111 @@
+// Finds a table's columns from the gaps that run down it.
+import { centre, overlap, type Span, spanAround, width } from '../geometry.js';
+import { areAligned, type Line, mergePhrases, middleHeight, type Phrase, splitTight } from './phrases.js';
+import { isRuledBetween, type Rule } from './rules.js';
+
+export interface Column extends Span {
+  /** A phrase, or a part of one, from each line that has text here. */
+  parts: Map<Line, Phrase>;
+}
+
+/** Columns that grow as phrases are added. */
+export class Columns {
+  /** From left to right. */
+  readonly list: Column[] = [];
+
+  under(span: Span): Column[] {
+    return this.list.filter((column) => overlap(column, span) > 0);
+  }
+
+  /** Whether a phrase would join columns that some line shows to be different ones. */
+  isSpanning(phrase: Phrase): boolean {
+    const under = this.under(phrase);
+    return under.some((column, at) => under.slice(at + 1).some((other) => countApart(column, other) > 0));
+  }
+
+  add(phrase: Phrase, line: Line): void {
+    const { left, right } = phrase;
+    const column = this.merge([...this.under(phrase), { left, right, parts: new Map([[line, phrase]]) }]);
+    if (this.list.includes(column)) return;
+    this.list.push(column);
+    this.list.sort((a, b) => a.left - b.left);
+  }
+
+  /** Gives the first column the width and the text of all. */
+  merge(columns: Column[]): Column {
+    const [first, ...rest] = columns as [Column, ...Column[]];
+    Object.assign(first, spanAround(columns));
+    for (const other of rest) {
+      for (const [line, part] of other.parts) if (!first.parts.has(line)) first.parts.set(line, part);
+      if (this.list.includes(other)) this.list.splice(this.list.indexOf(other), 1);
+    }
+    return first;
+  }
+}
+
+/** On how many lines two columns hold different phrases. */
+export function countApart(a: Column, b: Column): number {
+  let count = 0;
+  for (const [line, { order }] of a.parts) if ((b.parts.get(line)?.order ?? order) !== order) count++;
+  return count;
+}
+
+/** The narrowest text is placed first, so that a heading or a note which spans columns cannot join them. */
+export function findColumns(lines: Line[], upright: Rule[]): Columns {
+  const columns = new Columns();
+  const parts = lines.flatMap((line) => line.phrases.flatMap(splitTight).map((part) => ({ part, line })));
+  const spanning: typeof parts = [];
+  for (const it of parts.sort((a, b) => width(a.part) - width(b.part))) {
+    if (columns.isSpanning(it.part)) spanning.push(it);
+    else columns.add(it.part, it.line);
+  }
+  for (let at = columns.list.length - 1; at > 0; at--) {
+    const [a, b] = columns.list.slice(at - 1, at + 1) as [Column, Column];
+    const across = spanning.filter(({ part }) => overlap(part, a) > 0 && overlap(part, b) > 0);
+    const isOutvoted = across.filter(({ line }) => line.phrases.length > 1).length > countApart(a, b);
+    if (isOutvoted || isWideSpace(a, b) || shareRuledCell(a, b, upright)) columns.merge([a, b]);
+  }
+  return columns;
+}
+
+/** A gap that is only ever within a phrase parts columns if several lines keep to it. */
+function isWideSpace(a: Column, b: Column): boolean {
+  const shared = [...a.parts.keys()].filter((line) => b.parts.has(line));
+  if (shared.length === 0 || countApart(a, b) > 0) return false;
+  const [first, ...rest] = shared.map((line) => b.parts.get(line) as Phrase);
+  return rest.length < 2 || !rest.every((part) => areAligned(part, first as Phrase));
+}
+
+/** A heading and its values may be aligned to opposite sides of a cell. */
+function shareRuledCell(a: Column, b: Column, upright: Rule[]): boolean {
+  if (upright.length === 0 || countApart(a, b) > 0) return false;
+  const y = middleHeight(b.parts.keys().next().value as Line);
+  const isRuled = (start: number, end: number) => isRuledBetween(upright, start, end, y);
+  const reach = 2 * (b.parts.values().next().value as Phrase).fontSize;
+  return (
+    !isRuled(a.right - 1, b.left + 1) && isRuled(a.left - reach, a.left + 1) && isRuled(b.right - 1, b.right + reach)
+  );
+}
+
+/** A line's text in each column. */
+export interface CellLine extends Line {
+  cells: (Phrase | undefined)[];
+}
+
+/** Text that spans columns is put into the first of them. A value goes into the one that holds most of it. */
+export function placeInColumns(line: Line, columns: Span[]): CellLine {
+  const cells: Phrase[][] = columns.map(() => []);
+  const locate = (part: Phrase) => {
+    const overlaps = columns.map((column) => overlap(column, part));
+    const first = part.kind ? -1 : overlaps.findIndex((it) => it > 0);
+    return first < 0 ? overlaps.indexOf(Math.max(...overlaps)) : first;
+  };
+  const spans = (part: Phrase) => columns.filter((column) => overlap(column, part) > 0).length > 1;
+  for (const phrase of line.phrases) {
+    const parts = splitTight(phrase);
+    for (const part of parts.length > 1 && !parts.some(spans) ? parts : [phrase]) cells[locate(part)]?.push(part);
+  }
+  return { ...line, cells: cells.map((parts) => (parts.length > 0 ? mergePhrases(parts) : undefined)) };
+}
+
+export const middleOfGap = (a: Span, b: Span): number => centre({ left: a.right, right: b.left });

@@ -1,0 +1,140 @@
+// The pieces that tables are made of: words that stand together, and the lines that those form across the page.
+import { centre, groupRuns, overlap, type Span, spanAround, width } from '../geometry.js';
+import type { Word } from '../lines.js';
+import { isRightToLeft } from '../right-to-left.js';
+import { joinWords, pickTypicalWord } from '../text-line.js';
+import { isRuledBetween, type Rule } from './rules.js';
+import { detectValue, type ValueKind } from './values.js';
+
+/** Words on one line with no more than ordinary spaces between them. */
+export interface Phrase extends Span {
+  words: Word[];
+  text: string;
+  kind?: ValueKind;
+  baseline: number;
+  fontSize: number;
+  isBold: boolean;
+  /** Its place in the order in which the page is drawn. */
+  order: number;
+}
+
+/** The phrases that stand at one height, from left to right, whenever each was drawn. */
+export interface Line {
+  phrases: Phrase[];
+  baseline: number;
+  fontSize: number;
+}
+
+/** These gaps are in multiples of the font size. */
+const GAP = { word: 0.36, betweenNumbers: 0.45, fixedWidthWord: 0.7, phrase: 0.9, justified: 2.5 };
+const LEADER = /^[.·…]+$/;
+const LIST_MARK = /^(?:[•◦▪●‣■*–-]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]|\[\d+\])$/;
+
+const gapBetween = (a: Word, b: Word): number => -overlap(a, b) / Math.max(a.fontSize, b.fontSize);
+const isFixedWidth = (word: Word): boolean => Math.abs(width(word) / word.text.length / word.fontSize - 0.6) < 0.005;
+
+export const middleHeight = ({ baseline, fontSize }: Word | Line): number => baseline - 0.3 * fontSize;
+
+export function toPhrase(words: Word[], order: number): Phrase {
+  const { baseline, fontSize, isBold } = pickTypicalWord(words);
+  const { left, right } = spanAround(words);
+  const text = joinWords(words);
+  return { words, text, kind: detectValue(text), left, right, baseline, fontSize, isBold, order };
+}
+
+/** The dots that lead the eye along a row are as good as a gap. */
+export const withoutLeaders = (words: Word[]): Word[] =>
+  groupRuns(words, (a, b) => LEADER.test(a.text) && LEADER.test(b.text) && gapBetween(a, b) < GAP.phrase)
+    .filter((run) => !LEADER.test((run[0] as Word).text) || joinWords(run).replaceAll(' ', '').length < 5)
+    .flat();
+
+/** `lines` are the words of each printed line, in the order in which they are drawn. */
+export function findPhrases(lines: Word[][], upright: Rule[]): Phrase[] {
+  const phrases: Phrase[] = [];
+  for (const line of lines) {
+    const words = line.some(({ text }) => LEADER.test(text)) ? withoutLeaders(line) : line;
+    let start = 0;
+    for (let at = 1; at <= words.length; at++) {
+      if (at < words.length && !startsPhrase(words, at, upright)) continue;
+      phrases.push(toPhrase(words.slice(start, at), phrases.length));
+      start = at;
+    }
+  }
+  return phrases;
+}
+
+function startsPhrase(words: Word[], at: number, upright: Rule[]): boolean {
+  const [last, word] = [words[at - 1] as Word, words[at] as Word];
+  if (upright.length > 0) {
+    const [start, end] = [Math.min(last.right, word.right) - 1, Math.max(last.left, word.left) + 1];
+    if (isRuledBetween(upright, start, end, middleHeight(word))) return true;
+  }
+  const gap = gapBetween(last, word);
+  if (gap < GAP.betweenNumbers) return false;
+  // Accounts set the currency sign at the left of its cell, and a closing sign just outside it.
+  if (
+    (/^\p{Sc}$/u.test(last.text) && !isAfterAmount(words, at - 1) && detectValue(word.text)) ||
+    (/^[)%]+$/.test(word.text) && gap < GAP.phrase)
+  )
+    return false;
+  if (at === 1 && LIST_MARK.test(last.text) && gap < GAP.justified && !detectValue(word.text) && !/\d/.test(last.text))
+    return false;
+  if (gap < GAP.phrase) return /\d[%)]?$/.test(last.text) && /^[-(\p{Sc}]?\d/u.test(word.text) && !isSpaced(last, word);
+  return gap > GAP.justified || !isJustified(words, at);
+}
+
+function isAfterAmount(words: Word[], at: number): boolean {
+  const [last, sign] = [words[at - 1], words[at] as Word];
+  return last !== undefined && /\d$/.test(last.text) && gapBetween(last, sign) < GAP.word;
+}
+
+/** Whether only one ordinary space parts two words. */
+function isSpaced(a: Word, b: Word): boolean {
+  const gap = gapBetween(a, b);
+  return gap < GAP.word || (gap < GAP.fixedWidthWord && isFixedWidth(a) && isFixedWidth(b));
+}
+
+/** A justified line widens all its spaces alike, which the unequal words of a table's row would not. */
+function isJustified(words: Word[], at: number): boolean {
+  const gapBefore = (index: number) => {
+    const [a, b] = [words[index - 1], words[index]];
+    return a && b && /\p{L}{2}/u.test(a.text + b.text) ? gapBetween(a, b) : Number.NaN;
+  };
+  const alike = [-2, -1, 1, 2].filter((step) => Math.abs(gapBefore(at + step) - gapBefore(at)) < 0.03);
+  return alike.length >= 2 && words.slice(Math.max(0, at - 1), at + 2).some(({ text }) => /^\p{Ll}/u.test(text));
+}
+
+/** A phrase's parts, between gaps that are wider than a space. In a tight table these may be the cells. */
+export function splitTight(phrase: Phrase): Phrase[] {
+  if (phrase.kind) return [phrase];
+  const runs = groupRuns(phrase.words, (a, b) => isSpaced(a, b) || LIST_MARK.test(a.text) || /^\p{Sc}$/u.test(a.text));
+  return runs.length === 1 ? [phrase] : runs.map((words) => toPhrase(words, phrase.order));
+}
+
+/** Phrases of one line as one. */
+export function mergePhrases(phrases: Phrase[]): Phrase {
+  if (phrases.length === 1) return phrases[0] as Phrase;
+  const sorted = phrases.toSorted((a, b) => a.left - b.left);
+  if (phrases.some(isRightToLeft)) sorted.reverse();
+  const words = sorted.flatMap((it) => it.words);
+  return toPhrase(words, (sorted[0] as Phrase).order);
+}
+
+export function groupLines(phrases: Phrase[]): Line[] {
+  const lines: Line[] = [];
+  for (const phrase of phrases.toSorted((a, b) => a.baseline - b.baseline)) {
+    const { baseline, fontSize } = phrase;
+    const line = lines.at(-1);
+    if (line && baseline - line.baseline < 0.35 * Math.min(fontSize, line.fontSize)) line.phrases.push(phrase);
+    else lines.push({ phrases: [phrase], baseline, fontSize });
+  }
+  for (const line of lines) line.phrases.sort((a, b) => a.left - b.left);
+  return lines;
+}
+
+/** Whether one phrase stands over another as the cells of a column do: flush left, flush right or centred. */
+export function areAligned(a: Phrase, b: Span & { kind?: ValueKind }): boolean {
+  const offset = Math.min(Math.abs(a.left - b.left), Math.abs(a.right - b.right), Math.abs(centre(a) - centre(b)));
+  // Numbers may line up on their decimal points.
+  return offset < 0.2 * a.fontSize || (a.kind !== undefined && b.kind !== undefined && overlap(a, b) > 0);
+}

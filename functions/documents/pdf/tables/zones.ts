@@ -1,0 +1,84 @@
+// Two columns of prose, or a table beside a chart, line up as the columns of one table do. These keep them apart.
+import { groupRuns, type Span, spanAround, width } from '../geometry.js';
+import type { Phrase } from './phrases.js';
+import type { Rule } from './rules.js';
+
+/** An upright line through the gap between two zones, and a height at which it runs. */
+interface Cut {
+  x: number;
+  y: number;
+}
+
+const PARAGRAPH_LINES = 4;
+const MOST_CUTS = 24;
+
+/** Divides phrases, which are in the order of drawing, into zones that no table reaches out of. */
+export function findZones(phrases: Phrase[], upright: Rule[], depth = 4): Phrase[][] {
+  if (depth === 0 || phrases.length < 2 * PARAGRAPH_LINES) return [phrases];
+  const paragraphs = findParagraphs(phrases);
+  const prose = new Set(paragraphs.flat());
+  const besideProse = paragraphs.flatMap((lines): Cut[] => {
+    const { left, right } = spanAround(lines);
+    const { baseline: y, fontSize } = lines[1] as Phrase;
+    return [left - fontSize / 2, right + fontSize / 2].map((x) => ({ x, y }));
+  });
+  const ruled = upright
+    .filter(({ from, to }) => to - from > 100)
+    .map(({ at, from, to }) => ({ x: at, y: (from + to) / 2 }));
+  for (const cut of [...besideProse.slice(0, MOST_CUTS), ...ruled.slice(0, MOST_CUTS)]) {
+    const [above = [], left = [], right = [], below = []] = divide(phrases, cut);
+    if (left.length < 2 || right.length < 2) continue;
+    const shares = [left, right].map((side) => side.filter((it) => prose.has(it)).length / side.length);
+    const isProse = (Math.min(...shares) > 0 || Math.max(...shares) > 0.5) && areDrawnApart(left, right);
+    if (isProse || areUnrelated(left, right))
+      return [above, left, right, below].flatMap((zone) => findZones(zone, upright, depth - 1));
+  }
+  return [phrases];
+}
+
+/** Runs of lines that are drawn one under the other, fill one width, and go on in the middle of a sentence. */
+function findParagraphs(phrases: Phrase[]): Phrase[][] {
+  const runsOn = (line: Phrase, next: Phrase) => {
+    const drop = (next.baseline - line.baseline) / line.fontSize;
+    const isUnder = drop > 0.8 && drop < 2.2 && Math.min(...edgeOffsets(line, next)) < 2.5 * line.fontSize;
+    return isUnder && width(line) > 11 * line.fontSize && width(line) > 0.8 * width(next) && !next.kind;
+  };
+  return groupRuns(phrases, runsOn).filter(
+    (lines) =>
+      lines.length >= PARAGRAPH_LINES &&
+      lines.filter(({ text }) => /^[\p{Ll}\p{Lo}]/u.test(text)).length > 0.45 * lines.length,
+  );
+}
+
+const edgeOffsets = (a: Span, b: Span): number[] => [Math.abs(a.left - b.left), Math.abs(a.right - b.right)];
+
+/** What is above, to the left, to the right and below, where the cut runs up and down until it meets a phrase. */
+function divide(phrases: Phrase[], { x, y }: Cut): Phrase[][] {
+  let [top, bottom] = [Number.NEGATIVE_INFINITY, Number.POSITIVE_INFINITY];
+  for (const { left, right, baseline } of phrases) {
+    if (left >= x || right <= x) continue;
+    if (baseline < y) top = Math.max(top, baseline + 1);
+    else bottom = Math.min(bottom, baseline - 1);
+  }
+  const parts: Phrase[][] = [[], [], [], []];
+  for (const it of phrases) parts[it.baseline <= top ? 0 : it.baseline >= bottom ? 3 : it.left < x ? 1 : 2]?.push(it);
+  return parts;
+}
+
+/** Whether the page draws one side and then the other, give or take a running head or a figure. */
+export function areDrawnApart(left: Phrase[], right: Phrase[]): boolean {
+  const onLeft = new Set(left);
+  const drawn = [...left, ...right].sort((a, b) => a.order - b.order);
+  const visits = groupRuns(drawn, (a, b) => onLeft.has(a) === onLeft.has(b)).length;
+  return visits <= 2 + Math.min(left.length, right.length) / 4;
+}
+
+/** Whether two sides are drawn apart and have few lines at the same height. */
+export function areUnrelated(left: Phrase[], right: Phrase[]): boolean {
+  const [fewer = [], more = []] = [left, right]
+    .map((side) => [...new Set(side.map(({ baseline }) => Math.round(baseline)))])
+    .sort((a, b) => a.length - b.length);
+  const heights = new Set(more);
+  const shared = fewer.filter((y) => heights.has(y) || heights.has(y - 1) || heights.has(y + 1));
+  return fewer.length >= PARAGRAPH_LINES && shared.length < 0.35 * fewer.length && areDrawnApart(left, right);
+}
