@@ -8,11 +8,14 @@ from functools import partial
 import pdfplumber
 
 BY_TEXT = {"vertical_strategy": "text", "horizontal_strategy": "text"}
+# Without this, words that happen to line up inside a column cut it in two.
+KEEP_PHRASES = {"text_keep_blank_chars": True}
 # On each page, pdfplumber takes the first of a way's settings that finds a table.
 WAYS = {
     "lines": [{"vertical_strategy": "lines", "horizontal_strategy": "lines"}, BY_TEXT],
-    "ruled-rows": [{"vertical_strategy": "text", "horizontal_strategy": "lines"}, BY_TEXT],
+    "ruled-rows": [{"vertical_strategy": "text", "horizontal_strategy": "lines"} | KEEP_PHRASES, BY_TEXT],
     "text": [BY_TEXT],
+    "phrases": [BY_TEXT | KEEP_PHRASES],
 }
 
 

@@ -20,7 +20,9 @@ export const OURS: Command = [process.execPath, '--import', 'tsx', here('ours.ts
 export const ANYDOC: Command = [process.execPath, '--import', 'tsx', here('anydoc.ts')];
 export const MARKITDOWN: Command = [PYTHON, here('peer.py'), 'markitdown'];
 /** One command for each of pdfplumber's ways to find a table. */
-export const PDFPLUMBER = ['lines', 'ruled-rows', 'text'].map((way): Command => [PYTHON, here('peer.py'), way]);
+export const PDFPLUMBER = ['lines', 'ruled-rows', 'text', 'phrases'].map(
+  (way): Command => [PYTHON, here('peer.py'), way],
+);
 
 export const run = ([program, ...args]: Command) => shell(program, args, OPTIONS);
 

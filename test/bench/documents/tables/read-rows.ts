@@ -39,7 +39,9 @@ function findHeadings(rows: string[][], headings: string[]): (string | undefined
   const named = columns.map((pieces, column) => {
     const piece = pieces.at(-1) ?? '';
     const owners = headings.filter((heading) => piece.length >= 3 && dropSpaces(heading).includes(piece));
-    return whole[column] ?? (owners.length === 1 ? owners[0] : undefined);
+    const text = pieces.slice(-3).join('');
+    const isFused = headings.some((heading) => heading !== owners[0] && text.includes(dropSpaces(heading)));
+    return whole[column] ?? (owners.length === 1 && !isFused ? owners[0] : undefined);
   });
   return whole.some(Boolean) || named.filter(Boolean).length >= 2 ? named : undefined;
 }

@@ -36,6 +36,15 @@ describe('the score of the table benchmark', () => {
     expect(listFaults(HEAD, FIRST, '| T2 | Refund 12.50 | | |')).toEqual(['Refund: unplaced', '12.50: wrong heading']);
   });
 
+  test('counts no value under two fused headings as wrong', () => {
+    const head = '| Ref | Details Paid | Paid in |\n| | out | |';
+    expect(listFaults(head, '| T1 | Rent for March 900.00 | |', '| T2 | Refund | 12.50 |')).toEqual([
+      'Rent for March: unplaced',
+      '900.00: unplaced',
+      'Refund: unplaced',
+    ]);
+  });
+
   test('reads a table that goes on under the headings before it, counted from the left', () => {
     expect(listFaults(HEAD, FIRST, '', '[page 2]', SECOND, '|---|---|---|---|')).toEqual([]);
     expect(listFaults(HEAD, FIRST, '', '| T2 | Refund | 12.50 |')).toEqual(['12.50: wrong heading']);

@@ -4,7 +4,8 @@
  * - A row of the text belongs to the true row whose words it has. If a true row was split, its own row is the part
  *   that has most of it.
  * - A column's heading is the last one above it. That may be spread over several rows, or be a part that fits only one
- *   heading. It need not be in Markdown's heading row, and data in that row is still data.
+ *   heading. It need not be in Markdown's heading row, and data in that row is still data. Two fused headings name
+ *   no column.
  * - So a table that goes on without headings keeps those of the table before, counted from the left, as a reader would
  *   count. No side has to join pages or repeat headings, but one that drops an empty column shifts what follows it.
  *
