@@ -50,7 +50,11 @@ export function writeParts(parts: Part[], documentBodySize: number, hyphens: Hyp
 
 function writeTable({ rows, hasColumns }: TableText, hyphens: Hyphens, out: Markdown): void {
   const joinCell = (cell: string) => {
-    const lines = cell.split('\n');
+    // PDFium does not take the end of a cell's line for the end of a line.
+    const lines = cell
+      .replace(/(?<=\p{L})-\n(?!(?:and|or|to|und|oder) )/gu, `${BREAK_HYPHEN}\n`)
+      .replace(/\.{5,}/g, ' ')
+      .split('\n');
     const joined = lines.map((line, at) =>
       at + 1 < lines.length ? joinable(line, lines[at + 1] ?? '', hyphens) : line,
     );

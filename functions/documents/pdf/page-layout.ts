@@ -105,8 +105,7 @@ function findTables(
     }
   }
   free = new Set(phrases.filter((phrase) => free.has(phrase)));
-  for (const zone of findZones([...free], rules.upright))
-    found.push(...findAlignedTables(zone, rules, before?.table.columns));
+  for (const zone of findZones([...free], rules)) found.push(...findAlignedTables(zone, rules, before?.table.columns));
   if (found.length === 0) return { tables: [] };
 
   const pageLines = groupLines(phrases);

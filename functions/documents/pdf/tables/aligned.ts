@@ -2,12 +2,14 @@
 import { groupRuns, overlap, type Span, spanAround, width } from '../geometry.js';
 import { findBlocks } from './blocks.js';
 import { type CellLine, findColumns, middleOfGap, placeInColumns } from './columns.js';
-import { countHeadingRows, isBold, joinHeadingsToValues, mergeHeading, namesValues } from './headings.js';
+import { mergeHeading } from './heading-groups.js';
+import { countHeadingRows, isBold, joinHeadingsToValues, namesValues } from './headings.js';
 import { areAligned, groupLines, type Line, middleHeight, type Phrase } from './phrases.js';
 import { type Row, RowFinder, rowText } from './rows.js';
 import { type Rules, rulesBetween } from './rules.js';
 import { boxAround, type Table } from './table.js';
-import { areDrawnApart, areUnrelated } from './zones.js';
+import { detectValue } from './values.js';
+import { areDrawnApart, areUnrelated, countCrossings, isProse } from './zones.js';
 
 const MOST_COLUMNS = 60;
 /** A block that is two tables is read again as two, this many times over at most. */
@@ -16,7 +18,7 @@ const MOST_SPLITS = 12;
 export function findAlignedTables(phrases: Phrase[], rules: Rules, carried?: Span[], splits = 0): Table[] {
   return findBlocks(groupLines(phrases), rules, carried).flatMap((lines) => {
     const block = readBlock(lines, rules);
-    const parts = splits < MOST_SPLITS && (splitSideBySide(block) ?? splitStacked(block));
+    const parts = splits < MOST_SPLITS && (splitSideBySide(block, rules) ?? splitStacked(block));
     return parts
       ? parts.flatMap((part) => findAlignedTables(part, rules, carried, splits + 1))
       : (toTable(block, rules) ?? []);
@@ -71,12 +73,15 @@ const divideAt = (phrases: Phrase[], x: number): [Phrase[], Phrase[]] => [
   phrases.filter(({ left }) => left >= x),
 ];
 
-function splitSideBySide({ phrases, columns, rows }: Block): Phrase[][] | undefined {
-  for (const [at, column] of columns.slice(1).entries()) {
-    const sides = divideAt(phrases, middleOfGap(columns[at] as Span, column));
-    // Cells that are centred in their row stand at other heights too, but they give each row a value on both sides.
-    const whole = rows.filter((row) => row.length > 1 && rowText(row).every(Boolean));
-    if (whole.length < rows.length / 2 && areUnrelated(...sides)) return sides;
+function splitSideBySide({ phrases, columns, rows }: Block, rules: Rules): Phrase[][] | undefined {
+  const gaps = columns.slice(1).map((column, at) => middleOfGap(columns[at] as Span, column));
+  const apart = gaps.filter((x) => areDrawnApart(...divideAt(phrases, x)));
+  // Cells that are centred in their row stand at other heights too, but they give each row a value on both sides.
+  const areRowsWhole = rows.filter((row) => row.length > 1 && rowText(row).every(Boolean)).length >= rows.length / 2;
+  for (const x of apart.filter((it) => countCrossings(rules, it, phrases) <= 2)) {
+    const sides = divideAt(phrases, x);
+    const areTwoTables = apart.length === 1 && x !== gaps[0] && x !== gaps.at(-1) && rows.length > 2;
+    if (areTwoTables || sides.every(isProse) || (!areRowsWhole && areUnrelated(...sides))) return sides;
   }
   return undefined;
 }
@@ -134,13 +139,33 @@ function judge({ phrases, columns, rows, finder, edges, headingRows }: Block): '
     column.length === 1 ||
     [-2, -1, 1, 2].some((step) => column[at + step] && areAligned(cell, column[at + step] as Phrase));
   const aligned = cells.flatMap((column) => column.filter(isAligned)).length / cells.flat().length;
-  const isFused = ({ phrases: all, cells: placed }: CellLine) =>
-    all.filter(({ kind }) => kind === 'amount').length >
-      placed.filter((cell) => cell && all.some((it) => it.kind === 'amount' && overlap(it, cell) > 0)).length ||
-    all.some((it) => it.kind === 'amount' && columns.filter((column) => overlap(column, it) > 0).length > 1);
+  const holdsTwoAmounts = ({ words }: Phrase) =>
+    words.length > 1 && words.every(({ text }) => detectValue(text) === 'amount');
+  const isFused = (line: CellLine) =>
+    line.cells.some(
+      (cell, at) =>
+        cell &&
+        (cell.kind
+          ? cell.kind === 'amount' && overlap(cell, columns[at + 1] ?? columns[at - 1] ?? cell) > 0
+          : holdsTwoAmounts(cell) && !/\(/.test(cell.text)),
+    );
   const hasValues = finder.kinds.some(Boolean);
   const isByColumns = areDrawnApart(...divideAt(phrases, middleOfGap(first, second))) && body.length > 2;
   const doubt = isByColumns && hasValues ? 'rows' : 'text';
+  const lines = rows.flat();
+  // The widest spaces of justified lines, and the labels of a chart, line up here and there by chance.
+  const gaps = lines.flatMap(({ phrases: all }) =>
+    all.slice(1).map((it, at) => -overlap(it, all[at] as Phrase) / it.fontSize),
+  );
+  const isJustified =
+    !hasValues &&
+    edges.length === 0 &&
+    gaps.every((gap) => gap < 2.5) &&
+    phrases.some(({ text }) => /^\p{Ll}/u.test(text));
+  const isScattered =
+    rows.filter((row) => rowText(row).filter(Boolean).length > 1).length < (headingRows ? 0.25 : 0.5) * rows.length;
+  const isSlight = rows.length === 2 && !headingRows && !hasValues && !rows.every((row) => rowText(row).every(Boolean));
+  if ((isJustified && (rows.length < 4 || aligned < 0.95)) || isScattered || isSlight) return 'text';
   if (columns.length > MOST_COLUMNS || body.filter(isFused).length > 0.2 * body.length) return 'rows';
   if (
     aligned < 0.7 ||

@@ -2,16 +2,22 @@
 import { centre, overlap, type Span, spanAround, width } from '../geometry.js';
 import { Columns } from './columns.js';
 import { areAligned, type Line, middleHeight, type Phrase, splitTight } from './phrases.js';
-import { isRuledBetween, type Rules, rulesBetween } from './rules.js';
+import { isRuledBetween, type Rule, type Rules, rulesBetween } from './rules.js';
 
 /** These distances between baselines are in multiples of the font size. */
 const DROP = { wrapped: 1.55, heading: 2.4, row: 2.8, alignedRow: 4.5 };
 /** How many lines with one phrase, such as those of a tall cell, may stand between two rows. */
 const MOST_LONE_LINES = 12;
+const CAPTION = /^(?:Tab(?:le|elle|leau|la|ella|el)|Exhibit|Figure|Schedule|Cuadro) [A-Z]?[-.]?[\dIVX]/i;
 const NEIGHBOURS = [-1, 1, -2, 2, -3, 3, -4, 4, -6, 6];
 
 /** `carried` are the columns of a table that ended the page before, with which a single row may line up. */
-export function findBlocks(lines: Line[], rules: Rules, carried: Span[] = []): Line[][] {
+export function findBlocks(printed: Line[], rules: Rules, carried: Span[] = []): Line[][] {
+  const groups = groupStaggered(printed);
+  const lines = groups.map((group) => ({
+    ...(group[0] as Line),
+    phrases: group.flatMap(({ phrases }) => phrases).sort((a, b) => a.left - b.left),
+  }));
   const score = (line: Line, at: number) => {
     if (line.phrases.length < 2) return 0;
     const around = NEIGHBOURS.map((step) => lines[at + step]?.phrases ?? []).filter((it) => it.length > 1);
@@ -29,13 +35,49 @@ export function findBlocks(lines: Line[], rules: Rules, carried: Span[] = []): L
     for (const phrase of seed.phrases) columns.add(phrase, seed);
     const end = grow(free, at, 1, columns, rules);
     const start = grow(free, at, -1, columns, rules);
-    blocks.push(lines.slice(start, end + 1));
+    blocks.push(groups.slice(start, end + 1).flat());
     free.fill(undefined, start, end + 1);
   }
   return blocks;
 }
 
 const dropBetween = (a: Line, b: Line): number => Math.abs(b.baseline - a.baseline) / Math.min(a.fontSize, b.fontSize);
+
+/** A cell that is centred in its row stands half a line below a wrapped one beside it, and counts with that line. */
+function groupStaggered(lines: Line[]): Line[][] {
+  const groups: Line[][] = [];
+  for (const line of lines) {
+    const group = groups.at(-1) ?? [];
+    const isBeside = (above: Line) =>
+      dropBetween(above, line) < 0.8 && above.phrases.every((a) => line.phrases.every((b) => overlap(a, b) < 0));
+    if (group.length > 0 && group.every(isBeside)) group.push(line);
+    else groups.push([line]);
+  }
+  return groups;
+}
+
+/** Whether a rule or the edge of shading runs across a table between two heights. */
+function isCrossed(rules: Rules, table: Span, top: number, bottom: number): boolean {
+  const crosses = ({ from, to }: Rule) => overlap({ left: from, right: to }, table) > 0.9 * width(table);
+  return [rules.level, rules.shadeEdges].some((it) => rulesBetween(it, top, bottom).some(crosses));
+}
+
+/** Whether a line is a caption, a title or a running head above the table that begins with `first`. */
+function isAboveTable(line: Line, first: Line, columns: Columns, rules: Rules): boolean {
+  const [{ text, left }] = line.phrases as [Phrase];
+  const hasAmounts = ({ phrases }: Line) => phrases.some(({ kind }) => kind === 'amount');
+  if (CAPTION.test(text)) return true;
+  if (hasAmounts(first) || hasAmounts(line) || first.phrases.length < 2) return false;
+  if (left < (columns.list[0] as Span).right && columns.isSpanning(line.phrases[0] as Phrase)) return true;
+  const [table, y] = [spanAround(columns.list), middleHeight(line)];
+  // A heading of two tiers has a rule between them, but then another above.
+  const isOutside =
+    isCrossed(rules, table, y, middleHeight(first)) && !isCrossed(rules, table, y - 5 * line.fontSize, y);
+  return (
+    isOutside &&
+    line.phrases.filter((phrase) => isInColumn(phrase, columns)).length < Math.max(2, 0.7 * line.phrases.length)
+  );
+}
 
 /** The index of the block's last line in one direction. */
 function grow(lines: (Line | undefined)[], seed: number, step: 1 | -1, columns: Columns, rules: Rules): number {
@@ -51,10 +93,16 @@ function grow(lines: (Line | undefined)[], seed: number, step: 1 | -1, columns: 
     const isRow = line.phrases.length > 1 || (!isSpanning && aligned.length > 1);
     const isWellAligned = !isSpanning && aligned.length >= 0.6 * parts.length;
     if (drop > Math.max(isWellAligned ? DROP.alignedRow : DROP.row, 1.15 * widestDrop)) break;
-    if (line.fontSize > 1.35 * last.fontSize) break;
+    if (line.fontSize > 1.35 * last.fontSize || (step < 0 && isAboveTable(line, lines[end] as Line, columns, rules)))
+      break;
     if (isRow) {
       const followsGap = spanningLines > 0 || (widestDrop > 0 && drop > 1.5 * widestDrop);
-      const isHeading = step < 0 && !isSpanning && !followsGap && parts.every(({ kind }) => kind !== 'amount');
+      const isHeading =
+        step < 0 &&
+        !isSpanning &&
+        spanningLines === 0 &&
+        drop < DROP.heading &&
+        parts.every(({ kind }) => kind !== 'amount');
       if (!isHeading && (followsGap ? !isWellAligned : aligned.length < Math.max(1, 0.4 * parts.length))) break;
       if (!isSpanning) for (const phrase of line.phrases) addPhrase(phrase, line, columns);
       [end, widestDrop, spanningLines] = [at, Math.max(widestDrop, drop), 0];
@@ -82,9 +130,7 @@ function belongsAtEnd(line: Line | undefined, row: Line, columns: Columns, rules
   const drop = dropBetween(line, row);
   const isAbove = line.baseline < row.baseline;
   const [top = 0, bottom = 0] = [line, row].map(middleHeight).sort((a, b) => a - b);
-  const crossesTable = ({ from, to }: { from: number; to: number }) =>
-    overlap({ left: from, right: to }, table) > 0.9 * width(table);
-  if ([rules.level, rules.shadeEdges].some((it) => rulesBetween(it, top, bottom).some(crossesTable))) return false;
+  if (isCrossed(rules, table, top, bottom) || CAPTION.test(first.text)) return false;
   const inFirstColumn = first.left < (columns.list[0] as Span).right;
   if (line.phrases.some((phrase) => columns.isSpanning(phrase) || !isInColumn(phrase, columns))) {
     const isOverColumns = line.phrases.length > 1 || isRuledBetween(rules.level, top, bottom, centre(first));

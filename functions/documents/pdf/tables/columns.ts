@@ -1,6 +1,6 @@
 // Finds a table's columns from the gaps that run down it.
-import { centre, overlap, type Span, spanAround, width } from '../geometry.js';
-import { areAligned, type Line, mergePhrases, middleHeight, type Phrase, splitTight } from './phrases.js';
+import { centre, groupRuns, overlap, type Span, spanAround, width } from '../geometry.js';
+import { areAligned, type Line, mergePhrases, middleHeight, type Phrase, splitTight, toPhrase } from './phrases.js';
 import { isRuledBetween, type Rule } from './rules.js';
 
 export interface Column extends Span {
@@ -100,10 +100,22 @@ export function placeInColumns(line: Line, columns: Span[]): CellLine {
     const first = part.kind ? -1 : overlaps.findIndex((it) => it > 0);
     return first < 0 ? overlaps.indexOf(Math.max(...overlaps)) : first;
   };
-  const spans = (part: Phrase) => columns.filter((column) => overlap(column, part) > 0).length > 1;
+  const spans = (part: Span) => columns.filter((column) => overlap(column, part) > 0).length > 1;
+  // Headings that fill their columns have only a space between them.
+  const splitAtColumns = (part: Phrase) => {
+    const pieces = groupRuns(
+      part.words.map((word) => toPhrase([word], part.order)),
+      (a, b) => locate(a) === locate(b),
+    ).map(mergePhrases);
+    const keepsToColumn = (piece: Phrase) => !spans(piece) && areAligned(piece, columns[locate(piece)] as Span);
+    return line.phrases.length > 1 && pieces.every(keepsToColumn) ? pieces : part;
+  };
   for (const phrase of line.phrases) {
-    const parts = splitTight(phrase);
-    for (const part of parts.length > 1 && !parts.some(spans) ? parts : [phrase]) cells[locate(part)]?.push(part);
+    const parts = spans(phrase)
+      ? splitTight(phrase).flatMap((part) => (spans(part) ? splitAtColumns(part) : part))
+      : [phrase];
+    const isProse = parts.some(spans) && !parts.some(({ kind }) => kind === 'amount');
+    for (const part of isProse ? [phrase] : parts) cells[locate(part)]?.push(part);
   }
   return { ...line, cells: cells.map((parts) => (parts.length > 0 ? mergePhrases(parts) : undefined)) };
 }

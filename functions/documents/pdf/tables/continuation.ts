@@ -73,6 +73,12 @@ function locate(span: Span, columns: Span[]): number {
 }
 
 function isMoreData(open: OpenTable, body: string[][], table: Table, followsTitle: boolean): boolean {
+  if (
+    table.hasHeading &&
+    table.rows.length > 1 &&
+    (table.startsBold || body[0]?.every((text, at) => !open.kinds[at] || !detectValue(text)))
+  )
+    return false;
   const valueColumns = open.kinds.flatMap((kind, at) => (kind && body.some((row) => row[at]) ? at : []));
   if (valueColumns.length === 0)
     return !followsTitle && !table.startsBold && (body.length < 3 || !open.kinds.includes('amount'));

@@ -24,7 +24,7 @@ const MOST_CELLS = 20_000;
 /** Two rules that are nearer than this, in points, are a double rule. */
 const NARROWEST_CELL = 4;
 
-export function findGrids({ level, upright }: Rules): Grid[] {
+export function findGrids({ level, upright, shadeEdges }: Rules): Grid[] {
   const groupOf = new Map([...level, ...upright].map((rule) => [rule, [rule]]));
   for (const down of upright) {
     for (const across of rulesBetween(level, down.from - NEAR, down.to + NEAR)) {
@@ -44,12 +44,13 @@ export function findGrids({ level, upright }: Rules): Grid[] {
         toGrid(
           group.filter((it) => isLevel.has(it)),
           group.filter((it) => !isLevel.has(it)),
+          shadeEdges,
         ) ?? []
       );
     });
 }
 
-function toGrid(level: Rule[], upright: Rule[]): Grid | undefined {
+function toGrid(level: Rule[], upright: Rule[], shadeEdges: Rule[]): Grid | undefined {
   // A table may have no rule at its sides, or none at the end of a page.
   const sides = (along: Rule[], across: Rule[]) => {
     const ends = [Math.min(...across.map(({ from }) => from)), Math.max(...across.map(({ to }) => to))];
@@ -69,7 +70,11 @@ function toGrid(level: Rule[], upright: Rule[]): Grid | undefined {
       const [firstColumn, left = 0, right = 0] = [row.length, xs[row.length], xs[end]];
       const [hasTop, hasBottom] = [top, bottom].map((y) => isRuled(level, y, left, right));
       const above = cells[band - 1]?.[firstColumn];
-      const goesOn = !hasTop && above?.firstColumn === firstColumn && above.endColumn === end;
+      const goesOn =
+        !hasTop &&
+        !isRuled(shadeEdges, top, left, right) &&
+        above?.firstColumn === firstColumn &&
+        above.endColumn === end;
       const cell = goesOn
         ? above
         : { left, right, top, bottom, firstColumn, endColumn: end, firstBand: band, endBand: 0, isClosed: false };

@@ -1,9 +1,9 @@
 // Finds the rows that head a table with no grid, and which columns each heading stands over.
-import { centre, overlap, type Span, spanAround, width } from '../geometry.js';
+import { centre, overlap } from '../geometry.js';
 import { type Column, type Columns, countApart } from './columns.js';
 import { type Line, middleHeight, type Phrase } from './phrases.js';
 import type { Row } from './rows.js';
-import { isRuledBetween, type Rules, rulesBetween } from './rules.js';
+import { isRuledBetween, type Rules } from './rules.js';
 import type { ValueKind } from './values.js';
 
 type Kinds = (ValueKind | undefined)[];
@@ -27,6 +27,12 @@ export function namesValues(row: Row, kinds: Kinds): boolean {
 /** How many rows the heading takes. It is 0 if the first row is data, and `undefined` if nothing shows. */
 export function countHeadingRows(rows: Row[], kinds: Kinds, edges: number[]): number | undefined {
   const isPartial = (row: Row) => cellsIn(row).length < kinds.length - 1;
+  // A table with few rules has the first of them under its heading, whatever that says.
+  const ruled = rows.findIndex((row) => edges.some((y) => y < middleHeight(row[0] as Line)));
+  const [first = []] = rows;
+  const isHeadingRuled =
+    ruled > 1 && ruled <= MOST_HEADING_ROWS && ruled < rows.length / 2 && edges.length < rows.length / 2;
+  if (isHeadingRuled && namesValues(first, kinds) && (isPartial(first) || !first[0]?.cells[0])) return ruled;
   let count = 0;
   for (const [at, row] of rows.slice(0, Math.min(MOST_HEADING_ROWS, rows.length - 1)).entries()) {
     const above = rows[at - 1];
@@ -67,60 +73,4 @@ export function joinHeadingsToValues(columns: Columns, lastBaseline: number, rul
     if (heading) columns.merge([column, heading].sort((a, b) => a.left - b.left));
   }
   return columns.list.length < before;
-}
-
-/** One heading for each column. A heading over several columns goes before the heading of each. */
-export function mergeHeading(lines: Row, columns: Span[], rules: Rules): string[] {
-  const heading: string[][] = columns.map(() => []);
-  for (const [index, line] of lines.entries()) {
-    const below = lines.slice(index + 1);
-    const names = columns.map((_, at) => below.map(({ cells }) => cells[at]?.text ?? '').join(''));
-    // Headings that repeat, as in 2023 2024 2023 2024, are told apart by a line above.
-    const namesRepeat = new Set(names.filter(Boolean)).size < names.filter(Boolean).length;
-    for (const [cell, at] of cellsIn([line])) {
-      const covered = columns.filter((column) => overlap(column, cell) > 0);
-      const mayGroup = below.length > 0 && at > 0 && (covered.length > 1 || namesRepeat);
-      const group =
-        (below.length > 0 && findRuledGroup(cell, line, columns, rules)) ||
-        (mayGroup && findCentredGroup(cell, line, columns));
-      for (const column of group ? group.map((it) => columns.indexOf(it)) : [at]) heading[column]?.push(cell.text);
-    }
-  }
-  return heading.map((texts) => texts.join('\n'));
-}
-
-/** The columns over the rule that underlines a heading, or between the rules at its sides. */
-function findRuledGroup(cell: Phrase, line: Line, columns: Span[], { level, upright }: Rules): Span[] | undefined {
-  const y = middleHeight(cell);
-  const sides = upright.filter(({ from, to }) => from < y && y < to);
-  const underline = rulesBetween(level, y, y + cell.fontSize).find(
-    ({ from, to }) => from < centre(cell) && centre(cell) < to,
-  );
-  const span = {
-    left: Math.max(underline?.from ?? -Infinity, sides.findLast(({ at }) => at < centre(cell))?.at ?? -Infinity),
-    right: Math.min(underline?.to ?? Infinity, sides.find(({ at }) => at > centre(cell))?.at ?? Infinity),
-  };
-  const group = columns.filter((column) => overlap(column, span) > width(column) / 2);
-  const isAlone = line.phrases.every((other) => overlap(other, cell) > 0 || overlap(other, span) <= 0);
-  return isAlone && group.length > 0 && group[0] !== columns[0] ? group : undefined;
-}
-
-/** The most columns that a heading is centred over, short of those that are nearer to another heading. */
-function findCentredGroup(cell: Phrase, line: Line, columns: Span[]): Span[] | undefined {
-  const distance = (a: Span, b: Span) => Math.abs(centre(a) - centre(b));
-  const near = columns
-    .slice(1)
-    .filter(
-      (column) =>
-        overlap(column, cell) > 0 || line.phrases.every((it) => distance(it, column) >= distance(cell, column) - 1),
-    );
-  for (let size = near.length; size > 1; size--) {
-    for (let start = 0; start + size <= near.length; start++) {
-      const group = near.slice(start, start + size);
-      const span = spanAround(group);
-      if (distance(span, cell) < width(span) / size / 3) return group;
-    }
-  }
-  const covered = columns.filter((column) => overlap(column, cell) > 0);
-  return covered.length > 1 ? covered : undefined;
 }

@@ -16,6 +16,8 @@ export interface Phrase extends Span {
   isBold: boolean;
   /** Its place in the order in which the page is drawn. */
   order: number;
+  /** Its pieces, if it has a gap that is wider than a space or parts two values. In a tight table they are cells. */
+  parts?: Phrase[];
 }
 
 /** The phrases that stand at one height, from left to right, whenever each was drawn. */
@@ -27,7 +29,7 @@ export interface Line {
 
 /** These gaps are in multiples of the font size. */
 const GAP = { word: 0.36, betweenNumbers: 0.45, fixedWidthWord: 0.7, phrase: 0.9, justified: 2.5 };
-const LEADER = /^[.·…]+$/;
+const LEADER = /^(?:[.·…]+|[-=]{5,})$/;
 const LIST_MARK = /^(?:[•◦▪●‣■*–-]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]|\[\d+\])$/;
 
 const gapBetween = (a: Word, b: Word): number => -overlap(a, b) / Math.max(a.fontSize, b.fontSize);
@@ -48,15 +50,26 @@ export const withoutLeaders = (words: Word[]): Word[] =>
     .filter((run) => !LEADER.test((run[0] as Word).text) || joinWords(run).replaceAll(' ', '').length < 5)
     .flat();
 
+/** The usual gap between a page's words. */
+function measureSpace(lines: Word[][]): number {
+  const gaps = lines
+    .flatMap(([a, b]) => (a && b && gapBetween(a, b) > 0.2 ? gapBetween(a, b) : []))
+    .filter((gap) => gap < GAP.word);
+  return gaps.length < 3 ? GAP.word : Math.max(0.27, gaps.sort((a, b) => a - b)[gaps.length >> 1] as number);
+}
+
 /** `lines` are the words of each printed line, in the order in which they are drawn. */
 export function findPhrases(lines: Word[][], upright: Rule[]): Phrase[] {
   const phrases: Phrase[] = [];
+  const widestSpace = Math.min(GAP.word, 1.15 * measureSpace(lines));
   for (const line of lines) {
     const words = line.some(({ text }) => LEADER.test(text)) ? withoutLeaders(line) : line;
     let start = 0;
     for (let at = 1; at <= words.length; at++) {
       if (at < words.length && !startsPhrase(words, at, upright)) continue;
-      phrases.push(toPhrase(words.slice(start, at), phrases.length));
+      const phrase = toPhrase(words.slice(start, at), phrases.length);
+      phrase.parts = findParts(phrase, widestSpace);
+      phrases.push(phrase);
       start = at;
     }
   }
@@ -89,9 +102,9 @@ function isAfterAmount(words: Word[], at: number): boolean {
 }
 
 /** Whether only one ordinary space parts two words. */
-function isSpaced(a: Word, b: Word): boolean {
+function isSpaced(a: Word, b: Word, widestSpace = GAP.word): boolean {
   const gap = gapBetween(a, b);
-  return gap < GAP.word || (gap < GAP.fixedWidthWord && isFixedWidth(a) && isFixedWidth(b));
+  return gap < widestSpace || (gap < GAP.fixedWidthWord && isFixedWidth(a) && isFixedWidth(b));
 }
 
 /** A justified line widens all its spaces alike, which the unequal words of a table's row would not. */
@@ -104,12 +117,25 @@ function isJustified(words: Word[], at: number): boolean {
   return alike.length >= 2 && words.slice(Math.max(0, at - 1), at + 2).some(({ text }) => /^\p{Ll}/u.test(text));
 }
 
-/** A phrase's parts, between gaps that are wider than a space. In a tight table these may be the cells. */
-export function splitTight(phrase: Phrase): Phrase[] {
-  if (phrase.kind) return [phrase];
-  const runs = groupRuns(phrase.words, (a, b) => isSpaced(a, b) || LIST_MARK.test(a.text) || /^\p{Sc}$/u.test(a.text));
-  return runs.length === 1 ? [phrase] : runs.map((words) => toPhrase(words, phrase.order));
+function findParts({ words, order }: Phrase, widestSpace: number): Phrase[] | undefined {
+  const areTwoValues = (a: Word, b: Word) =>
+    /[\d)%]$/.test(a.text) &&
+    /\d/.test(b.text) &&
+    detectValue(a.text) &&
+    detectValue(b.text) &&
+    !detectValue(`${a.text} ${b.text}`);
+  const runs = groupRuns(
+    words,
+    (a, b) =>
+      (isSpaced(a, b, widestSpace) && !areTwoValues(a, b)) ||
+      LIST_MARK.test(a.text) ||
+      /^\p{Sc}$/u.test(a.text) ||
+      (/^[-–]$/.test(b.text) && gapBetween(a, b) < GAP.betweenNumbers),
+  );
+  return runs.length > 1 ? runs.map((run) => toPhrase(run, order)) : undefined;
 }
+
+export const splitTight = (phrase: Phrase): Phrase[] => phrase.parts ?? [phrase];
 
 /** Phrases of one line as one. */
 export function mergePhrases(phrases: Phrase[]): Phrase {

@@ -7,7 +7,7 @@ import { findColumnKind, type ValueKind } from './values.js';
 export type Row = CellLine[];
 
 /** These distances between baselines are in multiples of the font size. */
-const DROP = { staggered: 0.78, wrapped: 1.65 };
+const DROP = { staggered: 0.78, wrapped: 1.65, afterEmptyLine: 2 };
 
 /** How well the text of one line reads on into the next. */
 enum Link {
@@ -53,7 +53,7 @@ export class RowFinder {
     const leading = Math.min(DROP.wrapped, 1.08 * Math.min(...drops.filter((drop) => drop > DROP.staggered)));
     const spaced = bands.flatMap((band) => groupRuns(band, (a, b) => dropBetween(a, b) <= leading));
     for (const groups of [bands, spaced]) {
-      const several = groups.filter((group) => this.holdsSeveralRows(group));
+      const several = groups.filter((group) => this.holdsSeveralRows(group, groups === bands));
       const areRows =
         groups.length > 2 &&
         several.flat().length < 0.25 * lines.length &&
@@ -63,17 +63,29 @@ export class RowFinder {
     return bands.flatMap((band) => this.splitByText(band));
   }
 
-  /** A cell may have a line break of its own, but hardly two cells at the same place, or two amounts. */
-  holdsSeveralRows(lines: CellLine[]): boolean {
+  /** A cell may have a line break of its own, but hardly two amounts, and seldom do two cells break at one place. */
+  holdsSeveralRows(lines: CellLine[], isRuled = true): boolean {
+    let doubts = 0;
     return lines.some((line, at) => {
       const above = lines[at - 1];
       if (!above) return false;
       const isSameRow = this.isDrawnByRows && areInterleaved(above, line);
-      if (this.countClashes(lines.slice(0, at), line) > Number(isSameRow)) return true;
+      if (
+        this.countClashes(lines.slice(0, at), line) > Number(isSameRow) ||
+        this.startsAfresh(lines.slice(0, at), line)
+      )
+        return true;
       const links = this.linksBetween(above, line);
-      if (isSameRow || links.length < 2 || links.includes(Link.Sure)) return false;
-      return this.isDrawnByRows || links.filter((link) => link < Link.Likely).length > 1;
+      if (links.length < 2 || links.includes(Link.Sure)) return false;
+      if (!isSameRow && (this.isDrawnByRows || links.filter((link) => link < Link.Likely).length > 1)) return true;
+      return links.includes(Link.Broken) && ++doubts > (isRuled ? 3 : 1);
     });
+  }
+
+  /** Whether, after an empty line, there is a new label with text beside it. */
+  private startsAfresh(row: Row, line: CellLine): boolean {
+    const isLabelled = line.cells[0] && line.phrases.length > 1 && row.some(({ cells }) => cells[0]);
+    return Boolean(isLabelled) && dropBetween(row.at(-1) as CellLine, line) > DROP.afterEmptyLine;
   }
 
   splitByText(lines: CellLine[]): Row[] {
@@ -106,7 +118,12 @@ export class RowFinder {
     const above = piece.at(-1) as CellLine;
     const isSameRow = this.isDrawnByRows && piece.some((it) => areInterleaved(it, line));
     const drop = dropBetween(above, line);
-    return this.countClashes(piece, line) <= Number(isSameRow) && (drop < DROP.staggered || (isSameRow && drop < 2.5));
+    const links = this.linksBetween(above, line);
+    const isNewRow = links.length > 1 && line.cells[0] && links[0] === Link.Broken && !links.includes(Link.Sure);
+    return (
+      this.countClashes(piece, line) <= Number(isSameRow) &&
+      (drop < DROP.staggered || (isSameRow && !isNewRow && drop < DROP.afterEmptyLine))
+    );
   }
 
   /** Whether lines can be a row on their own: they have a value, or else the first cell and another. */
@@ -128,7 +145,9 @@ export class RowFinder {
     if (dropBetween(above, line) > DROP.wrapped) return Link.Broken;
     const links = this.linksBetween(above, line);
     // A statement gives a payment's reference on lines of its own, under the payee.
-    const isDetail = !sinks && !this.isCore(lower) && lower.every(({ cells }) => !cells[0]) && links.length > 0;
+    const isDetail = !sinks && !this.isCore(lower) && lower.every(({ cells }) => !cells[0]) && links.length === 1;
+    // Two cells that go on would have been drawn each in one piece, unless the page is drawn line by line.
+    if (this.isDrawnByRows && links.length > 1 && !links.includes(Link.Sure)) return Link.Broken;
     if (links.includes(Link.Broken) || links.length === 0) return isDetail ? Link.Likely : Link.Broken;
     return Math.max(...links, isDetail ? Link.Likely : Link.Broken);
   }
@@ -155,7 +174,8 @@ export class RowFinder {
       )
         return wouldFit ? Link.Likely : Link.Sure;
       if (wouldFit) return Link.Broken;
-      return upper.words.length > 1 || width(upper) > 8 * upper.fontSize ? Link.Likely : Link.Unknown;
+      const isLong = width(upper) > 10 * upper.fontSize || (upper.words.length > 1 && !this.isDrawnByRows);
+      return isLong || !this.isCore([above]) ? Link.Likely : Link.Unknown;
     });
   }
 }

@@ -1,9 +1,9 @@
 // Reads the tables whose cells are drawn as a grid.
-import { centre, groupRuns, type Span, spanAround } from '../geometry.js';
+import { centre, groupRuns, overlap, type Span, spanAround } from '../geometry.js';
 import type { CellLine } from './columns.js';
 import type { Grid, GridCell } from './grids.js';
 import { countHeadingRows, isBold } from './headings.js';
-import { areAligned, groupLines, mergePhrases, middleHeight, type Phrase } from './phrases.js';
+import { areAligned, groupLines, type Line, mergePhrases, middleHeight, type Phrase } from './phrases.js';
 import { type Row, RowFinder, rowText } from './rows.js';
 import { boxAround, type Table } from './table.js';
 
@@ -57,14 +57,16 @@ function findSections(bands: Band[]): Band[][] {
 /** Whether a cell is really several, with only gaps between them. */
 function hasColumnsInside(phrases: Phrase[]): boolean {
   const lines = groupLines(phrases).filter((line) => line.phrases.length > 1);
-  return lines.some(({ phrases: [, ...rest] }, at) => {
+  const isRow = ({ phrases: [first, ...rest] }: Line, at: number) => {
     const below = lines[at + 1]?.phrases.slice(1) ?? [];
-    const amounts = lines[at]?.phrases.filter(({ kind }) => kind === 'amount') ?? [];
-    return (
-      amounts.length > 1 ||
-      rest.some((it) => (it.kind || rest.length > 1) && below.some((other) => areAligned(it, other)))
-    );
-  });
+    const last = rest.at(-1) as Phrase;
+    const isFarAmount =
+      last.kind === 'amount' &&
+      (first?.kind === 'amount' || -overlap(last, rest.at(-2) ?? (first as Phrase)) > 2 * last.fontSize);
+    const isCell = (it: Phrase) => it.kind || (rest.length > 1 && lines.length > 2 && !/^\p{Ll}/u.test(it.text));
+    return isFarAmount || rest.every((it) => isCell(it) && below.some((other) => areAligned(it, other)));
+  };
+  return lines.some(isRow);
 }
 
 function readSection(bands: Band[], contents: Contents, xs: number[]): Table | undefined {
@@ -116,7 +118,7 @@ function readSection(bands: Band[], contents: Contents, xs: number[]): Table | u
     }),
   );
   const heading = starts.map((_, at) =>
-    [...new Set(texts.slice(0, headingBands).map((row) => row[at]))].filter(Boolean).join('\n'),
+    [...new Set(texts.slice(0, headingBands).map((row) => row[at]))].filter(Boolean).join(' '),
   );
   const headingRows =
     headingBands > 1

@@ -3,7 +3,8 @@
 export type ValueKind = 'amount' | 'year' | 'date' | 'blank';
 
 const CURRENCY = '(?:[A-Z]{0,3}\\p{Sc}|[A-Z]{3}|kr\\.?|zł)';
-const NUMBER = `[-−–+±<>≤≥~≈(]{0,2} ?${CURRENCY}? ?[-−(]?[.,]?\\p{Nd}[\\p{Nd}.,'’ ]*(?:[eE][-+]?\\d+)?`;
+const DIGITS = "(?:\\d{1,3}(?:[ '’]\\d{3})+(?:[.,]\\d+)?|[.,]?\\p{Nd}[\\p{Nd}.,٫٬]*)";
+const NUMBER = `[-−–+±<>≤≥~≈(*△▲]{0,2} ?${CURRENCY}? ?[-−(]?${DIGITS}(?:[eE][-+]?\\d+)? ?`;
 const UNIT = `(?:${CURRENCY}|[%‰xkKMB]|m|bn|kg|CR|DR|Cr|Dr)`;
 const AMOUNT = new RegExp(`^${NUMBER}${UNIT}?\\)?%?[-*†]*(?:\\^\\w+)?(?: ?[-–±] ?${NUMBER}${UNIT}?)?$`, 'u');
 const YEAR = /^(?:19|20)\d\d$/;
@@ -13,14 +14,15 @@ const DATE = new RegExp(
   'iu',
 );
 /** What stands for a value that is missing. */
-const BLANK = /^(?:\p{Sc}? ?[-–—−.…]{1,3}|n\/?a|n\.a\.|nil|none)$/iu;
+const BLANK = /^(?:\p{Sc}? ?[-–—―−.…*†‡]{1,5}|n\/?a|n\.a\.|nil|none|\(x\))$/iu;
 const LONGEST_VALUE = 32;
 
 export function detectValue(text: string): ValueKind | undefined {
   if (text.length > LONGEST_VALUE) return undefined;
+  if (!/\p{Nd}/u.test(text)) return BLANK.test(text) ? 'blank' : undefined;
   if (YEAR.test(text)) return 'year';
   if (DATE.test(text)) return 'date';
-  return AMOUNT.test(text) ? 'amount' : BLANK.test(text) ? 'blank' : undefined;
+  return AMOUNT.test(text) ? 'amount' : undefined;
 }
 
 /** The kind of value that most of a column has. Its first cell may be a heading, and counts only if it is a value. */

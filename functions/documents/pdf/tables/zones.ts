@@ -1,7 +1,8 @@
 // Two columns of prose, or a table beside a chart, line up as the columns of one table do. These keep them apart.
 import { groupRuns, type Span, spanAround, width } from '../geometry.js';
 import type { Phrase } from './phrases.js';
-import type { Rule } from './rules.js';
+import { type Rules, rulesBetween } from './rules.js';
+import { boxAround } from './table.js';
 
 /** An upright line through the gap between two zones, and a height at which it runs. */
 interface Cut {
@@ -13,7 +14,7 @@ const PARAGRAPH_LINES = 4;
 const MOST_CUTS = 24;
 
 /** Divides phrases, which are in the order of drawing, into zones that no table reaches out of. */
-export function findZones(phrases: Phrase[], upright: Rule[], depth = 4): Phrase[][] {
+export function findZones(phrases: Phrase[], rules: Rules, depth = 6): Phrase[][] {
   if (depth === 0 || phrases.length < 2 * PARAGRAPH_LINES) return [phrases];
   const paragraphs = findParagraphs(phrases);
   const prose = new Set(paragraphs.flat());
@@ -22,18 +23,34 @@ export function findZones(phrases: Phrase[], upright: Rule[], depth = 4): Phrase
     const { baseline: y, fontSize } = lines[1] as Phrase;
     return [left - fontSize / 2, right + fontSize / 2].map((x) => ({ x, y }));
   });
-  const ruled = upright
+  const ruled = rules.upright
     .filter(({ from, to }) => to - from > 100)
     .map(({ at, from, to }) => ({ x: at, y: (from + to) / 2 }));
   for (const cut of [...besideProse.slice(0, MOST_CUTS), ...ruled.slice(0, MOST_CUTS)]) {
     const [above = [], left = [], right = [], below = []] = divide(phrases, cut);
-    if (left.length < 2 || right.length < 2) continue;
+    if (left.length < 2 || right.length < 2 || countCrossings(rules, cut.x, [...left, ...right]) > 2) continue;
     const shares = [left, right].map((side) => side.filter((it) => prose.has(it)).length / side.length);
-    const isProse = (Math.min(...shares) > 0 || Math.max(...shares) > 0.5) && areDrawnApart(left, right);
-    if (isProse || areUnrelated(left, right))
-      return [above, left, right, below].flatMap((zone) => findZones(zone, upright, depth - 1));
+    const isBesideProse = (Math.min(...shares) > 0 || Math.max(...shares) > 0.5) && areDrawnApart(left, right);
+    if (isBesideProse || areUnrelated(left, right))
+      return [above, left, right, below].flatMap((zone) => findZones(zone, rules, depth - 1));
   }
   return [phrases];
+}
+
+/** How many rules or edges of shading pass `x` between the phrases, as those of one table would. */
+export function countCrossings({ level, shadeEdges }: Rules, x: number, phrases: Phrase[]): number {
+  const { top, bottom } = boxAround(phrases);
+  const crossing = [level, shadeEdges].flatMap((rules) => rulesBetween(rules, top, bottom));
+  return crossing.filter(({ from, to }) => from < x - 10 && to > x + 10).length;
+}
+
+/** Whether most of the text is in long lines, many of which start in the middle of a sentence. */
+export function isProse(phrases: Phrase[]): boolean {
+  const long = phrases.filter((it) => width(it) > 14 * it.fontSize);
+  return (
+    long.length > 0.4 * phrases.length &&
+    long.filter(({ text }) => /^[\p{Ll}\p{Lo}]/u.test(text)).length > 0.2 * long.length
+  );
 }
 
 /** Runs of lines that are drawn one under the other, fill one width, and go on in the middle of a sentence. */
