@@ -3,7 +3,7 @@ import { groupRuns, overlap, type Span, spanAround, width } from '../geometry.js
 import { findBlocks } from './blocks.js';
 import { type CellLine, findColumns, middleOfGap, placeInColumns } from './columns.js';
 import { mergeHeading } from './heading-groups.js';
-import { countHeadingRows, isBold, joinHeadingsToValues, namesValues } from './headings.js';
+import { countHeadingRows, isBold, joinHeadingsToValues } from './headings.js';
 import { areAligned, groupLines, type Line, middleHeight, type Phrase } from './phrases.js';
 import { type Row, RowFinder, rowText } from './rows.js';
 import { type Rules, rulesBetween } from './rules.js';
@@ -18,7 +18,7 @@ const MOST_SPLITS = 12;
 export function findAlignedTables(phrases: Phrase[], rules: Rules, carried?: Span[], splits = 0): Table[] {
   return findBlocks(groupLines(phrases), rules, carried).flatMap((lines) => {
     const block = readBlock(lines, rules);
-    const parts = splits < MOST_SPLITS && (splitSideBySide(block, rules) ?? splitStacked(block));
+    const parts = splits < MOST_SPLITS && splitSideBySide(block, rules);
     return parts
       ? parts.flatMap((part) => findAlignedTables(part, rules, carried, splits + 1))
       : (toTable(block, rules) ?? []);
@@ -84,31 +84,6 @@ function splitSideBySide({ phrases, columns, rows }: Block, rules: Rules): Phras
     if (areTwoTables || sides.every(isProse) || (!areRowsWhole && areUnrelated(...sides))) return sides;
   }
   return undefined;
-}
-
-/** A second heading, after a gap or a title, starts another table. */
-function splitStacked({ rows, finder, headingRows = 1 }: Block): Phrase[][] | undefined {
-  const drops = rows.map((row, at) => (row[0] as Line).baseline - (rows[at - 1]?.at(-1) ?? (row[0] as Line)).baseline);
-  const usualDrop = drops.toSorted((a, b) => a - b)[drops.length >> 1] ?? 0;
-  const countCells = (row: Row | undefined) => rowText(row ?? []).filter(Boolean).length;
-  const hasValues = finder.kinds.some(Boolean);
-  const at = rows.findIndex((row, index) => {
-    if (index <= headingRows || index === rows.length - 1 || countCells(row) < 2) return false;
-    const standsOut = isBold(row) && !isBold(rows[index + 1] as Row);
-    const isSetApart = (drops[index] as number) > 1.4 * usualDrop || countCells(rows[index - 1]) === 1;
-    if (!hasValues) return standsOut && isSetApart;
-    const isRepeat = rowText(row).join() === rowText(rows[headingRows - 1] ?? []).join();
-    const names = rowText(row).filter((text, column) => text && finder.kinds[column]);
-    const areDifferent = new Set(names).size === names.length;
-    return (
-      !isRepeat &&
-      namesValues(row, finder.kinds) &&
-      (standsOut || (isSetApart && areDifferent && names.length >= finder.kinds.filter(Boolean).length))
-    );
-  });
-  return at < 0
-    ? undefined
-    : [rows.slice(0, at), rows.slice(at)].map((part) => part.flat().flatMap(({ phrases }) => phrases));
 }
 
 function toTable(block: Block, rules: Rules): Table | undefined {

@@ -1,14 +1,14 @@
 // Finds where a table with no grid begins and ends: it grows up and down from the line that lines up best.
 import { centre, overlap, type Span, spanAround, width } from '../geometry.js';
+import { isCaption, startsTable } from './block-starts.js';
 import { Columns } from './columns.js';
-import { areAligned, type Line, middleHeight, type Phrase, splitTight } from './phrases.js';
+import { areAligned, dropBetween, hasAmounts, type Line, middleHeight, type Phrase, splitTight } from './phrases.js';
 import { isRuledBetween, type Rule, type Rules, rulesBetween } from './rules.js';
 
 /** These distances between baselines are in multiples of the font size. */
 const DROP = { wrapped: 1.55, heading: 2.4, row: 2.8, alignedRow: 4.5 };
 /** How many lines with one phrase, such as those of a tall cell, may stand between two rows. */
 const MOST_LONE_LINES = 12;
-const CAPTION = /^(?:Tab(?:le|elle|leau|la|ella|el)|Exhibit|Figure|Schedule|Cuadro) [A-Z]?[-.]?[\dIVX]/i;
 const NEIGHBOURS = [-1, 1, -2, 2, -3, 3, -4, 4, -6, 6];
 
 /** `carried` are the columns of a table that ended the page before, with which a single row may line up. */
@@ -23,25 +23,31 @@ export function findBlocks(printed: Line[], rules: Rules, carried: Span[] = []):
     const around = NEIGHBOURS.map((step) => lines[at + step]?.phrases ?? []).filter((it) => it.length > 1);
     const others = [...around.flat(), ...(at < 5 ? carried : [])];
     const aligned = line.phrases.filter((phrase) => others.some((other) => areAligned(phrase, other))).length;
-    return aligned - (line.phrases.length - aligned) / 4;
+    const score = aligned - (line.phrases.length - aligned) / 4;
+    // A heading fits its rows less well than they fit each other, so it is reached from them.
+    return score > 1 && hasAmounts(line) ? score + 3 : score;
   };
   const seeds = lines.map((line, at) => ({ at, score: score(line, at) })).filter((it) => it.score > 1);
-  const free: (Line | undefined)[] = [...lines];
+  const free = lines.map((line) => (isCaption(line) ? undefined : line));
+  const starts = seeds.length > 0 ? lines.flatMap((_, at) => (startsTable(lines, at) ? at : [])) : [];
   const blocks: Line[][] = [];
   for (const { at } of seeds.sort((a, b) => b.score - a.score)) {
     const seed = free[at];
     if (!seed) continue;
     const columns = new Columns();
-    for (const phrase of seed.phrases) columns.add(phrase, seed);
-    const end = grow(free, at, 1, columns, rules);
-    const start = grow(free, at, -1, columns, rules);
+    for (const phrase of seed.phrases) addPhrase(phrase, seed, columns);
+    const from = starts.findLast((start) => start <= at) ?? 0;
+    const reach = free.slice(
+      from,
+      starts.find((start) => start > at),
+    );
+    const end = from + grow(reach, at - from, 1, columns, rules);
+    const start = from + grow(reach, at - from, -1, columns, rules);
     blocks.push(groups.slice(start, end + 1).flat());
     free.fill(undefined, start, end + 1);
   }
   return blocks;
 }
-
-const dropBetween = (a: Line, b: Line): number => Math.abs(b.baseline - a.baseline) / Math.min(a.fontSize, b.fontSize);
 
 /** A cell that is centred in its row stands half a line below a wrapped one beside it, and counts with that line. */
 function groupStaggered(lines: Line[]): Line[][] {
@@ -64,18 +70,17 @@ function isCrossed(rules: Rules, table: Span, top: number, bottom: number): bool
 
 /** Whether a line is a caption, a title or a running head above the table that begins with `first`. */
 function isAboveTable(line: Line, first: Line, columns: Columns, rules: Rules): boolean {
-  const [{ text, left }] = line.phrases as [Phrase];
-  const hasAmounts = ({ phrases }: Line) => phrases.some(({ kind }) => kind === 'amount');
-  if (CAPTION.test(text)) return true;
+  const [part] = splitTight(line.phrases[0] as Phrase) as [Phrase];
   if (hasAmounts(first) || hasAmounts(line) || first.phrases.length < 2) return false;
-  if (left < (columns.list[0] as Span).right && columns.isSpanning(line.phrases[0] as Phrase)) return true;
+  if (line.phrases.length > 1 && part.left < (columns.list[0] as Span).right && columns.isSpanning(part)) return true;
   const [table, y] = [spanAround(columns.list), middleHeight(line)];
   // A heading of two tiers has a rule between them, but then another above.
   const isOutside =
     isCrossed(rules, table, y, middleHeight(first)) && !isCrossed(rules, table, y - 5 * line.fontSize, y);
   return (
     isOutside &&
-    line.phrases.filter((phrase) => isInColumn(phrase, columns)).length < Math.max(2, 0.7 * line.phrases.length)
+    line.phrases.flatMap(splitTight).filter((part) => isInColumn(part, columns)).length <
+      Math.max(2, 0.7 * line.phrases.length)
   );
 }
 
@@ -113,7 +118,7 @@ function grow(lines: (Line | undefined)[], seed: number, step: 1 | -1, columns: 
 }
 
 function addPhrase(phrase: Phrase, line: Line, columns: Columns): void {
-  for (const part of columns.isSpanning(phrase) ? splitTight(phrase) : [phrase]) columns.add(part, line);
+  for (const part of splitTight(phrase)) columns.add(part, line);
 }
 
 function isInColumn(phrase: Phrase, columns: Columns): boolean {
@@ -130,9 +135,9 @@ function belongsAtEnd(line: Line | undefined, row: Line, columns: Columns, rules
   const drop = dropBetween(line, row);
   const isAbove = line.baseline < row.baseline;
   const [top = 0, bottom = 0] = [line, row].map(middleHeight).sort((a, b) => a - b);
-  if (isCrossed(rules, table, top, bottom) || CAPTION.test(first.text)) return false;
+  if (isCrossed(rules, table, top, bottom)) return false;
   const inFirstColumn = first.left < (columns.list[0] as Span).right;
-  if (line.phrases.some((phrase) => columns.isSpanning(phrase) || !isInColumn(phrase, columns))) {
+  if (line.phrases.flatMap(splitTight).some((phrase) => columns.isSpanning(phrase) || !isInColumn(phrase, columns))) {
     const isOverColumns = line.phrases.length > 1 || isRuledBetween(rules.level, top, bottom, centre(first));
     const isWithin = line.phrases.every((phrase) => overlap(phrase, table) > 0.7 * width(phrase));
     return isAbove && drop < DROP.heading && isOverColumns && isWithin && !(inFirstColumn && columns.isSpanning(first));

@@ -72,6 +72,10 @@ export function findColumns(lines: Line[], upright: Rule[]): Columns {
 function isWideSpace(a: Column, b: Column): boolean {
   const shared = [...a.parts.keys()].filter((line) => b.parts.has(line));
   if (shared.length === 0 || countApart(a, b) > 0) return false;
+  // The heading of an empty column may stand close to that of a column of numbers.
+  const isFlushRight = [...a.parts.values()].every(({ right, fontSize }) => a.right - right < 0.2 * fontSize);
+  if (b.parts.size === 1 && a.parts.size > 2 && isFlushRight && [...a.parts.values()].some(({ kind }) => kind))
+    return false;
   const [first, ...rest] = shared.map((line) => b.parts.get(line) as Phrase);
   return rest.length < 2 || !rest.every((part) => areAligned(part, first as Phrase));
 }

@@ -16,7 +16,7 @@ const cellsIn = (row: Row): [Phrase, number][] =>
 export const isBold = (row: Row): boolean => cellsIn(row).every(([cell]) => cell.isBold);
 
 /** Whether a row has other text where the columns have values, and no value. */
-export function namesValues(row: Row, kinds: Kinds): boolean {
+function namesValues(row: Row, kinds: Kinds): boolean {
   const overValues = cellsIn(row).filter(([, at]) => kinds[at]);
   return (
     overValues.length > 0 &&
@@ -32,7 +32,12 @@ export function countHeadingRows(rows: Row[], kinds: Kinds, edges: number[]): nu
   const [first = []] = rows;
   const isHeadingRuled =
     ruled > 1 && ruled <= MOST_HEADING_ROWS && ruled < rows.length / 2 && edges.length < rows.length / 2;
-  if (isHeadingRuled && namesValues(first, kinds) && (isPartial(first) || !first[0]?.cells[0])) return ruled;
+  if (
+    isHeadingRuled &&
+    namesValues(first, kinds) &&
+    rows.slice(0, ruled).filter((row) => cellsIn(row).some(([, at]) => at === 0)).length < 2
+  )
+    return ruled;
   let count = 0;
   for (const [at, row] of rows.slice(0, Math.min(MOST_HEADING_ROWS, rows.length - 1)).entries()) {
     const above = rows[at - 1];

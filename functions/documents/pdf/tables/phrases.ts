@@ -37,6 +37,13 @@ const isFixedWidth = (word: Word): boolean => Math.abs(width(word) / word.text.l
 
 export const middleHeight = ({ baseline, fontSize }: Word | Line): number => baseline - 0.3 * fontSize;
 
+/** The distance between two lines' baselines, in multiples of the font size. */
+export const dropBetween = (a: Line, b: Line): number =>
+  Math.abs(b.baseline - a.baseline) / Math.min(a.fontSize, b.fontSize);
+
+export const hasAmounts = ({ phrases }: { phrases: Phrase[] }): boolean =>
+  phrases.some(({ kind }) => kind === 'amount');
+
 export function toPhrase(words: Word[], order: number): Phrase {
   const { baseline, fontSize, isBold } = pickTypicalWord(words);
   const { left, right } = spanAround(words);

@@ -1,7 +1,7 @@
 // Decides which printed lines of a table are one row. Rules say it best, then spacing, and then the text itself.
 import { groupRuns, type Span, width } from '../geometry.js';
 import type { CellLine } from './columns.js';
-import { middleHeight, type Phrase } from './phrases.js';
+import { dropBetween, middleHeight, type Phrase } from './phrases.js';
 import { findColumnKind, type ValueKind } from './values.js';
 
 export type Row = CellLine[];
@@ -17,7 +17,6 @@ enum Link {
   Sure,
 }
 
-const dropBetween = (a: CellLine, b: CellLine): number => (b.baseline - a.baseline) / Math.max(a.fontSize, b.fontSize);
 const orders = (line: CellLine): number[] => line.phrases.map(({ order }) => order);
 /** A program that draws cell by cell finishes a tall cell before it goes back up for the next. */
 const areInterleaved = (a: CellLine, b: CellLine): boolean => Math.min(...orders(b)) < Math.max(...orders(a));

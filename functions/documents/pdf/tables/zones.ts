@@ -1,6 +1,6 @@
 // Two columns of prose, or a table beside a chart, line up as the columns of one table do. These keep them apart.
-import { groupRuns, type Span, spanAround, width } from '../geometry.js';
-import type { Phrase } from './phrases.js';
+import { groupRuns, overlap, type Span, spanAround, width } from '../geometry.js';
+import { groupLines, type Phrase } from './phrases.js';
 import { type Rules, rulesBetween } from './rules.js';
 import { boxAround } from './table.js';
 
@@ -30,7 +30,9 @@ export function findZones(phrases: Phrase[], rules: Rules, depth = 6): Phrase[][
     const [above = [], left = [], right = [], below = []] = divide(phrases, cut);
     if (left.length < 2 || right.length < 2 || countCrossings(rules, cut.x, [...left, ...right]) > 2) continue;
     const shares = [left, right].map((side) => side.filter((it) => prose.has(it)).length / side.length);
-    const isBesideProse = (Math.min(...shares) > 0 || Math.max(...shares) > 0.5) && areDrawnApart(left, right);
+    const isBesideProse =
+      (Math.min(...shares) > 0 || (Math.max(...shares) > 0.5 && ![left, right].some(isTableDrawnByColumns))) &&
+      areDrawnApart(left, right);
     if (isBesideProse || areUnrelated(left, right))
       return [above, left, right, below].flatMap((zone) => findZones(zone, rules, depth - 1));
   }
@@ -64,6 +66,15 @@ function findParagraphs(phrases: Phrase[]): Phrase[][] {
     (lines) =>
       lines.length >= PARAGRAPH_LINES &&
       lines.filter(({ text }) => /^[\p{Ll}\p{Lo}]/u.test(text)).length > 0.45 * lines.length,
+  );
+}
+
+/** The next column of such a table is drawn apart too, and may be one of long notes. */
+function isTableDrawnByColumns(phrases: Phrase[]): boolean {
+  const runs = groupRuns(phrases, (a, b) => b.baseline > a.baseline && overlap(a, b) > 0);
+  return (
+    runs.length < phrases.length / 4 &&
+    groupLines(phrases).filter((line) => line.phrases.length > 2).length >= PARAGRAPH_LINES
   );
 }
 

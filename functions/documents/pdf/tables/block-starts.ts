@@ -1,0 +1,43 @@
+// Two tables may stand one under the other with only a gap between them. The second one's heading gives it away.
+import { overlap } from '../geometry.js';
+import { dropBetween, hasAmounts, type Line } from './phrases.js';
+
+const CAPTION = /^(?:Tab(?:le|elle|leau|la|ella|el)|Exhibit|Figure|Schedule|Cuadro) [A-Z]?[-.]?[\dIVX]/i;
+const MOST_HEADING_LINES = 5;
+/** In multiples of the font size. */
+const WRAPPED_DROP = 1.6;
+
+const isBold = ({ phrases }: Line): boolean => phrases.every((phrase) => phrase.isBold);
+const hasValues = ({ phrases }: Line): boolean => phrases.some(({ kind }) => kind && kind !== 'year');
+
+/** A list of tables has such lines too, but as rows, each with its page's number. */
+export const isCaption = (line: Line): boolean => CAPTION.test(line.phrases[0]?.text ?? '') && !hasAmounts(line);
+
+/** Whether a heading begins at a line, and what stands above it is no part of that heading. */
+export function startsTable(lines: Line[], at: number): boolean {
+  const [above, first] = [lines[at - 1], lines[at] as Line];
+  if (!above || hasValues(first) || dropBetween(above, first) < WRAPPED_DROP) return false;
+  let end = at + 1;
+  const goesOn = (line: Line | undefined) =>
+    line &&
+    !hasValues(line) &&
+    isBold(line) === isBold(first) &&
+    dropBetween(lines[end - 1] as Line, line) < WRAPPED_DROP;
+  while (end < at + MOST_HEADING_LINES && goesOn(lines[end])) end++;
+  const heading = lines.slice(at, end).flatMap(({ phrases }) => phrases);
+  const below = lines.slice(end, end + 3);
+  const row = below.find(({ phrases }) => phrases.length > 1);
+  if (!row || heading.length < Math.max(2, 0.7 * row.phrases.length)) return false;
+
+  const before = lines.slice(Math.max(0, at - 3), at).filter(({ phrases }) => phrases.length > 1);
+  const amounts = row.phrases.filter(({ kind }) => kind === 'amount');
+  const named = amounts.filter((amount) => heading.some((phrase) => overlap(phrase, amount) > 0));
+  const isSetApart = dropBetween(above, first) > 1.2 * dropBetween(lines[end - 1] as Line, below[0] as Line);
+  const isResized = Math.abs(above.fontSize - first.fontSize) > 0.1 * first.fontSize;
+  if (isBold(first) && !isBold(row))
+    return (
+      (isSetApart || isResized || above.phrases.length === 1) &&
+      !before.some((it) => isBold(it) && !hasAmounts(it) && !isResized)
+    );
+  return isSetApart && named.length > amounts.length / 2 && (isResized || before.some(hasAmounts));
+}
