@@ -8,6 +8,7 @@ import { formatBytes } from '../../../common/limits.js';
 import { DOCUMENT_LIMITS } from '../limits.js';
 import { passwordProtected, tooLarge } from '../refusals.js';
 import { attribute, type Handlers, type XmlElement, xmlReader } from './xml.js';
+import { trimToZipEnd } from './zip-end.js';
 
 interface Relationship {
   id: string;
@@ -64,7 +65,7 @@ export class OfficePackage {
 
   /** The sizes that the ZIP declares can be trusted, because yauzl ends a read as soon as a part outgrows its own. */
   static async open(bytes: Uint8Array): Promise<OfficePackage> {
-    const zip = await fromBufferPromise(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+    const zip = await fromBufferPromise(trimToZipEnd(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)));
     if (zip.entryCount > MOST_PARTS) throw tooLarge(`has more than ${MOST_PARTS} parts, the limit for a document`);
     const entries = new Map<string, Entry>();
     let unpacked = 0;
