@@ -37,6 +37,12 @@ export function remark(kind: string, text: string, author?: string, place?: stri
 export const comment = (text: string, author?: string, place?: string): string =>
   remark('Comment', text, author, place);
 
+/** The kind of remark for a comment that may answer another, or have been settled. */
+export function nameComment(isReply: boolean, isResolved: boolean): string {
+  const states = [isReply && 'reply', isResolved && 'resolved'].filter(Boolean);
+  return states.length > 0 ? `Comment (${states.join(', ')})` : 'Comment';
+}
+
 /** A table's lines. The first row is its head, and a row leaves out its trailing empty cells. */
 function* table(rows: Iterable<string[]>, width = 0): Generator<string> {
   let isHead = true;

@@ -19,7 +19,7 @@ describe("a presentation's text", () => {
 
   it("has tables, charts, SmartArt and pictures' descriptions", async () => {
     const frames = [
-      `<a:tbl><a:tr><a:tc>${drawnText('A')}</a:tc><a:tc>${drawnText('B')}</a:tc></a:tr></a:tbl>`,
+      `<a:tbl><a:tr><a:tc><a:txBody>${drawnText('A')}</a:txBody></a:tc><a:tc><a:txBody>${drawnText('B')}</a:txBody></a:tc></a:tr></a:tbl>`,
       '<c:chart r:id="c"/>',
       '<dgm:relIds r:dm="d"/>',
     ];
@@ -29,7 +29,7 @@ describe("a presentation's text", () => {
     ];
     const related = {
       c: chart('收入', 'Q1', { North: 1.5 }),
-      d: part('diagramData', 'dgm:dataModel', drawnText('Step one')),
+      d: part('diagramData', 'dgm:dataModel', `<dgm:ptLst><dgm:pt>${drawnText('Step one')}</dgm:pt></dgm:ptLst>`),
     };
     expect(await linesIn(makePptx([{ shapes, related }]))).toEqual([
       ...['[slide 1]', '| A | B |', '|---|---|', 'Chart: 收入', '| Category | Q1 |', '|---|---|', '| North | 1.5 |'],
@@ -56,7 +56,7 @@ describe("a presentation's text", () => {
     ];
     expect(await linesIn(makePptx(slides, { authors }))).toEqual([
       ...['[slide 1]', 'Confidential', '> Comment by Sales: Too long'],
-      ...['[slide 2]', '> Comment by Sales: Sure?', '> Comment: Yes'],
+      ...['[slide 2]', '> Comment by Sales: Sure?', '> Comment (reply): Yes'],
     ]);
   });
 });

@@ -1,113 +1,116 @@
-// The text inside one Word paragraph, as it reads once every tracked change is accepted.
+// Reads the text inside one Word paragraph.
 import { labelled } from '../markdown.js';
-import { description } from './drawings.js';
-import type { Relationships } from './package.js';
-import { attribute, child, descendants, isTrue, prefixedAttribute, valueAt, type XmlElement } from './xml.js';
+import { decodeSymbols } from '../symbol-fonts.js';
+import type { Attachments, Context } from './docx-context.js';
+import { attachDrawing } from './docx-drawings.js';
+import { findLinkAddress, markPrompt, readFieldCode, readFormField, readSymbol } from './docx-fields.js';
+import { createFormatReader, type Format } from './docx-formats.js';
+import { readOwnMark } from './docx-notes.js';
+import { applyChange, isChanged, isShown, type Piece, type Status } from './docx-pieces.js';
+import { writeEquation } from './equations.js';
+import { ancestor, attribute, child, descendants, prefixedAttribute, type XmlElement } from './xml.js';
 
-/** What a paragraph refers to. It is written after the paragraph, so that no sentence is interrupted. */
-export interface Attachments {
-  lines: Set<string>;
-  commentIds: string[];
-  textBoxes: XmlElement[];
-  drawings: XmlElement[];
-}
+/** Properties, and the reading that is printed above Japanese characters. */
+const NOT_TEXT = new Set(['pPr', 'rPr', 'sdtPr', 'sdtEndPr', 'rt']);
+const DRAWINGS = new Set(['drawing', 'pict', 'object']);
+const CHARACTERS = new Map(
+  Object.entries({ tab: ' ', ptab: ' ', object: ' ', br: '\n', cr: '\n', noBreakHyphen: '-' }),
+);
 
-export const noAttachments = (): Attachments => ({ lines: new Set(), commentIds: [], textBoxes: [], drawings: [] });
+export function readPieces(paragraph: XmlElement, outer: Status, context: Context, attached: Attachments): Piece[] {
+  const readFormat = createFormatReader(context.styles, paragraph);
+  const pieces: Piece[] = [];
+  /** The fields whose code is being read. What a field inside a code gives is part of that code, and does not show. */
+  const codes: string[] = [];
+  /** For each field that is open, whether its result has begun. */
+  const fields: boolean[] = [];
 
-/** Deleted and moved text, properties, and the reading that is printed above Japanese characters. */
-const NOT_TEXT = new Set(['del', 'moveFrom', 'pPr', 'rPr', 'sdtPr', 'rt']);
-const CHARACTERS = new Map(Object.entries({ tab: ' ', ptab: ' ', br: '\n', cr: '\n', noBreakHyphen: '-' }));
+  function add(text: string, status: Status, format?: Format): void {
+    if (codes.length > 0) codes[codes.length - 1] += text;
+    else if (text) pieces.push({ text, isStruck: format?.isStruck, shift: format?.shift, ...status });
+  }
 
-export function inlineText(element: XmlElement, related: Relationships, attached: Attachments): string {
-  const all = (parent: XmlElement | undefined): string => parent?.children.map(one).join('') ?? '';
-  const link = (address: string | undefined) => attached.lines.add(labelled('Link', address ?? ''));
-  function one(it: XmlElement): string {
-    if (NOT_TEXT.has(it.name)) return '';
-    switch (it.name) {
-      case 't':
-        return it.text;
-      case 'sym':
-        return symbol(it);
-      case 'footnoteReference':
-      case 'endnoteReference':
-        return noteLabel(it);
-      case 'ffData':
-        return formField(it);
-      case 'commentReference':
-        attached.commentIds.push(attribute(it, 'id') ?? '');
-        return '';
-      case 'txbxContent':
-        attached.textBoxes.push(it);
-        return '';
-      case 'docPr':
-        attached.lines.add(description(it));
-        return '';
-      case 'textpath':
-        attached.lines.add(attribute(it, 'string') ?? '');
-        return '';
-      case 'instrText':
-        link(/HYPERLINK\s+"([^"]+)"/.exec(it.text)?.[1]);
-        return '';
-      case 'hyperlink':
-        link(related.link(prefixedAttribute(it, 'id')));
-        return all(it);
-      case 'drawing':
-        attached.drawings.push(it);
-        return all(it);
-      default:
-        return CHARACTERS.get(it.name) ?? equation(it, all) ?? all(it);
+  function addLink(address: string | undefined, status: Status): void {
+    if (address && isShown(status)) attached.lines.push({ text: labelled('Link', address), status: {} });
+  }
+
+  function readFieldMark(mark: XmlElement, status: Status): void {
+    const type = attribute(mark, 'fldCharType') ?? 'begin';
+    if (type === 'begin') {
+      add(readFormField(child(mark, 'ffData')), status);
+      fields.push(false);
+      codes.push('');
+      return;
+    }
+    if (fields.pop() === false) {
+      const code = codes.pop() ?? '';
+      addLink(findLinkAddress(code), status);
+      if (type === 'end') add(readFieldCode(code), status);
+    }
+    if (type === 'separate') fields.push(true);
+  }
+
+  function readRun(run: XmlElement, around: Status): void {
+    const properties = child(run, 'rPr');
+    const format = readFormat(properties);
+    const isWhite = format.isWhite && child(run, 't')?.text.trim();
+    if (isWhite) context.findings.hasWhiteText = true;
+    const status = format.isHidden || (isWhite && context.hidesWhiteText) ? { ...around, isHidden: true } : around;
+    const start = pieces.length;
+    for (const it of run.children) {
+      read(it, status, format);
+      // The rest of the run is the note's own mark, which its label has.
+      if (it.name.endsWith('noteReference') && readOwnMark(it)) break;
+    }
+    const change = child(properties, 'rPrChange');
+    if (!change || isChanged(around)) return;
+    // A tracked change of format that strikes, raises or hides words reads as their replacement.
+    const { isStruck, shift, isHidden } = readFormat(child(change, 'rPr'));
+    if (!isStruck === !format.isStruck && shift === format.shift && isHidden === format.isHidden) return;
+    const author = attribute(change, 'author') ?? '';
+    for (const piece of pieces.splice(start)) {
+      pieces.push({ ...piece, isStruck, shift, isHidden: isHidden || around.isHidden, deletedBy: author });
+      pieces.push({ ...piece, insertedBy: author });
     }
   }
-  return all(element);
-}
 
-/** `[^2]` for a footnote or a reference to it, and `[^e2]` for an endnote. */
-export const noteLabel = (it: XmlElement): string => `[^${it.name.startsWith('end') ? 'e' : ''}${attribute(it, 'id')}]`;
-
-/** A character from the private range has a meaning only in its own font. Wingdings' check boxes are common in forms. */
-function symbol(element: XmlElement): string {
-  const code = Number.parseInt(attribute(element, 'char') ?? '', 16);
-  if (attribute(element, 'font') === 'Wingdings')
-    return { 111: '☐', 168: '☐', 252: '✓', 253: '☒', 254: '☑' }[code & 0xff] ?? '';
-  return code >= 0xe000 && code <= 0xf8ff ? '' : String.fromCharCode(code);
-}
-
-/** The older check boxes and drop-down lists keep their value in properties. A text field's is in ordinary runs. */
-function formField(field: XmlElement): string {
-  const box = child(field, 'checkBox');
-  if (box) {
-    const state = child(box, 'checked') ?? child(box, 'default');
-    return state && isTrue(attribute(state, 'val') ?? '1') ? '☒' : '☐';
+  function readEquation(equation: XmlElement, status: Status): void {
+    const author = attribute(descendants(equation, 'ins', 'del')[0], 'author');
+    if (author !== undefined) add(writeEquation(equation, ['ins']), { ...status, deletedBy: author });
+    add(writeEquation(equation, ['del']), author === undefined ? status : { ...status, insertedBy: author });
   }
-  const list = child(field, 'ddList');
-  const chosen = Number(valueAt(list, 'result') ?? valueAt(list, 'default') ?? 0);
-  return attribute(descendants(list, 'listEntry')[chosen], 'val') ?? '';
-}
 
-/** The parts of an equation whose meaning lies in their position, in the notation that people type. */
-function equation(element: XmlElement, all: (parent: XmlElement | undefined) => string): string | undefined {
-  const grouped = (part: XmlElement | undefined) => all(part).replace(/^.*[^\p{L}\p{N}.].*$/su, '($&)');
-  const parts = (parent: XmlElement, name: string) => parent.children.filter((it) => it.name === name).map(all);
-  switch (element.name) {
-    case 'f':
-      return `${grouped(child(element, 'num'))}/${grouped(child(element, 'den'))}`;
-    case 'sup':
-      return grouped(element).replace(/^./su, '^$&');
-    case 'sub':
-      return grouped(element).replace(/^./su, '_$&');
-    case 'rad':
-      return `${all(child(element, 'deg'))}√${grouped(child(element, 'e'))}`;
-    case 'nary':
-      return `${valueAt(element, 'naryPr', 'chr') ?? '∫'}${all(element)}`;
-    case 'fName':
-      return `${all(element)} `;
-    case 'mr':
-      return `[${parts(element, 'e').join(', ')}]`;
-    case 'd': {
-      const [open, close] = [valueAt(element, 'dPr', 'begChr') ?? '(', valueAt(element, 'dPr', 'endChr') ?? ')'];
-      return `${open}${parts(element, 'e').join(', ')}${close}`;
+  function readAll(parent: XmlElement, status: Status, format?: Format): void {
+    for (const it of parent.children) read(it, status, format);
+  }
+
+  function readControl(control: XmlElement, status: Status): void {
+    const start = pieces.length;
+    readAll(control, status);
+    for (const piece of markPrompt(pieces.splice(start), control)) pieces.push(piece);
+  }
+
+  function read(it: XmlElement, status: Status, format?: Format): void {
+    const { name } = it;
+    if (NOT_TEXT.has(name)) return;
+    if (name === 'r') readRun(it, status);
+    else if (name === 't' || name === 'delText') add(decodeSymbols(it.text, format?.font), status, format);
+    else if (name === 'instrText' || name === 'delInstrText') add(codes.length > 0 ? it.text : '', status);
+    else if (name === 'sym' || name === 'symEx') add(readSymbol(it), status, format);
+    else if (name === 'fldChar') readFieldMark(it, status);
+    else if (name.endsWith('noteReference')) add(context.notes.find(it, status, readOwnMark(it)).label, status);
+    else if (name === 'oMath' || name === 'oMathPara') readEquation(it, status);
+    else if (name === 'commentReference') attached.commentIds.push(attribute(it, 'id'));
+    else if (name === 'sdt') readControl(it, status);
+    else {
+      if (name === 'hyperlink') addLink(context.related.link(prefixedAttribute(it, 'id')), status);
+      if (name === 'fldSimple') addLink(findLinkAddress(attribute(it, 'instr') ?? ''), status);
+      add(CHARACTERS.get(name) ?? '', status, format);
+      if (DRAWINGS.has(name)) attachDrawing(it, status, context, attached);
+      else readAll(it, applyChange(status, it), format);
     }
-    default:
-      return undefined;
   }
+
+  readAll(paragraph, outer);
+  return markPrompt(pieces, ancestor(paragraph, 'sdt'));
 }

@@ -1,66 +1,96 @@
-import { comment, heading, type Markdown, oneLine, textCounter } from '../markdown.js';
+import { type Markdown, textCounter } from '../markdown.js';
 import { unreadable } from '../refusals.js';
-import { type Attachments, inlineText, noAttachments, noteLabel } from './docx-runs.js';
-import { type Outline, outlineReader } from './docx-styles.js';
-import { graphicParts, writeGraphics } from './drawings.js';
-import type { OfficePackage, Relationships } from './package.js';
-import { ancestor, attribute, child, descendants, valueAt, type XmlElement } from './xml.js';
+import { BlockReader } from './docx-blocks.js';
+import { listRemarks } from './docx-changes.js';
+import { readComments } from './docx-comments.js';
+import type { Block, Context, Findings } from './docx-context.js';
+import { isWhiteColor } from './docx-formats.js';
+import { dropRepeats, findUnusedHeaders } from './docx-headers.js';
+import { Notes } from './docx-notes.js';
+import { createOutlineReader } from './docx-outline.js';
+import { isChanged, isShown, type Status } from './docx-pieces.js';
+import { Styles } from './docx-styles.js';
+import { captureText, writeGraphics } from './drawings.js';
+import { layOutTable } from './merged-cells.js';
+import type { OfficePackage } from './package.js';
+import { attribute, child, type XmlElement } from './xml.js';
 
-/** Text, a table, or the parts that hold some charts. */
-type Block = string | { rows: string[][] } | { graphics: string[] };
-
-/** What the parts of one document share. */
-interface Context {
-  readOutline(paragraph: XmlElement): Outline;
-  /** Each comment's line, by its id. */
-  comments: Map<string, string>;
-  count(text: string): void;
-}
-
-const MOST_COLUMNS = 64;
+/** The blocks under each mark. The body has none. */
+type Contents = Map<string, Block[]>;
 
 export async function writeDocx(file: OfficePackage, main: string, out: Markdown): Promise<void> {
-  const relationships = await file.relationships(main);
+  const first = await readDocument(file, main, { sections: [] });
+  // How notes are numbered, and whether white text can be seen, is known only at the end. Few files need a second pass.
+  const { findings, notes } = first.context;
+  const needsSecondPass = hasUnseenText(findings) || notes.dependOn(findings.sections);
+  // Both readings of a long document would not fit in memory.
+  if (needsSecondPass) first.contents.clear();
+  const { contents } = needsSecondPass ? await readDocument(file, main, findings) : first;
+  for (const [mark, blocks] of contents) {
+    if (mark && blocks.length > 0) out.mark(mark);
+    for (const block of blocks) await writeBlock(file, block, out);
+  }
+}
+
+const hasUnseenText = ({ hasWhiteText, hasBackdrop }: Findings): boolean => hasWhiteText === true && !hasBackdrop;
+
+async function readDocument(file: OfficePackage, main: string, known: Findings) {
+  const related = await file.relationships(main);
+  const elements = await file.elements(
+    related.parts('styles', 'numbering'),
+    'style',
+    'rPrDefault',
+    'abstractNum',
+    'num',
+  );
+  const styles = new Styles(elements);
   const context: Context = {
-    readOutline: await outlineReader(file, relationships),
+    styles,
+    notes: new Notes(known.sections),
     comments: new Map(),
+    related,
+    hidesWhiteText: hasUnseenText(known),
+    findings: { sections: [] },
+    readOutline: createOutlineReader(styles, elements),
     count: textCounter(),
   };
-  const write = async (blocks: Block[]) => {
-    for (const block of blocks) {
-      if (typeof block === 'string') out.add(block);
-      else if ('rows' in block)
-        out.addTable(
-          block.rows,
-          block.rows.reduce((most, row) => Math.max(most, row.length), 0),
-        );
-      else await writeGraphics(file, block.graphics, out);
-    }
-  };
-  const readBlocks = async (part: string) => {
-    const reader = new BlockReader(context, await file.relationships(part));
-    const read = (element: XmlElement) => reader.read(element);
-    await file.read(part, { p: read, tr: read, altChunk: refuseImportedContent });
-    return reader.finish();
-  };
-
-  for (const part of relationships.parts('comments')) {
-    const reader = new BlockReader(context, await file.relationships(part));
-    for (const it of await file.elements([part], 'comment')) {
-      const attached = noAttachments();
-      const text = [reader.flatText(it, attached), ...attached.lines].join(' ');
-      context.comments.set(attribute(it, 'id') ?? '', comment(text, attribute(it, 'author')));
-    }
-  }
-  await write(await readBlocks(main));
+  await readComments(file, related, context);
+  const contents: Contents = new Map([['', await readPart(file, main, context)]]);
+  const unused = await findUnusedHeaders(file, related, context.findings.sections);
   for (const type of ['footnotes', 'endnotes', 'header', 'footer']) {
-    const blocks: Block[] = [];
-    for (const part of relationships.parts(type)) blocks.push(...(await readBlocks(part)));
-    // Each section has its own headers, which mostly say the same.
-    const distinct = new Map(blocks.map((block, at) => [type.endsWith('notes') ? at : JSON.stringify(block), block]));
-    if (distinct.size > 0) out.mark(type);
-    await write([...distinct.values()]);
+    const isNotes = type.endsWith('notes');
+    const blocks: Block[][] = [];
+    for (const part of related.parts(type)) {
+      const own = { ...context, related: await file.relationships(part) };
+      blocks.push(await readPart(file, part, own, { isHidden: unused.has(part) }, isNotes));
+    }
+    contents.set(type, isNotes ? blocks.flat() : dropRepeats(blocks.flat()));
   }
+  return { context, contents };
+}
+
+async function readPart(file: OfficePackage, part: string, context: Context, status?: Status, isNotes = false) {
+  const reader = new BlockReader(context, status);
+  const endSection = (section: XmlElement) => {
+    context.findings.sections.push(section);
+    context.notes.endSection();
+    // Its parents would keep the whole paragraph in memory.
+    section.parent = undefined;
+  };
+  const read = (element: XmlElement) => {
+    if (isNotes) reader.readInNote(element);
+    else reader.read(element);
+    const section = child(element, 'pPr', 'sectPr');
+    if (section) endSection(section);
+  };
+  // The tables and content controls around a paragraph are not kept, but their properties are needed.
+  const keep = (properties: XmlElement) => properties.parent?.children.push(properties);
+  const background = (it: XmlElement) => {
+    if (it.children.length > 0 || !isWhiteColor(attribute(it, 'color'))) context.findings.hasBackdrop = true;
+  };
+  const properties = { tblPr: keep, tblGrid: keep, sdtPr: keep, sectPr: endSection, background };
+  await file.read(part, { p: read, tr: read, altChunk: refuseImportedContent, ...properties });
+  return reader.finish();
 }
 
 /** Some report writers embed HTML or RTF for Word to convert. Leaving it out would make a search miss it unnoticed. */
@@ -68,105 +98,12 @@ function refuseImportedContent(): never {
   throw unreadable('holds embedded HTML or RTF that only Word converts. Open it in Word and save it again');
 }
 
-/** Turns the paragraphs and table rows of one part into blocks, one at a time, so no long table is held as XML. */
-class BlockReader {
-  private readonly blocks: Block[] = [];
-  private attached = noAttachments();
-  private table?: { element?: XmlElement; rows: string[][] };
-  /** The text of paragraphs whose end was deleted, which runs on into the next. */
-  private carried = '';
-  private note?: XmlElement;
-
-  constructor(
-    private readonly context: Context,
-    private readonly related: Relationships,
-  ) {}
-
-  read(element: XmlElement): void {
-    if (element.name === 'tr') {
-      this.readRow(element);
-      return;
-    }
-    this.flush();
-    const note = ancestor(element, 'footnote') ?? ancestor(element, 'endnote');
-    const text = this.paragraph(element, this.attached, true);
-    if (!oneLine(text)) return;
-    this.add(note && note !== this.note ? `${noteLabel(note)}: ${text}` : text);
-    this.note = note;
-  }
-
-  add(text: string): void {
-    this.context.count(text);
-    if (oneLine(text)) this.blocks.push(text);
-  }
-
-  finish(): Block[] {
-    this.flush();
-    this.add(this.carried);
-    return this.blocks;
-  }
-
-  /** Everything inside a cell or a comment as one line, nested tables included. */
-  flatText(element: XmlElement, attached: Attachments): string {
-    const texts = descendants(element, 'p', 'tr').map((it) => {
-      if (it.name === 'p') return this.paragraph(it, attached, false);
-      return isDeletedRow(it) ? '' : this.flatText(it, attached);
-    });
-    return oneLine([...texts, this.takeCarried()].join(' '));
-  }
-
-  private takeCarried(): string {
-    const { carried } = this;
-    this.carried = '';
-    return carried;
-  }
-
-  private paragraph(element: XmlElement, attached: Attachments, isBlock: boolean): string {
-    const text = this.takeCarried() + inlineText(element, this.related, attached);
-    if (child(element, 'pPr', 'rPr', 'del') || child(element, 'pPr', 'rPr', 'moveFrom')) {
-      this.carried = text;
-      return '';
-    }
-    const { headingLevel, marker, listLevel } = this.context.readOutline(element);
-    if (!oneLine(text)) return '';
-    const item = marker ? `${marker} ${text.trimStart()}` : text.trimStart();
-    if (!isBlock) return item;
-    return headingLevel ? heading(headingLevel, item) : `${marker ? '  '.repeat(listLevel) : ''}${item}`;
-  }
-
-  private readRow(row: XmlElement): void {
-    if (isDeletedRow(row)) return;
-    const element = ancestor(row, 'tbl');
-    if (!this.table || this.table.element !== element) {
-      this.add(this.takeCarried());
-      this.flush();
-      this.table = { element, rows: [] };
-      this.blocks.push({ rows: this.table.rows });
-    }
-    const empty = (count: number) => Array.from({ length: Math.min(count, MOST_COLUMNS) }, () => '');
-    const cells = descendants(row, 'tc').flatMap((cell) => [
-      this.flatText(cell, this.attached),
-      ...empty(Number(valueAt(cell, 'tcPr', 'gridSpan')) - 1),
-    ]);
-    this.context.count(cells.join('|'));
-    this.table.rows.push([...empty(Number(valueAt(row, 'trPr', 'gridBefore'))), ...cells]);
-  }
-
-  /** Ends the table, if one is open, and writes what the last paragraph or table refers to. */
-  private flush(): void {
-    const { lines, commentIds, textBoxes, drawings } = this.attached;
-    this.attached = noAttachments();
-    this.table = undefined;
-    for (const line of lines) this.add(line);
-    for (const id of commentIds) this.add(this.context.comments.get(id) ?? '');
-    const graphics = drawings.flatMap((drawing) => graphicParts(drawing, this.related));
-    if (graphics.length > 0) this.blocks.push({ graphics });
-    for (const box of textBoxes) {
-      const reader = new BlockReader(this.context, this.related);
-      for (const element of descendants(box, 'p', 'tr')) reader.read(element);
-      for (const block of reader.finish()) this.blocks.push(block);
-    }
-  }
+async function writeBlock(file: OfficePackage, block: Block, out: Markdown): Promise<void> {
+  if (typeof block === 'string') return out.add(block);
+  if ('rows' in block) return out.addTable(layOutTable(block.rows));
+  const { graphic, status } = block;
+  if (isShown(status)) await writeGraphics(file, [graphic], out);
+  if (!status.isHidden && !isChanged(status)) return;
+  const text = await captureText((aside) => writeGraphics(file, [graphic], aside));
+  for (const line of listRemarks([{ text, ...status }], 'the drawing')) out.add(line);
 }
-
-const isDeletedRow = (row: XmlElement): boolean => child(row, 'trPr', 'del') !== undefined;

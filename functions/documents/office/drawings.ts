@@ -1,85 +1,75 @@
-// What all three formats draw in the same way: shapes' text, pictures' descriptions, charts and SmartArt.
-import { labelled, type Markdown, oneLine } from '../markdown.js';
+// What all three formats draw in the same way: shapes, pictures' descriptions, charts and SmartArt.
+import { labelled, Markdown, oneLine } from '../markdown.js';
+import { writeChart } from './charts.js';
+import { shapeText } from './drawing-text.js';
 import type { OfficePackage, Relationships } from './package.js';
-import { attribute, child, descendants, prefixedAttribute, runText, type XmlElement } from './xml.js';
+import { attribute, child, descendants, isTrue, prefixedAttribute, type XmlElement } from './xml.js';
 
-export function paragraphText(paragraph: XmlElement): string {
-  return descendants(paragraph, 't', 'br')
-    .map(({ name, text }) => (name === 'br' ? '\n' : text))
-    .join('');
-}
-
-export const shapeText = (shape: XmlElement | undefined): string =>
-  descendants(shape, 'p').map(paragraphText).join('\n');
+export { shapeText };
 
 /** A picture's alternative text, from its `docPr` or `cNvPr`. */
 export function description(properties: XmlElement | undefined): string {
   return labelled('Image', `${attribute(properties, 'title') ?? ''} ${attribute(properties, 'descr') ?? ''}`);
 }
 
+/** Whether a shape or a group is switched off in the selection pane. */
+export function isHiddenShape({ children }: XmlElement): boolean {
+  const isHidden = (it: XmlElement) => (it.name === 'docPr' || it.name === 'cNvPr') && isTrue(it.attributes.hidden);
+  return children.some((it) => isHidden(it) || (it.name.startsWith('nv') && it.children.some(isHidden)));
+}
+
+/** What `write` writes, as one line for a remark to quote. */
+export async function captureText(write: (out: Markdown) => Promise<void>): Promise<string> {
+  const aside = new Markdown();
+  await write(aside);
+  return oneLine(aside.toString().replace(/^(?:\|(?:---\|)+$|# )/gm, ''));
+}
+
+/** The part that an element refers to, if it stands for a chart or SmartArt. */
+export function findGraphicPart(element: XmlElement, relationships: Relationships): string | undefined {
+  const key = element.name === 'chart' ? 'id' : element.name === 'relIds' ? 'dm' : undefined;
+  return key && relationships.part(prefixedAttribute(element, key));
+}
+
 /** The parts that hold the charts and the SmartArt drawn inside an element. */
 export function graphicParts(element: XmlElement, relationships: Relationships): string[] {
-  return descendants(element, 'chart', 'relIds').flatMap(
-    (it) => relationships.part(prefixedAttribute(it, it.name === 'chart' ? 'id' : 'dm')) ?? [],
-  );
+  return descendants(element, 'chart', 'relIds').flatMap((it) => findGraphicPart(it, relationships) ?? []);
 }
 
 export async function writeGraphics(file: OfficePackage, parts: string[], out: Markdown): Promise<void> {
   for (const root of await file.elements(parts, 'chartSpace', 'dataModel')) {
-    if (root.name === 'dataModel') out.add(shapeText(root));
+    if (root.name === 'dataModel') writeSmartArt(root, out);
     else await writeChart(root, out);
   }
 }
 
-/** A chart keeps a copy of the data that it shows, so its workbook is never opened. */
-async function writeChart(chart: XmlElement, out: Markdown): Promise<void> {
-  const { showNumber } = await import('./number-formats.js');
-  const points = (data: XmlElement | undefined): Map<string, string> => {
-    const pattern = descendants(data, 'formatCode')[0]?.text;
-    const byIndex = new Map<string, string>();
-    for (const point of descendants(data, 'pt')) {
-      const index = attribute(point, 'idx') ?? '';
-      const text = child(point, 'v')?.text ?? point.text;
-      const shown = pattern && text && Number.isFinite(Number(text)) ? showNumber(Number(text), pattern) : text;
-      // Categories of several levels give one index several labels.
-      byIndex.set(index, `${shown} ${byIndex.get(index) ?? ''}`);
+const MOST_INDENT = 8;
+
+/** SmartArt stores its boxes in the order in which they were made. Links give their order, and which is under which. */
+function writeSmartArt(model: XmlElement, out: Markdown): void {
+  const points = new Map(descendants(child(model, 'ptLst'), 'pt').map((it) => [attribute(it, 'modelId'), it]));
+  const links = descendants(child(model, 'cxnLst'), 'cxn')
+    .filter((it) => (attribute(it, 'type') ?? 'parOf') === 'parOf')
+    .sort((a, b) => Number(attribute(a, 'srcOrd')) - Number(attribute(b, 'srcOrd')));
+  const below = new Map<string | undefined, XmlElement[]>();
+  for (const link of links) {
+    const siblings = below.get(attribute(link, 'srcId')) ?? [];
+    below.set(attribute(link, 'srcId'), siblings);
+    siblings.push(link);
+  }
+  // The root is first, and has no box. The other points are listed in case no link leads to them.
+  const pending = [...points].map(([id, it]) => ({ id, depth: attribute(it, 'type') === 'doc' ? -1 : 0 }));
+  pending.reverse().sort((a, b) => b.depth - a.depth);
+  for (let next = pending.pop(); next; next = pending.pop()) {
+    const { id, depth } = next;
+    if (!points.has(id)) continue;
+    const text = shapeText(points.get(id));
+    points.delete(id);
+    if (oneLine(text)) out.add(depth > 0 ? `${'  '.repeat(Math.min(depth - 1, MOST_INDENT))}- ${oneLine(text)}` : text);
+    for (const link of below.get(id)?.toReversed() ?? []) {
+      // A link has the labels of the line that leads to its box, and of the arrow that leads on.
+      for (const key of ['sibTransId', 'destId', 'parTransId'])
+        pending.push({ id: attribute(link, key), depth: depth + 1 });
     }
-    return byIndex;
-  };
-  const title = child(chart, 'chart', 'title');
-  out.add(labelled('Chart', label(title)) || 'Chart:');
-  for (const other of descendants(chart, 'title', 'dLbl')) if (other !== title) out.add(label(other));
-
-  // The chart types of Office 2016 keep their data apart from their series.
-  const dataSets = descendants(child(chart, 'chartData'), 'data');
-  const series = descendants(chart, 'ser', 'series').map((it) => {
-    const data = dataSets.find((set) => attribute(set, 'id') === attribute(child(it, 'dataId'), 'val'));
-    return {
-      name: label(it),
-      categories: points(child(it, 'cat') ?? child(it, 'xVal') ?? child(data, 'strDim')),
-      values: points(child(it, 'val') ?? child(it, 'yVal') ?? child(data, 'numDim')),
-    };
-  });
-  // Series with the same categories share a table.
-  const groups = new Map<string, typeof series>();
-  for (const one of series) {
-    const key = JSON.stringify([...one.categories]);
-    groups.set(key, [...(groups.get(key) ?? []), one]);
   }
-  for (const group of groups.values()) {
-    const indexes = new Set(group.flatMap(({ categories, values }) => [...categories.keys(), ...values.keys()]));
-    const rows = [...indexes].map((at) => [
-      group[0]?.categories.get(at) ?? '',
-      ...group.map((it) => it.values.get(at) ?? ''),
-    ]);
-    // A script may leave the copy out, for Excel to fill in.
-    if (rows.length > 0) out.addTable([['Category', ...group.map(({ name }) => name)], ...rows]);
-  }
-}
-
-/** A title, a data label or a series' name, whether typed in or taken from a cell. */
-function label(element: XmlElement | undefined): string {
-  const source = child(element, 'tx');
-  const fromCells = descendants(source, 'v').map(({ text }) => text);
-  return oneLine(runText(source) ? shapeText(source) : fromCells.join(' '));
 }

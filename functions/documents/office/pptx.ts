@@ -1,83 +1,100 @@
-import { comment, heading, labelled, type Markdown, oneLine } from '../markdown.js';
-import { description, graphicParts, paragraphText, shapeText, writeGraphics } from './drawings.js';
+import { heading, labelled, type Markdown, nameComment, oneLine, remark } from '../markdown.js';
+import { shapeText } from './drawing-text.js';
+import { captureText, description, graphicParts, writeGraphics } from './drawings.js';
 import type { OfficePackage, Relationships } from './package.js';
+import { createTemplateReader, listInheritedStyles, readPlaceholderType, type Template } from './pptx-layouts.js';
+import { type Box, listShapes, readBox } from './pptx-positions.js';
+import { readList, readTable } from './pptx-text.js';
 import { attribute, child, descendants, isTrue, prefixedAttribute, type XmlElement } from './xml.js';
+
+/** What the shapes of one slide need. */
+interface Slide {
+  file: OfficePackage;
+  related: Relationships;
+  layout: Template | undefined;
+  area: Box | undefined;
+  /** The presentation's own list style, which holds where no other says otherwise. */
+  usualStyle: XmlElement | undefined;
+}
 
 export async function writePptx(file: OfficePackage, main: string, out: Markdown): Promise<void> {
   const relationships = await file.relationships(main);
   const people = await file.elements(relationships.parts('commentAuthors', 'authors'), 'cmAuthor', 'author');
   const authors = new Map(people.map((it) => [attribute(it, 'id'), attribute(it, 'name')]));
-  // Sections have lists of the same name further on.
-  const [slideList] = await file.elements([main], 'sldIdLst');
-  const fixedTextSeen = new Set<string>();
-  for (const [index, entry] of descendants(slideList, 'sldId').entries()) {
+  const [presentation] = await file.elements([main], 'presentation');
+  const area = readBox(undefined, child(presentation, 'sldSz'));
+  const usualStyle = child(presentation, 'defaultTextStyle');
+  const readLayout = createTemplateReader(file);
+  const written = new Set<Template>();
+  for (const [index, entry] of descendants(child(presentation, 'sldIdLst'), 'sldId').entries()) {
     const path = relationships.part(prefixedAttribute(entry, 'id'));
     if (!path) throw new Error(`Slide ${index + 1} is missing.`);
     out.mark(`slide ${index + 1}`);
     const related = await file.relationships(path);
-    for (const slide of await file.elements([path], 'sld')) await writeSlide(file, slide, related, out);
-    await writeFixedText(file, related.parts('slideLayout'), fixedTextSeen, out);
+    const slide = { file, related, layout: await readLayout(related.parts('slideLayout')[0]), area, usualStyle };
+    for (const root of await file.elements([path], 'sld')) {
+      await writeSlide(root, slide, out);
+      writeFixedText(root, slide.layout, area, written, out);
+    }
     for (const shape of await file.elements(related.parts('notesSlide'), 'sp')) {
-      if (placeholderType(shape) !== 'sldNum') out.add(labelled('> Notes', shapeText(shape)));
+      if (readPlaceholderType(shape) !== 'sldNum') out.add(labelled('> Notes', shapeText(shape)));
     }
     for (const thread of await file.elements(related.parts('comments'), 'cm')) {
+      const isResolved = /^(resolved|closed)$/.test(attribute(thread, 'status') ?? '');
       for (const it of [thread, ...descendants(thread, 'reply')]) {
         const text = child(it, 'text')?.text ?? shapeText(child(it, 'txBody'));
-        out.add(comment(text, authors.get(attribute(it, 'authorId'))));
+        const isReply = it !== thread || descendants(it, 'parentCm').length > 0;
+        out.add(remark(nameComment(isReply, isResolved), text, authors.get(attribute(it, 'authorId'))));
       }
     }
   }
 }
 
-/** `undefined` for a shape that is not a placeholder. */
-function placeholderType(shape: XmlElement): string | undefined {
-  const placeholder = child(shape, 'nvSpPr', 'nvPr', 'ph');
-  return placeholder && (attribute(placeholder, 'type') ?? 'body');
+async function writeSlide(root: XmlElement, slide: Slide, out: Markdown): Promise<void> {
+  if (!isTrue(attribute(root, 'show') ?? '1')) out.add('(This slide is hidden.)');
+  const shapes = listShapes(root, slide.layout, slide.area);
+  for (const { element, isHidden } of shapes) if (!isHidden) await writeShape(element, slide, out);
+  for (const { element, isHidden } of shapes) {
+    if (isHidden) out.add(remark('Hidden text', await captureText((aside) => writeShape(element, slide, aside))));
+  }
 }
 
-const isTitle = (shape: XmlElement): boolean => /^(title|ctrTitle)$/.test(placeholderType(shape) ?? '');
-
-async function writeSlide(file: OfficePackage, slide: XmlElement, related: Relationships, out: Markdown) {
-  const show = attribute(slide, 'show');
-  if (show && !isTrue(show)) out.add('(This slide is hidden.)');
-  const shapes = descendants(slide, 'sp', 'pic', 'graphicFrame');
-  for (const shape of shapes.toSorted((a, b) => Number(isTitle(b)) - Number(isTitle(a)))) {
-    if (placeholderType(shape) === 'sldNum') continue;
-    if (!isTitle(shape)) writeParagraphs(shape, out);
-    else if (oneLine(shapeText(shape))) out.add(heading(1, shapeText(shape)));
-    out.add(description(descendants(shape, 'cNvPr')[0]));
-    out.addTable(descendants(shape, 'tr').map((row) => descendants(row, 'tc').map(shapeText)));
+async function writeShape(shape: XmlElement, { file, related, layout, usualStyle }: Slide, out: Markdown) {
+  const type = readPlaceholderType(shape);
+  if (type === 'sldNum') return;
+  const styles = [...listInheritedStyles(shape, layout), usualStyle];
+  if (type === 'title') {
+    const title = oneLine(shapeText(shape, styles));
+    if (title) out.add(heading(1, title));
+  } else {
+    const usualMarker = type === 'body' && !layout?.master ? '-' : '';
+    for (const line of readList(child(shape, 'txBody'), styles, usualMarker)) out.add(line);
+  }
+  out.add(description(descendants(shape, 'cNvPr')[0]));
+  if (shape.name === 'graphicFrame') {
+    for (const table of descendants(shape, 'tbl')) out.addTable(readTable(table));
     await writeGraphics(file, graphicParts(shape, related), out);
-    const links = descendants(shape, 'hlinkClick').map((it) => related.link(prefixedAttribute(it, 'id')));
-    for (const link of new Set(links)) out.add(labelled('Link', link ?? ''));
   }
+  const links = descendants(shape, 'hlinkClick').map((it) => related.link(prefixedAttribute(it, 'id')));
+  for (const link of new Set(links)) out.add(labelled('Link', link ?? ''));
 }
 
-function writeParagraphs(shape: XmlElement, out: Markdown): void {
-  const counts: number[] = [];
-  for (const paragraph of descendants(child(shape, 'txBody'), 'p')) {
-    const text = paragraphText(paragraph);
-    if (!oneLine(text)) continue;
-    const properties = child(paragraph, 'pPr');
-    const level = Math.max(0, Math.min(8, Math.trunc(Number(attribute(properties, 'lvl'))) || 0));
-    const numbering = child(properties, 'buAutoNum');
-    const number = (counts[level] || Number(attribute(numbering, 'startAt') ?? 1) - 1) + 1;
-    counts.length = level;
-    if (numbering) counts[level] = number;
-    // A body placeholder inherits its bullets from the master.
-    const hasBullet =
-      child(properties, 'buChar') || (placeholderType(shape) === 'body' && !child(properties, 'buNone'));
-    const marker = numbering ? `${number}.` : hasBullet && '-';
-    out.add(marker ? `${'  '.repeat(level)}${marker} ${oneLine(text)}` : text);
+/**
+ * Text typed onto a layout or a master shows on every slide that uses it, unless the slide or the layout switches that
+ * off. It is given once, with the first slide that shows it. A placeholder's text there is only a prompt.
+ */
+function writeFixedText(
+  user: XmlElement,
+  template: Template | undefined,
+  area: Box | undefined,
+  written: Set<Template>,
+  out: Markdown,
+): void {
+  if (!template || !isTrue(attribute(user, 'showMasterSp') ?? '1')) return;
+  for (const { element, isHidden } of written.has(template) ? [] : listShapes(template.root, undefined, area)) {
+    // The sign stands for the number of whichever slide shows it.
+    if (!isHidden && !readPlaceholderType(element)) out.add(shapeText(element).replaceAll('‹#›', ''));
   }
-}
-
-/** Text typed onto a layout or a master shows on every slide that uses it. It is given once, with the first. */
-async function writeFixedText(file: OfficePackage, parts: string[], seen: Set<string>, out: Markdown): Promise<void> {
-  for (const part of parts) {
-    if (seen.has(part)) continue;
-    seen.add(part);
-    for (const shape of await file.elements([part], 'sp')) if (!placeholderType(shape)) out.add(shapeText(shape));
-    await writeFixedText(file, (await file.relationships(part)).parts('slideMaster'), seen, out);
-  }
+  written.add(template);
+  writeFixedText(template.root, template.master, area, written, out);
 }

@@ -1,0 +1,101 @@
+// Reads a Word table a row at a time, so that no long table is held as XML.
+import { oneLine, remark } from '../markdown.js';
+import { listRemarks, shorten } from './docx-changes.js';
+import { type Attachments, type Context, createAttachments } from './docx-context.js';
+import { placeCells, readColumnWidths } from './docx-grid.js';
+import { readFlat } from './docx-paragraphs.js';
+import { applyChanges, isChanged, isDeleted, joinShown, type Piece, type Status } from './docx-pieces.js';
+import { readSwitch } from './docx-styles.js';
+import { repeatText, type TableCell, type TableRow } from './merged-cells.js';
+import { child, type XmlElement } from './xml.js';
+
+interface ReadCell extends TableCell {
+  pieces: Piece[];
+  commentIds: Attachments['commentIds'];
+}
+
+export class TableReader {
+  readonly rows: TableRow[] = [];
+  /** The `>` lines for after the table. */
+  readonly remarks: string[] = [];
+  readonly attached = createAttachments();
+  private readonly widths: number[];
+  /** The text of each cell that is being merged over rows, by its column. */
+  private readonly merged = new Map<number, string>();
+  private head?: TableCell[];
+
+  constructor(
+    readonly element: XmlElement | undefined,
+    private readonly context: Context,
+  ) {
+    this.widths = readColumnWidths(element);
+  }
+
+  readRow(row: XmlElement, outer: Status): void {
+    const status = applyChanges(outer, child(row, 'trPr'));
+    const cells = this.readCells(row, status);
+    this.context.count(cells.map(({ text }) => text).join('|'));
+    const isShown = !isDeleted(status) && !status.isHidden && cells.some(({ text }) => text);
+    if (isShown) {
+      const kept = cells.map(({ text, start, end, continues }) => ({ text, start, end, continues }));
+      this.rows.push({ cells: kept, isHead: readSwitch(child(row, 'trPr', 'tblHeader')) });
+    }
+    this.remarkOnRow(cells, isShown, isChanged(status));
+    if (isShown && cells.length > 1) this.head ??= cells;
+  }
+
+  private readCells(row: XmlElement, status: Status): ReadCell[] {
+    return placeCells(row, this.widths).map(({ element, start, end, merge }) => {
+      const above = merge === 'continues' ? this.merged.get(start) : undefined;
+      const own = applyChanges(status, child(element, 'tcPr'));
+      // Word does not draw what the lower part of a merged cell holds.
+      const pieces = readFlat(
+        element,
+        above === undefined ? own : { ...own, isHidden: true },
+        this.context,
+        this.attached,
+      );
+      const commentIds = this.attached.commentIds.splice(0);
+      if (above !== undefined) {
+        const isCopy = oneLine(pieces.map(({ text }) => text).join('')) === above;
+        return { text: above, start, end, continues: true, pieces: isCopy ? [] : pieces, commentIds };
+      }
+      const text = oneLine(joinShown(pieces));
+      if (merge && text) this.merged.set(start, repeatText(text));
+      else this.merged.delete(start);
+      return { text, start, end, pieces, commentIds };
+    });
+  }
+
+  /** A row is told by its number and its first words, and a column by its heading. */
+  private remarkOnRow(cells: ReadCell[], isShown: boolean, isChangedWhole: boolean): void {
+    const number = this.rows.length;
+    const isWhole = isChangedWhole || !isShown;
+    const gap = number > 0 ? `a row after row ${number}` : 'a row at the top';
+    if (isWhole) this.add(listRemarks(joinCells(cells), 'the row', isShown ? `row ${number}` : gap));
+    for (const cell of cells) {
+      const hasRemarks = !isWhole && cell.pieces.some((it) => it.isHidden || isChanged(it));
+      if (!hasRemarks && cell.commentIds.length === 0) continue;
+      const label = cells.find(({ text }) => text);
+      const heading = this.head?.find(({ end }) => end > cell.start)?.text;
+      const rowName = label && label !== cell ? `row ${number} ("${shorten(label.text)}")` : `row ${number}`;
+      const place = (isShown ? rowName : gap) + (heading ? ` under "${shorten(heading)}"` : '');
+      if (hasRemarks) this.add(listRemarks(cell.pieces, 'the text', place));
+      const comments = cell.commentIds.flatMap((id) => this.context.comments.get(id) ?? []);
+      this.add(comments.map(({ kind, text, author }) => remark(kind, text, author, place)));
+    }
+  }
+
+  private add(remarks: string[]): void {
+    for (const line of remarks) {
+      this.context.count(line);
+      this.remarks.push(line);
+    }
+  }
+}
+
+/** A row's pieces, with a stroke between its cells that is inserted, deleted or hidden with the text after it. */
+function joinCells(cells: ReadCell[]): Piece[] {
+  const worded = cells.filter(({ pieces }) => pieces.some(({ text }) => text.trim()));
+  return worded.flatMap(({ pieces }, at) => (at > 0 ? [{ ...pieces[0], text: '/ ' }, ...pieces] : pieces));
+}

@@ -1,0 +1,52 @@
+import { describe, expect, it } from 'vitest';
+import { paragraph } from './make-office.js';
+import { cell, inList, listLevel, readDocx, row, table, withList } from './make-word.js';
+
+const wide = (text: string, columns: number) => cell(text, `<w:gridSpan w:val="${columns}"/>`);
+const tall = (text: string) => cell(text, '<w:vMerge w:val="restart"/>');
+const BELOW = cell('', '<w:vMerge/>');
+const readRows = async (...rows: string[]) => (await readDocx([table(...rows)])).filter((it) => !it.startsWith('|-'));
+
+describe("a Word file's tables", () => {
+  it('give a merged value in each row and under each heading, but a title or a label once', async () => {
+    expect(
+      await readRows(
+        row([wide('Prices', 3)]),
+        row([tall('Site'), wide('2024', 2)]),
+        row([BELOW, 'Q1', 'Q2']),
+        row([tall('North'), '1', '2']),
+        row([BELOW, wide('Closed', 2)]),
+        row([wide('Total', 2), '3']),
+      ),
+    ).toEqual([
+      '| Prices |  |  |',
+      '| Site | 2024 | 2024 |',
+      '| Site | Q1 | Q2 |',
+      '| North | 1 | 2 |',
+      '| North | Closed | Closed |',
+      '| Total |  | 3 |',
+    ]);
+  });
+
+  it('keep values under their headings where a row starts late or its edges almost line up', async () => {
+    const grid = `<w:tblGrid>${[2000, 20, 2000].map((it) => `<w:gridCol w:w="${it}"/>`).join('')}</w:tblGrid>`;
+    const rows = [row([wide('In', 2), 'Out']), row(['1', wide('2', 2)]), row(['3'], '<w:gridBefore w:val="2"/>')];
+    expect(await readRows(grid, ...rows)).toEqual(['| In | Out |', '| 1 | 2 |', '|  | 3 |']);
+  });
+
+  it('repeat only the start of a long text', async () => {
+    const long = 'word '.repeat(50).trim();
+    expect(await readRows(row([tall(long)]), row([BELOW]))).toEqual([`| ${long} |`, `| ${'word '.repeat(20)}… |`]);
+  });
+
+  it('keep the rows and cells of an inner table apart', async () => {
+    const inner = table(row(['In', 'Out']), row(['', '5']));
+    expect(await readRows(row(['a|b', inner]))).toEqual(['| a\\|b | In / Out; / 5 |']);
+  });
+
+  it('have the numbers of a column that numbers itself', async () => {
+    const numbered = row([paragraph('', inList()), 'x']);
+    const lines = await readDocx([table(numbered, numbered)], withList(listLevel(0, 'decimal', '%1.')));
+    expect(lines).toEqual(['| 1. | x |', '|---|---|', '| 2. | x |']);
+  });
+});
