@@ -1,5 +1,6 @@
 import { DOCUMENT_LIMITS } from './limits.js';
 import { disarm, PAGE_NOTES, type PageNote } from './marks.js';
+import { replaceRadicals } from './radicals.js';
 import { tooMuchText } from './refusals.js';
 
 const LINE_BREAKS = /\r\n|[\n\v\f\r\u0085\u2028\u2029]/;
@@ -12,7 +13,7 @@ const PLAIN = /^[!-~]+(?: [!-~]+)*$/;
 /** Text as one line, in the characters that someone who searches for it would type. */
 export function oneLine(text: string): string {
   if (text.length < 200 && PLAIN.test(text)) return text;
-  return text
+  return replaceRadicals(text)
     .replace(INVISIBLE, '')
     .replace(GLYPH_FORMS, (forms) => forms.normalize('NFKC'))
     .replaceAll('\u2011', '-')
@@ -42,6 +43,9 @@ export function nameComment(isReply: boolean, isResolved: boolean): string {
   const states = [isReply && 'reply', isResolved && 'resolved'].filter(Boolean);
   return states.length > 0 ? `Comment (${states.join(', ')})` : 'Comment';
 }
+
+export const remarkOnChange = (text: string, authors: string | undefined, place?: string): string =>
+  remark('Tracked change (not accepted)', text, authors, place);
 
 /** A table's lines. The first row is its head, and a row leaves out its trailing empty cells. */
 function* table(rows: Iterable<string[]>, width = 0): Generator<string> {

@@ -9,7 +9,7 @@ export interface Run {
 
 const ENDS_IN_NUMBER = /\d[.,%)]?$/;
 /** The raised endings of 1st, 2nd, 1er, 2ème and 1º, and the signs that are raised in any case. */
-const READS_AS_PLAIN = /^(?:st|nd|rd|th|e|er|re|ère|ème|o|a|º|ª|°|TM|[™®©*†‡]+)$/iu;
+const READS_AS_PLAIN = /^(?:st|nd|rd|th|e|er|re|ère|ème|o|a|º|ª|°|TM|[™®©*†‡′″]+)$/iu;
 const SIGNS = { raised: '^', lowered: '_' };
 
 /**

@@ -1,37 +1,62 @@
-import { comment, labelled } from '../markdown.js';
+// What lies on a page and is no part of its own text: comments, a reviewer's marks, links and form fields.
+import { comment, labelled, remark } from '../markdown.js';
+import { readField } from './fields.js';
+import type { Box } from './geometry.js';
 import type { Pdf } from './pdfium.js';
+import type { Edit } from './review.js';
+import type { Tick } from './ticks.js';
 
-const SUBTYPE = { link: 2, freeText: 3, popup: 16, widget: 20 };
-const FIELD = { button: 1, checkBox: 2, radioButton: 3 };
-const PASSWORD_FLAG = 1 << 13;
+const SUBTYPE = { link: 2, freeText: 3, strikeOut: 12, stamp: 13, caret: 14, popup: 16, widget: 20 };
+const UNSEEN_FLAGS = (1 << 1) | (1 << 5);
+/** Each tick and each box of an edit is held against every line of the page. */
+const MOST_PLACES = 2000;
 
-/** A line for each of a page's comments, form fields and links. They are no part of the page's own text. */
-export function annotationLines(pdf: Pdf, page: number): string[] {
+export interface Annotations {
+  /** A finished line for each of those that are not edits. */
+  lines: string[];
+  edits: Edit[];
+  ticks: Tick[];
+}
+
+export function readAnnotations(pdf: Pdf, page: number): Annotations {
   const { engine } = pdf;
   const lines = new Set<string>();
+  const edits: Edit[] = [];
+  const ticks: Tick[] = [];
+  let placesLeft = MOST_PLACES;
   const count = engine._FPDFPage_GetAnnotCount(page);
   for (let index = 0; index < count; index++) {
     const annotation = engine._FPDFPage_GetAnnot(page, index);
-    lines.add(describe(pdf, annotation));
+    const subtype = engine._FPDFAnnot_GetSubtype(annotation);
+    const isHidden = (engine._FPDFAnnot_GetFlags(annotation) & UNSEEN_FLAGS) !== 0;
+    const add = (line: string) => lines.add(isHidden ? remark('Hidden text', line.replace(/^> /, '')) : line);
+    if (subtype === SUBTYPE.widget) {
+      const field = readField(pdf, annotation);
+      if (field && !(isHidden && field.isEmpty)) add(field.line);
+      if (field?.tick && !isHidden && placesLeft-- > 0) ticks.push({ text: field.tick, ...readBox(pdf, annotation) });
+    } else if ((subtype === SUBTYPE.strikeOut || subtype === SUBTYPE.caret) && !isHidden) {
+      const boxes = readMarkedBoxes(pdf, annotation, placesLeft);
+      placesLeft -= boxes.length;
+      const [text, author] = [readEntry(pdf, annotation, 'Contents'), readEntry(pdf, annotation, 'T')];
+      edits.push({ kind: subtype === SUBTYPE.caret ? 'insertion' : 'deletion', boxes, text, author, found: '' });
+    } else add(describe(pdf, annotation, subtype));
     engine._FPDFPage_CloseAnnot(annotation);
   }
-  return [...lines].filter(Boolean);
+  return { lines: [...lines].filter(Boolean), edits, ticks };
 }
 
-function describe(pdf: Pdf, annotation: number): string {
+const readEntry = (pdf: Pdf, annotation: number, name: string): string =>
+  pdf.withKey(name, (key) =>
+    pdf.string((...buffer) => pdf.engine._FPDFAnnot_GetStringValue(annotation, key, ...buffer)),
+  );
+
+function describe(pdf: Pdf, annotation: number, subtype: number): string {
   const { engine } = pdf;
-  const entry = (name: string) => {
-    const key = pdf.copyIn(Buffer.from(`${name}\0`));
-    const value = pdf.string((...buffer) => engine._FPDFAnnot_GetStringValue(annotation, key, ...buffer));
-    engine.wasmExports.free(key);
-    return value;
-  };
-  switch (engine._FPDFAnnot_GetSubtype(annotation)) {
+  const entry = (name: string) => readEntry(pdf, annotation, name);
+  switch (subtype) {
     // A pop-up shows its parent's text.
     case SUBTYPE.popup:
       return '';
-    case SUBTYPE.widget:
-      return formField(pdf, annotation);
     case SUBTYPE.freeText:
       return labelled('Text box', entry('Contents'));
     case SUBTYPE.link: {
@@ -41,20 +66,39 @@ function describe(pdf: Pdf, annotation: number): string {
         pdf.string((...buffer) => engine._FPDFAction_GetURIPath(pdf.handle, action, ...buffer), 'utf8'),
       );
     }
+    case SUBTYPE.stamp: {
+      // A standard stamp is named for its words, as `NotApproved` or `SBVoid` is. Any other has a code for a name.
+      const words = /^(?:SB|SH)?((?:[A-Z][a-z]+){1,4})$/.exec(entry('Name'))?.[1]?.replace(/\B[A-Z]/g, ' $&');
+      // Some programs name every stamp `Draft`, whatever it shows, but give its words as the subject.
+      const shown = entry('Subj').replace(/^Stamp$/, '') || words;
+      return remark('Stamp', [...new Set([shown, entry('Contents')])].filter(Boolean).join('. '), entry('T'));
+    }
     default:
       return comment(entry('Contents'), entry('T'));
   }
 }
 
-function formField(pdf: Pdf, annotation: number): string {
-  const { engine, form } = pdf;
-  const read = (what: 'Name' | 'AlternateName' | 'Value') =>
-    pdf.string((...buffer) => engine[`_FPDFAnnot_GetFormField${what}`](form, annotation, ...buffer));
-  const type = engine._FPDFAnnot_GetFormFieldType(form, annotation);
-  if (type < 0 || type === FIELD.button || engine._FPDFAnnot_GetFormFieldFlags(form, annotation) & PASSWORD_FLAG)
-    return '';
-  const label = `Field ${read('AlternateName') || read('Name')}`;
-  if (type === FIELD.checkBox) return labelled(label, engine._FPDFAnnot_IsChecked(form, annotation) ? '☒' : '☐');
-  const value = read('Value');
-  return labelled(label, value.trim() === '' || (type === FIELD.radioButton && value === 'Off') ? '(empty)' : value);
+const boxAround = (xs: number[], ys: number[]): Box => ({
+  left: Math.min(...xs),
+  right: Math.max(...xs),
+  top: -Math.max(...ys),
+  bottom: -Math.min(...ys),
+});
+
+function readBox(pdf: Pdf, annotation: number): Box {
+  const [left = 0, top = 0, right = 0, bottom = 0] = pdf.floats((at) => pdf.engine._FPDFAnnot_GetRect(annotation, at));
+  return boxAround([left, right], [top, bottom]);
+}
+
+/** A mark that runs over several lines has a box for each. */
+function readMarkedBoxes(pdf: Pdf, annotation: number, most: number): Box[] {
+  const count = pdf.engine._FPDFAnnot_CountAttachmentPoints(annotation);
+  return Array.from({ length: Math.min(count || 1, most) }, (_, index) => {
+    if (count === 0) return readBox(pdf, annotation);
+    const corners = [...pdf.floats((at) => pdf.engine._FPDFAnnot_GetAttachmentPoints(annotation, index, at))];
+    return boxAround(
+      corners.filter((_, at) => at % 2 === 0),
+      corners.filter((_, at) => at % 2 === 1),
+    );
+  });
 }

@@ -6,6 +6,8 @@ export interface Font {
   isBold: boolean;
   /** Its letters' places hold signs, as in Symbol and Wingdings. */
   isSymbolic: boolean;
+  /** It is one of TeX's fonts of mathematical signs, which have no digits and no small letters. */
+  isTexSymbols: boolean;
 }
 
 const SOFT_HYPHEN = 0xad;
@@ -15,11 +17,25 @@ const PRIVATE_BULLETS = [0xf0b7, 0xf0a7, 0xf0d8];
 const PRIVATE_TICKS = [0xf0a8, 0xf0fb, 0xf0fc, 0xf0fd, 0xf0fe];
 /** Adobe's fonts keep old-style digits and small capitals this far above the plain characters. */
 const ADOBE_VARIANTS = 0xf700;
+/** The signs that PDFium gives as their bare codes, so that 5′ would read as 50. */
+const TEX_SYMBOLS: Record<string, string> = {
+  0: '′',
+  1: '∞',
+  2: '∈',
+  3: '∋',
+  4: '△',
+  5: '▽',
+  6: '/',
+  7: '|',
+  k: '‖',
+  p: '√',
+};
 
 export const describeFont = (name: string): Font => ({
   name,
   isBold: /bold|black|heavy|demi|bx\d/i.test(name),
   isSymbolic: decodeSymbols('a', name) !== 'a',
+  isTexSymbols: /(?:^|\+)(?:CMB?SY\d|[tp]xsys?$|LMMathSymbols)/.test(name),
 });
 
 /** It is empty for a code that means nothing outside its font. `isNamed` is false if PDFium passed on the bare code. */
@@ -31,6 +47,7 @@ export function decodeCharacter(code: number, font: Font, isNamed: boolean): str
   if (font.isSymbolic && (!isNamed || !/symbol/i.test(font.name) || /[a-z]/i.test(character))) {
     return decodeSymbols(character, font.name);
   }
+  if (font.isTexSymbols) return TEX_SYMBOLS[character] ?? character;
   // Many fonts name their hyphen so, and it may be a number's minus sign.
   return code === SOFT_HYPHEN ? '-' : character;
 }

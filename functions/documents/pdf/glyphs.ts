@@ -6,6 +6,8 @@ import type { Pdf } from './pdfium.js';
 
 /** What the characters that are drawn in one go share. Each such text has an object of its own. */
 export interface Style {
+  /** PDFium's handle of the text. */
+  handle: number;
   font: Font;
   fontSize: number;
   isBold: boolean;
@@ -46,7 +48,7 @@ export function* readGlyphs(pdf: Pdf, page: number): Generator<Glyph> {
   const textPage = engine._FPDFText_LoadPage(page);
   const count = engine._FPDFText_CountChars(textPage);
   const fonts = new Map<number, Font>();
-  let [index, object] = [0, 0];
+  let index = 0;
   let style: Style | undefined;
   let gap: Glyph['gap'];
   let followsLineEnd = false;
@@ -60,8 +62,7 @@ export function* readGlyphs(pdf: Pdf, page: number): Generator<Glyph> {
       continue;
     }
     const owner = engine._FPDFText_GetTextObject(textPage, index);
-    if (!style || owner !== object) style = readStyle(pdf, textPage, index, fonts);
-    object = owner;
+    if (style?.handle !== owner) style = readStyle(pdf, textPage, index, fonts);
     // A character beyond U+FFFF may come as two halves.
     const low = code >> 10 === 0x36 ? engine._FPDFText_GetUnicode(textPage, index + 1) : 0;
     if (low >> 10 === 0x37) {
@@ -119,6 +120,7 @@ function readStyle(pdf: Pdf, textPage: number, index: number, fonts: Map<number,
   const turns = Math.round(angle / QUARTER_TURN);
   const isSlanted = Math.abs(angle - turns * QUARTER_TURN) > LEAST_SLANT;
   return {
+    handle: object,
     font,
     fontSize: Math.abs(size * area) / Math.sqrt(a * a + b * b) || 1,
     isBold: font.isBold || engine._FPDFTextObj_GetTextRenderMode(object) === FILLED_AND_STROKED,

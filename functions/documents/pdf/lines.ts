@@ -1,11 +1,10 @@
 // The printed lines of a page, with what is needed to tell headings, tables and wrapped sentences.
 import { joinAccents } from './accents.js';
-import type { Drawing } from './drawing.js';
-import { groupRuns, overlap, type Span, spanAround, type Turn } from './geometry.js';
+import { type Box, groupRuns, overlap, type Span, spanAround, type Turn } from './geometry.js';
 import { gatherLines } from './glyph-lines.js';
-import { type Glyph, readGlyphs } from './glyphs.js';
+import type { Glyph } from './glyphs.js';
 import { dropRepeats, untangle } from './overprints.js';
-import type { Pdf } from './pdfium.js';
+import { applyEdits, type Edit } from './review.js';
 import { inReadingOrder, isRightToLeft } from './right-to-left.js';
 import { Rules } from './rule-index.js';
 import { markShifts } from './shifts.js';
@@ -34,12 +33,16 @@ export interface PrintedLine {
 }
 
 /** A page's level and upright lines, and apart from them its slanted ones. */
-export function printedLines(pdf: Pdf, page: number, drawing: Drawing): Record<'lines' | 'slanted', PrintedLine[]> {
+export function printedLines(
+  glyphs: Iterable<Glyph>,
+  pageRules: Box[],
+  edits: Edit[],
+): Record<'lines' | 'slanted', PrintedLine[]> {
   const lines: PrintedLine[] = [];
   const slanted: Glyph[] = [];
   const rulesByTurn: Rules[] = [];
   function* readStraight() {
-    for (const glyph of readGlyphs(pdf, page)) {
+    for (const glyph of glyphs) {
       if (glyph.style.slant === undefined) yield glyph;
       else slanted.push(glyph);
     }
@@ -47,10 +50,11 @@ export function printedLines(pdf: Pdf, page: number, drawing: Drawing): Record<'
   for (const drawn of gatherLines(readStraight())) {
     const line = joinAccents(drawn);
     const { turn } = (line[0] as Glyph).style;
-    rulesByTurn[turn] ??= new Rules(drawing.rules, turn);
+    rulesByTurn[turn] ??= new Rules(pageRules, turn);
     const rules = rulesByTurn[turn];
     markStrikes(line, rules);
     markShifts(line);
+    applyEdits(line, edits);
     for (const words of line.some(isRightToLeft) ? orderWords(line) : splitIntoWords(untangle(line), rules)) {
       lines.push(...toLine(words));
     }

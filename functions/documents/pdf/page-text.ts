@@ -1,8 +1,13 @@
-import { annotationLines } from './annotations.js';
+import { remark } from '../markdown.js';
+import { readAnnotations } from './annotations.js';
 import type { Drawing } from './drawing.js';
+import { BREAK_HYPHEN, type Glyph } from './glyphs.js';
 import { type PrintedLine, printedLines } from './lines.js';
 import type { Pdf } from './pdfium.js';
+import { describeEdit } from './review.js';
+import { readShownGlyphs } from './shown-glyphs.js';
 import { joinWords } from './text-line.js';
+import { placeTicks } from './ticks.js';
 
 export interface PageText {
   /** The level and upright text that the page shows. */
@@ -12,9 +17,23 @@ export interface PageText {
 }
 
 export function readPageText(pdf: Pdf, page: number, drawing: Drawing): PageText {
-  const { lines, slanted } = printedLines(pdf, page, drawing);
-  const annotations = annotationLines(pdf, page);
+  const { edits, ticks, lines: others } = readAnnotations(pdf, page);
+  const hiddenGlyphs: Glyph[] = [];
+  const { lines, slanted } = printedLines(readShownGlyphs(pdf, page, hiddenGlyphs), drawing.rules, edits);
+  placeTicks(lines, ticks);
+  const annotations = [...describeHidden(hiddenGlyphs, lines), ...edits.flatMap(describeEdit), ...others];
   if (lines.length === 0) return { lines: slanted, annotations };
   // A watermark crosses sentences and cells, and belongs to none of them.
   return { lines, annotations: [...slanted.map(({ words }) => joinWords(words)), ...annotations] };
+}
+
+function describeHidden(glyphs: Glyph[], shown: PrintedLine[]): string[] {
+  if (glyphs.length === 0) return [];
+  const { lines, slanted } = printedLines(glyphs, [], []);
+  // A shadow, or a text that was covered and then drawn again, says nothing that the page does not.
+  const shownWords = new Set(shown.flatMap(({ words }) => words.map(({ text }) => text)));
+  const texts = [...lines, ...slanted]
+    .filter(({ words }) => words.some(({ text }) => !shownWords.has(text)))
+    .map(({ words }) => joinWords(words).replaceAll(BREAK_HYPHEN, '-'));
+  return texts.length > 0 ? [remark('Hidden text', texts.join(' '))] : [];
 }

@@ -13,19 +13,22 @@ type Engine = Record<`_FPDF${Functions}` | `_FORM_${'OnAfterLoadPage' | 'OnBefor
 
 type Functions =
   | `_${'InitLibrary' | 'LoadMemDocument' | 'GetLastError' | 'GetPageCount' | 'GetFormType' | 'LoadPage' | 'ClosePage'}`
-  | `_${'GetPageWidth' | 'GetPageHeight' | 'RenderPageBitmap' | 'FFLDraw'}`
+  | `_${'GetPageWidth' | 'GetPageHeight' | 'RenderPageBitmap' | 'FFLDraw' | 'GetPageBoundingBox' | 'PageToDevice'}`
   | 'DOC_InitFormFillEnvironment'
-  | `Bitmap_${'CreateEx' | 'FillRect'}`
+  | `Bitmap_${'CreateEx' | 'FillRect' | 'Destroy'}`
   | `Text_${'LoadPage' | 'ClosePage' | 'CountChars' | 'GetUnicode' | 'GetLooseCharBox' | 'GetFontSize' | 'GetMatrix'}`
   | `Text_${'IsHyphen' | 'IsGenerated' | 'HasUnicodeMapError' | 'GetCharOrigin' | 'GetTextObject'}`
   | `TextObj_${'GetFont' | 'GetTextRenderMode'}`
-  | `Font_${'GetBaseFontName' | 'GetIsEmbedded'}`
+  | 'Font_GetBaseFontName'
   | `Page_${'GetAnnotCount' | 'GetAnnot' | 'CloseAnnot' | 'CountObjects' | 'GetObject'}`
-  | `PageObj_${'GetType' | 'GetBounds' | 'GetMatrix' | 'GetFillColor'}`
+  | `PageObj_${'GetType' | 'GetBounds' | 'GetMatrix' | 'GetFillColor' | 'CountMarks' | 'GetMark' | 'SetIsActive' | 'Transform'}`
+  | 'PageObjMark_GetName'
   | `Path_${'CountSegments' | 'GetPathSegment' | 'GetDrawMode'}`
   | `PathSegment_${'GetType' | 'GetPoint'}`
   | `FormObj_${'CountObjects' | 'GetObject'}`
-  | `Annot_${'GetSubtype' | 'GetStringValue' | 'GetLink' | 'IsChecked'}`
+  | `Annot_${'GetSubtype' | 'GetStringValue' | 'GetLink' | 'IsChecked' | 'GetFlags' | 'GetRect' | 'HasKey'}`
+  | `Annot_${'CountAttachmentPoints' | 'GetAttachmentPoints' | 'GetFormAdditionalActionJavaScript'}`
+  | `Annot_${'GetOptionCount' | 'GetOptionLabel' | 'IsOptionSelected'}`
   | `Annot_GetFormField${'Type' | 'Name' | 'AlternateName' | 'Value' | 'Flags'}`
   | 'Link_GetAction'
   | 'Action_GetURIPath';
@@ -82,6 +85,14 @@ export class Pdf {
     if (!address) throw new Error('PDFium is out of memory.');
     this.engine.HEAPU8.set(bytes, address);
     return address;
+  }
+
+  /** For a function that takes the key of a dictionary's entry. */
+  withKey<T>(name: string, use: (key: number) => T): T {
+    const key = this.copyIn(Buffer.from(`${name}\0`));
+    const result = use(key);
+    this.engine.wasmExports.free(key);
+    return result;
   }
 
   /** For a function that fills in a structure of floats. The result holds until the next call. */

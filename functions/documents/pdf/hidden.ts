@@ -1,0 +1,86 @@
+// Finds the texts that a page holds but does not show. Whatever is in doubt counts as shown.
+import { type Box, overlap, width } from './geometry.js';
+import { findInk } from './ink.js';
+import { listPainted, type Painted } from './page-objects.js';
+import type { Pdf } from './pdfium.js';
+
+export interface Hidden {
+  /** The handles of the texts of which nothing shows. */
+  whole: Set<number>;
+  /** The boxes that cover parts of other texts. */
+  covers: Map<number, Box[]>;
+}
+
+const INVISIBLE_MODE = 3;
+const PAPER = [255, 255, 255];
+/** How many pairs of a text and a shape are compared on one page. */
+const MOST_PAIRS = 5_000_000;
+/** In points. A filled box that is no thicker than this is a rule. */
+const THICKEST_RULE = 3;
+
+const height = ({ top, bottom }: Box): number => bottom - top;
+const overlapDown = (a: Box, b: Box): number => Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
+const meet = (a: Box, b: Box): boolean => a.top < b.bottom && b.top < a.bottom && a.left < b.right && b.left < a.right;
+
+export function findHidden(pdf: Pdf, page: number): Hidden {
+  const painted = listPainted(pdf, page);
+  // A text has no height if PDFium lacks the shapes of its glyphs. It then draws nothing where other readers do.
+  const texts = painted.filter((it) => it.kind === 'text' && height(it) > 0.1 && width(it) > 0.1);
+  const shapes = painted.filter(
+    (it) => it.kind !== 'text' && (it.kind !== 'box' || Math.min(width(it), height(it)) > THICKEST_RULE),
+  );
+  const hidden: Hidden = { whole: new Set(), covers: new Map() };
+  if (texts.length * shapes.length > MOST_PAIRS) return hidden;
+
+  const [left = 0, top = 0, right = 0, bottom = 0] = pdf.floats((at) => pdf.engine._FPDF_GetPageBoundingBox(page, at));
+  const paper = { left, right, top: -top, bottom: -bottom };
+  const isInvisible = ({ handle, colour }: Painted) => {
+    const mode = pdf.engine._FPDFTextObj_GetTextRenderMode(handle);
+    return mode === INVISIBLE_MODE || (mode === 0 && colour[3] === 0);
+  };
+  const hasVisibleText = !texts.every(isInvisible);
+  const suspects = new Map<Painted, Box[]>();
+  for (const text of texts) {
+    const near = shapes.filter((shape) => meet(shape, text));
+    if (!meet(paper, text)) hidden.whole.add(text.handle);
+    else if (isInvisible(text)) {
+      // Such text lets a search find the words of a scan, or of letters that are drawn as shapes.
+      if (hasVisibleText && near.every(({ kind }) => kind === 'box')) hidden.whole.add(text.handle);
+    } else if (!near.some(({ kind, order }) => kind === 'picture' && order > text.order)) {
+      // A scan may also be painted over its recognised text, which is why no text under a picture is a suspect.
+      const covers = near.filter((shape) => shape.kind === 'box' && shape.order > text.order && spans(shape, text));
+      if (covers.length > 0 || text.isInLayer || blendsIn(text, near)) suspects.set(text, covers);
+    }
+  }
+  if (suspects.size === 0) return hidden;
+
+  const hasInk = findInk(pdf, page, [...suspects.keys()]);
+  for (const [text, boxes] of suspects) {
+    if (!hasInk(text)) hidden.whole.add(text.handle);
+    else {
+      const covers = boxes.filter((box) => !hasInk(findInnerPart(box, text)));
+      if (covers.length > 0) hidden.covers.set(text.handle, covers);
+    }
+  }
+  return hidden;
+}
+
+/** Whether a box reaches over most of a text's thickness, somewhere along it. */
+const spans = (box: Box, text: Box): boolean =>
+  (overlapDown(box, text) > 0.7 * height(text) && overlap(box, text) > THICKEST_RULE) ||
+  (overlap(box, text) > 0.7 * width(text) && height(text) > 2 * width(text) && overlapDown(box, text) > THICKEST_RULE);
+
+/** Whether a text has the colour of what lies under it. */
+function blendsIn(text: Painted, near: Painted[]): boolean {
+  const under = near.findLast((shape) => shape.order < text.order && (shape.kind !== 'box' || spans(shape, text)));
+  if (under && under.kind !== 'box') return false;
+  return PAPER.every((white, at) => Math.abs((under?.colour[at] ?? white) - (text.colour[at] ?? 0)) < 6);
+}
+
+/** What a box shares with a text, without the box's edge, where a pixel is only partly covered. */
+const findInnerPart = (box: Box, text: Box): Box => ({
+  left: Math.max(box.left + 1.5, text.left),
+  right: Math.min(box.right - 1.5, text.right),
+  top: Math.max(box.top + 1.5, text.top),
+  bottom: Math.min(box.bottom - 1.5, text.bottom),
+});

@@ -1,0 +1,62 @@
+// Asks PDFium whether texts leave a mark on the page, by drawing the page with them and without them.
+import type { Box } from './geometry.js';
+import type { Painted } from './page-objects.js';
+import type { Pdf } from './pdfium.js';
+
+const BGRA = 4;
+const WHITE = 0xffffffff;
+/** In pixels. It gives a page of ordinary paper about one for each point. */
+const LONGER_SIDE = 1000;
+/** Of 255. No reader makes out a smaller difference. */
+const FAINTEST = 6;
+
+/** Gives a test of whether any of the texts shows within a part of its own box. */
+export function findInk(pdf: Pdf, page: number, texts: Painted[]): (box: Box) => boolean {
+  const { engine } = pdf;
+  const sides = [engine._FPDF_GetPageWidth(page), engine._FPDF_GetPageHeight(page)];
+  const [across = 1, down = 1] = sides.map((side) => Math.ceil((side * LONGER_SIDE) / Math.max(...sides)) || 1);
+  const toPixel = (x: number, y: number) => {
+    const [column = 0, row = 0] = pdf.integers((at) =>
+      engine._FPDF_PageToDevice(page, 0, 0, across, down, 0, x, -y, at, at + 4),
+    );
+    return { x: Math.max(0, Math.min(column, across - 1)), y: Math.max(0, Math.min(row, down - 1)) };
+  };
+  const toPixels = ({ left, right, top, bottom }: Box): Box => {
+    const [a, b] = [toPixel(left, top), toPixel(right, bottom)];
+    return { left: Math.min(a.x, b.x), right: Math.max(a.x, b.x), top: Math.min(a.y, b.y), bottom: Math.max(a.y, b.y) };
+  };
+  // PDFium skips whatever is outside the part that it draws.
+  const part = toPixels(
+    (texts as Box[]).reduce((a, b) => ({
+      left: Math.min(a.left, b.left),
+      right: Math.max(a.right, b.right),
+      top: Math.min(a.top, b.top),
+      bottom: Math.max(a.bottom, b.bottom),
+    })),
+  );
+  const [width, height] = [part.right - part.left + 1, part.bottom - part.top + 1];
+  const draw = (withTexts: boolean) => {
+    for (const { handle } of texts) engine._FPDFPageObj_SetIsActive(handle, Number(withTexts));
+    const address = pdf.copyIn(new Uint8Array(width * height * 4));
+    const bitmap = engine._FPDFBitmap_CreateEx(width, height, BGRA, address, width * 4);
+    engine._FPDFBitmap_FillRect(bitmap, 0, 0, width, height, WHITE);
+    engine._FPDF_RenderPageBitmap(bitmap, page, -part.left, -part.top, across, down, 0, 0);
+    const pixels = engine.HEAPU8.slice(address, address + width * height * 4);
+    engine._FPDFBitmap_Destroy(bitmap);
+    engine.wasmExports.free(address);
+    return pixels;
+  };
+  const [without, withThem] = [draw(false), draw(true)];
+  /** It bounds the work for texts whose boxes lie over each other. */
+  let bytesLeft = 8 * without.length;
+  return (box) => {
+    const { left, right, top, bottom } = toPixels(box);
+    for (let row = top; row <= bottom; row++) {
+      const start = ((row - part.top) * width + left - part.left) * 4;
+      for (let at = start; at < start + (right - left + 1) * 4; at++) {
+        if (bytesLeft-- < 0 || Math.abs((without[at] ?? 0) - (withThem[at] ?? 0)) > FAINTEST) return true;
+      }
+    }
+    return false;
+  };
+}

@@ -1,0 +1,63 @@
+// The edits that a reviewer proposes in a PDF reader: words that are struck out, and words to insert at a caret.
+import { comment, oneLine, remarkOnChange } from '../markdown.js';
+import { type Box, centre, turnLevel } from './geometry.js';
+import { BREAK_HYPHEN, type Glyph } from './glyphs.js';
+import { inReadingOrder, isRightToLeft } from './right-to-left.js';
+
+export interface Edit {
+  kind: 'deletion' | 'insertion';
+  boxes: Box[];
+  /** What an insertion inserts, or a deletion's comment. */
+  text: string;
+  author: string;
+  /** The page's words that it strikes out, or those that come before the caret. `applyEdits` fills this in. */
+  found: string;
+}
+
+const WORDS_BEFORE = 3;
+const MOST_CHARACTERS_BEFORE = 40;
+
+/** Strikes out the glyphs of a line that the edits delete. */
+export function applyEdits(line: Glyph[], edits: Edit[]): void {
+  const { baseline, fontSize, style } = line[line.length >> 1] as Glyph;
+  for (const edit of edits) {
+    for (const box of edit.boxes) {
+      const { left, right, top, bottom } = turnLevel(box, style.turn);
+      if (top > baseline + fontSize || bottom < baseline - 2 * fontSize) continue;
+      // A caret stands on the baseline, and a strike's box is around the letters.
+      const rise = edit.kind === 'deletion' ? 0.3 : 0.1;
+      const level = line.filter(
+        (it) => Math.abs(it.baseline - rise * it.fontSize - (top + bottom) / 2) < 0.5 * it.fontSize,
+      );
+      if (edit.kind === 'deletion') {
+        const struck = level.filter((glyph) => left < centre(glyph) && centre(glyph) < right);
+        for (const glyph of struck) glyph.isStruck = true;
+        edit.found += ` ${spell(struck)}`;
+      } else if (!level.some(isRightToLeft)) {
+        const before = level.filter((glyph) => centre(glyph) < (left + right) / 2);
+        if (left - (before.at(-1)?.right ?? Number.NEGATIVE_INFINITY) > fontSize) continue;
+        edit.found = spell(before.slice(-MOST_CHARACTERS_BEFORE)).split(' ').slice(-WORDS_BEFORE).join(' ');
+      }
+    }
+  }
+}
+
+function spell(glyphs: Glyph[]): string {
+  const pieces = glyphs.some(isRightToLeft)
+    ? inReadingOrder(glyphs, glyphs[0]?.fontSize ?? 0).map(({ text }) => text)
+    : glyphs.map(({ text, gap }) => (gap === 'inferred' ? ` ${text}` : text));
+  return oneLine(pieces.join('').replaceAll(BREAK_HYPHEN, '-'));
+}
+
+export function describeEdit(edit: Edit): string[] {
+  const [text, found] = [oneLine(edit.text), oneLine(edit.found)];
+  if (edit.kind === 'insertion') {
+    return text ? [remarkOnChange(`inserts "${text}"${found && ` after "${found}"`}`, edit.author)] : [];
+  }
+  // Some readers copy the struck words into the comment.
+  const lines = [
+    found && remarkOnChange(`deletes "${found}"`, edit.author),
+    text !== found && comment(text, edit.author),
+  ];
+  return lines.filter((line): line is string => Boolean(line));
+}

@@ -1,0 +1,57 @@
+// Parts the glyphs that a page shows from those that it hides.
+import { type Box, spanAround, turnLevel, width } from './geometry.js';
+import { type Glyph, readGlyphs } from './glyphs.js';
+import { findHidden } from './hidden.js';
+import type { Pdf } from './pdfium.js';
+
+/** In points, and off any page. */
+const FAR = 20_000;
+/** Chinese, Japanese and Korean characters start here, and each may be a word. */
+const FIRST_UNSPACED = '\u2e80';
+
+/** Gives the glyphs that show, and adds the others to `hiddenGlyphs`. */
+export function* readShownGlyphs(pdf: Pdf, page: number, hiddenGlyphs: Glyph[]): Generator<Glyph> {
+  const { whole, covers } = findHidden(pdf, page);
+  // PDFium drops a glyph that stands exactly on an equal one, as the 1 and the 0 of a 150 that is written over a
+  // covered 100. So hidden text is moved aside while it is read: far if all of it is hidden, and else a little.
+  const moves = [...whole].map((handle) => ({ handle, by: FAR }));
+  for (const handle of covers.keys()) {
+    const [, bottom = 0, , top = 0] = pdf.floats((at) =>
+      pdf.engine._FPDFPageObj_GetBounds(handle, at, at + 4, at + 8, at + 12),
+    );
+    const [, isUpright] = pdf.floats((at) => pdf.engine._FPDFPageObj_GetMatrix(handle, at));
+    if (!isUpright) moves.push({ handle, by: (top - bottom) / 7.5 });
+  }
+  for (const { handle, by } of moves) pdf.engine._FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, by);
+
+  /** A word of a text that is partly covered. It is hidden only if all of it is. */
+  let word: Glyph[] = [];
+  for (const glyph of readGlyphs(pdf, page)) {
+    const [first] = word;
+    if (first && (glyph.style !== first.style || glyph.gap || glyph.text === ' ' || glyph.text >= FIRST_UNSPACED)) {
+      yield* sortWord(word, covers.get(first.style.handle), hiddenGlyphs);
+      word = [];
+    }
+    if (whole.has(glyph.style.handle)) hiddenGlyphs.push(glyph);
+    else if (glyph.text !== ' ' && covers.has(glyph.style.handle)) word.push(glyph);
+    else yield glyph;
+  }
+  if (word[0]) yield* sortWord(word, covers.get(word[0].style.handle), hiddenGlyphs);
+  for (const { handle, by } of moves) pdf.engine._FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, -by);
+}
+
+/** Gives back what shows of a word. The full stop or the comma after a covered word often does. */
+function sortWord(word: Glyph[], covers: Box[] = [], hiddenGlyphs: Glyph[]): Glyph[] {
+  const end = word.findLastIndex(({ text }) => !/^[.,;:!?)]$/.test(text)) + 1;
+  const isCovered = (glyphs: Glyph[]) => {
+    const [{ baseline, fontSize, style }] = word as [Glyph];
+    const { left, right } = spanAround(glyphs);
+    const [margin, y] = [Math.min(0.2 * fontSize, width({ left, right }) / 3), baseline - 0.3 * fontSize];
+    return covers
+      .map((cover) => turnLevel(cover, style.turn))
+      .some((it) => it.left < left + margin && it.right > right - margin && it.top < y && it.bottom > y);
+  };
+  const count = isCovered(word) ? word.length : end > 0 && isCovered(word.slice(0, end)) ? end : 0;
+  for (const glyph of word.slice(0, count)) hiddenGlyphs.push(glyph);
+  return word.slice(count);
+}
