@@ -46,9 +46,7 @@ export function readAnnotations(pdf: Pdf, page: number): Annotations {
 }
 
 const readEntry = (pdf: Pdf, annotation: number, name: string): string =>
-  pdf.withKey(name, (key) =>
-    pdf.string((...buffer) => pdf.engine._FPDFAnnot_GetStringValue(annotation, key, ...buffer)),
-  );
+  pdf.string((...buffer) => pdf.engine._FPDFAnnot_GetStringValue(annotation, pdf.key(name), ...buffer));
 
 function describe(pdf: Pdf, annotation: number, subtype: number): string {
   const { engine } = pdf;
@@ -71,7 +69,8 @@ function describe(pdf: Pdf, annotation: number, subtype: number): string {
       const words = /^(?:SB|SH)?((?:[A-Z][a-z]+){1,4})$/.exec(entry('Name'))?.[1]?.replace(/\B[A-Z]/g, ' $&');
       // Some programs name every stamp `Draft`, whatever it shows, but give its words as the subject.
       const shown = entry('Subj').replace(/^Stamp$/, '') || words;
-      return remark('Stamp', [...new Set([shown, entry('Contents')])].filter(Boolean).join('. '), entry('T'));
+      const note = entry('Contents') === entry('Name') || entry('Contents') === shown ? '' : entry('Contents');
+      return remark('Stamp', [shown, note].filter(Boolean).join('. '), entry('T'));
     }
     default:
       return comment(entry('Contents'), entry('T'));

@@ -40,7 +40,7 @@ export function readField(pdf: Pdf, annotation: number): Field | undefined {
       // A drop-down may let the user type a value that it does not list.
       return describe(listChosenLabels(pdf, annotation).join(', ') || value);
     case FIELD.signature:
-      return describe(pdf.withKey('V', (key) => engine._FPDFAnnot_HasKey(annotation, key)) ? '(signed)' : '');
+      return describe(engine._FPDFAnnot_HasKey(annotation, pdf.key('V')) ? '(signed)' : '');
     default:
       return describe(formatValue(pdf, annotation, value));
   }

@@ -28,6 +28,9 @@ export const centre = ({ left, right }: Span): number => (left + right) / 2;
 /** How far two spans overlap from side to side. It is negative for the gap between them. */
 export const overlap = (a: Span, b: Span): number => Math.min(a.right, b.right) - Math.max(a.left, b.left);
 
+export const meet = (a: Box, b: Box): boolean =>
+  a.top < b.bottom && b.top < a.bottom && a.left < b.right && b.left < a.right;
+
 export function spanAround(spans: Span[]): Span {
   let [left, right] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];
   for (const span of spans) {

@@ -1,7 +1,7 @@
 // Finds the texts that a page holds but does not show. Whatever is in doubt counts as shown.
-import { type Box, overlap, width } from './geometry.js';
+import { type Box, meet, overlap, width } from './geometry.js';
 import { findInk } from './ink.js';
-import { listPainted, type Painted } from './page-objects.js';
+import type { Painted } from './page-objects.js';
 import type { Pdf } from './pdfium.js';
 
 export interface Hidden {
@@ -18,12 +18,13 @@ const MOST_PAIRS = 5_000_000;
 /** In points. A filled box that is no thicker than this is a rule. */
 const THICKEST_RULE = 3;
 
+/** The layers that have shown a text. Knowing them spares drawing each later page. */
+const layersOnByPdf = new WeakMap<Pdf, Set<string>>();
+
 const height = ({ top, bottom }: Box): number => bottom - top;
 const overlapDown = (a: Box, b: Box): number => Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
-const meet = (a: Box, b: Box): boolean => a.top < b.bottom && b.top < a.bottom && a.left < b.right && b.left < a.right;
 
-export function findHidden(pdf: Pdf, page: number): Hidden {
-  const painted = listPainted(pdf, page);
+export function findHidden(pdf: Pdf, page: number, painted: Painted[]): Hidden {
   // A text has no height if PDFium lacks the shapes of its glyphs. It then draws nothing where other readers do.
   const texts = painted.filter((it) => it.kind === 'text' && height(it) > 0.1 && width(it) > 0.1);
   const shapes = painted.filter(
@@ -39,6 +40,8 @@ export function findHidden(pdf: Pdf, page: number): Hidden {
     return mode === INVISIBLE_MODE || (mode === 0 && colour[3] === 0);
   };
   const hasVisibleText = !texts.every(isInvisible);
+  const layersOn = layersOnByPdf.get(pdf) ?? new Set();
+  layersOnByPdf.set(pdf, layersOn);
   const suspects = new Map<Painted, Box[]>();
   for (const text of texts) {
     const near = shapes.filter((shape) => meet(shape, text));
@@ -46,24 +49,29 @@ export function findHidden(pdf: Pdf, page: number): Hidden {
     else if (isInvisible(text)) {
       // Such text lets a search find the words of a scan, or of letters that are drawn as shapes.
       if (hasVisibleText && near.every(({ kind }) => kind === 'box')) hidden.whole.add(text.handle);
-    } else if (!near.some(({ kind, order }) => kind === 'picture' && order > text.order)) {
-      // A scan may also be painted over its recognised text, which is why no text under a picture is a suspect.
+    } else if (!dependsOnPicture(text, near)) {
       const covers = near.filter((shape) => shape.kind === 'box' && shape.order > text.order && spans(shape, text));
-      if (covers.length > 0 || text.isInLayer || blendsIn(text, near)) suspects.set(text, covers);
+      const mayBeOff = text.layer !== undefined && !layersOn.has(text.layer);
+      if (covers.length > 0 || mayBeOff || blendsIn(text, near)) suspects.set(text, covers);
     }
   }
   if (suspects.size === 0) return hidden;
 
-  const hasInk = findInk(pdf, page, [...suspects.keys()]);
+  const hasInk = findInk(pdf, page, [...suspects.keys()], painted);
   for (const [text, boxes] of suspects) {
     if (!hasInk(text)) hidden.whole.add(text.handle);
     else {
+      if (text.layer !== undefined) layersOn.add(text.layer);
       const covers = boxes.filter((box) => !hasInk(findInnerPart(box, text)));
       if (covers.length > 0) hidden.covers.set(text.handle, covers);
     }
   }
   return hidden;
 }
+
+/** A scan may be painted over its recognised text, and light text may show only against a picture. */
+const dependsOnPicture = (text: Painted, near: Painted[]): boolean =>
+  near.some(({ kind, order }) => kind === 'picture' && (order > text.order || Math.min(...text.colour) > 200));
 
 /** Whether a box reaches over most of a text's thickness, somewhere along it. */
 const spans = (box: Box, text: Box): boolean =>

@@ -1,5 +1,5 @@
 // Asks PDFium whether texts leave a mark on the page, by drawing the page with them and without them.
-import type { Box } from './geometry.js';
+import { type Box, meet } from './geometry.js';
 import type { Painted } from './page-objects.js';
 import type { Pdf } from './pdfium.js';
 
@@ -9,9 +9,10 @@ const WHITE = 0xffffffff;
 const LONGER_SIDE = 1000;
 /** Of 255. No reader makes out a smaller difference. */
 const FAINTEST = 6;
+const FEW_TEXTS = 200;
 
-/** Gives a test of whether any of the texts shows within a part of its own box. */
-export function findInk(pdf: Pdf, page: number, texts: Painted[]): (box: Box) => boolean {
+/** Gives a test of whether any of the texts shows within a part of its own box. Pictures are left out of the drawing. */
+export function findInk(pdf: Pdf, page: number, texts: Painted[], painted: Painted[]): (box: Box) => boolean {
   const { engine } = pdf;
   const sides = [engine._FPDF_GetPageWidth(page), engine._FPDF_GetPageHeight(page)];
   const [across = 1, down = 1] = sides.map((side) => Math.ceil((side * LONGER_SIDE) / Math.max(...sides)) || 1);
@@ -46,7 +47,12 @@ export function findInk(pdf: Pdf, page: number, texts: Painted[]): (box: Box) =>
     engine.wasmExports.free(address);
     return pixels;
   };
+  // A picture may need more time and memory than all the rest, and what is far from the texts makes no difference.
+  const isFar = (other: Painted) => texts.length < FEW_TEXTS && !texts.some((text) => meet(text, other));
+  const leftOut = painted.filter((other) => other.kind === 'picture' || isFar(other));
+  for (const { handle } of leftOut) engine._FPDFPageObj_SetIsActive(handle, 0);
   const [without, withThem] = [draw(false), draw(true)];
+  for (const { handle } of leftOut) engine._FPDFPageObj_SetIsActive(handle, 1);
   /** It bounds the work for texts whose boxes lie over each other. */
   let bytesLeft = 8 * without.length;
   return (box) => {

@@ -53,9 +53,10 @@ export function printedLines(
     rulesByTurn[turn] ??= new Rules(pageRules, turn);
     const rules = rulesByTurn[turn];
     markStrikes(line, rules);
-    markShifts(line);
+    const hasRightToLeft = line.some(isRightToLeft);
+    markShifts(hasRightToLeft ? line.toSorted((a, b) => a.start - b.start) : line);
     applyEdits(line, edits);
-    for (const words of line.some(isRightToLeft) ? orderWords(line) : splitIntoWords(untangle(line), rules)) {
+    for (const words of hasRightToLeft ? orderWords(line) : splitIntoWords(untangle(line), rules)) {
       lines.push(...toLine(words));
     }
   }

@@ -27,7 +27,7 @@ function sortPieces(glyphs: Glyph[]): Glyph[] {
   const before = new Map(glyphs.map((glyph, at) => [glyph, glyphs[at - 1]]));
   return sorted.map((glyph, at) => {
     const isAsDrawn = at > 0 && before.get(glyph) === sorted[at - 1] && glyph.style === sorted[at - 1]?.style;
-    return isAsDrawn ? glyph : { ...glyph, gap: 'unsure' };
+    return isAsDrawn && glyph.gap ? glyph : { ...glyph, gap: 'unsure' };
   });
 }
 

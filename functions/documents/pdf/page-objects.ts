@@ -10,8 +10,10 @@ export interface Painted extends Box {
   order: number;
   /** Red, green, blue and opacity, each up to 255. */
   colour: number[];
-  /** It is a text in a layer, which may be switched off. */
-  isInLayer: boolean;
+  /** The name of a text's layer, which may be switched off. */
+  layer: string | undefined;
+  /** The handle of the mark that gives a text's actual text, or 0. Texts that are replaced together share it. */
+  actualText: number;
 }
 
 const OBJECT = { text: 1, path: 2, image: 3, form: 5 };
@@ -19,7 +21,9 @@ const OBJECT = { text: 1, path: 2, image: 3, form: 5 };
 const MOST_BOX_SEGMENTS = 6;
 /** A map or a plot may have millions. */
 const MOST_OBJECTS = 50_000;
-const LAYER_MARK = 'OC';
+/** The name `OC`, read as one number. */
+const LAYER_MARK = Buffer.from('OC', 'utf16le').readInt32LE();
+const NO_MARKS: Pick<Painted, 'layer' | 'actualText'> = { layer: undefined, actualText: 0 };
 
 type Place = (left: number, bottom: number, right: number, top: number) => Box;
 
@@ -28,14 +32,15 @@ export function listPainted(pdf: Pdf, page: number): Painted[] {
   const { engine } = pdf;
   const painted: Painted[] = [];
   let order = 0;
-  const visit = (handle: number, place: Place, isInOuterLayer: boolean) => {
+  const visit = (handle: number, place: Place, outerLayer: string | undefined) => {
     if (order++ > MOST_OBJECTS) return;
     const type = engine._FPDFPageObj_GetType(handle);
-    const isInLayer = isInOuterLayer || ((type === OBJECT.text || type === OBJECT.form) && hasLayerMark(pdf, handle));
+    const marks = type === OBJECT.text || type === OBJECT.form ? readMarks(pdf, handle) : NO_MARKS;
+    const layer = marks.layer ?? outerLayer;
     if (type === OBJECT.form) {
       const inner = placeWithin(pdf, handle, place);
       const count = engine._FPDFFormObj_CountObjects(handle);
-      for (let at = 0; at < count; at++) visit(engine._FPDFFormObj_GetObject(handle, at), inner, isInLayer);
+      for (let at = 0; at < count; at++) visit(engine._FPDFFormObj_GetObject(handle, at), inner, layer);
       return;
     }
     if (type === OBJECT.path && !pdf.integers((at) => engine._FPDFPath_GetDrawMode(handle, at, at + 4))[0]) return;
@@ -45,11 +50,11 @@ export function listPainted(pdf: Pdf, page: number): Painted[] {
     const isBox =
       type === OBJECT.path && colour[3] === 255 && engine._FPDFPath_CountSegments(handle) <= MOST_BOX_SEGMENTS;
     const kind = type === OBJECT.text ? 'text' : type === OBJECT.image ? 'picture' : isBox ? 'box' : 'artwork';
-    painted.push({ kind, handle, order, colour, isInLayer, left, right, top, bottom });
+    painted.push({ kind, handle, order, colour, layer, actualText: marks.actualText, left, right, top, bottom });
   };
   const onPage: Place = (left, bottom, right, top) => ({ left, right, top: -top, bottom: -bottom });
   const count = engine._FPDFPage_CountObjects(page);
-  for (let at = 0; at < count; at++) visit(engine._FPDFPage_GetObject(page, at), onPage, false);
+  for (let at = 0; at < count; at++) visit(engine._FPDFPage_GetObject(page, at), onPage, undefined);
   return order > MOST_OBJECTS ? [] : painted;
 }
 
@@ -73,13 +78,23 @@ function readColour(pdf: Pdf, handle: number): number[] {
   return isKnown ? [parts[0] ?? 0, parts[1] ?? 0, parts[2] ?? 0, parts[3] ?? 255] : [0, 0, 0, 255];
 }
 
-function hasLayerMark(pdf: Pdf, handle: number): boolean {
+function readMarks(pdf: Pdf, handle: number): typeof NO_MARKS {
   const { engine } = pdf;
-  for (let index = engine._FPDFPageObj_CountMarks(handle) - 1; index >= 0; index--) {
+  let marks = NO_MARKS;
+  const count = engine._FPDFPageObj_CountMarks(handle);
+  for (let index = 0; index < count; index++) {
     const mark = engine._FPDFPageObj_GetMark(handle, index);
+    if (engine._FPDFPageObjMark_GetParamValueType(mark, pdf.key('ActualText'))) marks = { ...marks, actualText: mark };
     // The name's size in bytes comes first, and then the name if it has room.
-    const [size, name] = pdf.integers((at) => engine._FPDFPageObjMark_GetName(mark, at + 4, 8, at));
-    if (size === 6 && name === LAYER_MARK.charCodeAt(0) + (LAYER_MARK.charCodeAt(1) << 16)) return true;
+    const name = pdf.integers((at) => engine._FPDFPageObjMark_GetName(mark, at + 4, 8, at));
+    if (name[0] !== 6 || name[1] !== LAYER_MARK) continue;
+    const fillName =
+      (...buffer: number[]) =>
+      (at: number) =>
+        engine._FPDFPageObjMark_GetParamStringValue(mark, pdf.key('Name'), ...buffer, at);
+    const hasName = engine._FPDFPageObjMark_GetParamValueType(mark, pdf.key('Name'));
+    const layer = hasName ? pdf.string((...buffer) => pdf.integers(fillName(...buffer))[0] ?? 0) : '';
+    marks = { ...marks, layer: `${marks.layer ?? ''}/${layer}` };
   }
-  return false;
+  return marks;
 }

@@ -1,13 +1,16 @@
 import { remark } from '../markdown.js';
 import { readAnnotations } from './annotations.js';
 import type { Drawing } from './drawing.js';
+import { overlap } from './geometry.js';
 import { BREAK_HYPHEN, type Glyph } from './glyphs.js';
-import { type PrintedLine, printedLines } from './lines.js';
+import { type PrintedLine, printedLines, type Word } from './lines.js';
 import type { Pdf } from './pdfium.js';
 import { describeEdit } from './review.js';
 import { readShownGlyphs } from './shown-glyphs.js';
 import { joinWords } from './text-line.js';
 import { placeTicks } from './ticks.js';
+
+const MOST_PAIRS = 20_000_000;
 
 export interface PageText {
   /** The level and upright text that the page shows. */
@@ -31,9 +34,11 @@ function describeHidden(glyphs: Glyph[], shown: PrintedLine[]): string[] {
   if (glyphs.length === 0) return [];
   const { lines, slanted } = printedLines(glyphs, [], []);
   // A shadow, or a text that was covered and then drawn again, says nothing that the page does not.
-  const shownWords = new Set(shown.flatMap(({ words }) => words.map(({ text }) => text)));
+  const shownWords = shown.flatMap(({ words }) => words);
+  const isShown = (word: Word) => shownWords.some((it) => overlap(it, word) > 0 && it.text.includes(word.text));
+  const canCompare = glyphs.length * shownWords.length < MOST_PAIRS;
   const texts = [...lines, ...slanted]
-    .filter(({ words }) => words.some(({ text }) => !shownWords.has(text)))
+    .filter(({ words }) => !canCompare || !words.every(isShown))
     .map(({ words }) => joinWords(words).replaceAll(BREAK_HYPHEN, '-'));
   return texts.length > 0 ? [remark('Hidden text', texts.join(' '))] : [];
 }

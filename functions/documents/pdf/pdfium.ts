@@ -22,7 +22,7 @@ type Functions =
   | 'Font_GetBaseFontName'
   | `Page_${'GetAnnotCount' | 'GetAnnot' | 'CloseAnnot' | 'CountObjects' | 'GetObject'}`
   | `PageObj_${'GetType' | 'GetBounds' | 'GetMatrix' | 'GetFillColor' | 'CountMarks' | 'GetMark' | 'SetIsActive' | 'Transform'}`
-  | 'PageObjMark_GetName'
+  | `PageObjMark_${'GetName' | 'GetParamValueType' | 'GetParamStringValue'}`
   | `Path_${'CountSegments' | 'GetPathSegment' | 'GetDrawMode'}`
   | `PathSegment_${'GetType' | 'GetPoint'}`
   | `FormObj_${'CountObjects' | 'GetObject'}`
@@ -45,6 +45,7 @@ export class Pdf {
   readonly form: number;
   readonly pageCount: number;
   private readonly scratch: number;
+  private readonly keys = new Map<string, number>();
   private views = { floats: new Float32Array(0), doubles: new Float64Array(0), integers: new Int32Array(0) };
 
   constructor(
@@ -88,11 +89,10 @@ export class Pdf {
   }
 
   /** For a function that takes the key of a dictionary's entry. */
-  withKey<T>(name: string, use: (key: number) => T): T {
-    const key = this.copyIn(Buffer.from(`${name}\0`));
-    const result = use(key);
-    this.engine.wasmExports.free(key);
-    return result;
+  key(name: string): number {
+    const address = this.keys.get(name) ?? this.copyIn(Buffer.from(`${name}\0`));
+    this.keys.set(name, address);
+    return address;
   }
 
   /** For a function that fills in a structure of floats. The result holds until the next call. */

@@ -15,7 +15,7 @@ const BRACKETS = ['()', '[]', '{}', '«»'];
 /** `R` runs right to left, `L` left to right and `N` is a number. `-` takes its direction from its neighbours. */
 function detectDirection(text: string): string {
   if (RIGHT_TO_LEFT.test(text)) return 'R';
-  return /^\p{N}+$/u.test(text) ? 'N' : LEFT_TO_RIGHT.test(text) ? 'L' : '-';
+  return /^\p{N}+%?$/u.test(text) ? 'N' : LEFT_TO_RIGHT.test(text) ? 'L' : '-';
 }
 
 export const isRightToLeft = ({ text }: { text: string }): boolean => text >= '\u0590' && RIGHT_TO_LEFT.test(text);
@@ -31,7 +31,7 @@ export function inReadingOrder(line: Glyph[], fontSize: number): Glyph[] {
   const sameDirection = (a: Glyph, b: Glyph) =>
     detectDirection(a.text) === detectDirection(b.text) && detectDirection(a.text) !== '-';
   const inOneWord = (a: Glyph, b: Glyph) =>
-    sameDirection(a, b) &&
+    (sameDirection(a, b) || (b.text === '%' && detectDirection(a.text) === 'N')) &&
     b.right > a.left &&
     b.left - a.right <= WORD_GAP * fontSize &&
     (detectDirection(a.text) !== 'N' || (a.shift === b.shift && a.isStruck === b.isStruck));
@@ -58,13 +58,15 @@ export function inReadingOrder(line: Glyph[], fontSize: number): Glyph[] {
     base.text += mark.text;
   }
 
+  const afterSpace = new Set(bases.filter((_, at) => bases[at - 1]?.text === ' ').map(({ left }) => left));
   const words = groupRuns(bases, inOneWord)
     .filter(([first]) => first?.text.trim())
     .map((run) => merged(detectDirection(run[0]?.text ?? '') === 'R' ? run.reverse() : run));
   const pieces = words.flatMap((word, at) => {
     const end = words[at - 1]?.right ?? word.left;
     const gap = (word.left - end) / fontSize;
-    const areWords = /^[RL]{2}$/.test(detectDirection(words[at - 1]?.text ?? '') + detectDirection(word.text));
+    const pair = detectDirection(words[at - 1]?.text ?? '') + detectDirection(word.text);
+    const areWords = /^[RL]{2}$/.test(pair) || (/^(RN|NR)$/.test(pair) && afterSpace.has(word.left));
     return areWords || gap > WORD_GAP ? [{ ...word, text: ' ', left: end, right: word.left }, word] : [word];
   });
 

@@ -1,7 +1,11 @@
 // Parts the glyphs that a page shows from those that it hides.
+
+import { findReplaced } from './actual-text.js';
 import { type Box, spanAround, turnLevel, width } from './geometry.js';
 import { type Glyph, readGlyphs } from './glyphs.js';
+import { restoreSpaces } from './dropped-spaces.js';
 import { findHidden } from './hidden.js';
+import { listPainted } from './page-objects.js';
 import type { Pdf } from './pdfium.js';
 
 /** In points, and off any page. */
@@ -11,7 +15,8 @@ const FIRST_UNSPACED = '\u2e80';
 
 /** Gives the glyphs that show, and adds the others to `hiddenGlyphs`. */
 export function* readShownGlyphs(pdf: Pdf, page: number, hiddenGlyphs: Glyph[]): Generator<Glyph> {
-  const { whole, covers } = findHidden(pdf, page);
+  const painted = listPainted(pdf, page);
+  const { whole, covers } = findHidden(pdf, page, painted);
   // PDFium drops a glyph that stands exactly on an equal one, as the 1 and the 0 of a 150 that is written over a
   // covered 100. So hidden text is moved aside while it is read: far if all of it is hidden, and else a little.
   const moves = [...whole].map((handle) => ({ handle, by: FAR }));
@@ -26,7 +31,7 @@ export function* readShownGlyphs(pdf: Pdf, page: number, hiddenGlyphs: Glyph[]):
 
   /** A word of a text that is partly covered. It is hidden only if all of it is. */
   let word: Glyph[] = [];
-  for (const glyph of readGlyphs(pdf, page)) {
+  for (const glyph of restoreSpaces(readGlyphs(pdf, page, findReplaced(painted)), painted)) {
     const [first] = word;
     if (first && (glyph.style !== first.style || glyph.gap || glyph.text === ' ' || glyph.text >= FIRST_UNSPACED)) {
       yield* sortWord(word, covers.get(first.style.handle), hiddenGlyphs);

@@ -31,7 +31,7 @@ function isStrike(rule: Rule, glyphs: Glyph[], rules: Rules): boolean {
   const share = glyphs.reduce((sum, glyph) => sum + width(glyph), 0) / width(rule);
   // A struck tab or a run of struck spaces may come before or after a longer text.
   const fits = (overhang < 0.7 && share > 0.35) || (overhang < 4 && share > 0.7);
-  const endsAtBorder = [rule.left, rule.right].every((x) => rules.hasUpright(baseline, x - 1, x + 1));
+  const endsAtBorder = overhang > 0.1 && [rule.left, rule.right].every((x) => rules.hasUpright(baseline, x - 1, x + 1));
   // Some programs paint a shaded background as many thin stripes.
   const stripe = rules.level.find(centre(first), baseline - 0.75 * fontSize, baseline - 0.55 * fontSize);
   const isShading = stripe !== undefined && Math.abs(width(stripe) - width(rule)) < 1;

@@ -4,6 +4,7 @@ import { joinRuns } from '../runs.js';
 import { centre, spanAround, width } from './geometry.js';
 import { isMark } from './glyph-lines.js';
 import type { Glyph } from './glyphs.js';
+import { markLetterSpacing } from './letter-spacing.js';
 import type { Word } from './lines.js';
 import type { Rules } from './rule-index.js';
 
@@ -16,6 +17,7 @@ const LETTERS = /^\p{L}+$/u;
 
 /** The words' glyphs, in a new list wherever the text jumps back or moves to another baseline. */
 export function splitIntoWords(line: Glyph[], rules: Rules): Glyph[][][] {
+  markLetterSpacing(line);
   let word: Glyph[] = [];
   let words = [word];
   const parts = [words];
@@ -25,6 +27,8 @@ export function splitIntoWords(line: Glyph[], rules: Rules): Glyph[][][] {
   for (const [at, glyph] of line.entries()) {
     if (last && isMark(glyph)) {
       word.push(glyph);
+      // A vowel sign may take room of its own.
+      if (glyph.right > last.right) last.right = glyph.right;
       continue;
     }
     if (last) {
@@ -58,6 +62,7 @@ function leavesLine(last: Glyph, next: Glyph, gap: number): boolean {
 
 function isWordGap(last: Glyph, next: Glyph, gap: number): boolean {
   if (next.gap === 'drawn') return true;
+  if (next.gap === 'withinWord') return false;
   if (next.gap === 'unsure' || (next.gap && last.shift !== next.shift && !LETTERS.test(next.text)))
     return gap > GAP.whereUnsure;
   if (next.gap) return true;
@@ -72,7 +77,7 @@ function isRuledOff(line: Glyph[], at: number, gap: number, rules: Rules): boole
   const [last, next] = [line[at - 1] as Glyph, line[at] as Glyph];
   const areTwoTexts =
     last.style !== next.style && line[at - 2]?.style === last.style && line[at + 1]?.style === next.style;
-  if (gap < 0.08 && !areTwoTexts) return false;
+  if (gap < 0.04 && !areTwoTexts) return false;
   const [left, right] = [Math.max(centre(last), last.right - 0.5), Math.min(centre(next), next.left + 0.5)];
   return rules.hasUpright(last.baseline - 0.3 * last.fontSize, left, right);
 }
