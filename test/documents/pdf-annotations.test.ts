@@ -41,7 +41,11 @@ describe("a PDF's form field", () => {
     ["a drop-down's label", `/FT /Ch /Ff 131072 ${OPTIONS} /V (FR)`, 'France'],
     ['what was typed into a drop-down', `/FT /Ch /Ff 393216 ${OPTIONS} /V (Spain)`, 'Spain'],
     ['each label that is chosen in a list', `/FT /Ch /Ff 2097152 ${OPTIONS} /V [(DE) (IT)]`, 'Germany, Italy'],
-    ['a percentage as it shows', '/FT /Tx /V (0.07) /AA << /F << /S /JavaScript /JS (AFPercent_Format(0, 0)) >> >>', '7%'],
+    [
+      'a percentage as it shows',
+      '/FT /Tx /V (0.07) /AA << /F << /S /JavaScript /JS (AFPercent_Format(0, 0)) >> >>',
+      '7%',
+    ],
     ['that it is signed', '/FT /Sig /V << /Type /Sig >>', '(signed)'],
     ['that it is not signed', '/FT /Sig', '(empty)'],
   ])('gives %s', async (_, entries, value) => {

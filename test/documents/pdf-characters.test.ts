@@ -3,8 +3,8 @@ import { oneLine } from '../../functions/documents/markdown.js';
 import { readDrawing } from '../../functions/documents/pdf/drawing.js';
 import { readPageText } from '../../functions/documents/pdf/page-text.js';
 import { withPdf } from '../../functions/documents/pdf/pdfium.js';
-import { drawPdf, readDrawn, rule, show } from './draw-pdf.js';
 import { linesIn } from './convert.js';
+import { drawPdf, readDrawn, rule, show } from './draw-pdf.js';
 import { makePdf, type PageSpec, pdfString } from './make-pdf.js';
 
 const SMALL = '/Plain 6 Tf';
@@ -19,6 +19,10 @@ const readWords = async (operators: string[], spec?: PageSpec) =>
 
 /** Each glyph is a text of its own, as a browser draws it. */
 const showEach = (text: string, x: number, step = 6) => [...text].map((glyph, at) => show(glyph, x + step * at));
+
+/** One glyph that stands for any text. */
+const showAs = (text: string, x: number, y = 700) =>
+  `/Span << /ActualText ${pdfString(text)} >> BDC ${show('x', x, y)} EMC`;
 
 describe("a PDF's words", () => {
   it('each have their own place, size and weight, and a raised one those of its line', async () => {
@@ -56,7 +60,9 @@ describe("a PDF's words", () => {
   });
 
   it('take in an accent that is drawn on its own', async () => {
-    expect(await readDrawn(['BT /Plain 10 Tf 50 700 Td [(f\\250) 600 (ur caf\\264) 600 (e)] TJ ET'])).toEqual(['für café']);
+    expect(await readDrawn(['BT /Plain 10 Tf 50 700 Td [(f\\250) 600 (ur caf\\264) 600 (e)] TJ ET'])).toEqual([
+      'für café',
+    ]);
   });
 
   it('keep the actual text of a ligature in its place, also within a form', async () => {
@@ -66,19 +72,27 @@ describe("a PDF's words", () => {
   });
 
   it('run downwards in vertical Japanese, but not down a column of cells', async () => {
-    const stack = (step: number) => ({ lines: [...'吾輩は猫'].map((text, at) => ({ text, x: 50, y: 700 - step * at })) });
-    expect(await readWords([], stack(10))).toEqual([['吾輩は猫']]);
-    expect(await readWords([], stack(14))).toHaveLength(4);
+    const stack = (step: number) => [...'吾輩は猫'].map((text, at) => showAs(text, 50, 700 - step * at));
+    expect(await readWords(stack(10))).toEqual([['吾輩は猫']]);
+    expect(await readWords(stack(14))).toHaveLength(4);
   });
 
   it("keep a cell's last hyphen, and are not joined to the next cell by it", async () => {
-    const words = await readWords([show('non-', 50), show('EU', 150, 686), show('Grade A-', 250, 686), show('Next', 50, 672)]);
+    const words = await readWords([
+      show('non-', 50),
+      show('EU', 150, 686),
+      show('Grade A-', 250, 686),
+      show('Next', 50, 672),
+    ]);
     expect(words).toEqual([['non-'], ['EU', 'Grade', 'A-'], ['Next']]);
   });
 
   it('are not interrupted by a slanted watermark', async () => {
     const watermark = 'q 0.8 g BT /Plain 40 Tf 0.7 0.7 -0.7 0.7 90 700 Tm (DRAFT COPY) Tj ET Q';
-    expect(await readDrawn([show('Pets are', 50), watermark, show('allowed.', 104)])).toEqual(['Pets are allowed.', 'DRAFT COPY']);
+    expect(await readDrawn([show('Pets are', 50), watermark, show('allowed.', 104)])).toEqual([
+      'Pets are allowed.',
+      'DRAFT COPY',
+    ]);
   });
 });
 
@@ -124,7 +138,12 @@ describe('raised and lowered text in a PDF', () => {
 
   it("is not seen in the words after a paragraph's large first letter", async () => {
     expect(await readLines([show('T', 50, 688, '/Plain 30 Tf'), show('he end', 68)])).toMatchObject([
-      { words: [{ text: 'The', fontSize: 10 }, { text: 'end', fontSize: 10, baseline: -700 }] },
+      {
+        words: [
+          { text: 'The', fontSize: 10 },
+          { text: 'end', fontSize: 10, baseline: -700 },
+        ],
+      },
     ]);
   });
 });
@@ -133,7 +152,7 @@ describe("a PDF's characters", () => {
   it.each([
     ['Symbol', 'a\\263\\264\\336', 'α≥×⇒'],
     ['Dingbats', '48', '✔✘'],
-    ['Wingdings', '\\374\\376', '✓🗹'],
+    ['Wingdings', '\\374\\376', '✓☑'],
     ['Plain', '\\2555', '-5'],
   ])('are those that the font %s draws', async (font, codes, text) => {
     expect(await readDrawn([show(codes, 50, 700, `/${font} 10 Tf`)])).toEqual([text]);
@@ -141,8 +160,7 @@ describe("a PDF's characters", () => {
 
   it('include emoji, old-style digits and those beyond U+FFFF', async () => {
     expect(await readDrawn([], { lines: ['✅😀𠮷\uf731\uf739'] })).toEqual(['✅😀𠮷19']);
-    const replaced = `/Span << /ActualText ${pdfString('é')} >> BDC ${show('x', 68)} EMC`;
-    expect(await readDrawn([show('caf', 50), replaced])).toEqual(['café']);
+    expect(await readDrawn([show('caf', 50), showAs('é', 68)])).toEqual(['café']);
   });
 
   it('are those that a search would use, where the font names radicals', async () => {

@@ -23,16 +23,21 @@ describe('text that a PDF hides', () => {
   });
 
   it('includes what is outside the crop box, on a turned page too', async () => {
-    const page = { entries: '/CropBox [20 600 300 792] /Rotate 90' };
-    expect(await readDrawn([show('Shown', 50), show('White', 50, 650, '1 g'), show('Cropped', 50, 100)], page)).toEqual([
-      'Shown',
-      '> Hidden text: White Cropped',
-    ]);
+    const page = { entries: '/CropBox [20 600 300 792] /Rotate 270' };
+    expect(await readDrawn([show('Shown', 50), show('White', 50, 650, '1 g'), show('Cropped', 50, 100)], page)).toEqual(
+      ['Shown', '> Hidden text: White Cropped'],
+    );
   });
 
   it('may be some words of a line, with others written over them', async () => {
-    expect(await readDrawn([show('Total 100', 50), box(85, 20, 1), show('150', 86)])).toEqual(['Total 150', '> Hidden text: 100']);
-    expect(await readDrawn([show('Sold to Acme Ltd, Paris', 50), box(98, 48, 0)])).toEqual(['Sold to , Paris', '> Hidden text: Acme Ltd']);
+    expect(await readDrawn([show('Total 100', 50), box(85, 20, 1), show('150', 86)])).toEqual([
+      'Total 150',
+      '> Hidden text: 100',
+    ]);
+    expect(await readDrawn([show('Sold to Acme Ltd, Paris', 50), box(98, 48, 0)])).toEqual([
+      'Sold to , Paris',
+      '> Hidden text: Acme Ltd',
+    ]);
   });
 
   it.each([

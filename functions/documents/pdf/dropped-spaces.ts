@@ -11,7 +11,8 @@ export function* restoreSpaces(glyphs: Iterable<Glyph>, painted: Painted[]): Gen
   const spaces = new Map<number, Painted>();
   for (const [at, text] of painted.entries()) {
     const before = painted[at - 1];
-    if (before?.kind === 'text' && before.right - before.left < 0.01 && before.bottom - before.top < 0.01) spaces.set(text.handle, before);
+    if (before?.kind === 'text' && before.right - before.left < 0.01 && before.bottom - before.top < 0.01)
+      spaces.set(text.handle, before);
   }
   let last: Glyph | undefined;
   for (const glyph of glyphs) {
@@ -22,7 +23,13 @@ export function* restoreSpaces(glyphs: Iterable<Glyph>, painted: Painted[]): Gen
       const { left, top } = turnLevel(space, style.turn);
       const room = (start - left) / fontSize;
       const isUnderLast = last !== undefined && last.start < left + 0.1 && left < centre(last);
-      if (room > NARROWEST && room < 1 && !isUnderLast && Math.abs(top - baseline) < fontSize / 2 && glyph.gap !== 'drawn') {
+      if (
+        room > NARROWEST &&
+        room < 1 &&
+        !isUnderLast &&
+        Math.abs(top - baseline) < fontSize / 2 &&
+        glyph.gap !== 'drawn'
+      ) {
         yield { ...glyph, text: ' ', start: left, left, right: Math.min(start, left + fontSize / 4), gap: undefined };
         glyph.gap = 'drawn';
       }

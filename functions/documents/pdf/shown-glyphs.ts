@@ -1,9 +1,9 @@
 // Parts the glyphs that a page shows from those that it hides.
 
 import { findReplaced } from './actual-text.js';
+import { restoreSpaces } from './dropped-spaces.js';
 import { type Box, spanAround, turnLevel, width } from './geometry.js';
 import { type Glyph, readGlyphs } from './glyphs.js';
-import { restoreSpaces } from './dropped-spaces.js';
 import { findHidden } from './hidden.js';
 import { listPainted } from './page-objects.js';
 import type { Pdf } from './pdfium.js';
