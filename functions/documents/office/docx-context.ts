@@ -1,8 +1,9 @@
 // What the readers of a Word document's parts share, and what they give.
+
+import type { Formats } from './docx-formats.js';
 import type { Notes } from './docx-notes.js';
 import type { Outline } from './docx-outline.js';
 import type { Status } from './docx-pieces.js';
-import type { Styles } from './docx-styles.js';
 import type { TableRow } from './merged-cells.js';
 import type { Relationships } from './package.js';
 import type { XmlElement } from './xml.js';
@@ -26,7 +27,7 @@ export interface Findings {
 }
 
 export interface Context {
-  styles: Styles;
+  formats: Formats;
   notes: Notes;
   /** By their ids. */
   comments: Map<string | undefined, Comment>;

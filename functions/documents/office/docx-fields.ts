@@ -2,7 +2,7 @@
 import { decodeSymbols } from '../symbol-fonts.js';
 import { isShown, type Piece, type Status } from './docx-pieces.js';
 import { readSwitch } from './docx-styles.js';
-import { attribute, child, descendants, valueAt, type XmlElement } from './xml.js';
+import { attribute, child, descendants, findProperties, valueAt, type XmlElement } from './xml.js';
 
 const PROMPT_START = '(not filled in: ';
 
@@ -35,7 +35,7 @@ export function readSymbol(symbol: XmlElement): string {
 
 /** A content control that nobody has filled in shows a prompt, such as "Choose an item", which is not an answer. */
 export function markPrompt(pieces: Piece[], control: XmlElement | undefined): Piece[] {
-  const properties = child(control, 'sdtPr');
+  const properties = findProperties(control, 'sdtPr');
   if (!readSwitch(child(properties, 'showingPlcHdr')) || child(properties, 'checkbox')) return pieces;
   const worded = pieces.filter(({ text }) => text.trim());
   const first = worded.find(isShown) ?? worded[0];

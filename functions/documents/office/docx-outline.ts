@@ -67,7 +67,7 @@ export function createOutlineReader(styles: Styles, numbering: XmlElement[]): (p
     });
   }
 
-  return (paragraph) => {
+  function readOutline(paragraph: XmlElement): Outline {
     const chain = [paragraph, ...styles.findParagraphChain(paragraph)];
     const findOwner = (...path: string[]) => chain.find((it) => child(it, ...path));
     const inherit = (...path: string[]) => valueAt(findOwner(...path), ...path);
@@ -86,5 +86,17 @@ export function createOutlineReader(styles: Styles, numbering: XmlElement[]): (p
       marker: list && definition && countItem(list, definition, listLevel),
       listLevel,
     };
+  }
+
+  /** Most paragraphs are in no list, and then their style says it all. */
+  const byStyle = new Map<XmlElement | undefined, Outline>();
+  return (paragraph) => {
+    if (child(paragraph, 'pPr', 'numPr') || child(paragraph, 'pPr', 'outlineLvl')) return readOutline(paragraph);
+    const chain = styles.findParagraphChain(paragraph);
+    const known = byStyle.get(chain[0]);
+    if (known) return known;
+    const outline = readOutline(paragraph);
+    if (!chain.some((it) => child(it, 'pPr', 'numPr'))) byStyle.set(chain[0], outline);
+    return outline;
   };
 }

@@ -13,6 +13,7 @@ export interface Paragraph {
   outline?: Outline;
 }
 
+const SPACE: Piece = { text: ' ' };
 const hasWords = ({ text }: Piece): boolean => text.trim() !== '';
 
 export class ParagraphReader {
@@ -31,7 +32,7 @@ export class ParagraphReader {
       return undefined;
     }
     // Word shows no number on a paragraph that is only a section's end.
-    const isBreak = pieces.length === 0 && child(element, 'pPr', 'sectPr');
+    const isBreak = child(element, 'pPr', 'sectPr') && descendants(element, 'r').length === 0;
     const outline = isDeleted(end) || isBreak ? undefined : this.context.readOutline(element);
     return { pieces: this.carried.length > 0 ? [...this.takeCarried(), ...pieces] : pieces, outline };
   }
@@ -45,21 +46,30 @@ export class ParagraphReader {
 /** Everything inside a cell or a comment as one line. A table inside it reads `a / b; c / d`. */
 export function readFlat(container: XmlElement, status: Status, context: Context, attached: Attachments): Piece[] {
   const reader = new ParagraphReader(context);
-  const parts: Piece[][] = [];
+  const all: Piece[] = [];
+  const add = (pieces: Piece[]) => {
+    for (const piece of pieces) all.push(piece);
+    if (pieces.length > 0) all.push(SPACE);
+  };
   for (const it of descendants(container, 'p', 'tbl')) {
     if (it.name === 'tbl') {
-      parts.push(reader.takeCarried(), readInnerTable(it, status, context, attached));
+      add(reader.takeCarried());
+      add(readInnerTable(it, status, context, attached));
       continue;
     }
     const { pieces = [], outline } = reader.read(it, status, attached) ?? {};
-    const worded = pieces.filter(hasWords);
-    // A column of row numbers is a list of empty paragraphs.
-    const showsMarker = worded.length > 0 ? worded.some(isShown) : outline?.marker !== '-';
-    const markerStatus = worded.length > 0 && worded.every(isInserted) ? { insertedBy: worded[0]?.insertedBy } : status;
-    parts.push(outline?.marker && showsMarker ? [{ text: `${outline.marker} `, ...markerStatus }, ...pieces] : pieces);
+    if (outline?.marker) all.push(...makeMarker(outline.marker, pieces.filter(hasWords), status));
+    add(pieces);
   }
-  parts.push(reader.takeCarried());
-  return parts.flatMap((pieces) => (pieces.length > 0 ? [...pieces, { text: ' ' }] : []));
+  add(reader.takeCarried());
+  return all;
+}
+
+/** A number comes and goes with its item's words. It also shows without any, as in a column of row numbers. */
+function makeMarker(marker: string, worded: Piece[], status: Status): Piece[] {
+  if (worded.length > 0 ? !worded.some(isShown) : marker === '-') return [];
+  const insertedBy = worded.every(isInserted) ? worded[0]?.insertedBy : undefined;
+  return [{ text: `${marker} `, insertedBy, ...status }];
 }
 
 function readInnerTable(table: XmlElement, outer: Status, context: Context, attached: Attachments): Piece[] {

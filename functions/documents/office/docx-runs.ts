@@ -4,7 +4,7 @@ import { decodeSymbols } from '../symbol-fonts.js';
 import type { Attachments, Context } from './docx-context.js';
 import { attachDrawing } from './docx-drawings.js';
 import { findLinkAddress, markPrompt, readFieldCode, readFormField, readSymbol } from './docx-fields.js';
-import { createFormatReader, type Format } from './docx-formats.js';
+import type { Format } from './docx-formats.js';
 import { readOwnMark } from './docx-notes.js';
 import { applyChange, isChanged, isShown, type Piece, type Status } from './docx-pieces.js';
 import { writeEquation } from './equations.js';
@@ -18,7 +18,7 @@ const CHARACTERS = new Map(
 );
 
 export function readPieces(paragraph: XmlElement, outer: Status, context: Context, attached: Attachments): Piece[] {
-  const readFormat = createFormatReader(context.styles, paragraph);
+  const readFormat = context.formats.createReader(paragraph);
   const pieces: Piece[] = [];
   /** The fields whose code is being read. What a field inside a code gives is part of that code, and does not show. */
   const codes: string[] = [];

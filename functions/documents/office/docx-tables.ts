@@ -6,8 +6,11 @@ import { placeCells, readColumnWidths } from './docx-grid.js';
 import { readFlat } from './docx-paragraphs.js';
 import { applyChanges, isChanged, isDeleted, joinShown, type Piece, type Status } from './docx-pieces.js';
 import { readSwitch } from './docx-styles.js';
-import { repeatText, type TableCell, type TableRow } from './merged-cells.js';
+import { makeRow, repeatText, type TableCell, type TableRow } from './merged-cells.js';
 import { child, type XmlElement } from './xml.js';
+
+/** As many as Word allows. */
+const MOST_COLUMNS = 63;
 
 interface ReadCell extends TableCell {
   pieces: Piece[];
@@ -36,12 +39,9 @@ export class TableReader {
     const cells = this.readCells(row, status);
     this.context.count(cells.map(({ text }) => text).join('|'));
     const isShown = !isDeleted(status) && !status.isHidden && cells.some(({ text }) => text);
-    if (isShown) {
-      const kept = cells.map(({ text, start, end, continues }) => ({ text, start, end, continues }));
-      this.rows.push({ cells: kept, isHead: readSwitch(child(row, 'trPr', 'tblHeader')) });
-    }
+    if (isShown) this.rows.push(makeRow(cells, readSwitch(child(row, 'trPr', 'tblHeader'))));
     this.remarkOnRow(cells, isShown, isChanged(status));
-    if (isShown && cells.length > 1) this.head ??= cells;
+    if (isShown && cells.length > 1) this.head ??= cells.slice(0, MOST_COLUMNS);
   }
 
   private readCells(row: XmlElement, status: Status): ReadCell[] {
@@ -60,7 +60,7 @@ export class TableReader {
         const isCopy = oneLine(pieces.map(({ text }) => text).join('')) === above;
         return { text: above, start, end, continues: true, pieces: isCopy ? [] : pieces, commentIds };
       }
-      const text = oneLine(joinShown(pieces));
+      const text = oneLine(joinShown(pieces).trimEnd());
       if (merge && text) this.merged.set(start, repeatText(text));
       else this.merged.delete(start);
       return { text, start, end, pieces, commentIds };
@@ -73,10 +73,10 @@ export class TableReader {
     const isWhole = isChangedWhole || !isShown;
     const gap = number > 0 ? `a row after row ${number}` : 'a row at the top';
     if (isWhole) this.add(listRemarks(joinCells(cells), 'the row', isShown ? `row ${number}` : gap));
+    const label = cells.find(({ text }) => text);
     for (const cell of cells) {
       const hasRemarks = !isWhole && cell.pieces.some((it) => it.isHidden || isChanged(it));
       if (!hasRemarks && cell.commentIds.length === 0) continue;
-      const label = cells.find(({ text }) => text);
       const heading = this.head?.find(({ end }) => end > cell.start)?.text;
       const rowName = label && label !== cell ? `row ${number} ("${shorten(label.text)}")` : `row ${number}`;
       const place = (isShown ? rowName : gap) + (heading ? ` under "${shorten(heading)}"` : '');

@@ -4,11 +4,12 @@ import { BlockReader } from './docx-blocks.js';
 import { listRemarks } from './docx-changes.js';
 import { readComments } from './docx-comments.js';
 import type { Block, Context, Findings } from './docx-context.js';
-import { isWhiteColor } from './docx-formats.js';
+import { Formats } from './docx-formats.js';
 import { dropRepeats, findUnusedHeaders } from './docx-headers.js';
 import { Notes } from './docx-notes.js';
 import { createOutlineReader } from './docx-outline.js';
 import { isChanged, isShown, type Status } from './docx-pieces.js';
+import { isWhiteColor } from './docx-shading.js';
 import { Styles } from './docx-styles.js';
 import { captureText, writeGraphics } from './drawings.js';
 import { layOutTable } from './merged-cells.js';
@@ -45,7 +46,7 @@ async function readDocument(file: OfficePackage, main: string, known: Findings) 
   );
   const styles = new Styles(elements);
   const context: Context = {
-    styles,
+    formats: new Formats(styles),
     notes: new Notes(known.sections),
     comments: new Map(),
     related,

@@ -2,7 +2,7 @@
 import { joinRuns, type Run } from '../runs.js';
 import { decodeSymbols } from '../symbol-fonts.js';
 import { writeEquation } from './equations.js';
-import { attribute, child, descendants, type XmlElement } from './xml.js';
+import { attribute, child, descendants, findProperties, type XmlElement } from './xml.js';
 
 type Maybe = XmlElement | undefined;
 
@@ -17,7 +17,7 @@ export const readLevel = (paragraph: XmlElement): number =>
 /** A paragraph's properties, nearest first: its own, its shape's, and those of the list styles that the shape inherits. */
 export function listParagraphProperties(paragraph: XmlElement, listStyles: Maybe[]): XmlElement[] {
   const name = `lvl${readLevel(paragraph) + 1}pPr`;
-  const inherited = [child(paragraph.parent, 'lstStyle'), ...listStyles].map((it) => child(it, name));
+  const inherited = [findProperties(paragraph.parent, 'lstStyle'), ...listStyles].map((it) => child(it, name));
   return [child(paragraph, 'pPr'), ...inherited].filter((it) => it !== undefined);
 }
 

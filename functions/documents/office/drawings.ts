@@ -65,7 +65,7 @@ function writeSmartArt(model: XmlElement, out: Markdown): void {
     if (!points.has(id)) continue;
     const text = shapeText(points.get(id));
     points.delete(id);
-    if (oneLine(text)) out.add(depth > 0 ? `${'  '.repeat(Math.min(depth - 1, MOST_INDENT))}- ${oneLine(text)}` : text);
+    if (oneLine(text)) out.add(depth > 0 ? `${'  '.repeat(Math.min(depth - 1, MOST_INDENT))}- ${text.trim()}` : text);
     for (const link of below.get(id)?.toReversed() ?? []) {
       // A link has the labels of the line that leads to its box, and of the arrow that leads on.
       for (const key of ['sibTransId', 'destId', 'parTransId'])

@@ -9,11 +9,19 @@ export interface TableCell {
   continues?: boolean;
 }
 
-export interface TableRow {
-  cells: TableCell[];
-  /** Whether the file marks it as a row of headings. */
-  isHead?: boolean;
+/** A row in which each cell has the next column is kept as its texts, so that a long table takes little memory. */
+export type TableRow = string[] | { cells: TableCell[]; isHead?: boolean };
+
+/** `isHead` says whether the file marks it as a row of headings. */
+export function makeRow(cells: TableCell[], isHead?: boolean): TableRow {
+  const isPlain =
+    !isHead && cells.every(({ start, end, continues }, at) => start === at && end === at + 1 && !continues);
+  if (isPlain) return cells.map(({ text }) => text);
+  return { cells: cells.map(({ text, start, end, continues }) => ({ text, start, end, continues })), isHead };
 }
+
+const listCells = (row: TableRow = []): TableCell[] =>
+  Array.isArray(row) ? row.map((text, start) => ({ text, start, end: start + 1 })) : row.cells;
 
 const MOST_REPEATED_CHARACTERS = 200;
 
@@ -27,41 +35,53 @@ export function repeatText(text: string): string {
 
 /**
  * A heading that is merged over columns stands over each of them, and a value stands under each heading that it spans.
- * A title across the table and a row's label, such as "Total", are given once.
+ * A title across the table and a row's label, such as "Total", are given once. So is a cell that does not line up with
+ * the headings, as in a form whose rows have nothing to do with each other. Every row must have some text.
  */
-export function layOutTable(allRows: TableRow[]): string[][] {
-  const rows = allRows.filter(({ cells }) => cells.some(({ text }) => text));
-  // Word's grid has a line wherever a cell of any row has an edge. A column in which no cell starts shows nothing.
-  const columns = [...listStarts(rows, () => true)].sort((a, b) => a - b);
-  const filled = listStarts(rows, ({ text }) => text !== '');
-  const headed = new Set<number>();
+export function* layOutTable(rows: TableRow[]): Generator<string[]> {
+  const { findColumn, width, narrowest } = measureGrid(rows);
+  const headingEdges = new Set([width]);
   let isInHead = true;
-  let above: TableRow | undefined;
-  return rows.map((row) => {
-    const isAlone = row.cells.filter(({ text }) => text).length === 1;
-    const isTitle = isAlone && row.cells[0]?.text !== '';
-    if (above && !row.isHead && !isSubheading(row, above)) isInHead = false;
-    if (row.cells.length > 1) above = row;
-    let at = 0;
-    return columns.map((column) => {
-      while ((row.cells[at]?.end ?? Infinity) <= column) at++;
-      const cell = row.cells[at];
-      if (!cell?.text || cell.start > column) return '';
-      const isRepeated = isInHead ? !isTitle && filled.has(column) : at > 0 && headed.has(column);
-      if (cell.start < column) return isRepeated ? repeatText(cell.text) : '';
-      if (isInHead) headed.add(column);
-      return cell.text;
-    });
-  });
+  let cellsAbove = 0;
+  for (const [at, row] of rows.entries()) {
+    const cells = listCells(row);
+    // The head goes on for as long as each row divides the one above it further.
+    if (cellsAbove > 1 && cells.length <= cellsAbove && (Array.isArray(row) || !row.isHead)) isInHead = false;
+    cellsAbove = Math.max(cellsAbove, cells.length);
+    const below = Array.isArray(rows[at + 1]) ? [] : listCells(rows[at + 1]);
+    const isHeading = isInHead || (below.length > cells.length && below.some(({ continues }) => continues));
+    const isTitle = cells.every(({ text }, index) => index === 0 || !text);
+    const line: string[] = Array(at === 0 ? width : findColumn(cells.at(-1)?.end ?? 0)).fill('');
+    for (const cell of cells) {
+      const [start, end] = [findColumn(cell.start), findColumn(cell.end)];
+      if (isHeading) headingEdges.add(start);
+      const spansHeadings = start > 0 && headingEdges.has(start) && headingEdges.has(end);
+      line[start] = cell.text;
+      for (let column = start + 1; column < end; column++) {
+        const isOverValues = !isTitle && (narrowest.get(column) ?? Infinity) <= end;
+        if (isHeading ? isOverValues : spansHeadings && headingEdges.has(column)) line[column] = repeatText(cell.text);
+      }
+    }
+    yield line;
+  }
 }
 
-function listStarts(rows: TableRow[], counts: (cell: TableCell) => boolean): Set<number> {
-  const starts = new Set<number>();
-  for (const { cells } of rows) for (const cell of cells) if (counts(cell)) starts.add(cell.start);
-  return starts;
-}
-
-/** A row that divides the headings above it, beside a corner that is merged or empty. */
-function isSubheading({ cells }: TableRow, above: TableRow): boolean {
-  return cells.length > above.cells.length && (cells[0]?.text === '' || cells.some(({ continues }) => continues));
+/** Word's grid has a line wherever a cell of any row has an edge. A column in which no cell starts is left out. */
+function measureGrid(rows: TableRow[]) {
+  const [starts, edges] = [new Set<number>(), new Set<number>()];
+  const textEnds = new Map<number, number>();
+  for (const row of rows) {
+    for (const { text, start, end } of listCells(row)) {
+      starts.add(start);
+      edges.add(start).add(end);
+      if (text && end < (textEnds.get(start) ?? Infinity)) textEnds.set(start, end);
+    }
+  }
+  const columns = new Map<number, number>();
+  let width = 0;
+  for (const edge of [...edges].sort((a, b) => a - b)) columns.set(edge, starts.has(edge) ? width++ : width);
+  const findColumn = (edge: number) => columns.get(edge) ?? 0;
+  /** For each column, where the narrowest text that starts in it ends. */
+  const narrowest = new Map([...textEnds].map(([start, end]) => [findColumn(start), findColumn(end)]));
+  return { findColumn, width, narrowest };
 }

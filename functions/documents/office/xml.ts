@@ -79,8 +79,9 @@ export function attribute(element: Maybe, name: string): string | undefined {
 
 /** For `r:id`, beside which an element may have a plain `id`. */
 export function prefixedAttribute(element: Maybe, name: string): string | undefined {
-  const suffix = `:${name}`;
-  for (const key in element?.attributes) if (key.endsWith(suffix)) return element.attributes[key];
+  for (const key in element?.attributes) {
+    if (key[key.length - name.length - 1] === ':' && key.endsWith(name)) return element.attributes[key];
+  }
   return undefined;
 }
 
@@ -88,7 +89,17 @@ export const isTrue = (value: string | undefined): boolean => value === '1' || v
 
 /** Follows a path of names down from an element. */
 export function child(element: Maybe, ...path: string[]): Maybe {
-  return path.reduce((parent, name) => parent?.children.find((it) => it.name === name), element);
+  let found = element;
+  for (let at = 0; found && at < path.length; at++) found = findNamed(found.children, path[at], Infinity);
+  return found;
+}
+
+/** Properties come before an element's content, so this does not search a long table, cell or text for them. */
+export const findProperties = (element: Maybe, name: string): Maybe => element && findNamed(element.children, name, 8);
+
+function findNamed(elements: XmlElement[], name: string | undefined, most: number): Maybe {
+  for (let at = 0; at < elements.length && at < most; at++) if (elements[at]?.name === name) return elements[at];
+  return undefined;
 }
 
 /** The `val` attribute of the element at a path, which is how most properties are written. */
@@ -96,7 +107,15 @@ export const valueAt = (element: Maybe, ...path: string[]) => attribute(child(el
 
 /** The elements of these names at any depth, in order, without those inside another of them. */
 export function descendants(element: Maybe, ...names: string[]): XmlElement[] {
-  return element?.children.flatMap((it) => (names.includes(it.name) ? it : descendants(it, ...names))) ?? [];
+  const found: XmlElement[] = [];
+  const visit = ({ children }: XmlElement) => {
+    for (const it of children) {
+      if (names.includes(it.name)) found.push(it);
+      else visit(it);
+    }
+  };
+  if (element) visit(element);
+  return found;
 }
 
 export function ancestor(element: Maybe, name: string): Maybe {
