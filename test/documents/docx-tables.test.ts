@@ -34,6 +34,11 @@ describe("a Word file's tables", () => {
     expect(await readRows(grid, ...rows)).toEqual(['| In | Out |', '| 1 | 2 |', '|  | 3 |']);
   });
 
+  it("give a form's cell once, and under no heading, if it does not line up with the headings", async () => {
+    const rows = [row(['Mon', wide('Tue', 2), 'Wed']), row([wide('Tools', 2), wide('Aims', 2)])];
+    expect(await readRows(...rows)).toEqual(['| Mon | Tue |  | Wed |', '| Tools |  | Aims |']);
+  });
+
   it('repeat only the start of a long text', async () => {
     const long = 'word '.repeat(50).trim();
     expect(await readRows(row([tall(long)]), row([BELOW]))).toEqual([`| ${long} |`, `| ${'word '.repeat(20)}… |`]);

@@ -100,7 +100,7 @@ export function makePptx(slides: (string[] | SlideSpec)[], more: Related = {}): 
   }
   const list = slides.map((_, index) => `<p:sldId id="${256 + index}" r:id="slide${index}"/>`).join('');
   return pack(
-    part('officeDocument', 'p:presentation', `<p:sldIdLst>${list}</p:sldIdLst>`, related),
+    part('officeDocument', 'p:presentation', `<p:sldIdLst>${list}</p:sldIdLst><p:sldSz cx="100" cy="100"/>`, related),
     'ppt/presentation.xml',
   );
 }

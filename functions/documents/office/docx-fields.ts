@@ -16,8 +16,10 @@ export function readFormField(field: XmlElement | undefined): string {
 }
 
 /** `\l` starts the name of a place in the document, which is no address. */
-export const findLinkAddress = (code: string): string | undefined =>
-  /^\s*HYPERLINK\s+"?([^"\s\\][^"]*?)(?:"|\s\\|\s?$)/.exec(code)?.[1];
+export function findLinkAddress(code: string): string | undefined {
+  const [, quoted, bare] = /^\s*HYPERLINK\s+(?:"([^"]+)"|([^"\s\\]\S*))/.exec(code) ?? [];
+  return quoted ?? bare;
+}
 
 /** What a field shows that stores no result, because its code says it all. */
 export function readFieldCode(code: string): string {

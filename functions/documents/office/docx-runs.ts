@@ -24,6 +24,8 @@ export function readPieces(paragraph: XmlElement, outer: Status, context: Contex
   const codes: string[] = [];
   /** For each field that is open, whether its result has begun. */
   const fields: boolean[] = [];
+  /** Some programs store a drop-down's choice again as the field's result, which Word does not show. */
+  let choiceEnd: number | undefined;
 
   function add(text: string, status: Status, format?: Format): void {
     if (codes.length > 0) codes[codes.length - 1] += text;
@@ -37,7 +39,9 @@ export function readPieces(paragraph: XmlElement, outer: Status, context: Contex
   function readFieldMark(mark: XmlElement, status: Status): void {
     const type = attribute(mark, 'fldCharType') ?? 'begin';
     if (type === 'begin') {
-      add(readFormField(child(mark, 'ffData')), status);
+      const choice = readFormField(child(mark, 'ffData'));
+      add(choice, status);
+      if (choice) choiceEnd = pieces.length;
       fields.push(false);
       codes.push('');
       return;
@@ -48,6 +52,10 @@ export function readPieces(paragraph: XmlElement, outer: Status, context: Contex
       if (type === 'end') add(readFieldCode(code), status);
     }
     if (type === 'separate') fields.push(true);
+    else if (choiceEnd !== undefined) {
+      pieces.splice(choiceEnd);
+      choiceEnd = undefined;
+    }
   }
 
   function readRun(run: XmlElement, around: Status): void {

@@ -10,6 +10,9 @@ export interface Template {
   placeholders: XmlElement[];
   /** A layout's master. */
   master?: Template;
+  themeParts: string[];
+  /** The theme's colour schemes, once they have been needed. */
+  colors?: XmlElement[];
 }
 
 export function findPlaceholder(shape: XmlElement): Maybe {
@@ -55,9 +58,15 @@ export function createTemplateReader(file: OfficePackage): (part: string | undef
     const [root] = await file.elements([part], name);
     if (!root) return undefined;
     dropOutlines(root);
-    const [master] = name === 'sldLayout' ? (await file.relationships(part)).parts('slideMaster') : [];
+    const related = await file.relationships(part);
+    const [master] = name === 'sldLayout' ? related.parts('slideMaster') : [];
     const placeholders = descendants(root, 'sp').filter(findPlaceholder);
-    templates.set(part, { root, placeholders, master: await read(master, 'sldMaster') });
+    templates.set(part, {
+      root,
+      placeholders,
+      themeParts: related.parts('theme'),
+      master: await read(master, 'sldMaster'),
+    });
     return templates.get(part);
   }
   return (part) => read(part, 'sldLayout');

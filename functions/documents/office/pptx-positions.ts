@@ -11,7 +11,9 @@ export interface PlacedShape {
   element: XmlElement;
   /** Switched off, or beside the slide. */
   isHidden: boolean;
+  /** In the coordinates of its group, if it is in one. A shape that is turned has none. */
   box?: Box;
+  isInGroup?: boolean;
 }
 
 /** Every pair of shapes is compared, so a larger group keeps the file's order. */
@@ -32,6 +34,10 @@ const isTurned = (transform: XmlElement | undefined) => Number(transform?.attrib
 const measureOverlap = (a: Span, b: Span) => Math.min(a[1], b[1]) - Math.max(a[0], b[0]);
 const measure = ([start, end]: Span) => end - start;
 
+/** A shape whose place is not known may overlap anything. */
+export const overlaps = (a: Box | undefined, b: Box | undefined): boolean =>
+  !a || !b || (measureOverlap(a.x, b.x) > 0 && measureOverlap(a.y, b.y) > 0);
+
 /** `slide` is the area that shows, in the coordinates of the group's shapes. The shapes of a group stay together. */
 export function listShapes(group: XmlElement, layout: Template | undefined, slide: Box | undefined): PlacedShape[] {
   const members = descendants(group, 'sp', 'pic', 'graphicFrame', 'grpSp').map((element) => {
@@ -43,7 +49,7 @@ export function listShapes(group: XmlElement, layout: Template | undefined, slid
   return putInReadingOrder(members).flatMap((member) => {
     if (member.element.name !== 'grpSp') return member;
     const inner = listShapes(member.element, layout, slide && member.box && moveIntoGroup(slide, member));
-    return member.isHidden ? inner.map((it) => ({ ...it, isHidden: true })) : inner;
+    return inner.map((it) => ({ ...it, isInGroup: true, isHidden: it.isHidden || member.isHidden }));
   });
 }
 

@@ -2,6 +2,7 @@ import { heading, labelled, type Markdown, nameComment, oneLine, remark } from '
 import { shapeText } from './drawing-text.js';
 import { captureText, description, graphicParts, writeGraphics } from './drawings.js';
 import type { OfficePackage, Relationships } from './package.js';
+import { findUnseenShapes } from './pptx-colors.js';
 import { createTemplateReader, listInheritedStyles, readPlaceholderType, type Template } from './pptx-layouts.js';
 import { type Box, listShapes, readBox } from './pptx-positions.js';
 import { readList, readTable } from './pptx-text.js';
@@ -53,6 +54,7 @@ export async function writePptx(file: OfficePackage, main: string, out: Markdown
 async function writeSlide(root: XmlElement, slide: Slide, out: Markdown): Promise<void> {
   if (!isTrue(attribute(root, 'show') ?? '1')) out.add('(This slide is hidden.)');
   const shapes = listShapes(root, slide.layout, slide.area);
+  for (const shape of await findUnseenShapes(slide.file, root, slide.layout, shapes)) shape.isHidden = true;
   for (const { element, isHidden } of shapes) if (!isHidden) await writeShape(element, slide, out);
   for (const { element, isHidden } of shapes) {
     if (isHidden) out.add(remark('Hidden text', await captureText((aside) => writeShape(element, slide, aside))));

@@ -1,0 +1,119 @@
+import { describe, expect, it } from 'vitest';
+import { linesIn } from './convert.js';
+import { drawnText, makePptx, part, type Related, shape } from './make-office.js';
+
+const readSlide = async (shapes: string[], related?: Related) =>
+  (await linesIn(makePptx([{ shapes, related }]))).slice(1);
+const run = (text: string, attributes = '', more = '') =>
+  `<a:r><a:rPr ${attributes}>${more}</a:rPr><a:t>${text}</a:t></a:r>`;
+const item = (text: string, bullet: string) => `<a:p><a:pPr>${bullet}</a:pPr>${run(text)}</a:p>`;
+const place = (x: number, y: number) => `<a:off x="${x}" y="${y}"/><a:ext cx="10" cy="10"/>`;
+const box = (body: string, before = '') => `<p:sp>${before}<p:txBody>${body}</p:txBody></p:sp>`;
+const boxAt = (body: string, x: number, y: number) => box(body, `<p:spPr><a:xfrm>${place(x, y)}</a:xfrm></p:spPr>`);
+const frame = (content: string) => `<p:graphicFrame>${content}</p:graphicFrame>`;
+
+function withMaster(content: string, layoutRoot = 'p:sldLayout'): Related {
+  const colors = '<a:clrScheme><a:lt1><a:sysClr val="window" lastClr="FFFFFF"/></a:lt1></a:clrScheme>';
+  const master = part('slideMaster', 'p:sldMaster', content, { theme: part('theme', 'a:theme', colors) });
+  return { layout: part('slideLayout', layoutRoot, '', { master }) };
+}
+
+describe('what a slide says', () => {
+  it('has struck and raised text, signs and equations', async () => {
+    const lines = [
+      run('30', 'strike="dblStrike"') + run('60 days'),
+      run('10') + run('6', 'baseline="30000"'),
+      run('a \uf0de b', '', '<a:sym typeface="Symbol"/>'),
+      '<m:oMath><m:sSup><m:e><m:t>10</m:t></m:e><m:sup><m:t>6</m:t></m:sup></m:sSup></m:oMath>',
+    ];
+    expect(await readSlide(lines.map((it) => box(`<a:p>${it}</a:p>`)))).toEqual([
+      '~~30~~60 days',
+      '10^6',
+      'a ⇒ b',
+      '10^6',
+    ]);
+  });
+
+  it('takes numbers and strikes from the master, unless the text has its own', async () => {
+    const style = '<a:lvl1pPr><a:buAutoNum type="alphaLcParenBoth"/><a:defRPr strike="sngStrike"/></a:lvl1pPr>';
+    const body = box(
+      `${drawnText('Old')}<a:p>${run('New', 'strike="noStrike"')}</a:p>`,
+      '<p:nvSpPr><p:nvPr><p:ph idx="1"/></p:nvPr></p:nvSpPr>',
+    );
+    const related = withMaster(`<p:txStyles><p:bodyStyle>${style}</p:bodyStyle></p:txStyles>`);
+    expect(await readSlide([body], related)).toEqual(['(a) ~~Old~~', '(b) New']);
+  });
+
+  it('starts a new count with a new kind of number, and keeps bullets that are ticks', async () => {
+    const bullets = [
+      '<a:buAutoNum type="arabicParenR" startAt="3"/>',
+      '<a:buAutoNum type="romanUcPeriod"/>',
+      '<a:buFont typeface="Wingdings"/><a:buChar char="ü"/>',
+    ];
+    expect(await readSlide([box(bullets.map((it) => item('x', it)).join(''))])).toEqual(['3) x', 'I. x', '- ✓ x']);
+  });
+
+  it('has a merged cell in each of its rows and columns', async () => {
+    const cell = (text: string, attributes = '') =>
+      `<a:tc ${attributes}><a:txBody>${drawnText(text)}</a:txBody></a:tc>`;
+    const rows = [
+      cell('Site', 'rowSpan="2"') + cell('2024', 'gridSpan="2"') + cell('Covered', 'hMerge="1"'),
+      cell('', 'vMerge="1"') + cell('Q1') + cell('Q2'),
+    ];
+    const table = frame(`<a:tbl>${rows.map((it) => `<a:tr>${it}</a:tr>`).join('')}</a:tbl>`);
+    expect(await readSlide([table])).toEqual(['| Site | 2024 | 2024 |', '|---|---|---|', '| Site | Q1 | Q2 |']);
+  });
+
+  it('puts a box that was added later under its own heading', async () => {
+    const boxes = [boxAt(drawnText('20'), 50, 20), boxAt(drawnText('Cost'), 50, 0), boxAt(drawnText('Source'), 0, 90)];
+    expect(await readSlide(boxes)).toEqual(['Cost', '20', 'Source']);
+  });
+
+  it('calls a hidden group and a box beside the slide hidden', async () => {
+    const group = `<p:grpSp><p:nvGrpSpPr><p:cNvPr hidden="1"/></p:nvGrpSpPr>${shape('Old price')}</p:grpSp>`;
+    const moved = `<a:xfrm>${place(0, 0)}<a:chOff x="500" y="0"/><a:chExt cx="10" cy="10"/></a:xfrm>`;
+    const shown = `<p:grpSp><p:grpSpPr>${moved}</p:grpSpPr>${boxAt(drawnText('Shown'), 500, 0)}</p:grpSp>`;
+    expect(await readSlide([group, boxAt(drawnText('Spare'), -20, 0), shown])).toEqual([
+      'Shown',
+      '> Hidden text: Old price',
+      '> Hidden text: Spare',
+    ]);
+  });
+
+  it('calls white words on a white slide hidden, unless they are over another shape', async () => {
+    const white = boxAt(`<a:p>${run('Hire', '', '<a:solidFill><a:srgbClr val="FFFFFF"/></a:solidFill>')}</a:p>`, 0, 0);
+    const related = withMaster(
+      '<p:cSld><p:bg><p:bgRef idx="1001"><a:schemeClr val="bg1"/></p:bgRef></p:bg></p:cSld><p:clrMap bg1="lt1"/>',
+    );
+    expect(await readSlide([white], related)).toEqual(['> Hidden text: Hire']);
+    expect(await readSlide([boxAt('', 5, 5), white], related)).toEqual(['Hire']);
+  });
+
+  it("leaves out a master's text that the layout switches off", async () => {
+    expect(await readSlide([], withMaster(shape('Draft')))).toEqual(['Draft']);
+    expect(await readSlide([], withMaster(shape('Draft'), 'p:sldLayout showMasterSp="0"'))).toEqual([]);
+  });
+
+  it("has SmartArt's boxes in their order, each under its parent", async () => {
+    const points = ['Sales', 'Legal', 'Board'].map((it) => `<dgm:pt modelId="${it}">${drawnText(it)}</dgm:pt>`);
+    const link = (from: string, to: string, order: number) =>
+      `<dgm:cxn srcId="${from}" destId="${to}" srcOrd="${order}"/>`;
+    const links = link('0', 'Board', 0) + link('Board', 'Sales', 1) + link('Board', 'Legal', 0);
+    const model = `<dgm:ptLst><dgm:pt modelId="0" type="doc"/>${points.join('')}</dgm:ptLst><dgm:cxnLst>${links}</dgm:cxnLst>`;
+    const related = { d: part('diagramData', 'dgm:dataModel', model) };
+    expect(await readSlide([frame('<dgm:relIds r:dm="d"/>')], related)).toEqual(['Board', '- Legal', '- Sales']);
+  });
+
+  it("has a chart's values as their labels show them, under every level of their category", async () => {
+    const points = (...all: unknown[]) => all.map((it, at) => `<c:pt idx="${at}"><c:v>${it}</c:v></c:pt>`).join('');
+    const series = (name: string, more: string) =>
+      `<c:ser><c:tx><c:v>${name}</c:v></c:tx>${more}<c:val><c:formatCode>General</c:formatCode>${points(0.35, 0.004)}</c:val></c:ser>`;
+    const labels = '<c:dLbls><c:numFmt formatCode="0%" sourceLinked="0"/><c:showVal val="1"/></c:dLbls>';
+    const categories = `<c:cat><c:lvl>${points('Q1', 'Q2')}</c:lvl><c:lvl>${points(2024)}</c:lvl></c:cat>`;
+    const content = `${series('Share', labels + categories)}<c15:filteredBarSeries>${series('Old', categories)}</c15:filteredBarSeries>`;
+    expect(await readSlide([frame('<c:chart r:id="c"/>')], { c: part('chart', 'c:chartSpace', content) })).toEqual([
+      ...['Chart:', '| Category | Share |', '|---|---|', '| 2024 Q1 | 35% |', '| 2024 Q2 | 0% (0.004) |'],
+      '> Hidden text: Old: 2024 Q1 0.35; 2024 Q2 0.004',
+    ]);
+  });
+});
