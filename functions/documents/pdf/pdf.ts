@@ -8,8 +8,9 @@ import { readDrawing } from './drawing.js';
 import { Hyphens } from './hyphens.js';
 import { findBodySize, writeParts } from './layout.js';
 import type { PrintedLine } from './lines.js';
-import { layOutPage, linesOf, type PageEnd, type Part } from './page-layout.js';
+import { layOutPage, linesOf, type Part } from './page-layout.js';
 import { readPageText } from './page-text.js';
+import type { PageEnd } from './tables/continuation.js';
 import { type Pdf, withPdf } from './pdfium.js';
 
 interface Page {
@@ -74,7 +75,7 @@ function findEndOfPage(pdf: Pdf, last: number): PageEnd | undefined {
     pdf.withPage(number, (page) => readPage(pdf, page, number, before).end);
   let [first, end]: [number, PageEnd?] = [last + 1];
   do end = --first > 0 ? readEnd(first) : undefined;
-  while (end && !end.table.hasHeading && last - first < MOST_PAGES_BACK);
+  while (end && !end.tables.every(({ hasHeading }) => hasHeading) && last - first < MOST_PAGES_BACK);
   while (first < last) end = readEnd(++first, end);
   return end;
 }

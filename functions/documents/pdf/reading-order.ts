@@ -11,7 +11,7 @@ export interface Placed<T> {
 /** The labels of a map have no order worth finding. */
 const MOST_BLOCKS = 500;
 
-export function inReadingOrder<T>(placed: Placed<T>[]): T[] {
+export function sortForReading<T>(placed: Placed<T>[]): T[] {
   const blocks = groupRuns(placed, ({ box: a }, { box: b }) => Boolean(a && b && follows(a, b))).map((run) => {
     const boxes = run.flatMap(({ box }) => box ?? []);
     const [top = Number.NaN, bottom = Number.NaN] = [boxes[0]?.top, boxes.at(-1)?.bottom];

@@ -2,7 +2,7 @@
 import { overlap } from '../geometry.js';
 import { dropBetween, hasAmounts, type Line } from './phrases.js';
 
-const CAPTION = /^(?:Tab(?:le|elle|leau|la|ella|el)|Exhibit|Figure|Schedule|Cuadro) [A-Z]?[-.]?[\dIVX]/i;
+const CAPTION = /^(?:Tab(?:le|elle|leau|la|ella|el)|Exhibit|Figure|Schedule|Cuadro) (?:[A-Z]?[-.]?\d|[IVX]+\b)/i;
 const MOST_HEADING_LINES = 5;
 /** In multiples of the font size. */
 const WRAPPED_DROP = 1.6;
@@ -10,8 +10,11 @@ const WRAPPED_DROP = 1.6;
 const isBold = ({ phrases }: Line): boolean => phrases.every((phrase) => phrase.isBold);
 const hasValues = ({ phrases }: Line): boolean => phrases.some(({ kind }) => kind && kind !== 'year');
 
-/** A list of tables has such lines too, but as rows, each with its page's number. */
-export const isCaption = (line: Line): boolean => CAPTION.test(line.phrases[0]?.text ?? '') && !hasAmounts(line);
+/** A list of tables or of schedules has such lines too, but several in a row. */
+export function isCaption(lines: Line[], at: number): boolean {
+  const startsAsOne = (step: number) => CAPTION.test(lines[at + step]?.phrases[0]?.text ?? '');
+  return startsAsOne(0) && ![-2, -1, 1, 2].some(startsAsOne) && !hasAmounts(lines[at] as Line);
+}
 
 /** Whether a heading begins at a line, and what stands above it is no part of that heading. */
 export function startsTable(lines: Line[], at: number): boolean {

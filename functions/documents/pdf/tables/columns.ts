@@ -50,12 +50,13 @@ export function countApart(a: Column, b: Column): number {
   return count;
 }
 
-/** The narrowest text is placed first, so that a heading or a note which spans columns cannot join them. */
+/** Amounts and then the narrowest text are placed first, so that a heading or a note which spans columns cannot join them. */
 export function findColumns(lines: Line[], upright: Rule[]): Columns {
   const columns = new Columns();
   const parts = lines.flatMap((line) => line.phrases.flatMap(splitTight).map((part) => ({ part, line })));
+  const rank = ({ kind }: Phrase) => (kind === 'amount' ? 0 : 1);
   const spanning: typeof parts = [];
-  for (const it of parts.sort((a, b) => width(a.part) - width(b.part))) {
+  for (const it of parts.sort((a, b) => rank(a.part) - rank(b.part) || width(a.part) - width(b.part))) {
     if (columns.isSpanning(it.part)) spanning.push(it);
     else columns.add(it.part, it.line);
   }
@@ -111,7 +112,9 @@ export function placeInColumns(line: Line, columns: Span[]): CellLine {
       part.words.map((word) => toPhrase([word], part.order)),
       (a, b) => locate(a) === locate(b),
     ).map(mergePhrases);
-    const keepsToColumn = (piece: Phrase) => !spans(piece) && areAligned(piece, columns[locate(piece)] as Span);
+    const keepsToColumn = (piece: Phrase) =>
+      !spans(piece) &&
+      (line.phrases.length > 0.6 * columns.length || areAligned(piece, columns[locate(piece)] as Span));
     return line.phrases.length > 1 && pieces.every(keepsToColumn) ? pieces : part;
   };
   for (const phrase of line.phrases) {

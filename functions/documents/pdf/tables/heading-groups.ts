@@ -29,8 +29,8 @@ export function mergeHeading(lines: CellLine[], columns: Span[], rules: Rules): 
         group.every((it) => it > 0 && namesBelow[it] && !lines.some(({ cells }) => isBeside(cells[it])));
       const group = [
         findRuledGroup(cell, columns, rules),
-        evenGroups?.get(cell),
-        findCentredGroup(cell, line, columns, namesBelow),
+        heading[at] ? undefined : evenGroups?.get(cell),
+        findCentredGroup(cell, line, columns, namesBelow, !heading[at]),
       ].find(isGroup);
       for (const column of group ?? [at]) heading[column] += cell.text + (group ? ' ' : '\n');
     }
@@ -58,7 +58,7 @@ function findRuledGroup(cell: Phrase, columns: Span[], { level, upright }: Rules
 }
 
 /** Headings that repeat, as in Male Female Male Female, have one heading above each round of them. */
-export function findEvenGroups(cells: Phrase[], columns: Span[], names: string[]): Map<Phrase, number[]> | undefined {
+function findEvenGroups(cells: Phrase[], columns: Span[], names: string[]): Map<Phrase, number[]> | undefined {
   const start = names.findIndex((name, at) => name && names.indexOf(name, at + 1) > at + 1);
   const size = names.indexOf(names[start] ?? '', start + 1) - start;
   if (start < 0) return undefined;
@@ -74,11 +74,17 @@ export function findEvenGroups(cells: Phrase[], columns: Span[], names: string[]
 }
 
 /** The most columns that a heading is centred over, short of those that are nearer to another heading. */
-function findCentredGroup(cell: Phrase, line: CellLine, columns: Span[], names: string[]): number[] | undefined {
+function findCentredGroup(
+  cell: Phrase,
+  line: CellLine,
+  columns: Span[],
+  names: string[],
+  isTopmost: boolean,
+): number[] | undefined {
   const covered = indexesUnder(cell, columns, 0);
   // A heading over the middle one of three columns looks like the first line of that column's own.
   const isRepeated = (at: number) => names.filter((name) => name === names[at]).length > 1;
-  if (covered.length === 1 && !covered.every(isRepeated)) return undefined;
+  if (covered.length === 1 && !(isTopmost && covered.every(isRepeated))) return undefined;
   const isNear = (column: Span) =>
     overlap(column, cell) > 0 || line.phrases.every((it) => distance(it, column) >= distance(cell, column) - 1);
   const near = columns.flatMap((column, at) => (at > 0 && isNear(column) ? at : []));

@@ -2,11 +2,9 @@
 import { centre, overlap } from '../geometry.js';
 import { type Column, type Columns, countApart } from './columns.js';
 import { type Line, middleHeight, type Phrase } from './phrases.js';
-import type { Row } from './rows.js';
+import { countCells, type Row } from './rows.js';
 import { isRuledBetween, type Rules } from './rules.js';
-import type { ValueKind } from './values.js';
-
-type Kinds = (ValueKind | undefined)[];
+import type { ColumnKinds } from './values.js';
 
 const MOST_HEADING_ROWS = 5;
 
@@ -16,7 +14,7 @@ const cellsIn = (row: Row): [Phrase, number][] =>
 export const isBold = (row: Row): boolean => cellsIn(row).every(([cell]) => cell.isBold);
 
 /** Whether a row has other text where the columns have values, and no value. */
-function namesValues(row: Row, kinds: Kinds): boolean {
+function namesValues(row: Row, kinds: ColumnKinds): boolean {
   const overValues = cellsIn(row).filter(([, at]) => kinds[at]);
   return (
     overValues.length > 0 &&
@@ -24,8 +22,11 @@ function namesValues(row: Row, kinds: Kinds): boolean {
   );
 }
 
-/** How many rows the heading takes. It is 0 if the first row is data, and `undefined` if nothing shows. */
-export function countHeadingRows(rows: Row[], kinds: Kinds, edges: number[]): number | undefined {
+/**
+ * How many rows the heading takes. It is 0 if the first row is data, and `undefined` if nothing shows. `edges` are the
+ * heights of the rules that cross the whole table.
+ */
+export function countHeadingRows(rows: Row[], kinds: ColumnKinds, edges: number[]): number | undefined {
   const isPartial = (row: Row) => cellsIn(row).length < kinds.length - 1;
   // A table with few rules has the first of them under its heading, whatever that says.
   const ruled = rows.findIndex((row) => edges.some((y) => y < middleHeight(row[0] as Line)));
@@ -50,20 +51,26 @@ export function countHeadingRows(rows: Row[], kinds: Kinds, edges: number[]): nu
     else if (cellsIn(row).some(([, column]) => kinds[column]) || count > 0) break;
   }
   if (count > 0) return count;
-  if (rows.length > 1 && isBold(rows[0] as Row) && !isBold(rows[1] as Row)) return 1;
+  if (rows.length > 1 && countCells(first) > 1 && isBold(first) && !isBold(rows[1] as Row)) return 1;
   return kinds.some(Boolean) && cellsIn(rows[0] ?? []).some(([{ kind }, at]) => kind && kind === kinds[at])
     ? 0
     : undefined;
 }
 
+/** A heading over several columns may stand in the gap between two of them, and is no column of its own. */
+export function dropGroupHeadings({ list }: Columns, lastBaseline: number): void {
+  const isGroupHeading = ({ parts }: Column) =>
+    [...parts.keys()].every((line) => line.baseline < lastBaseline && line.phrases.length === 1);
+  for (const column of list.slice(1, -1).filter(isGroupHeading)) list.splice(list.indexOf(column), 1);
+}
+
 /**
  * A heading that is flush left and its numbers that are flush right may not overlap at all. This joins each column that
- * has no heading to a neighbour that has nothing else, and says whether there was one.
+ * has no heading to a neighbour that has nothing else.
  */
-export function joinHeadingsToValues(columns: Columns, lastBaseline: number, rules: Rules): boolean {
+export function joinHeadingsToValues(columns: Columns, lastBaseline: number, rules: Rules): void {
   const has = (column: Column, inHeading: boolean) =>
     [...column.parts.keys()].some(({ baseline }) => baseline <= lastBaseline === inHeading);
-  const before = columns.list.length;
   for (const column of columns.list.filter((it) => !has(it, true))) {
     const at = columns.list.indexOf(column);
     const [part] = column.parts.values();
@@ -77,5 +84,4 @@ export function joinHeadingsToValues(columns: Columns, lastBaseline: number, rul
     const heading = kind === 'amount' ? candidates[0] : candidates.at(-1);
     if (heading) columns.merge([column, heading].sort((a, b) => a.left - b.left));
   }
-  return columns.list.length < before;
 }

@@ -2,6 +2,9 @@
 
 export type ValueKind = 'amount' | 'year' | 'date' | 'blank';
 
+/** The kind of each column's values, or `undefined` for a column of text. */
+export type ColumnKinds = (ValueKind | undefined)[];
+
 const CURRENCY = '(?:[A-Z]{0,3}\\p{Sc}|[A-Z]{3}|kr\\.?|zł)';
 const DIGITS = "(?:\\d{1,3}(?:[ '’]\\d{3})+(?:[.,]\\d+)?|[.,]?\\p{Nd}[\\p{Nd}.,٫٬]*)";
 const NUMBER = `[-−–+±<>≤≥~≈(*△▲]{0,2} ?${CURRENCY}? ?[-−(]?${DIGITS}(?:[eE][-+]?\\d+)? ?`;

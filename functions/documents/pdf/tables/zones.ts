@@ -11,40 +11,74 @@ interface Cut {
 }
 
 const PARAGRAPH_LINES = 4;
+/** In points. A table's rules are, on average, no further apart. */
+const WIDEST_RULING = 90;
 const MOST_CUTS = 24;
 
+export interface Zones {
+  /** In the order in which they are read. */
+  zones: Phrase[][];
+  /** Whether the page draws columns of prose a line of each at a time, so that only its zones give their order. */
+  isTangled: boolean;
+}
+
 /** Divides phrases, which are in the order of drawing, into zones that no table reaches out of. */
-export function findZones(phrases: Phrase[], rules: Rules, depth = 6): Phrase[][] {
-  if (depth === 0 || phrases.length < 2 * PARAGRAPH_LINES) return [phrases];
-  const paragraphs = findParagraphs(phrases);
+export function findZones(phrases: Phrase[], rules: Rules, depth = 6): Zones {
+  const paragraphs = depth > 0 ? findParagraphs(phrases) : [];
   const prose = new Set(paragraphs.flat());
   const besideProse = paragraphs.flatMap((lines): Cut[] => {
     const { left, right } = spanAround(lines);
     const { baseline: y, fontSize } = lines[1] as Phrase;
     return [left - fontSize / 2, right + fontSize / 2].map((x) => ({ x, y }));
   });
-  const ruled = rules.upright
-    .filter(({ from, to }) => to - from > 100)
-    .map(({ at, from, to }) => ({ x: at, y: (from + to) / 2 }));
-  for (const cut of [...besideProse.slice(0, MOST_CUTS), ...ruled.slice(0, MOST_CUTS)]) {
+  const ruled = rules.upright.flatMap(({ at, from, to }) =>
+    depth > 0 && to - from > 100 ? { x: at, y: (from + to) / 2 } : [],
+  );
+  const { left: least, right: most } = spanAround(phrases);
+  const cuts = [besideProse, ruled].flatMap((some) =>
+    some.filter(({ x }) => x > least && x < most).slice(0, MOST_CUTS),
+  );
+  for (const cut of cuts) {
     const [above = [], left = [], right = [], below = []] = divide(phrases, cut);
-    if (left.length < 2 || right.length < 2 || countCrossings(rules, cut.x, [...left, ...right]) > 2) continue;
-    const shares = [left, right].map((side) => side.filter((it) => prose.has(it)).length / side.length);
-    const isBesideProse =
-      (Math.min(...shares) > 0 || (Math.max(...shares) > 0.5 && ![left, right].some(isTableDrawnByColumns))) &&
-      areDrawnApart(left, right);
-    if (isBesideProse || areUnrelated(left, right))
-      return [above, left, right, below].flatMap((zone) => findZones(zone, rules, depth - 1));
+    if (left.length < 2 || right.length < 2 || isRuledAcross(rules, cut.x, [...left, ...right])) continue;
+    const sides = [left, right].map((all) => ({ all, prose: all.filter((it) => prose.has(it)) }));
+    const isApart = areDrawnApart(left, right);
+    const isTangled = !isApart && sides.every(isColumnOfProse);
+    if (!isTangled && !(isApart && (standBesideProse(sides) || areUnrelated(left, right)))) continue;
+    const parts = [above, left, right, below].map((zone) => findZones(zone, rules, depth - 1));
+    return { zones: parts.flatMap(({ zones }) => zones), isTangled: isTangled || parts.some((it) => it.isTangled) };
   }
-  return [phrases];
+  return { zones: [phrases], isTangled: false };
 }
 
-/** How many rules or edges of shading pass `x` between the phrases, as those of one table would. */
-export function countCrossings({ level, shadeEdges }: Rules, x: number, phrases: Phrase[]): number {
-  const { top, bottom } = boxAround(phrases);
-  const crossing = [level, shadeEdges].flatMap((rules) => rulesBetween(rules, top, bottom));
-  return crossing.filter(({ from, to }) => from < x - 10 && to > x + 10).length;
+/** What stands on one side of a cut, and how much of that is in paragraphs. */
+interface Side {
+  all: Phrase[];
+  prose: Phrase[];
 }
+
+const standBesideProse = (sides: Side[]): boolean =>
+  sides.every(({ prose }) => prose.length > 0) ||
+  (sides.some(({ all, prose }) => prose.length > all.length / 2) &&
+    !sides.some(({ all }) => isTableDrawnByColumns(all)));
+
+/** A table's column of long notes has a column of labels beside it. */
+const isColumnOfProse = ({ all, prose }: Side): boolean =>
+  prose.length >= Math.max(2 * PARAGRAPH_LINES, 0.3 * all.length) &&
+  width(spanAround(prose)) > 0.9 * width(spanAround(all));
+
+/** Whether rules or edges of shading pass `x` as often as those of one table would. A page's head and foot have a few. */
+export function isRuledAcross({ level, shadeEdges }: Rules, x: number, phrases: Phrase[]): boolean {
+  const { top, bottom } = boxAround(phrases);
+  const between = [level, shadeEdges].flatMap((rules) => rulesBetween(rules, top, bottom));
+  const crossings = between.filter(({ from, to }) => from < x - 10 && to > x + 10).length;
+  return crossings > Math.max(2, (bottom - top) / WIDEST_RULING);
+}
+
+export const divideAt = (phrases: Phrase[], x: number): [Phrase[], Phrase[]] => [
+  phrases.filter(({ left }) => left < x),
+  phrases.filter(({ left }) => left >= x),
+];
 
 /** Whether most of the text is in long lines, many of which start in the middle of a sentence. */
 export function isProse(phrases: Phrase[]): boolean {
@@ -55,14 +89,22 @@ export function isProse(phrases: Phrase[]): boolean {
   );
 }
 
-/** Runs of lines that are drawn one under the other, fill one width, and go on in the middle of a sentence. */
+/** Runs of lines that stand one under the other, fill one width, and go on in the middle of a sentence. */
 function findParagraphs(phrases: Phrase[]): Phrase[][] {
   const runsOn = (line: Phrase, next: Phrase) => {
     const drop = (next.baseline - line.baseline) / line.fontSize;
     const isUnder = drop > 0.8 && drop < 2.2 && Math.min(...edgeOffsets(line, next)) < 2.5 * line.fontSize;
     return isUnder && width(line) > 11 * line.fontSize && width(line) > 0.8 * width(next) && !next.kind;
   };
-  return groupRuns(phrases, runsOn).filter(
+  const runs: Phrase[][] = [];
+  for (const phrase of phrases
+    .filter(({ words, text }) => words.length > 2 || text.length > 10)
+    .sort((a, b) => a.baseline - b.baseline)) {
+    const run = runs.slice(-MOST_CUTS).find((it) => runsOn(it.at(-1) as Phrase, phrase));
+    if (run) run.push(phrase);
+    else runs.push([phrase]);
+  }
+  return runs.filter(
     (lines) =>
       lines.length >= PARAGRAPH_LINES &&
       lines.filter(({ text }) => /^[\p{Ll}\p{Lo}]/u.test(text)).length > 0.45 * lines.length,

@@ -9,10 +9,12 @@ import { isRuledBetween, type Rule, type Rules, rulesBetween } from './rules.js'
 const DROP = { wrapped: 1.55, heading: 2.4, row: 2.8, alignedRow: 4.5 };
 /** How many lines with one phrase, such as those of a tall cell, may stand between two rows. */
 const MOST_LONE_LINES = 12;
+/** How many lines of a note that runs across the columns may stand between two rows. */
+const MOST_SPANNING_LINES = 4;
 const NEIGHBOURS = [-1, 1, -2, 2, -3, 3, -4, 4, -6, 6];
 
-/** `carried` are the columns of a table that ended the page before, with which a single row may line up. */
-export function findBlocks(printed: Line[], rules: Rules, carried: Span[] = []): Line[][] {
+/** `carried` are the columns of the tables that ended the page before, with which a single row may line up. */
+export function findBlocks(printed: Line[], rules: Rules, carried: Span[]): Line[][] {
   const groups = groupStaggered(printed);
   const lines = groups.map((group) => ({
     ...(group[0] as Line),
@@ -28,7 +30,7 @@ export function findBlocks(printed: Line[], rules: Rules, carried: Span[] = []):
     return score > 1 && hasAmounts(line) ? score + 3 : score;
   };
   const seeds = lines.map((line, at) => ({ at, score: score(line, at) })).filter((it) => it.score > 1);
-  const free = lines.map((line) => (isCaption(line) ? undefined : line));
+  const free = lines.map((line, at) => (isCaption(lines, at) ? undefined : line));
   const starts = seeds.length > 0 ? lines.flatMap((_, at) => (startsTable(lines, at) ? at : [])) : [];
   const blocks: Line[][] = [];
   for (const { at } of seeds.sort((a, b) => b.score - a.score)) {
@@ -84,34 +86,47 @@ function isAboveTable(line: Line, first: Line, columns: Columns, rules: Rules): 
   );
 }
 
+/** How a line's text falls on the columns so far. */
+function measureFit(line: Line, columns: Columns) {
+  const parts = line.phrases.flatMap(splitTight);
+  const fitting = parts.filter((part) => !columns.isSpanning(part));
+  const aligned = fitting.filter((part) => isInColumn(part, columns)).length;
+  // Text in a gap may belong to a column that has been empty so far.
+  const overColumns = parts.filter((part) => columns.under(part).length > 0).length;
+  const isSpanning = fitting.length < parts.length;
+  return {
+    fitting: fitting.length,
+    aligned,
+    isSpanning,
+    isAligned: aligned >= 0.4 * overColumns && (aligned > 0 || hasAmounts(line)),
+    isWellAligned: !isSpanning && aligned >= 0.6 * parts.length,
+  };
+}
+
 /** The index of the block's last line in one direction. */
 function grow(lines: (Line | undefined)[], seed: number, step: 1 | -1, columns: Columns, rules: Rules): number {
   let [end, widestDrop, spanningLines] = [seed, 0, 0];
   for (let at = seed + step; Math.abs(at - end) <= MOST_LONE_LINES; at += step) {
-    const [line, last] = [lines[at], lines[at - step] as Line];
-    if (!line) break;
-    const drop = dropBetween(last, line);
-    const parts = line.phrases.flatMap(splitTight);
-    const fitting = parts.filter((part) => !columns.isSpanning(part));
-    const aligned = fitting.filter((part) => isInColumn(part, columns));
-    const isSpanning = fitting.length < parts.length;
-    const isRow = line.phrases.length > 1 || (!isSpanning && aligned.length > 1);
-    const isWellAligned = !isSpanning && aligned.length >= 0.6 * parts.length;
-    if (drop > Math.max(isWellAligned ? DROP.alignedRow : DROP.row, 1.15 * widestDrop)) break;
-    if (line.fontSize > 1.35 * last.fontSize || (step < 0 && isAboveTable(line, lines[end] as Line, columns, rules)))
+    const [line, last, lastRow] = [lines[at], lines[at - step] as Line, lines[end] as Line];
+    if (!line || line.fontSize > 1.35 * last.fontSize || (step < 0 && isAboveTable(line, lastRow, columns, rules)))
       break;
-    if (isRow) {
-      const followsGap = spanningLines > 0 || (widestDrop > 0 && drop > 1.5 * widestDrop);
-      const isHeading =
-        step < 0 &&
-        !isSpanning &&
-        spanningLines === 0 &&
-        drop < DROP.heading &&
-        parts.every(({ kind }) => kind !== 'amount');
-      if (!isHeading && (followsGap ? !isWellAligned : aligned.length < Math.max(1, 0.4 * parts.length))) break;
-      if (!isSpanning) for (const phrase of line.phrases) addPhrase(phrase, line, columns);
-      [end, widestDrop, spanningLines] = [at, Math.max(widestDrop, drop), 0];
-    } else if (isSpanning && ++spanningLines > 1) break;
+    const drop = dropBetween(last, line);
+    const fit = measureFit(line, columns);
+    const mayHead = step < 0 && !hasAmounts(line);
+    // The only rule of a table may leave a wide gap under its heading.
+    const namesColumns = mayHead && hasAmounts(lastRow) && fit.fitting >= Math.max(3, 0.6 * columns.list.length);
+    if (drop > Math.max(fit.isWellAligned || namesColumns ? DROP.alignedRow : DROP.row, 1.15 * widestDrop)) break;
+    if (line.phrases.length === 1 && (fit.isSpanning || fit.aligned < 2)) {
+      if (fit.isSpanning && ++spanningLines > MOST_SPANNING_LINES) break;
+      continue;
+    }
+    const isFooter = step > 0 && line.fontSize < 0.87 * lastRow.fontSize && !hasAmounts(line) && drop > DROP.wrapped;
+    const followsGap = spanningLines > 0 || (widestDrop > 0 && drop > 1.5 * widestDrop);
+    const isHeading = namesColumns || (mayHead && !fit.isSpanning && spanningLines === 0 && drop < DROP.heading);
+    const isRow = followsGap ? fit.isWellAligned && (spanningLines < 2 || fit.aligned > 2) : fit.isAligned;
+    if (isFooter || (!isHeading && !isRow)) break;
+    if (!fit.isSpanning) for (const phrase of line.phrases) addPhrase(phrase, line, columns);
+    [end, widestDrop, spanningLines] = [at, Math.max(widestDrop, drop), 0];
   }
   while (belongsAtEnd(lines[end + step], lines[end] as Line, columns, rules)) end += step;
   return end;
