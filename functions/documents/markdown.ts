@@ -8,6 +8,7 @@ const LINE_BREAKS = /\r\n|[\n\v\f\r\u0085\u2028\u2029]/;
 const INVISIBLE = /[^\P{Cc}\s\u0085]|[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe\uffff]/gu;
 /** Ligatures, Arabic's positional letter forms, and the radicals that some fonts give for Chinese characters. */
 const GLYPH_FORMS = /[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+/g;
+const LINES_JOINED = 1000;
 const PLAIN = /^[!-~]+(?: [!-~]+)*$/;
 
 /** Text as one line, in the characters that someone who searches for it would type. */
@@ -48,12 +49,12 @@ export const remarkOnChange = (text: string, authors: string | undefined, place?
   remark('Tracked change (not accepted)', text, authors, place);
 
 /** A table's lines. The first row is its head, and a row leaves out its trailing empty cells. */
-function* table(rows: Iterable<string[]>, width = 0): Generator<string> {
+function* table(rows: Iterable<string[]>, width = 0, keepsEmptyRows = false): Generator<string> {
   let isHead = true;
   for (const row of rows) {
     const cells = row.map((cell) => oneLine(cell).replaceAll('|', '\\|'));
     while (cells.at(-1) === '') cells.pop();
-    if (cells.length === 0) continue;
+    if (cells.length === 0 && !keepsEmptyRows) continue;
     while (isHead && cells.length < Math.max(width, row.length)) cells.push('');
     yield `| ${cells.join(' | ')} |`;
     if (isHead) yield `|${'---|'.repeat(cells.length)}`;
@@ -106,6 +107,22 @@ export class Markdown {
       this.inTable = true;
       this.push(line);
     }
+  }
+
+  /** A table of a sheet, after a line that names its cells, such as `(B3:D7)`. Its empty rows count, and so they stay. */
+  addCells(range: string, rows: Iterable<string[]>): void {
+    if (this.inTable) this.push('');
+    this.push(`(${range})`);
+    this.inTable = true;
+    // Joined, the lines of a long table take a fraction of the memory.
+    let batch: string[] = [];
+    for (const line of table(rows, 0, true)) {
+      this.count(line);
+      if (batch.push(line) < LINES_JOINED) continue;
+      this.lines.push(batch.join('\n'));
+      batch = [];
+    }
+    this.lines.push(...batch);
   }
 
   toString(): string {

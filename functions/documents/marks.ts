@@ -12,8 +12,12 @@ export type PageNote = keyof typeof PAGE_NOTES;
 
 const isPageNote = (line = ''): boolean => line.startsWith('(') && Object.values(PAGE_NOTES).includes(line);
 
+/** The line before a sheet's table, such as `(B3:D7)`. */
+const CELL_RANGE = /^\([A-Z]{1,3}\d+:[A-Z]{1,3}\d+(?:, without the empty .*)?\)$/;
+
 /** Indents a line of the document's own that could be mistaken for a mark or a note. */
-export const disarm = (line: string): string => (markedLocation(line) || isPageNote(line) ? ` ${line}` : line);
+export const disarm = (line: string): string =>
+  markedLocation(line) || isPageNote(line) || CELL_RANGE.test(line) ? ` ${line}` : line;
 
 /** The pages of a PDF that have a note, and so may show words that a search cannot find. */
 export function pagesWithoutText(text: string): number[] {

@@ -21,6 +21,8 @@ const COMMON_FORMS = new Map(
   Object.entries(RARE_FORMS).flatMap(([common, rare]) => [...rare].map((it) => [it, common])),
 );
 
+export const isSymbolFont = (font: string | undefined): boolean => SYMBOL_FONT.test(font ?? '');
+
 /** The characters that a font draws for a text. Any other font's text is given back as it is. */
 export function decodeSymbols(text: string, font: string | undefined): string {
   const [, family, number] = SYMBOL_FONT.exec(font ?? '') ?? [];

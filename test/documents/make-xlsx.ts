@@ -1,51 +1,77 @@
 // Writes small workbooks.
 import { escapeXml, pack, part, type Related } from './make-office.js';
 
-/** `format` is a pattern, or the number of a built-in one. `xml` is a whole `<c>` element. */
-export type Cell = string | number | undefined | { value: number; format: string | number } | { xml: string };
+/** `format` is a pattern, or the number of a built-in one. `font` is the XML inside a font. `xml` is a whole `<c>`. */
+export type Cell =
+  string | number | undefined | { value: number | string; format?: string | number; font?: string } | { xml: string };
 
 export interface SheetSpec {
   rows: Cell[][];
   state?: 'hidden' | 'veryHidden';
+  hiddenRows?: number[];
+  merges?: string[];
+  /** XML before the cells. */
+  before?: string;
   /** XML after the cells. */
   after?: string;
   related?: Related;
 }
 
-export function makeXlsx(sheets: Record<string, Cell[][] | SheetSpec>, properties = '', more: Related = {}): Buffer {
+interface WorkbookSpec {
+  /** The attributes of `workbookPr`. */
+  properties?: string;
+  /** The attributes of `calcPr`. */
+  calculation?: string;
+  /** The XML of the styles that conditional formats apply. */
+  conditionalStyles?: string;
+  related?: Related;
+}
+
+const indexIn = <Key>(map: Map<Key, number>, key: Key) => map.get(key) ?? map.set(key, map.size).size - 1;
+
+export function makeXlsx(sheets: Record<string, Cell[][] | SheetSpec>, workbook: WorkbookSpec = {}): Buffer {
   const strings = new Map<string, number>();
-  const formats = new Map<string | number, number>([[0, 0]]);
-  const indexIn = <Key>(map: Map<Key, number>, key: Key) => map.get(key) ?? map.set(key, map.size).size - 1;
+  const styles = new Map<string, number>([[JSON.stringify([0, '']), 0]]);
   const cellXml = (cell: Cell, address: string) => {
     if (cell === undefined) return '';
-    if (typeof cell === 'string') return `<c r="${address}" t="s"><v>${indexIn(strings, cell)}</v></c>`;
-    if (typeof cell === 'number') return `<c r="${address}"><v>${cell}</v></c>`;
-    return 'xml' in cell ? cell.xml : `<c r="${address}" s="${indexIn(formats, cell.format)}"><v>${cell.value}</v></c>`;
+    if (typeof cell === 'object' && 'xml' in cell) return cell.xml;
+    const { value, format = 0, font = '' } = typeof cell === 'object' ? cell : { value: cell };
+    const style = format || font ? ` s="${indexIn(styles, JSON.stringify([format, font]))}"` : '';
+    if (typeof value === 'number') return `<c r="${address}"${style}><v>${value}</v></c>`;
+    return `<c r="${address}"${style} t="s"><v>${indexIn(strings, value)}</v></c>`;
   };
-  const related = { ...more };
+  const related = { ...workbook.related };
   const list = Object.entries(sheets).map(([name, sheet], index) => {
     const spec: SheetSpec = Array.isArray(sheet) ? { rows: sheet } : sheet;
     const rows = spec.rows.map((cells, row) => {
       const xml = cells.map((cell, column) => cellXml(cell, `${String.fromCharCode(65 + column)}${row + 1}`));
-      return `<row r="${row + 1}">${xml.join('')}</row>`;
+      return `<row r="${row + 1}"${spec.hiddenRows?.includes(row + 1) ? ' hidden="1"' : ''}>${xml.join('')}</row>`;
     });
-    const content = `<sheetData>${rows.join('')}</sheetData>${spec.after ?? ''}`;
+    const merges =
+      spec.merges && `<mergeCells>${spec.merges.map((it) => `<mergeCell ref="${it}"/>`).join('')}</mergeCells>`;
+    const content = [spec.before, `<sheetData>${rows.join('')}</sheetData>`, merges, spec.after].join('');
     related[`sheet${index}`] = part('worksheet', 'worksheet', content, spec.related);
     return `<sheet name="${escapeXml(name)}" sheetId="${index + 1}" state="${spec.state ?? 'visible'}" r:id="sheet${index}"/>`;
   });
   const items = [...strings.keys()].map((text) => `<si><t>${escapeXml(text)}</t></si>`);
-  const custom = [...formats].map(([code, index]) =>
-    typeof code === 'string' ? `<numFmt numFmtId="${200 + index}" formatCode="${escapeXml(code)}"/>` : '',
-  );
-  const styles = [...formats].map(
-    ([code, index]) => `<xf numFmtId="${typeof code === 'string' ? 200 + index : code}"/>`,
-  );
   related.strings = part('sharedStrings', 'sst', items.join(''));
+  const conditional = `<dxfs>${workbook.conditionalStyles ?? ''}</dxfs>`;
   related.styles = part(
     'styles',
     'styleSheet',
-    `<numFmts>${custom.join('')}</numFmts><cellXfs>${styles.join('')}</cellXfs>`,
+    stylesXml([...styles.keys()].map((it) => JSON.parse(it))) + conditional,
   );
-  const content = `<workbookPr ${properties}/><sheets>${list.join('')}</sheets>`;
+  const content = `<workbookPr ${workbook.properties ?? ''}/><sheets>${list.join('')}</sheets><calcPr ${workbook.calculation ?? ''}/>`;
   return pack(part('officeDocument', 'workbook', content, related), 'xl/workbook.xml');
+}
+
+function stylesXml(styles: [format: string | number, font: string][]): string {
+  const custom = styles.map(([code], index) =>
+    typeof code === 'string' ? `<numFmt numFmtId="${200 + index}" formatCode="${escapeXml(code)}"/>` : '',
+  );
+  const fonts = styles.map(([, font]) => `<font>${font}</font>`);
+  const cells = styles.map(
+    ([code], index) => `<xf numFmtId="${typeof code === 'string' ? 200 + index : code}" fontId="${index}"/>`,
+  );
+  return `<numFmts>${custom.join('')}</numFmts><fonts>${fonts.join('')}</fonts><cellXfs>${cells.join('')}</cellXfs>`;
 }

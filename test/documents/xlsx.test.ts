@@ -4,7 +4,11 @@ import { chart, part, shape } from './make-office.js';
 import { type Cell, makeXlsx } from './make-xlsx.js';
 
 const shown = async (cell: Cell, properties?: string) =>
-  (await linesIn(makeXlsx({ A: [[cell]] }, properties)))[1].slice(2, -2);
+  (await linesIn(makeXlsx({ A: [[cell]] }, { properties }))).at(-1)?.slice('(A1) '.length);
+const rich = (...runs: [text: string, font?: string][]): Cell => {
+  const xml = runs.map(([text, font]) => `<r>${font === undefined ? '' : `<rPr>${font}</rPr>`}<t>${text}</t></r>`);
+  return { xml: `<c t="inlineStr"><is>${xml.join('')}</is></c>` };
+};
 
 describe('a cell', () => {
   it.each<[string, Cell]>([
@@ -18,10 +22,40 @@ describe('a cell', () => {
     ['00420', { value: 420, format: '00000' }],
     ['0.3', 0.1 + 0.2],
     ['4006381333931', 4006381333931],
-    ['7', { value: 7, format: ';;;' }],
+    ['123456789012.5', 123456789012.5],
+    ['7 (hidden)', { value: 7, format: ';;;' }],
+    ['secret (hidden)', { value: 'secret', format: ';;;' }],
+    ['Lot A7', { value: 'A7', format: '"Lot "@' }],
+    ['words', { value: 'words', format: '0.00' }],
+    ['1 (stored: 1499.49)', { value: 1499.49, format: '#,##0,' }],
+    ['1.5M (stored: 1500000)', { value: 1500000, format: '[>=1000000]0.0,,"M";[>=1000]0,"k";0' }],
+    ['999', { value: 999, format: '[>=1000000]0.0,,"M";[>=1000]0,"k";0' }],
+    ['0 (stored: 0.4)', { value: 0.4, format: '0' }],
+    ['0% (stored: -0.004)', { value: -0.004, format: '0%' }],
+    ['0.00', { value: 5.5e-17, format: '0.00' }],
+    ['-', { value: 0, format: 41 }],
+    ['Yes (stored: 1)', { value: 1, format: '"Yes";;"No"' }],
+    ['No', { value: 0, format: '"Yes";;"No"' }],
+    ['-5', { value: -5, format: '0;[Red]0' }],
+    ['5 (stored: -5)', { value: -5, format: '-0;0' }],
+    ['5-', { value: -5, format: '0;0-' }],
+    ['12 m2', { value: 12, format: '0" m2"' }],
+    ['(555) 010-1234', { value: 5550101234, format: '(000) 000-0000' }],
+    ['1 1/2', { value: 1.5, format: 12 }],
+    ['1.50E+06', { value: 1.5e6, format: 11 }],
+    ['12:00 (stored: 36:00:00)', { value: 1.5, format: 20 }],
+    ['~~30~~', { value: 30, font: '<strike/>' }],
+    ['30', { value: 30, font: '<strike val="0"/>' }],
+    ['~~Pets are allowed~~', { value: 'Pets are allowed', font: '<strike val="true"/>' }],
+    ['Due in ~~30~~60 days', rich(['Due in '], ['30', '<strike/>'], ['60 days', ''])],
+    ['10^6 cells', rich(['10'], ['6', '<vertAlign val="superscript"/>'], [' cells', '<b/>'])],
+    ['✓', { value: 'ü', font: '<name val="Wingdings"/>' }],
+    ['5 Ω', rich(['5 '], ['W', '<rFont val="Symbol"/>'])],
+    ['✅ 😀', '✅ _xD83D__xDE00_'],
+    ['(a picture, linked data or an error)', { xml: '<c t="e" vm="1"><v>#VALUE!</v></c>' }],
     ['7', { value: 7, format: '0;0;0;0;0;[' }],
     ['42', { xml: '<c><f>6*7</f><v>42</v></c>' }],
-    ['=6*7', { xml: '<c><f>6*7</f><v/></c>' }],
+    ['=6*7 (not calculated)', { xml: '<c><f>6*7</f><v/></c>' }],
     ['#DIV/0!', { xml: '<c t="e"><f>1/0</f><v>#DIV/0!</v></c>' }],
     ['TRUE', { xml: '<c t="b"><v>1</v></c>' }],
     ['東京', { xml: '<c t="inlineStr"><is><r><t>東</t></r><r><t>京</t></r><rPh><t>トウキョウ</t></rPh></is></c>' }],
@@ -33,20 +67,39 @@ describe('a cell', () => {
   it('counts dates from 1904 where the workbook says so, but not lengths of time', async () => {
     expect(await shown({ value: 43904, format: 14 }, 'date1904="1"')).toBe('2024-03-15');
     expect(await shown({ value: 1.5, format: 46 }, 'date1904="1"')).toBe('36:00:00');
+    expect(await shown({ value: -0.0625, format: 20 }, 'date1904="1"')).toBe('-1:30');
   });
 });
 
 describe("a workbook's text", () => {
-  it('has a table for each sheet, without empty rows and columns, and marks hidden sheets', async () => {
-    const far = { xml: '<c r="XFD4"><v>9</v></c>' };
+  it('has a part for each sheet, and marks hidden sheets', async () => {
     const xlsx = makeXlsx({
-      Sales: [[undefined, 'Title'], [], [undefined, CHINESE, ARABIC], [far]],
+      Sales: [[undefined, 'Title'], [], [undefined, CHINESE, ARABIC]],
       Rates: { rows: [[1]], state: 'veryHidden' },
       Empty: [],
     });
     expect(await linesIn(xlsx)).toEqual([
-      ...['[sheet Sales]', '| Title |  |  |', '|---|---|---|', `| ${CHINESE} | ${ARABIC} |`, '|  |  | 9 |'],
-      ...['[sheet Rates]', '(This sheet is hidden.)', '| 1 |', '|---|', '[sheet Empty]'],
+      ...['[sheet Sales]', '(B1) Title', '(B3:C3)', `| ${CHINESE} | ${ARABIC} |`, '|---|---|'],
+      ...['[sheet Rates]', '(This sheet is hidden.)', '(A1) 1', '[sheet Empty]'],
+    ]);
+  });
+
+  it('says once that a sheet has rounded numbers, and only if it has', async () => {
+    const sheet = (value: number) => [[{ value, format: '0.00' }], [{ value, format: '0.00' }]];
+    const lines = await linesIn(makeXlsx({ Exact: sheet(0.1 + 0.2), Rounded: sheet(1.005001) }));
+    expect(lines.filter((line) => /^\[|rounded/.test(line))).toEqual([
+      ...['[sheet Exact]', '[sheet Rounded]'],
+      '(Some numbers are shown rounded. The sheet stores and calculates with more digits.)',
+    ]);
+  });
+
+  it('gives a rule that strikes cells out', async () => {
+    const after = `<conditionalFormatting sqref="A2:A9"><cfRule type="expression" dxfId="1"><formula>$B2="done"</formula></cfRule>
+      <cfRule type="expression" dxfId="0"><formula>$B2="late"</formula></cfRule></conditionalFormatting>`;
+    const conditionalStyles = '<dxf><font><b/></font></dxf><dxf><font><strike/></font></dxf>';
+    expect(await linesIn(makeXlsx({ A: { rows: [], after } }, { conditionalStyles }))).toEqual([
+      '[sheet A]',
+      '> Rule on A2:A9: struck out if =$B2="done"',
     ]);
   });
 
@@ -75,7 +128,7 @@ describe("a workbook's text", () => {
       },
     };
     const people = part('person', 'personList', '<person id="p" displayName="Finance"/>');
-    expect(await linesIn(makeXlsx({ A: sheet }, '', { people }))).toEqual([
+    expect(await linesIn(makeXlsx({ A: sheet }, { related: { people } }))).toEqual([
       ...['[sheet A]', 'Link on A1: https://example.com/', 'Header: R&D Draft'],
       ...['> Comment on B2 by Finance: Why?', '> Comment on A1 by Audit: Check', 'Boxed'],
       ...['Chart: Share', '| Category | Ours |', '|---|---|', '| North | 25% |'],
@@ -85,6 +138,6 @@ describe("a workbook's text", () => {
   it('is whole when characters lie across the pieces in which a part is unpacked', async () => {
     const rows = Array.from({ length: 5000 }, (_, index) => [`${CHINESE}😀${index}`]);
     const lines = await linesIn(makeXlsx({ A: rows }));
-    expect(lines.slice(3)).toEqual(rows.slice(1).map(([text]) => `| ${text} |`));
+    expect(lines.slice(4)).toEqual(rows.slice(1).map(([text]) => `| ${text} |`));
   });
 });

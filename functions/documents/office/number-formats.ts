@@ -1,4 +1,4 @@
-import { format, isDateFormat } from 'numfmt';
+import { format, getFormatInfo, isValidFormat } from 'numfmt';
 
 const DATE = 'yyyy-mm-dd';
 const TIME = 'h:mm:ss';
@@ -44,18 +44,33 @@ const BUILT_IN: Record<number, string> = {
   ...Object.fromEntries([32, 33, 34, 35, 55, 56].map((id) => [id, TIME])),
 };
 
-const DAYS_FROM_1900_TO_1904 = 1462;
+export const DAYS_FROM_1900_TO_1904 = 1462;
 
 export const builtInFormat = (id: number): string | undefined => BUILT_IN[id];
 
-/** A number as a cell with this format shows it. Under a format that is broken or hides it, it is shown plainly. */
-export function showNumber(value: number, pattern = 'General', from1904 = false): string {
-  // Excel shortens a long whole number to 1.23457E+11, but people search for its digits.
-  const plain = () => (Number.isSafeInteger(value) ? String(value) : format('General', value));
-  if (/^(general|@)?$/i.test(pattern)) return plain();
-  const isDate = from1904 && isDateFormat(pattern) && !/\[[hms]+\]/i.test(pattern);
-  const serial = isDate ? value + DAYS_FROM_1900_TO_1904 : value;
-  // A currency's locale, as in `[$€-407]`, must not give one column other separators than the rest of the sheet.
-  const neutral = isDateFormat(pattern) ? pattern : pattern.replace(/(\[\$[^\]-]*)-[^\]]*\]/g, '$1]');
-  return format(neutral, serial, { throws: false, invalid: '', nbsp: false }).trim() || plain();
+export const isGeneral = (pattern: string): boolean => pattern === '' || /^(general|@)$/i.test(pattern);
+
+/** Excel shortens a long number to 1.23457E+11, but people search for its digits. */
+export function showPlainly(value: number): string {
+  if (Number.isSafeInteger(value)) return String(value);
+  const isLong = Math.abs(value) >= 1e8 && Math.abs(value) < 1e15;
+  return isLong ? String(Number(value.toPrecision(15))) : format('General', value);
 }
+
+/** It gives the empty text if the format hides the number, and nothing if it is broken or cannot show the number. */
+export function applyFormat(value: number, pattern: string, from1904 = false): string | undefined {
+  if (!isValidFormat(pattern)) return undefined;
+  const { isDate, type } = getFormatInfo(pattern);
+  const isTime = type === 'time' || /\[[hms]+\]/i.test(pattern);
+  // A time below zero is a length of time, and not an hour of the day before.
+  if (isTime && value < 0 && !/;[^@]/.test(pattern)) return `-${applyFormat(-value, pattern)}`;
+  const serial = from1904 && isDate && !isTime ? value + DAYS_FROM_1900_TO_1904 : value;
+  // A currency's locale, as in `[$€-407]`, must not give one column other separators than the rest of the sheet.
+  const neutral = isDate ? pattern : pattern.replace(/(\[\$[^\]-]*)-[^\]]*\]/g, '$1]');
+  const text = format(neutral, serial, { throws: false, invalid: '######', nbsp: false }).trim();
+  return text === '######' ? undefined : text;
+}
+
+/** A number as a chart with this format shows it. Under a format that is broken or hides it, it is shown plainly. */
+export const showNumber = (value: number, pattern = '', from1904 = false): string =>
+  (!isGeneral(pattern) && applyFormat(value, pattern, from1904)) || showPlainly(value);

@@ -1,62 +1,91 @@
 import { dateToSerial } from 'numfmt';
-import { builtInFormat, showNumber } from './number-formats.js';
-import type { OfficePackage, Relationships } from './package.js';
-import { attribute, child, runText, type XmlElement } from './xml.js';
+import { oneLine } from '../markdown.js';
+import { type Cell, type CellKind, classifyText } from '../sheets/rows.js';
+import { CellFormats } from './cell-formats.js';
+import { DAYS_FROM_1900_TO_1904 } from './number-formats.js';
+import { type Calculation, Formulas, markDoubtful, markUncalculated } from './xlsx-formulas.js';
+import { type RichText, readRichText, showRichText, unescapeCell } from './xlsx-strings.js';
+import { type CellStyle, PLAIN_STYLE, type Styles } from './xlsx-styles.js';
+import { isTrue, type XmlElement } from './xml.js';
 
-/** Excel writes a character that XML cannot hold as `_x000D_`. */
-export function unescapeCell(text: string): string {
-  return text.replace(/_x([\da-f]{4})_/gi, (_, code) => String.fromCharCode(Number.parseInt(code, 16)));
+/** What the sheets of a workbook share. */
+export interface Workbook {
+  strings: RichText[];
+  styles: Styles;
+  from1904: boolean;
+  calculation: Calculation;
 }
 
-/** Reads a workbook's strings and formats, and gives a function from a cell to what the sheet shows in it. */
-export async function cellReader(
-  file: OfficePackage,
-  relationships: Relationships,
-  from1904: boolean,
-): Promise<(cell: XmlElement) => string> {
-  const strings: string[] = [];
-  for (const part of relationships.parts('sharedStrings')) {
-    // Some writers list this part although a workbook without strings has none.
-    if (file.has(part)) await file.read(part, { si: (item) => strings.push(unescapeCell(runText(item))) });
-  }
-  const patterns = await readPatterns(file, relationships.parts('styles'));
+interface Value {
+  text: string;
+  kind: CellKind;
+}
 
-  return (cell) => {
-    const { t: type, s: style = 0 } = cell.attributes;
-    if (type === 'inlineStr' && child(cell, 'is')) return unescapeCell(runText(cell));
-    const value = child(cell, 'v')?.text ?? '';
-    if (value === '') {
-      // A workbook that a script wrote has formulas that nothing has calculated yet.
-      const formula = type === 'str' && child(cell, 'v') ? '' : child(cell, 'f')?.text;
-      return formula ? `=${formula}` : '';
+/** Says what the cells of one sheet show. It must be given them in order. */
+export class CellReader {
+  readonly formats: CellFormats;
+  private readonly formulas = new Formulas();
+
+  constructor(private readonly workbook: Workbook) {
+    this.formats = new CellFormats(workbook.from1904);
+  }
+
+  /** Gives nothing for an empty cell. */
+  read(cell: XmlElement, row: number, column: number): Cell | undefined {
+    const style = this.workbook.styles.cells[Number(cell.attributes.s ?? 0)] ?? PLAIN_STYLE;
+    const { text, kind } = this.readContent(cell, style, row, column);
+    if (!text) return undefined;
+    return { text, slot: { column, kind, isBold: style.isBold, fill: style.fill, width: 1, height: 1 } };
+  }
+
+  private readContent(cell: XmlElement, style: CellStyle, row: number, column: number): Value {
+    const { calculation } = this.workbook;
+    let own: XmlElement | undefined;
+    let stored: string | undefined;
+    for (const part of cell.children) {
+      if (part.name === 'f') own = part;
+      else if (part.name === 'v') stored = part.text;
+      else if (part.name === 'is') return this.showText(readRichText(part), style);
     }
-    if (type === 's') return strings[Number(value)] ?? missingString(value);
-    if (type === 'b') return value === '1' || value === 'true' ? 'TRUE' : 'FALSE';
-    const pattern = patterns[Number(style)];
-    if (type === 'd') {
-      const serial = /^\d{4}-/.test(value) && dateToSerial(value.split(/[-T:Z]/, 6).map(Number));
-      return serial && pattern ? showNumber(serial, pattern) : value;
-    }
-    const isNumber = (type === undefined || type === 'n') && Number.isFinite(Number(value));
-    return isNumber ? showNumber(Number(value), pattern, from1904) : unescapeCell(value);
-  };
+    const type = cell.attributes.t ?? 'n';
+    // A formula's result may be the empty text.
+    const isMissing = type === 'str' ? stored === undefined : !stored;
+    const isDoubtful = calculation.isDue && stored === '0' && (type === 'n' || type === 'str');
+    if (own) this.formulas.add(own, row, column, !isMissing && !isDoubtful);
+    if (own && stored && !isDoubtful) calculation.hasValues = true;
+    const formula = (isMissing || isDoubtful) && this.formulas.find(own, row, column);
+    const value: Value = stored ? this.showValue(cell, type, stored, style) : { text: '', kind: 'other' };
+    if (!formula) return value;
+    const shown = oneLine(showRichText(formula, { isStruck: style.font.isStruck }));
+    return { text: isMissing ? markUncalculated(shown) : markDoubtful(value.text, shown), kind: 'number' };
+  }
+
+  private showValue(cell: XmlElement, type: string, stored: string, style: CellStyle): Value {
+    if (type === 's') return this.showText(this.workbook.strings[Number(stored)] ?? missingString(stored), style);
+    const show = (text: string, kind: CellKind) => ({ text: oneLine(showRichText(text, style.font)), kind });
+    if (type === 'b') return show(isTrue(stored) ? 'TRUE' : 'FALSE', 'other');
+    // For older programs, Excel stores this error in place of what they cannot show.
+    const isStandIn = stored === '#VALUE!' && cell.attributes.vm !== undefined;
+    if (type === 'e') return show(isStandIn ? '(a picture, linked data or an error)' : stored, 'other');
+    const number = type === 'n' ? Number(stored) : type === 'd' && style.pattern ? this.parseDate(stored) : Number.NaN;
+    if (!Number.isFinite(number)) return this.showText(unescapeCell(stored), style);
+    const { text, note, isDate } = this.formats.showNumber(number, style.pattern);
+    const value = show(text, isDate ? 'date' : 'number');
+    return note ? { ...value, text: `${value.text} ${note}` } : value;
+  }
+
+  private showText(rich: RichText, { font, pattern }: CellStyle): Value {
+    const own = oneLine(showRichText(rich, font));
+    return { text: own && this.formats.showText(own, pattern), kind: classifyText(own) };
+  }
+
+  /** A date in ISO form, as the number that this workbook would store for it. */
+  private parseDate(text: string): number {
+    const serial = /^\d{4}-/.test(text) ? dateToSerial(text.split(/[-T:Z]/, 6).map(Number)) : undefined;
+    return (serial ?? Number.NaN) - (this.workbook.from1904 ? DAYS_FROM_1900_TO_1904 : 0);
+  }
 }
 
 function missingString(index: string): never {
   throw new Error(`The shared string ${index} is missing.`);
 }
-
-/** The number format of each cell style. */
-async function readPatterns(file: OfficePackage, parts: string[]): Promise<(string | undefined)[]> {
-  const custom = new Map<number, string | undefined>();
-  const ids: number[] = [];
-  for (const part of parts) {
-    await file.read(part, {
-      numFmt: (it) => it.parent?.name === 'numFmts' && custom.set(formatId(it), attribute(it, 'formatCode')),
-      xf: (it) => it.parent?.name === 'cellXfs' && ids.push(formatId(it)),
-    });
-  }
-  return ids.map((id) => custom.get(id) ?? builtInFormat(id));
-}
-
-const formatId = (element: XmlElement): number => Number(attribute(element, 'numFmtId'));

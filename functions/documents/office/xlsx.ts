@@ -1,17 +1,25 @@
-import { comment, labelled, type Markdown, oneLine, textCounter } from '../markdown.js';
+import { comment, type Markdown, oneLine } from '../markdown.js';
+import { findTables } from '../sheets/find-tables.js';
+import { writeBlocks } from '../sheets/write-tables.js';
 import { description, graphicParts, shapeText, writeGraphics } from './drawings.js';
 import type { OfficePackage, Relationships } from './package.js';
-import { cellReader, unescapeCell } from './xlsx-cells.js';
-import { attribute, child, descendants, isTrue, prefixedAttribute, runText, type XmlElement } from './xml.js';
-
-/** The codes for sections, fonts, colours and fields in a printed header, such as `&C`, `&"Arial,Bold"` and `&P`. */
-const HEADER_CODES = /&("[^"]*"|K[\dA-F+-]{6}|\d+|.)/gi;
+import type { Workbook } from './xlsx-cells.js';
+import { readCalculation } from './xlsx-formulas.js';
+import { readSheet } from './xlsx-sheet.js';
+import { readRichText, readSharedStrings, showRichText, unescapeCell } from './xlsx-strings.js';
+import { readStyles } from './xlsx-styles.js';
+import { attribute, child, descendants, isTrue, prefixedAttribute } from './xml.js';
 
 export async function writeXlsx(file: OfficePackage, main: string, out: Markdown): Promise<void> {
   const relationships = await file.relationships(main);
-  const elements = await file.elements([main], 'workbookPr', 'sheet');
-  const from1904 = elements.some((it) => isTrue(attribute(it, 'date1904')));
-  const show = await cellReader(file, relationships, from1904);
+  const elements = await file.elements([main], 'workbookPr', 'sheet', 'calcPr');
+  const settings = elements.find(({ name }) => name === 'calcPr');
+  const workbook: Workbook = {
+    strings: await readSharedStrings(file, relationships.parts('sharedStrings')),
+    styles: await readStyles(file, relationships.parts('styles')),
+    from1904: elements.some((it) => isTrue(attribute(it, 'date1904'))),
+    calculation: readCalculation(settings, relationships.parts('calcChain').length > 0),
+  };
   const people = await file.elements(relationships.parts('person'), 'person');
   const names = new Map(people.map((it) => [attribute(it, 'id'), attribute(it, 'displayName')]));
   for (const sheet of elements.filter(({ name }) => name === 'sheet')) {
@@ -22,65 +30,22 @@ export async function writeXlsx(file: OfficePackage, main: string, out: Markdown
     if (!id) continue;
     const path = relationships.part(id) ?? id;
     const related = await file.relationships(path);
-    await writeCells(file, path, related, show, out);
+    await writeCells(file, path, related, workbook, out);
     await writeComments(file, related, names, out);
     for (const drawing of related.parts('drawing')) await writeDrawing(file, drawing, out);
   }
 }
 
-/** The column of an address such as `AB12`, from 1. */
-function parseColumn(address: string): number {
-  let column = 0;
-  for (let at = 0; at < 3 && address.charCodeAt(at) >= 65; at++) column = column * 26 + (address.charCodeAt(at) & 31);
-  return column;
-}
-
-/** Leaves out empty rows and columns, so that a value far from the others costs no more than one beside them. */
 async function writeCells(
   file: OfficePackage,
   path: string,
   related: Relationships,
-  show: (cell: XmlElement) => string,
+  workbook: Workbook,
   out: Markdown,
 ): Promise<void> {
-  // Which columns are empty is known only at the end. Until then a row waits as JSON, in a fraction of the memory.
-  const rows: string[] = [];
-  const used = new Set<number>();
-  const count = textCounter();
-  const extras = new Set<string>();
-  await file.read(path, {
-    row: (row) => {
-      const cells: [column: number, text: string][] = [];
-      let column = 0;
-      for (const cell of row.children) {
-        column = parseColumn(cell.attributes.r ?? '') || column + 1;
-        const text = oneLine(show(cell));
-        if (!text) continue;
-        count(`${text} |`);
-        used.add(column);
-        cells.push([column, text]);
-      }
-      if (cells.length > 0) rows.push(JSON.stringify(cells));
-    },
-    headerFooter: ({ children }) => {
-      for (const { name, text } of children) {
-        const shown = text.replace(HEADER_CODES, (_, code) => (code === '&' ? '&' : /^[LCR]$/.test(code) ? ' ' : ''));
-        extras.add(labelled(name.endsWith('Header') ? 'Header' : 'Footer', shown));
-      }
-    },
-    hyperlink: (it) => {
-      extras.add(labelled(`Link on ${attribute(it, 'ref')}`, related.link(prefixedAttribute(it, 'id')) ?? ''));
-    },
-  });
-  const positions = new Map([...used].sort((a, b) => a - b).map((column, position) => [column, position]));
-  function* spread(): Generator<string[]> {
-    for (const row of rows) {
-      const cells: string[] = [];
-      for (const [column, text] of JSON.parse(row) as [number, string][]) cells[positions.get(column) ?? 0] = text;
-      yield Array.from(cells, (text) => text ?? '');
-    }
-  }
-  out.addTable(spread(), used.size);
+  const { rows, definedTables, isHiddenColumn, hasRounded, extras } = await readSheet(file, path, related, workbook);
+  if (hasRounded) out.add('(Some numbers are shown rounded. The sheet stores and calculates with more digits.)');
+  writeBlocks(findTables(rows, definedTables), isHiddenColumn, out);
   for (const extra of extras) out.add(extra);
 }
 
@@ -101,7 +66,7 @@ async function writeComments(
   for (const note of elements.filter(({ name }) => name === 'comment')) {
     const cell = attribute(note, 'ref');
     const author = authors[Number(attribute(note, 'authorId'))]?.text;
-    if (!threadedCells.has(cell)) out.add(comment(unescapeCell(runText(note)), author, cell));
+    if (!threadedCells.has(cell)) out.add(comment(showRichText(readRichText(child(note, 'text'))), author, cell));
   }
 }
 
