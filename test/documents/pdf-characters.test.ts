@@ -113,6 +113,7 @@ describe('struck text in a PDF', () => {
     ['a bar over it', [rule(50, 708, 80)]],
     ["a chart's grid line", [rule(20, 703, 400)]],
     ["a cell's border", [rule(47, 703, 83), rule(47, 680, 47, 720), rule(83, 680, 83, 720)]],
+    ['a frame that runs behind it as its title', [rule(44, 703, 92), 'q 1 g 47 696 36 14 re f Q']],
     ['a background of stripes', Array.from({ length: 12 }, (_, at) => `q 0.9 g 48 ${697 + at} 34 1 re f Q`)],
   ])('is not seen in %s', async (_, rules) => {
     expect(await readDrawn([...rules, show('12500', 50)])).toEqual(['12500']);
@@ -134,6 +135,10 @@ describe('raised and lowered text in a PDF', () => {
   it('is marked at full size too, and before a number', async () => {
     expect(await readDrawn([show('10', 50), show('6', 62, 704)])).toEqual(['10^6']);
     expect(await readDrawn([show('1', 50, 704, SMALL), show('250 is due', 53.6)])).toEqual(['^1 250 is due']);
+  });
+
+  it("is no part of a footnote's first word", async () => {
+    expect(await readDrawn([show('1', 50, 704, SMALL), show('Before tax', 53.6)])).toEqual(['1 Before tax']);
   });
 
   it("is not seen in the words after a paragraph's large first letter", async () => {

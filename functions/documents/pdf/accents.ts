@@ -20,7 +20,7 @@ const COMBINING = new Map(
   }),
 );
 
-const isAccent = ({ text }: Glyph): boolean => text >= '`' && (text === '`' || text >= '¨') && COMBINING.has(text);
+const isAccent = ({ text }: Glyph): boolean => (text === '`' || text.charCodeAt(0) > 0x7f) && COMBINING.has(text);
 
 /** The line with each such accent joined to its letter, so that `f¨ur` reads `für`. */
 export function joinAccents(line: Glyph[]): Glyph[] {

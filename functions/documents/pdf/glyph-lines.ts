@@ -8,19 +8,29 @@ import { isRightToLeft } from './right-to-left.js';
 const MOST_SHIFT = 0.75;
 /** From the baseline of a fraction's numerator to that of its denominator, within a line of text. */
 const FRACTION_HEIGHT = 1.2;
+/** In glyphs. */
+const LONGEST_LINE = 200;
 const MARK = /^\p{M}/u;
 const SQUARE = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\ufe10-\ufe4f\uff01-\uff60]/u;
 
-export const isMark = ({ text }: Glyph): boolean => text >= '\u0300' && MARK.test(text);
+export const isMark = ({ text }: Glyph): boolean => text.charCodeAt(0) >= 0x300 && MARK.test(text);
 
-/** Each line is drawn in one go along one baseline, give or take what is raised and lowered. None starts with a space. */
-export const gatherLines = (glyphs: Iterable<Glyph>): Iterable<Glyph[]> => joinVertical(splitAtBaselines(glyphs));
+/**
+ * Each line is drawn in one go along one baseline, give or take what is raised and lowered. None starts with a space.
+ * Slanted glyphs are in none of them, and are added to `slanted`.
+ */
+export const gatherLines = (glyphs: Iterable<Glyph>, slanted: Glyph[]): Iterable<Glyph[]> =>
+  joinVertical(splitAtBaselines(glyphs, slanted));
 
-function* splitAtBaselines(glyphs: Iterable<Glyph>): Generator<Glyph[]> {
+function* splitAtBaselines(glyphs: Iterable<Glyph>, slanted: Glyph[]): Generator<Glyph[]> {
   let line: Glyph[] = [];
   /** The line's last glyph that is neither a space nor a mark. */
   let last: Glyph | undefined;
   for (const glyph of glyphs) {
+    if (glyph.style.slant !== undefined) {
+      slanted.push(glyph);
+      continue;
+    }
     if (glyph.text === ' ' || (last && isMark(glyph) && Math.abs(glyph.baseline - last.baseline) < last.fontSize)) {
       if (last) line.push(glyph);
       continue;
@@ -42,6 +52,7 @@ function startsLine(last: Glyph, next: Glyph): boolean {
   if (shift < 0.3) return false;
   // Only vertical writing leaves the baseline within one text.
   if (last.style === next.style) return true;
+  if (next.followsLineEnd && shift > 0.55 && /^\p{L}+$/u.test(last.text + next.text)) return true;
   // A root sign or a large bracket hangs from a baseline of its own.
   const gap = -overlap(last, next) / last.fontSize;
   if (shift < 1 && gap > -0.15 && gap < 0.5 && last.style.font !== next.style.font) return false;
@@ -55,7 +66,7 @@ function startsLine(last: Glyph, next: Glyph): boolean {
 function continuesWord(line: Glyph[], hyphen: Glyph, next: Glyph): boolean {
   const { fontSize } = hyphen;
   let left = hyphen.left;
-  for (const glyph of line.toReversed()) {
+  for (const glyph of line.slice(-LONGEST_LINE).reverse()) {
     if (glyph.text === ' ') continue;
     if (left - glyph.right > 2 * fontSize) break;
     left = Math.min(left, glyph.left);

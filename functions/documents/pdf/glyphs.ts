@@ -13,7 +13,7 @@ export interface Glyph extends Span, Run {
   baseline: number;
   fontSize: number;
   style: Style;
-  /** The space before it: one that the page draws, one that PDFium infers, one that only the places can tell, or letter spacing. */
+  /** The gap before it: a space that is drawn, one that PDFium infers, one that places must tell, or letter spacing. */
   gap: 'drawn' | 'inferred' | 'unsure' | 'withinWord' | undefined;
   /** PDFium infers that a line ends before it. */
   followsLineEnd: boolean;
@@ -67,12 +67,18 @@ export function* readGlyphs(pdf: Pdf, page: number, replaced: Map<number, Replac
     let text = ' ';
     // PDFium gives a hyphen that ends a line as U+0002, and no line end after it.
     if (code === 2 && engine._FPDFText_IsHyphen(textPage, index) === 1) text = BREAK_HYPHEN;
-    else if (!isSpace(code)) text = decodeCharacter(code, style.font, !style.isGuessed);
+    else if (!isSpace(code)) {
+      const isAsked = style.isGuessed === undefined || style.font.isSymbolic;
+      const isNamed = !isAsked || engine._FPDFText_HasUnicodeMapError(textPage, index) !== 1;
+      style.isGuessed ??= !isNamed;
+      text = decodeCharacter(code, style.font, isNamed);
+    }
 
     const { turn, fontSize } = style;
     // The origin that PDFium gives an actual text takes no account of the form that it is drawn in.
     const origin = place ? pdf.floats(fillMatrix).subarray(4) : pdf.doubles(fillOrigin);
-    const [x, y] = [origin[0] as number, -(origin[1] as number)];
+    const x = origin[0] as number;
+    const y = -(origin[1] as number);
     const pen = turnLevel({ left: x, right: x, top: y, bottom: y }, turn);
     const box = pdf.floats(fillBox) as unknown as [left: number, top: number, right: number, bottom: number];
     let { left, right } = turnLevel({ left: box[0], right: box[2], top: -box[1], bottom: -box[3] }, turn);

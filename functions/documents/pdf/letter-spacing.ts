@@ -18,8 +18,8 @@ export function markLetterSpacing(line: Glyph[]): void {
 }
 
 function measureGap(line: Glyph[], at: number): number {
-  const [last, next] = [line[at - 1] as Glyph, line[at] as Glyph];
-  return (next.left - last.right) / next.fontSize;
+  const { left, fontSize } = line[at] as Glyph;
+  return (left - (line[at - 1] as Glyph).right) / fontSize;
 }
 
 function markStretch(glyphs: Glyph[]): void {

@@ -41,13 +41,7 @@ export function printedLines(
   const lines: PrintedLine[] = [];
   const slanted: Glyph[] = [];
   const rulesByTurn: Rules[] = [];
-  function* readStraight() {
-    for (const glyph of glyphs) {
-      if (glyph.style.slant === undefined) yield glyph;
-      else slanted.push(glyph);
-    }
-  }
-  for (const drawn of gatherLines(readStraight())) {
+  for (const drawn of gatherLines(glyphs, slanted)) {
     const line = joinAccents(drawn);
     const { turn } = (line[0] as Glyph).style;
     rulesByTurn[turn] ??= new Rules(pageRules, turn);
@@ -80,5 +74,5 @@ function orderWords(line: Glyph[]): Glyph[][][] {
 function toLine(glyphsByWord: Glyph[][]): PrintedLine[] {
   const words = glyphsByWord.map(toWord).filter(({ text }) => text);
   const style = glyphsByWord[glyphsByWord.length >> 1]?.[0]?.style;
-  return style && words.length > 0 ? [{ words, turn: style.turn, isGuessed: style.isGuessed }] : [];
+  return style && words.length > 0 ? [{ words, turn: style.turn, isGuessed: style.isGuessed === true }] : [];
 }

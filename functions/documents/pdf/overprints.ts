@@ -24,10 +24,12 @@ function sortPieces(glyphs: Glyph[]): Glyph[] {
     if (!last || last.style === glyph.style || glyph.start - last.start > 0.4 * width(last)) sorted.push(glyph);
     else if (last.text !== glyph.text) return glyphs;
   }
+  if (sorted.length === glyphs.length && sorted.every((glyph, at) => glyph === glyphs[at])) return glyphs;
   const before = new Map(glyphs.map((glyph, at) => [glyph, glyphs[at - 1]]));
   return sorted.map((glyph, at) => {
-    const isAsDrawn = at > 0 && before.get(glyph) === sorted[at - 1] && glyph.style === sorted[at - 1]?.style;
-    return isAsDrawn && glyph.gap ? glyph : { ...glyph, gap: 'unsure' };
+    const last = sorted[at - 1];
+    const isKnown = before.get(glyph) === last && (glyph.gap === 'drawn' || (glyph.gap && glyph.style === last?.style));
+    return isKnown ? glyph : { ...glyph, gap: 'unsure' };
   });
 }
 

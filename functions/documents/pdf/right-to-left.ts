@@ -18,7 +18,8 @@ function detectDirection(text: string): string {
   return /^\p{N}+%?$/u.test(text) ? 'N' : LEFT_TO_RIGHT.test(text) ? 'L' : '-';
 }
 
-export const isRightToLeft = ({ text }: { text: string }): boolean => text >= '\u0590' && RIGHT_TO_LEFT.test(text);
+export const isRightToLeft = ({ text }: { text: string }): boolean =>
+  text.charCodeAt(0) >= 0x590 && RIGHT_TO_LEFT.test(text);
 
 const merged = (run: Glyph[]): Glyph => ({
   ...(run[0] as Glyph),

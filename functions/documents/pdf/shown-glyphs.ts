@@ -1,10 +1,9 @@
 // Parts the glyphs that a page shows from those that it hides.
-
 import { findReplaced } from './actual-text.js';
 import { restoreSpaces } from './dropped-spaces.js';
 import { type Box, spanAround, turnLevel, width } from './geometry.js';
 import { type Glyph, readGlyphs } from './glyphs.js';
-import { findHidden } from './hidden.js';
+import { findHidden, type Hidden } from './hidden.js';
 import { listPainted } from './page-objects.js';
 import type { Pdf } from './pdfium.js';
 
@@ -14,9 +13,20 @@ const FAR = 20_000;
 const FIRST_UNSPACED = '\u2e80';
 
 /** Gives the glyphs that show, and adds the others to `hiddenGlyphs`. */
-export function* readShownGlyphs(pdf: Pdf, page: number, hiddenGlyphs: Glyph[]): Generator<Glyph> {
+export function readShownGlyphs(pdf: Pdf, page: number, hiddenGlyphs: Glyph[]): Iterable<Glyph> {
   const painted = listPainted(pdf, page);
-  const { whole, covers } = findHidden(pdf, page, painted);
+  const hidden = findHidden(pdf, page, painted);
+  const glyphs = restoreSpaces(readGlyphs(pdf, page, findReplaced(painted)), painted);
+  return hidden.whole.size + hidden.covers.size === 0 ? glyphs : takeOutHidden(pdf, glyphs, hidden, hiddenGlyphs);
+}
+
+/** The page's text must not be loaded yet, as it is not before the first of `glyphs` is asked for. */
+function* takeOutHidden(
+  pdf: Pdf,
+  glyphs: Iterable<Glyph>,
+  { whole, covers }: Hidden,
+  hiddenGlyphs: Glyph[],
+): Generator<Glyph> {
   // PDFium drops a glyph that stands exactly on an equal one, as the 1 and the 0 of a 150 that is written over a
   // covered 100. So hidden text is moved aside while it is read: far if all of it is hidden, and else a little.
   const moves = [...whole].map((handle) => ({ handle, by: FAR }));
@@ -31,8 +41,8 @@ export function* readShownGlyphs(pdf: Pdf, page: number, hiddenGlyphs: Glyph[]):
 
   /** A word of a text that is partly covered. It is hidden only if all of it is. */
   let word: Glyph[] = [];
-  for (const glyph of restoreSpaces(readGlyphs(pdf, page, findReplaced(painted)), painted)) {
-    const [first] = word;
+  for (const glyph of glyphs) {
+    const first = word[0];
     if (first && (glyph.style !== first.style || glyph.gap || glyph.text === ' ' || glyph.text >= FIRST_UNSPACED)) {
       yield* sortWord(word, covers.get(first.style.handle), hiddenGlyphs);
       word = [];

@@ -12,8 +12,8 @@ export interface Style {
   turn: Turn;
   /** The angle of a text that is neither level nor upright, anticlockwise in radians. Its `turn` is 0. */
   slant: number | undefined;
-  /** Its font does not say which characters it draws. */
-  isGuessed: boolean;
+  /** Its font does not say which characters it draws. Its first character that is not a space tells. */
+  isGuessed: boolean | undefined;
 }
 
 /** In radians. The text of a scan that was fed in askew stays below this. */
@@ -44,6 +44,6 @@ export function readStyle(pdf: Pdf, textPage: number, index: number, fonts: Map<
     isBold: font.isBold || engine._FPDFTextObj_GetTextRenderMode(object) === FILLED_AND_STROKED,
     turn: isSlanted ? 0 : ((turns & 3) as Turn),
     slant: isSlanted ? angle : undefined,
-    isGuessed: engine._FPDFText_HasUnicodeMapError(textPage, index) === 1,
+    isGuessed: undefined,
   };
 }

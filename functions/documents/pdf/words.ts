@@ -24,7 +24,8 @@ export function splitIntoWords(line: Glyph[], rules: Rules): Glyph[][][] {
   let last: Glyph | undefined;
   /** The gap between the letters of the last spaced-out word. */
   let spacing = Number.NaN;
-  for (const [at, glyph] of line.entries()) {
+  for (let at = 0; at < line.length; at++) {
+    const glyph = line[at] as Glyph;
     if (last && isMark(glyph)) {
       word.push(glyph);
       // A vowel sign may take room of its own.
@@ -40,7 +41,11 @@ export function splitIntoWords(line: Glyph[], rules: Rules): Glyph[][][] {
         word = [];
         words = [word];
         parts.push(words);
-      } else if ((!isSpacedOut && isWordGap(last, glyph, gap)) || isRuledOff(line, at, gap, rules)) {
+      } else if (
+        (!isSpacedOut && isWordGap(last, glyph, gap)) ||
+        isRuledOff(line, at, gap, rules) ||
+        startsNote(word, line, at)
+      ) {
         word = [];
         words.push(word);
       }
@@ -72,9 +77,19 @@ function isWordGap(last: Glyph, next: Glyph, gap: number): boolean {
   return gap > GAP.betweenTexts || (isOverlaid && !next.shift);
 }
 
+/** The raised number that starts a footnote is no part of its first word. That of an isotope, as in 14C, is. */
+const startsNote = (word: Glyph[], line: Glyph[], at: number): boolean =>
+  word[0]?.shift === 'raised' &&
+  !line[at]?.shift &&
+  line[at - 1]?.shift === 'raised' &&
+  /^\p{L}{3}/u.test(
+    line.slice(at, at + 3).reduce((text, glyph) => text + (glyph.gap === 'drawn' ? ' ' : '') + glyph.text, ''),
+  );
+
 /** A word that runs over a cell's border stays whole, even if each of its glyphs is drawn on its own. */
 function isRuledOff(line: Glyph[], at: number, gap: number, rules: Rules): boolean {
-  const [last, next] = [line[at - 1] as Glyph, line[at] as Glyph];
+  const last = line[at - 1] as Glyph;
+  const next = line[at] as Glyph;
   const areTwoTexts =
     last.style !== next.style && line[at - 2]?.style === last.style && line[at + 1]?.style === next.style;
   if (gap < 0.04 && !areTwoTexts) return false;
