@@ -52,6 +52,10 @@ describe("a PDF's words", () => {
     expect(await readWords([show('to', 50), show(' ', 62), show('be', 63.2)])).toEqual([['to', 'be']]);
   });
 
+  it('are not parted by a space under a ligature', async () => {
+    expect(await readWords([show('De\\256', 50, 700, '/Bold 10 Tf'), show(' cit', 62)])).toEqual([['Deficit']]);
+  });
+
   it('are read once when they are drawn twice, whole or in pieces', async () => {
     const others = [...'abcdef'].map((text, at) => show(text, 50, 600 - 20 * at));
     const lines = await readWords([show('Total 1100', 50), ...others, show('Total 1100', 50.4)]);

@@ -10,6 +10,8 @@ const MOST_SHIFT = 0.75;
 const FRACTION_HEIGHT = 1.2;
 /** In glyphs. */
 const LONGEST_LINE = 200;
+/** A line is cut at the next gap after so many, so that no page holds all of its glyphs in memory at once. */
+const MOST_GLYPHS = 10_000;
 const MARK = /^\p{M}/u;
 const SQUARE = /[\p{scx=Han}\p{scx=Hiragana}\p{scx=Katakana}\p{sc=Hangul}\ufe10-\ufe4f\uff01-\uff60]/u;
 
@@ -36,7 +38,7 @@ function* splitAtBaselines(glyphs: Iterable<Glyph>, slanted: Glyph[]): Generator
       continue;
     }
     if (last?.text === BREAK_HYPHEN && !continuesWord(line, last, glyph)) last.text = '-';
-    if (last && startsLine(last, glyph)) {
+    if (last && (startsLine(last, glyph) || line.length > (glyph.gap ? 1 : 2) * MOST_GLYPHS)) {
       yield line;
       line = [];
     }

@@ -34,6 +34,8 @@ export function splitIntoWords(line: Glyph[], rules: Rules): Glyph[][][] {
     }
     if (last) {
       const gap = (glyph.left - last.right) / Math.max(last.fontSize, glyph.fontSize);
+      // Some programs draw a space under the second half of a ligature.
+      if (gap < 0.03 && line[at - 2]?.start === last.start && /[il]/.test(last.text)) glyph.gap = undefined;
       const isInText = !glyph.gap && last.style === glyph.style && gap > 0.08;
       if (isInText && gap < WIDEST_SPACING && LETTERS.test(last.text + glyph.text)) spacing = gap;
       const isSpacedOut = isInText && Math.abs(gap - spacing) < 0.1;
