@@ -1,9 +1,10 @@
 // The printed lines of a page, with what is needed to tell headings, tables and wrapped sentences.
 import { joinAccents } from './accents.js';
-import { type Box, groupRuns, overlap, type Span, spanAround, type Turn } from './geometry.js';
+import { type Box, groupRuns, overlap, spanAround } from './geometry.js';
 import { gatherLines } from './glyph-lines.js';
 import type { Glyph } from './glyphs.js';
 import { dropRepeats, untangle } from './overprints.js';
+import type { PrintedLine } from './printed-line.js';
 import { applyEdits, type Edit } from './review.js';
 import { inReadingOrder, isRightToLeft } from './right-to-left.js';
 import { Rules } from './rule-index.js';
@@ -13,24 +14,7 @@ import { markStrikes } from './strikes.js';
 import { splitIntoWords, toWord } from './words.js';
 
 export { BREAK_HYPHEN } from './glyphs.js';
-
-/** A word's place is given as if the page were turned so that the word is level. */
-export interface Word extends Span {
-  text: string;
-  /** That of the text around it, for a word that is raised or lowered. */
-  baseline: number;
-  fontSize: number;
-  isBold: boolean;
-}
-
-/** Words that are drawn one after another along a line. Another part of the same line may be drawn at another time. */
-export interface PrintedLine {
-  /** In the order in which they are read. There is at least one. */
-  words: Word[];
-  turn: Turn;
-  /** Its font does not say which characters it draws, so its text is a guess. */
-  isGuessed: boolean;
-}
+export type { PrintedLine, Word } from './printed-line.js';
 
 /** A page's level and upright lines, and apart from them its slanted ones. */
 export function printedLines(

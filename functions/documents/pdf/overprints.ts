@@ -2,7 +2,7 @@
 import { groupRuns, width } from './geometry.js';
 import { isMark } from './glyph-lines.js';
 import type { Glyph } from './glyphs.js';
-import type { PrintedLine, Word } from './lines.js';
+import type { PrintedLine, Word } from './printed-line.js';
 
 /** In multiples of the font size. A copy is no further than this from what it repeats. */
 const MOST_OFFSET = 0.15;

@@ -35,7 +35,11 @@ function describeHidden(glyphs: Glyph[], shown: PrintedLine[]): string[] {
   const { lines, slanted } = printedLines(glyphs, [], []);
   // A shadow, or a text that was covered and then drawn again, says nothing that the page does not.
   const shownWords = shown.flatMap(({ words }) => words);
-  const isShown = (word: Word) => shownWords.some((it) => overlap(it, word) > 0 && it.text.includes(word.text));
+  const isShown = (word: Word) =>
+    shownWords.some(
+      (it) =>
+        Math.abs(it.baseline - word.baseline) < it.fontSize / 2 && overlap(it, word) > 0 && it.text.includes(word.text),
+    );
   const canCompare = glyphs.length * shownWords.length < MOST_PAIRS;
   const texts = [...lines, ...slanted]
     .filter(({ words }) => !canCompare || !words.every(isShown))

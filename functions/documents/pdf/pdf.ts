@@ -10,8 +10,8 @@ import { findBodySize, writeParts } from './layout.js';
 import type { PrintedLine } from './lines.js';
 import { layOutPage, linesOf, type Part } from './page-layout.js';
 import { readPageText } from './page-text.js';
-import type { PageEnd } from './tables/continuation.js';
 import { type Pdf, withPdf } from './pdfium.js';
+import type { PageEnd } from './tables/continuation.js';
 
 interface Page {
   number: number;

@@ -47,12 +47,22 @@ function* takeOutHidden(
       yield* sortWord(word, covers.get(first.style.handle), hiddenGlyphs);
       word = [];
     }
-    if (whole.has(glyph.style.handle)) hiddenGlyphs.push(glyph);
+    if (whole.has(glyph.style.handle)) hiddenGlyphs.push(moveBack(glyph));
     else if (glyph.text !== ' ' && covers.has(glyph.style.handle)) word.push(glyph);
     else yield glyph;
   }
   if (word[0]) yield* sortWord(word, covers.get(word[0].style.handle), hiddenGlyphs);
   for (const { handle, by } of moves) pdf.engine._FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, -by);
+}
+
+/** It is exact unless the text is in a form that is scaled or turned. */
+function moveBack(glyph: Glyph): Glyph {
+  const { left, top } = turnLevel({ left: 0, right: 0, top: FAR, bottom: FAR }, glyph.style.turn);
+  glyph.left += left;
+  glyph.right += left;
+  glyph.start += left;
+  glyph.baseline += top;
+  return glyph;
 }
 
 /** Gives back what shows of a word. The full stop or the comma after a covered word often does. */

@@ -5,7 +5,7 @@ import { centre, spanAround, width } from './geometry.js';
 import { isMark } from './glyph-lines.js';
 import type { Glyph } from './glyphs.js';
 import { markLetterSpacing } from './letter-spacing.js';
-import type { Word } from './lines.js';
+import type { Word } from './printed-line.js';
 import type { Rules } from './rule-index.js';
 
 /** The narrowest gap that parts words: where PDFium's spaces cannot be trusted, between two texts, and within one text. */
