@@ -10,7 +10,8 @@ import type { ShownImage } from './convert.js';
 export type ViewName = 'text' | 'image' | `page-${number}`;
 
 export interface Refusal {
-  code: Extract<ErrorCode, 'too_large' | 'unsupported_encoding' | 'invalid_request'>;
+  /** `unavailable` says that time ran out. */
+  code: Extract<ErrorCode, 'too_large' | 'unsupported_encoding' | 'invalid_request' | 'unavailable'>;
   /** It names the file. */
   message: string;
   /** Set if the cause may be the machine and not the file: when to try again, in milliseconds since the epoch. */
@@ -26,5 +27,7 @@ export interface Conversion {
   pageCount?: number;
   refusal?: Refusal;
 }
+
+export const ranOutOfTime = ({ refusal }: Conversion): boolean => refusal?.code === 'unavailable';
 
 export const refused = (refusal: Refusal): Conversion => ({ text: new Uint8Array(), refusal });

@@ -67,8 +67,8 @@ async function convertWithinLimits(
     if (output?.conversion) return output.conversion;
     const retryAt = Date.now() + RETRY_AFTER_MS;
     if (!output) {
-      const message = `${file} took more than ${workMs / 1000} s to read, the limit for one file. Split it.`;
-      return refused({ code: 'too_large', message, retryAt });
+      const message = `${file} was not read, because time ran out after ${workMs / 1000} s. The service may have been busy, so read it again. If that keeps happening, save it as smaller files.`;
+      return refused({ code: 'unavailable', message, retryAt });
     }
     logWithinRequest('conversion failed', { path: input.name, error: describeError(output.fault) });
     const message = `${file} could not be read, and may be damaged. Save a new copy.`;

@@ -159,12 +159,42 @@ it('keeps the progress of a search that runs out of time', async () => {
   expect([...third.called('get', 'files/'), ...third.called('get', 'cache/t/views/')]).toEqual([]);
 });
 
-it('skips a document that was too slow, and tries it again after an hour', async () => {
-  const instance = await new Instance().put({ 'a.docx': HERON });
-  convert.mockResolvedValueOnce(refused({ code: 'too_large', message: 'Slow.', retryAt: Date.now() + 3_600_000 }));
-  for (const _ of [1, 2]) expect((await instance.search('heron')).skipped).toMatchObject([{ reason: 'Slow.' }]);
-  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_001 });
-  expect(namesIn(await instance.search('heron'))).toEqual(['a.docx']);
+describe('a document that ran out of time', () => {
+  const timeOut = () => refused({ code: 'unavailable', message: 'Slow.', retryAt: Date.now() + 3_600_000 });
+  const SKIPPED = [{ fileName: 'a.docx', code: 'unavailable', reason: 'Slow.', isDocument: true }];
+
+  it('is converted again by the next read', async () => {
+    const files = filesIn();
+    await files.write('a.docx', HERON);
+    convert.mockResolvedValueOnce(timeOut());
+    await expect(files.view('a.docx')).rejects.toMatchObject({ code: 'unavailable', message: 'Slow.' });
+    expect((await files.view('a.docx'))?.text).toBe('A heron.\n');
+  });
+
+  it('is skipped by searches, which try it again after an hour', async () => {
+    const instance = await new Instance().put({ 'a.docx': HERON });
+    convert.mockResolvedValueOnce(timeOut());
+    for (const _ of [1, 2]) expect((await instance.search('heron')).skipped).toEqual(SKIPPED);
+    vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_001 });
+    expect(namesIn(await instance.search('heron'))).toEqual(['a.docx']);
+  });
+
+  it('is searched as soon as a read in any process has succeeded', async () => {
+    const others = Object.fromEntries(Array.from({ length: 40 }, (_, at) => [`${at}.txt`, 'A crane.']));
+    const instance = await new Instance().put({ 'a.docx': HERON, ...others });
+    convert.mockResolvedValueOnce(timeOut());
+    expect((await instance.search('heron')).skipped).toEqual(SKIPPED);
+    await new Files(instance.another().scope).view('a.docx');
+    expect(await instance.search('heron')).toMatchObject({ results: [{ fileName: 'a.docx' }], complete: true });
+  });
+
+  it("does not make a store's search fail", async () => {
+    const store = new InMemoryAgentFileStore();
+    await store.files.write('a.docx', HERON);
+    await store.writeFile('b.txt', 'A heron.');
+    convert.mockResolvedValueOnce(timeOut());
+    expect(await store.searchFiles('', 'heron')).toMatchObject([{ fileName: 'b.txt' }]);
+  });
 });
 
 it('refuses a document past the limit on size without downloading it', async () => {

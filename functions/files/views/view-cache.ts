@@ -15,7 +15,7 @@ import { RecordKind } from '../../storage/records.js';
  * image. Views are kept in memory only where there is no stored cache.
  */
 
-type View = Conversion & { etag: string };
+export type View = Conversion & { etag: string };
 
 interface Header extends Omit<View, 'text' | 'image'> {
   extractor: number;

@@ -50,7 +50,8 @@ export async function viewFile(scope: Scope, path: string, options: ViewOptions)
     const listed = versionId === undefined ? undefined : await scope.store.head(key, { versionId, signal });
     if (listed === null) return null;
     const stored = await topLayer(scope).locate(key);
-    const loaded = stored && (await loadFile(stored.source, stored.key, { chooseView, listed, versionId, signal }));
+    const wanted = { chooseView, listed, versionId, retriesSlow: true, signal };
+    const loaded = stored && (await loadFile(stored.source, stored.key, wanted));
     if (!loaded) return null;
     if (!loaded.conversion) {
       if (page !== undefined) {

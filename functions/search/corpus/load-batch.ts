@@ -48,14 +48,20 @@ export async function loadBatch(context: ScanContext, batch: Batch, limit: Limit
     const { flaw, refusal } = text?.entry ?? {};
     const reason = flaw && corpus.explain(flaw);
     if (failure) loaded.skipped.push(failure);
-    else if (refusal)
-      loaded.skipped.push({ fileName: key, code: refusal.code, reason: refusal.reason, isDocument: true });
+    else if (refusal) loaded.skipped.push(skipDocument(key, refusal));
     else if (reason) loaded.skipped.push({ fileName: key, code: 'unsupported_encoding', reason });
     else if (flaw) loaded.binary.push(key);
     else if (text) loaded.files.push(text);
   }
   return loaded;
 }
+
+const skipDocument = (fileName: string, { code, reason }: Pick<SkippedFile, 'code' | 'reason'>): SkippedFile => ({
+  fileName,
+  code,
+  reason,
+  isDocument: true,
+});
 
 const tooLarge = (fileName: string): SkippedFile => ({
   fileName,
@@ -73,6 +79,8 @@ async function fetchText(
   try {
     const file = await corpus.read(listed, { signal });
     if (!file) return undefined;
+    // No pack says that time ran out. Each search asks the document's own cache, where a later read may put its text.
+    if (file.refusal?.code === 'unavailable') return skipDocument(key, file.refusal);
     // The ETag is that of these bytes, which may be newer than the listing.
     return toFileText(key, file);
   } catch (error) {
