@@ -41,6 +41,8 @@ describe('a sheet', () => {
 
   it.each([
     ['below the headings', 'Item,Price//Bolt,3/Nut,2', 'A1:B4'],
+    ['below headings of some columns', ',North,,South//Daily,1,2,3,4/Weekly,5,6,7,8', 'A1:E4'],
+    ['in a list of words', 'Bolt/Nut/Pin/Cog/Rod/Cap/Bar///Tap/Jig', 'A1:A11'],
     ['before a total', '*Item,*Price/Bolt,3//*Total,*2000', 'A1:B4'],
     ['between rows of words', 'Name,Role/Ops,Buys//Legal,Signs/Audit,Checks', 'A1:B5'],
     ['before a row without its figure', 'Item,Price/Bolt,3//Nut,TBD/Pin,2//Cog,sold out/Rod,4', 'A1:B8'],
@@ -65,8 +67,10 @@ describe('a sheet', () => {
     const define = (...ranges: string[]) => ({
       related: Object.fromEntries(ranges.map((it, at) => [`t${at}`, part('table', `table ref="${it}"`, '')])),
     });
-    expect(await listRanges('A,B,C,D/a,b,c,d/E,F/e,f', define('A1:B2', 'C1:D2', 'A3:B4'))).toBe('A1:B2 C1:D2 A3:B4');
+    expect(await listRanges('A,B,C,D/a,b,c,d/E,F/e,f', define('A1:B2', 'C1:D2', 'A3:B4'))).toBe('A1:B2 A3:B4 C1:D2');
     expect(await listRanges('Item,Price/Bolt,3//Nut,Ask/Pin,2//Total,5', define('A1:B5'))).toBe('A1:B7');
+    expect(await listRanges(',2024,2025/Item,Net,Gross/Bolt,1,2', define('A2:C3'))).toBe('A1:C3');
+    expect(await listRanges(',,,In,Out/Costs,,,1,2/Item,Price/Bolt,3', define('A3:B4'))).toBe('A2 A3:B4 D1:E2');
   });
 });
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { ARABIC, CHINESE, linesIn } from './convert.js';
-import { chart, part, shape } from './make-office.js';
+import { chart, drawnText, part, shape } from './make-office.js';
 import { type Cell, makeXlsx } from './make-xlsx.js';
 
 const shown = async (cell: Cell, properties?: string) =>
@@ -100,6 +100,50 @@ describe("a workbook's text", () => {
     expect(await linesIn(makeXlsx({ A: { rows: [], after } }, { conditionalStyles }))).toEqual([
       '[sheet A]',
       '> Rule on A2:A9: struck out if =$B2="done"',
+    ]);
+  });
+
+  it('gives the state of each control once, and marks a hidden text box', async () => {
+    const control = (id: string, type: string, state: string) =>
+      `<v:shape id="${id}"><v:textbox><div><font>Paid</font></div></v:textbox>
+        <x:ClientData ObjectType="${type}"><x:Anchor>1, 5, 0, 18, 2, 9, 2, 1</x:Anchor>${state}</x:ClientData></v:shape>`;
+    const controls = [
+      control('a', 'Checkbox', '<x:Checked>1</x:Checked>'),
+      control('b', 'Radio', ''),
+      control('c', 'Drop', '<x:FmlaRange>$D$1:$D$3</x:FmlaRange><x:Sel>2</x:Sel>'),
+      control('d', 'Note', ''),
+    ];
+    const hidden = (text: string, inner = '') =>
+      `<sp><nvSpPr><cNvPr hidden="1">${inner}</cNvPr></nvSpPr><txBody>${drawnText(text)}</txBody></sp>`;
+    const related = {
+      controls: part('vmlDrawing', 'xml', controls.join('')),
+      drawing: part('drawing', 'wsDr', hidden('Paid', '<compatExt spid="a"/>') + hidden('Draft')),
+    };
+    expect(await linesIn(makeXlsx({ A: { rows: [], related } }))).toEqual([
+      ...['[sheet A]', 'Check box on B2: ☒ Paid', 'Option on B2: ☐ Paid'],
+      ...['Drop-down on B2: item 2 of $D$1:$D$3 is chosen', '> Hidden text: Draft'],
+    ]);
+  });
+
+  it('has the cells of a sheet whose controls cannot be read', async () => {
+    const related = { controls: part('vmlDrawing', 'xml', '<br>') };
+    expect(await linesIn(makeXlsx({ A: { rows: [[1]], related } }))).toEqual([
+      '[sheet A]',
+      '(A1) 1',
+      expect.stringContaining('could not be read'),
+    ]);
+  });
+
+  it('tells of tracked changes that are not accepted', async () => {
+    const change = (id: number, cell: string) =>
+      `<rcc rId="${id}" sId="1"><oc r="${cell}"><v>30</v></oc><nc r="${cell}"><v>60</v></nc></rcc>`;
+    const revisions = `${change(1, 'C1')}${change(2, 'B1')}<rrc rId="3" sId="1" ref="A1:XFD1" action="insertRow"/>${change(4, 'A1')}`;
+    const header = '<header userName="Legal" r:id="log"><reviewedList><reviewed rId="1"/></reviewedList></header>';
+    const changes = part('revisionHeaders', 'headers', header, { log: part('revisionLog', 'revisions', revisions) });
+    expect((await linesIn(makeXlsx({ A: [[60]] }, { related: { changes } }))).slice(2)).toEqual([
+      '> Tracked change (not accepted) on what was then B1 by Legal: replaced "30" with "60"',
+      '> Tracked change (not accepted) by Legal: inserted row 1',
+      '> Tracked change (not accepted) on A1 by Legal: replaced "30" with "60"',
     ]);
   });
 

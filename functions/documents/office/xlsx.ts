@@ -1,14 +1,16 @@
-import { comment, type Markdown, oneLine } from '../markdown.js';
+import { comment, type Markdown, nameComment, oneLine, remark } from '../markdown.js';
 import { findTables } from '../sheets/find-tables.js';
 import { writeBlocks } from '../sheets/write-tables.js';
-import { description, graphicParts, shapeText, writeGraphics } from './drawings.js';
+import { captureText, description, graphicParts, isHiddenShape, shapeText, writeGraphics } from './drawings.js';
 import type { OfficePackage, Relationships } from './package.js';
 import type { Workbook } from './xlsx-cells.js';
+import { readChanges } from './xlsx-changes.js';
+import { type Controls, readControls } from './xlsx-controls.js';
 import { readCalculation } from './xlsx-formulas.js';
 import { readSheet } from './xlsx-sheet.js';
 import { readRichText, readSharedStrings, showRichText, unescapeCell } from './xlsx-strings.js';
 import { readStyles } from './xlsx-styles.js';
-import { attribute, child, descendants, isTrue, prefixedAttribute } from './xml.js';
+import { attribute, child, descendants, isTrue, prefixedAttribute, type XmlElement } from './xml.js';
 
 export async function writeXlsx(file: OfficePackage, main: string, out: Markdown): Promise<void> {
   const relationships = await file.relationships(main);
@@ -22,6 +24,7 @@ export async function writeXlsx(file: OfficePackage, main: string, out: Markdown
   };
   const people = await file.elements(relationships.parts('person'), 'person');
   const names = new Map(people.map((it) => [attribute(it, 'id'), attribute(it, 'displayName')]));
+  const changes = await readChanges(file, relationships.parts('revisionHeaders'));
   for (const sheet of elements.filter(({ name }) => name === 'sheet')) {
     out.mark(`sheet ${oneLine(unescapeCell(attribute(sheet, 'name') ?? '')) || 'without a name'}`);
     if (/hidden/i.test(attribute(sheet, 'state') ?? '')) out.add('(This sheet is hidden.)');
@@ -31,8 +34,11 @@ export async function writeXlsx(file: OfficePackage, main: string, out: Markdown
     const path = relationships.part(id) ?? id;
     const related = await file.relationships(path);
     await writeCells(file, path, related, workbook, out);
+    for (const change of changes.get(attribute(sheet, 'sheetId')) ?? []) out.add(change);
+    const controls = await readControls(file, related.parts('vmlDrawing'));
+    for (const control of controls.values()) out.add(control);
     await writeComments(file, related, names, out);
-    for (const drawing of related.parts('drawing')) await writeDrawing(file, drawing, out);
+    for (const drawing of related.parts('drawing')) await writeDrawing(file, drawing, controls, out);
   }
 }
 
@@ -57,7 +63,8 @@ async function writeComments(
 ): Promise<void> {
   const threaded = await file.elements(related.parts('threadedComment'), 'threadedComment');
   for (const it of threaded) {
-    out.add(comment(child(it, 'text')?.text ?? '', names.get(attribute(it, 'personId')), attribute(it, 'ref')));
+    const kind = nameComment(attribute(it, 'parentId') !== undefined, isTrue(attribute(it, 'done')));
+    out.add(remark(kind, child(it, 'text')?.text ?? '', names.get(attribute(it, 'personId')), attribute(it, 'ref')));
   }
   // Excel repeats each thread as a note, for its older versions.
   const threadedCells = new Set(threaded.map((it) => attribute(it, 'ref')));
@@ -70,11 +77,18 @@ async function writeComments(
   }
 }
 
-async function writeDrawing(file: OfficePackage, path: string, out: Markdown): Promise<void> {
+async function writeDrawing(file: OfficePackage, path: string, controls: Controls, out: Markdown): Promise<void> {
   const related = await file.relationships(path);
+  const write = async (shape: XmlElement, to: Markdown) => {
+    to.add(shapeText(shape));
+    to.add(description(descendants(shape, 'cNvPr')[0]));
+    await writeGraphics(file, graphicParts(shape, related), to);
+  };
   for (const shape of await file.elements([path], 'sp', 'pic', 'graphicFrame')) {
-    out.add(shapeText(shape));
-    out.add(description(descendants(shape, 'cNvPr')[0]));
-    await writeGraphics(file, graphicParts(shape, related), out);
+    // Excel keeps a copy of each control here, which it calls hidden although the control shows.
+    const control = attribute(descendants(shape, 'compatExt')[0], 'spid');
+    if (control && controls.has(control)) continue;
+    if (control || !isHiddenShape(shape)) await write(shape, out);
+    else out.add(remark('Hidden text', await captureText((aside) => write(shape, aside))));
   }
 }

@@ -16,14 +16,20 @@ const MOST_DEFINED = 200;
 const MOST_ROUNDS = 3;
 /** More cells than these, one straight below the other, are a list and no titles. */
 const MOST_TITLES = 6;
+/** A run of sentences may be longer. */
+const MOST_NOTES = 50;
+const LONGEST_LIST_ITEM = 40;
 
 /** The blocks in reading order. `defined` are the ranges that the sheet itself declares to be tables. */
 export function findTables(rows: Row[], defined: CellRange[] = []): Block[] {
   const known = defined.slice(0, MOST_DEFINED);
   const cut = (part: Row[], round: number): Row[][] =>
-    splitStacked(part, known).flatMap((band) => {
+    splitStacked(part, known, false).flatMap((band) => {
       const beside = round < MOST_ROUNDS ? splitSideBySide(band, known) : [band];
-      return beside.length > 1 ? beside.flatMap((it) => cut(it, round + 1)) : beside;
+      if (beside.length > 1) return beside.flatMap((it) => cut(it, round + 1));
+      // A cut with no empty row comes last, since it would also go through whatever stands beside the table.
+      const [top, bottom] = [band[0]?.number ?? 0, band.at(-1)?.number ?? 0];
+      return known.some((it) => it.top > top && it.top <= bottom) ? splitStacked(band, known, true) : [band];
     });
   return rows.length === 0 ? [] : cut(rows, 0).flatMap(separateLines);
 }
@@ -32,7 +38,7 @@ export function findTables(rows: Row[], defined: CellRange[] = []): Block[] {
 const isLone = ({ slots }: Row): boolean => slots.length === 1 && slots[0]?.kind !== 'number';
 
 /** Parts tables that stand below each other. Lone cells between two tables go with the nearer one. */
-function splitStacked(rows: Row[], defined: CellRange[]): Row[][] {
+function splitStacked(rows: Row[], defined: CellRange[], cutsTouching: boolean): Row[][] {
   const isList = rows.every(({ slots }) => slots.length === 1 && slots[0]?.column === rows[0]?.slots[0]?.column);
   const tops = new Set(defined.map(({ top }) => top));
   const starts = [0];
@@ -48,7 +54,9 @@ function splitStacked(rows: Row[], defined: CellRange[]): Row[][] {
     if (isLone(row) && !isList && !isDefinedTop) continue;
     const last = table.rows.at(-1);
     const isInDefined = () => defined.some(({ top, bottom }) => top <= (last?.number ?? 0) && row.number <= bottom);
-    if (last && (isDefinedTop || widest.gap > 0) && !isInDefined()) {
+    // Headings straight above a defined table group its columns.
+    const mayCut = widest.gap > 0 || (cutsTouching && isDefinedTop && !table.hasOnlyHeadings());
+    if (last && mayCut && !isInDefined()) {
       if (isDefinedTop || table.endsBefore(rows, at, widest.gap)) {
         starts.push(widest.gap > 0 ? widest.at : at);
         table = new TableSoFar();
@@ -68,9 +76,8 @@ function startsDefinedTable({ number, slots }: Row, defined: CellRange[]): boole
 /** Takes the titles above a table and the notes below it out of the table, where they would be its head or its data. */
 function separateLines(rows: Row[]): Block[] {
   const columns = listColumns(rows);
-  const [left = 0] = columns;
   const isApart = (at: number) => (rows[at]?.number ?? 0) - (rows[at - 1]?.number ?? 0) > 1;
-  const first = rows.findIndex((row) => !isLone(row));
+  const first = rows.findIndex(({ slots }) => slots.length > 1);
   if (first < 0 || columns.length === 1) {
     const isList = columns.length === 1 && rows.length > 1 && !rows.some((_, at) => at > 0 && isApart(at));
     return [{ kind: !isList && isProse(rows) ? 'lines' : 'table', rows }];
@@ -79,11 +86,12 @@ function separateLines(rows: Row[]): Block[] {
   // A lone cell straight above the table may head some of its columns. If it has no other headings, one must.
   const head = rows[first] as Row;
   const above = rows[first - 1]?.slots[0];
-  const headsColumns = above && !isApart(first) && above.column > (head.slots[0]?.column ?? 0) && above.column > left;
+  const [headLeft = 0, headRight = 0] = [head.slots[0]?.column, head.slots.at(-1)?.column];
+  const headsColumns = above && !isApart(first) && above.column > headLeft && above.column <= headRight;
   const start = above && (headsColumns || !readsAsHeadings(head, rows[first + 1])) ? first - 1 : first;
 
   let end = rows.findLastIndex((row) => !isLone(row)) + 1;
-  const isNote = (row: Row) => row.slots[0]?.kind === 'text' && row.slots[0].column <= (head.slots[0]?.column ?? left);
+  const isNote = (row: Row) => row.slots[0]?.kind === 'text' && row.slots[0].column <= headLeft;
   const lastValue = rows.findLastIndex((row) => !isLone(row) || !isNote(row));
   while (end < rows.length && (end <= lastValue || !isApart(end))) end++;
 
@@ -109,7 +117,9 @@ function readsAsHeadings(row: Row, next: Row | undefined): boolean {
 }
 
 function isProse(rows: Row[]): boolean {
-  if (rows.length <= 1) return true;
   const isRun = (row: Row, at: number) => rows[at + MOST_TITLES]?.number === row.number + MOST_TITLES;
-  return rows.every(isLone) && !rows.some(isRun);
+  const isSentence = ({ texts }: Row) => texts.length > LONGEST_LIST_ITEM;
+  const areNotes = rows.length <= MOST_NOTES && rows.filter(isSentence).length >= rows.length / 2;
+  const areFigures = rows.filter((row) => !isLone(row)).length > 1;
+  return !areFigures && (areNotes || !rows.some(isRun));
 }

@@ -62,8 +62,9 @@ export class TableSoFar {
   endsBefore(rows: Row[], at: number, gap: number): boolean {
     const row = rows[at] as Row;
     const outside = row.slots.filter(({ column }) => !this.columns.has(column)).length;
-    if (row.slots.length > 1 && outside > row.slots.length / 2) return true;
     const headingRows = countHeadingRows(rows, at);
+    const isBody = headingRows === 0 && outside < row.slots.length && this.hasOnlyHeadings();
+    if (row.slots.length > 1 && outside > row.slots.length / 2) return !isBody;
     const [last, body] = [rows[at + headingRows - 1], rows[at + headingRows]];
     if (headingRows === 0 || !last || !body || body.number - last.number > 3) return false;
     if (last.slots.length < 0.6 * (body.slots.length - 1) || (last.slots.length === 1 && this.width > 1)) return false;
@@ -71,7 +72,7 @@ export class TableSoFar {
     return !this.readsAsValues(last) && this.differsAsHeading(last, body, gap > 1 || outside > 0);
   }
 
-  private hasOnlyHeadings(): boolean {
+  hasOnlyHeadings(): boolean {
     return this.rows.length === 1 ? !this.hasFigures : countHeadingRows(this.rows) === this.rows.length;
   }
 
@@ -96,6 +97,6 @@ export class TableSoFar {
     }).length;
     // The table above sets its headings off, and this row looks like its data.
     if (isMarked && look === lastLook) return changes > (standsApart ? 0 : 1);
-    return changes > 0 || (standsApart && !this.hasFigures);
+    return changes > 0 || (standsApart && !this.hasFigures && row.slots.length > 1);
   }
 }
