@@ -5,7 +5,7 @@ import { makePdf, type PageSpec } from './make-pdf.js';
 const font = (name: string, more = '') => `<< /Type /Font /Subtype /Type1 /BaseFont /${name} ${more} >>`;
 const layer = (state: string) => `<< /Type /OCG /Name (${state}) /Usage << /View << /ViewState /${state} >> >> >>`;
 
-const RESOURCES = `/Resources << /Properties << /On ${layer('ON')} /Off ${layer('OFF')} >>
+export const RESOURCES = `/Resources << /Properties << /On ${layer('ON')} /Off ${layer('OFF')} >>
   /ExtGState << /Faint << /ca 0.3 >> /Multiply << /BM /Multiply >> >>
   /Font << /Plain ${font('Courier', '/Encoding /WinAnsiEncoding')} /Bold ${font('Courier-Bold')} /Any 4 0 R
     /Symbol ${font('Symbol')} /Dingbats ${font('ZapfDingbats')}

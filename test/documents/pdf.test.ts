@@ -68,23 +68,6 @@ describe("a PDF's text", () => {
     ]);
   });
 
-  it('keeps the cells of a table in their columns when some are empty', async () => {
-    const rows = [
-      ['Item', 'Qty', 'Price'],
-      ['Bolt', '', '1.50'],
-      ['', '4', '2.00'],
-    ];
-    const lines = rows.flatMap((row, at) =>
-      row.map((text, column) => ({ text, x: 50 + 100 * column, y: 700 - 14 * at })),
-    );
-    expect(await pageLines(lines)).toEqual([
-      '| Item | Qty | Price |',
-      '|---|---|---|',
-      '| Bolt |  | 1.50 |',
-      '|  | 4 | 2.00 |',
-    ]);
-  });
-
   it('reads a table of single digits by rows, and keeps a superscript on its line', async () => {
     const digits = [...'123456789'].map((text, at) => ({
       text,

@@ -9,40 +9,44 @@ import { groupLines, mergePhrases, type Phrase, withoutLeaders } from './tables/
 import { runsRightToLeft, type Table } from './tables/table.js';
 import { type TextLine, toTextLine } from './text-line.js';
 
-/** Each cell has its printed lines, with a line break between them. Rows with no columns are written as plain lines. */
+/** What is kept of a table until every page is read. Rows with no columns are written as plain lines. */
 export interface TableText {
-  rows: string[][];
+  /** A tab parts the cells, and a line break a cell's printed lines. That takes far less memory than a list of each. */
+  rows: string[];
   hasColumns: boolean;
   fontSize: number;
 }
 
 export type Part = TextLine | TableText;
 
-export const linesOf = (part: Part): string[] =>
-  'rows' in part ? part.rows.flat().flatMap((cell) => cell.split('\n')) : [part.text];
+export const linesOf = (part: Part): string[] => ('rows' in part ? part.rows : [part.text]);
 
 export function layOutPage(lines: PrintedLine[], drawing: Drawing, before?: PageEnd): { parts: Part[]; end?: PageEnd } {
   const turn = findMainTurn(lines);
   const { tables, end, zones } = findTables(lines, drawing, turn, before);
+  const tableOf = new Map<Word, Table>();
+  const claimWords = (table: Table) => {
+    for (const { words } of table.phrases) for (const word of words) tableOf.set(word, table);
+  };
+  tables.forEach(claimWords);
+  // A wide table may be printed sideways on an upright page.
   for (const other of new Set(lines.map((line) => line.turn))) {
-    if (other === turn) continue;
-    const taken = wordsIn(tables);
-    const rest = lines.filter((line) => line.turn === other && !taken.has(line.words[0] as Word));
-    if (rest.length > 3) tables.push(...findTables(rest, drawing, other).tables);
+    const rest =
+      other === turn ? [] : lines.filter((line) => line.turn === other && !tableOf.has(line.words[0] as Word));
+    if (rest.length > 3) findTables(rest, drawing, other).tables.forEach(claimWords);
   }
-  const tableOf = new Map(tables.flatMap((table) => [...wordsIn([table])].map((word) => [word, table] as const)));
   const placed: Placed<Part>[] = [];
   const written = new Set<Table>();
   for (const line of zones ? redrawByZones(lines, zones, turn) : lines) {
     const isLevel = line.turn === turn;
-    let rest = line.words;
-    if (tableOf.size > 0 && rest.some((word) => tableOf.has(word))) {
-      for (const table of new Set(rest.flatMap((word) => tableOf.get(word) ?? []))) {
-        if (!written.has(table)) placed.push({ item: toText(table), box: isLevel ? table : undefined });
-        written.add(table);
-      }
-      rest = withoutLeaders(rest).filter((word) => !tableOf.has(word));
+    let rest: Word[] = [];
+    for (const word of line.words) {
+      const table = tableOf.get(word);
+      if (!table) rest.push(word);
+      else if (!written.has(table)) placed.push({ item: toText(table), box: isLevel ? table : undefined });
+      if (table) written.add(table);
     }
+    if (rest.length < line.words.length) rest = withoutLeaders(rest);
     if (rest.length === 0) continue;
     const item = toTextLine(rest);
     const { left, right, baseline, fontSize } = item;
@@ -58,12 +62,10 @@ function redrawByZones(lines: PrintedLine[], zones: Phrase[][], turn: Turn): Pic
   return [...redrawn, ...lines.map((line) => ({ ...line, words: line.words.filter((word) => !inZones.has(word)) }))];
 }
 
-const wordsIn = (tables: Table[]): Set<Word> =>
-  new Set(tables.flatMap(({ phrases }) => phrases.flatMap(({ words }) => words)));
-
 function toText({ rows, columns, isPlain, phrases }: Table): TableText {
+  const isRightToLeft = runsRightToLeft(phrases);
   return {
-    rows: runsRightToLeft(phrases) ? rows.map((row) => row.toReversed()) : rows,
+    rows: rows.map((row) => (isRightToLeft ? row.toReversed() : row).join('\t')),
     hasColumns: columns !== undefined && !isPlain,
     fontSize: phrases[phrases.length >> 1]?.fontSize ?? 0,
   };

@@ -1,5 +1,6 @@
 import { groupRuns, overlap, type Span, spanAround } from './geometry.js';
 import type { Word } from './lines.js';
+import { isRightToLeft } from './right-to-left.js';
 
 /** What is kept of a line outside a table, to tell headings and wrapped sentences once every page is read. */
 export interface TextLine extends Span {
@@ -26,6 +27,9 @@ export function pickTypicalWord(words: Word[]): Word {
 
 export function toTextLine(words: Word[]): TextLine {
   const { baseline, fontSize } = pickTypicalWord(words);
-  const pieces = groupRuns(words, (a, b) => -overlap(a, b) <= COLUMN_GAP * fontSize).length;
+  const pieces = groupRuns(
+    words.some(isRightToLeft) ? words.toSorted((a, b) => a.left - b.left) : words,
+    (a, b) => -overlap(a, b) <= COLUMN_GAP * fontSize,
+  ).length;
   return { text: joinWords(words), ...spanAround(words), baseline, fontSize, pieces };
 }

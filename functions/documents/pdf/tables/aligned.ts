@@ -17,8 +17,6 @@ const MOST_SPLITS = 6;
 
 /** `carried` are the columns of the tables that ended the page before. */
 export function findAlignedTables(phrases: Phrase[], rules: Rules, carried: Span[], splits = 0): Table[] {
-  if (!phrases.some((phrase, at) => at > 0 && Math.abs(phrase.left - (phrases[0] as Phrase).left) > phrase.fontSize))
-    return [];
   return findBlocks(groupLines(phrases), rules, carried).flatMap((lines) => {
     const block = readBlock(lines, rules);
     const sides = splits < MOST_SPLITS && splitSideBySide(block, rules);

@@ -77,6 +77,8 @@ export class Clues {
     if ((this.capitals[at] && /^\p{Ll}/u.test(lower.text)) || ENDS_OPEN.test(upper.text.slice(-4)))
       return hadRoom ? LINK.likely : LINK.sure;
     if (hadRoom) return LINK.broken;
+    // A section's title may well be the longest of the labels.
+    if (at === 0 && this.hasValues && /^\p{Lu}/u.test(lower.text)) return LINK.unknown;
     const isLong = width(upper) > 10 * upper.fontSize || (upper.words.length > 1 && !this.isDrawnByRows);
     const isLoose = this.hasValues ? !this.fillsValueColumn(above) : !above[0];
     return isLong || isLoose ? LINK.likely : LINK.unknown;

@@ -11,6 +11,9 @@ import { joinRules } from './rules.js';
 import { boxAround, type Table } from './table.js';
 import { findZones } from './zones.js';
 
+/** A page with more is a map or a poster, and is read as it is drawn. A sheet of small print has a fifth of this. */
+const MOST_PHRASES = 20_000;
+
 interface Findings {
   /** From top to bottom. */
   tables: Table[];
@@ -24,6 +27,7 @@ export function findTables(lines: PrintedLine[], drawing: Drawing, turn: Turn, b
   const rules = joinRules(turnDrawing(drawing, turn));
   const level = lines.filter((line) => line.turn === turn).map(({ words }) => words);
   const phrases = findPhrases(level, rules.upright);
+  if (phrases.length > MOST_PHRASES) return { tables: [] };
   const sideways = lines.filter((line) => line.turn !== turn).map((line, at) => asLevelPhrase(line, turn, at));
   const free = new Set([...phrases, ...sideways]);
   const tables: Table[] = [];

@@ -1,4 +1,4 @@
-// A PDF has only placed characters. Headings, tables and paragraphs are inferred from their sizes and positions.
+// Writes a page's parts. Headings and paragraphs are inferred from the sizes and places of their lines.
 import { heading, labelled, type Markdown } from '../markdown.js';
 import type { Hyphens } from './hyphens.js';
 import { BREAK_HYPHEN } from './lines.js';
@@ -20,7 +20,7 @@ export function findBodySize(parts: Part[]): number {
   const characters = new Map<number, number>();
   for (const part of parts) {
     const size = Math.round(part.fontSize);
-    characters.set(size, (characters.get(size) ?? 0) + linesOf(part).join('').length);
+    characters.set(size, (characters.get(size) ?? 0) + linesOf(part).reduce((sum, { length }) => sum + length, 0));
   }
   return [...characters].sort((a, b) => b[1] - a[1])[0]?.[0] ?? 0;
 }
@@ -50,6 +50,7 @@ export function writeParts(parts: Part[], documentBodySize: number, hyphens: Hyp
 
 function writeTable({ rows, hasColumns }: TableText, hyphens: Hyphens, out: Markdown): void {
   const joinCell = (cell: string) => {
+    if (!/[\n~\ue000]|\.{5}/.test(cell)) return cell;
     // PDFium does not take the end of a cell's line for the end of a line.
     const lines = cell
       .replace(/(?<=\p{L})-\n(?!(?:and|or|to|und|oder) )/gu, `${BREAK_HYPHEN}\n`)
@@ -60,7 +61,7 @@ function writeTable({ rows, hasColumns }: TableText, hyphens: Hyphens, out: Mark
     );
     return joinStruck(keepHyphens(joined.join('')));
   };
-  const texts = rows.map((row) => row.map(joinCell));
+  const texts = rows.map((row) => row.split('\t').map(joinCell));
   if (hasColumns) out.addTable(texts);
   else for (const row of texts) out.add(row.join(' ').trim().replace(BULLET, '- '));
 }
