@@ -135,3 +135,50 @@ describe('a merged cell', () => {
     expect(await readGrid('All', { merges })).toEqual(['(A1) All']);
   });
 });
+
+it.each([1, 2, 3])('gives each cell of random sheets once, at its own address (seed %i)', async (seed) => {
+  let state = seed;
+  const random = () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return state / 2_147_483_647;
+  };
+  for (let round = 0; round < 60; round++) {
+    const isEmptyColumn = Array.from({ length: 14 }, () => random() < 0.35);
+    const expected: string[] = [];
+    const rows = Array.from({ length: 30 }, (_, row) => {
+      const [share, words] = [[0, 0, 0.1, 0.6, 1][Math.floor(random() * 5)], random() < 0.4 ? 1 : 0.2];
+      return isEmptyColumn.map((isEmpty, column) => {
+        if (isEmpty || random() >= share) return undefined;
+        const value = random() < words ? `Word${row}x${column}` : 100 * row + column;
+        expected.push(`${String.fromCharCode(65 + column)}${row + 1} ${value}`);
+        return value;
+      });
+    });
+    expect(listCells(await readGrid('', { rows })).sort()).toEqual(expected.sort());
+  }
+});
+
+/** Each cell of a sheet's text as `B3 value`, counted as a reader would. */
+function listCells(lines: string[]): string[] {
+  const toIndex = (name: string) => Number(name) || name.charCodeAt(0);
+  const count = (from: string, to: string) =>
+    Array.from({ length: toIndex(to) - toIndex(from) + 1 }, (_, at) => toIndex(from) + at);
+  let [rows, columns]: number[][] = [[], []];
+  return lines.flatMap((line) => {
+    const range = /^\((\D)(\d+):(\D)(\d+)/.exec(line);
+    if (range) {
+      const gaps = [...line.matchAll(/(\w+)-(\w+)/g)].flatMap(([, from, to]) => count(from, to));
+      [rows, columns] = [count(range[2], range[4]), count(range[1], range[3])].map((all) =>
+        all.filter((it) => !gaps.includes(it)),
+      );
+      return [];
+    }
+    if (line.startsWith('(')) return line.replace(/[()]/g, '');
+    const row = rows.shift();
+    const cells = line
+      .split('|')
+      .slice(1, -1)
+      .map((cell) => cell.trim());
+    return cells.flatMap((cell, at) => (cell ? `${String.fromCharCode(columns[at])}${row} ${cell}` : []));
+  });
+}

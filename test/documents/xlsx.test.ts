@@ -44,6 +44,7 @@ describe('a cell', () => {
     ['1 1/2', { value: 1.5, format: 12 }],
     ['1.50E+06', { value: 1.5e6, format: 11 }],
     ['12:00 (stored: 36:00:00)', { value: 1.5, format: 20 }],
+    ['26:24 (stored: 1:26:24)', { value: 0.06, format: 45 }],
     ['~~30~~', { value: 30, font: '<strike/>' }],
     ['30', { value: 30, font: '<strike val="0"/>' }],
     ['~~Pets are allowed~~', { value: 'Pets are allowed', font: '<strike val="true"/>' }],
@@ -141,9 +142,9 @@ describe("a workbook's text", () => {
     const header = '<header userName="Legal" r:id="log"><reviewedList><reviewed rId="1"/></reviewedList></header>';
     const changes = part('revisionHeaders', 'headers', header, { log: part('revisionLog', 'revisions', revisions) });
     expect((await linesIn(makeXlsx({ A: [[60]] }, { related: { changes } }))).slice(2)).toEqual([
-      '> Tracked change (not accepted) on what was then B1 by Legal: replaced "30" with "60"',
-      '> Tracked change (not accepted) by Legal: inserted row 1',
-      '> Tracked change (not accepted) on A1 by Legal: replaced "30" with "60"',
+      '> Tracked change (not accepted) on what was then B1 by Legal: "30" would become "60"',
+      '> Tracked change (not accepted) by Legal: inserts row 1',
+      '> Tracked change (not accepted) on A1 by Legal: "30" would become "60"',
     ]);
   });
 

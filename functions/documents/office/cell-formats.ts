@@ -2,7 +2,7 @@
 // adds the stored value wherever the sheet alone would mislead.
 import { format, getFormatInfo, isValidFormat } from 'numfmt';
 import { oneLine } from '../markdown.js';
-import { applyFormat, isGeneral, showPlainly } from './number-formats.js';
+import { createFormatter, type Formatter, isGeneral, showPlainly } from './number-formats.js';
 
 interface ShownNumber {
   text: string;
@@ -12,10 +12,11 @@ interface ShownNumber {
 }
 
 interface FormatFacts {
+  show: Formatter;
   type: string;
   isDate: boolean;
-  /** It shows a time of day, and so starts again at 24 hours. */
-  isClock: boolean;
+  /** The days after which a clock's format starts again: one, or an hour if it shows only minutes and seconds. */
+  period: number;
   /** What it shows for text, with `TEXT` in the place of the cell's own. */
   textTemplate: string;
 }
@@ -27,6 +28,8 @@ const DUST = 1e-9;
 /** A larger number under a clock's format is a date whose day is not shown, and no sum of hours. */
 const MOST_DAYS_SUMMED = 1000;
 const NUMBER = /(?:\d[\d,]*(?:\.\d*)?|\.\d+)(?:E[-+]?\d+)?/gi;
+
+const showDuration = createFormatter('[h]:mm:ss');
 
 /** With the 15 digits that Excel keeps. */
 const noteStored = (value: number): string => `(stored: ${Number(value.toPrecision(15))})`;
@@ -48,16 +51,16 @@ export class CellFormats {
 
   showNumber(value: number, pattern = ''): ShownNumber {
     if (isGeneral(pattern)) return { text: showPlainly(value) };
-    const { type, isDate, isClock } = this.learn(pattern);
-    const text = applyFormat(value, pattern, this.from1904);
+    const { show, type, isDate, period } = this.learn(pattern);
+    const text = show(value);
     if (text === undefined) return { text: showPlainly(value) };
     if (text === '') return { text: showPlainly(value), note: value === 0 ? undefined : HIDDEN };
     if (isDate) {
-      const wraps = isClock && Math.abs(value) >= 1 && Math.abs(value) < MOST_DAYS_SUMMED;
+      const wraps = Math.abs(value) >= period && Math.abs(value) < MOST_DAYS_SUMMED;
       return {
         text,
         isDate: type !== 'time',
-        note: wraps ? `(stored: ${applyFormat(value, '[h]:mm:ss')})` : undefined,
+        note: wraps ? `(stored: ${showDuration(value)})` : undefined,
       };
     }
     if (Math.abs(value) < DUST && !/[1-9]/.test(text)) return { text };
@@ -66,7 +69,7 @@ export class CellFormats {
     if (fit === 'rounded') this.hasRounded = true;
     if (value > 0 || /^\D*[-−(]|[-−]\D*$/.test(text)) return { text };
     // Only a colour, which the text cannot show, tells this number from its opposite.
-    if (text === applyFormat(-value, pattern)) return { text: `-${text}` };
+    if (text === show(-value)) return { text: `-${text}` };
     return { text, note: noteStored(value) };
   }
 
@@ -76,7 +79,9 @@ export class CellFormats {
     const isValid = isValidFormat(pattern);
     const { type, isDate } = getFormatInfo(isValid ? pattern : 'General');
     const textTemplate = isValid ? oneLine(format(pattern, TEXT, { throws: false, nbsp: false })) : TEXT;
-    facts = { type, isDate, isClock: type === 'time' && !/\[[hms]+\]/i.test(pattern), textTemplate };
+    const isClock = type === 'time' && !/\[[hms]+\]/i.test(pattern);
+    const period = !isClock ? Number.POSITIVE_INFINITY : /h/i.test(pattern) ? 1 : 1 / 24;
+    facts = { show: createFormatter(pattern, this.from1904), type, isDate, period, textTemplate };
     this.facts.set(pattern, facts);
     return facts;
   }
@@ -107,7 +112,7 @@ function listReadings(text: string): Reading[] {
   const numbers: string[] = text.match(NUMBER) ?? [];
   if (numbers.length > 1) numbers.push(numbers.join('').replace(/\.(?=.*\.)/g, ''));
   return numbers.map((written) => {
-    const [digits = '', exponent = 0] = written.split(/E/i);
+    const [digits = '', exponent = 0] = written.toUpperCase().split('E');
     const decimals = digits.includes('.') ? digits.length - digits.indexOf('.') - 1 : 0;
     return { number: Number(written.replaceAll(',', '')), step: 10 ** (Number(exponent) - decimals) };
   });

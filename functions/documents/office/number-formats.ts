@@ -46,6 +46,8 @@ const BUILT_IN: Record<number, string> = {
 
 export const DAYS_FROM_1900_TO_1904 = 1462;
 
+const FORMAT_OPTIONS = { throws: false, invalid: '######', nbsp: false };
+
 export const builtInFormat = (id: number): string | undefined => BUILT_IN[id];
 
 export const isGeneral = (pattern: string): boolean => pattern === '' || /^(general|@)$/i.test(pattern);
@@ -58,19 +60,24 @@ export function showPlainly(value: number): string {
 }
 
 /** It gives the empty text if the format hides the number, and nothing if it is broken or cannot show the number. */
-export function applyFormat(value: number, pattern: string, from1904 = false): string | undefined {
-  if (!isValidFormat(pattern)) return undefined;
+export type Formatter = (value: number) => string | undefined;
+
+export function createFormatter(pattern: string, from1904 = false): Formatter {
+  if (!isValidFormat(pattern)) return () => undefined;
   const { isDate, type } = getFormatInfo(pattern);
   const isTime = type === 'time' || /\[[hms]+\]/i.test(pattern);
   // A time below zero is a length of time, and not an hour of the day before.
-  if (isTime && value < 0 && !/;[^@]/.test(pattern)) return `-${applyFormat(-value, pattern)}`;
-  const serial = from1904 && isDate && !isTime ? value + DAYS_FROM_1900_TO_1904 : value;
+  const needsMinus = isTime && !/;[^@]/.test(pattern);
+  const offset = from1904 && isDate && !isTime ? DAYS_FROM_1900_TO_1904 : 0;
   // A currency's locale, as in `[$€-407]`, must not give one column other separators than the rest of the sheet.
   const neutral = isDate ? pattern : pattern.replace(/(\[\$[^\]-]*)-[^\]]*\]/g, '$1]');
-  const text = format(neutral, serial, { throws: false, invalid: '######', nbsp: false }).trim();
-  return text === '######' ? undefined : text;
+  return (value) => {
+    const sign = needsMinus && value < 0 ? '-' : '';
+    const text = format(neutral, sign ? -value : value + offset, FORMAT_OPTIONS).trim();
+    return text === FORMAT_OPTIONS.invalid ? undefined : sign + text;
+  };
 }
 
 /** A number as a chart with this format shows it. Under a format that is broken or hides it, it is shown plainly. */
 export const showNumber = (value: number, pattern = '', from1904 = false): string =>
-  (!isGeneral(pattern) && applyFormat(value, pattern, from1904)) || showPlainly(value);
+  (!isGeneral(pattern) && createFormatter(pattern, from1904)(value)) || showPlainly(value);

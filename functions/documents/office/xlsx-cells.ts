@@ -62,15 +62,14 @@ export class CellReader {
 
   private showValue(cell: XmlElement, type: string, stored: string, style: CellStyle): Value {
     if (type === 's') return this.showText(this.workbook.strings[Number(stored)] ?? missingString(stored), style);
-    const show = (text: string, kind: CellKind) => ({ text: oneLine(showRichText(text, style.font)), kind });
-    if (type === 'b') return show(isTrue(stored) ? 'TRUE' : 'FALSE', 'other');
+    if (type === 'b') return applyFont(style, isTrue(stored) ? 'TRUE' : 'FALSE', 'other');
     // For older programs, Excel stores this error in place of what they cannot show.
     const isStandIn = stored === '#VALUE!' && cell.attributes.vm !== undefined;
-    if (type === 'e') return show(isStandIn ? '(a picture, linked data or an error)' : stored, 'other');
+    if (type === 'e') return applyFont(style, isStandIn ? '(a picture, linked data or an error)' : stored, 'other');
     const number = type === 'n' ? Number(stored) : type === 'd' && style.pattern ? this.parseDate(stored) : Number.NaN;
     if (!Number.isFinite(number)) return this.showText(unescapeCell(stored), style);
     const { text, note, isDate } = this.formats.showNumber(number, style.pattern);
-    const value = show(text, isDate ? 'date' : 'number');
+    const value = applyFont(style, text, isDate ? 'date' : 'number');
     return note ? { ...value, text: `${value.text} ${note}` } : value;
   }
 
@@ -85,6 +84,11 @@ export class CellReader {
     return (serial ?? Number.NaN) - (this.workbook.from1904 ? DAYS_FROM_1900_TO_1904 : 0);
   }
 }
+
+const applyFont = ({ font }: CellStyle, text: string, kind: CellKind): Value => ({
+  text: oneLine(showRichText(text, font)),
+  kind,
+});
 
 function missingString(index: string): never {
   throw new Error(`The shared string ${index} is missing.`);

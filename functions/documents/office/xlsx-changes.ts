@@ -41,15 +41,15 @@ export async function readChanges(file: OfficePackage, parts: string[]): Promise
 
 function describeRevision(revision: XmlElement): string {
   const { action = '', ref, source, destination } = revision.attributes;
-  if (revision.name === 'rm') return `moved ${source} to ${destination}`;
+  if (revision.name === 'rm') return `moves ${source} to ${destination}`;
   if (revision.name === 'rrc') {
     const place = action.endsWith('Row') ? `row ${/\d+/.exec(ref ?? '')}` : `column ${/[A-Z]+/.exec(ref ?? '')}`;
     const lost = descendants(revision, 'rcc').map((it) => quoteCell(child(it, 'oc')) || quoteCell(child(it, 'nc')));
-    return `${action.startsWith('insert') ? 'inserted' : 'deleted'} ${place} ${lost.join(' ')}`;
+    return `${action.startsWith('insert') ? 'inserts' : 'deletes'} ${place} ${lost.join(' ')}`;
   }
   const [before, after] = [quoteCell(child(revision, 'oc')), quoteCell(child(revision, 'nc'))];
-  if (before && after) return `replaced ${before} with ${after}`;
-  return before ? `deleted ${before}` : after && `inserted ${after}`;
+  if (before && after) return `${before} would become ${after}`;
+  return before ? `deletes ${before}` : after && `inserts ${after}`;
 }
 
 function quoteCell(cell: XmlElement | undefined): string {

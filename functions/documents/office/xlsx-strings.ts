@@ -18,6 +18,7 @@ export function readRichText(item: XmlElement | undefined): RichText {
   const runs: Exclude<RichText, string> = [];
   for (const run of item.children) {
     const text = unescapeCell(run.name === 't' ? run.text : runText(run));
+    if (text === '') continue;
     const font = child(run, 'rPr') && readFont(child(run, 'rPr'));
     const last = runs.at(-1);
     if (last && last.font === font) last.text += text;

@@ -73,6 +73,7 @@ export class TableSoFar {
   }
 
   hasOnlyHeadings(): boolean {
+    if (this.rows.length > MOST_HEADING_ROWS) return false;
     return this.rows.length === 1 ? !this.hasFigures : countHeadingRows(this.rows) === this.rows.length;
   }
 

@@ -44,7 +44,7 @@ const isSameSlot = (a: Slot, b: Slot | undefined): b is Slot =>
   a.height === b.height;
 
 export class RowPacker {
-  private readonly shared = new Map<string, Slot>();
+  private readonly shared = new Map<number, Slot>();
   private previous: Slot[] = [];
 
   pack({ number, isHidden }: Pick<Row, 'number' | 'isHidden'>, cells: Cell[]): Row {
@@ -57,9 +57,13 @@ export class RowPacker {
 
   private share(slot: Slot): Slot {
     if (this.shared.size >= MOST_SHARED_SLOTS) this.shared.clear();
-    const key = `${slot.column} ${slot.kind} ${slot.isBold} ${slot.fill} ${slot.width} ${slot.height}`;
-    if (!this.shared.has(key)) this.shared.set(key, slot);
-    return this.shared.get(key) ?? slot;
+    // Slots that differ may have one key, which costs only their sharing.
+    const traits = [slot.column, slot.kind.charCodeAt(0), Number(slot.isBold), slot.fill, slot.width, slot.height];
+    const key = traits.reduce((hash, trait) => (hash * 131 + trait) % 1_000_000_007);
+    const known = this.shared.get(key);
+    if (isSameSlot(slot, known)) return known;
+    this.shared.set(key, slot);
+    return slot;
   }
 }
 

@@ -11,6 +11,9 @@ import { listColumns, type Row, type Slot } from './rows.js';
 const MOST_EMPTY_ROWS = 5;
 const MOST_EMPTY_COLUMNS = 2;
 
+/** Bounds the work on each row of a very wide merge. */
+const WIDEST_REPEATED = 64;
+
 const HIDDEN_ROW = '(hidden row)';
 const HIDDEN_COLUMN = '(hidden column)';
 
@@ -52,7 +55,8 @@ function writeTable(rows: Row[], isHiddenColumn: IsHidden, out: Markdown): void 
       if (width === 1 && height === 1) continue;
       // A title, or a label such as "Total", is no value of the columns that it runs over.
       const isLabel = position === 0 && kind === 'text' && (!isHeading || slots.length === 1);
-      for (let next = position + 1; !isLabel && (columns[next] ?? column + width) < column + width; next++) {
+      const end = column + (isLabel ? 1 : isHeading ? width : Math.min(width, WIDEST_REPEATED));
+      for (let next = position + 1; (columns[next] ?? end) < end; next++) {
         if (!(isHeading ? isUsed : isHeaded).has(columns[next] ?? 0)) continue;
         while (cells.length < next) cells.push('');
         cells.push(repeatMerged(text, number, column));
