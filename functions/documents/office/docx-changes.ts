@@ -1,5 +1,5 @@
 // The `>` lines that say what a paragraph, a cell or a row hides, and which of its words are not agreed yet.
-import { oneLine, remark } from '../markdown.js';
+import { oneLine, remark, remarkOnChange } from '../markdown.js';
 import { joinRuns } from '../runs.js';
 import { isChanged, isDeleted, isInserted, joinHidden, type Piece } from './docx-pieces.js';
 
@@ -24,9 +24,6 @@ const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}';
 const WORD = new RegExp(`[${UNSPACED}]{1,3}\\s*|[^\\s${UNSPACED}]+\\s*|\\s+`, 'gu');
 const WORD_END = new RegExp(`[\\s${UNSPACED}]$`, 'u');
 const MOST_QUOTED_CHARACTERS = 80;
-
-export const remarkOnChange = (text: string, authors: string | undefined, place?: string): string =>
-  remark('Tracked change (not accepted)', text, authors, place);
 
 /** `whole` names what the pieces are, such as `the paragraph`, for a change that inserts or deletes all of them. */
 export function listRemarks(pieces: Piece[], whole: string, place?: string): string[] {

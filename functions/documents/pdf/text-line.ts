@@ -17,12 +17,13 @@ const COLUMN_GAP = 1.2;
 /** Each struck word has marks of its own, of which a struck phrase keeps only the outer ones. */
 export const joinStruck = (text: string): string => text.replaceAll('~~ ~~', ' ');
 
-export const joinWords = (words: Word[]): string => joinStruck(words.map(({ text }) => text).join(' '));
+export const joinWords = (words: Word[]): string => words.length === 1 ? (words[0] as Word).text : joinStruck(words.map(({ text }) => text).join(' '));
 
 /** The word of the middle size among three, so that a large initial or a footnote's number does not count. */
 export function pickTypicalWord(words: Word[]): Word {
-  const three = [words[0], words[words.length >> 1], words.at(-1)] as Word[];
-  return three.sort((a, b) => a.fontSize - b.fontSize)[1] as Word;
+  const [first, middle, last] = [words[0] as Word, words[words.length >> 1] as Word, words.at(-1) as Word];
+  if (middle.fontSize === first.fontSize || middle.fontSize === last.fontSize) return middle;
+  return [first, middle, last].sort((a, b) => a.fontSize - b.fontSize)[1] as Word;
 }
 
 export function toTextLine(words: Word[]): TextLine {

@@ -2,7 +2,16 @@
 import { centre, overlap, type Span, spanAround, width } from '../geometry.js';
 import { isCaption, startsTable } from './block-starts.js';
 import { Columns } from './columns.js';
-import { areAligned, dropBetween, hasAmounts, type Line, middleHeight, type Phrase, splitTight } from './phrases.js';
+import {
+  areAligned,
+  dropBetween,
+  hasAmounts,
+  type Line,
+  listParts,
+  middleHeight,
+  type Phrase,
+  splitTight,
+} from './phrases.js';
 import { isRuledBetween, type Rule, type Rules, rulesBetween } from './rules.js';
 
 /** These distances between baselines are in multiples of the font size. */
@@ -16,22 +25,22 @@ const NEIGHBOURS = [-1, 1, -2, 2, -3, 3, -4, 4, -6, 6];
 /** `carried` are the columns of the tables that ended the page before, with which a single row may line up. */
 export function findBlocks(printed: Line[], rules: Rules, carried: Span[]): Line[][] {
   const groups = groupStaggered(printed);
-  const lines = groups.map((group) => ({
-    ...(group[0] as Line),
-    phrases: group.flatMap(({ phrases }) => phrases).sort((a, b) => a.left - b.left),
-  }));
+  const lines = groups.map(mergeLines);
   const score = (line: Line, at: number) => {
     if (line.phrases.length < 2) return 0;
-    const around = NEIGHBOURS.map((step) => lines[at + step]?.phrases ?? []).filter((it) => it.length > 1);
-    const others = [...around.flat(), ...(at < 5 ? carried : [])];
-    const aligned = line.phrases.filter((phrase) => others.some((other) => areAligned(phrase, other))).length;
+    const around = NEIGHBOURS.map((step): Span[] => lines[at + step]?.phrases ?? []).filter((it) => it.length > 1);
+    if (at < 5) around.push(carried);
+    const aligned = line.phrases.filter((phrase) =>
+      around.some((others) => others.some((it) => areAligned(phrase, it))),
+    ).length;
     const score = aligned - (line.phrases.length - aligned) / 4;
     // A heading fits its rows less well than they fit each other, so it is reached from them.
     return score > 1 && hasAmounts(line) ? score + 3 : score;
   };
   const seeds = lines.map((line, at) => ({ at, score: score(line, at) })).filter((it) => it.score > 1);
+  if (seeds.length === 0) return [];
   const free = lines.map((line, at) => (isCaption(lines, at) ? undefined : line));
-  const starts = seeds.length > 0 ? lines.flatMap((_, at) => (startsTable(lines, at) ? at : [])) : [];
+  const starts = [...lines.keys()].filter((at) => startsTable(lines, at));
   const blocks: Line[][] = [];
   for (const { at } of seeds.sort((a, b) => b.score - a.score)) {
     const seed = free[at];
@@ -64,6 +73,12 @@ function groupStaggered(lines: Line[]): Line[][] {
   return groups;
 }
 
+function mergeLines([first, ...rest]: Line[]): Line {
+  if (rest.length === 0) return first as Line;
+  const phrases = [first as Line, ...rest].flatMap((line) => line.phrases).sort((a, b) => a.left - b.left);
+  return { ...(first as Line), phrases };
+}
+
 /** Whether a rule or the edge of shading runs across a table between two heights. */
 function isCrossed(rules: Rules, table: Span, top: number, bottom: number): boolean {
   const crosses = ({ from, to }: Rule) => overlap({ left: from, right: to }, table) > 0.9 * width(table);
@@ -81,14 +96,13 @@ function isAboveTable(line: Line, first: Line, columns: Columns, rules: Rules): 
     isCrossed(rules, table, y, middleHeight(first)) && !isCrossed(rules, table, y - 5 * line.fontSize, y);
   return (
     isOutside &&
-    line.phrases.flatMap(splitTight).filter((part) => isInColumn(part, columns)).length <
-      Math.max(2, 0.7 * line.phrases.length)
+    listParts(line).filter((part) => isInColumn(part, columns)).length < Math.max(2, 0.7 * line.phrases.length)
   );
 }
 
 /** How a line's text falls on the columns so far. */
 function measureFit(line: Line, columns: Columns) {
-  const parts = line.phrases.flatMap(splitTight);
+  const parts = listParts(line);
   const fitting = parts.filter((part) => !columns.isSpanning(part));
   const aligned = fitting.filter((part) => isInColumn(part, columns)).length;
   // Text in a gap may belong to a column that has been empty so far.
@@ -152,7 +166,7 @@ function belongsAtEnd(line: Line | undefined, row: Line, columns: Columns, rules
   const [top = 0, bottom = 0] = [line, row].map(middleHeight).sort((a, b) => a - b);
   if (isCrossed(rules, table, top, bottom)) return false;
   const inFirstColumn = first.left < (columns.list[0] as Span).right;
-  if (line.phrases.flatMap(splitTight).some((phrase) => columns.isSpanning(phrase) || !isInColumn(phrase, columns))) {
+  if (listParts(line).some((phrase) => columns.isSpanning(phrase) || !isInColumn(phrase, columns))) {
     const isOverColumns = line.phrases.length > 1 || isRuledBetween(rules.level, top, bottom, centre(first));
     const isWithin = line.phrases.every((phrase) => overlap(phrase, table) > 0.7 * width(phrase));
     return isAbove && drop < DROP.heading && isOverColumns && isWithin && !(inFirstColumn && columns.isSpanning(first));

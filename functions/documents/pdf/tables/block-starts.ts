@@ -27,6 +27,7 @@ export function startsTable(lines: Line[], at: number): boolean {
     isBold(line) === isBold(first) &&
     dropBetween(lines[end - 1] as Line, line) < WRAPPED_DROP;
   while (end < at + MOST_HEADING_LINES && goesOn(lines[end])) end++;
+  if (end === at + 1 && first.phrases.length < 2) return false;
   const heading = lines.slice(at, end).flatMap(({ phrases }) => phrases);
   const below = lines.slice(end, end + 3);
   const row = below.find(({ phrases }) => phrases.length > 1);

@@ -1,8 +1,9 @@
 // Reads a run of lines as columns and rows, before it is known whether they are a table.
 
 import { groupRuns, overlap, type Span, spanAround, width } from '../geometry.js';
+import { placeInColumns } from './cells.js';
 import { Clues } from './clues.js';
-import { findColumns, placeInColumns } from './columns.js';
+import { findColumns } from './columns.js';
 import { countHeadingRows, dropGroupHeadings, joinHeadingsToValues } from './headings.js';
 import { type Line, middleHeight, type Phrase } from './phrases.js';
 import { findRows, type Row } from './rows.js';

@@ -1,7 +1,7 @@
 // What a table's own text and order of drawing say about whether a printed line goes on from the one above.
 import { groupRuns, type Span, width } from '../geometry.js';
-import type { CellLine } from './columns.js';
-import type { Phrase } from './phrases.js';
+import { type CellLine, listColumn } from './cells.js';
+import { countTurns, type Phrase } from './phrases.js';
 import { type ColumnKinds, findColumnKind } from './values.js';
 
 /** How well the text of a cell reads on into the text under it, from worst to best. */
@@ -27,15 +27,13 @@ export class Clues {
     lines: CellLine[],
     private readonly columns: Span[],
   ) {
-    const byColumn = columns.map((_, at) => lines.map(({ cells }) => cells[at]).filter((cell) => cell !== undefined));
+    const byColumn = columns.map((_, at) => listColumn(lines, at));
     this.kinds = byColumn.map((cells) => findColumnKind(cells.map(({ kind }) => kind)));
     this.hasValues = this.kinds.some(Boolean);
     this.capitals = byColumn.map(
       (cells) => cells.filter(({ text }) => /^\P{Ll}/u.test(text)).length > 0.2 * cells.length + 1,
     );
-    const first = new Set(byColumn[0]);
-    const drawn = [...first, ...(byColumn[1] ?? [])].sort((a, b) => a.order - b.order);
-    const turns = groupRuns(drawn, (a, b) => first.has(a) === first.has(b)).length;
+    const turns = countTurns(byColumn[0] ?? [], byColumn[1] ?? []);
     this.isDrawnByRows =
       lines.length < 3 ||
       turns > lines.length / 2 ||

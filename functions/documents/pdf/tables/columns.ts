@@ -1,6 +1,6 @@
 // Finds a table's columns from the gaps that run down it.
-import { centre, groupRuns, overlap, type Span, spanAround, width } from '../geometry.js';
-import { areAligned, type Line, mergePhrases, middleHeight, type Phrase, splitTight, toPhrase } from './phrases.js';
+import { centre, overlap, type Span, spanAround, width } from '../geometry.js';
+import { areAligned, type Line, listParts, middleHeight, type Phrase } from './phrases.js';
 import { isRuledBetween, type Rule } from './rules.js';
 
 export interface Column extends Span {
@@ -20,15 +20,19 @@ export class Columns {
   /** Whether a phrase would join columns that some line shows to be different ones. */
   isSpanning(phrase: Phrase): boolean {
     const under = this.under(phrase);
-    return under.some((column, at) => under.slice(at + 1).some((other) => countApart(column, other) > 0));
+    return (
+      under.length > 1 && under.some((column, at) => under.slice(at + 1).some((other) => countApart(column, other) > 0))
+    );
   }
 
   add(phrase: Phrase, line: Line): void {
-    const { left, right } = phrase;
-    const column = this.merge([...this.under(phrase), { left, right, parts: new Map([[line, phrase]]) }]);
-    if (this.list.includes(column)) return;
-    this.list.push(column);
-    this.list.sort((a, b) => a.left - b.left);
+    const under = this.under(phrase);
+    const column =
+      under.length > 1 ? this.merge(under) : (under[0] ?? { left: phrase.left, right: phrase.right, parts: new Map() });
+    column.left = Math.min(column.left, phrase.left);
+    column.right = Math.max(column.right, phrase.right);
+    if (!column.parts.has(line)) column.parts.set(line, phrase);
+    if (under.length === 0) this.list.splice(this.list.findLastIndex(({ left }) => left < column.left) + 1, 0, column);
   }
 
   /** Gives the first column the width and the text of all. */
@@ -37,7 +41,7 @@ export class Columns {
     Object.assign(first, spanAround(columns));
     for (const other of rest) {
       for (const [line, part] of other.parts) if (!first.parts.has(line)) first.parts.set(line, part);
-      if (this.list.includes(other)) this.list.splice(this.list.indexOf(other), 1);
+      this.list.splice(this.list.indexOf(other), 1);
     }
     return first;
   }
@@ -53,18 +57,22 @@ export function countApart(a: Column, b: Column): number {
 /** Amounts and then the narrowest text are placed first, so that a heading or a note which spans columns cannot join them. */
 export function findColumns(lines: Line[], upright: Rule[]): Columns {
   const columns = new Columns();
-  const parts = lines.flatMap((line) => line.phrases.flatMap(splitTight).map((part) => ({ part, line })));
-  const rank = ({ kind }: Phrase) => (kind === 'amount' ? 0 : 1);
+  const parts: { part: Phrase; line: Line; rank: number }[] = [];
+  for (const line of lines) {
+    for (const part of listParts(line))
+      parts.push({ part, line, rank: part.kind === 'amount' ? -1 / width(part) : width(part) });
+  }
   const spanning: typeof parts = [];
-  for (const it of parts.sort((a, b) => rank(a.part) - rank(b.part) || width(a.part) - width(b.part))) {
+  for (const it of parts.sort((a, b) => a.rank - b.rank)) {
     if (columns.isSpanning(it.part)) spanning.push(it);
     else columns.add(it.part, it.line);
   }
   for (let at = columns.list.length - 1; at > 0; at--) {
     const [a, b] = columns.list.slice(at - 1, at + 1) as [Column, Column];
     const across = spanning.filter(({ part }) => overlap(part, a) > 0 && overlap(part, b) > 0);
-    const isOutvoted = across.filter(({ line }) => line.phrases.length > 1).length > countApart(a, b);
-    if (isOutvoted || isWideSpace(a, b) || shareRuledCell(a, b, upright)) columns.merge([a, b]);
+    const apart = countApart(a, b);
+    const isOutvoted = across.filter(({ line }) => line.phrases.length > 1).length > apart;
+    if (isOutvoted || (apart === 0 && (isWideSpace(a, b) || shareRuledCell(a, b, upright)))) columns.merge([a, b]);
   }
   return columns;
 }
@@ -72,7 +80,7 @@ export function findColumns(lines: Line[], upright: Rule[]): Columns {
 /** A gap that is only ever within a phrase parts columns if several lines keep to it. */
 function isWideSpace(a: Column, b: Column): boolean {
   const shared = [...a.parts.keys()].filter((line) => b.parts.has(line));
-  if (shared.length === 0 || countApart(a, b) > 0) return false;
+  if (shared.length === 0) return false;
   // The heading of an empty column may stand close to that of a column of numbers.
   const isFlushRight = [...a.parts.values()].every(({ right, fontSize }) => a.right - right < 0.2 * fontSize);
   if (b.parts.size === 1 && a.parts.size > 2 && isFlushRight && [...a.parts.values()].some(({ kind }) => kind))
@@ -83,48 +91,13 @@ function isWideSpace(a: Column, b: Column): boolean {
 
 /** A heading and its values may be aligned to opposite sides of a cell. */
 function shareRuledCell(a: Column, b: Column, upright: Rule[]): boolean {
-  if (upright.length === 0 || countApart(a, b) > 0) return false;
+  if (upright.length === 0) return false;
   const y = middleHeight(b.parts.keys().next().value as Line);
   const isRuled = (start: number, end: number) => isRuledBetween(upright, start, end, y);
   const reach = 2 * (b.parts.values().next().value as Phrase).fontSize;
   return (
     !isRuled(a.right - 1, b.left + 1) && isRuled(a.left - reach, a.left + 1) && isRuled(b.right - 1, b.right + reach)
   );
-}
-
-/** A line's text in each column. */
-export interface CellLine extends Line {
-  cells: (Phrase | undefined)[];
-}
-
-/** Text that spans columns is put into the first of them. A value goes into the one that holds most of it. */
-export function placeInColumns(line: Line, columns: Span[]): CellLine {
-  const cells: Phrase[][] = columns.map(() => []);
-  const locate = (part: Phrase) => {
-    const overlaps = columns.map((column) => overlap(column, part));
-    const first = part.kind ? -1 : overlaps.findIndex((it) => it > 0);
-    return first < 0 ? overlaps.indexOf(Math.max(...overlaps)) : first;
-  };
-  const spans = (part: Span) => columns.filter((column) => overlap(column, part) > 0).length > 1;
-  // Headings that fill their columns have only a space between them.
-  const splitAtColumns = (part: Phrase) => {
-    const pieces = groupRuns(
-      part.words.map((word) => toPhrase([word], part.order)),
-      (a, b) => locate(a) === locate(b),
-    ).map(mergePhrases);
-    const keepsToColumn = (piece: Phrase) =>
-      !spans(piece) &&
-      (line.phrases.length > 0.6 * columns.length || areAligned(piece, columns[locate(piece)] as Span));
-    return line.phrases.length > 1 && pieces.every(keepsToColumn) ? pieces : part;
-  };
-  for (const phrase of line.phrases) {
-    const parts = spans(phrase)
-      ? splitTight(phrase).flatMap((part) => (spans(part) ? splitAtColumns(part) : part))
-      : [phrase];
-    const isProse = parts.some(spans) && !parts.some(({ kind }) => kind === 'amount');
-    for (const part of isProse ? [phrase] : parts) cells[locate(part)]?.push(part);
-  }
-  return { ...line, cells: cells.map((parts) => (parts.length > 0 ? mergePhrases(parts) : undefined)) };
 }
 
 export const middleOfGap = (a: Span, b: Span): number => centre({ left: a.right, right: b.left });

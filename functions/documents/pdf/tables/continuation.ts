@@ -23,6 +23,7 @@ export interface PageEnd {
 
 /** How many lines may stand between two parts of a table: at a page's top or bottom, and within a page. */
 const LINES_BETWEEN = { margin: 14, page: 2 };
+const SAMPLE_CELLS = 12;
 const PAGE_NUMBER = /^\W*(?:page)?\W*(?:of)?\W*$|continue/i;
 
 /** Gives each table that goes on from another its columns and heading, and drops the single rows that do not. */
@@ -59,8 +60,12 @@ export function continueTables(
   return { tables, end: open.length > 0 ? { tables: open.reverse(), topLines } : undefined };
 }
 
+/** The kinds of a column's first cells, which are enough to tell what it holds. */
 const detectKinds = (rows: string[][], at: number): ColumnKinds =>
-  rows.flatMap((row) => (row[at] ? [detectValue(row[at].replaceAll('\n', ' '))] : []));
+  rows
+    .filter((row) => row[at])
+    .slice(0, SAMPLE_CELLS)
+    .map((row) => detectValue((row[at] as string).replaceAll('\n', ' ')));
 
 function leaveOpen({ columns, rows, hasHeading, startsBold }: Table): OpenTable[] {
   if (!columns) return [];

@@ -1,6 +1,6 @@
 // A heading over several columns goes before the heading of each, as in "2024 Revenue". In doubt it keeps to one.
 import { centre, overlap, type Span, spanAround, width } from '../geometry.js';
-import type { CellLine } from './columns.js';
+import type { CellLine } from './cells.js';
 import { middleHeight, type Phrase } from './phrases.js';
 import { type Rules, rulesBetween } from './rules.js';
 

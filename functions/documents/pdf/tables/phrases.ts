@@ -48,7 +48,7 @@ export function toPhrase(words: Word[], order: number): Phrase {
   const { baseline, fontSize, isBold } = pickTypicalWord(words);
   const { left, right } = spanAround(words);
   const text = joinWords(words);
-  return { words, text, kind: detectValue(text), left, right, baseline, fontSize, isBold, order };
+  return { words, text, kind: detectValue(text), left, right, baseline, fontSize, isBold, order, parts: undefined };
 }
 
 /** The dots that lead the eye along a row are as good as a gap. */
@@ -59,9 +59,7 @@ export const withoutLeaders = (words: Word[]): Word[] =>
 
 /** The usual gap between a page's words. */
 function measureSpace(lines: Word[][]): number {
-  const gaps = lines
-    .flatMap(([a, b]) => (a && b && gapBetween(a, b) > 0.2 ? gapBetween(a, b) : []))
-    .filter((gap) => gap < GAP.word);
+  const gaps = lines.map(([a, b]) => (a && b ? gapBetween(a, b) : 0)).filter((gap) => gap > 0.2 && gap < GAP.word);
   return gaps.length < 3 ? GAP.word : Math.max(0.27, gaps.sort((a, b) => a - b)[gaps.length >> 1] as number);
 }
 
@@ -75,7 +73,7 @@ export function findPhrases(lines: Word[][], upright: Rule[]): Phrase[] {
     for (let at = 1; at <= words.length; at++) {
       if (at < words.length && !startsPhrase(words, at, upright)) continue;
       const phrase = toPhrase(words.slice(start, at), phrases.length);
-      phrase.parts = findParts(phrase, widestSpace);
+      if (at - start > 1) phrase.parts = findParts(phrase, widestSpace);
       phrases.push(phrase);
       start = at;
     }
@@ -144,6 +142,9 @@ function findParts({ words, order }: Phrase, widestSpace: number): Phrase[] | un
 
 export const splitTight = (phrase: Phrase): Phrase[] => phrase.parts ?? [phrase];
 
+export const listParts = ({ phrases }: Line): Phrase[] =>
+  phrases.some(({ parts }) => parts) ? phrases.flatMap(splitTight) : phrases;
+
 /** Phrases of one line as one. */
 export function mergePhrases(phrases: Phrase[]): Phrase {
   if (phrases.length === 1) return phrases[0] as Phrase;
@@ -151,6 +152,15 @@ export function mergePhrases(phrases: Phrase[]): Phrase {
   if (phrases.some(isRightToLeft)) sorted.reverse();
   const words = sorted.flatMap((it) => it.words);
   return toPhrase(words, (sorted[0] as Phrase).order);
+}
+
+/** How often the page turns from drawing phrases of one list to those of the other, the start included. */
+export function countTurns(some: Phrase[], others: Phrase[]): number {
+  // The lowest bit says which list a phrase is in.
+  const drawn = new Int32Array(
+    some.map(({ order }) => 2 * order).concat(others.map(({ order }) => 2 * order + 1)),
+  ).sort();
+  return drawn.reduce((turns, it, at) => turns + (at === 0 ? 1 : (it ^ (drawn[at - 1] as number)) & 1), 0);
 }
 
 export function groupLines(phrases: Phrase[]): Line[] {

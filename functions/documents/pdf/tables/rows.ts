@@ -1,7 +1,7 @@
 // Decides which printed lines of a table are one row. Rules say it best, then spacing, and then the text itself.
 import { groupRuns } from '../geometry.js';
+import type { CellLine } from './cells.js';
 import { type Clues, LINK } from './clues.js';
-import type { CellLine } from './columns.js';
 import { dropBetween, middleHeight } from './phrases.js';
 
 export type Row = CellLine[];

@@ -2,8 +2,8 @@
 
 import type { Span } from '../geometry.js';
 import { type Band, type FilledCell, filledCellsIn, findTableBands, phrasesIn } from './bands.js';
+import { type CellLine, fillCells } from './cells.js';
 import { Clues } from './clues.js';
-import type { CellLine } from './columns.js';
 import type { Grid } from './grids.js';
 import { mergeHeading } from './heading-groups.js';
 import { countHeadingRows, isBold } from './headings.js';
@@ -117,9 +117,6 @@ function countHeadingBands(bands: Band[], isWide: (cell: FilledCell) => boolean)
 }
 
 function placeInCells(band: Band, starts: number[]): CellLine[] {
-  return groupLines(phrasesIn([band])).map((line) => {
-    const parts: Phrase[][] = starts.map(() => []);
-    for (const phrase of line.phrases) parts[starts.indexOf(band.phrases.get(phrase)?.firstColumn ?? -1)]?.push(phrase);
-    return { ...line, cells: parts.map((it) => (it.length > 0 ? mergePhrases(it) : undefined)) };
-  });
+  const locate = (phrase: Phrase) => starts.indexOf(band.phrases.get(phrase)?.firstColumn ?? -1);
+  return groupLines([...band.phrases.keys()]).map((line) => fillCells(line, line.phrases, starts.length, locate));
 }

@@ -20,24 +20,26 @@ export interface Rules {
 /** Lines that are this near, in points, touch or are one line. */
 export const NEAR = 2.5;
 const SHORTEST_RULE = 5;
+const MOST_LINES_IN_CELL = 20;
 /** More than this is a picture. */
 const MOST_RULES = 1500;
 
 export function joinRules({ rules, shades }: Drawing): Rules {
   const level = ({ left, right }: Span, at: number): Rule => ({ at, from: left, to: right });
-  // Word shades each line of text again inside its shaded cell.
+  // Word shades each line of text again, straight after its shaded cell.
   const isInside = (shade: Box, other: Box) =>
     overlap(shade, other) > width(shade) - 1 &&
     shade.top > other.top - 1 &&
     shade.bottom < other.bottom + 1 &&
     other.bottom - other.top > shade.bottom - shade.top + 1 &&
     width(other) < width(shade) + 20;
-  const outer =
-    shades.length > MOST_RULES ? shades : shades.filter((it) => !shades.some((other) => isInside(it, other)));
+  const outer = shades.filter(
+    (it, at) => !shades.slice(Math.max(0, at - MOST_LINES_IN_CELL), at).some((other) => isInside(it, other)),
+  );
   return {
     level: join(rules.filter((it) => it.top === it.bottom).map((it) => level(it, it.top))),
     upright: join(rules.filter((it) => it.top < it.bottom).map((it) => ({ at: it.left, from: it.top, to: it.bottom }))),
-    shadeEdges: join(outer.flatMap((it) => [level(it, it.top), level(it, it.bottom)])),
+    shadeEdges: join(outer.map((it) => level(it, it.top)).concat(outer.map((it) => level(it, it.bottom)))),
   };
 }
 

@@ -1,7 +1,8 @@
 // Much text lines up without being a table. A table that is not there says what the page does not, so doubt counts against it.
 import { overlap, type Span, width } from '../geometry.js';
 import type { Block } from './block.js';
-import { type CellLine, middleOfGap } from './columns.js';
+import { type CellLine, listColumn } from './cells.js';
+import { middleOfGap } from './columns.js';
 import { isBold } from './headings.js';
 import { areAligned, type Phrase } from './phrases.js';
 import { countCells, type Row } from './rows.js';
@@ -26,8 +27,8 @@ export function judge(block: Block): Verdict {
   const [first, second] = columns;
   if (!first || !second) return 'text';
   const body = rows.slice(headingRows).flat();
-  const cells = columns.map((_, at) => body.flatMap((line) => line.cells[at] ?? []));
-  const alignedShare = cells.flatMap((column) => column.filter(isAligned)).length / cells.flat().length;
+  const cells = columns.map((_, at) => listColumn(body, at));
+  const alignedShare = countAll(cells.map((column) => column.filter(isAligned))) / countAll(cells);
   if (isScattered(block) || isJustified(block, alignedShare) || runsOnAcrossRows(block)) return 'text';
   if (columns.length > MOST_COLUMNS || body.filter((it) => isFused(it, columns)).length > 0.2 * body.length)
     return 'rows';
@@ -47,6 +48,8 @@ export function judge(block: Block): Verdict {
   // Two addresses side by side are drawn one after the other, and must not be mixed line by line.
   return isByColumns ? 'text' : 'labels';
 }
+
+const countAll = (columns: Phrase[][]): number => columns.reduce((sum, { length }) => sum + length, 0);
 
 const isAligned = (cell: Phrase, at: number, column: Phrase[]): boolean =>
   column.length === 1 || column.slice(Math.max(0, at - 2), at + 3).some((it) => it !== cell && areAligned(cell, it));

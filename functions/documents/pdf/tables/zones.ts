@@ -1,6 +1,6 @@
 // Two columns of prose, or a table beside a chart, line up as the columns of one table do. These keep them apart.
 import { groupRuns, overlap, type Span, spanAround, width } from '../geometry.js';
-import { groupLines, type Phrase } from './phrases.js';
+import { countTurns, groupLines, type Phrase } from './phrases.js';
 import { type Rules, rulesBetween } from './rules.js';
 import { boxAround } from './table.js';
 
@@ -137,10 +137,7 @@ function divide(phrases: Phrase[], { x, y }: Cut): Phrase[][] {
 
 /** Whether the page draws one side and then the other, give or take a running head or a figure. */
 export function areDrawnApart(left: Phrase[], right: Phrase[]): boolean {
-  const onLeft = new Set(left);
-  const drawn = [...left, ...right].sort((a, b) => a.order - b.order);
-  const visits = groupRuns(drawn, (a, b) => onLeft.has(a) === onLeft.has(b)).length;
-  return visits <= 2 + Math.min(left.length, right.length) / 4;
+  return countTurns(left, right) <= 2 + Math.min(left.length, right.length) / 4;
 }
 
 /** Whether two sides are drawn apart and have few lines at the same height. */
