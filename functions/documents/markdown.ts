@@ -13,7 +13,7 @@ const PLAIN = /^[!-~]+(?: [!-~]+)*$/;
 
 /** Text as one line, in the characters that someone who searches for it would type. */
 export function oneLine(text: string): string {
-  if (text.length < 200 && PLAIN.test(text)) return text;
+  if (text.length < 2000 && PLAIN.test(text)) return text;
   return replaceRadicals(text)
     .replace(INVISIBLE, '')
     .replace(GLYPH_FORMS, (forms) => forms.normalize('NFKC'))

@@ -22,10 +22,10 @@ const MOST_SEGMENTS = 100_000;
 /** A PDF's y grows upwards. */
 const FLIPPED: Matrix = [1, 0, 0, -1, 0, 0];
 
-export const turnDrawing = ({ rules, shades }: Drawing, turn: Turn): Drawing => ({
-  rules: rules.map((rule) => turnLevel(rule, turn)),
-  shades: shades.map((shade) => turnLevel(shade, turn)),
-});
+export function turnDrawing(drawing: Drawing, turn: Turn): Drawing {
+  const turnAll = (boxes: Box[]) => boxes.map((box) => turnLevel(box, turn));
+  return turn === 0 ? drawing : { rules: turnAll(drawing.rules), shades: turnAll(drawing.shades) };
+}
 
 export function readDrawing(pdf: Pdf, page: number): Drawing {
   const { engine } = pdf;

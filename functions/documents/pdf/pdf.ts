@@ -49,7 +49,7 @@ export function readPdfPage(
 function writeMarkdown(pages: Page[]): string {
   const allParts = pages.flatMap(({ parts }) => parts);
   const bodySize = findBodySize(allParts);
-  const hyphens = new Hyphens(allParts.flatMap(linesOf));
+  const hyphens = new Hyphens(() => allParts.flatMap(linesOf));
   const out = new Markdown();
   for (const { number, parts, annotations, note } of pages) {
     out.mark(`page ${number}`);
