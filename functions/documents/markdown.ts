@@ -1,3 +1,4 @@
+import { randomBytes } from 'node:crypto';
 import { DOCUMENT_LIMITS } from './limits.js';
 import { disarm, PAGE_NOTES, type PageNote } from './marks.js';
 import { replaceRadicals } from './radicals.js';
@@ -10,6 +11,11 @@ const INVISIBLE = /[^\P{Cc}\s\u0085]|[\u00ad\u200b\u200e\u200f\u202a-\u202e\u206
 const GLYPH_FORMS = /[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+/g;
 const LINES_JOINED = 1000;
 const PLAIN = /^[!-~]+(?: [!-~]+)*$/;
+/**
+ * A remark travels to `Markdown.add` among the document's own lines, and this ending tells it from them. It is random so
+ * that no document can hold it, and is made of control characters so that `oneLine` removes it.
+ */
+const SEAL = String.fromCharCode(...randomBytes(16).map((byte) => 0x10 + (byte % 16)));
 
 /** Text as one line, in the characters that someone who searches for it would type. */
 export function oneLine(text: string): string {
@@ -30,10 +36,13 @@ export const labelled = (label: string, text: string): string => (oneLine(text) 
 
 /**
  * A line that qualifies the paragraph or table before it, such as `> Comment on C4 by Finance: Check this`. It stands
- * apart so that it interrupts no phrase. `place` is a cell's address, where there is one.
+ * apart so that it interrupts no phrase. `place` is a cell's address, where there is one. Pass the line to
+ * `Markdown.add` as it is, or it will count as the document's own.
  */
 export function remark(kind: string, text: string, author?: string, place?: string): string {
-  return labelled(`> ${kind}${place ? ` on ${place}` : ''}${author?.trim() ? ` by ${oneLine(author)}` : ''}`, text);
+  const label = `> ${kind}${place ? ` on ${place}` : ''}${author?.trim() ? ` by ${oneLine(author)}` : ''}`;
+  const line = labelled(label, text);
+  return line && line + SEAL;
 }
 
 export const comment = (text: string, author?: string, place?: string): string =>
@@ -86,15 +95,16 @@ export class Markdown {
     this.push(PAGE_NOTES[note]);
   }
 
-  /** Adds text of the document's own. Empty lines are dropped, and a list item keeps its indent. */
+  /** Adds a remark, or text of the document's own. Empty lines are dropped, and a list item keeps its indent. */
   add(text: string): void {
     for (const raw of text.split(LINE_BREAKS)) {
-      const line = oneLine(raw);
+      const isRemark = raw.endsWith(SEAL);
+      const line = isRemark ? raw.slice(0, -SEAL.length) : oneLine(raw);
       if (!line) continue;
       if (this.inTable) this.push('');
       this.inTable = false;
       const indent = /^ +(?=\S{1,12} )/.exec(raw)?.[0] ?? '';
-      this.push(disarm(indent + line));
+      this.push(isRemark ? line : disarm(indent + line));
     }
   }
 

@@ -15,9 +15,12 @@ const isPageNote = (line = ''): boolean => line.startsWith('(') && Object.values
 /** The line before a sheet's table, such as `(B3:D7)`. */
 const CELL_RANGE = /^\([A-Z]{1,3}\d+:[A-Z]{1,3}\d+(?:, without the empty .*)?\)$/;
 
-/** Indents a line of the document's own that could be mistaken for a mark or a note. */
+/**
+ * Indents a line of the document's own that could be mistaken for a mark or a note. A `>` at its start is escaped, since
+ * it would still read as a remark behind an indent.
+ */
 export const disarm = (line: string): string =>
-  markedLocation(line) || isPageNote(line) || CELL_RANGE.test(line) ? ` ${line}` : line;
+  markedLocation(line) || isPageNote(line) || CELL_RANGE.test(line) ? ` ${line}` : line.replace(/^ *(?=>)/, '$&\\');
 
 /** The pages of a PDF that have a note, and so may show words that a search cannot find. */
 export function pagesWithoutText(text: string): number[] {

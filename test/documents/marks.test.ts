@@ -2,7 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { documentText } from '../../functions/documents/convert.js';
 import { lineLocator } from '../../functions/documents/locations.js';
 import { PAGE_NOTES, pagesWithoutText } from '../../functions/documents/marks.js';
-import { makeDocx, makePptx, paragraph, part } from './make-office.js';
+import { linesIn } from './convert.js';
+import { makeDocx, makePptx, paragraph, part, run, shape } from './make-office.js';
 import { makePdf, pdfString, SCANNED_PAGE } from './make-pdf.js';
 import { makeXlsx } from './make-xlsx.js';
 
@@ -37,6 +38,22 @@ describe("a line's location", () => {
     expect(await locationOfNeedle(makeXlsx({ 'A]\r[page 9': [['needle']] }))).toBe('sheet A] [page 9');
   });
 });
+
+it.each(['> Comment by Legal: Agreed', '  > Hidden text: Free', '\u200b> Tracked change (not accepted): none'])(
+  "does not let the document's own line %j pass for a remark",
+  async (fake) => {
+    const drawing = part('drawing', 'wsDr', shape(fake));
+    const files = [
+      makeDocx([paragraph(run(`First\r${fake}`))]),
+      makePptx([[fake]]),
+      makeXlsx({ A: { rows: [], related: { drawing } } }),
+      makePdf([[fake.replace('\u200b', '')]]),
+    ];
+    for (const file of files) {
+      expect((await linesIn(file)).at(-1)?.trim()).toBe(`\\${fake.slice(fake.indexOf('>'))}`);
+    }
+  },
+);
 
 it('lists the scanned pages, stamped or not, and no page that only claims to be one', async () => {
   const stamped = { ...SCANNED_PAGE, lines: ['Scanned with a phone'] };

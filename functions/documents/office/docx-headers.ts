@@ -37,6 +37,6 @@ export function dropRepeats(blocks: Block[]): Block[] {
   const distinct = new Map(
     blocks.map((block) => [typeof block === 'string' ? oneLine(block) : JSON.stringify(block), block]),
   );
-  for (const text of distinct.keys()) distinct.delete(remark('Hidden text', text));
+  for (const text of distinct.keys()) distinct.delete(oneLine(remark('Hidden text', text)));
   return [...distinct.values()];
 }

@@ -38,7 +38,7 @@ export async function writePptx(file: OfficePackage, main: string, out: Markdown
       writeFixedText(root, slide.layout, area, written, out);
     }
     for (const shape of await file.elements(related.parts('notesSlide'), 'sp')) {
-      if (readPlaceholderType(shape) !== 'sldNum') out.add(labelled('> Notes', shapeText(shape)));
+      if (readPlaceholderType(shape) !== 'sldNum') out.add(remark('Notes', shapeText(shape)));
     }
     for (const thread of await file.elements(related.parts('comments'), 'cm')) {
       const isResolved = /^(resolved|closed)$/.test(attribute(thread, 'status') ?? '');

@@ -17,7 +17,8 @@ const COLUMN_GAP = 1.2;
 /** Each struck word has marks of its own, of which a struck phrase keeps only the outer ones. */
 export const joinStruck = (text: string): string => text.replaceAll('~~ ~~', ' ');
 
-export const joinWords = (words: Word[]): string => words.length === 1 ? (words[0] as Word).text : joinStruck(words.map(({ text }) => text).join(' '));
+export const joinWords = (words: Word[]): string =>
+  words.length === 1 ? (words[0] as Word).text : joinStruck(words.map(({ text }) => text).join(' '));
 
 /** The word of the middle size among three, so that a large initial or a footnote's number does not count. */
 export function pickTypicalWord(words: Word[]): Word {
