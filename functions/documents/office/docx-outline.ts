@@ -1,6 +1,7 @@
 // Word stores neither a heading's level nor a list item's number in the paragraph. Both are worked out here.
 import { decodeSymbols } from '../symbol-fonts.js';
 import { readSwitch, type Styles } from './docx-styles.js';
+import { writeEnglishNumeral } from './english-numerals.js';
 import { writeBullet, writeNumeral } from './numerals.js';
 import { attribute, child, descendants, valueAt, type XmlElement } from './xml.js';
 
@@ -38,7 +39,13 @@ export function createOutlineReader(styles: Styles, numbering: XmlElement[]): (p
     return findOwn(lists.get(valueAt(linkedStyle, 'pPr', 'numPr', 'numId') ?? '')) ?? findOwn(list);
   }
 
-  function countItem(list: XmlElement, definition: XmlElement, level: number): string | undefined {
+  /** Takes a paragraph and its styles. Word's usual language is English. */
+  function isInEnglish(chain: XmlElement[]): boolean {
+    const sets = [child(chain[0], 'pPr', 'rPr'), ...chain.map((it) => child(it, 'rPr')), styles.defaults];
+    return (sets.map((it) => valueAt(it, 'lang')).find(Boolean) ?? 'en').startsWith('en');
+  }
+
+  function countItem(list: XmlElement, definition: XmlElement, level: number, isEnglish: boolean): string | undefined {
     const findOverride = (at: number) => findLevel(list, 'lvlOverride', at);
     const findFormat = (at: number) => child(findOverride(at), 'lvl') ?? findLevel(definition, 'lvl', at);
     const findStart = (at: number) =>
@@ -62,8 +69,9 @@ export function createOutlineReader(styles: Styles, numbering: XmlElement[]): (p
     }
     return pattern?.replace(/%(\d)/g, (_, digit) => {
       const style = attribute(descendants(findFormat(digit - 1), 'numFmt')[0], 'val');
-      const isInDigits = readSwitch(child(format, 'isLgl')) && style !== 'decimalZero';
-      return writeNumeral(numbers[digit - 1] ?? findStart(digit - 1), isInDigits ? 'decimal' : style);
+      const number = numbers[digit - 1] ?? findStart(digit - 1);
+      if (readSwitch(child(format, 'isLgl')) && style !== 'decimalZero') return String(number);
+      return (isEnglish && writeEnglishNumeral(number, style)) || writeNumeral(number, style);
     });
   }
 
@@ -83,7 +91,7 @@ export function createOutlineReader(styles: Styles, numbering: XmlElement[]): (p
     const listLevel = Number.isInteger(level) && level >= 0 && level < LIST_LEVELS ? level : 0;
     return {
       headingLevel: headingLevel >= 1 && headingLevel <= 9 ? headingLevel : undefined,
-      marker: list && definition && countItem(list, definition, listLevel),
+      marker: list && definition && countItem(list, definition, listLevel, isInEnglish(chain)),
       listLevel,
     };
   }
