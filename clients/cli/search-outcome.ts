@@ -11,7 +11,6 @@ export function concludeSearch(
   for (const { fileName, reason } of skipped) note(`Not searched: ${fileName}: ${reason}`, 'yellow');
   for (const sentence of stopped ? [...notes, stopped.message] : notes) note(sentence, 'yellow');
   if (stopped && found !== limit) process.exitCode = EXIT.limit;
-  else if (skipped.some(({ code, isDocument }) => code === 'unavailable' && !isDocument))
-    process.exitCode = EXIT.unavailable;
+  else if (skipped.some(({ code }) => code === 'unavailable')) process.exitCode = EXIT.unavailable;
   else if (found === 0) process.exitCode = EXIT.failed;
 }

@@ -70,10 +70,10 @@ export async function searchFilesWith(
   }));
 }
 
-/** A file that is too large, too slow to convert or not text is outside every search, so it alone does not make one fail. */
+/** A file that is too large or is not text is outside every search, so it alone does not make one fail. */
 function refusePartial({ stopped, skipped }: SearchGaps): void {
   if (stopped) throw new AfsError(stopped.reason === 'results' ? 'too_large' : 'unavailable', stopped.message);
-  const failed = skipped.find((file) => file.code === 'unavailable' && !file.isDocument);
+  const failed = skipped.find((file) => file.code === 'unavailable');
   if (failed)
     throw new AfsError('unavailable', `The search could not read ${quote(failed.fileName)}. ${failed.reason}`);
 }

@@ -76,9 +76,7 @@ export class SessionImages {
       return { ...image, type: 'image' };
     } catch (error) {
       if (!isAfsError(error) || signal?.aborted) throw error;
-      return error.code === 'unavailable'
-        ? notShown('storage failed or time ran out. Read it again if you need it')
-        : changed;
+      return error.code === 'unavailable' ? notShown('storage failed. Read it again if you need it') : changed;
     }
   }
 }

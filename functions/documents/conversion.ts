@@ -10,8 +10,7 @@ import type { ShownImage } from './convert.js';
 export type ViewName = 'text' | 'image' | `page-${number}`;
 
 export interface Refusal {
-  /** `unavailable` says that time ran out. */
-  code: Extract<ErrorCode, 'too_large' | 'unsupported_encoding' | 'invalid_request' | 'unavailable'>;
+  code: Extract<ErrorCode, 'too_large' | 'unsupported_encoding' | 'invalid_request'>;
   /** It names the file. */
   message: string;
   /** Set if the cause may be the machine and not the file: when to try again, in milliseconds since the epoch. */
@@ -28,6 +27,8 @@ export interface Conversion {
   refusal?: Refusal;
 }
 
-export const ranOutOfTime = ({ refusal }: Conversion): boolean => refusal?.code === 'unavailable';
+/** Time is the only limit that the same file may keep on another try. */
+export const ranOutOfTime = ({ refusal }: { refusal?: { code: ErrorCode; retryAt?: number } }): boolean =>
+  refusal?.code === 'too_large' && refusal.retryAt !== undefined;
 
 export const refused = (refusal: Refusal): Conversion => ({ text: new Uint8Array(), refusal });

@@ -68,7 +68,8 @@ async function convertWithinLimits(
     const retryAt = Date.now() + RETRY_AFTER_MS;
     if (!output) {
       const message = `${file} was not read, because time ran out after ${workMs / 1000} s. The service may have been busy, so read it again. If that keeps happening, save it as smaller files.`;
-      return refused({ code: 'unavailable', message, retryAt });
+      // The code `unavailable` would end a chat's turn, and make clients repeat the whole wait several times.
+      return refused({ code: 'too_large', message, retryAt });
     }
     logWithinRequest('conversion failed', { path: input.name, error: describeError(output.fault) });
     const message = `${file} could not be read, and may be damaged. Save a new copy.`;

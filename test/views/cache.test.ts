@@ -160,15 +160,25 @@ it('keeps the progress of a search that runs out of time', async () => {
 });
 
 describe('a document that ran out of time', () => {
-  const timeOut = () => refused({ code: 'unavailable', message: 'Slow.', retryAt: Date.now() + 3_600_000 });
-  const SKIPPED = [{ fileName: 'a.docx', code: 'unavailable', reason: 'Slow.', isDocument: true }];
+  const timeOut = () => refused({ code: 'too_large', message: 'Slow.', retryAt: Date.now() + 3_600_000 });
+  const SKIPPED = [{ fileName: 'a.docx', code: 'too_large', reason: 'Slow.', isDocument: true }];
 
   it('is converted again by the next read', async () => {
     const files = filesIn();
     await files.write('a.docx', HERON);
     convert.mockResolvedValueOnce(timeOut());
-    await expect(files.view('a.docx')).rejects.toMatchObject({ code: 'unavailable', message: 'Slow.' });
+    await expect(files.view('a.docx')).rejects.toMatchObject({ code: 'too_large', message: 'Slow.' });
     expect((await files.view('a.docx'))?.text).toBe('A heron.\n');
+  });
+
+  it('is a failure that no client repeats by itself, and that a model can go on from', async () => {
+    const api = await (await openService()).admin.tenant('acme');
+    await api.write('a.docx', HERON);
+    convert.mockResolvedValue(timeOut());
+    const answer = await api.get('/v1/text/a.docx');
+    expect([answer.status, answer.headers.has('retry-after')]).toEqual([413, false]);
+    const read = await api.post('/v1/tools/file_access_read', { fileName: 'a.docx' });
+    expect(read).toMatchObject({ status: 200, text: expect.stringContaining('Slow.') });
   });
 
   it('is skipped by searches, which try it again after an hour', async () => {

@@ -11,11 +11,11 @@ const sheet = largeSheet();
 const inputOf = (bytes: Uint8Array) => ({ bytes: new Uint8Array(bytes), name: 'a.xlsx', view: 'text' }) as const;
 
 it.each([
-  [{ workMs: 1 }, 'unavailable', /time ran out/, true],
-  [{ heapMiB: 24 }, 'too_large', /more memory/, false],
-])('stops a conversion at the limit %o, and runs the next', async (limit, code, cause, isRetried) => {
+  [{ workMs: 1 }, /time ran out/, true],
+  [{ heapMiB: 24 }, /more memory/, false],
+])('stops a conversion at the limit %o, and runs the next', async (limit, cause, isRetried) => {
   const { refusal } = await convertInThread(inputOf(sheet), {}, { ...DOCUMENT_LIMITS, ...limit });
-  expect(refusal).toMatchObject({ code, message: expect.stringMatching(cause) });
+  expect(refusal).toMatchObject({ code: 'too_large', message: expect.stringMatching(cause) });
   expect(refusal?.retryAt !== undefined).toBe(isRetried);
   expect((await convertInThread(inputOf(makeDocx(['Small.'])), {})).refusal).toBeUndefined();
 });

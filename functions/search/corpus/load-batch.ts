@@ -2,6 +2,7 @@ import type { LimitFunction } from 'p-limit';
 import type { SkippedFile } from '../../../common/contract/search.js';
 import { isAfsError } from '../../../common/errors.js';
 import { formatBytes, LIMITS } from '../../../common/limits.js';
+import { ranOutOfTime } from '../../documents/conversion.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
 import { type Batch, type BatchFile, measureFiles, type ScanContext } from './batches.js';
 import { type FileText, repack, toFileText } from './blocks.js';
@@ -80,7 +81,7 @@ async function fetchText(
     const file = await corpus.read(listed, { signal });
     if (!file) return undefined;
     // No pack says that time ran out. Each search asks the document's own cache, where a later read may put its text.
-    if (file.refusal?.code === 'unavailable') return skipDocument(key, file.refusal);
+    if (file.refusal && ranOutOfTime(file)) return skipDocument(key, file.refusal);
     // The ETag is that of these bytes, which may be newer than the listing.
     return toFileText(key, file);
   } catch (error) {

@@ -55,7 +55,7 @@ function asDocument({ text, refusal }: Conversion): DecodedFile {
   const extractor = EXTRACTOR_VERSION;
   if (!refusal)
     return { text, extractor, document: { pagesWithoutText: pagesWithoutText(new TextDecoder().decode(text)) } };
-  const code = refusal.code === 'invalid_request' ? 'unsupported_encoding' : refusal.code;
+  const code = refusal.code === 'too_large' ? 'too_large' : 'unsupported_encoding';
   return { text, extractor, refusal: { code, reason: refusal.message, retryAt: refusal.retryAt } };
 }
 
