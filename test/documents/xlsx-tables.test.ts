@@ -3,11 +3,13 @@ import { linesIn } from './convert.js';
 import { part, shape } from './make-office.js';
 import { type Cell, makeXlsx, type SheetSpec } from './make-xlsx.js';
 
-/** Rows are parted by `/` and cells by `,`. A cell that starts with `*` is bold. */
+/** Rows are parted by `/` and cells by `,`. A cell that starts with `*` is bold, and `@3` is a date. */
 function parseGrid(grid: string): Cell[][] {
-  const parseValue = (text: string) => (/^\d+$/.test(text) ? Number(text) : text);
-  const parseCell = (text: string): Cell =>
-    text.startsWith('*') ? { value: parseValue(text.slice(1)), font: '<b/>' } : text ? parseValue(text) : undefined;
+  const parseCell = (cell: string): Cell => {
+    const [, bold, date, text = ''] = /^(\*?)(@?)(.*)/.exec(cell) ?? [];
+    const value = date ? 46_000 + Number(text) : /^\d+$/.test(text) ? Number(text) : text;
+    return text ? { value, font: bold && '<b/>', format: date ? 14 : 0 } : undefined;
+  };
   return grid.split('/').map((row) => row.split(',').map(parseCell));
 }
 
@@ -34,6 +36,24 @@ describe('a sheet', () => {
     ['side by side', 'Item,Price,,Site,Days/Bolt,3,,North,12/Nut,2', 'A1:B3 D1:E2'],
     ['side by side, equally long', 'Item,Price,,Site,Days/Bolt,3,,North,12', 'A1:B2 D1:E2'],
     ['beside a longer one', 'A,B,,C,D/a,1,,c,1/,,,d,2/E,F,,e,3/g,1,,f,4/,,,h,5', 'A1:B2 A4:B5 D1:E6'],
+    ['headed by every fifth year', 'Site,2010,2015,2020/North,1,2,3//Town,1990,1995,2000/Oslo,5,7,6', 'A1:D2 A4:D5'],
+    ['headed by dates', 'A,@1,@2,@3,@4,@5/Ops,E,L,E,L,E//B,@8,@9,@10,@11,@12/Ops,L,E,L', 'A1:F2 A4:F5'],
+    [
+      'headed by weekdays and dates',
+      ',M,T,W,T,F/,@1,@2,@3,@4,@5/Ops,E,L,E,L,E//,M,T,W,T,F/,@8,@9,@10,@11,@12/Ops,L,E,L,E,L',
+      'A1:F3 A5:F7',
+    ],
+    ['headed by the numbers of days', 'May,1,2,3,4,5/Ops,E,L,E,L,E//June,1,2,3,4,5/Ops,L,E,L,E,L', 'A1:F2 A4:F5'],
+    ['headed by quantities', '*Item,*10,*50,*100/Bolt,3,2,1//*Zone,*1,*5,*20/North,8,12,30', 'A1:D2 A4:D5'],
+    ['of words, with headings that start alike', 'Week 1,Mon/Ops,Late//Week 2,Thu/Ops,Early', 'A1:B2 A4:B5'],
+    ['with no empty row between them', '*Item,*Price/Bolt,3/*Supplier,*Days/North,12', 'A1:B2 A3:B4'],
+    ['with only a title between them', '*Item,*Price/Bolt,3/*Times/*Supplier,*Days/North,12', 'A1:B2 A3 A4:B5'],
+    ['straight below a block of settings', 'Team,Ops/Week,12/*Day,*Site,*Hours/Mon,Oslo,8', 'A1:B2 A3:C4'],
+    [
+      'side by side, with headings in different rows',
+      '*Home,*Cost,,*Fun,*Cost/Rent,9,,Films,2/Gas,1,,*Loans,*Owed/Water,1,,Car,500',
+      'A1:B4 D1:E2 D3:E4',
+    ],
     ['of one column each', 'Price/3/2//Days/12', 'A1:A3 A5:A6'],
   ])('has several tables: %s', async (_, grid, ranges) => {
     expect(await listRanges(grid)).toBe(ranges);
@@ -47,10 +67,21 @@ describe('a sheet', () => {
     ['between rows of words', 'Name,Role/Ops,Buys//Legal,Signs/Audit,Checks', 'A1:B5'],
     ['before a row without its figure', 'Item,Price/Bolt,3//Nut,TBD/Pin,2//Cog,sold out/Rod,4', 'A1:B8'],
     ['before sections', ',2023,2024//Assets,EUR,EUR/Cash,1,2//Debts/Loans,3,4', 'A1:C7'],
+    ['before a bold subtotal', '*Item,*2023,*2024,*2025/Bolt,1,2,3//*Gross,*10,*20,*30/Rent,4,5,6', 'A1:D5'],
+    ['in a list of dates', 'Job,A,B,C,D,E/Roof,@1,@2,@3,@4,@5//Wall,@2,@3,@4,@5,@6/Door,Late,Late,Off', 'A1:F5'],
+    ['before the lower headings again', ',*Plan,*Real/*In,*Q1,*Q2/Sales,1,2//*Out,*Q1,*Q2/Rent,4,5', 'A1:C6'],
     ['between groups of figures', 'Item,Q1,Q2,,Q3,Q4/Bolt,1,2,,3,4/Nut,5,6', 'A1:F3'],
     ['after the labels', 'Item,,Site,Price/Bolt,,North,3', 'A1:D2'],
     ['before more words', 'Item,Price,,State,Note/Bolt,3,,Sold,Late/Nut,2,,Open,Soon', 'A1:E3'],
   ])('has one table, with a spacer %s', async (_, grid, range) => {
+    expect(await listRanges(grid)).toBe(range);
+  });
+
+  it.each([
+    ['a subtotal', '*Item,*Price/Bolt,3/*Parts,*3/Rent,2', 'A1:B4'],
+    ['a section', '*No,*Item,*Price/1,Bolt,3/*B,*Tools/2,Saw,9', 'A1:C4'],
+    ['a row of words', '*Name,*Role/Ops,Buys/*Legal,*Signs/Audit,Checks', 'A1:B4'],
+  ])('has one table, though %s is bold', async (_, grid, range) => {
     expect(await listRanges(grid)).toBe(range);
   });
 

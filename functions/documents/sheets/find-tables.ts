@@ -1,8 +1,9 @@
 // Finds the tables of a sheet, and the titles and notes around them. It knows no file format.
 import { type CellRange, contains } from './addresses.js';
-import { isLabelRow, TableSoFar } from './headings.js';
+import { isBoldRow, isLabelRow } from './headings.js';
 import { listColumns, type Row } from './rows.js';
 import { splitSideBySide } from './side-by-side.js';
+import { TableSoFar } from './table-so-far.js';
 
 /** Every cell of a sheet is in exactly one block. Each row of `lines` has a single cell, such as a title. */
 export interface Block {
@@ -29,7 +30,8 @@ export function findTables(rows: Row[], defined: CellRange[] = []): Block[] {
       if (beside.length > 1) return beside.flatMap((it) => cut(it, round + 1));
       // A cut with no empty row comes last, since it would also go through whatever stands beside the table.
       const [top, bottom] = [band[0]?.number ?? 0, band.at(-1)?.number ?? 0];
-      return known.some((it) => it.top > top && it.top <= bottom) ? splitStacked(band, known, true) : [band];
+      const mayTouch = known.some((it) => it.top > top && it.top <= bottom) || band.slice(1).some(isBoldRow);
+      return mayTouch ? splitStacked(band, known, true) : [band];
     });
   return rows.length === 0 ? [] : cut(rows, 0).flatMap(separateLines);
 }
@@ -55,14 +57,15 @@ function splitStacked(rows: Row[], defined: CellRange[], cutsTouching: boolean):
     const last = table.rows.at(-1);
     const isInDefined = () => defined.some(({ top, bottom }) => top <= (last?.number ?? 0) && row.number <= bottom);
     // Headings straight above a defined table group its columns.
-    const mayCut = widest.gap > 0 || (cutsTouching && isDefinedTop && !table.hasOnlyHeadings());
-    if (last && mayCut && !isInDefined()) {
-      if (isDefinedTop || table.endsBefore(rows, at, widest.gap)) {
-        starts.push(widest.gap > 0 ? widest.at : at);
-        table = new TableSoFar();
-      }
+    const endsStraight = () => (isDefinedTop ? !table.hasOnlyHeadings() : table.endsStraightBefore(rows, at));
+    const ends = () =>
+      widest.gap > 0 ? isDefinedTop || table.endsBefore(rows, at, widest.gap) : cutsTouching && endsStraight();
+    if (last && ends() && !isInDefined()) {
+      const hasTitle = rows[at - 1] !== last && isBoldRow(rows[at - 1]);
+      starts.push(widest.gap > 0 ? widest.at : at - Number(hasTitle));
+      table = new TableSoFar();
     }
-    table.add(row);
+    table.add(row, rows[at + 1]);
     widest = { gap: 0, at: 0 };
   }
   return starts.length === 1 ? [rows] : starts.map((start, at) => rows.slice(start, starts[at + 1]));
@@ -110,7 +113,7 @@ function separateLines(rows: Row[]): Block[] {
 function readsAsHeadings(row: Row, next: Row | undefined): boolean {
   if (row.slots.length === 1) return false;
   const words = row.slots.filter(({ kind }) => kind === 'text').length;
-  const isSetOff = row.slots.every(({ isBold }) => isBold) && !next?.slots.every(({ isBold }) => isBold);
+  const isSetOff = isBoldRow(row) && !isBoldRow(next);
   return (
     isLabelRow(row, next) || isSetOff || words > (next?.slots.filter(({ kind }) => kind === 'text').length ?? words)
   );

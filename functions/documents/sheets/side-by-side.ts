@@ -20,6 +20,8 @@ interface Strip {
   labelledRows: number;
   /** Those of them that have only figures after the words. */
   figureRows: number;
+  /** Whether it has bold headings in a row that has plain figures further left. */
+  hasOwnHeadings: boolean;
   head: Cell[];
 }
 
@@ -85,6 +87,7 @@ function listStrips(rows: Row[], defined: CellRange[]): Strip[] {
         ownRows: 0,
         labelledRows: 0,
         figureRows: 0,
+        hasOwnHeadings: false,
         head: [],
       });
   }
@@ -105,6 +108,8 @@ function measureStrips(rows: Row[], stripOf: Map<number, Strip>): void {
       if (first?.column !== strip.left || first.kind !== 'text') continue;
       strip.labelledRows++;
       if (rest.every(({ kind }) => kind === 'number')) strip.figureRows++;
+      if (!cells.every(({ slot }) => slot.isBold && slot.kind === 'text')) continue;
+      strip.hasOwnHeadings ||= row.slots.some((it) => it.column < strip.left && it.kind === 'number' && !it.isBold);
     }
   }
 }
@@ -120,6 +125,7 @@ function standsAlone(strip: Strip, main: Strip, gap: number, defined: CellRange[
     const head = new RowPacker().pack({ number: strip.top, isHidden: false }, strip.head);
     return isDense && strip.top > main.top + 1 && isLabelRow(head, undefined) && strip.labelledRows === 1;
   }
+  if (strip.hasOwnHeadings && strip.figureRows > 0) return true;
   const [fewer, more] = [Math.min(strip.rowCount, main.rowCount), Math.max(strip.rowCount, main.rowCount)];
   if (strip.top !== main.top || fewer < 0.8 * more) return isDense;
   const isWhole = ({ figureRows, rowCount }: Strip) => figureRows >= rowCount - 1;
