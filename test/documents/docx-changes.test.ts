@@ -1,5 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { paragraph, part, run } from './make-office.js';
+import { convertInThread } from '../../functions/documents/converter.js';
+import { DOCUMENT_LIMITS } from '../../functions/documents/limits.js';
+import { makeDocx, paragraph, part, run } from './make-office.js';
 import { deleted, inList, inserted, listLevel, readDocx, row, styled, table, withList } from './make-word.js';
 
 const CHANGE = '> Tracked change (not accepted)';
@@ -105,6 +107,16 @@ describe("a Word file's tracked changes", () => {
       `${CHANGE} on a row after row 2 by Legal: deletes the row "Lamp / 20"`,
       `${CHANGE} on row 3 by Legal: inserts the row "Sofa / 70"`,
     ]);
+  });
+
+  it('fit in memory when one paragraph has 30,000 of them', async () => {
+    const bytes = makeDocx([paragraph((run(' and ') + deleted('1') + inserted('2')).repeat(30_000))]);
+    const limits = { ...DOCUMENT_LIMITS, workMs: 60_000 };
+    const { text } = await convertInThread({ bytes, name: 'a.docx', view: 'text' }, {}, limits);
+    const repeat = (words: string) => `${words} `.repeat(30_000).trim();
+    expect(Buffer.from(text).toString()).toBe(
+      `${repeat('and 2')}\n${BY_LEGAL} "${repeat('and 1')}" would become "${repeat('and 2')}"\n`,
+    );
   });
 
   it('are told in text boxes, notes and headers', async () => {

@@ -69,16 +69,23 @@ function listAuthors(pieces: Piece[]): string {
 }
 
 function splitIntoWords(pieces: Piece[]): Word[] {
-  const words: Piece[][] = [[]];
+  const words: Word[] = [];
+  const open: Piece[] = [];
+  const endWord = () => {
+    const authors = open.some(isChanged) ? listAuthors(open) : undefined;
+    // An array that has grown has room to spare, which adds up in a long paragraph. This copy has none.
+    words.push({ pieces: open.splice(0), authors });
+  };
   for (const piece of pieces) {
-    if (isChanged(piece)) words.at(-1)?.push(piece);
+    if (isChanged(piece)) open.push(piece);
     else
       for (const text of piece.text.match(WORD) ?? []) {
-        words.at(-1)?.push({ text, isStruck: piece.isStruck, shift: piece.shift });
-        if (WORD_END.test(text)) words.push([]);
+        open.push({ text, isStruck: piece.isStruck, shift: piece.shift });
+        if (WORD_END.test(text)) endWord();
       }
   }
-  return words.map((it) => ({ pieces: it, authors: it.some(isChanged) ? listAuthors(it) : undefined }));
+  endWord();
+  return words;
 }
 
 function findEdits(words: Word[]): Edit[] {

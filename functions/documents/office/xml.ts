@@ -20,10 +20,18 @@ export type Handlers = Record<string, (element: XmlElement) => void>;
 const MOST_DEPTH = 256;
 /** In one tree, which is a paragraph, a row, a slide or a chart. */
 const MOST_ELEMENTS = 500_000;
+/** Past this size, a tree's elements are worth the time that it takes to make them smaller. */
+const MANY_ELEMENTS = 20_000;
 /** A fallback repeats the content beside it for older programs, and a phonetic run spells out the text before it. */
 const SKIPPED = new Set(['Fallback', 'rPh']);
 
 const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
+
+/** The parser's attributes and a list that has grown have room to spare. Their copies take a third of the memory. */
+function shrink(element: XmlElement): void {
+  element.attributes = Object.fromEntries(Object.entries(element.attributes));
+  element.children = element.children.slice();
+}
 
 /** Throws on XML that is not well formed. It expands no entity that the file defines, and so it fetches nothing. */
 export function xmlReader(handlers: Handlers): { write(xml: string): void; close(): void } {
@@ -53,6 +61,7 @@ export function xmlReader(handlers: Handlers): { write(xml: string): void; close
   parser.on('cdata', addText);
   parser.on('closetag', () => {
     depth--;
+    if (current && elements > MANY_ELEMENTS) shrink(current);
     if (current === skipped) skipped = undefined;
     if (handled && current === handled) {
       handlers[handled.name]?.(handled);
