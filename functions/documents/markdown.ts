@@ -9,6 +9,9 @@ const LINE_BREAKS = /\r\n|[\n\v\f\r\u0085\u2028\u2029]/;
 const INVISIBLE = /[^\P{Cc}\s\u0085]|[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff\ufffe\uffff]/gu;
 /** Ligatures, Arabic's positional letter forms, and the radicals that some fonts give for Chinese characters. */
 const GLYPH_FORMS = /[\u2f00-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+/g;
+const WIDE_GAP = /[\t\n\v\r]/;
+/** Not the end of a name such as Q1, which a year may follow on the next line. */
+const FIGURE_END = /(?<![\p{L}\d])\d+$/u;
 const LINES_JOINED = 1000;
 const PLAIN = /^[!-~]+(?: [!-~]+)*$/;
 /**
@@ -17,10 +20,18 @@ const PLAIN = /^[!-~]+(?: [!-~]+)*$/;
  */
 const SEAL = String.fromCharCode(...randomBytes(16).map((byte) => 0x10 + (byte % 16)));
 
+/** A tab or a line break between two figures becomes a semicolon. With only a space, 5 and 250 would read as 5 250. */
+function partFigures(text: string): string {
+  if (!WIDE_GAP.test(text)) return text;
+  return text.replace(/(?<=\d)\s+(?=[-−]?\d)/g, (gap, at: number) =>
+    WIDE_GAP.test(gap) && FIGURE_END.test(text.slice(Math.max(0, at - 20), at)) ? '; ' : gap,
+  );
+}
+
 /** Text as one line, in the characters that someone who searches for it would type. */
 export function oneLine(text: string): string {
   if (text.length < 2000 && PLAIN.test(text)) return text;
-  return replaceRadicals(text)
+  return replaceRadicals(partFigures(text))
     .replace(INVISIBLE, '')
     .replace(GLYPH_FORMS, (forms) => forms.normalize('NFKC'))
     .replaceAll('\u2011', '-')

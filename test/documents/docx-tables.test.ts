@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { paragraph } from './make-office.js';
+import { paragraph, run } from './make-office.js';
 import { cell, inList, listLevel, readDocx, row, table, withList } from './make-word.js';
 
 const wide = (text: string, columns: number) => cell(text, `<w:gridSpan w:val="${columns}"/>`);
@@ -42,6 +42,17 @@ describe("a Word file's tables", () => {
   it('repeat only the start of a long text', async () => {
     const long = 'word '.repeat(50).trim();
     expect(await readRows(row([tall(long)]), row([BELOW]))).toEqual([`| ${long} |`, `| ${'word '.repeat(20)}… |`]);
+  });
+
+  it("keep a cell's figures apart, and its phrases whole", async () => {
+    const lines = (...texts: string[]) => texts.map((it) => paragraph(it)).join('');
+    const cells = [lines('5', '250', '-20'), lines('Unit', 'price'), lines('Q1', '2024'), '1 250'];
+    expect(await readRows(row(cells))).toEqual(['| 5; 250; -20 | Unit price | Q1 2024 | 1 250 |']);
+  });
+
+  it('keep figures apart where tabs make the columns', async () => {
+    const line = ['Bolts', '2', '500'].map(run).join('<w:r><w:tab/></w:r>');
+    expect(await readDocx([paragraph(line)])).toEqual(['Bolts 2; 500']);
   });
 
   it('keep the rows and cells of an inner table apart', async () => {

@@ -64,6 +64,11 @@ describe('what a slide says', () => {
     expect(await readSlide([table])).toEqual(['| Site | 2024 | 2024 |', '|---|---|---|', '| Site | Q1 | Q2 |']);
   });
 
+  it("keeps the figures on a cell's lines apart", async () => {
+    const table = frame(`<a:tbl><a:tr><a:tc><a:txBody>${drawnText('5\n250')}</a:txBody></a:tc></a:tr></a:tbl>`);
+    expect(await readSlide([table])).toEqual(['| 5; 250 |', '|---|']);
+  });
+
   it('puts a box that was added later under its own heading', async () => {
     const boxes = [boxAt(drawnText('20'), 50, 20), boxAt(drawnText('Cost'), 50, 0), boxAt(drawnText('Source'), 0, 90)];
     expect(await readSlide(boxes)).toEqual(['Cost', '20', 'Source']);

@@ -13,7 +13,8 @@ export interface Paragraph {
   outline?: Outline;
 }
 
-const SPACE: Piece = { text: ' ' };
+/** Between a cell's paragraphs. Like a line break it keeps figures apart, but it does not end a struck phrase. */
+const GAP: Piece = { text: '\t' };
 const hasWords = ({ text }: Piece): boolean => text.trim() !== '';
 
 export class ParagraphReader {
@@ -49,7 +50,7 @@ export function readFlat(container: XmlElement, status: Status, context: Context
   const all: Piece[] = [];
   const add = (pieces: Piece[]) => {
     for (const piece of pieces) all.push(piece);
-    if (pieces.length > 0) all.push(SPACE);
+    if (pieces.length > 0) all.push(GAP);
   };
   for (const it of descendants(container, 'p', 'tbl')) {
     if (it.name === 'tbl') {

@@ -14,7 +14,7 @@ import { ancestor, attribute, child, descendants, prefixedAttribute, type XmlEle
 const NOT_TEXT = new Set(['pPr', 'rPr', 'sdtPr', 'sdtEndPr', 'rt']);
 const DRAWINGS = new Set(['drawing', 'pict', 'object']);
 const CHARACTERS = new Map(
-  Object.entries({ tab: ' ', ptab: ' ', object: ' ', br: '\n', cr: '\n', noBreakHyphen: '-' }),
+  Object.entries({ tab: '\t', ptab: '\t', object: ' ', br: '\n', cr: '\n', noBreakHyphen: '-' }),
 );
 
 export function readPieces(paragraph: XmlElement, outer: Status, context: Context, attached: Attachments): Piece[] {

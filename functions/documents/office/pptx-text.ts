@@ -67,7 +67,7 @@ export function readTable(table: XmlElement): Iterable<string[]> {
         before.end = Math.max(before.end, start + 1);
       else if (upper) cells.push({ ...upper, text: repeatText(upper.text), continues: true });
       else {
-        const text = oneLine(readList(child(element, 'txBody'), []).join(' '));
+        const text = oneLine(readList(child(element, 'txBody'), []).join('\n'));
         cells.push({ text, start, end: start + (Number(element.attributes.gridSpan) || 1) });
       }
     }
