@@ -56,6 +56,18 @@ describe('what Word fills in', () => {
     expect(await readDocx(items, list)).toEqual(['I x', '  а) x', 'II x', '  б) x']);
   });
 
+  it('quotes the words that a comment is on, unless they are the whole paragraph', async () => {
+    const on = (content: string) =>
+      `<w:commentRangeStart w:id="1"/>${content}<w:commentRangeEnd w:id="1"/><w:r><w:commentReference w:id="1"/></w:r>`;
+    const related = { c: part('comments', 'w:comments', `<w:comment w:id="1">${paragraph('Why?')}</w:comment>`) };
+    const readComment = async (block: string) => (await readDocx([block], related)).at(-1);
+    const sentence = run('Pay ') + on(run('EUR 500')) + run(' or EUR 100');
+    expect(await readComment(paragraph(sentence))).toBe('> Comment on "EUR 500": Why?');
+    expect(await readComment(table(row([sentence])))).toBe('> Comment on "EUR 500" in row 1: Why?');
+    expect(await readComment(paragraph(run('Pay ') + on(deleted('twice'))))).toBe('> Comment on "twice": Why?');
+    expect(await readComment(paragraph(on(run('Pay now'))))).toBe('> Comment: Why?');
+  });
+
   it('says which cell a comment is on, and whether it is a reply or resolved', async () => {
     const comment = (id: number) =>
       `<w:comment w:id="${id}" w:author="Legal"><w:p w14:paraId="${id}">${run('Why?')}</w:p></w:comment>`;

@@ -96,15 +96,15 @@ export class BlockReader {
     this.addAttachments(attached);
   }
 
-  private addAttachments({ lines, commentIds, graphics, textBoxes }: Attachments): void {
+  private addAttachments({ lines, comments, graphics, textBoxes }: Attachments): void {
     const texts = lines.flatMap(({ text, status }) => [
       isShown(status) ? text : '',
       ...listRemarks([{ text, ...status }], 'the drawing'),
     ]);
     for (const text of new Set(texts)) this.add(text);
-    for (const id of commentIds) {
+    for (const { id, quote } of comments) {
       const comment = this.context.comments.get(id);
-      if (comment) this.add(remark(comment.kind, comment.text, comment.author));
+      if (comment) this.add(remark(comment.kind, comment.text, comment.author, quote));
     }
     for (const graphic of graphics) this.blocks.push(graphic);
     for (const { element, status } of textBoxes) {

@@ -17,6 +17,12 @@ export interface Comment {
   author?: string;
 }
 
+export interface CommentReference {
+  id: string | undefined;
+  /** The words that the comment is on, in quotation marks, if they are only a part of their paragraph. */
+  quote?: string;
+}
+
 /** What is known only when the whole document has been read. */
 export interface Findings {
   /** The `sectPr` element at the end of each section. */
@@ -43,9 +49,9 @@ export interface Context {
 export interface Attachments {
   /** Each has the status of the run that it is in. */
   lines: { text: string; status: Status }[];
-  commentIds: (string | undefined)[];
+  comments: CommentReference[];
   textBoxes: { element: XmlElement; status: Status }[];
   graphics: { graphic: string; status: Status }[];
 }
 
-export const createAttachments = (): Attachments => ({ lines: [], commentIds: [], textBoxes: [], graphics: [] });
+export const createAttachments = (): Attachments => ({ lines: [], comments: [], textBoxes: [], graphics: [] });

@@ -1,6 +1,7 @@
 // Reads the text inside one Word paragraph.
 import { labelled } from '../markdown.js';
 import { decodeSymbols } from '../symbol-fonts.js';
+import { listCommentReferences } from './docx-comment-ranges.js';
 import type { Attachments, Context } from './docx-context.js';
 import { attachDrawing } from './docx-drawings.js';
 import { findLinkAddress, markPrompt, readFieldCode, readFormField, readSymbol } from './docx-fields.js';
@@ -26,6 +27,7 @@ export function readPieces(paragraph: XmlElement, outer: Status, context: Contex
   const fields: boolean[] = [];
   /** Some programs store a drop-down's choice again as the field's result, which Word does not show. */
   let choiceEnd: number | undefined;
+  let commentMarks: Map<XmlElement, number> | undefined;
 
   function add(text: string, status: Status, format?: Format): void {
     if (codes.length > 0) codes[codes.length - 1] += text;
@@ -108,7 +110,7 @@ export function readPieces(paragraph: XmlElement, outer: Status, context: Contex
     else if (name === 'fldChar') readFieldMark(it, status);
     else if (name.endsWith('noteReference')) add(context.notes.find(it, status, readOwnMark(it)).label, status);
     else if (name === 'oMath' || name === 'oMathPara') readEquation(it, status);
-    else if (name === 'commentReference') attached.commentIds.push(attribute(it, 'id'));
+    else if (name.startsWith('comment')) commentMarks = (commentMarks ?? new Map()).set(it, pieces.length);
     else if (name === 'sdt') readControl(it, status);
     else {
       if (name === 'hyperlink') addLink(context.related.link(prefixedAttribute(it, 'id')), status);
@@ -120,5 +122,6 @@ export function readPieces(paragraph: XmlElement, outer: Status, context: Contex
   }
 
   readAll(paragraph, outer);
+  if (commentMarks) for (const it of listCommentReferences(commentMarks, pieces)) attached.comments.push(it);
   return markPrompt(pieces, ancestor(paragraph, 'sdt'));
 }

@@ -1,7 +1,7 @@
 // Reads a Word table a row at a time, so that no long table is held as XML.
 import { oneLine, remark } from '../markdown.js';
 import { listRemarks, shorten } from './docx-changes.js';
-import { type Attachments, type Context, createAttachments } from './docx-context.js';
+import { type CommentReference, type Context, createAttachments } from './docx-context.js';
 import { placeCells, readColumnWidths } from './docx-grid.js';
 import { readFlat } from './docx-paragraphs.js';
 import { applyChanges, isChanged, isDeleted, joinShown, type Piece, type Status } from './docx-pieces.js';
@@ -14,7 +14,7 @@ const MOST_COLUMNS = 63;
 
 interface ReadCell extends TableCell {
   pieces: Piece[];
-  commentIds: Attachments['commentIds'];
+  comments: CommentReference[];
 }
 
 export class TableReader {
@@ -55,15 +55,15 @@ export class TableReader {
         this.context,
         this.attached,
       );
-      const commentIds = this.attached.commentIds.splice(0);
+      const comments = this.attached.comments.splice(0);
       if (above !== undefined) {
         const isCopy = oneLine(pieces.map(({ text }) => text).join('')) === above;
-        return { text: above, start, end, continues: true, pieces: isCopy ? [] : pieces, commentIds };
+        return { text: above, start, end, continues: true, pieces: isCopy ? [] : pieces, comments };
       }
       const text = oneLine(joinShown(pieces).trimEnd());
       if (merge && text) this.merged.set(start, repeatText(text));
       else this.merged.delete(start);
-      return { text, start, end, pieces, commentIds };
+      return { text, start, end, pieces, comments };
     });
   }
 
@@ -76,13 +76,16 @@ export class TableReader {
     const label = cells.find(({ text }) => text);
     for (const cell of cells) {
       const hasRemarks = !isWhole && cell.pieces.some((it) => it.isHidden || isChanged(it));
-      if (!hasRemarks && cell.commentIds.length === 0) continue;
+      if (!hasRemarks && cell.comments.length === 0) continue;
       const heading = this.head?.find(({ end }) => end > cell.start)?.text;
       const rowName = label && label !== cell ? `row ${number} ("${shorten(label.text)}")` : `row ${number}`;
       const place = (isShown ? rowName : gap) + (heading ? ` under "${shorten(heading)}"` : '');
       if (hasRemarks) this.add(listRemarks(cell.pieces, 'the text', place));
-      const comments = cell.commentIds.flatMap((id) => this.context.comments.get(id) ?? []);
-      this.add(comments.map(({ kind, text, author }) => remark(kind, text, author, place)));
+      for (const { id, quote } of cell.comments) {
+        const comment = this.context.comments.get(id);
+        if (comment)
+          this.add([remark(comment.kind, comment.text, comment.author, quote ? `${quote} in ${place}` : place)]);
+      }
     }
   }
 
