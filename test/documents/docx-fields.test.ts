@@ -16,6 +16,13 @@ describe('what Word fills in', () => {
     );
   });
 
+  it('says that a text field is empty, so that the next label is not its answer', async () => {
+    const start = '<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:textInput/></w:ffData></w:fldChar></w:r>';
+    const input = (answer: string) => start + code('FORMTEXT') + mark('separate') + run(answer) + mark('end');
+    const line = run('Name: ') + input('\u2002'.repeat(5)) + run(' Date: ') + input('3 May');
+    expect(await readDocx([paragraph(line)])).toEqual(['Name: (not filled in) Date: 3 May']);
+  });
+
   it("has a field's result, and not that of a field in its code", async () => {
     const fields = [
       field(`${code('IF ')}${field(code('MERGEFIELD Paid'), 'no')}${code(' = "no" "Overdue" ""')}`, 'Overdue'),

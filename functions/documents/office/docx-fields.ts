@@ -5,6 +5,8 @@ import { readSwitch } from './docx-styles.js';
 import { attribute, child, descendants, findProperties, valueAt, type XmlElement } from './xml.js';
 
 const PROMPT_START = '(not filled in: ';
+/** For an empty text field of the older kind. Without it, the next label would read as the answer. */
+export const NO_ANSWER = '(not filled in)';
 
 /** The older check boxes and drop-down lists keep their value in properties. A text field's is in ordinary runs. */
 export function readFormField(field: XmlElement | undefined): string {

@@ -4,7 +4,7 @@ import { decodeSymbols } from '../symbol-fonts.js';
 import { listCommentReferences } from './docx-comment-ranges.js';
 import type { Attachments, Context } from './docx-context.js';
 import { attachDrawing } from './docx-drawings.js';
-import { findLinkAddress, markPrompt, readFieldCode, readFormField, readSymbol } from './docx-fields.js';
+import { findLinkAddress, markPrompt, NO_ANSWER, readFieldCode, readFormField, readSymbol } from './docx-fields.js';
 import type { Format } from './docx-formats.js';
 import { readOwnMark } from './docx-notes.js';
 import { applyChange, isChanged, isShown, type Piece, type Status } from './docx-pieces.js';
@@ -27,6 +27,8 @@ export function readPieces(paragraph: XmlElement, outer: Status, context: Contex
   const fields: boolean[] = [];
   /** Some programs store a drop-down's choice again as the field's result, which Word does not show. */
   let choiceEnd: number | undefined;
+  /** Where the answer in a text field begins, while that field is open. */
+  let answerStart: number | undefined;
   let commentMarks: Map<XmlElement, number> | undefined;
 
   function add(text: string, status: Status, format?: Format): void {
@@ -44,6 +46,7 @@ export function readPieces(paragraph: XmlElement, outer: Status, context: Contex
       const choice = readFormField(child(mark, 'ffData'));
       add(choice, status);
       if (choice) choiceEnd = pieces.length;
+      if (child(mark, 'ffData', 'textInput')) answerStart = pieces.length;
       fields.push(false);
       codes.push('');
       return;
@@ -57,6 +60,12 @@ export function readPieces(paragraph: XmlElement, outer: Status, context: Contex
     else if (choiceEnd !== undefined) {
       pieces.splice(choiceEnd);
       choiceEnd = undefined;
+    } else if (answerStart !== undefined && fields.length === 0) {
+      if (pieces.slice(answerStart).every(({ text }) => !text.trim())) {
+        pieces.splice(answerStart);
+        add(NO_ANSWER, status);
+      }
+      answerStart = undefined;
     }
   }
 
