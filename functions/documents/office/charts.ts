@@ -1,15 +1,15 @@
 import { labelled, type Markdown, oneLine, remark } from '../markdown.js';
+import { labelValues, type Point, type ShowValue } from './chart-labels.js';
 import { shapeText } from './drawing-text.js';
 import { attribute, child, descendants, isTrue, runText, valueAt, type XmlElement } from './xml.js';
 
 type Maybe = XmlElement | undefined;
-/** Writes a stored value as its number format shows it. */
-type ShowValue = (text: string, pattern: string | undefined) => string;
 /** A series' values or categories, by their index. */
 type Points = Map<number, string>;
 
 interface Series {
   name: string;
+  categoryName: string;
   categories: Points;
   values: Points;
 }
@@ -24,7 +24,6 @@ export async function writeChart(chart: XmlElement, out: Markdown): Promise<void
     pattern && text && Number.isFinite(Number(text)) ? showNumber(Number(text), pattern, from1904) : text;
   const title = child(chart, 'chart', 'title');
   out.add(labelled('Chart', readLabel(title)) || 'Chart:');
-  for (const other of descendants(chart, 'title', 'dLbl')) if (other !== title) out.add(readLabel(other));
 
   // The chart types of Office 2016 keep their data apart from their series.
   const dataSets = new Map(descendants(child(chart, 'chartData'), 'data').map((it) => [attribute(it, 'id'), it]));
@@ -42,6 +41,14 @@ export async function writeChart(chart: XmlElement, out: Markdown): Promise<void
       if (!groups.get(key)?.push(series)) groups.set(key, [series]);
     }
   }
+  const headings = [...groups.values()]
+    .flat()
+    .filter(({ values }) => values.size > 0)
+    .map((it) => `${it.categoryName} ${it.name}`);
+  for (const other of descendants(chart, 'title')) {
+    const words = other === title ? '' : readLabel(other);
+    if (!headings.some((it) => it.includes(words))) out.add(labelled('Axis', words));
+  }
   for (const group of groups.values()) writeSeries(group, out);
   for (const text of filteredOut) out.add(remark('Hidden text', text));
 }
@@ -52,39 +59,48 @@ function writeSeries(group: Series[], out: Markdown): void {
     .sort((a, b) => a - b)
     .map((at) => [group[0]?.categories.get(at) ?? '', ...group.map((it) => it.values.get(at) ?? '')]);
   // A script may leave the copy out, for Excel to fill in.
-  if (rows.length > 0) out.addTable([['Category', ...group.map(({ name }) => name)], ...rows]);
+  if (rows.length > 0)
+    out.addTable([
+      [group.find((it) => it.categoryName)?.categoryName ?? 'Category', ...group.map(({ name }) => name)],
+      ...rows,
+    ]);
 }
 
-/** The sizes of a bubble chart's bubbles count as a second series. */
+/** The axes of a series' categories and of its values. */
+function findAxes(series: XmlElement): Maybe[] {
+  const ids = series.parent?.children.filter(({ name }) => name === 'axId') ?? [];
+  const others = series.parent?.parent?.children ?? [];
+  return ids
+    .slice(0, 2)
+    .map((id) => others.find((it) => it.name.endsWith('Ax') && valueAt(it, 'axId') === attribute(id, 'val')));
+}
+
+/** An axis' title joins the heading of its column. The sizes of a bubble chart's bubbles count as a second series. */
 function readSeries(series: XmlElement, data: Maybe, show: ShowValue): Series[] {
+  const axes = findAxes(series);
+  const [categoryName = '', measure = ''] = axes.map((it) => readLabel(child(it, 'title')));
   const name = readLabel(series);
+  const heading = name && measure && name !== measure ? `${name} (${measure})` : name || measure;
   const categories = readCategories(child(series, 'cat') ?? child(series, 'xVal') ?? child(data, 'strDim'), show);
-  // The labels on the bars may have a format of their own, such as percent for a cell that holds 0.35.
-  const labels = child(series, 'dLbls');
-  const format = isTrue(valueAt(labels, 'showVal')) ? child(labels, 'numFmt') : undefined;
-  const pattern = isTrue(attribute(format, 'sourceLinked')) ? undefined : attribute(format, 'formatCode');
-  const values = readPoints(child(series, 'val') ?? child(series, 'yVal') ?? child(data, 'numDim'), show, pattern);
+  const points = listPoints(child(series, 'val') ?? child(series, 'yVal') ?? child(data, 'numDim'));
   const sizes = readPoints(child(series, 'bubbleSize'), show);
   return [
-    { name, categories, values },
-    ...(sizes.size > 0 ? [{ name: `${name} (size)`, categories, values: sizes }] : []),
+    { name: heading, categoryName, categories, values: labelValues(series, points, axes[1], show) },
+    ...(sizes.size > 0 ? [{ name: `${name} (size)`, categoryName, categories, values: sizes }] : []),
   ];
 }
 
-function readPoints(data: Maybe, show: ShowValue, labelPattern?: string): Points {
+function listPoints(data: Maybe): Point[] {
   const usual = descendants(data, 'formatCode')[0]?.text ?? attribute(child(data, 'lvl'), 'formatCode');
-  const points = descendants(data, 'pt').map((it): [number, string] => {
-    const stored = child(it, 'v')?.text ?? it.text;
-    const inCell = show(stored, attribute(it, 'formatCode') ?? usual);
-    const onLabel = labelPattern ? show(stored, labelPattern) : inCell;
-    const isRounded = readDigits(onLabel) !== readDigits(inCell);
-    return [Number(attribute(it, 'idx')), isRounded ? `${onLabel} (${inCell})` : onLabel];
-  });
-  return new Map(points);
+  return descendants(data, 'pt').map((it) => ({
+    index: Number(attribute(it, 'idx')),
+    stored: child(it, 'v')?.text ?? it.text,
+    pattern: attribute(it, 'formatCode') ?? usual,
+  }));
 }
 
-/** The same for 0.35 and 35.0%. */
-const readDigits = (text: string): string => (/[1-9](?:\d*[1-9])?/.exec(text.replace(/\D/g, '')) ?? [''])[0];
+const readPoints = (data: Maybe, show: ShowValue): Points =>
+  new Map(listPoints(data).map(({ index, stored, pattern }) => [index, show(stored, pattern)]));
 
 /** An outer level, such as the year under four quarters, is stored only for the first category that it covers. */
 function readCategories(data: Maybe, show: ShowValue): Points {
@@ -102,7 +118,7 @@ function readCategories(data: Maybe, show: ShowValue): Points {
   return categories;
 }
 
-/** A title, a data label or a series' name, whether typed in or taken from a cell. */
+/** A title or a series' name, whether typed in or taken from a cell. */
 function readLabel(element: XmlElement | undefined): string {
   const source = child(element, 'tx');
   const fromCells = descendants(source, 'v').map(({ text }) => text);
