@@ -74,6 +74,15 @@ describe('what a slide says', () => {
     expect(await readSlide(boxes)).toEqual(['Cost', '20', 'Source']);
   });
 
+  it('keeps figures over their labels, when the boxes were made a row at a time', async () => {
+    const line = (y: number, ...texts: string[]) => texts.map((it, at) => boxAt(drawnText(it), 30 * at, y));
+    expect(await readSlide([...line(0, '42%', '17'), ...line(10, 'Growth', 'Sites'), ...line(50, 'Source')])).toEqual([
+      ...['| 42% | 17 |', '|---|---|', '| Growth | Sites |', 'Source'],
+    ]);
+    const cards = [...line(0, 'Strong\na', 'Weak\nb'), ...line(10, 'Chances\nc', 'Threats\nd')];
+    expect(await readSlide(cards)).toEqual(['Strong', 'a', 'Weak', 'b', 'Chances', 'c', 'Threats', 'd']);
+  });
+
   it('calls a hidden group and a box beside the slide hidden', async () => {
     const group = `<p:grpSp><p:nvGrpSpPr><p:cNvPr hidden="1"/></p:nvGrpSpPr>${shape('Old price')}</p:grpSp>`;
     const moved = `<a:xfrm>${place(0, 0)}<a:chOff x="500" y="0"/><a:chExt cx="10" cy="10"/></a:xfrm>`;

@@ -79,8 +79,7 @@ function putInReadingOrder(shapes: PlacedShape[]): PlacedShape[] {
   const precedes = ({ box: a }: PlacedShape, { box: b }: PlacedShape) => {
     if (!a || !b) return false;
     if (isInLine(a.x, b.x)) return isBefore(a.y, b.y);
-    const isSameLine = measureOverlap(a.y, b.y) > Math.max(measure(a.y), measure(b.y)) / 2;
-    return isSameLine && (isRightToLeft ? isBefore(b.x, a.x) : isBefore(a.x, b.x));
+    return isOnSameLine(a, b) && (isRightToLeft ? isBefore(b.x, a.x) : isBefore(a.x, b.x));
   };
   const add = (shape: PlacedShape) => {
     if (movable.delete(shape)) for (const other of movable) if (precedes(other, shape)) add(other);
@@ -90,5 +89,7 @@ function putInReadingOrder(shapes: PlacedShape[]): PlacedShape[] {
   return [...ordered];
 }
 
-const isInLine = (a: Span, b: Span) => measureOverlap(a, b) > Math.min(measure(a), measure(b)) / 2;
+export const isInLine = (a: Span, b: Span): boolean => measureOverlap(a, b) > Math.min(measure(a), measure(b)) / 2;
+export const isOnSameLine = (a: Box, b: Box): boolean =>
+  measureOverlap(a.y, b.y) > Math.max(measure(a.y), measure(b.y)) / 2;
 const isBefore = (a: Span, b: Span) => a[0] < b[0] && !isInLine(a, b);

@@ -3,6 +3,7 @@ import { shapeText } from './drawing-text.js';
 import { captureText, description, graphicParts, writeGraphics } from './drawings.js';
 import type { OfficePackage, Relationships } from './package.js';
 import { findUnseenShapes } from './pptx-colors.js';
+import { findGrids } from './pptx-grids.js';
 import { createTemplateReader, listInheritedStyles, readPlaceholderType, type Template } from './pptx-layouts.js';
 import { type Box, listShapes, readBox } from './pptx-positions.js';
 import { readList, readTable } from './pptx-text.js';
@@ -55,23 +56,39 @@ async function writeSlide(root: XmlElement, slide: Slide, out: Markdown): Promis
   if (!isTrue(attribute(root, 'show') ?? '1')) out.add('(This slide is hidden.)');
   const shapes = listShapes(root, slide.layout, slide.area);
   for (const shape of await findUnseenShapes(slide.file, root, slide.layout, shapes)) shape.isHidden = true;
-  for (const { element, isHidden } of shapes) if (!isHidden) await writeShape(element, slide, out);
+  const shown = shapes.filter(({ isHidden }) => !isHidden);
+  const grids = new Map(findGrids(shown).flatMap((grid) => grid.flat().map((it) => [it, grid])));
+  for (const { element } of shown) {
+    const grid = grids.get(element);
+    if (!grid) await writeShape(element, slide, out);
+    else if (element === grid[0]?.[0]) await writeGrid(grid, slide, out);
+  }
   for (const { element, isHidden } of shapes) {
     if (isHidden) out.add(remark('Hidden text', await captureText((aside) => writeShape(element, slide, aside))));
   }
 }
 
-async function writeShape(shape: XmlElement, { file, related, layout, usualStyle }: Slide, out: Markdown) {
+async function writeGrid(rows: XmlElement[][], slide: Slide, out: Markdown): Promise<void> {
+  out.addTable(rows.map((row) => row.map((it) => readLines(it, slide).join('\n'))));
+  for (const shape of rows.flat()) await writeAttachments(shape, slide, out);
+}
+
+async function writeShape(shape: XmlElement, slide: Slide, out: Markdown): Promise<void> {
+  if (readPlaceholderType(shape) === 'sldNum') return;
+  for (const line of readLines(shape, slide)) out.add(line);
+  await writeAttachments(shape, slide, out);
+}
+
+function readLines(shape: XmlElement, { layout, usualStyle }: Slide): string[] {
   const type = readPlaceholderType(shape);
-  if (type === 'sldNum') return;
   const styles = [...listInheritedStyles(shape, layout), usualStyle];
-  if (type === 'title') {
-    const title = oneLine(shapeText(shape, styles));
-    if (title) out.add(heading(1, title));
-  } else {
-    const usualMarker = type === 'body' && !layout?.master ? '-' : '';
-    for (const line of readList(child(shape, 'txBody'), styles, usualMarker)) out.add(line);
-  }
+  if (type !== 'title') return readList(child(shape, 'txBody'), styles, type === 'body' && !layout?.master ? '-' : '');
+  const title = oneLine(shapeText(shape, styles));
+  return title ? [heading(1, title)] : [];
+}
+
+/** What a shape has beside its own lines: a description, a table, a chart or links. */
+async function writeAttachments(shape: XmlElement, { file, related }: Slide, out: Markdown): Promise<void> {
   out.add(description(descendants(shape, 'cNvPr')[0]));
   if (shape.name === 'graphicFrame') {
     for (const table of descendants(shape, 'tbl')) out.addTable(readTable(table));
