@@ -83,6 +83,17 @@ describe('what a slide says', () => {
     expect(await readSlide(cards)).toEqual(['Strong', 'a', 'Weak', 'b', 'Chances', 'c', 'Threats', 'd']);
   });
 
+  it('says which boxes its lines join, and where their arrows point', async () => {
+    const boxes = ['Check', 'Pay', 'Reject'].map((it, id) =>
+      box(drawnText(it), `<p:nvSpPr><p:cNvPr id="${id}"/></p:nvSpPr>`),
+    );
+    const join = (start: number, end: number, arrow = '') =>
+      `<p:cxnSp><p:nvCxnSpPr><p:cNvCxnSpPr><a:stCxn id="${start}"/><a:endCxn id="${end}"/></p:cNvCxnSpPr></p:nvCxnSpPr>
+      <p:spPr><a:ln>${arrow && `<a:${arrow} type="triangle"/>`}</a:ln></p:spPr></p:cxnSp>`;
+    const lines = [join(0, 1, 'tailEnd'), join(2, 0, 'headEnd'), join(1, 2), join(1, 9)];
+    expect((await readSlide([...boxes, ...lines])).at(-1)).toBe('Connected: Check → Pay; Check → Reject; Pay — Reject');
+  });
+
   it('calls a hidden group and a box beside the slide hidden', async () => {
     const group = `<p:grpSp><p:nvGrpSpPr><p:cNvPr hidden="1"/></p:nvGrpSpPr>${shape('Old price')}</p:grpSp>`;
     const moved = `<a:xfrm>${place(0, 0)}<a:chOff x="500" y="0"/><a:chExt cx="10" cy="10"/></a:xfrm>`;

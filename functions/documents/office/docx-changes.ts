@@ -2,6 +2,7 @@
 import { oneLine, remark, remarkOnChange } from '../markdown.js';
 import { joinRuns } from '../runs.js';
 import { isChanged, isDeleted, isInserted, joinHidden, type Piece } from './docx-pieces.js';
+import { shorten, WORD, WORD_END } from './quotes.js';
 
 /** A word with the space after it. A change within a word or a figure takes in the whole of it. */
 interface Word {
@@ -19,11 +20,6 @@ interface Edit {
 
 const WORDS_BEFORE = 3;
 const WORDS_AFTER = 1;
-/** Chinese, Japanese and Thai have no spaces, so a few characters count as a word. */
-const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}';
-const WORD = new RegExp(`[${UNSPACED}]{1,3}\\s*|[^\\s${UNSPACED}]+\\s*|\\s+`, 'gu');
-const WORD_END = new RegExp(`[\\s${UNSPACED}]$`, 'u');
-const MOST_QUOTED_CHARACTERS = 80;
 
 /** `whole` names what the pieces are, such as `the paragraph`, for a change that inserts or deletes all of them. */
 export function listRemarks(pieces: Piece[], whole: string, place?: string): string[] {
@@ -55,12 +51,6 @@ function describeWhole(pieces: Piece[], worded: Piece[], whole: string): string 
   }
   if (!worded.every(isInserted) || worded.some(isDeleted)) return undefined;
   return `${isMoved ? 'moves here' : 'inserts'} ${whole} "${shorten(quote())}"`;
-}
-
-/** Cuts only between words, so that no figure loses digits. */
-export function shorten(text: string): string {
-  const words = text.length > MOST_QUOTED_CHARACTERS ? (text.match(WORD) ?? []) : [];
-  return words.length > 10 ? `${words.slice(0, 6).join('').trim()} … ${words.slice(-3).join('')}` : text;
 }
 
 function listAuthors(pieces: Piece[]): string {

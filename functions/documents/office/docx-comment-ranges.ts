@@ -1,9 +1,9 @@
 // Finds the words that each comment is on. "Should be 600" means little after a paragraph with three figures.
 import { oneLine } from '../markdown.js';
 import { joinRuns } from '../runs.js';
-import { shorten } from './docx-changes.js';
 import type { CommentReference } from './docx-context.js';
 import { joinShown, type Piece } from './docx-pieces.js';
+import { shorten } from './quotes.js';
 import { attribute, type XmlElement } from './xml.js';
 
 /** A comment may be on words that are deleted. */

@@ -1,12 +1,13 @@
 // Reads a Word table a row at a time, so that no long table is held as XML.
 import { oneLine, remark } from '../markdown.js';
-import { listRemarks, shorten } from './docx-changes.js';
+import { listRemarks } from './docx-changes.js';
 import { type CommentReference, type Context, createAttachments } from './docx-context.js';
 import { placeCells, readColumnWidths } from './docx-grid.js';
 import { readFlat } from './docx-paragraphs.js';
 import { applyChanges, isChanged, isDeleted, joinShown, type Piece, type Status } from './docx-pieces.js';
 import { readSwitch } from './docx-styles.js';
 import { makeRow, repeatText, type TableCell, type TableRow } from './merged-cells.js';
+import { shorten } from './quotes.js';
 import { child, type XmlElement } from './xml.js';
 
 /** As many as Word allows. */

@@ -3,6 +3,7 @@ import { shapeText } from './drawing-text.js';
 import { captureText, description, graphicParts, writeGraphics } from './drawings.js';
 import type { OfficePackage, Relationships } from './package.js';
 import { findUnseenShapes } from './pptx-colors.js';
+import { listConnections } from './pptx-connectors.js';
 import { findGrids } from './pptx-grids.js';
 import { createTemplateReader, listInheritedStyles, readPlaceholderType, type Template } from './pptx-layouts.js';
 import { type Box, listShapes, readBox } from './pptx-positions.js';
@@ -63,6 +64,15 @@ async function writeSlide(root: XmlElement, slide: Slide, out: Markdown): Promis
     if (!grid) await writeShape(element, slide, out);
     else if (element === grid[0]?.[0]) await writeGrid(grid, slide, out);
   }
+  out.add(
+    labelled(
+      'Connected',
+      listConnections(
+        root,
+        shown.map(({ element }) => element),
+      ).join('; '),
+    ),
+  );
   for (const { element, isHidden } of shapes) {
     if (isHidden) out.add(remark('Hidden text', await captureText((aside) => writeShape(element, slide, aside))));
   }
