@@ -28,6 +28,17 @@ describe("a Word file's tables", () => {
     ]);
   });
 
+  it('name the figures that are repeated, so that none is added up twice', async () => {
+    const lines = await readRows(
+      row(['Item', 'Q1', 'Q2']),
+      row(['Rent', wide('EUR 1,200', 2)]),
+      row(['Gas', tall('Shared'), tall('300')]),
+      row(['Water', BELOW, BELOW]),
+      row(['Power', BELOW, BELOW]),
+    );
+    expect(lines.at(-1)).toBe('> Merged cells, whose number counts once: EUR 1,200 in row 2; 300 in rows 3-5');
+  });
+
   it('keep values under their headings where a row starts late or its edges almost line up', async () => {
     const grid = `<w:tblGrid>${[2000, 20, 2000].map((it) => `<w:gridCol w:w="${it}"/>`).join('')}</w:tblGrid>`;
     const rows = [row([wide('In', 2), 'Out']), row(['1', wide('2', 2)]), row(['3'], '<w:gridBefore w:val="2"/>')];

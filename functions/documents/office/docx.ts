@@ -12,7 +12,7 @@ import { isChanged, isShown, type Status } from './docx-pieces.js';
 import { isWhiteColor } from './docx-shading.js';
 import { Styles } from './docx-styles.js';
 import { captureText, writeGraphics } from './drawings.js';
-import { layOutTable } from './merged-cells.js';
+import { writeTable } from './merged-cells.js';
 import type { OfficePackage } from './package.js';
 import { attribute, child, type XmlElement } from './xml.js';
 
@@ -101,7 +101,7 @@ function refuseImportedContent(): never {
 
 async function writeBlock(file: OfficePackage, block: Block, out: Markdown): Promise<void> {
   if (typeof block === 'string') return out.add(block);
-  if ('rows' in block) return out.addTable(layOutTable(block.rows));
+  if ('rows' in block) return writeTable(block.rows, out);
   const { graphic, status } = block;
   if (isShown(status)) await writeGraphics(file, [graphic], out);
   if (!status.isHidden && !isChanged(status)) return;

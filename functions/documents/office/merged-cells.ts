@@ -1,4 +1,5 @@
 // Lays out a Word or PowerPoint table whose cells may be merged, so that each value stands under its headings.
+import { type Markdown, remark } from '../markdown.js';
 
 export interface TableCell {
   text: string;
@@ -33,12 +34,36 @@ export function repeatText(text: string): string {
   return `${start}${isStruck ? '~~' : ''} …`;
 }
 
+/** Digits with at most a currency or a unit of a few letters. */
+const FIGURE = /^(?:[A-Z]{3} ?)?[^\p{L}\d]*\d[^\p{L}]*(?:\p{L}{1,3})?$/u;
+
+/** A figure that is repeated is named after the table, so that nobody adds it up twice. */
+export function writeTable(rows: TableRow[], out: Markdown): void {
+  const figures: { text: string; first: number; last: number }[] = [];
+  const latest = new Map<number, (typeof figures)[number]>();
+  const noteRepeat = ({ text, start, continues }: TableCell, row: number) => {
+    const above = continues ? latest.get(start) : undefined;
+    if (above?.last === row - 1) above.last = row;
+    else if (FIGURE.test(text)) {
+      const figure = { text, first: continues ? row - 1 : row, last: row };
+      latest.set(start, figure);
+      figures.push(figure);
+    }
+  };
+  out.addTable(layOutTable(rows, noteRepeat));
+  const places = figures.map(
+    ({ text, first, last }) => `${text} in ${first < last ? `rows ${first}-` : 'row '}${last}`,
+  );
+  out.add(remark('Merged cells, whose number counts once', places.join('; ')));
+}
+
 /**
  * A heading that is merged over columns stands over each of them, and a value stands under each heading that it spans.
  * A title across the table and a row's label, such as "Total", are given once. So is a cell that does not line up with
  * the headings, as in a form whose rows have nothing to do with each other. Every row must have some text.
+ * `noteRepeat` is told of each repeated cell that is neither a heading nor a row's label, with its row from 1.
  */
-export function* layOutTable(rows: TableRow[]): Generator<string[]> {
+function* layOutTable(rows: TableRow[], noteRepeat: (value: TableCell, row: number) => void): Generator<string[]> {
   const { findColumn, width, narrowest } = measureGrid(rows);
   const headingEdges = new Set([width]);
   let isInHead = true;
@@ -57,10 +82,14 @@ export function* layOutTable(rows: TableRow[]): Generator<string[]> {
       if (isHeading) headingEdges.add(start);
       const spansHeadings = start > 0 && headingEdges.has(start) && headingEdges.has(end);
       line[start] = cell.text;
+      let isRepeated = cell.continues;
       for (let column = start + 1; column < end; column++) {
         const isOverValues = !isTitle && (narrowest.get(column) ?? Infinity) <= end;
-        if (isHeading ? isOverValues : spansHeadings && headingEdges.has(column)) line[column] = repeatText(cell.text);
+        if (!(isHeading ? isOverValues : spansHeadings && headingEdges.has(column))) continue;
+        line[column] = repeatText(cell.text);
+        isRepeated = true;
       }
+      if (isRepeated && !isHeading && start > 0) noteRepeat(cell, at + 1);
     }
     yield line;
   }

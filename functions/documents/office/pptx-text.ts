@@ -2,7 +2,7 @@
 import { oneLine } from '../markdown.js';
 import { decodeSymbols } from '../symbol-fonts.js';
 import { listParagraphProperties, readLevel, readParagraph } from './drawing-text.js';
-import { layOutTable, makeRow, repeatText, type TableCell } from './merged-cells.js';
+import { makeRow, repeatText, type TableCell, type TableRow } from './merged-cells.js';
 import { writeBullet, writeNumeral } from './numerals.js';
 import { attribute, child, descendants, isTrue, type XmlElement } from './xml.js';
 
@@ -56,9 +56,9 @@ export function readList(body: Maybe, listStyles: Maybe[], usualMarker = ''): st
 }
 
 /** Each row has a cell for every column. Those that a merged cell covers are marked, and their own text is not drawn. */
-export function readTable(table: XmlElement): Iterable<string[]> {
+export function readTable(table: XmlElement): TableRow[] {
   let above = new Map<number, TableCell>();
-  const rows = descendants(table, 'tr').flatMap((row) => {
+  return descendants(table, 'tr').flatMap((row) => {
     const cells: TableCell[] = [];
     for (const [start, element] of descendants(row, 'tc').entries()) {
       const before = cells.at(-1);
@@ -74,5 +74,4 @@ export function readTable(table: XmlElement): Iterable<string[]> {
     above = new Map(cells.map((it) => [it.start, it]));
     return cells.some(({ text }) => text) ? [makeRow(cells)] : [];
   });
-  return layOutTable(rows);
 }

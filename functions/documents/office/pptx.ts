@@ -1,6 +1,7 @@
 import { heading, labelled, type Markdown, nameComment, oneLine, remark } from '../markdown.js';
 import { shapeText } from './drawing-text.js';
 import { captureText, description, graphicParts, writeGraphics } from './drawings.js';
+import { writeTable } from './merged-cells.js';
 import type { OfficePackage, Relationships } from './package.js';
 import { findUnseenShapes } from './pptx-colors.js';
 import { listConnections } from './pptx-connectors.js';
@@ -101,7 +102,7 @@ function readLines(shape: XmlElement, { layout, usualStyle }: Slide): string[] {
 async function writeAttachments(shape: XmlElement, { file, related }: Slide, out: Markdown): Promise<void> {
   out.add(description(descendants(shape, 'cNvPr')[0]));
   if (shape.name === 'graphicFrame') {
-    for (const table of descendants(shape, 'tbl')) out.addTable(readTable(table));
+    for (const table of descendants(shape, 'tbl')) writeTable(readTable(table), out);
     await writeGraphics(file, graphicParts(shape, related), out);
   }
   const links = descendants(shape, 'hlinkClick').map((it) => related.link(prefixedAttribute(it, 'id')));
