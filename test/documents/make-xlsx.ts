@@ -1,9 +1,21 @@
 // Writes small workbooks.
 import { escapeXml, pack, part, type Related } from './make-office.js';
 
-/** `format` is a pattern, or the number of a built-in one. `font` is the XML inside a font. `xml` is a whole `<c>`. */
-export type Cell =
-  string | number | undefined | { value: number | string; format?: string | number; font?: string } | { xml: string };
+interface Style {
+  /** A pattern, or the number of a built-in one. */
+  format?: string | number;
+  /** The XML inside a font. */
+  font?: string;
+  /** The attributes of `alignment`. */
+  alignment?: string;
+  /** One of the colours of `FILLS`. */
+  fill?: (typeof FILLS)[number];
+}
+
+const FILLS = ['FFFFFF', '00AA00', 'AA0000'] as const;
+
+/** `xml` is a whole `<c>`. */
+export type Cell = string | number | undefined | ({ value?: number | string } & Style) | { xml: string };
 
 export interface SheetSpec {
   rows: Cell[][];
@@ -31,12 +43,13 @@ const indexIn = <Key>(map: Map<Key, number>, key: Key) => map.get(key) ?? map.se
 
 export function makeXlsx(sheets: Record<string, Cell[][] | SheetSpec>, workbook: WorkbookSpec = {}): Buffer {
   const strings = new Map<string, number>();
-  const styles = new Map<string, number>([[JSON.stringify([0, '']), 0]]);
+  const styles = new Map<string, number>([['{}', 0]]);
   const cellXml = (cell: Cell, address: string) => {
     if (cell === undefined) return '';
     if (typeof cell === 'object' && 'xml' in cell) return cell.xml;
-    const { value, format = 0, font = '' } = typeof cell === 'object' ? cell : { value: cell };
-    const style = format || font ? ` s="${indexIn(styles, JSON.stringify([format, font]))}"` : '';
+    const { value, ...look } = typeof cell === 'object' ? cell : { value: cell };
+    const style = typeof cell === 'object' ? ` s="${indexIn(styles, JSON.stringify(look))}"` : '';
+    if (value === undefined) return `<c r="${address}"${style}/>`;
     if (typeof value === 'number') return `<c r="${address}"${style}><v>${value}</v></c>`;
     return `<c r="${address}"${style} t="s"><v>${indexIn(strings, value)}</v></c>`;
   };
@@ -65,13 +78,17 @@ export function makeXlsx(sheets: Record<string, Cell[][] | SheetSpec>, workbook:
   return pack(part('officeDocument', 'workbook', content, related), 'xl/workbook.xml');
 }
 
-function stylesXml(styles: [format: string | number, font: string][]): string {
-  const custom = styles.map(([code], index) =>
+function stylesXml(styles: Style[]): string {
+  const custom = styles.map(({ format: code }, index) =>
     typeof code === 'string' ? `<numFmt numFmtId="${200 + index}" formatCode="${escapeXml(code)}"/>` : '',
   );
-  const fonts = styles.map(([, font]) => `<font>${font}</font>`);
-  const cells = styles.map(
-    ([code], index) => `<xf numFmtId="${typeof code === 'string' ? 200 + index : code}" fontId="${index}"/>`,
+  const fonts = styles.map(({ font = '' }) => `<font>${font}</font>`);
+  const fills = FILLS.map(
+    (rgb) => `<fill><patternFill patternType="solid"><fgColor rgb="FF${rgb}"/></patternFill></fill>`,
   );
-  return `<numFmts>${custom.join('')}</numFmts><fonts>${fonts.join('')}</fonts><cellXfs>${cells.join('')}</cellXfs>`;
+  const cells = styles.map(
+    ({ format: code = 0, alignment = '', fill }, index) =>
+      `<xf numFmtId="${typeof code === 'string' ? 200 + index : code}" fontId="${index}" fillId="${fill ? FILLS.indexOf(fill) + 1 : 0}"><alignment ${alignment}/></xf>`,
+  );
+  return `<numFmts>${custom.join('')}</numFmts><fonts>${fonts.join('')}</fonts><fills><fill/>${fills.join('')}</fills><cellXfs>${cells.join('')}</cellXfs>`;
 }

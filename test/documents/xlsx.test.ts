@@ -1,6 +1,7 @@
+import { unzipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
 import { ARABIC, CHINESE, linesIn } from './convert.js';
-import { chart, drawnText, part, shape } from './make-office.js';
+import { chart, drawnText, part, shape, zipOf } from './make-office.js';
 import { type Cell, makeXlsx } from './make-xlsx.js';
 
 const shown = async (cell: Cell, properties?: string) =>
@@ -60,6 +61,7 @@ describe('a cell', () => {
     ['#DIV/0!', { xml: '<c t="e"><f>1/0</f><v>#DIV/0!</v></c>' }],
     ['TRUE', { xml: '<c t="b"><v>1</v></c>' }],
     ['東京', { xml: '<c t="inlineStr"><is><r><t>東</t></r><r><t>京</t></r><rPh><t>トウキョウ</t></rPh></is></c>' }],
+    ['100; 200', '100\n200'],
     ['two lines', 'two_x000D_\nlines'],
   ])('reads %s', async (text, cell) => {
     expect(await shown(cell)).toBe(text);
@@ -133,6 +135,12 @@ describe("a workbook's text", () => {
       '(A1) 1',
       expect.stringContaining('could not be read'),
     ]);
+  });
+
+  it('has the cells of a sheet that lists a drawing which it lacks', async () => {
+    const drawing = { ...part('drawing', 'wsDr', ''), path: 'xl/drawing.xml' };
+    const { [drawing.path]: _, ...files } = unzipSync(makeXlsx({ A: { rows: [[1]], related: { drawing } } }));
+    expect(await linesIn(zipOf(files))).toEqual(['[sheet A]', '(A1) 1']);
   });
 
   it('tells of tracked changes that are not accepted', async () => {

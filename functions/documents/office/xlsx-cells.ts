@@ -5,7 +5,7 @@ import { CellFormats } from './cell-formats.js';
 import { DAYS_FROM_1900_TO_1904 } from './number-formats.js';
 import { type Calculation, Formulas, markDoubtful, markUncalculated } from './xlsx-formulas.js';
 import { type RichText, readRichText, showRichText, unescapeCell } from './xlsx-strings.js';
-import { type CellStyle, PLAIN_STYLE, type Styles } from './xlsx-styles.js';
+import type { CellStyle, Styles } from './xlsx-styles.js';
 import { isTrue, type XmlElement } from './xml.js';
 
 /** What the sheets of a workbook share. */
@@ -19,7 +19,12 @@ export interface Workbook {
 interface Value {
   text: string;
   kind: CellKind;
+  /** The spaces that were typed before the text. */
+  spaces?: number;
 }
+
+/** Joined by a space, the numbers on two lines would read as one. */
+const BREAK_BETWEEN_DIGITS = /(?<=\d) *\r?\n\s*(?=\d)/g;
 
 /** Says what the cells of one sheet show. It must be given them in order. */
 export class CellReader {
@@ -31,11 +36,11 @@ export class CellReader {
   }
 
   /** Gives nothing for an empty cell. */
-  read(cell: XmlElement, row: number, column: number): Cell | undefined {
-    const style = this.workbook.styles.cells[Number(cell.attributes.s ?? 0)] ?? PLAIN_STYLE;
-    const { text, kind } = this.readContent(cell, style, row, column);
+  read(cell: XmlElement, style: CellStyle, row: number, column: number): Cell | undefined {
+    const { text, kind, spaces = 0 } = this.readContent(cell, style, row, column);
     if (!text) return undefined;
-    return { text, slot: { column, kind, isBold: style.isBold, fill: style.fill, width: 1, height: 1 } };
+    const { isBold, fill, indent } = style;
+    return { text, slot: { column, kind, isBold, fill, indent: indent + spaces, width: 1, height: 1 } };
   }
 
   private readContent(cell: XmlElement, style: CellStyle, row: number, column: number): Value {
@@ -74,8 +79,12 @@ export class CellReader {
   }
 
   private showText(rich: RichText, { font, pattern }: CellStyle): Value {
-    const own = oneLine(showRichText(rich, font));
-    return { text: own && this.formats.showText(own, pattern), kind: classifyText(own) };
+    const written = showRichText(rich, font);
+    const own = oneLine(written.replace(BREAK_BETWEEN_DIGITS, '; '));
+    const kind = classifyText(own);
+    // One space is a slip, and those before a figure align it.
+    const spaces = kind === 'text' ? /^[ \u00a0]{2,40}/.exec(written)?.[0].length : 0;
+    return { text: own && this.formats.showText(own, pattern), kind, spaces };
   }
 
   /** A date in ISO form, as the number that this workbook would store for it. */

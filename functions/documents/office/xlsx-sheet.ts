@@ -1,11 +1,12 @@
-import { labelled, remark, textCounter } from '../markdown.js';
-import { type CellRange, LAST_COLUMN, parseColumn, parseRange } from '../sheets/addresses.js';
+import { labelled, remark } from '../markdown.js';
+import { type CellRange, LAST_COLUMN, parseRange } from '../sheets/addresses.js';
 import { applyMerges } from '../sheets/merges.js';
-import { type Cell, type Row, RowPacker, sortRows } from '../sheets/rows.js';
+import { type Row, sortRows } from '../sheets/rows.js';
 import type { OfficePackage, Relationships } from './package.js';
-import { CellReader, type Workbook } from './xlsx-cells.js';
+import type { Workbook } from './xlsx-cells.js';
 import { settleZeros } from './xlsx-formulas.js';
-import { attribute, child, descendants, isTrue, prefixedAttribute, type XmlElement } from './xml.js';
+import { isHidden, RowReader } from './xlsx-rows.js';
+import { attribute, child, descendants, prefixedAttribute, type XmlElement } from './xml.js';
 
 export interface Sheet {
   rows: Row[];
@@ -20,44 +21,29 @@ export interface Sheet {
 /** The codes for sections, fonts, colours and fields in a printed header, such as `&C`, `&"Arial,Bold"` and `&P`. */
 const HEADER_CODES = /&("[^"]*"|K[\dA-F+-]{6}|\d+|.)/gi;
 
-/** A row or a column is also hidden by a size of 0. A filter hides rows in the same way as a user does. */
-const isHidden = ({ attributes }: XmlElement, size: string): boolean =>
-  isTrue(attributes.hidden) || Number(attributes[size] || 1) === 0;
-
 export async function readSheet(
   file: OfficePackage,
   path: string,
   related: Relationships,
   workbook: Workbook,
 ): Promise<Sheet> {
-  const [reader, packer, count] = [new CellReader(workbook), new RowPacker(), textCounter()];
-  const read: Row[] = [];
+  const reader = new RowReader(workbook);
   const merges: CellRange[] = [];
   const hiddenColumns = new Uint8Array(LAST_COLUMN + 1);
   const extras = new Set<string>();
-  let number = 0;
+  let hasRules = false;
   await file.read(path, {
     col: (it) =>
       isHidden(it, 'width') && hiddenColumns.fill(1, Number(it.attributes.min), Number(it.attributes.max) + 1),
-    row: (row) => {
-      const written = Number(row.attributes.r) || parseRange(row.children[0]?.attributes.r)?.top || 0;
-      number = Number.isSafeInteger(written) && written > 0 ? written : number + 1;
-      const cells: Cell[] = [];
-      let column = 0;
-      for (const element of row.children) {
-        column = parseColumn(element.attributes.r ?? '') || column + 1;
-        const cell = reader.read(element, number, column);
-        if (!cell) continue;
-        count(`${cell.text} |`);
-        cells.push(cell);
-      }
-      if (cells.length > 0) read.push(packer.pack({ number, isHidden: isHidden(row, 'ht') }, cells));
-    },
+    row: (it) => reader.add(it),
     mergeCell: (it) => {
       const range = parseRange(it.attributes.ref);
       if (range) merges.push(range);
     },
-    cfRule: (it) => extras.add(describeStrikeRule(it, workbook)),
+    cfRule: (it) => {
+      extras.add(describeStrikeRule(it, workbook));
+      hasRules = true;
+    },
     headerFooter: ({ children }) => {
       for (const { name, text } of children) {
         const shown = text.replace(HEADER_CODES, (_, code) => (code === '&' ? '&' : /^[LCR]$/.test(code) ? ' ' : ''));
@@ -68,14 +54,18 @@ export async function readSheet(
       extras.add(labelled(`Link on ${attribute(it, 'ref')}`, related.link(prefixedAttribute(it, 'id')) ?? ''));
     },
   });
-  settleZeros(read, workbook.calculation);
-  const rows = sortRows(read);
-  for (const covered of applyMerges(rows, merges)) extras.add(covered);
+  settleZeros(reader.rows, workbook.calculation);
+  const rows = sortRows(reader.rows);
+  for (const covered of applyMerges(rows, [...merges, ...reader.centered])) extras.add(covered);
+  for (const color of reader.colored.describe(rows)) extras.add(color);
+  // A rule, or the style of a table or of a pivot table, may put a colour behind white text.
+  const mayHaveColor = hasRules || related.parts('table', 'pivotTable').length > 0;
+  if (!mayHaveColor) extras.add(reader.describeWhiteText());
   return {
     rows,
     definedTables: await readDefinedTables(file, related),
     isHiddenColumn: (column) => hiddenColumns[column] === 1,
-    hasRounded: reader.formats.hasRounded,
+    hasRounded: reader.cells.formats.hasRounded,
     extras,
   };
 }

@@ -15,7 +15,13 @@ export interface CellStyle {
   pattern?: string;
   font: Font;
   isBold: boolean;
+  isWhite: boolean;
+  /** Styles with the same background have the same number. It is 0 for none and for white. */
   fill: number;
+  /** In spaces. */
+  indent: number;
+  /** "Center Across Selection", which looks like a merge with the empty cells to the right that have it too. */
+  isCenteredAcross: boolean;
 }
 
 export interface Styles {
@@ -26,7 +32,16 @@ export interface Styles {
 
 /** Nearly every font is this one object. */
 export const PLAIN_FONT: Font = {};
-export const PLAIN_STYLE: CellStyle = { font: PLAIN_FONT, isBold: false, fill: 0 };
+export const PLAIN_STYLE: CellStyle = {
+  font: PLAIN_FONT,
+  isBold: false,
+  isWhite: false,
+  fill: 0,
+  indent: 0,
+  isCenteredAcross: false,
+};
+
+const SPACES_PER_INDENT = 3;
 
 const SHIFTS: Record<string, Run['shift']> = { superscript: 'raised', subscript: 'lowered' };
 
@@ -41,27 +56,54 @@ export function readFont(element: XmlElement | undefined): Font {
   return isStruck || shift || symbols ? { isStruck, shift, symbols } : PLAIN_FONT;
 }
 
+/** A colour is given by its code, or by its place in the theme or in the old palette. */
+function isWhite(color: XmlElement | undefined): boolean {
+  const { rgb = '', theme, indexed, tint = '0' } = color?.attributes ?? {};
+  return Number(tint) >= 0 && (/F{6}$/i.test(rgb) || theme === '0' || indexed === '1' || indexed === '9');
+}
+
+function hasColor(fill: XmlElement): boolean {
+  const pattern = child(fill, 'patternFill');
+  if (!pattern) return child(fill, 'gradientFill') !== undefined;
+  const type = attribute(pattern, 'patternType') ?? 'none';
+  return type !== 'none' && !(type === 'solid' && isWhite(child(pattern, 'fgColor')));
+}
+
+function readAlignment(element: XmlElement | undefined): Pick<CellStyle, 'indent' | 'isCenteredAcross'> {
+  const { horizontal = 'general', indent } = element?.attributes ?? {};
+  const steps = horizontal === 'left' || horizontal === 'general' ? Number(indent) || 0 : 0;
+  return { indent: steps * SPACES_PER_INDENT, isCenteredAcross: horizontal === 'centerContinuous' };
+}
+
 export async function readStyles(file: OfficePackage, parts: string[]): Promise<Styles> {
   const custom = new Map<number, string | undefined>();
-  const fonts: Pick<CellStyle, 'font' | 'isBold'>[] = [];
-  const cells: { format: number; font: number; fill: number }[] = [];
+  const fonts: Pick<CellStyle, 'font' | 'isBold' | 'isWhite'>[] = [];
+  const colored: boolean[] = [];
+  const cells: { format: number; font: number; fill: number; alignment: Partial<CellStyle> }[] = [];
   const conditionalStrikes: boolean[] = [];
   const readId = (element: XmlElement, name: string) => Number(attribute(element, name) ?? 0);
   for (const part of parts) {
     await file.read(part, {
       numFmt: (it) => it.parent?.name === 'numFmts' && custom.set(readId(it, 'numFmtId'), attribute(it, 'formatCode')),
-      font: (it) => fonts.push({ font: readFont(it), isBold: isOn(it, 'b') }),
+      font: (it) => fonts.push({ font: readFont(it), isBold: isOn(it, 'b'), isWhite: isWhite(child(it, 'color')) }),
+      fill: (it) => colored.push(hasColor(it)),
       xf: (it) =>
         it.parent?.name === 'cellXfs' &&
-        cells.push({ format: readId(it, 'numFmtId'), font: readId(it, 'fontId'), fill: readId(it, 'fillId') }),
+        cells.push({
+          format: readId(it, 'numFmtId'),
+          font: readId(it, 'fontId'),
+          fill: readId(it, 'fillId'),
+          alignment: readAlignment(child(it, 'alignment')),
+        }),
       dxf: (it) => conditionalStrikes.push(isOn(child(it, 'font'), 'strike')),
     });
   }
   return {
-    cells: cells.map(({ format, font, fill }) => ({
+    cells: cells.map(({ format, font, fill, alignment }) => ({
       ...PLAIN_STYLE,
       ...fonts[font],
-      fill,
+      ...alignment,
+      fill: colored[fill] ? fill : 0,
       pattern: custom.get(format) ?? builtInFormat(format),
     })),
     conditionalStrikes,

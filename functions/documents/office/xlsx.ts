@@ -38,7 +38,9 @@ export async function writeXlsx(file: OfficePackage, main: string, out: Markdown
     const controls = await readControls(file, related.parts('vmlDrawing'));
     for (const control of controls.values()) out.add(control);
     await writeComments(file, related, names, out);
-    for (const drawing of related.parts('drawing')) await writeDrawing(file, drawing, controls, out);
+    // R's openxlsx lists a drawing for every sheet, even one that has none.
+    const drawings = related.parts('drawing').filter((part) => file.has(part));
+    for (const drawing of drawings) await writeDrawing(file, drawing, controls, out);
   }
 }
 

@@ -15,7 +15,8 @@ export const repeatMerged = (text: string, row: number, column: number): string 
 
 /**
  * Gives each merged cell its size, and copies it into each of its rows that has other cells. The rows are changed in
- * place. The result is a remark for each value that a merge covers, which the sheet holds but does not show.
+ * place. The result is a remark for each value that a merge covers, which the sheet holds but does not show. Of two
+ * merges that start in one cell, the first counts.
  */
 export function applyMerges(rows: Row[], merges: CellRange[]): string[] {
   const waiting = merges.toSorted((a, b) => b.top - a.top);

@@ -12,6 +12,8 @@ export interface Slot {
   isBold: boolean;
   /** Cells with the same background have the same number, and 0 is none. */
   fill: number;
+  /** How far its text stands from its left edge, in spaces. */
+  indent: number;
   /** The columns that it is merged over. */
   width: number;
   /** The rows that it is merged over. It is 0 in the later rows of such a merge, which hold a copy. */
@@ -40,6 +42,7 @@ const isSameSlot = (a: Slot, b: Slot | undefined): b is Slot =>
   a.kind === b.kind &&
   a.isBold === b.isBold &&
   a.fill === b.fill &&
+  a.indent === b.indent &&
   a.width === b.width &&
   a.height === b.height;
 
@@ -58,7 +61,8 @@ export class RowPacker {
   private share(slot: Slot): Slot {
     if (this.shared.size >= MOST_SHARED_SLOTS) this.shared.clear();
     // Slots that differ may have one key, which costs only their sharing.
-    const traits = [slot.column, slot.kind.charCodeAt(0), Number(slot.isBold), slot.fill, slot.width, slot.height];
+    const { column, kind, isBold, fill, indent, width, height } = slot;
+    const traits = [column, kind.charCodeAt(0), Number(isBold), fill, indent, width, height];
     const key = traits.reduce((hash, trait) => (hash * 131 + trait) % 1_000_000_007);
     const known = this.shared.get(key);
     if (isSameSlot(slot, known)) return known;

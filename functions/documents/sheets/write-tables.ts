@@ -4,6 +4,7 @@ import { type Markdown, remark } from '../markdown.js';
 import { formatAddress, formatColumn, formatRange } from './addresses.js';
 import type { Block } from './find-tables.js';
 import { countHeadingRows } from './headings.js';
+import { listIndents, markIndents } from './indents.js';
 import { repeatMerged } from './merges.js';
 import { listColumns, type Row, type Slot } from './rows.js';
 
@@ -41,13 +42,17 @@ function writeTable(rows: Row[], isHiddenColumn: IsHidden, out: Markdown): void 
   const positions = new Map(columns.map((column, position) => [column, position]));
   const headingRows = countHeadingRows(rows);
   const [isUsed, isHeaded] = [new Set(used), new Set(listColumns(rows.slice(0, Math.max(1, headingRows))))];
+  const isHead = ({ slots }: Row, at: number) => at < headingRows && (slots.length > 1 || at === 0);
+  const indents = listIndents(rows.filter((row, at) => !isHead(row, at)));
   const repeatedNumbers: string[] = [];
 
   /** A merged heading shows over each of its columns, and a merged value under each of its headings. */
-  const spreadRow = ({ number, slots, texts }: Row, at: number): string[] => {
+  const spreadRow = (row: Row, at: number): string[] => {
+    const { number, slots } = row;
+    const texts = isHead(row, at) ? row.texts.split('\n') : markIndents(row, indents);
     const cells: string[] = [];
     const isHeading = at < headingRows;
-    for (const [index, text] of texts.split('\n').entries()) {
+    for (const [index, text] of texts.entries()) {
       const { column, kind, width, height } = slots[index] as Slot;
       const position = positions.get(column) ?? 0;
       while (cells.length < position) cells.push('');
