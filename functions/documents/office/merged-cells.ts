@@ -34,8 +34,8 @@ export function repeatText(text: string): string {
   return `${start}${isStruck ? '~~' : ''} …`;
 }
 
-/** Digits with at most a currency or a unit of a few letters. */
-const FIGURE = /^(?:[A-Z]{3} ?)?[^\p{L}\d]*\d[^\p{L}]*(?:\p{L}{1,3})?$/u;
+/** One number, with at most a currency or a unit of a few letters. */
+const FIGURE = /^(?:[A-Z]{3} ?)?[^\p{L}\d]*\d[\d.,' ]*(?:[\p{Sc})]|\p{L}{1,3})?$/u;
 
 /** A figure that is repeated is named after the table, so that nobody adds it up twice. */
 export function writeTable(rows: TableRow[], out: Markdown): void {
