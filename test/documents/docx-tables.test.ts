@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { paragraph, run } from './make-office.js';
-import { cell, inList, listLevel, readDocx, row, table, withList } from './make-word.js';
+import { cell, inList, listLevel, readDocx, row, styled, table, withList } from './make-word.js';
 
 const wide = (text: string, columns: number) => cell(text, `<w:gridSpan w:val="${columns}"/>`);
 const tall = (text: string) => cell(text, '<w:vMerge w:val="restart"/>');
@@ -37,6 +37,18 @@ describe("a Word file's tables", () => {
       row(['Power', BELOW, BELOW]),
     );
     expect(lines.at(-1)).toBe('> Merged cells, whose number counts once: EUR 1,200 in row 2; 300 in rows 3-5');
+  });
+
+  it('name the colour of a cell that has no words, unless it is only decoration', async () => {
+    const filled = (fill: string, text = '') => cell(text, `<w:shd w:fill="${fill}"/>`);
+    expect(
+      await readRows(
+        row([filled('4472C4'), filled('4472C4', 'May'), filled('4472C4', 'June')]),
+        row(['Design', filled('00B050'), filled('FFC000')]),
+        row(['Build', filled('D9E2F3'), styled('●', '<w:color w:val="FF0000"/>')]),
+        row([filled('FF0000'), '', '']),
+      ),
+    ).toEqual(['|  | May | June |', '| Design | (green) | (amber) |', '| Build |  | ● (red) |']);
   });
 
   it('keep values under their headings where a row starts late or its edges almost line up', async () => {

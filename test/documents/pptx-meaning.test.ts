@@ -13,7 +13,8 @@ const boxAt = (body: string, x: number, y: number) => box(body, `<p:spPr><a:xfrm
 const frame = (content: string) => `<p:graphicFrame>${content}</p:graphicFrame>`;
 
 function withMaster(content: string, layoutRoot = 'p:sldLayout'): Related {
-  const colors = '<a:clrScheme><a:lt1><a:sysClr val="window" lastClr="FFFFFF"/></a:lt1></a:clrScheme>';
+  const colors =
+    '<a:clrScheme><a:lt1><a:sysClr val="window" lastClr="FFFFFF"/></a:lt1><a:accent6><a:srgbClr val="70AD47"/></a:accent6></a:clrScheme>';
   const master = part('slideMaster', 'p:sldMaster', content, { theme: part('theme', 'a:theme', colors) });
   return { layout: part('slideLayout', layoutRoot, '', { master }) };
 }
@@ -67,6 +68,12 @@ describe('what a slide says', () => {
   it("keeps the figures on a cell's lines apart", async () => {
     const table = frame(`<a:tbl><a:tr><a:tc><a:txBody>${drawnText('5\n250')}</a:txBody></a:tc></a:tr></a:tbl>`);
     expect(await readSlide([table])).toEqual(['| 5; 250 |', '|---|']);
+  });
+
+  it("names the theme's colour of a cell that has no words", async () => {
+    const status = '<a:tc><a:tcPr><a:solidFill><a:schemeClr val="accent6"/></a:solidFill></a:tcPr></a:tc>';
+    const table = frame(`<a:tbl><a:tr><a:tc><a:txBody>${drawnText('Build')}</a:txBody></a:tc>${status}</a:tr></a:tbl>`);
+    expect(await readSlide([table], withMaster(''))).toEqual(['| Build | (green) |', '|---|---|']);
   });
 
   it('puts a box that was added later under its own heading', async () => {

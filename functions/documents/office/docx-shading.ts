@@ -1,4 +1,5 @@
-// White text cannot be seen unless something behind it has a colour.
+// The colours behind Word's text. White text cannot be seen unless there is one.
+import type { CellColors } from './color-cells.js';
 import type { Styles } from './docx-styles.js';
 import { attribute, child, descendants, findProperties, valueAt, type XmlElement } from './xml.js';
 
@@ -19,4 +20,9 @@ export function standsOnPaper(styles: Styles, paragraph: XmlElement): boolean {
     if (tableStyles.some((style) => descendants(style, 'shd').some(isShaded))) return false;
   }
   return true;
+}
+
+export function readCellColors(cell: XmlElement): CellColors {
+  const [sign] = descendants(cell, 't', 'sym');
+  return { fill: attribute(child(cell, 'tcPr', 'shd'), 'fill'), ink: valueAt(sign?.parent, 'rPr', 'color') };
 }

@@ -1,10 +1,12 @@
 // Reads a Word table a row at a time, so that no long table is held as XML.
 import { oneLine, remark } from '../markdown.js';
+import { nameColors } from './color-cells.js';
 import { listRemarks } from './docx-changes.js';
 import { type CommentReference, type Context, createAttachments } from './docx-context.js';
 import { placeCells, readColumnWidths } from './docx-grid.js';
 import { readFlat } from './docx-paragraphs.js';
 import { applyChanges, isChanged, isDeleted, joinShown, type Piece, type Status } from './docx-pieces.js';
+import { readCellColors } from './docx-shading.js';
 import { readSwitch } from './docx-styles.js';
 import { makeRow, repeatText, type TableCell, type TableRow } from './merged-cells.js';
 import { shorten } from './quotes.js';
@@ -14,6 +16,7 @@ import { child, type XmlElement } from './xml.js';
 const MOST_COLUMNS = 63;
 
 interface ReadCell extends TableCell {
+  element: XmlElement;
   pieces: Piece[];
   comments: CommentReference[];
 }
@@ -38,6 +41,7 @@ export class TableReader {
   readRow(row: XmlElement, outer: Status): void {
     const status = applyChanges(outer, child(row, 'trPr'));
     const cells = this.readCells(row, status);
+    nameColors(cells, ({ element }) => readCellColors(element));
     this.context.count(cells.map(({ text }) => text).join('|'));
     const isShown = !isDeleted(status) && !status.isHidden && cells.some(({ text }) => text);
     if (isShown) this.rows.push(makeRow(cells, readSwitch(child(row, 'trPr', 'tblHeader'))));
@@ -59,12 +63,12 @@ export class TableReader {
       const comments = this.attached.comments.splice(0);
       if (above !== undefined) {
         const isCopy = oneLine(pieces.map(({ text }) => text).join('')) === above;
-        return { text: above, start, end, continues: true, pieces: isCopy ? [] : pieces, comments };
+        return { element, text: above, start, end, continues: true, pieces: isCopy ? [] : pieces, comments };
       }
       const text = oneLine(joinShown(pieces).trimEnd());
       if (merge && text) this.merged.set(start, repeatText(text));
       else this.merged.delete(start);
-      return { text, start, end, pieces, comments };
+      return { element, text, start, end, pieces, comments };
     });
   }
 

@@ -1,4 +1,5 @@
-// Finds the shapes on a slide whose words all have the colour of the background, and so cannot be seen.
+// Reads a slide's colours: those of a table's cells, and words that have the background's and so cannot be seen.
+import type { CellColors } from './color-cells.js';
 import type { OfficePackage } from './package.js';
 import { findPlaceholder, listInherited, type Template } from './pptx-layouts.js';
 import { listShapes, overlaps, type PlacedShape } from './pptx-positions.js';
@@ -32,7 +33,7 @@ export async function findUnseenShapes(
     const ink = readInk(shape.element);
     if (!ink || !shape.box || shape.isInGroup || isFilled(shape.element, layout)) continue;
     // Black type is everywhere, and is not worth reading the theme for.
-    if (ink !== paper && !(ink === 'FFFFFF' && (await resolveColor(file, master, paper)) === ink)) continue;
+    if (ink !== paper && !(ink === 'FFFFFF' && (await readPalette(file, master))(paper) === ink)) continue;
     const artwork = [layout, master].flatMap(({ root }) => listShapes(root, undefined, undefined));
     const others = [...shapes, ...artwork.filter(({ element }) => !findPlaceholder(element))];
     if (!others.some((it) => it !== shape && (it.isInGroup || overlaps(it.box, shape.box)))) unseen.push(shape);
@@ -64,10 +65,23 @@ function isFilled(shape: XmlElement, layout: Template): boolean {
   return fill ? fill.name !== 'noFill' : owners.some((it) => child(it, 'style'));
 }
 
-async function resolveColor(file: OfficePackage, master: Template, color: string): Promise<string | undefined> {
+/** Gives the colour that a name from the theme stands for. */
+export type Palette = (name: string) => string | undefined;
+
+export async function readPalette(file: OfficePackage, master: Template | undefined): Promise<Palette> {
+  if (!master) return () => undefined;
   master.colors ??= await file.elements(
     master.themeParts.filter((it) => file.has(it)),
     'clrScheme',
   );
-  return readColor(child(master.colors[0], attribute(child(master.root, 'clrMap'), color) ?? color));
+  const [scheme] = master.colors;
+  return (name) => readColor(child(scheme, attribute(child(master.root, 'clrMap'), name) ?? name));
+}
+
+export function readCellColors(cell: XmlElement, palette: Palette): CellColors {
+  const [fill, ink] = [child(cell, 'tcPr'), child(descendants(cell, 'r')[0], 'rPr')].map((properties) => {
+    const color = readColor(child(properties, 'solidFill'));
+    return color && (palette(color) ?? color);
+  });
+  return { fill, ink };
 }

@@ -1,9 +1,11 @@
 // The lists and tables on a slide.
 import { oneLine } from '../markdown.js';
 import { decodeSymbols } from '../symbol-fonts.js';
+import { nameColors } from './color-cells.js';
 import { listParagraphProperties, readLevel, readParagraph } from './drawing-text.js';
 import { makeRow, repeatText, type TableCell, type TableRow } from './merged-cells.js';
 import { writeBullet, writeNumeral } from './numerals.js';
+import { type Palette, readCellColors } from './pptx-colors.js';
 import { attribute, child, descendants, isTrue, type XmlElement } from './xml.js';
 
 type Maybe = XmlElement | undefined;
@@ -56,21 +58,22 @@ export function readList(body: Maybe, listStyles: Maybe[], usualMarker = ''): st
 }
 
 /** Each row has a cell for every column. Those that a merged cell covers are marked, and their own text is not drawn. */
-export function readTable(table: XmlElement): TableRow[] {
+export function readTable(table: XmlElement, palette: Palette): TableRow[] {
   let above = new Map<number, TableCell>();
   return descendants(table, 'tr').flatMap((row) => {
-    const cells: TableCell[] = [];
+    const cells: (TableCell & { element: XmlElement })[] = [];
     for (const [start, element] of descendants(row, 'tc').entries()) {
       const before = cells.at(-1);
       const upper = isTrue(element.attributes.vMerge) ? above.get(start) : undefined;
       if (before && (before.end > start || isTrue(element.attributes.hMerge)))
         before.end = Math.max(before.end, start + 1);
-      else if (upper) cells.push({ ...upper, text: repeatText(upper.text), continues: true });
+      else if (upper) cells.push({ ...upper, element, text: repeatText(upper.text), continues: true });
       else {
         const text = oneLine(readList(child(element, 'txBody'), []).join('\n'));
-        cells.push({ text, start, end: start + (Number(element.attributes.gridSpan) || 1) });
+        cells.push({ element, text, start, end: start + (Number(element.attributes.gridSpan) || 1) });
       }
     }
+    nameColors(cells, ({ element }) => readCellColors(element, palette));
     above = new Map(cells.map((it) => [it.start, it]));
     return cells.some(({ text }) => text) ? [makeRow(cells)] : [];
   });

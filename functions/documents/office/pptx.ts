@@ -3,7 +3,7 @@ import { shapeText } from './drawing-text.js';
 import { captureText, description, graphicParts, writeGraphics } from './drawings.js';
 import { writeTable } from './merged-cells.js';
 import type { OfficePackage, Relationships } from './package.js';
-import { findUnseenShapes } from './pptx-colors.js';
+import { findUnseenShapes, readPalette } from './pptx-colors.js';
 import { listConnections } from './pptx-connectors.js';
 import { findGrids } from './pptx-grids.js';
 import { createTemplateReader, listInheritedStyles, readPlaceholderType, type Template } from './pptx-layouts.js';
@@ -99,10 +99,11 @@ function readLines(shape: XmlElement, { layout, usualStyle }: Slide): string[] {
 }
 
 /** What a shape has beside its own lines: a description, a table, a chart or links. */
-async function writeAttachments(shape: XmlElement, { file, related }: Slide, out: Markdown): Promise<void> {
+async function writeAttachments(shape: XmlElement, { file, related, layout }: Slide, out: Markdown): Promise<void> {
   out.add(description(descendants(shape, 'cNvPr')[0]));
   if (shape.name === 'graphicFrame') {
-    for (const table of descendants(shape, 'tbl')) writeTable(readTable(table), out);
+    for (const table of descendants(shape, 'tbl'))
+      writeTable(readTable(table, await readPalette(file, layout?.master)), out);
     await writeGraphics(file, graphicParts(shape, related), out);
   }
   const links = descendants(shape, 'hlinkClick').map((it) => related.link(prefixedAttribute(it, 'id')));
