@@ -69,6 +69,8 @@ describe('a sheet', () => {
     ['before sections', ',2023,2024//Assets,EUR,EUR/Cash,1,2//Debts/Loans,3,4', 'A1:C7'],
     ['before a bold subtotal', '*Item,*2023,*2024,*2025/Bolt,1,2,3//*Gross,*10,*20,*30/Rent,4,5,6', 'A1:D5'],
     ['in a list of dates', 'Job,A,B,C,D,E/Roof,@1,@2,@3,@4,@5//Wall,@2,@3,@4,@5,@6/Door,Late,Late,Off', 'A1:F5'],
+    ['in a calendar', '*M,*T,*W,*T,*F/*2,*3,*4,*5,*6/Gym,A,B,C,D//*9,*10,*11,*12,*13/E,F,G,H,Trip', 'A1:E6'],
+    ['before rising scores', 'Team,A,B,C,D,E/Ops,5,3,3,4,5//Legal,1,2,3,4,5/Audit,2,2,3,1,1', 'A1:F5'],
     ['before the lower headings again', ',*Plan,*Real/*In,*Q1,*Q2/Sales,1,2//*Out,*Q1,*Q2/Rent,4,5', 'A1:C6'],
     ['between groups of figures', 'Item,Q1,Q2,,Q3,Q4/Bolt,1,2,,3,4/Nut,5,6', 'A1:F3'],
     ['after the labels', 'Item,,Site,Price/Bolt,,North,3', 'A1:D2'],
@@ -80,9 +82,15 @@ describe('a sheet', () => {
   it.each([
     ['a subtotal', '*Item,*Price/Bolt,3/*Parts,*3/Rent,2', 'A1:B4'],
     ['a section', '*No,*Item,*Price/1,Bolt,3/*B,*Tools/2,Saw,9', 'A1:C4'],
+    ['an account', '*Day,*Ref,*Text,*Sum/@1,7,Rent,5/*Wages,*Ops,*Open/@2,8,Pay,3', 'A1:D4'],
     ['a row of words', '*Name,*Role/Ops,Buys/*Legal,*Signs/Audit,Checks', 'A1:B4'],
   ])('has one table, though %s is bold', async (_, grid, range) => {
     expect(await listRanges(grid)).toBe(range);
+  });
+
+  it('has one table, though a row of words is bold, if its headings have a background', async () => {
+    const head = ['Supplier', 'Price'].map((value) => ({ value, font: '<b/>', fill: '00AA00' }) as const);
+    expect(await listRanges('', { rows: [head, ...parseGrid('North,3/*South,*Declined/East,4')] })).toBe('A1:B4');
   });
 
   it('makes no row of data the head of a table', async () => {

@@ -30,6 +30,10 @@ export function isLabelRow(row: Row, next: Row | undefined): boolean {
   return below.length >= (isBold ? 2 : FEWEST_DAYS) && !below.includes('date');
 }
 
+/** Whether a row of headings has dates, or the numbers of days or weeks. */
+export const hasDays = (row: Row | undefined): boolean =>
+  row !== undefined && !hasOnlyWords(row) && !areYears(listNumbers(row));
+
 /** Such as `2023 | 2023 | 2024` or `2010 | 2015 | 2020`. */
 function areYears(numbers: number[]): boolean {
   if (!numbers.every((it) => Number.isInteger(it) && it >= 1900 && it <= 2100)) return false;

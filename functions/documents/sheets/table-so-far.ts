@@ -1,6 +1,14 @@
 // Whether a row heads a new table, or goes on with the table above it. In doubt it goes on: any empty rows stay in the
 // text, which is then no more misleading than the sheet.
-import { countHeadingRows, isBoldRow, isLabelRow, isRisingRow, listKinds, MOST_HEADING_ROWS } from './headings.js';
+import {
+  countHeadingRows,
+  hasDays,
+  isBoldRow,
+  isLabelRow,
+  isRisingRow,
+  listKinds,
+  MOST_HEADING_ROWS,
+} from './headings.js';
 import type { CellKind, Row } from './rows.js';
 
 const isFigure = (kind: CellKind | undefined): boolean => kind === 'number' || kind === 'date';
@@ -18,8 +26,8 @@ export class TableSoFar {
   readonly rows: Row[] = [];
   /** What each column holds below its headings. Words above its first figure count as headings. */
   private readonly columns = new Map<number, 'words' | 'figures' | 'both'>();
-  private readonly dateColumns = new Set<number>();
-  private hasFigures = false;
+  /** The kind of each column's latest figure. */
+  private readonly figures = new Map<number, CellKind>();
   private headingRows = 0;
 
   add(row: Row, next: Row | undefined): void {
@@ -32,8 +40,7 @@ export class TableSoFar {
     for (const { column, kind } of row.slots) {
       const known = this.columns.get(column) ?? 'words';
       const isValue = !isHeading && isFigure(kind);
-      this.hasFigures ||= isValue;
-      if (isValue && kind === 'date') this.dateColumns.add(column);
+      if (isValue) this.figures.set(column, kind);
       if (known === 'words') this.columns.set(column, isValue ? 'figures' : 'words');
       else if (kind === 'text' && row.slots.length > 1) this.columns.set(column, 'both');
     }
@@ -53,18 +60,21 @@ export class TableSoFar {
     return isLikeHead || this.differsAsHeading(last, body, gap > 1 || outside > 0);
   }
 
-  /** With no empty row before it, only bold headings over figures start another table. */
+  /** With no empty row before it, another table needs bold headings, with one over each of its figures. */
   endsStraightBefore(rows: Row[], at: number): boolean {
     if (!isBoldRow(rows[at]) || this.hasOnlyHeadings()) return false;
     const headingRows = countHeadingRows(rows, at);
     const [last, body] = [rows[at + headingRows - 1], rows[at + headingRows]];
     if (headingRows === 0 || !last || !body || isBoldRow(body) || !this.mayHead(last, body, headingRows)) return false;
-    const below = listKinds(body);
-    return last.slots.slice(1).some((slot) => slot.kind === 'date' || isFigure(below.get(slot.column)));
+    // Headings with a background are told by it from a row of data that is only stressed.
+    if (this.rows[0]?.slots.at(-1)?.fill && !last.slots.at(-1)?.fill) return false;
+    const headings = listKinds(last);
+    const figures = body.slots.slice(1).filter(({ kind }) => isFigure(kind));
+    return (figures.length > 0 || hasDays(last)) && figures.every(({ column }) => headings.has(column));
   }
 
   hasOnlyHeadings(): boolean {
-    return this.rows.length === 1 ? !this.hasFigures : this.headingRows === this.rows.length;
+    return this.rows.length === 1 ? this.figures.size === 0 : this.headingRows === this.rows.length;
   }
 
   /** Numbers that are no periods head the table, and so others like them may head the next. */
@@ -77,10 +87,12 @@ export class TableSoFar {
   private mayHead(last: Row, body: Row, headingRows: number): boolean {
     if (body.number - last.number > 3 || last.slots.length < 0.6 * (body.slots.length - 1)) return false;
     if (last.slots.length === 1 && this.columns.size > 1) return false;
-    const dates = last.slots.filter(({ kind }) => kind === 'date');
-    if (dates.length > 0 && dates.every(({ column }) => this.dateColumns.has(column))) return false;
-    // A section that repeats only the lower headings still stands under the upper ones.
-    if (this.headingRows > headingRows && dropLabel(last) === dropLabel(this.rows[this.headingRows - 1])) return false;
+    const lowest = this.rows[this.headingRows - 1];
+    // A section that repeats only the lowest headings, or a calendar's next week, still stands under the upper ones.
+    const isAlike = dropLabel(last) === dropLabel(lowest) || (hasDays(last) && hasDays(lowest));
+    if (this.headingRows > headingRows && isAlike) return false;
+    const goesOn = last.slots.every(({ column, kind }) => !isFigure(kind) || this.figures.get(column) === kind);
+    if (goesOn && hasDays(last) && !hasDays(lowest)) return false;
     return !this.readsAsValues(last);
   }
 
@@ -105,6 +117,6 @@ export class TableSoFar {
     }).length;
     // The table above sets its headings off, and this row looks like its data.
     if (isMarked && look === lastLook) return changes > (standsApart ? 0 : 1);
-    return changes > 0 || (standsApart && !this.hasFigures && row.slots.length > 1);
+    return changes > 0 || (standsApart && this.figures.size === 0 && row.slots.length > 1);
   }
 }
