@@ -23,6 +23,10 @@ describe('what Word fills in', () => {
     expect(await readDocx([paragraph(line)])).toEqual(['Name: (not filled in) Date: 3 May']);
   });
 
+  it('joins a dropped capital to its word', async () => {
+    expect(await readDocx([paragraph('T', '<w:framePr w:dropCap="drop"/>'), 'he rent'])).toEqual(['The rent']);
+  });
+
   it("has a field's result, and not that of a field in its code", async () => {
     const fields = [
       field(`${code('IF ')}${field(code('MERGEFIELD Paid'), 'no')}${code(' = "no" "Overdue" ""')}`, 'Overdue'),

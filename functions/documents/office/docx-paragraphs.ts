@@ -1,11 +1,11 @@
-// Reads Word paragraphs in order. One whose end is deleted runs on into the next.
+// Reads Word paragraphs in order. One whose end is deleted runs on into the next, and so does a large first letter.
 import type { Attachments, Context } from './docx-context.js';
 import { placeCells } from './docx-grid.js';
 import type { Outline } from './docx-outline.js';
 import { applyChanges, isDeleted, isInserted, isShown, joinShown, type Piece, type Status } from './docx-pieces.js';
 import { readPieces } from './docx-runs.js';
 import { repeatText } from './merged-cells.js';
-import { child, descendants, type XmlElement } from './xml.js';
+import { attribute, child, descendants, type XmlElement } from './xml.js';
 
 export interface Paragraph {
   pieces: Piece[];
@@ -27,9 +27,10 @@ export class ParagraphReader {
     const pieces = readPieces(element, status, this.context, attached);
     const end = applyChanges(status, child(element, 'pPr', 'rPr'));
     const runsOn = isDeleted(end) && (this.carried.length > 0 || pieces.some((it) => !isDeleted(it) && hasWords(it)));
-    if (runsOn) {
+    const isDropCap = (attribute(child(element, 'pPr', 'framePr'), 'dropCap') ?? 'none') !== 'none';
+    if (runsOn || isDropCap) {
       for (const piece of pieces) this.carried.push(piece);
-      this.carried.push({ text: ' ', ...end });
+      if (runsOn) this.carried.push({ text: ' ', ...end });
       return undefined;
     }
     // Word shows no number on a paragraph that is only a section's end.
