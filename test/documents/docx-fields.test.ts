@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { paragraph, part, run } from './make-office.js';
-import { deleted, inList, listLevel, readDocx, row, table, withList } from './make-word.js';
+import { deleted, inList, listLevel, readDocx, row, styled, table, withList } from './make-word.js';
 
 const mark = (type: string) => `<w:r><w:fldChar w:fldCharType="${type}"/></w:r>`;
 const code = (text: string) => `<w:r><w:instrText>${text}</w:instrText></w:r>`;
@@ -25,6 +25,15 @@ describe('what Word fills in', () => {
 
   it('joins a dropped capital to its word', async () => {
     expect(await readDocx([paragraph('T', '<w:framePr w:dropCap="drop"/>'), 'he rent'])).toEqual(['The rent']);
+  });
+
+  it('shows a line to write on, unless it has been written on', async () => {
+    const line = (text: string) => styled(text, '<w:u w:val="single"/>');
+    const rent = (...parts: string[]) => paragraph(`${run('Rent: $')}${parts.map(line).join('')}${run(' 12 times')}`);
+    expect(await readDocx([rent('    ', '    '), rent('900', '    ')])).toEqual([
+      'Rent: $___ 12 times',
+      'Rent: $900 12 times',
+    ]);
   });
 
   it("has a field's result, and not that of a field in its code", async () => {

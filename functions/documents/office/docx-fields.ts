@@ -2,7 +2,7 @@
 import { decodeSymbols } from '../symbol-fonts.js';
 import { isShown, type Piece, type Status } from './docx-pieces.js';
 import { readSwitch } from './docx-styles.js';
-import { attribute, child, descendants, findProperties, valueAt, type XmlElement } from './xml.js';
+import { attribute, child, descendants, findProperties, runText, valueAt, type XmlElement } from './xml.js';
 
 const PROMPT_START = '(not filled in: ';
 /** For an empty text field of the older kind. Without it, the next label would read as the answer. */
@@ -48,3 +48,20 @@ export function markPrompt(pieces: Piece[], control: XmlElement | undefined): Pi
   const makePiece = (text: string): Piece => ({ text, isHidden, insertedBy, deletedBy });
   return [makePiece(PROMPT_START), ...pieces, makePiece(')')];
 }
+
+const isUnderlined = (run: XmlElement): boolean => {
+  const line = child(run, 'rPr', 'u');
+  return line !== undefined && attribute(line, 'val') !== 'none';
+};
+
+/** Whether a run is a line to write on, which is drawn by underlining spaces or a tab. */
+export function isBlankLine(run: XmlElement): boolean {
+  if (!isUnderlined(run)) return false;
+  const text = runText(run);
+  const hasOnlySpace = text.trim() === '' && run.children.every(({ name }) => /^(rPr|t|tab)$/.test(name));
+  return hasOnlySpace && (text.length > 2 || child(run, 'tab') !== undefined);
+}
+
+/** Underlined spaces beside underlined words are the rest of a line that has been written on. */
+export const hasUnderlinedWords = (paragraph: XmlElement): boolean =>
+  descendants(paragraph, 'r').some((it) => isUnderlined(it) && runText(it).trim() !== '');

@@ -4,7 +4,16 @@ import { decodeSymbols } from '../symbol-fonts.js';
 import { listCommentReferences } from './docx-comment-ranges.js';
 import type { Attachments, Context } from './docx-context.js';
 import { attachDrawing } from './docx-drawings.js';
-import { findLinkAddress, markPrompt, NO_ANSWER, readFieldCode, readFormField, readSymbol } from './docx-fields.js';
+import {
+  findLinkAddress,
+  hasUnderlinedWords,
+  isBlankLine,
+  markPrompt,
+  NO_ANSWER,
+  readFieldCode,
+  readFormField,
+  readSymbol,
+} from './docx-fields.js';
 import type { Format } from './docx-formats.js';
 import { readOwnMark } from './docx-notes.js';
 import { applyChange, isChanged, isShown, type Piece, type Status } from './docx-pieces.js';
@@ -17,6 +26,7 @@ const DRAWINGS = new Set(['drawing', 'pict', 'object']);
 const CHARACTERS = new Map(
   Object.entries({ tab: '\t', ptab: '\t', object: ' ', br: '\n', cr: '\n', noBreakHyphen: '-' }),
 );
+const BLANK = '___';
 
 export function readPieces(paragraph: XmlElement, outer: Status, context: Context, attached: Attachments): Piece[] {
   const readFormat = context.formats.createReader(paragraph);
@@ -29,6 +39,7 @@ export function readPieces(paragraph: XmlElement, outer: Status, context: Contex
   let choiceEnd: number | undefined;
   /** Where the answer in a text field begins, while that field is open. */
   let answerStart: number | undefined;
+  let isWrittenOn: boolean | undefined;
   let commentMarks: Map<XmlElement, number> | undefined;
 
   function add(text: string, status: Status, format?: Format): void {
@@ -75,6 +86,13 @@ export function readPieces(paragraph: XmlElement, outer: Status, context: Contex
     const isWhite = format.isWhite && child(run, 't')?.text.trim();
     if (isWhite) context.findings.hasWhiteText = true;
     const status = format.isHidden || (isWhite && context.hidesWhiteText) ? { ...around, isHidden: true } : around;
+    if (fields.length === 0 && isBlankLine(run)) {
+      isWrittenOn ??= hasUnderlinedWords(paragraph);
+      if (!isWrittenOn) {
+        if (pieces.at(-1)?.text !== BLANK) add(BLANK, status);
+        return;
+      }
+    }
     const start = pieces.length;
     for (const it of run.children) {
       read(it, status, format);
