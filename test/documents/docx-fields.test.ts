@@ -36,6 +36,11 @@ describe('what Word fills in', () => {
     ]);
   });
 
+  it('says that an embedded sheet is not read', async () => {
+    const object = '<w:r><w:object><o:OLEObject ProgID="Excel.Sheet.12"/></w:object></w:r>';
+    expect(await readDocx([paragraph(object)])).toEqual(['Image: an embedded Excel object, whose text is not read']);
+  });
+
   it("has a field's result, and not that of a field in its code", async () => {
     const fields = [
       field(`${code('IF ')}${field(code('MERGEFIELD Paid'), 'no')}${code(' = "no" "Overdue" ""')}`, 'Overdue'),

@@ -76,6 +76,11 @@ describe('what a slide says', () => {
     expect(await readSlide([table], withMaster(''))).toEqual(['| Build | (green) |', '|---|---|']);
   });
 
+  it("says that an embedded sheet is not read, but nothing of an add-in's own data", async () => {
+    const objects = ['Excel.Sheet.12', 'TCLayout.ActiveDocument.1'].map((it) => frame(`<p:oleObj progId="${it}"/>`));
+    expect(await readSlide(objects)).toEqual(['Image: an embedded Excel object, whose text is not read']);
+  });
+
   it('puts a box that was added later under its own heading', async () => {
     const boxes = [boxAt(drawnText('20'), 50, 20), boxAt(drawnText('Cost'), 50, 0), boxAt(drawnText('Source'), 0, 90)];
     expect(await readSlide(boxes)).toEqual(['Cost', '20', 'Source']);

@@ -12,6 +12,12 @@ export function description(properties: XmlElement | undefined): string {
   return labelled('Image', `${attribute(properties, 'title') ?? ''} ${attribute(properties, 'descr') ?? ''}`);
 }
 
+/** The page shows a picture of an embedded file. Without this line, an embedded sheet's table would be missed unnoticed. */
+export function describeObject(program = ''): string {
+  const name = /^(?:Excel|Word|PowerPoint|Visio|Equation|MSGraph|Acro[a-z]*)\b/i.exec(program)?.[0];
+  return name ? `Image: an embedded ${name} object, whose text is not read` : '';
+}
+
 /** Whether a shape or a group is switched off in the selection pane. */
 export function isHiddenShape({ children }: XmlElement): boolean {
   const isHidden = (it: XmlElement) => (it.name === 'docPr' || it.name === 'cNvPr') && isTrue(it.attributes.hidden);

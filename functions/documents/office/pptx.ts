@@ -1,6 +1,6 @@
 import { heading, labelled, type Markdown, nameComment, oneLine, remark } from '../markdown.js';
 import { shapeText } from './drawing-text.js';
-import { captureText, description, graphicParts, writeGraphics } from './drawings.js';
+import { captureText, describeObject, description, graphicParts, writeGraphics } from './drawings.js';
 import { writeTable } from './merged-cells.js';
 import type { OfficePackage, Relationships } from './package.js';
 import { findUnseenShapes, readPalette } from './pptx-colors.js';
@@ -104,6 +104,7 @@ async function writeAttachments(shape: XmlElement, { file, related, layout }: Sl
   if (shape.name === 'graphicFrame') {
     for (const table of descendants(shape, 'tbl'))
       writeTable(readTable(table, await readPalette(file, layout?.master)), out);
+    out.add(describeObject(attribute(descendants(shape, 'oleObj')[0], 'progId')));
     await writeGraphics(file, graphicParts(shape, related), out);
   }
   const links = descendants(shape, 'hlinkClick').map((it) => related.link(prefixedAttribute(it, 'id')));
