@@ -15,6 +15,7 @@ const SIGNS = { raised: '^', lowered: '_' };
 /**
  * The runs as one text. Struck text reads `~~30~~`. Raised text reads `10^6`, and lowered text `101_2`, but only where
  * it would otherwise read as part of a number or as a subtraction. So `1st`, `m2` and `H2O` are found as typed.
+ * A fraction of a raised and a lowered figure reads `1 1/2`.
  */
 export function joinRuns(runs: Run[]): string {
   if (runs.every(({ isStruck, shift }) => !isStruck && !shift)) return runs.map(({ text }) => text).join('');
@@ -43,10 +44,14 @@ function markShifts(runs: Run[]): Run[] {
   return runs.map(({ text, isStruck, shift }, at) => {
     const word = text.trim();
     if (!shift || word === '' || READS_AS_PLAIN.test(word)) return { text, isStruck };
-    const before = /^\s/.test(text) ? '' : (runs[at - 1]?.text.slice(-2) ?? '');
+    const previous = runs[at - 1]?.text.slice(-3) ?? '';
+    const followsFigure = /\d ?$/.test(previous) && shift === 'raised' && /^\d/.test(word);
+    const isNumerator = /^[/⁄]$/.test(runs[at + 1]?.text ?? '') && runs[at + 2]?.shift === 'lowered';
+    if (isNumerator) return { text: /\d$/.test(previous) ? ` ${word}` : text, isStruck };
+    const before = /^\s/.test(text) ? '' : previous;
     const joinsNext = /[\d.,]$/.test(text) && /^\d/.test(runs[at + 1]?.text ?? '');
     const isSigned = shift === 'raised' && /^[-−+]\w/.test(word) && /\p{L}$/u.test(before);
-    if (!ENDS_IN_NUMBER.test(before) && !joinsNext && !isSigned) return { text, isStruck };
+    if (!ENDS_IN_NUMBER.test(before) && !followsFigure && !joinsNext && !isSigned) return { text, isStruck };
     return { text: text.replace(/\S/, `${SIGNS[shift]}$&`) + (joinsNext ? ' ' : ''), isStruck };
   });
 }

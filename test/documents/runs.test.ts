@@ -33,3 +33,9 @@ describe('styled text', () => {
     expect(decodeSymbols(text, font)).toBe(expected);
   });
 });
+
+it('marks a raised figure after a number and a space, but not that of a fraction', () => {
+  const one = { text: '1', shift: 'raised' } as const;
+  expect(joinRuns([{ text: '250 ' }, one])).toBe('250 ^1');
+  expect(joinRuns([{ text: '3' }, one, { text: '/' }, { text: '2', shift: 'lowered' }])).toBe('3 1/2');
+});
