@@ -85,7 +85,8 @@ const boxAround = (xs: number[], ys: number[]): Box => ({
 });
 
 function readBox(pdf: Pdf, annotation: number): Box {
-  const [left = 0, top = 0, right = 0, bottom = 0] = pdf.floats((at) => pdf.engine._FPDFAnnot_GetRect(annotation, at));
+  pdf.engine._FPDFAnnot_GetRect(annotation, pdf.results);
+  const [left = 0, top = 0, right = 0, bottom = 0] = pdf.floats;
   return boxAround([left, right], [top, bottom]);
 }
 
@@ -94,7 +95,8 @@ function readMarkedBoxes(pdf: Pdf, annotation: number, most: number): Box[] {
   const count = pdf.engine._FPDFAnnot_CountAttachmentPoints(annotation);
   return Array.from({ length: Math.min(count || 1, most) }, (_, index) => {
     if (count === 0) return readBox(pdf, annotation);
-    const corners = [...pdf.floats((at) => pdf.engine._FPDFAnnot_GetAttachmentPoints(annotation, index, at))];
+    pdf.engine._FPDFAnnot_GetAttachmentPoints(annotation, index, pdf.results);
+    const corners = [...pdf.floats];
     return boxAround(
       corners.filter((_, at) => at % 2 === 0),
       corners.filter((_, at) => at % 2 === 1),

@@ -30,21 +30,17 @@ const REORDERED = /[\u0590-\u109f\ufb1d-\ufefc]/;
 
 /** A space that the page draws is a glyph too. */
 export function* readGlyphs(pdf: Pdf, page: number, replaced: Map<number, Replaced>): Generator<Glyph> {
-  const { engine } = pdf;
+  const { engine, results } = pdf;
   const textPage = engine._FPDFText_LoadPage(page);
   const count = engine._FPDFText_CountChars(textPage);
   const fonts = new Map<number, Font>();
-  let index = 0;
   let style: Style | undefined;
   let gap: Glyph['gap'];
   let followsLineEnd = false;
   /** Where the characters from `first` to before `end` stand, if they are an actual text. */
   let place: Replaced | undefined;
   let [first, end] = [0, 0];
-  const fillBox = (at: number) => engine._FPDFText_GetLooseCharBox(textPage, index, at);
-  const fillMatrix = (at: number) => engine._FPDFText_GetMatrix(textPage, index, at);
-  const fillOrigin = (at: number) => engine._FPDFText_GetCharOrigin(textPage, index, at, at + 8);
-  for (; index < count; index++) {
+  for (let index = 0; index < count; index++) {
     let code = engine._FPDFText_GetUnicode(textPage, index);
     const owner = engine._FPDFText_GetTextObject(textPage, index);
     if (code <= 32 && (!owner || engine._FPDFText_IsGenerated(textPage, index) === 1)) {
@@ -76,11 +72,14 @@ export function* readGlyphs(pdf: Pdf, page: number, replaced: Map<number, Replac
 
     const { turn, fontSize } = style;
     // The origin that PDFium gives an actual text takes no account of the form that it is drawn in.
-    const origin = place ? pdf.floats(fillMatrix).subarray(4) : pdf.doubles(fillOrigin);
+    if (place) engine._FPDFText_GetMatrix(textPage, index, results);
+    else engine._FPDFText_GetCharOrigin(textPage, index, results, results + 8);
+    const origin = place ? pdf.floats.subarray(4) : pdf.doubles;
     const x = origin[0] as number;
     const y = -(origin[1] as number);
     const pen = turnLevel({ left: x, right: x, top: y, bottom: y }, turn);
-    const box = pdf.floats(fillBox) as unknown as [left: number, top: number, right: number, bottom: number];
+    engine._FPDFText_GetLooseCharBox(textPage, index, results);
+    const box = pdf.floats as unknown as [left: number, top: number, right: number, bottom: number];
     let { left, right } = turnLevel({ left: box[0], right: box[2], top: -box[1], bottom: -box[3] }, turn);
     let start = pen.left;
     if (place) {

@@ -13,13 +13,12 @@ const FEW_TEXTS = 200;
 
 /** Gives a test of whether any of the texts shows within a part of its own box. Pictures are left out of the drawing. */
 export function findInk(pdf: Pdf, page: number, texts: Painted[], painted: Painted[]): (box: Box) => boolean {
-  const { engine } = pdf;
+  const { engine, results } = pdf;
   const sides = [engine._FPDF_GetPageWidth(page), engine._FPDF_GetPageHeight(page)];
   const [across = 1, down = 1] = sides.map((side) => Math.ceil((side * LONGER_SIDE) / Math.max(...sides)) || 1);
   const toPixel = (x: number, y: number) => {
-    const [column = 0, row = 0] = pdf.integers((at) =>
-      engine._FPDF_PageToDevice(page, 0, 0, across, down, 0, x, -y, at, at + 4),
-    );
+    engine._FPDF_PageToDevice(page, 0, 0, across, down, 0, x, -y, results, results + 4);
+    const [column = 0, row = 0] = pdf.integers;
     return { x: Math.max(0, Math.min(column, across - 1)), y: Math.max(0, Math.min(row, down - 1)) };
   };
   const toPixels = ({ left, right, top, bottom }: Box): Box => {

@@ -35,21 +35,25 @@ function sortPieces(glyphs: Glyph[]): Glyph[] {
 
 /** PDFium drops only a copy that is drawn soon after what it repeats. */
 export function dropRepeats(lines: PrintedLine[]): PrintedLine[] {
-  /** By their places, in squares of two points. */
   const seen = new Map<number, Word>();
-  const locate = (x: number, y: number) => (Math.round(x / 2) & 0x7fff) | ((Math.round(y / 2) & 0x7fff) << 15);
-  const isRepeat = ({ text, left, right, baseline, fontSize }: Word) => {
-    for (let near = 0; near < 9; near++) {
-      const twin = seen.get(locate(left + 2 * (near % 3) - 2, baseline + 2 * Math.floor(near / 3) - 2));
-      if (twin?.text !== text || Math.abs(twin.baseline - baseline) > MOST_OFFSET * fontSize) continue;
-      if (Math.abs(twin.left - left) < Math.min(MOST_OFFSET * fontSize, 0.3 * (right - left))) return true;
-    }
-    return false;
-  };
   return lines.filter((line) => {
-    const firstNew = line.words.findIndex((word) => !isRepeat(word));
+    const firstNew = line.words.findIndex((word) => !isRepeat(word, seen));
     if (firstNew > 0) line.words = line.words.slice(firstNew);
-    for (const word of line.words) seen.set(locate(word.left, word.baseline), word);
+    for (const word of line.words) seen.set(numberSquare(word.left, word.baseline), word);
     return firstNew >= 0;
   });
+}
+
+/** The number of the square of two points that a place is in. */
+const numberSquare = (x: number, y: number): number =>
+  (Math.round(x / 2) & 0x7fff) | ((Math.round(y / 2) & 0x7fff) << 15);
+
+/** `seen` has the earlier words by their squares. */
+function isRepeat({ text, left, right, baseline, fontSize }: Word, seen: Map<number, Word>): boolean {
+  for (let near = 0; near < 9; near++) {
+    const twin = seen.get(numberSquare(left + 2 * (near % 3) - 2, baseline + 2 * Math.floor(near / 3) - 2));
+    if (twin?.text !== text || Math.abs(twin.baseline - baseline) > MOST_OFFSET * fontSize) continue;
+    if (Math.abs(twin.left - left) < Math.min(MOST_OFFSET * fontSize, 0.3 * (right - left))) return true;
+  }
+  return false;
 }

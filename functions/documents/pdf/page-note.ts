@@ -27,9 +27,7 @@ function isCoveredByPicture(pdf: Pdf, page: number): boolean {
   for (let index = 0; index < engine._FPDFPage_CountObjects(page); index++) {
     const object = engine._FPDFPage_GetObject(page, index);
     if (!holdsPicture(object)) continue;
-    const [left = 0, bottom = 0, right = 0, top = 0] = pdf.floats((at) =>
-      engine._FPDFPageObj_GetBounds(object, at, at + 4, at + 8, at + 12),
-    );
+    const [left = 0, bottom = 0, right = 0, top = 0] = pdf.readBounds(object);
     covered += (right - left) * (top - bottom);
   }
   return covered > (engine._FPDF_GetPageWidth(page) * engine._FPDF_GetPageHeight(page)) / 2;

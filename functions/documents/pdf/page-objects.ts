@@ -1,4 +1,5 @@
-// What a page paints, in its order, as far as it decides whether a text shows.
+// Goes once through what a page paints, for its rules and for whatever decides whether a text shows.
+import { addPath, type Drawing, type Matrix } from './drawing.js';
 import type { Box } from './geometry.js';
 import type { Pdf } from './pdfium.js';
 
@@ -16,84 +17,104 @@ export interface Painted extends Box {
   actualText: number;
 }
 
+export interface PageObjects {
+  /** In the order of painting. It is empty for a page that paints too much to go through. */
+  painted: Painted[];
+  drawing: Drawing;
+}
+
+/** What has been found so far, and how many objects and segments of paths that took. */
+interface Walk extends PageObjects {
+  objects: number;
+  segments: number;
+}
+
 const OBJECT = { text: 1, path: 2, image: 3, form: 5 };
 /** A rectangle has five, with the one that closes it. */
 const MOST_BOX_SEGMENTS = 6;
-/** A map or a plot may have millions. */
-const MOST_OBJECTS = 50_000;
+/** A map or a plot may have millions. A page of small ruled cells has a tenth of this. */
+const MOST = { objects: 50_000, segments: 100_000 };
+/** A PDF's y grows upwards. */
+const FLIPPED: Matrix = [1, 0, 0, -1, 0, 0];
 /** The name `OC`, read as one number. */
 const LAYER_MARK = Buffer.from('OC', 'utf16le').readInt32LE();
 const NO_MARKS: Pick<Painted, 'layer' | 'actualText'> = { layer: undefined, actualText: 0 };
 
-type Place = (left: number, bottom: number, right: number, top: number) => Box;
-
-/** It is empty for a page that paints too much to go through. */
-export function listPainted(pdf: Pdf, page: number): Painted[] {
-  const { engine } = pdf;
-  const painted: Painted[] = [];
-  let order = 0;
-  const visit = (handle: number, place: Place, outerLayer: string | undefined) => {
-    if (order++ > MOST_OBJECTS) return;
-    const type = engine._FPDFPageObj_GetType(handle);
-    const marks = type === OBJECT.text || type === OBJECT.form ? readMarks(pdf, handle) : NO_MARKS;
-    const layer = marks.layer ?? outerLayer;
-    if (type === OBJECT.form) {
-      const inner = placeWithin(pdf, handle, place);
-      const count = engine._FPDFFormObj_CountObjects(handle);
-      for (let at = 0; at < count; at++) visit(engine._FPDFFormObj_GetObject(handle, at), inner, layer);
-      return;
-    }
-    if (type === OBJECT.path && !pdf.integers((at) => engine._FPDFPath_GetDrawMode(handle, at, at + 4))[0]) return;
-    const bounds = pdf.floats((at) => engine._FPDFPageObj_GetBounds(handle, at, at + 4, at + 8, at + 12));
-    const { left, right, top, bottom } = place(bounds[0] ?? 0, bounds[1] ?? 0, bounds[2] ?? 0, bounds[3] ?? 0);
-    const colour = readColour(pdf, handle);
-    const isBox =
-      type === OBJECT.path && colour[3] === 255 && engine._FPDFPath_CountSegments(handle) <= MOST_BOX_SEGMENTS;
-    const kind = type === OBJECT.text ? 'text' : type === OBJECT.image ? 'picture' : isBox ? 'box' : 'artwork';
-    painted.push({ kind, handle, order, colour, layer, actualText: marks.actualText, left, right, top, bottom });
-  };
-  const onPage: Place = (left, bottom, right, top) => ({ left, right, top: -top, bottom: -bottom });
-  const count = engine._FPDFPage_CountObjects(page);
-  for (let at = 0; at < count; at++) visit(engine._FPDFPage_GetObject(page, at), onPage, undefined);
-  return order > MOST_OBJECTS ? [] : painted;
+export function readPageObjects(pdf: Pdf, page: number): PageObjects {
+  const walk: Walk = { painted: [], drawing: { rules: [], shades: [] }, objects: 0, segments: 0 };
+  const count = pdf.engine._FPDFPage_CountObjects(page);
+  for (let at = 0; at < count; at++) visit(pdf, pdf.engine._FPDFPage_GetObject(page, at), FLIPPED, undefined, walk);
+  return { painted: walk.objects > MOST.objects ? [] : walk.painted, drawing: walk.drawing };
 }
 
-/** The objects of a form have their places within it. */
-function placeWithin(pdf: Pdf, form: number, outer: Place): Place {
-  const [a = 1, b = 0, c = 0, d = 1, e = 0, f = 0] = pdf.floats((at) => pdf.engine._FPDFPageObj_GetMatrix(form, at));
-  return (left, bottom, right, top) =>
-    outer(
-      Math.min(a * left, a * right) + Math.min(c * bottom, c * top) + e,
-      Math.min(b * left, b * right) + Math.min(d * bottom, d * top) + f,
-      Math.max(a * left, a * right) + Math.max(c * bottom, c * top) + e,
-      Math.max(b * left, b * right) + Math.max(d * bottom, d * top) + f,
-    );
+/** An object has its place within the form that it is drawn in, which `outer` takes to the page. */
+function visit(pdf: Pdf, handle: number, outer: Matrix, outerLayer: string | undefined, walk: Walk): void {
+  const { engine, results } = pdf;
+  const order = ++walk.objects;
+  if (order > MOST.objects && walk.segments > MOST.segments) return;
+  const type = engine._FPDFPageObj_GetType(handle);
+  const marks = type === OBJECT.text || type === OBJECT.form ? readMarks(pdf, handle) : NO_MARKS;
+  const layer = marks.layer ?? outerLayer;
+  if (type === OBJECT.form) {
+    const matrix = placeWithin(pdf.readMatrix(handle), outer);
+    const count = engine._FPDFFormObj_CountObjects(handle);
+    for (let at = 0; at < count; at++) visit(pdf, engine._FPDFFormObj_GetObject(handle, at), matrix, layer, walk);
+    return;
+  }
+  const colour = readColour(pdf, handle);
+  let kind: Painted['kind'] = type === OBJECT.text ? 'text' : type === OBJECT.image ? 'picture' : 'artwork';
+  if (type === OBJECT.path) {
+    const segments = engine._FPDFPath_CountSegments(handle);
+    engine._FPDFPath_GetDrawMode(handle, results, results + 4);
+    const [fill, isStroked] = [pdf.integers[0] ? colour : undefined, Boolean(pdf.integers[1])];
+    walk.segments += segments;
+    if (walk.segments <= MOST.segments)
+      addPath(pdf, { handle, matrix: placeWithin(pdf.readMatrix(handle), outer), isStroked, fill }, walk.drawing);
+    if (!fill) return;
+    if (fill[3] === 255 && segments <= MOST_BOX_SEGMENTS) kind = 'box';
+  }
+  if (order > MOST.objects) return;
+  const { left, right, top, bottom } = placeBounds(pdf.readBounds(handle), outer);
+  walk.painted.push({ kind, handle, order, colour, layer, actualText: marks.actualText, left, right, top, bottom });
+}
+
+function placeWithin(inner: Float32Array, [g, h, i, j, k, l]: Matrix): Matrix {
+  const { 0: a = 1, 1: b = 0, 2: c = 0, 3: d = 1, 4: e = 0, 5: f = 0 } = inner;
+  return [a * g + b * i, a * h + b * j, c * g + d * i, c * h + d * j, e * g + f * i + k, e * h + f * j + l];
+}
+
+function placeBounds(bounds: Float32Array, [a, b, c, d, e, f]: Matrix): Box {
+  const { 0: left = 0, 1: bottom = 0, 2: right = 0, 3: top = 0 } = bounds;
+  return {
+    left: Math.min(a * left, a * right) + Math.min(c * bottom, c * top) + e,
+    right: Math.max(a * left, a * right) + Math.max(c * bottom, c * top) + e,
+    top: Math.min(b * left, b * right) + Math.min(d * bottom, d * top) + f,
+    bottom: Math.max(b * left, b * right) + Math.max(d * bottom, d * top) + f,
+  };
 }
 
 function readColour(pdf: Pdf, handle: number): number[] {
-  let isKnown = 0;
-  const parts = pdf.integers((at) => {
-    isKnown = pdf.engine._FPDFPageObj_GetFillColor(handle, at, at + 4, at + 8, at + 12);
-  });
-  return isKnown ? [parts[0] ?? 0, parts[1] ?? 0, parts[2] ?? 0, parts[3] ?? 255] : [0, 0, 0, 255];
+  const at = pdf.results;
+  if (!pdf.engine._FPDFPageObj_GetFillColor(handle, at, at + 4, at + 8, at + 12)) return [0, 0, 0, 255];
+  const parts = pdf.integers;
+  return [parts[0] ?? 0, parts[1] ?? 0, parts[2] ?? 0, parts[3] ?? 255];
 }
 
 function readMarks(pdf: Pdf, handle: number): typeof NO_MARKS {
-  const { engine } = pdf;
+  const { engine, results } = pdf;
   let marks = NO_MARKS;
   const count = engine._FPDFPageObj_CountMarks(handle);
   for (let index = 0; index < count; index++) {
     const mark = engine._FPDFPageObj_GetMark(handle, index);
     if (engine._FPDFPageObjMark_GetParamValueType(mark, pdf.key('ActualText'))) marks = { ...marks, actualText: mark };
     // The name's size in bytes comes first, and then the name if it has room.
-    const name = pdf.integers((at) => engine._FPDFPageObjMark_GetName(mark, at + 4, 8, at));
-    if (name[0] !== 6 || name[1] !== LAYER_MARK) continue;
-    const fillName =
-      (...buffer: number[]) =>
-      (at: number) =>
-        engine._FPDFPageObjMark_GetParamStringValue(mark, pdf.key('Name'), ...buffer, at);
-    const hasName = engine._FPDFPageObjMark_GetParamValueType(mark, pdf.key('Name'));
-    const layer = hasName ? pdf.string((...buffer) => pdf.integers(fillName(...buffer))[0] ?? 0) : '';
+    engine._FPDFPageObjMark_GetName(mark, results + 4, 8, results);
+    if (pdf.integers[0] !== 6 || pdf.integers[1] !== LAYER_MARK) continue;
+    const fillName = (...buffer: number[]) => {
+      engine._FPDFPageObjMark_GetParamStringValue(mark, pdf.key('Name'), ...buffer, results);
+      return pdf.integers[0] ?? 0;
+    };
+    const layer = engine._FPDFPageObjMark_GetParamValueType(mark, pdf.key('Name')) ? pdf.string(fillName) : '';
     marks = { ...marks, layer: `${marks.layer ?? ''}/${layer}` };
   }
   return marks;

@@ -1,9 +1,9 @@
 import { remark } from '../markdown.js';
 import { readAnnotations } from './annotations.js';
-import type { Drawing } from './drawing.js';
 import { overlap } from './geometry.js';
 import { BREAK_HYPHEN, type Glyph } from './glyphs.js';
 import { type PrintedLine, printedLines, type Word } from './lines.js';
+import type { PageObjects } from './page-objects.js';
 import type { Pdf } from './pdfium.js';
 import { describeEdit } from './review.js';
 import { readShownGlyphs } from './shown-glyphs.js';
@@ -19,10 +19,10 @@ export interface PageText {
   annotations: string[];
 }
 
-export function readPageText(pdf: Pdf, page: number, drawing: Drawing): PageText {
+export function readPageText(pdf: Pdf, page: number, { painted, drawing }: PageObjects): PageText {
   const { edits, ticks, lines: others } = readAnnotations(pdf, page);
   const hiddenGlyphs: Glyph[] = [];
-  const { lines, slanted } = printedLines(readShownGlyphs(pdf, page, hiddenGlyphs), drawing.rules, edits);
+  const { lines, slanted } = printedLines(readShownGlyphs(pdf, page, painted, hiddenGlyphs), drawing.rules, edits);
   placeTicks(lines, ticks);
   const annotations = [...describeHidden(hiddenGlyphs, lines), ...edits.flatMap(describeEdit), ...others];
   if (lines.length === 0) return { lines: slanted, annotations };

@@ -1,8 +1,8 @@
 // Reads one page. Only a table that goes on from the page before ties it to another.
 import type { PageNote } from '../marks.js';
-import { readDrawing } from './drawing.js';
 import { layOutPage, type Part } from './page-layout.js';
 import { chooseNote } from './page-note.js';
+import { readPageObjects } from './page-objects.js';
 import { readPageText } from './page-text.js';
 import type { Pdf } from './pdfium.js';
 import type { PageEnd } from './tables/continuation.js';
@@ -20,9 +20,9 @@ const MOST_PAGES_BACK = 200;
 
 export function readPage(pdf: Pdf, number: number, before?: PageEnd): Page {
   return pdf.withPage(number, (page) => {
-    const drawing = readDrawing(pdf, page);
-    const { lines, annotations } = readPageText(pdf, page, drawing);
-    return { number, ...layOutPage(lines, drawing, before), annotations, note: chooseNote(pdf, page, lines) };
+    const objects = readPageObjects(pdf, page);
+    const { lines, annotations } = readPageText(pdf, page, objects);
+    return { number, ...layOutPage(lines, objects.drawing, before), annotations, note: chooseNote(pdf, page, lines) };
   });
 }
 

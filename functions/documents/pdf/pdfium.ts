@@ -44,7 +44,8 @@ export class Pdf {
   /** PDFium reads and draws form fields through this handle. */
   readonly form: number;
   readonly pageCount: number;
-  private readonly scratch: number;
+  /** The address at which a function may leave its results. `floats`, `doubles` and `integers` show them until the next. */
+  readonly results: number;
   private readonly keys = new Map<string, number>();
   private views = { floats: new Float32Array(0), doubles: new Float64Array(0), integers: new Int32Array(0) };
 
@@ -53,7 +54,7 @@ export class Pdf {
     bytes: Uint8Array,
   ) {
     engine._FPDF_InitLibrary();
-    this.scratch = this.copyIn(new Uint8Array(64));
+    this.results = this.copyIn(new Uint8Array(64));
     this.handle = engine._FPDF_LoadMemDocument(this.copyIn(bytes), bytes.length, 0);
     if (!this.handle) {
       const error = engine._FPDF_GetLastError();
@@ -95,28 +96,34 @@ export class Pdf {
     return address;
   }
 
-  /** For a function that fills in a structure of floats. The result holds until the next call. */
-  floats(fill: (address: number) => void): Float32Array {
-    fill(this.scratch);
-    return this.viewScratch().floats;
+  get floats(): Float32Array {
+    return this.viewResults().floats;
   }
 
-  /** As `floats`, for numbers of eight bytes. */
-  doubles(fill: (address: number) => void): Float64Array {
-    fill(this.scratch);
-    return this.viewScratch().doubles;
+  get doubles(): Float64Array {
+    return this.viewResults().doubles;
   }
 
-  /** As `floats`, for whole numbers. */
-  integers(fill: (address: number) => void): Int32Array {
-    fill(this.scratch);
-    return this.viewScratch().integers;
+  get integers(): Int32Array {
+    return this.viewResults().integers;
+  }
+
+  /** A page object's left, bottom, right and top, within the form that it is drawn in. */
+  readBounds(object: number): Float32Array {
+    const at = this.results;
+    this.engine._FPDFPageObj_GetBounds(object, at, at + 4, at + 8, at + 12);
+    return this.floats;
+  }
+
+  readMatrix(object: number): Float32Array {
+    this.engine._FPDFPageObj_GetMatrix(object, this.results);
+    return this.floats;
   }
 
   /** A view becomes empty when the engine's memory grows. */
-  private viewScratch() {
+  private viewResults() {
     if (this.views.floats.length === 0) {
-      const place = [this.engine.HEAPU8.buffer as ArrayBuffer, this.scratch, 8] as const;
+      const place = [this.engine.HEAPU8.buffer as ArrayBuffer, this.results, 8] as const;
       this.views = {
         floats: new Float32Array(...place),
         doubles: new Float64Array(...place),

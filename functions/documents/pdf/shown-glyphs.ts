@@ -4,7 +4,7 @@ import { restoreSpaces } from './dropped-spaces.js';
 import { type Box, spanAround, turnLevel, width } from './geometry.js';
 import { type Glyph, readGlyphs } from './glyphs.js';
 import { findHidden, type Hidden } from './hidden.js';
-import { listPainted } from './page-objects.js';
+import type { Painted } from './page-objects.js';
 import type { Pdf } from './pdfium.js';
 
 /** In points, and off any page. */
@@ -13,8 +13,7 @@ const FAR = 20_000;
 const FIRST_UNSPACED = '\u2e80';
 
 /** Gives the glyphs that show, and adds the others to `hiddenGlyphs`. */
-export function readShownGlyphs(pdf: Pdf, page: number, hiddenGlyphs: Glyph[]): Iterable<Glyph> {
-  const painted = listPainted(pdf, page);
+export function readShownGlyphs(pdf: Pdf, page: number, painted: Painted[], hiddenGlyphs: Glyph[]): Iterable<Glyph> {
   const hidden = findHidden(pdf, page, painted);
   const glyphs = restoreSpaces(readGlyphs(pdf, page, findReplaced(painted)), painted);
   return hidden.whole.size + hidden.covers.size === 0 ? glyphs : takeOutHidden(pdf, glyphs, hidden, hiddenGlyphs);
@@ -31,10 +30,8 @@ function* takeOutHidden(
   // covered 100. So hidden text is moved aside while it is read: far if all of it is hidden, and else a little.
   const moves = [...whole].map((handle) => ({ handle, by: FAR }));
   for (const handle of covers.keys()) {
-    const [, bottom = 0, , top = 0] = pdf.floats((at) =>
-      pdf.engine._FPDFPageObj_GetBounds(handle, at, at + 4, at + 8, at + 12),
-    );
-    const [, isUpright] = pdf.floats((at) => pdf.engine._FPDFPageObj_GetMatrix(handle, at));
+    const [, bottom = 0, , top = 0] = pdf.readBounds(handle);
+    const [, isUpright] = pdf.readMatrix(handle);
     if (!isUpright) moves.push({ handle, by: (top - bottom) / 7.5 });
   }
   for (const { handle, by } of moves) pdf.engine._FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, by);

@@ -30,7 +30,8 @@ export function readStyle(pdf: Pdf, textPage: number, index: number, fonts: Map<
     fonts.get(handle) ?? describeFont(pdf.string((...to) => engine._FPDFFont_GetBaseFontName(handle, ...to), 'utf8'));
   fonts.set(handle, font);
   const size = engine._FPDFText_GetFontSize(textPage, index);
-  const matrix = pdf.floats((at) => engine._FPDFText_GetMatrix(textPage, index, at));
+  engine._FPDFText_GetMatrix(textPage, index, pdf.results);
+  const matrix = pdf.floats;
   const [a, b, c, d] = [matrix[0] ?? 1, matrix[1] ?? 0, matrix[2] ?? 0, matrix[3] ?? 1];
   const area = a * d - b * c;
   // Some programs mirror their text, and the font or the line mirrors it back.

@@ -5,7 +5,7 @@ import { findBlocks } from './block-ends.js';
 import { middleOfGap } from './columns.js';
 import { mergeHeading } from './heading-groups.js';
 import { isBold } from './headings.js';
-import { groupLines, type Phrase } from './phrases.js';
+import { byOrder, groupLines, type Phrase } from './phrases.js';
 import { countCells, type Row, rowText } from './rows.js';
 import type { Rules } from './rules.js';
 import { boxAround, type Table } from './table.js';
@@ -28,7 +28,8 @@ export function findAlignedTables(phrases: Phrase[], rules: Rules, carried: Span
 
 function splitSideBySide({ phrases, columns, kinds, rows }: Block, rules: Rules): Phrase[][] | undefined {
   const gaps = columns.slice(1).map((column, at) => middleOfGap(columns[at] as Span, column));
-  const apart = gaps.filter((x) => areDrawnApart(...divideAt(phrases, x)));
+  const drawn = phrases.toSorted(byOrder);
+  const apart = gaps.filter((x) => areDrawnApart(...divideAt(drawn, x)));
   // Cells that are centred in their row stand at other heights too, but they give each row a value on both sides.
   const areRowsWhole =
     rows.filter((row) => row.length > 1 && countCells(row) === columns.length).length >= rows.length / 2;

@@ -65,11 +65,12 @@ function findSections(bands: Band[]): Band[][] {
   return runs.map((run) => bands.slice(run[0], (run.at(-1) as number) + 1));
 }
 
+/** The lines of a chart or a diagram run through its labels. */
+const isCut = (cell: FilledCell): boolean =>
+  cell.phrases.some(({ left, right }) => left < cell.left - 3 || right > cell.right + 3);
+
 function arePartedByRules(bands: Band[]): boolean {
   const cells = filledCellsIn(bands);
-  // The lines of a chart or a diagram run through its labels.
-  const isCut = (cell: FilledCell) =>
-    cell.phrases.some(({ left, right }) => left < cell.left - 3 || right > cell.right + 3);
   if (cells.filter(isCut).length > 0.25 * cells.length) return false;
   const holdsHeadings = (cell: FilledCell) =>
     cell.endColumn - cell.firstColumn > 2 && groupLines(cell.phrases).some((it) => it.phrases.length > 1);

@@ -50,6 +50,10 @@ export function findGrids({ level, upright, shadeEdges }: Rules): Grid[] {
     });
 }
 
+/** Whether a rule runs at `at` from `start` to `end`. */
+const isRuled = (rules: Rule[], at = 0, start = 0, end = 0): boolean =>
+  isRuledBetween(rules, at - NARROWEST_CELL, at + NARROWEST_CELL, (start + end) / 2);
+
 function toGrid(level: Rule[], upright: Rule[], shadeEdges: Rule[]): Grid | undefined {
   // A table may have no rule at its sides, or none at the end of a page.
   const sides = (along: Rule[], across: Rule[]) => {
@@ -59,8 +63,6 @@ function toGrid(level: Rule[], upright: Rule[], shadeEdges: Rule[]): Grid | unde
   };
   const [xs, ys] = [sides(upright, level), sides(level, upright)];
   if (xs.length < 3 || ys.length < 2 || xs.length * ys.length > MOST_CELLS) return undefined;
-  const isRuled = (rules: Rule[], at = 0, start = 0, end = 0) =>
-    isRuledBetween(rules, at - NARROWEST_CELL, at + NARROWEST_CELL, (start + end) / 2);
   const cells: GridCell[][] = [];
   for (let band = 0; band < ys.length - 1; band++) {
     const [top = 0, bottom = 0] = ys.slice(band);
@@ -68,17 +70,16 @@ function toGrid(level: Rule[], upright: Rule[], shadeEdges: Rule[]): Grid | unde
     for (let end = 1; end < xs.length; end++) {
       if (end < xs.length - 1 && !isRuled(upright, xs[end], top, bottom)) continue;
       const [firstColumn, left = 0, right = 0] = [row.length, xs[row.length], xs[end]];
-      const [hasTop, hasBottom] = [top, bottom].map((y) => isRuled(level, y, left, right));
       const above = cells[band - 1]?.[firstColumn];
       const goesOn =
-        !hasTop &&
+        !isRuled(level, top, left, right) &&
         !isRuled(shadeEdges, top, left, right) &&
         above?.firstColumn === firstColumn &&
         above.endColumn === end;
       const cell = goesOn
         ? above
         : { left, right, top, bottom, firstColumn, endColumn: end, firstBand: band, endBand: 0, isClosed: false };
-      const isClosed = hasBottom === true && isRuled(level, cell.top, left, right);
+      const isClosed = isRuled(level, bottom, left, right) && isRuled(level, cell.top, left, right);
       Object.assign(cell, { bottom, endBand: band + 1, isClosed });
       while (row.length < end) row.push(cell);
     }

@@ -114,12 +114,15 @@ function isSpaced(a: Word, b: Word, widestSpace = GAP.word): boolean {
 
 /** A justified line widens all its spaces alike, which the unequal words of a table's row would not. */
 function isJustified(words: Word[], at: number): boolean {
-  const gapBefore = (index: number) => {
-    const [a, b] = [words[index - 1], words[index]];
-    return a && b && /\p{L}{2}/u.test(a.text + b.text) ? gapBetween(a, b) : Number.NaN;
-  };
-  const alike = [-2, -1, 1, 2].filter((step) => Math.abs(gapBefore(at + step) - gapBefore(at)) < 0.03);
+  const gap = measureWordGap(words, at);
+  const alike = [-2, -1, 1, 2].filter((step) => Math.abs(measureWordGap(words, at + step) - gap) < 0.03);
   return alike.length >= 2 && words.slice(Math.max(0, at - 1), at + 2).some(({ text }) => /^\p{Ll}/u.test(text));
+}
+
+/** The gap before a word, unless only numbers stand around it. */
+function measureWordGap(words: Word[], at: number): number {
+  const [a, b] = [words[at - 1], words[at]];
+  return a && b && /\p{L}{2}/u.test(a.text + b.text) ? gapBetween(a, b) : Number.NaN;
 }
 
 function findParts({ words, order }: Phrase, widestSpace: number): Phrase[] | undefined {
@@ -154,13 +157,20 @@ export function mergePhrases(phrases: Phrase[]): Phrase {
   return toPhrase(words, (sorted[0] as Phrase).order);
 }
 
+export const byOrder = (a: Phrase, b: Phrase): number => a.order - b.order;
+
 /** How often the page turns from drawing phrases of one list to those of the other, the start included. */
 export function countTurns(some: Phrase[], others: Phrase[]): number {
-  // The lowest bit says which list a phrase is in.
-  const drawn = new Int32Array(
-    some.map(({ order }) => 2 * order).concat(others.map(({ order }) => 2 * order + 1)),
-  ).sort();
-  return drawn.reduce((turns, it, at) => turns + (at === 0 ? 1 : (it ^ (drawn[at - 1] as number)) & 1), 0);
+  const [first, second] = [some.toSorted(byOrder), others.toSorted(byOrder)];
+  let [turns, wasFirst] = [0, undefined as boolean | undefined];
+  for (let a = 0, b = 0; a + b < first.length + second.length; ) {
+    const isFirst = (first[a]?.order ?? Infinity) <= (second[b]?.order ?? Infinity);
+    if (isFirst) a++;
+    else b++;
+    if (isFirst !== wasFirst) turns++;
+    wasFirst = isFirst;
+  }
+  return turns;
 }
 
 export function groupLines(phrases: Phrase[]): Line[] {

@@ -62,19 +62,25 @@ function join(pieces: Rule[]): Rule[] {
 }
 
 /** The rules that lie between two places. */
-export function rulesBetween(rules: Rule[], start: number, end: number): Rule[] {
-  const firstAfter = (place: number) => {
-    let [low, high] = [0, rules.length];
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((rules[middle] as Rule).at > place) high = middle;
-      else low = middle + 1;
-    }
-    return low;
-  };
-  return rules.slice(firstAfter(start), firstAfter(end));
-}
+export const rulesBetween = (rules: Rule[], start: number, end: number): Rule[] =>
+  rules.slice(findFirstAfter(rules, start), findFirstAfter(rules, end));
 
 /** Whether a rule that lies between two places passes `point` on its way. */
-export const isRuledBetween = (rules: Rule[], start: number, end: number, point: number): boolean =>
-  rulesBetween(rules, start, end).some(({ from, to }) => from <= point && point <= to);
+export function isRuledBetween(rules: Rule[], start: number, end: number, point: number): boolean {
+  for (let index = findFirstAfter(rules, start); index < rules.length; index++) {
+    const { at, from, to } = rules[index] as Rule;
+    if (at > end) break;
+    if (from <= point && point <= to) return true;
+  }
+  return false;
+}
+
+function findFirstAfter(rules: Rule[], place: number): number {
+  let [low, high] = [0, rules.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if ((rules[middle] as Rule).at > place) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
