@@ -26,18 +26,7 @@ const NEIGHBOURS = [-1, 1, -2, 2, -3, 3, -4, 4, -6, 6];
 export function findBlocks(printed: Line[], rules: Rules, carried: Span[]): Line[][] {
   const groups = groupStaggered(printed);
   const lines = groups.map(mergeLines);
-  const score = (line: Line, at: number) => {
-    if (line.phrases.length < 2) return 0;
-    const around = NEIGHBOURS.map((step): Span[] => lines[at + step]?.phrases ?? []).filter((it) => it.length > 1);
-    if (at < 5) around.push(carried);
-    const aligned = line.phrases.filter((phrase) =>
-      around.some((others) => others.some((it) => areAligned(phrase, it))),
-    ).length;
-    const score = aligned - (line.phrases.length - aligned) / 4;
-    // A heading fits its rows less well than they fit each other, so it is reached from them.
-    return score > 1 && hasAmounts(line) ? score + 3 : score;
-  };
-  const seeds = lines.map((line, at) => ({ at, score: score(line, at) })).filter((it) => it.score > 1);
+  const seeds = lines.map((_, at) => ({ at, score: scoreSeed(lines, at, carried) })).filter((it) => it.score > 1);
   if (seeds.length === 0) return [];
   const free = lines.map((line, at) => (isCaption(lines, at) ? undefined : line));
   const starts = [...lines.keys()].filter((at) => startsTable(lines, at));
@@ -58,6 +47,26 @@ export function findBlocks(printed: Line[], rules: Rules, carried: Span[]): Line
     free.fill(undefined, start, end + 1);
   }
   return blocks;
+}
+
+/** How well a line's text lines up with that of the lines around it. */
+function scoreSeed(lines: Line[], at: number, carried: Span[]): number {
+  const line = lines[at] as Line;
+  if (line.phrases.length < 2) return 0;
+  const around = at < 5 ? [...carried] : [];
+  for (const step of NEIGHBOURS) {
+    const others = lines[at + step]?.phrases ?? [];
+    if (others.length > 1) around.push(...others);
+  }
+  let score = 0;
+  for (const phrase of line.phrases) score += isAlignedWithAny(phrase, around) ? 1 : -0.25;
+  // A heading fits its rows less well than they fit each other, so it is reached from them.
+  return score > 1 && hasAmounts(line) ? score + 3 : score;
+}
+
+function isAlignedWithAny(phrase: Phrase, others: Iterable<Span>): boolean {
+  for (const other of others) if (areAligned(phrase, other)) return true;
+  return false;
 }
 
 /** A cell that is centred in its row stands half a line below a wrapped one beside it, and counts with that line. */
@@ -151,9 +160,7 @@ function addPhrase(phrase: Phrase, line: Line, columns: Columns): void {
 }
 
 function isInColumn(phrase: Phrase, columns: Columns): boolean {
-  for (const column of columns.under(phrase))
-    for (const other of column.parts.values()) if (areAligned(phrase, other)) return true;
-  return false;
+  return columns.under(phrase).some(({ parts }) => isAlignedWithAny(phrase, parts.values()));
 }
 
 /** Whether a line beyond the outermost row is the rest of a wrapped cell, or a heading over several columns. */
