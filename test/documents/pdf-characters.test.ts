@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { oneLine } from '../../functions/documents/markdown.js';
-import { readDrawing } from '../../functions/documents/pdf/drawing.js';
+import { readPageObjects } from '../../functions/documents/pdf/page-objects.js';
 import { readPageText } from '../../functions/documents/pdf/page-text.js';
 import { withPdf } from '../../functions/documents/pdf/pdfium.js';
 import { linesIn } from './convert.js';
@@ -11,7 +11,7 @@ const SMALL = '/Plain 6 Tf';
 
 const readLines = (operators: string[], spec?: PageSpec) =>
   withPdf(drawPdf(operators, spec), (pdf) =>
-    pdf.withPage(1, (page) => readPageText(pdf, page, readDrawing(pdf, page)).lines),
+    pdf.withPage(1, (page) => readPageText(pdf, page, readPageObjects(pdf, page)).lines),
   );
 
 const readWords = async (operators: string[], spec?: PageSpec) =>

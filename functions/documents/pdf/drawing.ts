@@ -3,6 +3,7 @@ import { type Box, type Turn, turnLevel, width } from './geometry.js';
 import type { Pdf } from './pdfium.js';
 
 export interface Drawing {
+  paper: Box;
   /** Level or upright lines, each as a box with no thickness. */
   rules: Box[];
   /** Filled rectangles that are not white. */
@@ -29,7 +30,9 @@ const MOST_SLANT = 0.5;
 
 export function turnDrawing(drawing: Drawing, turn: Turn): Drawing {
   const turnAll = (boxes: Box[]) => boxes.map((box) => turnLevel(box, turn));
-  return turn === 0 ? drawing : { rules: turnAll(drawing.rules), shades: turnAll(drawing.shades) };
+  return turn === 0
+    ? drawing
+    : { paper: turnLevel(drawing.paper, turn), rules: turnAll(drawing.rules), shades: turnAll(drawing.shades) };
 }
 
 export function addPath(pdf: Pdf, path: Path, { rules, shades }: Drawing): void {

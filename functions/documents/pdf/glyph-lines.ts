@@ -38,7 +38,7 @@ function* splitAtBaselines(glyphs: Iterable<Glyph>, slanted: Glyph[]): Generator
       continue;
     }
     if (last?.text === BREAK_HYPHEN && !continuesWord(line, last, glyph)) last.text = '-';
-    if (last && (startsLine(last, glyph) || line.length > (glyph.gap ? 1 : 2) * MOST_GLYPHS)) {
+    if (last && (startsLine(line, last, glyph) || line.length > (glyph.gap ? 1 : 2) * MOST_GLYPHS)) {
       yield line;
       line = [];
     }
@@ -48,7 +48,7 @@ function* splitAtBaselines(glyphs: Iterable<Glyph>, slanted: Glyph[]): Generator
   if (last) yield line;
 }
 
-function startsLine(last: Glyph, next: Glyph): boolean {
+function startsLine(line: Glyph[], last: Glyph, next: Glyph): boolean {
   if (last.text === BREAK_HYPHEN || last.style.turn !== next.style.turn) return true;
   const shift = Math.abs(next.baseline - last.baseline) / Math.max(last.fontSize, next.fontSize);
   if (shift < 0.3) return false;
@@ -61,7 +61,13 @@ function startsLine(last: Glyph, next: Glyph): boolean {
   if (next.followsLineEnd) return shift > (last.fontSize === next.fontSize ? 0.55 : MOST_SHIFT);
   // The letters of an Arabic word may climb.
   if (!next.gap && (isRightToLeft(last) || isRightToLeft(next))) return false;
-  return shift > (SQUARE.test(next.text) ? MOST_SHIFT : FRACTION_HEIGHT);
+  return shift > (isFraction(line, last, next) ? FRACTION_HEIGHT : MOST_SHIFT);
+}
+
+/** A fraction stands above and below the text before it. The cells of a column that stand as close have no such text. */
+function isFraction(line: Glyph[], numerator: Glyph, denominator: Glyph): boolean {
+  const isBetween = ({ baseline }: Glyph) => baseline > numerator.baseline + 1 && baseline < denominator.baseline - 1;
+  return line.slice(-LONGEST_LINE).some(isBetween);
 }
 
 /** Whether the text after a line's last hyphen is the next line of the same column, or the top of the next column. */

@@ -22,6 +22,9 @@ export interface Glyph extends Span, Run {
 /** Stands for a hyphen at the end of a printed line, which may or may not belong to the word. */
 export const BREAK_HYPHEN = '\ue000';
 
+/** A font may have small figures and signs that stand high or low on their own. They are narrower than this, in ems. */
+const WIDEST_SUPERIOR = 0.46;
+const FIGURE = /^[\d+−-]$/;
 const HAS_WIDTH = /[\p{L}\p{N}]/u;
 /** Chinese, Japanese and Korean characters start here. */
 const FIRST_WIDE_CODE = 0x2e80;
@@ -103,12 +106,33 @@ export function* readGlyphs(pdf: Pdf, page: number, replaced: Map<number, Replac
       gap,
       followsLineEnd,
       isStruck: false,
-      shift: undefined,
+      shift:
+        right - left < WIDEST_SUPERIOR * fontSize && FIGURE.test(text)
+          ? findShift(pdf, textPage, index, pen.top, style)
+          : undefined,
     };
     gap = text === ' ' ? 'drawn' : undefined;
     followsLineEnd &&= text === ' ';
   }
   engine._FPDFText_ClosePage(textPage);
+}
+
+/** Only the ink of such a figure tells, since its size and its baseline are those of the text around it. */
+function findShift(
+  pdf: Pdf,
+  textPage: number,
+  index: number,
+  baseline: number,
+  { turn, fontSize }: Style,
+): Glyph['shift'] {
+  const at = pdf.results;
+  pdf.engine._FPDFText_GetCharBox(textPage, index, at, at + 8, at + 16, at + 24);
+  const { 0: left = 0, 1: right = 0, 2: bottom = 0, 3: top = 0 } = pdf.doubles;
+  const ink = turnLevel({ left, right, top: -top, bottom: -bottom }, turn);
+  const [high, low] = [(baseline - ink.top) / fontSize, (baseline - ink.bottom) / fontSize];
+  const isFigure = high - low > 0.25 && high - low < 0.5;
+  if (high < 1 && low > (isFigure ? 0.2 : 0.45)) return 'raised';
+  return isFigure && high < 0.38 && low < -0.05 ? 'lowered' : undefined;
 }
 
 const isSpace = (code: number): boolean =>

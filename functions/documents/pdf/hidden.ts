@@ -33,9 +33,7 @@ export function findHidden(pdf: Pdf, page: number, painted: Painted[]): Hidden {
   const hidden: Hidden = { whole: new Set(), covers: new Map() };
   if (texts.length * shapes.length > MOST_PAIRS) return hidden;
 
-  pdf.engine._FPDF_GetPageBoundingBox(page, pdf.results);
-  const [left = 0, top = 0, right = 0, bottom = 0] = pdf.floats;
-  const paper = { left, right, top: -top, bottom: -bottom };
+  const paper = pdf.readPaper(page);
   const isInvisible = ({ handle, colour }: Painted) => {
     const mode = pdf.engine._FPDFTextObj_GetTextRenderMode(handle);
     return mode === INVISIBLE_MODE || (mode === 0 && colour[3] === 0);

@@ -41,7 +41,12 @@ const LAYER_MARK = Buffer.from('OC', 'utf16le').readInt32LE();
 const NO_MARKS: Pick<Painted, 'layer' | 'actualText'> = { layer: undefined, actualText: 0 };
 
 export function readPageObjects(pdf: Pdf, page: number): PageObjects {
-  const walk: Walk = { painted: [], drawing: { rules: [], shades: [] }, objects: 0, segments: 0 };
+  const walk: Walk = {
+    painted: [],
+    drawing: { paper: pdf.readPaper(page), rules: [], shades: [] },
+    objects: 0,
+    segments: 0,
+  };
   const count = pdf.engine._FPDFPage_CountObjects(page);
   for (let at = 0; at < count; at++) visit(pdf, pdf.engine._FPDFPage_GetObject(page, at), FLIPPED, undefined, walk);
   return { painted: walk.objects > MOST.objects ? [] : walk.painted, drawing: walk.drawing };

@@ -10,6 +10,7 @@ const UNSPACED = '[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}ー，
 const ENDS_UNSPACED = new RegExp(`${UNSPACED}$`, 'u');
 const STARTS_UNSPACED = new RegExp(`^${UNSPACED}`, 'u');
 const BULLET = /^[•◦▪●‣■] ?/;
+const BEFORE_BULLET = /\n(?=[•◦▪●‣■])/;
 const LIST_ITEM =
   /^([•◦▪●‣■]|[-–*] |\(?(\d+(\.\d+)*|[a-z]|[ivx]+)[.)] |\d+(\.\d+)+ \p{Lu}|[一二三四五六七八九十\d]+、|第.{1,4}[条章节])/u;
 
@@ -61,7 +62,9 @@ function writeTable({ rows, hasColumns }: TableText, hyphens: Hyphens, out: Mark
     );
     return joinStruck(keepHyphens(joined.join('')));
   };
-  const texts = rows.map((row) => row.split('\t').map(joinCell));
+  // A list that stands between labels is no cell, and keeps its lines.
+  const lines = hasColumns ? rows : rows.flatMap((row) => (/^[^\t]*\t*$/.test(row) ? row.split(BEFORE_BULLET) : row));
+  const texts = lines.map((row) => row.split('\t').map(joinCell));
   if (hasColumns) out.addTable(texts);
   else for (const row of texts) out.add(row.join(' ').trim().replace(BULLET, '- '));
 }

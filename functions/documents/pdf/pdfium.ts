@@ -2,6 +2,7 @@
 import { PDFiumModule } from '@hyzyla/pdfium';
 import { damaged, passwordProtected, unreadable } from '../refusals.js';
 import { compileWasm, withinEngineMemory } from '../wasm.js';
+import type { Box } from './geometry.js';
 
 type Call = (...numbers: number[]) => number;
 
@@ -17,7 +18,7 @@ type Functions =
   | 'DOC_InitFormFillEnvironment'
   | `Bitmap_${'CreateEx' | 'FillRect' | 'Destroy'}`
   | `Text_${'LoadPage' | 'ClosePage' | 'CountChars' | 'GetUnicode' | 'GetLooseCharBox' | 'GetFontSize' | 'GetMatrix'}`
-  | `Text_${'IsHyphen' | 'IsGenerated' | 'HasUnicodeMapError' | 'GetCharOrigin' | 'GetTextObject'}`
+  | `Text_${'IsHyphen' | 'IsGenerated' | 'HasUnicodeMapError' | 'GetCharOrigin' | 'GetCharBox' | 'GetTextObject'}`
   | `TextObj_${'GetFont' | 'GetTextRenderMode'}`
   | 'Font_GetBaseFontName'
   | `Page_${'GetAnnotCount' | 'GetAnnot' | 'CloseAnnot' | 'CountObjects' | 'GetObject'}`
@@ -113,6 +114,13 @@ export class Pdf {
     const at = this.results;
     this.engine._FPDFPageObj_GetBounds(object, at, at + 4, at + 8, at + 12);
     return this.floats;
+  }
+
+  /** The part of a page that shows. */
+  readPaper(page: number): Box {
+    this.engine._FPDF_GetPageBoundingBox(page, this.results);
+    const [left = 0, top = 0, right = 0, bottom = 0] = this.floats;
+    return { left, right, top: -top, bottom: -bottom };
   }
 
   readMatrix(object: number): Float32Array {

@@ -7,6 +7,8 @@ export interface Word extends Span {
   baseline: number;
   fontSize: number;
   isBold: boolean;
+  /** It is drawn as a text of its own, with no space drawn before it. */
+  startsText: boolean;
 }
 
 /** Words that are drawn one after another along a line. Another part of the same line may be drawn at another time. */

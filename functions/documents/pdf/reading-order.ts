@@ -11,6 +11,9 @@ export interface Placed<T> {
 /** The labels of a map have no order worth finding. */
 const MOST_BLOCKS = 500;
 
+/** In points. No more room is left under a heading or between paragraphs. */
+const WIDEST_SKIP = 40;
+
 export function sortForReading<T>(placed: Placed<T>[]): T[] {
   const blocks = groupRuns(placed, ({ box: a }, { box: b }) => Boolean(a && b && follows(a, b))).map((run) => {
     const boxes = run.flatMap(({ box }) => box ?? []);
@@ -19,18 +22,23 @@ export function sortForReading<T>(placed: Placed<T>[]): T[] {
   });
   if (blocks.length > MOST_BLOCKS) return placed.map(({ item }) => item);
   const firstLine = Math.min(...blocks.map(({ bottom }) => bottom).filter((y) => !Number.isNaN(y)));
+  // The first line comes first, wherever it stands, unless it is the top of a column.
+  const leading = new Set(blocks.filter((it, at) => it.bottom < firstLine + 1 && !heads(it, blocks[at + 1])));
   const waiting = new Set(blocks);
   const ordered: T[] = [];
   const write = (block: (typeof blocks)[number]) => {
     waiting.delete(block);
     for (const other of waiting) {
-      if (other.bottom < block.top && (overlap(other, block) > 0 || other.bottom < firstLine + 1)) write(other);
+      if (other.bottom < block.top && (overlap(other, block) > 0 || leading.has(other))) write(other);
     }
     for (const { item } of block.run) ordered.push(item);
   };
   for (const block of waiting) write(block);
   return ordered;
 }
+
+const heads = (a: Box, next: Box | undefined): boolean =>
+  next !== undefined && overlap(a, next) > 0 && next.top > a.bottom && next.top - a.bottom < WIDEST_SKIP;
 
 /** Whether a box is close under another, or goes on from it along the same line. */
 function follows(a: Box, b: Box): boolean {

@@ -99,13 +99,15 @@ function isRuledOff(line: Glyph[], at: number, gap: number, rules: Rules): boole
   return rules.hasUpright(last.baseline - 0.3 * last.fontSize, left, right);
 }
 
-export function toWord(glyphs: Glyph[]): Word {
+export function toWord(glyphs: Glyph[], at: number, line: Glyph[][]): Word {
+  const first = glyphs[0] as Glyph;
+  const startsText = first.gap !== 'drawn' && first.style !== line[at - 1]?.at(-1)?.style;
   // The middle glyph is not a paragraph's large first letter.
   const middle = glyphs[glyphs.length >> 1] as Glyph;
-  const { baseline, fontSize, style } = isMark(middle) ? (glyphs[0] as Glyph) : middle;
+  const { baseline, fontSize, style } = isMark(middle) ? first : middle;
   const { left, right } = spanAround(glyphs);
   let text = '';
   for (const glyph of glyphs) text += glyph.text;
   if (glyphs.some(({ isStruck, shift }) => isStruck || shift)) text = joinRuns(glyphs);
-  return { text: oneLine(text), left, right, baseline, fontSize, isBold: style.isBold };
+  return { text: oneLine(text), left, right, baseline, fontSize, isBold: style.isBold, startsText };
 }

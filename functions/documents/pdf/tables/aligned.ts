@@ -4,8 +4,9 @@ import { type Block, readBlock } from './block.js';
 import { findBlocks } from './block-ends.js';
 import { middleOfGap } from './columns.js';
 import { mergeHeading } from './heading-groups.js';
-import { isBold } from './headings.js';
+import { isBold, isFormLike } from './headings.js';
 import { byOrder, groupLines, type Phrase } from './phrases.js';
+import { readRows } from './row-spans.js';
 import { countCells, type Row, rowText } from './rows.js';
 import type { Rules } from './rules.js';
 import { boxAround, type Table } from './table.js';
@@ -37,7 +38,9 @@ function splitSideBySide({ phrases, columns, kinds, rows }: Block, rules: Rules)
     const [sides, at] = [divideAt(phrases, x), gaps.indexOf(x)];
     // Each of two tables is drawn row by row, and starts with its own labels.
     const areTwoTables = apart.length === 1 && at > 0 && at < gaps.length - 1 && !kinds[at + 1] && rows.length > 4;
-    if (areTwoTables || sides.every(isProse) || (!areRowsWhole && areUnrelated(...sides))) return sides;
+    // A letter's or an invoice's head has its labels and their values beside an address.
+    const isBesideForm = isFormLike(rows, at + 1) || (isFormLike(rows, at - 1) && !kinds[at + 1]);
+    if (areTwoTables || isBesideForm || sides.every(isProse) || (!areRowsWhole && areUnrelated(...sides))) return sides;
   }
   return undefined;
 }
@@ -48,7 +51,7 @@ function toTable(block: Block, rules: Rules): Table | undefined {
   if (verdict === 'text') return undefined;
   const table = { ...boxAround(phrases), phrases, startsBold: isBold(rows[0] as Row) };
   if (verdict === 'rows') return { ...table, rows: rows.flat().map((line) => line.phrases.map(({ text }) => text)) };
-  const texts = rows.slice(headingRows).map(rowText);
+  const texts = block.isDrawnByRows ? readRows(rows.slice(headingRows)) : rows.slice(headingRows).map(rowText);
   if (headingRows) texts.unshift(mergeHeading(rows.slice(0, headingRows).flat(), columns, rules));
   const hasHeading = headingRows === undefined ? undefined : headingRows > 0;
   return { ...table, rows: texts, columns, hasHeading, isPlain: verdict === 'labels' };

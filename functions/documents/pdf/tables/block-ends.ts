@@ -144,10 +144,15 @@ function grow(lines: (Line | undefined)[], seed: number, step: 1 | -1, columns: 
       continue;
     }
     const isFooter = step > 0 && line.fontSize < 0.87 * lastRow.fontSize && !hasAmounts(line) && drop > DROP.wrapped;
+    // A running head or foot has a phrase at each margin, where a table has columns too.
+    const isRunningHead =
+      drop > Math.max(DROP.row, 1.15 * widestDrop) &&
+      !hasAmounts(line) &&
+      2 * line.phrases.length <= columns.list.length;
     const followsGap = spanningLines > 0 || (widestDrop > 0 && drop > 1.5 * widestDrop);
     const isHeading = namesColumns || (mayHead && !fit.isSpanning && spanningLines === 0 && drop < DROP.heading);
     const isRow = followsGap ? fit.isWellAligned && (spanningLines < 2 || fit.aligned > 2) : fit.isAligned;
-    if (isFooter || (!isHeading && !isRow)) break;
+    if (isFooter || isRunningHead || (!isHeading && !isRow)) break;
     if (!fit.isSpanning) for (const phrase of line.phrases) addPhrase(phrase, line, columns);
     [end, widestDrop, spanningLines] = [at, Math.max(widestDrop, drop), 0];
   }
@@ -184,6 +189,7 @@ function belongsAtEnd(line: Line | undefined, row: Line, columns: Columns, rules
   // A caption or a paragraph starts at the margin too, so this must look like the same cell.
   if (!neighbour || neighbour.isBold !== first.isBold || first.right > (columns.list[1] ?? table).left) return false;
   const [upper, lower] = isAbove ? [first, neighbour] : [neighbour, first];
-  const isFull = width(upper) + width(lower.words[0] as Span) + first.fontSize / 3 > width(columns.list[0] as Span);
+  const room = Math.max(width(columns.list[0] as Span), 0.6 * ((columns.list[1] ?? table).left - table.left));
+  const isFull = width(upper) + width(lower.words[0] as Span) + first.fontSize / 3 > room;
   return /^\p{Ll}/u.test(lower.text) || (isFull && !/[.:]$/.test(first.text) && !first.text.includes(': '));
 }

@@ -36,12 +36,16 @@ export function startsTable(lines: Line[], at: number): boolean {
   const before = lines.slice(Math.max(0, at - 3), at).filter(({ phrases }) => phrases.length > 1);
   const amounts = row.phrases.filter(({ kind }) => kind === 'amount');
   const named = amounts.filter((amount) => heading.some((phrase) => overlap(phrase, amount) > 0));
-  const isSetApart = dropBetween(above, first) > 1.2 * dropBetween(lines[end - 1] as Line, below[0] as Line);
+  const apartness = dropBetween(above, first) / dropBetween(lines[end - 1] as Line, below[0] as Line);
+  const isSetApart = apartness > 1.2;
   const isResized = Math.abs(above.fontSize - first.fontSize) > 0.1 * first.fontSize;
   if (isBold(first) && !isBold(row))
     return (
       (isSetApart || isResized || above.phrases.length === 1) &&
-      !before.some((it) => isBold(it) && !hasAmounts(it) && !isResized)
+      (isResized || !before.slice(before.findLastIndex(hasAmounts) + 1).some(isBold))
     );
+  // A heading that is flush left may stand over none of its numbers.
+  const followsEmptyLine = apartness > 1.9 && first.phrases.length >= row.phrases.length && before.some(hasValues);
+  if (followsEmptyLine && amounts.length > 1) return true;
   return isSetApart && named.length > amounts.length / 2 && (isResized || before.some(hasAmounts));
 }

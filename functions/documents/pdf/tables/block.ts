@@ -5,7 +5,7 @@ import { placeInColumns } from './cells.js';
 import { Clues } from './clues.js';
 import { findColumns } from './columns.js';
 import { countHeadingRows, dropGroupHeadings, joinHeadingsToValues } from './headings.js';
-import { type Line, middleHeight, type Phrase } from './phrases.js';
+import { hasAmounts, type Line, listParts, middleHeight, type Phrase } from './phrases.js';
 import { findRows, type Row } from './rows.js';
 import { type Rules, rulesBetween } from './rules.js';
 import type { ColumnKinds } from './values.js';
@@ -17,12 +17,15 @@ export interface Block {
   rows: Row[];
   /** Whether a rule or the edge of shading runs between some of its rows. */
   isRuled: boolean;
+  isDrawnByRows: boolean;
   /** It is 0 if the first row is data, and `undefined` if nothing shows. */
   headingRows?: number;
 }
 
 /** How much of a table's width a rule must cross to part its rows, and to end its heading. */
 const CROSSED = { rows: 0.65, heading: 0.93 };
+
+const MOST_HEADING_LINES = 3;
 
 export function readBlock(lines: Line[], rules: Rules): Block {
   const phrases = lines.flatMap((line) => line.phrases);
@@ -35,14 +38,37 @@ export function readBlock(lines: Line[], rules: Rules): Block {
     const clues = new Clues(placed, columns);
     const rows = findRows(placed, heights(CROSSED.rows), clues);
     const headingRows = countHeadingRows(rows, clues.kinds, heights(CROSSED.heading));
-    return { phrases, columns, kinds: clues.kinds, rows, isRuled: heights(CROSSED.rows).length > 0, headingRows };
+    return {
+      phrases,
+      columns,
+      kinds: clues.kinds,
+      rows,
+      isRuled: heights(CROSSED.rows).length > 0,
+      isDrawnByRows: clues.isDrawnByRows,
+      headingRows,
+    };
   };
   const block = read();
-  if (block.headingRows === 0 || block.rows.length < 2) return block;
-  const baseline = block.rows[(block.headingRows ?? 1) - 1]?.at(-1)?.baseline ?? 0;
-  dropGroupHeadings(found, baseline);
-  joinHeadingsToValues(found, baseline, rules);
+  const headingEnd = findHeadingEnd(block);
+  if (!headingEnd) return block;
+  dropGroupHeadings(found, headingEnd);
+  joinHeadingsToValues(found, headingEnd, rules);
   return found.list.length < block.columns.length ? read() : block;
+}
+
+/** The last line of the heading. One that stands over none of its values is known only by having no values itself. */
+function findHeadingEnd({ rows, headingRows }: Block): Line | undefined {
+  if (rows.length < 2) return undefined;
+  const lines = rows.flat().slice(0, MOST_HEADING_LINES + 1);
+  const firstValues = lines.findIndex((line) => hasAmounts({ phrases: listParts(line) }));
+  const aboveValues = lines.slice(0, Math.max(0, firstValues)).findLast(({ phrases }) => phrases.length > 2);
+  const known = rows[(headingRows ?? 1) - 1]?.at(-1);
+  const isFuller =
+    aboveValues &&
+    (!headingRows ||
+      !known ||
+      (aboveValues.phrases.length >= 2 * known.phrases.length && aboveValues.baseline > known.baseline));
+  return isFuller ? aboveValues : known;
 }
 
 /** The heights of the rules and the edges of shading between a block's lines, and the share of it that each crosses. */

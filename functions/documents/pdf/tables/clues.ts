@@ -9,10 +9,22 @@ export const LINK = { broken: 0, unknown: 1, likely: 2, sure: 3 };
 
 type Cells = CellLine['cells'];
 
+/** In multiples of the font size. A column of short codes is narrower only because nothing in it is longer. */
+const NARROWEST_WRAPPED = 4;
+const STARTS_ITEM = /^(?:[•◦▪●‣■]|\d{1,2}(?:\.\d+)*\.?) \p{Lu}/u;
 const ENDS_OPEN = /(?:\p{L}[-\ue000,]| &| and| of| for)$/u;
+
+export const isLabel = (cell?: Phrase): boolean => cell?.text.endsWith(':') === true;
 
 const orders = (line: CellLine): number[] => line.phrases.map(({ order }) => order);
 const areInterleaved = (a: CellLine, b: CellLine): boolean => Math.min(...orders(b)) < Math.max(...orders(a));
+
+/** Whether another cell is drawn between the text of a column on two lines, which are then not one cell. */
+function isCut(above: CellLine, line: CellLine, at: number): boolean {
+  const [upper, lower] = [above.cells[at], line.cells[at]];
+  if (!upper || !lower) return false;
+  return above.cells.some((other) => other && other.order > upper.order && other.order < lower.order);
+}
 
 export class Clues {
   readonly kinds: ColumnKinds;
@@ -42,7 +54,7 @@ export class Clues {
 
   /** A program that draws cell by cell finishes a tall cell before it goes back up for the next. */
   areDrawnTogether(above: CellLine, line: CellLine): boolean {
-    return this.isDrawnByRows && areInterleaved(above, line);
+    return this.isDrawnByRows && areInterleaved(above, line) && !line.cells.some((_, at) => isCut(above, line, at));
   }
 
   /** A year on its own, in a column of dates, is the rest of a wrapped one. */
@@ -50,11 +62,13 @@ export class Clues {
     return cells.some((cell, at) => cell && this.kinds[at] && (this.kinds[at] !== 'date' || cell.kind !== 'year'));
   }
 
-  /** In how many columns of values both a row and the line after it have one. */
+  /** In how many columns both a row and the line after it have a value, or a label. */
   countClashes(row: CellLine[], line: CellLine): number {
     const isValue = (cell: Phrase | undefined, at: number) =>
       cell?.kind !== undefined && this.kinds[at] !== undefined && (this.kinds[at] !== 'date' || cell.kind === 'date');
-    return line.cells.filter((cell, at) => isValue(cell, at) && row.some(({ cells }) => isValue(cells[at], at))).length;
+    const areBoth = (is: typeof isValue, at: number) =>
+      is(line.cells[at], at) && row.some(({ cells }) => is(cells[at], at));
+    return line.cells.filter((_, at) => areBoth(isValue, at) || areBoth(isLabel, at)).length;
   }
 
   /** One for each column that has text both above and below. */
@@ -69,9 +83,12 @@ export class Clues {
 
   private findLink(upper: Phrase, lower: Phrase, at: number, above: Cells): number {
     const isValue = lower.kind !== undefined && lower.kind === this.kinds[at];
-    if (isValue || upper.isBold !== lower.isBold || upper.text.endsWith(':')) return LINK.broken;
+    if (at === 0 && STARTS_ITEM.test(lower.text)) return LINK.broken;
+    if (isValue || upper.isBold !== lower.isBold || isLabel(upper)) return LINK.broken;
     // A cell wraps only when its next word has no room.
-    const hadRoom = width(upper) + width(lower.words[0] as Span) + lower.fontSize / 2 < width(this.columns[at] as Span);
+    const hadRoom =
+      width(upper) + width(lower.words[0] as Span) + lower.fontSize / 2 <
+      Math.max(width(this.columns[at] as Span), NARROWEST_WRAPPED * lower.fontSize);
     if ((this.capitals[at] && /^\p{Ll}/u.test(lower.text)) || ENDS_OPEN.test(upper.text.slice(-4)))
       return hadRoom ? LINK.likely : LINK.sure;
     if (hadRoom) return LINK.broken;

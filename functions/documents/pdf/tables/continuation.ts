@@ -1,5 +1,5 @@
 // A table that goes on after a page's end or a gap keeps its columns and its heading, even where neither shows there.
-import { overlap, type Span, spanAround } from '../geometry.js';
+import { type Box, overlap, type Span, spanAround } from '../geometry.js';
 import { groupLines, type Phrase } from './phrases.js';
 import type { Table } from './table.js';
 import { type ColumnKinds, detectValue, findColumnKind } from './values.js';
@@ -11,6 +11,8 @@ interface OpenTable extends Pick<Table, 'hasHeading' | 'startsBold'> {
   kinds: ColumnKinds;
   /** Whether each column has only its heading so far. */
   areEmpty: boolean[];
+  /** Whether it left half of its page empty, and so had room to go on there. */
+  endsEarly?: boolean;
 }
 
 /** What a page hands on to the next. */
@@ -30,6 +32,7 @@ const PAGE_NUMBER = /^\W*(?:page)?\W*(?:of)?\W*$|continue/i;
 export function continueTables(
   found: Table[],
   phrases: Phrase[],
+  paper: Box,
   before?: PageEnd,
 ): { tables: Table[]; end?: PageEnd } {
   if (found.length === 0) return { tables: [] };
@@ -56,7 +59,11 @@ export function continueTables(
     if (continued) carried = [];
     if (continued || table.rows.length > 1) tables.push(continued ?? table);
   }
-  const open = tables.filter(({ bottom }) => countLines(bottom, Infinity) <= LINES_BETWEEN.margin).flatMap(leaveOpen);
+  const open = tables
+    .filter(({ bottom }) => countLines(bottom, Infinity) <= LINES_BETWEEN.margin)
+    .flatMap((table) =>
+      leaveOpen(table).map((it) => ({ ...it, endsEarly: table.bottom < (paper.top + paper.bottom) / 2 })),
+    );
   return { tables, end: open.length > 0 ? { tables: open.reverse(), topLines } : undefined };
 }
 
@@ -115,7 +122,12 @@ function locate(span: Span, holdsAmounts: boolean, { columns, areEmpty }: OpenTa
   return (holdsAmounts ? [previous, previous + 1] : [previous + 1, previous]).find((at) => areEmpty[at]) ?? -1;
 }
 
-function isMoreData({ kinds, areEmpty }: OpenTable, body: string[][], table: Table, followsTitle: boolean): boolean {
+function isMoreData(
+  { kinds, areEmpty, endsEarly }: OpenTable,
+  body: string[][],
+  table: Table,
+  followsTitle: boolean,
+): boolean {
   const valueColumns = kinds.flatMap((kind, at) => (kind && body.some((row) => row[at]) ? at : []));
   if (
     table.hasHeading &&
@@ -123,8 +135,10 @@ function isMoreData({ kinds, areEmpty }: OpenTable, body: string[][], table: Tab
     (table.startsBold || valueColumns.every((at) => !detectKinds(body.slice(0, 1), at)[0]))
   )
     return false;
+  if (endsEarly && followsTitle) return false;
   if (valueColumns.length === 0) {
     const hasNewAmounts = areEmpty.some((isEmpty, at) => isEmpty && detectKinds(body, at)[0] === 'amount');
+    if (endsEarly && !hasNewAmounts) return false;
     return !followsTitle && !table.startsBold && (body.length < 3 || hasNewAmounts || !kinds.includes('amount'));
   }
   const measureFit = (rows: string[][]) => {

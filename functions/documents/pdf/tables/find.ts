@@ -24,7 +24,8 @@ interface Findings {
 
 /** Only the text that is written at `turn` is searched. */
 export function findTables(lines: PrintedLine[], drawing: Drawing, turn: Turn, before?: PageEnd): Findings {
-  const rules = joinRules(turnDrawing(drawing, turn));
+  const { paper, ...turned } = turnDrawing(drawing, turn);
+  const rules = joinRules(turned);
   const level = lines.filter((line) => line.turn === turn).map(({ words }) => words);
   const phrases = findPhrases(level, rules.upright);
   if (phrases.length > MOST_PHRASES) return { tables: [] };
@@ -35,7 +36,7 @@ export function findTables(lines: PrintedLine[], drawing: Drawing, turn: Turn, b
   for (const grid of findGrids(rules).sort((a, b) => measureArea(a) - measureArea(b))) {
     for (const table of readGrid(grid, [...free])) {
       // One ruled row is a table only as the end of one from the page before.
-      if (table.rows.length < 2 && continueTables([table], phrases, before).tables.length === 0) continue;
+      if (table.rows.length < 2 && continueTables([table], phrases, paper, before).tables.length === 0) continue;
       tables.push(table);
       for (const phrase of table.phrases) free.delete(phrase);
     }
@@ -44,7 +45,7 @@ export function findTables(lines: PrintedLine[], drawing: Drawing, turn: Turn, b
   const rest = phrases.filter((phrase) => free.has(phrase));
   const { zones, isTangled } = findZones(rest, rules);
   for (const zone of zones) tables.push(...findAlignedTables(zone, rules, carried));
-  return { ...continueTables(tables, phrases, before), zones: isTangled ? zones : undefined };
+  return { ...continueTables(tables, phrases, paper, before), zones: isTangled ? zones : undefined };
 }
 
 const measureArea = ({ xs, ys }: Grid): number => ((xs.at(-1) ?? 0) - (xs[0] ?? 0)) * ((ys.at(-1) ?? 0) - (ys[0] ?? 0));

@@ -1,7 +1,9 @@
 // Finds the rows that head a table with no grid, and which columns each heading stands over.
 import { centre, overlap } from '../geometry.js';
+import { listColumn } from './cells.js';
+import { isLabel } from './clues.js';
 import { type Column, type Columns, countApart } from './columns.js';
-import { type Line, middleHeight, type Phrase } from './phrases.js';
+import { dropBetween, type Line, middleHeight, type Phrase } from './phrases.js';
 import { countCells, type Row } from './rows.js';
 import { isRuledBetween, type Rules } from './rules.js';
 import type { ColumnKinds } from './values.js';
@@ -13,12 +15,20 @@ const cellsIn = (row: Row): [Phrase, number][] =>
 
 export const isBold = (row: Row): boolean => cellsIn(row).every(([cell]) => cell.isBold);
 
-/** Whether a row has other text where the columns have values, and no value. */
+/** Whether most of a column, from its first row on, is labels that end in a colon. */
+export function isFormLike(rows: Row[], at = 0): boolean {
+  const cells = listColumn(rows.flat(), at);
+  return cells.length > 1 && isLabel(cells[0]) && cells.filter(isLabel).length > 0.7 * cells.length;
+}
+
+/** Whether a row has other text where the columns have values, and no value, even after a label. */
 function namesValues(row: Row, kinds: ColumnKinds): boolean {
   const overValues = cellsIn(row).filter(([, at]) => kinds[at]);
   return (
     overValues.length > 0 &&
-    overValues.every(([{ kind }, at]) => kind !== kinds[at] && kind !== 'blank' && kind !== 'amount')
+    overValues.every(
+      ([{ kind, text }, at]) => kind !== kinds[at] && kind !== 'blank' && kind !== 'amount' && !/: \S*\d/.test(text),
+    )
   );
 }
 
@@ -27,6 +37,7 @@ function namesValues(row: Row, kinds: ColumnKinds): boolean {
  * heights of the rules that cross the whole table.
  */
 export function countHeadingRows(rows: Row[], kinds: ColumnKinds, edges: number[]): number | undefined {
+  if (rows[0]?.[0]?.cells[0] && isFormLike(rows)) return 0;
   const isPartial = (row: Row) => cellsIn(row).length < kinds.length - 1;
   // A table with few rules has the first of them under its heading, whatever that says.
   const ruled = rows.findIndex((row) => edges.some((y) => y < middleHeight(row[0] as Line)));
@@ -57,10 +68,14 @@ export function countHeadingRows(rows: Row[], kinds: ColumnKinds, edges: number[
     : undefined;
 }
 
+/** Whether a line of a heading names groups of the columns that its last line names. */
+const isUpperTier = (line: Line, last: Line): boolean =>
+  line.baseline < last.baseline &&
+  (line.phrases.length === 1 || (line.phrases.length <= last.phrases.length / 2 && dropBetween(line, last) > 0.9));
+
 /** A heading over several columns may stand in the gap between two of them, and is no column of its own. */
-export function dropGroupHeadings({ list }: Columns, lastBaseline: number): void {
-  const isGroupHeading = ({ parts }: Column) =>
-    [...parts.keys()].every((line) => line.baseline < lastBaseline && line.phrases.length === 1);
+export function dropGroupHeadings({ list }: Columns, headingEnd: Line): void {
+  const isGroupHeading = ({ parts }: Column) => [...parts.keys()].every((line) => isUpperTier(line, headingEnd));
   for (const column of list.slice(1, -1).filter(isGroupHeading)) list.splice(list.indexOf(column), 1);
 }
 
@@ -68,18 +83,21 @@ export function dropGroupHeadings({ list }: Columns, lastBaseline: number): void
  * A heading that is flush left and its numbers that are flush right may not overlap at all. This joins each column that
  * has no heading to a neighbour that has nothing else.
  */
-export function joinHeadingsToValues(columns: Columns, lastBaseline: number, rules: Rules): void {
+export function joinHeadingsToValues(columns: Columns, headingEnd: Line, rules: Rules): void {
   const has = (column: Column, inHeading: boolean) =>
-    [...column.parts.keys()].some(({ baseline }) => baseline <= lastBaseline === inHeading);
+    [...column.parts.keys()].some(
+      (line) => line.baseline <= headingEnd.baseline === inHeading && !isUpperTier(line, headingEnd),
+    );
   for (const column of columns.list.filter((it) => !has(it, true))) {
     const at = columns.list.indexOf(column);
-    const [part] = column.parts.values();
-    const { fontSize, kind } = part as Phrase;
+    const part = [...column.parts].find(([line]) => line.baseline > headingEnd.baseline)?.[1];
+    if (!part) continue;
+    const { fontSize, kind } = part;
     const candidates = [columns.list[at - 1], columns.list[at + 1]].filter((other): other is Column => {
       if (!other || countApart(column, other) > 0 || (has(other, false) && overlap(column, other) < -fontSize))
         return false;
       const [start, end] = [centre(column), centre(other)].sort((a, b) => a - b) as [number, number];
-      return !isRuledBetween(rules.upright, start, end, middleHeight(part as Phrase));
+      return !isRuledBetween(rules.upright, start, end, middleHeight(part));
     });
     const heading = kind === 'amount' ? candidates[0] : candidates.at(-1);
     if (heading) columns.merge([column, heading].sort((a, b) => a.left - b.left));

@@ -30,12 +30,14 @@ export interface Line {
 /** These gaps are in multiples of the font size. */
 const GAP = { word: 0.36, betweenNumbers: 0.45, fixedWidthWord: 0.7, phrase: 0.9, justified: 2.5 };
 const LEADER = /^(?:[.·…]+|[-=]{5,})$/;
+const TWO_IDEOGRAPHS = /^\p{sc=Han}{2}$/u;
 const LIST_MARK = /^(?:[•◦▪●‣■*–-]|\(?(?:\d{1,2}|[a-z]|[ivx]+)[.)]|\[\d+\])$/;
 
 const gapBetween = (a: Word, b: Word): number => -overlap(a, b) / Math.max(a.fontSize, b.fontSize);
 const isFixedWidth = (word: Word): boolean => Math.abs(width(word) / word.text.length / word.fontSize - 0.6) < 0.005;
 
-export const middleHeight = ({ baseline, fontSize }: Word | Line): number => baseline - 0.3 * fontSize;
+export const middleHeight = ({ baseline, fontSize }: Pick<Word, 'baseline' | 'fontSize'>): number =>
+  baseline - 0.3 * fontSize;
 
 /** The distance between two lines' baselines, in multiples of the font size. */
 export const dropBetween = (a: Line, b: Line): number =>
@@ -89,6 +91,9 @@ function startsPhrase(words: Word[], at: number, upright: Rule[]): boolean {
   }
   const gap = gapBetween(last, word);
   if (gap < GAP.betweenNumbers) return false;
+  // Chinese and Japanese space out a short label with whole squares, as in 合　計.
+  if (gap < GAP.justified && Math.abs(gap - Math.round(gap)) < 0.03 && TWO_IDEOGRAPHS.test(last.text + word.text))
+    return false;
   // Accounts set the currency sign at the left of its cell, and a closing sign just outside it.
   if (
     (/^\p{Sc}$/u.test(last.text) && !isAfterAmount(words, at - 1) && detectValue(word.text)) ||
@@ -126,21 +131,23 @@ function measureWordGap(words: Word[], at: number): number {
 }
 
 function findParts({ words, order }: Phrase, widestSpace: number): Phrase[] | undefined {
-  const areTwoValues = (a: Word, b: Word) =>
-    /[\d)%]$/.test(a.text) &&
-    /\d/.test(b.text) &&
-    detectValue(a.text) &&
-    detectValue(b.text) &&
-    !detectValue(`${a.text} ${b.text}`);
-  const runs = groupRuns(
-    words,
-    (a, b) =>
-      (isSpaced(a, b, widestSpace) && !areTwoValues(a, b)) ||
-      LIST_MARK.test(a.text) ||
-      /^\p{Sc}$/u.test(a.text) ||
-      (/^[-–]$/.test(b.text) && gapBetween(a, b) < GAP.betweenNumbers),
-  );
+  const runs = groupRuns(words, (a, b) => !mayBeTwoCells(a, b, widestSpace));
   return runs.length > 1 ? runs.map((run) => toPhrase(run, order)) : undefined;
+}
+
+function mayBeTwoCells(a: Word, b: Word, widestSpace: number): boolean {
+  if (isSpaced(a, b, widestSpace) && !endsValue(a, b)) return false;
+  const isDash = /^[-–]$/.test(b.text) && gapBetween(a, b) < GAP.betweenNumbers;
+  return !isDash && !LIST_MARK.test(a.text) && !/^\p{Sc}$/u.test(a.text);
+}
+
+/** A value's cell ends before another value, and before a text of its own, which a spreadsheet prints hard against it. */
+function endsValue(a: Word, b: Word): boolean {
+  if (!/[\d)%]$/.test(a.text)) return false;
+  if (b.startsText && /^\p{L}/u.test(b.text)) return detectValue(a.text) !== undefined;
+  return Boolean(
+    /\d/.test(b.text) && detectValue(a.text) && detectValue(b.text) && !detectValue(`${a.text} ${b.text}`),
+  );
 }
 
 export const splitTight = (phrase: Phrase): Phrase[] => phrase.parts ?? [phrase];

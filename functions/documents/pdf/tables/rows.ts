@@ -8,6 +8,8 @@ export type Row = CellLine[];
 
 /** These distances between baselines are in multiples of the font size. */
 const DROP = { staggered: 0.78, wrapped: 1.65, afterEmptyLine: 2 };
+/** In characters. A size or a grade has no details under it. */
+const LONGEST_CODE = 2;
 /** No row has more printed lines than this. */
 const TALLEST_ROW = 150;
 
@@ -120,6 +122,10 @@ function linkPieces(upper: Row, lower: Row, hasValuesLast: boolean, clues: Clues
   if (clues.isDrawnByRows && links.length > 1 && !links.includes(LINK.sure)) return LINK.broken;
   // A statement gives a payment's reference on lines of its own, under the payee.
   const isDetail =
-    !hasValuesLast && links.length === 1 && !isCore(lower, clues) && lower.every(({ cells }) => !cells[0]);
+    !hasValuesLast &&
+    links.length === 1 &&
+    !isCore(lower, clues) &&
+    lower.every(({ cells }) => !cells[0]) &&
+    above.cells.some((cell, at) => line.cells[at] && cell && cell.text.length > LONGEST_CODE);
   return Math.max(links.includes(LINK.broken) ? LINK.broken : Math.max(...links), isDetail ? LINK.likely : LINK.broken);
 }

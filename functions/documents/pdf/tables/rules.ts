@@ -24,7 +24,7 @@ const MOST_LINES_IN_CELL = 20;
 /** More than this is a picture. */
 const MOST_RULES = 1500;
 
-export function joinRules({ rules, shades }: Drawing): Rules {
+export function joinRules({ rules, shades }: Omit<Drawing, 'paper'>): Rules {
   const level = ({ left, right }: Span, at: number): Rule => ({ at, from: left, to: right });
   // Word shades each line of text again, straight after its shaded cell.
   const isInside = (shade: Box, other: Box) =>

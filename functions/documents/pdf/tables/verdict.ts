@@ -2,6 +2,7 @@
 import { overlap, type Span, width } from '../geometry.js';
 import type { Block } from './block.js';
 import { type CellLine, listColumn } from './cells.js';
+import { isLabel } from './clues.js';
 import { middleOfGap } from './columns.js';
 import { isBold } from './headings.js';
 import { areAligned, type Phrase } from './phrases.js';
@@ -42,8 +43,7 @@ export function judge(block: Block): Verdict {
   // A list in wide columns is read one column after the other.
   if (isByColumns && !hasValues && !isRuled && second.left - first.left > LIST_PITCH && rows.length > 8) return 'text';
   if (columns.length > 2) return 'table';
-  if (hasValues || (cells[0] as Phrase[]).filter(({ text }) => text.endsWith(':')).length > body.length / 2)
-    return 'labels';
+  if (hasValues || (cells[0] as Phrase[]).filter(isLabel).length > body.length / 2) return 'labels';
   if (isRuled || (isByColumns && rows.length > 4)) return 'table';
   // Two addresses side by side are drawn one after the other, and must not be mixed line by line.
   return isByColumns ? 'text' : 'labels';

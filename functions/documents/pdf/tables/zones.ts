@@ -8,6 +8,8 @@ import { boxAround } from './table.js';
 interface Cut {
   x: number;
   y: number;
+  /** Only the order of drawing suggests it, as it does between the columns of some tables. */
+  isJump?: boolean;
 }
 
 const PARAGRAPH_LINES = 4;
@@ -31,11 +33,11 @@ export function findZones(phrases: Phrase[], rules: Rules, depth = 6): Zones {
     const { baseline: y, fontSize } = lines[1] as Phrase;
     return [left - fontSize / 2, right + fontSize / 2].map((x) => ({ x, y }));
   });
-  const ruled = rules.upright.flatMap(({ at, from, to }) =>
+  const ruled = rules.upright.flatMap(({ at, from, to }): Cut | [] =>
     depth > 0 && to - from > 100 ? { x: at, y: (from + to) / 2 } : [],
   );
   const { left: least, right: most } = spanAround(phrases);
-  const cuts = [besideProse, ruled].flatMap((some) =>
+  const cuts = [besideProse, ruled, depth > 0 ? findJumps(phrases) : []].flatMap((some) =>
     some.filter(({ x }) => x > least && x < most).slice(0, MOST_CUTS),
   );
   for (const cut of cuts) {
@@ -43,12 +45,43 @@ export function findZones(phrases: Phrase[], rules: Rules, depth = 6): Zones {
     if (left.length < 2 || right.length < 2 || isRuledAcross(rules, cut.x, [...left, ...right])) continue;
     const sides = [left, right].map((all) => ({ all, prose: all.filter((it) => prose.has(it)) }));
     const isApart = areDrawnApart(left, right);
-    const isTangled = !isApart && sides.every(isColumnOfProse);
-    if (!isTangled && !(isApart && (standBesideProse(sides) || areUnrelated(left, right)))) continue;
+    const isTangled = !isApart && !cut.isJump && sides.every(isColumnOfProse);
+    if (
+      !isTangled &&
+      !(
+        isApart &&
+        ((!cut.isJump && standBesideProse(sides)) ||
+          haveOwnHeadings(left, right) ||
+          (!cut.isJump && areUnrelated(left, right)))
+      )
+    )
+      continue;
     const parts = [above, left, right, below].map((zone) => findZones(zone, rules, depth - 1));
     return { zones: parts.flatMap(({ zones }) => zones), isTangled: isTangled || parts.some((it) => it.isTangled) };
   }
   return { zones: [phrases], isTangled: false };
+}
+
+/** Where the page goes back up to draw something beside what it has drawn. */
+function findJumps(phrases: Phrase[]): Cut[] {
+  return phrases.flatMap(({ left, baseline, fontSize }, at) => {
+    const last = phrases[at - 1];
+    if (!last || last.baseline - baseline < 2 * PARAGRAPH_LINES * fontSize) return [];
+    return { x: Math.max(left, last.left) - fontSize / 2, y: baseline, isJump: true };
+  });
+}
+
+/** A sidebar and the text beside it each have headings, at heights where the other has none, and few numbers. */
+function haveOwnHeadings(...sides: [Phrase[], Phrase[]]): boolean {
+  const [left = [], right = []] = sides.map((side) => {
+    const usual = side.map(({ fontSize }) => fontSize).sort((a, b) => a - b)[side.length >> 1] as number;
+    const headings = side.filter(({ isBold, fontSize, kind }) => !kind && (isBold || fontSize > 1.15 * usual));
+    const amounts = side.filter(({ kind }) => kind === 'amount');
+    return headings.length < side.length / 2 && amounts.length < side.length / 4 ? headings : [];
+  });
+  const hasOwn = (some: Phrase[], others: Phrase[]) =>
+    some.some((it) => others.every(({ baseline }) => Math.abs(baseline - it.baseline) > 0.9 * it.fontSize));
+  return hasOwn(left, right) && hasOwn(right, left);
 }
 
 /** What stands on one side of a cut, and how much of that is in paragraphs. */
