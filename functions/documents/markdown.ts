@@ -65,6 +65,9 @@ export function nameComment(isReply: boolean, isResolved: boolean): string {
   return states.length > 0 ? `Comment (${states.join(', ')})` : 'Comment';
 }
 
+/** A merged cell's number is given for each row, which would make a sum wrong. */
+export const remarkOnMerges = (places: string): string => remark('Merged cells, whose number counts once', places);
+
 export const remarkOnChange = (text: string, authors: string | undefined, place?: string): string =>
   remark('Tracked change (not accepted)', text, authors, place);
 

@@ -14,6 +14,8 @@ export interface PageSpec {
   annotations?: string[];
   /** More entries for the page's dictionary, such as `/Rotate 90`. */
   entries?: string;
+  /** A stream, which `entries` refer to as `STREAM`. */
+  data?: string;
 }
 
 const hex = (text: string): string => Buffer.from(text, 'utf16le').swap16().toString('hex');
@@ -46,6 +48,7 @@ export function makePdf(pages: (Placed[] | PageSpec)[], trailer = ''): Buffer {
     const spec: PageSpec = Array.isArray(page) ? { lines: page } : page;
     const { lines = [], wrapped, annotations = [] } = spec;
     let { drawing = '', entries = '' } = spec;
+    if (spec.data) entries = entries.replace('STREAM', add(stream(spec.data)));
     if (wrapped) {
       const form = add(stream(wrapped, ' /Subtype /Form /BBox [0 0 612 792]'));
       drawing += ' /Wrapped Do';

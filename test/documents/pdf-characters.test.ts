@@ -136,6 +136,16 @@ describe('raised and lowered text in a PDF', () => {
     expect(await readDrawn([text])).toEqual([line]);
   });
 
+  it("is marked where only the font's own glyph is raised", async () => {
+    const font = '/Type /Font /Subtype /Type1 /BaseFont /Times-Roman /Encoding << /Differences [65 /twosuperior] >>';
+    const page = {
+      drawing: 'BT /Serif 10 Tf 50 700 Td (10A and 102 and 1-2) Tj ET',
+      entries: `/Resources << /Font << /Serif << ${font} /ToUnicode STREAM >> >> >>`,
+      data: 'begincmap 1 begincodespacerange <00> <ff> endcodespacerange 1 beginbfchar <41> <0032> endbfchar endcmap',
+    };
+    expect(await linesIn(makePdf([page]))).toEqual(['[page 1]', '10^2 and 102 and 1-2']);
+  });
+
   it('is marked at full size too, and before a number', async () => {
     expect(await readDrawn([show('10', 50), show('6', 62, 704)])).toEqual(['10^6']);
     expect(await readDrawn([show('1', 50, 704, SMALL), show('250 is due', 53.6)])).toEqual(['^1 250 is due']);

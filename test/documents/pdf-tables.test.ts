@@ -84,6 +84,7 @@ describe.each(WAYS)("a PDF's table that is drawn %s", (_, how) => {
       '| Plan | Price Monthly | Price Yearly |',
       '| Small | 10 | 100 |',
       '| Large Plus | 20 | 100 |',
+      '> Merged cells, whose number counts once: 100 (2 rows)',
     ]);
   });
 });
@@ -156,6 +157,80 @@ describe("a PDF's table", () => {
     expect((await read([STATEMENT, other])).slice(3, 5)).toEqual([
       '| Day | Name | Hours | Rate | Pay |',
       '| 02 May | Early | 8 | 20.00 | 160.00 |',
+    ]);
+  });
+
+  it('does not go on from one that left its page empty, unless its values show that it does', async () => {
+    const risks = `
+    Risk       Owner      Rating
+    Flood      Sales      High
+    Fire       Legal      Low`;
+    const issues = `
+    Issue      Team       Status
+    Leak       Sales      Open
+    Delay      Legal      Done`;
+    expect((await read([risks, issues]))[3]).toBe('| Issue | Team | Status |');
+    const orders = `
+    Open orders
+    05 May   Bolts          10.00                 10.00
+    06 May   Nuts           20.00                 30.00`;
+    expect((await read([STATEMENT, orders])).slice(3, 5)).toEqual([
+      'Open orders',
+      '| 05 May | Bolts | 10.00 | 10.00 |',
+    ]);
+  });
+
+  it('leaves a running head out of its heading', async () => {
+    const next = `
+    Example Bank                                  Page 2
+
+
+    05 May   Refund                    10.00      1,165.00
+    06 May   Refund                    10.00      1,175.00`;
+    expect((await read([`${'\n'.repeat(50)}${STATEMENT}`, next])).slice(3, 6)).toEqual([
+      'Example Bank Page 2',
+      HEADING,
+      '| 05 May | Refund |  | 10.00 | 1,165.00 |',
+    ]);
+  });
+
+  it('never gives a row with an amount again as a heading', async () => {
+    const first = `
+    Class A
+    Assets     Listed     5,111
+    Units      Listed     4,913`;
+    const next = `
+    Assets     Private    9,144
+    Units      Private    7,155`;
+    expect((await read([first, next])).join().match(/\d,\d+/g)).toEqual(['5,111', '4,913', '9,144', '7,155']);
+  });
+
+  it('pairs headings of two tiers with numbers that they do not stand over', async () => {
+    const picture = `
+                     Q1                  Q2
+      Region   Plan      Actual    Plan      Actual
+      North          10          12      14          16
+      South          8                   9           11
+      East           5           6       7           8`;
+    expect((await read(picture)).slice(0, 3)).toEqual([
+      '| Region | Q1 Plan | Q1 Actual | Q2 Plan | Q2 Actual |',
+      '| North | 10 | 12 | 14 | 16 |',
+      '| South | 8 |  | 9 | 11 |',
+    ]);
+  });
+
+  it('starts at a heading that follows other rows and an empty line', async () => {
+    const picture = `
+      Number     A17           Date       28/03/2026
+      Team       Sales         Code       L12
+
+      Payments   Amount        Taken      Amount
+      Basic             2,400  Tax                 310
+      Bonus               250  Pension             120`;
+    expect((await read(picture)).slice(-3)).toEqual([
+      '| Payments | Amount | Taken | Amount |',
+      '| Basic | 2,400 | Tax | 310 |',
+      '| Bonus | 250 | Pension | 120 |',
     ]);
   });
 
@@ -275,6 +350,25 @@ describe('text that only lines up', () => {
     expect((await read(addresses, { byColumns: true })).join()).toBe(
       'Example Ltd,High Street,Leeds,Sample GmbH,Marktplatz,Graz',
     );
+  });
+
+  it("keeps an invoice's labels and values apart from the address beside them", async () => {
+    const head = `
+      Bill to        Number:   INV-20
+      Example Ltd    Date:     3 March 2026
+      High Street    Due:      2 April 2026
+      Leeds          Order:    77812`;
+    expect((await read(head, { byColumns: true })).join()).toBe(
+      'Bill to,Example Ltd,High Street,Leeds,Number: INV-20,Date: 3 March 2026,Due: 2 April 2026,Order: 77812',
+    );
+  });
+
+  it("takes no heading from a letter's references", async () => {
+    const head = `
+      Example Ltd      Our ref: AB/12
+      High Street      Your ref: 778
+      Leeds            3 March 2026`;
+    expect(await read(head)).toEqual(['Example Ltd Our ref: AB/12', 'High Street Your ref: 778', 'Leeds 3 March 2026']);
   });
 
   it('puts a title that is drawn last before the text under it', async () => {

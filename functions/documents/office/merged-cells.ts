@@ -1,5 +1,5 @@
 // Lays out a Word or PowerPoint table whose cells may be merged, so that each value stands under its headings.
-import { type Markdown, remark } from '../markdown.js';
+import { type Markdown, remarkOnMerges } from '../markdown.js';
 
 export interface TableCell {
   text: string;
@@ -54,7 +54,7 @@ export function writeTable(rows: TableRow[], out: Markdown): void {
   const places = figures.map(
     ({ text, first, last }) => `${text} in ${first < last ? `rows ${first}-` : 'row '}${last}`,
   );
-  out.add(remark('Merged cells, whose number counts once', places.join('; ')));
+  out.add(remarkOnMerges(places.join('; ')));
 }
 
 /**

@@ -1,4 +1,4 @@
-// The straight lines and shaded boxes that a page draws. They rule its tables and strike out its words.
+// The lines and shapes that a page draws. They rule its tables, strike out its words and tick its boxes.
 import { type Box, type Turn, turnLevel, width } from './geometry.js';
 import type { Pdf } from './pdfium.js';
 
@@ -8,6 +8,16 @@ export interface Drawing {
   rules: Box[];
   /** Filled rectangles that are not white. */
   shades: Box[];
+}
+
+/** A shape about as small as a letter. */
+export interface Figure extends Box {
+  /** The handle of the path that it is a part of. */
+  path: number;
+  /** Whether it is a square or a circle. */
+  isFrame: boolean;
+  /** Whether it is filled, and not with white or a light grey. */
+  isDark: boolean;
 }
 
 export type Matrix = [a: number, b: number, c: number, d: number, e: number, f: number];
@@ -27,6 +37,8 @@ const SEGMENT = { curve: 1, move: 2 };
 /** A filled rectangle that is no thicker than this, in points, is a line. */
 const THICKEST_RULE = 3;
 const MOST_SLANT = 0.5;
+/** In points. */
+const FIGURE_SIDE = { least: 2, most: 18 };
 
 export function turnDrawing(drawing: Drawing, turn: Turn): Drawing {
   const turnAll = (boxes: Box[]) => boxes.map((box) => turnLevel(box, turn));
@@ -35,9 +47,11 @@ export function turnDrawing(drawing: Drawing, turn: Turn): Drawing {
     : { paper: turnLevel(drawing.paper, turn), rules: turnAll(drawing.rules), shades: turnAll(drawing.shades) };
 }
 
-export function addPath(pdf: Pdf, path: Path, { rules, shades }: Drawing): void {
+export function addPath(pdf: Pdf, path: Path, { rules, shades }: Drawing, figures: Figure[]): void {
   const { isStroked, fill } = path;
   for (const points of readSubpaths(pdf, path)) {
+    const box = boxAround(points);
+    if (isFigure(box) && (isStroked || fill)) figures.push(toFigure(path, points, box));
     if (isStroked) {
       for (let at = 1; at < points.length; at++) {
         const rule = !points[at]?.isCurved && asRule(boxAround(points.slice(at - 1, at + 1)), MOST_SLANT);
@@ -45,12 +59,21 @@ export function addPath(pdf: Pdf, path: Path, { rules, shades }: Drawing): void 
       }
     }
     if (!fill || fill[3] === 0 || points.length > 9 || points.some(({ isCurved }) => isCurved)) continue;
-    const box = boxAround(points);
     const rule = asRule(box, THICKEST_RULE);
     if (rule) rules.push(rule);
     else if (Math.min(...fill.slice(0, 3)) < 254 && width(box) > THICKEST_RULE && areCorners(points, box))
       shades.push(box);
   }
+}
+
+const isFigure = ({ left, right, top, bottom }: Box): boolean =>
+  Math.min(right - left, bottom - top) > FIGURE_SIDE.least && Math.max(right - left, bottom - top) < FIGURE_SIDE.most;
+
+function toFigure({ handle, fill }: Path, points: Point[], box: Box): Figure {
+  const { left, right, top, bottom } = box;
+  const isAtEdge = ({ x, y }: Point) => Math.min(x - left, right - x, y - top, bottom - y) < 0.15 * width(box);
+  const isFrame = Math.abs(width(box) - (bottom - top)) < 1 && points.length > 3 && points.every(isAtEdge);
+  return { ...box, path: handle, isFrame, isDark: fill !== undefined && Math.min(...fill.slice(0, 3)) < 220 };
 }
 
 const areCorners = (points: Point[], { left, right, top, bottom }: Box): boolean =>

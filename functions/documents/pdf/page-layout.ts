@@ -14,6 +14,7 @@ export interface TableText {
   /** A tab parts the cells, and a line break a cell's printed lines. That takes far less memory than a list of each. */
   rows: string[];
   hasColumns: boolean;
+  mergedAmounts: Table['mergedAmounts'];
   fontSize: number;
 }
 
@@ -62,11 +63,12 @@ function redrawByZones(lines: PrintedLine[], zones: Phrase[][], turn: Turn): Pic
   return [...redrawn, ...lines.map((line) => ({ ...line, words: line.words.filter((word) => !inZones.has(word)) }))];
 }
 
-function toText({ rows, columns, isPlain, phrases }: Table): TableText {
+function toText({ rows, columns, isPlain, phrases, mergedAmounts }: Table): TableText {
   const isRightToLeft = runsRightToLeft(phrases);
   return {
     rows: rows.map((row) => (isRightToLeft ? row.toReversed() : row).join('\t')),
     hasColumns: columns !== undefined && !isPlain,
+    mergedAmounts,
     fontSize: phrases[phrases.length >> 1]?.fontSize ?? 0,
   };
 }

@@ -1,5 +1,5 @@
 // Goes once through what a page paints, for its rules and for whatever decides whether a text shows.
-import { addPath, type Drawing, type Matrix } from './drawing.js';
+import { addPath, type Drawing, type Figure, type Matrix } from './drawing.js';
 import type { Box } from './geometry.js';
 import type { Pdf } from './pdfium.js';
 
@@ -21,6 +21,7 @@ export interface PageObjects {
   /** In the order of painting. It is empty for a page that paints too much to go through. */
   painted: Painted[];
   drawing: Drawing;
+  figures: Figure[];
 }
 
 /** What has been found so far, and how many objects and segments of paths that took. */
@@ -44,12 +45,13 @@ export function readPageObjects(pdf: Pdf, page: number): PageObjects {
   const walk: Walk = {
     painted: [],
     drawing: { paper: pdf.readPaper(page), rules: [], shades: [] },
+    figures: [],
     objects: 0,
     segments: 0,
   };
   const count = pdf.engine._FPDFPage_CountObjects(page);
   for (let at = 0; at < count; at++) visit(pdf, pdf.engine._FPDFPage_GetObject(page, at), FLIPPED, undefined, walk);
-  return { painted: walk.objects > MOST.objects ? [] : walk.painted, drawing: walk.drawing };
+  return { painted: walk.objects > MOST.objects ? [] : walk.painted, drawing: walk.drawing, figures: walk.figures };
 }
 
 /** An object has its place within the form that it is drawn in, which `outer` takes to the page. */
@@ -74,7 +76,12 @@ function visit(pdf: Pdf, handle: number, outer: Matrix, outerLayer: string | und
     const [fill, isStroked] = [pdf.integers[0] ? colour : undefined, Boolean(pdf.integers[1])];
     walk.segments += segments;
     if (walk.segments <= MOST.segments)
-      addPath(pdf, { handle, matrix: placeWithin(pdf.readMatrix(handle), outer), isStroked, fill }, walk.drawing);
+      addPath(
+        pdf,
+        { handle, matrix: placeWithin(pdf.readMatrix(handle), outer), isStroked, fill },
+        walk.drawing,
+        walk.figures,
+      );
     if (!fill) return;
     if (fill[3] === 255 && segments <= MOST_BOX_SEGMENTS) kind = 'box';
   }

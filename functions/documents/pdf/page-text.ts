@@ -1,5 +1,6 @@
 import { remark } from '../markdown.js';
 import { readAnnotations } from './annotations.js';
+import { findDrawnTicks } from './drawn-ticks.js';
 import { overlap } from './geometry.js';
 import { BREAK_HYPHEN, type Glyph } from './glyphs.js';
 import { type PrintedLine, printedLines, type Word } from './lines.js';
@@ -19,11 +20,11 @@ export interface PageText {
   annotations: string[];
 }
 
-export function readPageText(pdf: Pdf, page: number, { painted, drawing }: PageObjects): PageText {
+export function readPageText(pdf: Pdf, page: number, { painted, drawing, figures }: PageObjects): PageText {
   const { edits, ticks, lines: others } = readAnnotations(pdf, page);
   const hiddenGlyphs: Glyph[] = [];
   const { lines, slanted } = printedLines(readShownGlyphs(pdf, page, painted, hiddenGlyphs), drawing.rules, edits);
-  placeTicks(lines, ticks);
+  placeTicks(lines, ticks.length > 0 ? ticks : findDrawnTicks(figures, lines));
   const annotations = [...describeHidden(hiddenGlyphs, lines), ...edits.flatMap(describeEdit), ...others];
   if (lines.length === 0) return { lines: slanted, annotations };
   // A watermark crosses sentences and cells, and belongs to none of them.

@@ -1,5 +1,5 @@
 // Writes a page's parts. Headings and paragraphs are inferred from the sizes and places of their lines.
-import { heading, labelled, type Markdown } from '../markdown.js';
+import { heading, labelled, type Markdown, remarkOnMerges } from '../markdown.js';
 import type { Hyphens } from './hyphens.js';
 import { BREAK_HYPHEN } from './lines.js';
 import { linesOf, type Part, type TableText } from './page-layout.js';
@@ -49,7 +49,7 @@ export function writeParts(parts: Part[], documentBodySize: number, hyphens: Hyp
   out.add(labelled('Hyphenated at line ends', hyphens.takeDoubtful().join(', ')));
 }
 
-function writeTable({ rows, hasColumns }: TableText, hyphens: Hyphens, out: Markdown): void {
+function writeTable({ rows, hasColumns, mergedAmounts = [] }: TableText, hyphens: Hyphens, out: Markdown): void {
   const joinCell = (cell: string) => {
     if (!/[\n~\ue000]|\.{5}/.test(cell)) return cell;
     // PDFium does not take the end of a cell's line for the end of a line.
@@ -67,6 +67,7 @@ function writeTable({ rows, hasColumns }: TableText, hyphens: Hyphens, out: Mark
   const texts = lines.map((row) => row.split('\t').map(joinCell));
   if (hasColumns) out.addTable(texts);
   else for (const row of texts) out.add(row.join(' ').trim().replace(BULLET, '- '));
+  out.add(remarkOnMerges(mergedAmounts.join('; ')));
 }
 
 /** Whether a sentence runs on into the next line. The two are then one line, so that a search finds a phrase. */

@@ -19,8 +19,8 @@ type Functions =
   | `Bitmap_${'CreateEx' | 'FillRect' | 'Destroy'}`
   | `Text_${'LoadPage' | 'ClosePage' | 'CountChars' | 'GetUnicode' | 'GetLooseCharBox' | 'GetFontSize' | 'GetMatrix'}`
   | `Text_${'IsHyphen' | 'IsGenerated' | 'HasUnicodeMapError' | 'GetCharOrigin' | 'GetCharBox' | 'GetTextObject'}`
-  | `TextObj_${'GetFont' | 'GetTextRenderMode'}`
-  | 'Font_GetBaseFontName'
+  | `TextObj_${'GetFont' | 'GetTextRenderMode' | 'SetTextRenderMode'}`
+  | `Font_${'GetBaseFontName' | 'GetIsEmbedded'}`
   | `Page_${'GetAnnotCount' | 'GetAnnot' | 'CloseAnnot' | 'CountObjects' | 'GetObject'}`
   | `PageObj_${'GetType' | 'GetBounds' | 'GetMatrix' | 'GetFillColor' | 'CountMarks' | 'GetMark' | 'SetIsActive' | 'Transform'}`
   | `PageObjMark_${'GetName' | 'GetParamValueType' | 'GetParamStringValue'}`

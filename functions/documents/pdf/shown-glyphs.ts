@@ -1,6 +1,6 @@
 // Parts the glyphs that a page shows from those that it hides.
 import { findReplaced } from './actual-text.js';
-import { restoreSpaces } from './dropped-spaces.js';
+import { keepShapeless, restoreSpaces } from './dropped-texts.js';
 import { type Box, spanAround, turnLevel, width } from './geometry.js';
 import { type Glyph, readGlyphs } from './glyphs.js';
 import { findHidden, type Hidden } from './hidden.js';
@@ -15,6 +15,7 @@ const FIRST_UNSPACED = '\u2e80';
 /** Gives the glyphs that show, and adds the others to `hiddenGlyphs`. */
 export function readShownGlyphs(pdf: Pdf, page: number, painted: Painted[], hiddenGlyphs: Glyph[]): Iterable<Glyph> {
   const hidden = findHidden(pdf, page, painted);
+  keepShapeless(pdf, painted);
   const glyphs = restoreSpaces(readGlyphs(pdf, page, findReplaced(painted)), painted);
   return hidden.whole.size + hidden.covers.size === 0 ? glyphs : takeOutHidden(pdf, glyphs, hidden, hiddenGlyphs);
 }

@@ -1,6 +1,6 @@
 // Writes a sheet's tables so that every cell's address can be told: a line such as `(B3:D7)` comes before each, and
 // its empty rows and columns are either kept or named in that line.
-import { type Markdown, remark } from '../markdown.js';
+import { type Markdown, remarkOnMerges } from '../markdown.js';
 import { formatAddress, formatColumn, formatRange } from './addresses.js';
 import type { Block } from './find-tables.js';
 import { countHeadingRows } from './headings.js';
@@ -88,7 +88,7 @@ function writeTable(rows: Row[], isHiddenColumn: IsHidden, out: Markdown): void 
     `${head[position] ?? ''} ${isUsed.has(column) && isHiddenColumn(column) ? HIDDEN_COLUMN : ''}`;
 
   out.addCells(describeCells(rows, used), spreadRows());
-  out.add(remark('Merged cells, whose number counts once', repeatedNumbers.join(', ')));
+  out.add(remarkOnMerges(repeatedNumbers.join(', ')));
 }
 
 /** Such as `B3:D7`, or `A1:Z90, without the empty rows 8-88 and columns C-Y`. */

@@ -103,7 +103,7 @@ function continueTable(open: OpenTable, table: Table, followsTitle: boolean): Ta
     );
     return {
       ...table,
-      rows: open.hasHeading === false || !open.heading.slice(1).some(Boolean) ? body : [open.heading, ...body],
+      rows: lendsHeading(open) ? [open.heading, ...body] : body,
       columns: widened.map((column) => ({ left: column.left - shift, right: column.right - shift })),
       hasHeading: open.hasHeading,
       startsBold: open.startsBold,
@@ -112,6 +112,10 @@ function continueTable(open: OpenTable, table: Table, followsTitle: boolean): Ta
   }
   return undefined;
 }
+
+/** A first row that may be data is not given again, or its amounts would count twice. */
+const lendsHeading = ({ heading, hasHeading }: OpenTable): boolean =>
+  heading.slice(1).some(Boolean) && (hasHeading ?? !heading.some((text) => detectValue(text) === 'amount'));
 
 /** The index of the one column that a span stands in, or -1. */
 function locate(span: Span, holdsAmounts: boolean, { columns, areEmpty }: OpenTable): number {

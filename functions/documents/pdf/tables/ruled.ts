@@ -51,7 +51,8 @@ function readBands(bands: Band[], xs: number[]): Table | undefined {
   const isChart =
     countCells(lines.slice(0, headingBands).flat()) < 0.6 * starts.length &&
     rows.filter((row) => countCells(row) > 1).length < rows.length / 2;
-  if (isFrame || isChart) return undefined;
+  const isStackedBars = filled.filter((cell) => isTall(cell) && hasAmounts(cell)).length > filled.length / 2;
+  if (isFrame || isChart || isStackedBars) return undefined;
 
   const phrases = phrasesIn(bands);
   const table = { ...boxAround(phrases), phrases, startsBold: isBold(first) };
@@ -79,7 +80,14 @@ function readBands(bands: Band[], xs: number[]): Table | undefined {
     ? mergeHeading(first, columns, { level: [], upright: [], shadeEdges: [] })
     : starts.map((_, at) => [...new Set(tiers.map((row) => row[at]))].join(' ').trim());
   const hasHeading = headingRows === undefined ? undefined : headingRows > 0;
-  return { ...table, columns, hasHeading, rows: [heading, ...texts.slice(headingBands)] };
+  const mergedAmounts = filledCellsIn(bands.slice(headingBands)).flatMap((cell) => {
+    // The first column's numbers name its rows.
+    const isAmount = cell.firstColumn !== starts[0] && isTall(cell) && hasAmounts(cell);
+    const text = isAmount && readMergedCell(cell, cell.firstColumn, false, 0);
+    const count = bands.filter(({ cells }) => cells[cell.firstColumn] === cell).length;
+    return text && count > 1 ? `${text} (${count} rows)` : [];
+  });
+  return { ...table, columns, hasHeading, mergedAmounts, rows: [heading, ...texts.slice(headingBands)] };
 }
 
 const isTall = (cell: FilledCell): boolean => cell.endBand - cell.firstBand > 1;

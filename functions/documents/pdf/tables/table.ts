@@ -15,6 +15,8 @@ export interface Table extends Box {
   /** Whether the first row is in bold type. */
   startsBold: boolean;
   phrases: Phrase[];
+  /** Each amount that is merged over rows, with how many, as in `300 (3 rows)`. */
+  mergedAmounts?: string[];
 }
 
 export function boxAround(phrases: Phrase[]): Box {

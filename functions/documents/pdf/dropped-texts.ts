@@ -1,18 +1,33 @@
-// PDFium drops a text that is only a space, and a browser draws many. The gap does not always tell that one was there.
+// PDFium drops a text that has no ink: a space on its own, or one character of a font that the file does not hold.
 import { centre, turnLevel, width } from './geometry.js';
 import type { Glyph } from './glyphs.js';
 import type { Painted } from './page-objects.js';
+import type { Pdf } from './pdfium.js';
 
 /** In multiples of the font size. A space that takes less room only keeps two letters from joining. */
 const NARROWEST = 0.1;
 
+const STROKED = 1;
+
+const hasNoInk = (it: Painted): boolean => it.kind === 'text' && width(it) < 0.01;
+
+/** A stroke gives such a character a width, so that it is kept. The page's text must not be loaded yet. */
+export function keepShapeless({ engine }: Pdf, painted: Painted[]): void {
+  for (const { handle } of painted.filter(hasNoInk)) {
+    if (engine._FPDFFont_GetIsEmbedded(engine._FPDFTextObj_GetFont(handle))) continue;
+    engine._FPDFTextObj_SetTextRenderMode(handle, STROKED);
+    // Only a move makes PDFium measure a text again.
+    engine._FPDFPageObj_Transform(handle, 1, 0, 0, 1, 0, 0);
+  }
+}
+
+/** A browser draws many spaces on their own, and the gap does not always tell that one was there. */
 export function restoreSpaces(glyphs: Iterable<Glyph>, painted: Painted[]): Iterable<Glyph> {
   /** By the handle of the text that follows each. */
   const spaces = new Map<number, Painted>();
   painted.forEach(({ handle }, at) => {
     const before = painted[at - 1];
-    if (before?.kind === 'text' && width(before) < 0.01 && before.bottom - before.top < 0.01)
-      spaces.set(handle, before);
+    if (before && hasNoInk(before) && before.bottom - before.top < 0.01) spaces.set(handle, before);
   });
   return spaces.size === 0 ? glyphs : insertSpaces(glyphs, spaces);
 }
