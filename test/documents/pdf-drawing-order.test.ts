@@ -30,6 +30,13 @@ describe("a PDF's table with no rules", () => {
     ]);
   });
 
+  it.each([
+    ['REQ-469 Review the backup schedule', 'REQ-475 Move our long-term lease out', 'REQ-1178 Test all the fire doors'],
+    ['30/04/2024 Paid to the grocer in town', '1/05/2024 Transfer from the landlord', '2/05/2024 Cash taken out'],
+  ])('keeps rows whole where no gap shows the columns: %s', async (...rows) => {
+    expect(await readRows(column(50, 700, rows))).toEqual(rows);
+  });
+
   it('gives a cell that stands in the middle of its rows for each of them', async () => {
     const row = (y: number, town: string, sales: string) => [show(town, 150, y), show(sales, 250, y)];
     const page = [

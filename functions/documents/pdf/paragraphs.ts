@@ -13,6 +13,8 @@ const BULLET = /^[•◦▪●‣■] ?/;
 const BEFORE_BULLET = /\n(?=[•◦▪●‣■])/;
 const LIST_ITEM =
   /^([•◦▪●‣■]|[-–*] |\(?(\d+(\.\d+)*|[a-z]|[ivx]+)[.)] |\d+(\.\d+)+ \p{Lu}|[一二三四五六七八九十\d]+、|第.{1,4}[条章节])/u;
+/** A first word such as `REQ-4169`, `03/05/2024` or `10:15`. */
+const CODE = /^(?=\S*\d)\S{4,}/;
 
 const keepHyphens = (text: string): string => text.replaceAll(BREAK_HYPHEN, '-');
 
@@ -87,8 +89,15 @@ function wraps(line: TextLine, next: TextLine): boolean {
     !/[.!?:。！？：؟]["'”’)]?$/.test(text.slice(-2)) &&
     !LIST_ITEM.test(nextText) &&
     // A label starts a new entry of a form.
-    !/^\p{Lu}[^:]{0,30}: /u.test(nextText)
+    !/^\p{Lu}[^:]{0,30}: /u.test(nextText) &&
+    !startAlike(text, nextText)
   );
+}
+
+/** Lines that start with codes or dates of one pattern are records, even where they stand too close to show columns. */
+function startAlike(text: string, next: string): boolean {
+  const [pattern, nextPattern] = [text, next].map((line) => CODE.exec(line)?.[0].replace(/\d+/g, '0'));
+  return pattern !== undefined && pattern === nextPattern;
 }
 
 /** A line's text, ready for the next to be appended. */
