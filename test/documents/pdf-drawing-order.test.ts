@@ -31,6 +31,21 @@ describe("a PDF's table with no rules", () => {
   });
 
   it.each([
+    ['each has values', ['34.82', '', '7.10'], ['', '15.00', '']],
+    ['the first is empty', ['', '', ''], ['34.82', '15.00', '7.10']],
+    ['the second is empty', ['34.82', '15.00', '7.10'], ['', '', '']],
+  ])('parts the close headings of two columns that no row has both of, where %s', async (_, paidOut, paidIn) => {
+    const rows = [
+      ['Payee', 'Paid-out', 'Paid-in', 'Balance'],
+      ...['Bakery', 'Water', 'Rent'].map((payee, at) => [payee, paidOut[at], paidIn[at], `9${at}0.00`]),
+    ];
+    const page = rows.flatMap((row, at) =>
+      row.flatMap((cell, index) => (cell ? show(cell, [50, 150, 206, 256][index], 700 - 12 * at) : [])),
+    );
+    expect(await readRows(page)).toEqual(rows.map((row) => `| ${row.join(' | ')} |`));
+  });
+
+  it.each([
     ['REQ-469 Review the backup schedule', 'REQ-475 Move our long-term lease out', 'REQ-1178 Test all the fire doors'],
     ['30/04/2024 Paid to the grocer in town', '1/05/2024 Transfer from the landlord', '2/05/2024 Cash taken out'],
   ])('keeps rows whole where no gap shows the columns: %s', async (...rows) => {

@@ -72,22 +72,33 @@ export function findColumns(lines: Line[], upright: Rule[]): Columns {
     const across = spanning.filter(({ part }) => overlap(part, a) > 0 && overlap(part, b) > 0);
     const apart = countApart(a, b);
     const isOutvoted = across.filter(({ line }) => line.phrases.length > 1).length > apart;
-    if (isOutvoted || (apart === 0 && (isWideSpace(a, b) || shareRuledCell(a, b, upright)))) columns.merge([a, b]);
+    const isOneColumn = apart === 0 && (isWideSpace(a, b, columns.list[at + 1]) || shareRuledCell(a, b, upright));
+    if (isOutvoted || isOneColumn) columns.merge([a, b]);
   }
   return columns;
 }
 
 /** A gap that is only ever within a phrase parts columns if several lines keep to it. */
-function isWideSpace(a: Column, b: Column): boolean {
+function isWideSpace(a: Column, b: Column, next: Column | undefined): boolean {
   const shared = [...a.parts.keys()].filter((line) => b.parts.has(line));
   if (shared.length === 0) return false;
   // The heading of an empty column may stand close to that of a column of numbers.
   const isFlushRight = [...a.parts.values()].every(({ right, fontSize }) => a.right - right < 0.2 * fontSize);
   if (b.parts.size === 1 && a.parts.size > 2 && isFlushRight && [...a.parts.values()].some(({ kind }) => kind))
     return false;
+  // It is also a heading of its own if it stands no closer to the column before it than to the next.
+  if (b.parts.size === 1 && next && b.left - a.right > next.left - b.right - 0.1) return false;
   const [first, ...rest] = shared.map((line) => b.parts.get(line) as Phrase);
+  // A row has money paid in or money paid out, so only their headings may ever stand side by side.
+  const [left, right] = [listLoneValues(a, b), listLoneValues(b, a)];
+  const startsWithHeading = (value: Phrase) => Math.abs(value.left - (first as Phrase).left) < 0.05 * value.fontSize;
+  if (right.length > 0 && (left.length > 0 || right.every(startsWithHeading))) return false;
   return rest.length < 2 || !rest.every((part) => areAligned(part, first as Phrase));
 }
+
+/** A column's values on the lines where another column is empty. */
+const listLoneValues = (column: Column, other: Column): Phrase[] =>
+  [...column.parts].flatMap(([line, part]) => (part.kind && !other.parts.has(line) ? part : []));
 
 /** A heading and its values may be aligned to opposite sides of a cell. */
 function shareRuledCell(a: Column, b: Column, upright: Rule[]): boolean {
