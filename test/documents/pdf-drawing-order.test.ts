@@ -11,6 +11,10 @@ const column = (x: number, top: number, lines: string[]) =>
   lines.flatMap((text, at) =>
     text ? show(text.replace('!', ''), x, top - 12 * at, text.endsWith('!') ? BOLD : '') : [],
   );
+/** One text for each cell, row by row. */
+const drawRows = (rows: string[][], lefts: number[]) =>
+  rows.flatMap((row, at) => row.flatMap((cell, index) => (cell ? show(cell, lefts[index], 700 - 12 * at) : [])));
+const asTableLine = (row: string[]) => `| ${row.join(' | ')} |`;
 
 describe("a PDF's table with no rules", () => {
   it('parts a number from the text that a spreadsheet prints hard against it', async () => {
@@ -39,10 +43,25 @@ describe("a PDF's table with no rules", () => {
       ['Payee', 'Paid-out', 'Paid-in', 'Balance'],
       ...['Bakery', 'Water', 'Rent'].map((payee, at) => [payee, paidOut[at], paidIn[at], `9${at}0.00`]),
     ];
-    const page = rows.flatMap((row, at) =>
-      row.flatMap((cell, index) => (cell ? show(cell, [50, 150, 206, 256][index], 700 - 12 * at) : [])),
-    );
-    expect(await readRows(page)).toEqual(rows.map((row) => `| ${row.join(' | ')} |`));
+    expect(await readRows(drawRows(rows, [50, 150, 206, 280]))).toEqual(rows.map(asTableLine));
+  });
+
+  it('parts two close amounts whose currency signs follow them', async () => {
+    const rows = [
+      ['Payee', 'In', 'Balance'],
+      ['Bakery', '', '900.00 $'],
+      ['Refund', '15.00 $', '915.00 $'],
+      ['Rent', '', '100.00 $'],
+    ];
+    expect(await readRows(drawRows(rows, [50, 150, 200]))).toEqual(rows.map(asTableLine));
+  });
+
+  it('keeps two close columns apart where the first row has a cell in only one', async () => {
+    const rows = [
+      ['Legal', '', 'In progress'],
+      ...['12', '19', '26', '30'].map((day) => ['Sales', `${day}.05.2024`, 'Done']),
+    ];
+    expect(await readRows(drawRows(rows, [50, 150, 218]))).toEqual(rows.map(asTableLine));
   });
 
   it.each([

@@ -72,23 +72,22 @@ export function findColumns(lines: Line[], upright: Rule[]): Columns {
     const across = spanning.filter(({ part }) => overlap(part, a) > 0 && overlap(part, b) > 0);
     const apart = countApart(a, b);
     const isOutvoted = across.filter(({ line }) => line.phrases.length > 1).length > apart;
-    const isOneColumn = apart === 0 && (isWideSpace(a, b, columns.list[at + 1]) || shareRuledCell(a, b, upright));
-    if (isOutvoted || isOneColumn) columns.merge([a, b]);
+    if (isOutvoted || (apart === 0 && (isWideSpace(a, b) || shareRuledCell(a, b, upright)))) columns.merge([a, b]);
   }
   return columns;
 }
 
 /** A gap that is only ever within a phrase parts columns if several lines keep to it. */
-function isWideSpace(a: Column, b: Column, next: Column | undefined): boolean {
+function isWideSpace(a: Column, b: Column): boolean {
   const shared = [...a.parts.keys()].filter((line) => b.parts.has(line));
   if (shared.length === 0) return false;
   // The heading of an empty column may stand close to that of a column of numbers.
   const isFlushRight = [...a.parts.values()].every(({ right, fontSize }) => a.right - right < 0.2 * fontSize);
   if (b.parts.size === 1 && a.parts.size > 2 && isFlushRight && [...a.parts.values()].some(({ kind }) => kind))
     return false;
-  // It is also a heading of its own if it stands no closer to the column before it than to the next.
-  if (b.parts.size === 1 && next && b.left - a.right > next.left - b.right - 0.1) return false;
   const [first, ...rest] = shared.map((line) => b.parts.get(line) as Phrase);
+  // Beside any other column of values, it shows by being drawn as a text of its own.
+  if (b.parts.size === 1 && first?.words[0]?.startsText && listLoneValues(a, b).length > 0) return false;
   // A row has money paid in or money paid out, so only their headings may ever stand side by side.
   const [left, right] = [listLoneValues(a, b), listLoneValues(b, a)];
   const startsWithHeading = (value: Phrase) => Math.abs(value.left - (first as Phrase).left) < 0.05 * value.fontSize;

@@ -96,6 +96,8 @@ export function joinHeadingsToValues(columns: Columns, headingEnd: Line, rules: 
     const candidates = [columns.list[at - 1], columns.list[at + 1]].filter((other): other is Column => {
       if (!other || countApart(column, other) > 0 || (has(other, false) && overlap(column, other) < -fontSize))
         return false;
+      // Several rows that have a cell in both show two columns, however close they stand.
+      if ([...column.parts.keys()].filter((line) => other.parts.has(line)).length > 2) return false;
       const [start, end] = [centre(column), centre(other)].sort((a, b) => a - b) as [number, number];
       return !isRuledBetween(rules.upright, start, end, middleHeight(part));
     });

@@ -108,7 +108,7 @@ function startsPhrase(words: Word[], at: number, upright: Rule[]): boolean {
 
 function isAfterAmount(words: Word[], at: number): boolean {
   const [last, sign] = [words[at - 1], words[at] as Word];
-  return last !== undefined && /\d$/.test(last.text) && gapBetween(last, sign) < GAP.word;
+  return last !== undefined && /\d$/.test(last.text) && isSpaced(last, sign);
 }
 
 /** Whether only one ordinary space parts two words. */
@@ -131,14 +131,15 @@ function measureWordGap(words: Word[], at: number): number {
 }
 
 function findParts({ words, order }: Phrase, widestSpace: number): Phrase[] | undefined {
-  const runs = groupRuns(words, (a, b) => !mayBeTwoCells(a, b, widestSpace));
+  const isSignOfNext = (word: Word) => /^\p{Sc}$/u.test(word.text) && !isAfterAmount(words, words.indexOf(word));
+  const runs = groupRuns(words, (a, b) => !mayBeTwoCells(a, b, widestSpace) || isSignOfNext(a));
   return runs.length > 1 ? runs.map((run) => toPhrase(run, order)) : undefined;
 }
 
 function mayBeTwoCells(a: Word, b: Word, widestSpace: number): boolean {
   if (isSpaced(a, b, widestSpace) && !endsValue(a, b)) return false;
   const isDash = /^[-–]$/.test(b.text) && gapBetween(a, b) < GAP.betweenNumbers;
-  return !isDash && !LIST_MARK.test(a.text) && !/^\p{Sc}$/u.test(a.text);
+  return !isDash && !LIST_MARK.test(a.text);
 }
 
 /** A value's cell ends before another value, and before a text of its own, which a spreadsheet prints hard against it. */
