@@ -86,10 +86,10 @@ function isWideSpace(a: Column, b: Column): boolean {
   if (b.parts.size === 1 && a.parts.size > 2 && isFlushRight && [...a.parts.values()].some(({ kind }) => kind))
     return false;
   const [first, ...rest] = shared.map((line) => b.parts.get(line) as Phrase);
-  // Beside any other column of values, it shows by being drawn as a text of its own.
-  if (b.parts.size === 1 && first?.words[0]?.startsText && listLoneValues(a, b).length > 0) return false;
-  // A row has money paid in or money paid out, so only their headings may ever stand side by side.
   const [left, right] = [listLoneValues(a, b), listLoneValues(b, a)];
+  // Beside any other column of values, it shows by being drawn as a text of its own.
+  if (b.parts.size === 1 && first?.words[0]?.startsText && left.length > 0) return false;
+  // A row has money paid in or money paid out, so only their headings may ever stand side by side.
   const startsWithHeading = (value: Phrase) => Math.abs(value.left - (first as Phrase).left) < 0.05 * value.fontSize;
   if (right.length > 0 && (left.length > 0 || right.every(startsWithHeading))) return false;
   return rest.length < 2 || !rest.every((part) => areAligned(part, first as Phrase));
