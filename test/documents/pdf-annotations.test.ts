@@ -36,6 +36,61 @@ describe("a PDF's annotations", () => {
   });
 });
 
+describe('a mark that is drawn on a PDF in a reader', () => {
+  // `not` stands from 104 to 122, on the baseline 700.
+  const readMarked = (mark: string, text = 'Pets are not allowed') =>
+    readDrawn([show(text, 50), show('in the flat.', 50, 660)], { annotations: [`/T (Legal) /C [1 0 0] ${mark}`] });
+  const pen = (...strokes: string[]) => `/Subtype /Ink /Rect [40 650 200 720] /InkList [[${strokes.join('] [')}]]`;
+  const line = (ends: string) => `/Subtype /Line /Rect [40 650 200 720] /L [${ends}]`;
+
+  it.each([
+    ['a line', line('104 703 122 703')],
+    ['a slanted line', line('104 699 122 708')],
+    ['a pen that wavers and overshoots', pen('93 703 108 704.5 116 703 133 704')],
+    ['a pen that stops early', pen('105 703 116 704')],
+    ['a pen, beside a scrawl', pen('180 700 185 710 190 700 182 704', '122 703 104 703')],
+  ])('crosses words out if it is %s', async (_, mark) => {
+    expect(await readMarked(mark)).toEqual([
+      'Pets are ~~not~~ allowed',
+      'in the flat.',
+      '> Tracked change (not accepted) by Legal: deletes "not"',
+    ]);
+  });
+
+  it('crosses out several words, or one of two choices', async () => {
+    expect((await readMarked(line('80 703 122 703')))[0]).toBe('Pets ~~are not~~ allowed');
+    expect((await readMarked(line('104 703 122 703'), 'Pets are yes/no'))[0]).toBe('Pets are ~~yes~~/no');
+  });
+
+  it.each([
+    ['an underline', pen('103 698 113 699.5 122 698')],
+    ['a ring', pen('102 704 106 710 120 710 124 704 120 697 106 697 102 704')],
+    ['a tick', pen('104 704 109 698 122 710')],
+    ['a highlighter', `${pen('104 703 122 703')} /CA 0.4 /BS << /W 12 >>`],
+    ['a line that points from afar', line('60 660 150 745')],
+    ['a line that is hidden', `${line('104 703 122 703')} /F 2`],
+    ['a frame', '/Subtype /Square /Rect [102 695 124 712]'],
+    ['a see-through box', '/Subtype /Square /Rect [102 695 124 712] /IC [1 1 0] /CA 0.4'],
+  ])('leaves the words alone if it is %s', async (_, mark) => {
+    expect(await readMarked(mark)).toEqual(['Pets are not allowed', 'in the flat.']);
+  });
+
+  it('keeps its comment', async () => {
+    expect((await readMarked(`${line('190 650 190 720')} /Contents (Why?)`)).at(-1)).toBe('> Comment by Legal: Why?');
+  });
+
+  it.each([
+    ['white', '1 1 1'],
+    ['black', '0 0 0'],
+  ])('hides the words under it if it is a %s box', async (_, colour) => {
+    expect(await readMarked(`/Subtype /Square /Rect [102 695 124 712] /IC [${colour}] /BS << /W 0 >>`)).toEqual([
+      'Pets are allowed',
+      'in the flat.',
+      '> Hidden text: not',
+    ]);
+  });
+});
+
 describe("a PDF's form field", () => {
   it.each([
     ["a drop-down's label", `/FT /Ch /Ff 131072 ${OPTIONS} /V (FR)`, 'France'],

@@ -1,14 +1,32 @@
 // What lies on a page and is no part of its own text: comments, a reviewer's marks, links and form fields.
 import { comment, labelled, remark } from '../markdown.js';
 import { readField } from './fields.js';
-import type { Box } from './geometry.js';
+import { type Box, boxAround, toPoints } from './geometry.js';
 import type { Pdf } from './pdfium.js';
+import { readStraightStrokes } from './pen-strokes.js';
 import type { Edit } from './review.js';
 import type { Tick } from './ticks.js';
 
-const SUBTYPE = { link: 2, freeText: 3, strikeOut: 12, stamp: 13, caret: 14, popup: 16, widget: 20 };
+const SUBTYPE = {
+  link: 2,
+  freeText: 3,
+  line: 4,
+  square: 5,
+  strikeOut: 12,
+  stamp: 13,
+  caret: 14,
+  ink: 15,
+  popup: 16,
+  widget: 20,
+};
+const EDIT_KINDS: Record<number, Edit['kind']> = {
+  [SUBTYPE.strikeOut]: 'deletion',
+  [SUBTYPE.caret]: 'insertion',
+  [SUBTYPE.line]: 'stroke',
+  [SUBTYPE.ink]: 'stroke',
+};
 const UNSEEN_FLAGS = (1 << 1) | (1 << 5);
-/** Each tick and each box of an edit is held against every line of the page. */
+/** Each tick, overlay and box of an edit is held against every line of the page. */
 const MOST_PLACES = 2000;
 
 export interface Annotations {
@@ -16,6 +34,8 @@ export interface Annotations {
   lines: string[];
   edits: Edit[];
   ticks: Tick[];
+  /** The filled boxes and the text boxes that were laid on the page. They may cover its text. */
+  overlays: Box[];
 }
 
 export function readAnnotations(pdf: Pdf, page: number): Annotations {
@@ -23,6 +43,7 @@ export function readAnnotations(pdf: Pdf, page: number): Annotations {
   const lines = new Set<string>();
   const edits: Edit[] = [];
   const ticks: Tick[] = [];
+  const overlays: Box[] = [];
   let placesLeft = MOST_PLACES;
   const count = engine._FPDFPage_GetAnnotCount(page);
   for (let index = 0; index < count; index++) {
@@ -30,23 +51,30 @@ export function readAnnotations(pdf: Pdf, page: number): Annotations {
     const subtype = engine._FPDFAnnot_GetSubtype(annotation);
     const isHidden = (engine._FPDFAnnot_GetFlags(annotation) & UNSEEN_FLAGS) !== 0;
     const add = (line: string) => lines.add(isHidden ? remark('Hidden text', line.replace(/^> /, '')) : line);
+    const kind = EDIT_KINDS[subtype];
+    if (mayCover(pdf, annotation, subtype) && !isHidden && placesLeft-- > 0) overlays.push(readBox(pdf, annotation));
     if (subtype === SUBTYPE.widget) {
       const field = readField(pdf, annotation);
       if (field && !(isHidden && field.isEmpty)) add(field.line);
       if (field?.tick && !isHidden && placesLeft-- > 0) ticks.push({ text: field.tick, ...readBox(pdf, annotation) });
-    } else if ((subtype === SUBTYPE.strikeOut || subtype === SUBTYPE.caret) && !isHidden) {
-      const boxes = readMarkedBoxes(pdf, annotation, placesLeft);
+    } else if (kind && !isHidden) {
+      const boxes = (kind === 'stroke' ? readStraightStrokes : readMarkedBoxes)(pdf, annotation, placesLeft);
       placesLeft -= boxes.length;
       const [text, author] = [readEntry(pdf, annotation, 'Contents'), readEntry(pdf, annotation, 'T')];
-      edits.push({ kind: subtype === SUBTYPE.caret ? 'insertion' : 'deletion', boxes, text, author, found: '' });
+      edits.push({ kind, boxes, text, author, found: '' });
     } else add(describe(pdf, annotation, subtype));
     engine._FPDFPage_CloseAnnot(annotation);
   }
-  return { lines: [...lines].filter(Boolean), edits, ticks };
+  return { lines: [...lines].filter(Boolean), edits, ticks, overlays };
 }
 
 const readEntry = (pdf: Pdf, annotation: number, name: string): string =>
   pdf.string((...buffer) => pdf.engine._FPDFAnnot_GetStringValue(annotation, pdf.key(name), ...buffer));
+
+/** A box is filled if it has an interior colour. */
+const mayCover = (pdf: Pdf, annotation: number, subtype: number): boolean =>
+  subtype === SUBTYPE.freeText ||
+  (subtype === SUBTYPE.square && pdf.engine._FPDFAnnot_HasKey(annotation, pdf.key('IC')) !== 0);
 
 function describe(pdf: Pdf, annotation: number, subtype: number): string {
   const { engine } = pdf;
@@ -77,17 +105,9 @@ function describe(pdf: Pdf, annotation: number, subtype: number): string {
   }
 }
 
-const boxAround = (xs: number[], ys: number[]): Box => ({
-  left: Math.min(...xs),
-  right: Math.max(...xs),
-  top: -Math.max(...ys),
-  bottom: -Math.min(...ys),
-});
-
 function readBox(pdf: Pdf, annotation: number): Box {
   pdf.engine._FPDFAnnot_GetRect(annotation, pdf.results);
-  const [left = 0, top = 0, right = 0, bottom = 0] = pdf.floats;
-  return boxAround([left, right], [top, bottom]);
+  return boxAround(toPoints(pdf.floats.subarray(0, 4)));
 }
 
 /** A mark that runs over several lines has a box for each. */
@@ -96,10 +116,6 @@ function readMarkedBoxes(pdf: Pdf, annotation: number, most: number): Box[] {
   return Array.from({ length: Math.min(count || 1, most) }, (_, index) => {
     if (count === 0) return readBox(pdf, annotation);
     pdf.engine._FPDFAnnot_GetAttachmentPoints(annotation, index, pdf.results);
-    const corners = [...pdf.floats];
-    return boxAround(
-      corners.filter((_, at) => at % 2 === 0),
-      corners.filter((_, at) => at % 2 === 1),
-    );
+    return boxAround(toPoints(pdf.floats));
   });
 }

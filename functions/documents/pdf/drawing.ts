@@ -1,5 +1,5 @@
 // The lines and shapes that a page draws. They rule its tables, strike out its words and tick its boxes.
-import { type Box, type Turn, turnLevel, width } from './geometry.js';
+import { type Box, boxAround, type Point, type Turn, turnLevel, width } from './geometry.js';
 import type { Pdf } from './pdfium.js';
 
 export interface Drawing {
@@ -31,7 +31,7 @@ export interface Path {
   fill: number[] | undefined;
 }
 
-type Point = { x: number; y: number; isCurved: boolean };
+type PathPoint = Point & { isCurved: boolean };
 
 const SEGMENT = { curve: 1, move: 2 };
 /** A filled rectangle that is no thicker than this, in points, is a line. */
@@ -69,19 +69,19 @@ export function addPath(pdf: Pdf, path: Path, { rules, shades }: Drawing, figure
 const isFigure = ({ left, right, top, bottom }: Box): boolean =>
   Math.min(right - left, bottom - top) > FIGURE_SIDE.least && Math.max(right - left, bottom - top) < FIGURE_SIDE.most;
 
-function toFigure({ handle, fill }: Path, points: Point[], box: Box): Figure {
+function toFigure({ handle, fill }: Path, points: PathPoint[], box: Box): Figure {
   const { left, right, top, bottom } = box;
-  const isAtEdge = ({ x, y }: Point) => Math.min(x - left, right - x, y - top, bottom - y) < 0.15 * width(box);
+  const isAtEdge = ({ x, y }: PathPoint) => Math.min(x - left, right - x, y - top, bottom - y) < 0.15 * width(box);
   const isFrame = Math.abs(width(box) - (bottom - top)) < 1 && points.length > 3 && points.every(isAtEdge);
   return { ...box, path: handle, isFrame, isDark: fill !== undefined && Math.min(...fill.slice(0, 3)) < 220 };
 }
 
-const areCorners = (points: Point[], { left, right, top, bottom }: Box): boolean =>
+const areCorners = (points: PathPoint[], { left, right, top, bottom }: Box): boolean =>
   points.every(({ x, y }) => Math.min(x - left, right - x) < MOST_SLANT && Math.min(y - top, bottom - y) < MOST_SLANT);
 
-function readSubpaths(pdf: Pdf, { handle, matrix: [a, b, c, d, e, f] }: Path): Point[][] {
+function readSubpaths(pdf: Pdf, { handle, matrix: [a, b, c, d, e, f] }: Path): PathPoint[][] {
   const { engine, results } = pdf;
-  const subpaths: Point[][] = [];
+  const subpaths: PathPoint[][] = [];
   const count = engine._FPDFPath_CountSegments(handle);
   for (let index = 0; index < count; index++) {
     const segment = engine._FPDFPath_GetPathSegment(handle, index);
@@ -92,17 +92,6 @@ function readSubpaths(pdf: Pdf, { handle, matrix: [a, b, c, d, e, f] }: Path): P
     subpaths.at(-1)?.push({ x: a * x + c * y + e, y: b * x + d * y + f, isCurved: type === SEGMENT.curve });
   }
   return subpaths;
-}
-
-function boxAround(points: Point[]): Box {
-  const box = { left: Infinity, right: -Infinity, top: Infinity, bottom: -Infinity };
-  for (const { x, y } of points) {
-    box.left = Math.min(box.left, x);
-    box.right = Math.max(box.right, x);
-    box.top = Math.min(box.top, y);
-    box.bottom = Math.max(box.bottom, y);
-  }
-  return box;
 }
 
 function asRule({ left, right, top, bottom }: Box, thickest: number): Box | undefined {

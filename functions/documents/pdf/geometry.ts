@@ -1,5 +1,10 @@
 // Places on a page are in points, with x growing to the right and y growing downwards.
 
+export interface Point {
+  x: number;
+  y: number;
+}
+
 export interface Span {
   left: number;
   right: number;
@@ -38,6 +43,21 @@ export function spanAround(spans: Span[]): Span {
     if (span.right > right) right = span.right;
   }
   return { left, right };
+}
+
+/** A PDF lists points as pairs of numbers, with y growing upwards. */
+export const toPoints = (numbers: Float32Array): Point[] =>
+  Array.from({ length: numbers.length / 2 }, (_, at) => ({ x: numbers[2 * at] ?? 0, y: -(numbers[2 * at + 1] ?? 0) }));
+
+export function boxAround(points: Point[]): Box {
+  const box = { left: Infinity, right: -Infinity, top: Infinity, bottom: -Infinity };
+  for (const { x, y } of points) {
+    box.left = Math.min(box.left, x);
+    box.right = Math.max(box.right, x);
+    box.top = Math.min(box.top, y);
+    box.bottom = Math.max(box.bottom, y);
+  }
+  return box;
 }
 
 /** Splits a list wherever an item does not belong with the one before it. */

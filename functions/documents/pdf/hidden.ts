@@ -24,14 +24,15 @@ const layersOnByPdf = new WeakMap<Pdf, Set<string>>();
 const height = ({ top, bottom }: Box): number => bottom - top;
 const overlapDown = (a: Box, b: Box): number => Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
 
-export function findHidden(pdf: Pdf, page: number, painted: Painted[]): Hidden {
+/** `overlays` are the boxes of the annotations that may cover text. */
+export function findHidden(pdf: Pdf, page: number, painted: Painted[], overlays: Box[]): Hidden {
   // A text has no height if PDFium lacks the shapes of its glyphs. It then draws nothing where other readers do.
   const texts = painted.filter((it) => it.kind === 'text' && height(it) > 0.1 && width(it) > 0.1);
   const shapes = painted.filter(
     (it) => it.kind !== 'text' && (it.kind !== 'box' || Math.min(width(it), height(it)) > THICKEST_RULE),
   );
   const hidden: Hidden = { whole: new Set(), covers: new Map() };
-  if (texts.length * shapes.length > MOST_PAIRS) return hidden;
+  if (texts.length * (shapes.length + overlays.length) > MOST_PAIRS) return hidden;
 
   const paper = pdf.readPaper(page);
   const isInvisible = ({ handle, colour }: Painted) => {
@@ -49,14 +50,15 @@ export function findHidden(pdf: Pdf, page: number, painted: Painted[]): Hidden {
       // Such text lets a search find the words of a scan, or of letters that are drawn as shapes.
       if (hasVisibleText && near.every(({ kind }) => kind === 'box')) hidden.whole.add(text.handle);
     } else if (!dependsOnPicture(text, near)) {
-      const covers = near.filter((shape) => shape.kind === 'box' && shape.order > text.order && spans(shape, text));
+      const over = near.filter((shape) => shape.kind === 'box' && shape.order > text.order);
+      const covers = [...over, ...overlays].filter((box) => spans(box, text));
       const mayBeOff = text.layer !== undefined && !layersOn.has(text.layer);
       if (covers.length > 0 || mayBeOff || blendsIn(text, near)) suspects.set(text, covers);
     }
   }
   if (suspects.size === 0) return hidden;
 
-  const hasInk = findInk(pdf, page, [...suspects.keys()], painted);
+  const hasInk = findInk(pdf, page, [...suspects.keys()], painted, overlays.length > 0);
   for (const [text, boxes] of suspects) {
     if (!hasInk(text)) hidden.whole.add(text.handle);
     else {

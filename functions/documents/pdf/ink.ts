@@ -4,6 +4,7 @@ import type { Painted } from './page-objects.js';
 import type { Pdf } from './pdfium.js';
 
 const BGRA = 4;
+const DRAW_ANNOTATIONS = 1;
 const WHITE = 0xffffffff;
 /** In pixels. It gives a page of ordinary paper about one for each point. */
 const LONGER_SIDE = 1000;
@@ -12,7 +13,13 @@ const FAINTEST = 6;
 const FEW_TEXTS = 200;
 
 /** Gives a test of whether any of the texts shows within a part of its own box. Pictures are left out of the drawing. */
-export function findInk(pdf: Pdf, page: number, texts: Painted[], painted: Painted[]): (box: Box) => boolean {
+export function findInk(
+  pdf: Pdf,
+  page: number,
+  texts: Painted[],
+  painted: Painted[],
+  withAnnotations: boolean,
+): (box: Box) => boolean {
   const { engine, results } = pdf;
   const sides = [engine._FPDF_GetPageWidth(page), engine._FPDF_GetPageHeight(page)];
   const [across = 1, down = 1] = sides.map((side) => Math.ceil((side * LONGER_SIDE) / Math.max(...sides)) || 1);
@@ -35,12 +42,13 @@ export function findInk(pdf: Pdf, page: number, texts: Painted[], painted: Paint
     })),
   );
   const [width, height] = [part.right - part.left + 1, part.bottom - part.top + 1];
+  const flags = withAnnotations ? DRAW_ANNOTATIONS : 0;
   const draw = (withTexts: boolean) => {
     for (const { handle } of texts) engine._FPDFPageObj_SetIsActive(handle, Number(withTexts));
     const address = pdf.copyIn(new Uint8Array(width * height * 4));
     const bitmap = engine._FPDFBitmap_CreateEx(width, height, BGRA, address, width * 4);
     engine._FPDFBitmap_FillRect(bitmap, 0, 0, width, height, WHITE);
-    engine._FPDF_RenderPageBitmap(bitmap, page, -part.left, -part.top, across, down, 0, 0);
+    engine._FPDF_RenderPageBitmap(bitmap, page, -part.left, -part.top, across, down, 0, flags);
     const pixels = engine.HEAPU8.slice(address, address + width * height * 4);
     engine._FPDFBitmap_Destroy(bitmap);
     engine.wasmExports.free(address);

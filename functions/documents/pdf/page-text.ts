@@ -21,9 +21,10 @@ export interface PageText {
 }
 
 export function readPageText(pdf: Pdf, page: number, { painted, drawing, figures }: PageObjects): PageText {
-  const { edits, ticks, lines: others } = readAnnotations(pdf, page);
+  const { edits, ticks, overlays, lines: others } = readAnnotations(pdf, page);
   const hiddenGlyphs: Glyph[] = [];
-  const { lines, slanted } = printedLines(readShownGlyphs(pdf, page, painted, hiddenGlyphs), drawing.rules, edits);
+  const shown = readShownGlyphs(pdf, page, painted, overlays, hiddenGlyphs);
+  const { lines, slanted } = printedLines(shown, drawing.rules, edits);
   placeTicks(lines, ticks.length > 0 ? ticks : findDrawnTicks(figures, lines));
   const annotations = [...describeHidden(hiddenGlyphs, lines), ...edits.flatMap(describeEdit), ...others];
   if (lines.length === 0) return { lines: slanted, annotations };

@@ -23,12 +23,14 @@ type Functions =
   | `Font_${'GetBaseFontName' | 'GetIsEmbedded'}`
   | `Page_${'GetAnnotCount' | 'GetAnnot' | 'CloseAnnot' | 'CountObjects' | 'GetObject'}`
   | `PageObj_${'GetType' | 'GetBounds' | 'GetMatrix' | 'GetFillColor' | 'CountMarks' | 'GetMark' | 'SetIsActive' | 'Transform'}`
+  | 'PageObj_HasTransparency'
   | `PageObjMark_${'GetName' | 'GetParamValueType' | 'GetParamStringValue'}`
   | `Path_${'CountSegments' | 'GetPathSegment' | 'GetDrawMode'}`
   | `PathSegment_${'GetType' | 'GetPoint'}`
   | `FormObj_${'CountObjects' | 'GetObject'}`
   | `Annot_${'GetSubtype' | 'GetStringValue' | 'GetLink' | 'IsChecked' | 'GetFlags' | 'GetRect' | 'HasKey'}`
   | `Annot_${'CountAttachmentPoints' | 'GetAttachmentPoints' | 'GetFormAdditionalActionJavaScript'}`
+  | `Annot_${'GetNumberValue' | 'GetObject' | 'GetLine' | 'GetInkListCount' | 'GetInkListPath'}`
   | `Annot_${'GetOptionCount' | 'GetOptionLabel' | 'IsOptionSelected'}`
   | `Annot_GetFormField${'Type' | 'Name' | 'AlternateName' | 'Value' | 'Flags'}`
   | 'Link_GetAction'

@@ -2,10 +2,12 @@
 import { comment, oneLine, remarkOnChange } from '../markdown.js';
 import { type Box, centre, turnLevel } from './geometry.js';
 import { BREAK_HYPHEN, type Glyph } from './glyphs.js';
+import { findCrossedOut } from './pen-strokes.js';
 import { inReadingOrder, isRightToLeft } from './right-to-left.js';
 
 export interface Edit {
-  kind: 'deletion' | 'insertion';
+  /** A `stroke` was drawn with a pen or a line tool. It is a deletion if it crosses words out. */
+  kind: 'deletion' | 'insertion' | 'stroke';
   boxes: Box[];
   /** What an insertion inserts, or a deletion's comment. */
   text: string;
@@ -29,8 +31,11 @@ export function applyEdits(line: Glyph[], edits: Edit[]): void {
       const level = line.filter(
         (it) => Math.abs(it.baseline - rise * it.fontSize - (top + bottom) / 2) < 0.5 * it.fontSize,
       );
-      if (edit.kind === 'deletion') {
-        const struck = level.filter((glyph) => left < centre(glyph) && centre(glyph) < right);
+      if (edit.kind !== 'insertion') {
+        const struck =
+          edit.kind === 'stroke'
+            ? findCrossedOut(line, { left, right, top, bottom })
+            : level.filter((glyph) => left < centre(glyph) && centre(glyph) < right);
         for (const glyph of struck) glyph.isStruck = true;
         edit.found += ` ${spell(struck)}`;
       } else if (!level.some(isRightToLeft)) {

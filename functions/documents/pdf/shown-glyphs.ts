@@ -13,8 +13,14 @@ const FAR = 20_000;
 const FIRST_UNSPACED = '\u2e80';
 
 /** Gives the glyphs that show, and adds the others to `hiddenGlyphs`. */
-export function readShownGlyphs(pdf: Pdf, page: number, painted: Painted[], hiddenGlyphs: Glyph[]): Iterable<Glyph> {
-  const hidden = findHidden(pdf, page, painted);
+export function readShownGlyphs(
+  pdf: Pdf,
+  page: number,
+  painted: Painted[],
+  overlays: Box[],
+  hiddenGlyphs: Glyph[],
+): Iterable<Glyph> {
+  const hidden = findHidden(pdf, page, painted, overlays);
   keepShapeless(pdf, painted);
   const glyphs = restoreSpaces(readGlyphs(pdf, page, findReplaced(painted)), painted);
   return hidden.whole.size + hidden.covers.size === 0 ? glyphs : takeOutHidden(pdf, glyphs, hidden, hiddenGlyphs);
