@@ -1,9 +1,9 @@
 // Divides text into words, for the lines that quote a few of them.
+import { UNSPACED_SCRIPTS } from '../scripts.js';
 
 /** Chinese, Japanese and Thai have no spaces, so a few characters count as a word. */
-const UNSPACED = '\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}';
-export const WORD = new RegExp(`[${UNSPACED}]{1,3}\\s*|[^\\s${UNSPACED}]+\\s*|\\s+`, 'gu');
-export const WORD_END = new RegExp(`[\\s${UNSPACED}]$`, 'u');
+export const WORD = new RegExp(`[${UNSPACED_SCRIPTS}]{1,3}\\s*|[^\\s${UNSPACED_SCRIPTS}]+\\s*|\\s+`, 'gu');
+export const WORD_END = new RegExp(`[\\s${UNSPACED_SCRIPTS}]$`, 'u');
 const MOST_QUOTED_CHARACTERS = 80;
 
 /** Cuts only between words, so that no figure loses digits. */

@@ -1,11 +1,9 @@
 // Asks PDFium whether texts leave a mark on the page, by drawing the page with them and without them.
+import { drawOnBitmap, RENDER, WHITE } from './bitmap.js';
 import { type Box, meet } from './geometry.js';
 import type { Painted } from './page-objects.js';
 import type { Pdf } from './pdfium.js';
 
-const BGRA = 4;
-const DRAW_ANNOTATIONS = 1;
-const WHITE = 0xffffffff;
 /** In pixels. It gives a page of ordinary paper about one for each point. */
 const LONGER_SIDE = 1000;
 /** Of 255. No reader makes out a smaller difference. */
@@ -42,17 +40,12 @@ export function findInk(
     })),
   );
   const [width, height] = [part.right - part.left + 1, part.bottom - part.top + 1];
-  const flags = withAnnotations ? DRAW_ANNOTATIONS : 0;
+  const flags = withAnnotations ? RENDER.annotations : 0;
   const draw = (withTexts: boolean) => {
     for (const { handle } of texts) engine._FPDFPageObj_SetIsActive(handle, Number(withTexts));
-    const address = pdf.copyIn(new Uint8Array(width * height * 4));
-    const bitmap = engine._FPDFBitmap_CreateEx(width, height, BGRA, address, width * 4);
-    engine._FPDFBitmap_FillRect(bitmap, 0, 0, width, height, WHITE);
-    engine._FPDF_RenderPageBitmap(bitmap, page, -part.left, -part.top, across, down, 0, flags);
-    const pixels = engine.HEAPU8.slice(address, address + width * height * 4);
-    engine._FPDFBitmap_Destroy(bitmap);
-    engine.wasmExports.free(address);
-    return pixels;
+    return drawOnBitmap(pdf, { width, height, colour: WHITE }, (bitmap) =>
+      engine._FPDF_RenderPageBitmap(bitmap, page, -part.left, -part.top, across, down, 0, flags),
+    );
   };
   // A picture may need more time and memory than all the rest, and what is far from the texts makes no difference.
   const isFar = (other: Painted) => texts.length < FEW_TEXTS && !texts.some((text) => meet(text, other));

@@ -1,12 +1,13 @@
 // Writes a page's parts. Headings and paragraphs are inferred from the sizes and places of their lines.
 import { heading, labelled, type Markdown, remarkOnMerges } from '../markdown.js';
+import { UNSPACED_SCRIPTS } from '../scripts.js';
 import type { Hyphens } from './hyphens.js';
 import { BREAK_HYPHEN } from './lines.js';
 import { linesOf, type Part, type TableText } from './page-layout.js';
 import { joinStruck, type TextLine } from './text-line.js';
 
 /** Scripts that put no space between words, so that a line may end inside one. */
-const UNSPACED = '[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Thai}ー，、]';
+const UNSPACED = `[${UNSPACED_SCRIPTS}ー，、]`;
 const ENDS_UNSPACED = new RegExp(`${UNSPACED}$`, 'u');
 const STARTS_UNSPACED = new RegExp(`^${UNSPACED}`, 'u');
 const BULLET = /^[•◦▪●‣■] ?/;

@@ -24,27 +24,33 @@ export function applyEdits(line: Glyph[], edits: Edit[]): void {
   const { baseline, fontSize, style } = line[line.length >> 1] as Glyph;
   for (const edit of edits) {
     for (const box of edit.boxes) {
-      const { left, right, top, bottom } = turnLevel(box, style.turn);
-      if (top > baseline + fontSize || bottom < baseline - 2 * fontSize) continue;
-      // A caret stands on the baseline, and a strike's box is around the letters.
-      const rise = edit.kind === 'deletion' ? 0.3 : 0.1;
-      const level = line.filter(
-        (it) => Math.abs(it.baseline - rise * it.fontSize - (top + bottom) / 2) < 0.5 * it.fontSize,
-      );
-      if (edit.kind !== 'insertion') {
-        const struck =
-          edit.kind === 'stroke'
-            ? findCrossedOut(line, { left, right, top, bottom })
-            : level.filter((glyph) => left < centre(glyph) && centre(glyph) < right);
+      const place = turnLevel(box, style.turn);
+      if (place.top > baseline + fontSize || place.bottom < baseline - 2 * fontSize) continue;
+      if (edit.kind === 'insertion') edit.found = findWordsBefore(line, place, fontSize) ?? edit.found;
+      else {
+        const struck = (edit.kind === 'stroke' ? findCrossedOut : findMarked)(line, place);
         for (const glyph of struck) glyph.isStruck = true;
         edit.found += ` ${spell(struck)}`;
-      } else if (!level.some(isRightToLeft)) {
-        const before = level.filter((glyph) => centre(glyph) < (left + right) / 2);
-        if (left - (before.at(-1)?.right ?? Number.NEGATIVE_INFINITY) > fontSize) continue;
-        edit.found = spell(before.slice(-MOST_CHARACTERS_BEFORE)).split(' ').slice(-WORDS_BEFORE).join(' ');
       }
     }
   }
+}
+
+/** `rise` is how far above their baseline the box's middle is expected, in multiples of the font size. */
+const findLevel = (line: Glyph[], { top, bottom }: Box, rise: number): Glyph[] =>
+  line.filter((it) => Math.abs(it.baseline - rise * it.fontSize - (top + bottom) / 2) < 0.5 * it.fontSize);
+
+/** A strike's box is around the letters. */
+const findMarked = (line: Glyph[], box: Box): Glyph[] =>
+  findLevel(line, box, 0.3).filter((glyph) => box.left < centre(glyph) && centre(glyph) < box.right);
+
+/** A caret stands on the baseline. */
+function findWordsBefore(line: Glyph[], caret: Box, fontSize: number): string | undefined {
+  const level = findLevel(line, caret, 0.1);
+  if (level.some(isRightToLeft)) return undefined;
+  const before = level.filter((glyph) => centre(glyph) < centre(caret));
+  if (caret.left - (before.at(-1)?.right ?? Number.NEGATIVE_INFINITY) > fontSize) return undefined;
+  return spell(before.slice(-MOST_CHARACTERS_BEFORE)).split(' ').slice(-WORDS_BEFORE).join(' ');
 }
 
 function spell(glyphs: Glyph[]): string {
