@@ -48,6 +48,8 @@ describe('a mark that is drawn on a PDF in a reader', () => {
     ['a slanted line', line('104 699 122 708')],
     ['a pen that wavers and overshoots', pen('93 703 108 704.5 116 703 133 704')],
     ['a pen that stops early', pen('105 703 116 704')],
+    ['a scribble from side to side', pen('104 706 122 705 104 704 122 702 104 701')],
+    ['a scribble up and down', pen('104 700 107 707 110 700 113 707 116 700 119 707 120 700 122 707')],
     ['a pen, beside a scrawl', pen('180 700 185 710 190 700 182 704', '122 703 104 703')],
   ])('crosses words out if it is %s', async (_, mark) => {
     expect(await readMarked(mark)).toEqual([
@@ -65,6 +67,8 @@ describe('a mark that is drawn on a PDF in a reader', () => {
   it.each([
     ['an underline', pen('103 698 113 699.5 122 698')],
     ['a ring', pen('102 704 106 710 120 710 124 704 120 697 106 697 102 704')],
+    ['a ring that goes round twice', pen('102 704 106 709 120 709 124 704 120 698 106 698 '.repeat(2))],
+    ['a scribble under them', pen('104 699 122 698.5 104 698 122 697 104 696')],
     ['a tick', pen('104 704 109 698 122 710')],
     ['a highlighter', `${pen('104 703 122 703')} /CA 0.4 /BS << /W 12 >>`],
     ['a line that points from afar', line('60 660 150 745')],

@@ -17,6 +17,7 @@ describe('text that a PDF hides', () => {
     ['under a white box', [not(), box(102, 22, 1)]],
     ['under a black box', [not(), box(102, 22, 0)]],
     ['in a layer that is off', [inLayer('Off', not())]],
+    ['clipped away', [`q 0 0 9 9 re W n ${not()} Q`]],
     ['off the page', [show('not', 700)]],
   ])('leaves the sentence when it is %s', async (_, operators) => {
     expect(await readSentence(operators)).toEqual(['Pets are allowed', '> Hidden text: not']);
@@ -48,11 +49,31 @@ describe('text that a PDF hides', () => {
     ['under a see-through box', [not(), box(102, 22, 0.5, '/Faint gs')]],
     ["under a highlighter's box", [not(), box(102, 22, 0.8, '/Multiply gs')]],
     ['under a box that is clipped away', [not(), box(102, 22, 1, '0 0 9 9 re W n')]],
+    ['clipped in part', [`q 0 0 115 792 re W n ${not()} Q`]],
     ['covered and drawn again', [not(), box(102, 22, 1), not()]],
     ['over a white shadow', [not('1 g'), not()]],
     ['in a layer that is on', [inLayer('On', not())]],
   ])('is not text that is %s', async (_, operators) => {
     expect((await readSentence(operators)).filter((line) => !line.startsWith('('))).toEqual(['Pets are not allowed']);
+  });
+
+  it.each([
+    ['a black box', [box(102, 22, 0)], []],
+    ['a white box', [box(102, 22, 1)], []],
+    ['a box that was added in a reader', [], ['/Subtype /Square /Rect [102 695 124 712] /IC [0 0 0]']],
+  ])("includes a scan's recognised words under %s", async (_, cover, annotations) => {
+    const sentence = (state: string) => show('Pets are not allowed', 50, 700, state);
+    for (const scan of [
+      [SCAN, sentence('3 Tr')],
+      [sentence(''), SCAN],
+    ]) {
+      const lines = await readDrawn([...scan, ...cover], { annotations });
+      expect(lines.slice(-2)).toEqual(['Pets are allowed', '> Hidden text: not']);
+    }
+  });
+
+  it.each(['/Faint gs', '/Multiply gs'])("is not a scan's recognised text under a box drawn with %s", async (state) => {
+    expect((await readDrawn([SCAN, not('3 Tr'), box(102, 22, 0.8, state)])).at(-1)).toBe('not');
   });
 
   it("is not a scan's recognised text, over the picture or under it", async () => {

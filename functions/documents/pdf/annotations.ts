@@ -3,7 +3,7 @@ import { comment, labelled, remark } from '../markdown.js';
 import { readField } from './fields.js';
 import { type Box, boxAround, toPoints } from './geometry.js';
 import type { Pdf } from './pdfium.js';
-import { readStraightStrokes } from './pen-strokes.js';
+import { readCrossingStrokes } from './pen-strokes.js';
 import type { Edit } from './review.js';
 import type { Tick } from './ticks.js';
 
@@ -58,7 +58,7 @@ export function readAnnotations(pdf: Pdf, page: number): Annotations {
       if (field && !(isHidden && field.isEmpty)) add(field.line);
       if (field?.tick && !isHidden && placesLeft-- > 0) ticks.push({ text: field.tick, ...readBox(pdf, annotation) });
     } else if (kind && !isHidden) {
-      const boxes = (kind === 'stroke' ? readStraightStrokes : readMarkedBoxes)(pdf, annotation, placesLeft);
+      const boxes = (kind === 'stroke' ? readCrossingStrokes : readMarkedBoxes)(pdf, annotation, placesLeft);
       placesLeft -= boxes.length;
       const [text, author] = [readEntry(pdf, annotation, 'Contents'), readEntry(pdf, annotation, 'T')];
       edits.push({ kind, boxes, text, author, found: '' });

@@ -79,19 +79,24 @@ function toFigure({ handle, fill }: Path, points: PathPoint[], box: Box): Figure
 const areCorners = (points: PathPoint[], { left, right, top, bottom }: Box): boolean =>
   points.every(({ x, y }) => Math.min(x - left, right - x) < MOST_SLANT && Math.min(y - top, bottom - y) < MOST_SLANT);
 
-function readSubpaths(pdf: Pdf, { handle, matrix: [a, b, c, d, e, f] }: Path): PathPoint[][] {
-  const { engine, results } = pdf;
+function readSubpaths(pdf: Pdf, { handle, matrix }: Path): PathPoint[][] {
+  const { engine } = pdf;
   const subpaths: PathPoint[][] = [];
   const count = engine._FPDFPath_CountSegments(handle);
   for (let index = 0; index < count; index++) {
     const segment = engine._FPDFPath_GetPathSegment(handle, index);
     const type = engine._FPDFPathSegment_GetType(segment);
-    engine._FPDFPathSegment_GetPoint(segment, results, results + 4);
-    const { 0: x = 0, 1: y = 0 } = pdf.floats;
+    const { x, y } = readPoint(pdf, segment, matrix);
     if (type === SEGMENT.move) subpaths.push([]);
-    subpaths.at(-1)?.push({ x: a * x + c * y + e, y: b * x + d * y + f, isCurved: type === SEGMENT.curve });
+    subpaths.at(-1)?.push({ x, y, isCurved: type === SEGMENT.curve });
   }
   return subpaths;
+}
+
+export function readPoint(pdf: Pdf, segment: number, [a, b, c, d, e, f]: Matrix): Point {
+  pdf.engine._FPDFPathSegment_GetPoint(segment, pdf.results, pdf.results + 4);
+  const { 0: x = 0, 1: y = 0 } = pdf.floats;
+  return { x: a * x + c * y + e, y: b * x + d * y + f };
 }
 
 function asRule({ left, right, top, bottom }: Box, thickest: number): Box | undefined {

@@ -28,6 +28,7 @@ export function turnLevel(box: Box, turn: Turn): Box {
 }
 
 export const width = ({ left, right }: Span): number => right - left;
+export const height = ({ top, bottom }: Box): number => bottom - top;
 export const centre = ({ left, right }: Span): number => (left + right) / 2;
 
 /** How far two spans overlap from side to side. It is negative for the gap between them. */
@@ -35,6 +36,14 @@ export const overlap = (a: Span, b: Span): number => Math.min(a.right, b.right) 
 
 export const meet = (a: Box, b: Box): boolean =>
   a.top < b.bottom && b.top < a.bottom && a.left < b.right && b.left < a.right;
+
+/** What two boxes share. If that is nothing, its sides have changed places. */
+export const intersect = (a: Box, b: Box): Box => ({
+  left: Math.max(a.left, b.left),
+  right: Math.min(a.right, b.right),
+  top: Math.max(a.top, b.top),
+  bottom: Math.min(a.bottom, b.bottom),
+});
 
 export function spanAround(spans: Span[]): Span {
   let [left, right] = [Number.POSITIVE_INFINITY, Number.NEGATIVE_INFINITY];

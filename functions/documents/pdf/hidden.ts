@@ -1,6 +1,6 @@
 // Finds the texts that a page holds but does not show. Whatever is in doubt counts as shown.
-import { type Box, meet, overlap, width } from './geometry.js';
-import { findInk } from './ink.js';
+import { type Box, height, intersect, meet, overlap, width } from './geometry.js';
+import { findInk, findSeeThrough } from './ink.js';
 import type { Painted } from './page-objects.js';
 import type { Pdf } from './pdfium.js';
 
@@ -21,7 +21,6 @@ const THICKEST_RULE = 3;
 /** The layers that have shown a text. Knowing them spares drawing each later page. */
 const layersOnByPdf = new WeakMap<Pdf, Set<string>>();
 
-const height = ({ top, bottom }: Box): number => bottom - top;
 const overlapDown = (a: Box, b: Box): number => Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
 
 /** `overlays` are the boxes of the annotations that may cover text. */
@@ -34,7 +33,6 @@ export function findHidden(pdf: Pdf, page: number, painted: Painted[], overlays:
   const hidden: Hidden = { whole: new Set(), covers: new Map() };
   if (texts.length * (shapes.length + overlays.length) > MOST_PAIRS) return hidden;
 
-  const paper = pdf.readPaper(page);
   const isInvisible = ({ handle, colour }: Painted) => {
     const mode = pdf.engine._FPDFTextObj_GetTextRenderMode(handle);
     return mode === INVISIBLE_MODE || (mode === 0 && colour[3] === 0);
@@ -43,28 +41,45 @@ export function findHidden(pdf: Pdf, page: number, painted: Painted[], overlays:
   const layersOn = layersOnByPdf.get(pdf) ?? new Set();
   layersOnByPdf.set(pdf, layersOn);
   const suspects = new Map<Painted, Box[]>();
+  /** These texts need leave no ink of their own, so only what lies over them can tell that they are hidden. */
+  const inkless = new Map<Painted, Box[]>();
   for (const text of texts) {
     const near = shapes.filter((shape) => meet(shape, text));
-    if (!meet(paper, text)) hidden.whole.add(text.handle);
-    else if (isInvisible(text)) {
-      // Such text lets a search find the words of a scan, or of letters that are drawn as shapes.
-      if (hasVisibleText && near.every(({ kind }) => kind === 'box')) hidden.whole.add(text.handle);
-    } else if (!dependsOnPicture(text, near)) {
-      const over = near.filter((shape) => shape.kind === 'box' && shape.order > text.order);
-      const covers = [...over, ...overlays].filter((box) => spans(box, text));
+    const findCovers = (after: number) =>
+      [...near.filter(({ kind, order }) => kind === 'box' && order > after), ...overlays].filter((it) =>
+        spans(it, text),
+      );
+    const artwork = near.findLast(({ kind }) => kind !== 'box');
+    const leavesNoInk = isInvisible(text);
+    // Invisible text lets a search find the words of a scan, or of letters that are drawn as shapes.
+    if (!meet(text.frame, text) || (leavesNoInk && hasVisibleText && !artwork)) hidden.whole.add(text.handle);
+    else if (leavesNoInk || dependsOnPicture(text, near)) {
+      const covers = findCovers(Math.max(text.order, artwork?.order ?? 0));
+      if (covers.length > 0) inkless.set(text, covers);
+    } else {
+      const covers = findCovers(text.order);
       const mayBeOff = text.layer !== undefined && !layersOn.has(text.layer);
       if (covers.length > 0 || mayBeOff || blendsIn(text, near)) suspects.set(text, covers);
     }
   }
+
+  const scene = { page, painted, withAnnotations: overlays.length > 0 };
+  const addCovers = (text: Painted, boxes: Box[], showsThrough: (box: Box) => boolean) => {
+    const covers = boxes.filter((box) => !showsThrough(findInnerPart(box, text)));
+    if (covers.length > 0) hidden.covers.set(text.handle, covers);
+  };
+  if (inkless.size > 0) {
+    const isSeeThrough = findSeeThrough(pdf, scene, [...inkless.keys()], new Set([...inkless.values()].flat()));
+    for (const [text, boxes] of inkless) addCovers(text, boxes, isSeeThrough);
+  }
   if (suspects.size === 0) return hidden;
 
-  const hasInk = findInk(pdf, page, [...suspects.keys()], painted, overlays.length > 0);
+  const hasInk = findInk(pdf, scene, [...suspects.keys()]);
   for (const [text, boxes] of suspects) {
     if (!hasInk(text)) hidden.whole.add(text.handle);
     else {
       if (text.layer !== undefined) layersOn.add(text.layer);
-      const covers = boxes.filter((box) => !hasInk(findInnerPart(box, text)));
-      if (covers.length > 0) hidden.covers.set(text.handle, covers);
+      addCovers(text, boxes, hasInk);
     }
   }
   return hidden;
@@ -87,9 +102,5 @@ function blendsIn(text: Painted, near: Painted[]): boolean {
 }
 
 /** What a box shares with a text, without the box's edge, where a pixel is only partly covered. */
-const findInnerPart = (box: Box, text: Box): Box => ({
-  left: Math.max(box.left + 1.5, text.left),
-  right: Math.min(box.right - 1.5, text.right),
-  top: Math.max(box.top + 1.5, text.top),
-  bottom: Math.min(box.bottom - 1.5, text.bottom),
-});
+const findInnerPart = ({ left, right, top, bottom }: Box, text: Box): Box =>
+  intersect({ left: left + 1.5, right: right - 1.5, top: top + 1.5, bottom: bottom - 1.5 }, text);

@@ -1,4 +1,5 @@
 // Goes once through what a page paints, for its rules and for whatever decides whether a text shows.
+import { clipFrame } from './clips.js';
 import { addPath, type Drawing, type Figure, type Matrix } from './drawing.js';
 import type { Box } from './geometry.js';
 import type { Pdf } from './pdfium.js';
@@ -13,6 +14,8 @@ export interface Painted extends Box {
   colour: number[];
   /** The name of a text's layer, which may be switched off. */
   layer: string | undefined;
+  /** The part of the page to which a text is limited: the paper, less what is clipped away. */
+  frame: Box;
   /** The handle of the mark that gives a text's actual text, or 0. Texts that are replaced together share it. */
   actualText: number;
 }
@@ -28,6 +31,12 @@ export interface PageObjects {
 interface Walk extends PageObjects {
   objects: number;
   segments: number;
+}
+
+/** What an object takes from the form that it is drawn in, or from the page. */
+interface Outer extends Pick<Painted, 'layer' | 'frame'> {
+  /** An object has its place within its form, which this takes to the page. */
+  matrix: Matrix;
 }
 
 const OBJECT = { text: 1, path: 2, image: 3, form: 5 };
@@ -50,22 +59,24 @@ export function readPageObjects(pdf: Pdf, page: number): PageObjects {
     segments: 0,
   };
   const count = pdf.engine._FPDFPage_CountObjects(page);
-  for (let at = 0; at < count; at++) visit(pdf, pdf.engine._FPDFPage_GetObject(page, at), FLIPPED, undefined, walk);
+  const outer = { matrix: FLIPPED, layer: undefined, frame: walk.drawing.paper };
+  for (let at = 0; at < count; at++) visit(pdf, pdf.engine._FPDFPage_GetObject(page, at), outer, walk);
   return { painted: walk.objects > MOST.objects ? [] : walk.painted, drawing: walk.drawing, figures: walk.figures };
 }
 
-/** An object has its place within the form that it is drawn in, which `outer` takes to the page. */
-function visit(pdf: Pdf, handle: number, outer: Matrix, outerLayer: string | undefined, walk: Walk): void {
+function visit(pdf: Pdf, handle: number, outer: Outer, walk: Walk): void {
   const { engine, results } = pdf;
   const order = ++walk.objects;
   if (order > MOST.objects && walk.segments > MOST.segments) return;
   const type = engine._FPDFPageObj_GetType(handle);
-  const marks = type === OBJECT.text || type === OBJECT.form ? readMarks(pdf, handle) : NO_MARKS;
-  const layer = marks.layer ?? outerLayer;
+  const holdsText = type === OBJECT.text || type === OBJECT.form;
+  const marks = holdsText ? readMarks(pdf, handle) : NO_MARKS;
+  const layer = marks.layer ?? outer.layer;
+  const frame = holdsText ? clipFrame(pdf, handle, outer.matrix, outer.frame) : outer.frame;
   if (type === OBJECT.form) {
-    const matrix = placeWithin(pdf.readMatrix(handle), outer);
+    const form = { matrix: placeWithin(pdf.readMatrix(handle), outer.matrix), layer, frame };
     const count = engine._FPDFFormObj_CountObjects(handle);
-    for (let at = 0; at < count; at++) visit(pdf, engine._FPDFFormObj_GetObject(handle, at), matrix, layer, walk);
+    for (let at = 0; at < count; at++) visit(pdf, engine._FPDFFormObj_GetObject(handle, at), form, walk);
     return;
   }
   const colour = readColour(pdf, handle);
@@ -78,7 +89,7 @@ function visit(pdf: Pdf, handle: number, outer: Matrix, outerLayer: string | und
     if (walk.segments <= MOST.segments)
       addPath(
         pdf,
-        { handle, matrix: placeWithin(pdf.readMatrix(handle), outer), isStroked, fill },
+        { handle, matrix: placeWithin(pdf.readMatrix(handle), outer.matrix), isStroked, fill },
         walk.drawing,
         walk.figures,
       );
@@ -86,8 +97,9 @@ function visit(pdf: Pdf, handle: number, outer: Matrix, outerLayer: string | und
     if (fill[3] === 255 && segments <= MOST_BOX_SEGMENTS) kind = 'box';
   }
   if (order > MOST.objects) return;
-  const { left, right, top, bottom } = placeBounds(pdf.readBounds(handle), outer);
-  walk.painted.push({ kind, handle, order, colour, layer, actualText: marks.actualText, left, right, top, bottom });
+  const { left, right, top, bottom } = placeBounds(pdf.readBounds(handle), outer.matrix);
+  const { actualText } = marks;
+  walk.painted.push({ kind, handle, order, colour, layer, frame, actualText, left, right, top, bottom });
 }
 
 function placeWithin(inner: Float32Array, [g, h, i, j, k, l]: Matrix): Matrix {

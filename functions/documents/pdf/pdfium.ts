@@ -23,7 +23,8 @@ type Functions =
   | `Font_${'GetBaseFontName' | 'GetIsEmbedded'}`
   | `Page_${'GetAnnotCount' | 'GetAnnot' | 'CloseAnnot' | 'CountObjects' | 'GetObject'}`
   | `PageObj_${'GetType' | 'GetBounds' | 'GetMatrix' | 'GetFillColor' | 'CountMarks' | 'GetMark' | 'SetIsActive' | 'Transform'}`
-  | 'PageObj_HasTransparency'
+  | `PageObj_${'HasTransparency' | 'GetClipPath'}`
+  | `ClipPath_${'CountPaths' | 'CountPathSegments' | 'GetPathSegment'}`
   | `PageObjMark_${'GetName' | 'GetParamValueType' | 'GetParamStringValue'}`
   | `Path_${'CountSegments' | 'GetPathSegment' | 'GetDrawMode'}`
   | `PathSegment_${'GetType' | 'GetPoint'}`

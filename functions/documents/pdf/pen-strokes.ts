@@ -1,5 +1,6 @@
-// The straight strokes that someone drew on a page with a reader's pen or line tool, and the words that they cross out.
-import { type Box, boxAround, centre, groupRuns, type Point, toPoints } from './geometry.js';
+// The strokes that someone drew on a page with a reader's pen or line tool, and the words that they cross out.
+import { UNSPACED_SCRIPTS } from '../scripts.js';
+import { type Box, boxAround, centre, groupRuns, height, type Point, toPoints, width } from './geometry.js';
 import type { Glyph } from './glyphs.js';
 import type { Pdf } from './pdfium.js';
 
@@ -9,13 +10,13 @@ const MOST_POINTS = 10_000;
 const POINT_BYTES = 8;
 /** How far above the baseline a stroke's middle may be, in multiples of the font size. An underline is lower. */
 const [LOWEST, HIGHEST] = [0.14, 0.55];
-/** Chinese and Japanese have no spaces, so each of their characters counts as a word. */
-const WITHIN_WORD = /^(?![\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}])[\p{L}\p{M}\p{N}.,'’]/u;
+/** In a script that has no spaces, each character counts as a word. */
+const WITHIN_WORD = new RegExp(`^(?![${UNSPACED_SCRIPTS}])[\\p{L}\\p{M}\\p{N}.,'’]`, 'u');
 
-/** Gives the box of each straight stroke, of the annotation's first `most` strokes. */
-export function readStraightStrokes(pdf: Pdf, annotation: number, most: number): Box[] {
+/** Gives the box of each line or scribble, of the annotation's first `most` strokes. */
+export function readCrossingStrokes(pdf: Pdf, annotation: number, most: number): Box[] {
   if (isHighlighter(pdf, annotation)) return [];
-  return readStrokes(pdf, annotation, most).filter(isStraight).map(boxAround);
+  return readStrokes(pdf, annotation, most).filter(mayCrossOut).map(boxAround);
 }
 
 function isHighlighter(pdf: Pdf, annotation: number): boolean {
@@ -44,14 +45,20 @@ function readStrokes(pdf: Pdf, annotation: number, most: number): Point[][] {
   });
 }
 
-function isStraight(points: Point[]): boolean {
-  const distance = (from: number, to: number) => {
-    const [a, b] = [points.at(from), points.at(to)] as [Point, Point];
-    return Math.hypot(a.x - b.x, a.y - b.y);
-  };
-  const length = points.slice(1).reduce((sum, _, at) => sum + distance(at, at + 1), 0);
-  return length > 0 && length < MOST_DETOUR * distance(0, -1);
+function mayCrossOut(points: Point[]): boolean {
+  const steps = points.slice(1).map((to, at) => boxAround([points[at] as Point, to]));
+  if (steps.length === 0) return false;
+  const diagonal = (box: Box) => Math.hypot(width(box), height(box));
+  const length = steps.reduce((sum, step) => sum + diagonal(step), 0);
+  if (length < MOST_DETOUR * diagonal(boxAround([points[0], points.at(-1)] as Point[]))) return true;
+  // A scribble is longer than the way around it. So is a ring that is drawn twice, but that keeps out of its middle.
+  const box = boxAround(points);
+  const isInMiddle = (step: Box) =>
+    Math.abs(centre(step) - centre(box)) <= width(box) / 4 && Math.abs(middle(step) - middle(box)) <= height(box) / 4;
+  return length > 2 * (width(box) + height(box)) && steps.some(isInMiddle);
 }
+
+const middle = ({ top, bottom }: Box): number => (top + bottom) / 2;
 
 /** A hand starts and stops a little early or late, so a word is crossed out whole if most of it is. */
 export function findCrossedOut(line: Glyph[], { left, right, top, bottom }: Box): Glyph[] {
@@ -61,7 +68,10 @@ export function findCrossedOut(line: Glyph[], { left, right, top, bottom }: Box)
     return isLevel && rise > LOWEST && rise < HIGHEST && left < centre(glyph) && centre(glyph) < right;
   };
   if (!line.some(isCrossed)) return [];
-  const words = groupRuns(line, (a, b) => !b.gap && WITHIN_WORD.test(a.text) && WITHIN_WORD.test(b.text));
+  const words = groupRuns(
+    line,
+    (a, b) => (!b.gap || b.gap === 'withinWord') && WITHIN_WORD.test(a.text) && WITHIN_WORD.test(b.text),
+  );
   const crossed = words.map((word) => word.filter(isCrossed).length > word.length / 2);
   const isPrinted = (word: Glyph[], at: number) => crossed[at] && word[0]?.text !== ' ';
   const first = words.findIndex(isPrinted);
