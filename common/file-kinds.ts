@@ -1,14 +1,34 @@
 // The kinds of documents and images, and the names that they go by.
 
-const IMAGE_KINDS = ['png', 'jpeg', 'gif', 'webp'] as const;
+/** The formats that models and browsers take. Any other image is converted to one of these. */
+const WEB_IMAGE_KINDS = ['png', 'jpeg', 'gif', 'webp'] as const;
+const IMAGE_KINDS = [...WEB_IMAGE_KINDS, 'tiff', 'heic', 'bmp'] as const;
+const OFFICE_KINDS = ['docx', 'xlsx', 'pptx'] as const;
+/** The formats that a library parses for us: older Office, OpenDocument, RTF and EPUB. */
+const OTHER_DOCUMENT_KINDS = ['doc', 'xls', 'xlsb', 'ppt', 'odt', 'ods', 'odp', 'rtf', 'epub'] as const;
+const MAIL_KINDS = ['eml', 'mbox', 'msg'] as const;
 
+export type WebImageKind = (typeof WEB_IMAGE_KINDS)[number];
 export type ImageKind = (typeof IMAGE_KINDS)[number];
-export type OfficeKind = 'docx' | 'xlsx' | 'pptx';
+export type OfficeKind = (typeof OFFICE_KINDS)[number];
+export type OtherDocumentKind = (typeof OTHER_DOCUMENT_KINDS)[number];
+export type MailKind = (typeof MAIL_KINDS)[number];
 /** Documents that are recognised only so that the refusal can name the cause. */
-export type UnreadableKind = 'doc' | 'xls' | 'ppt' | 'encrypted-office' | 'opendocument';
-export type FileKind = 'pdf' | OfficeKind | UnreadableKind | ImageKind;
+export type UnreadableKind = 'encrypted-office' | 'opendocument';
+export type FileKind = 'pdf' | OfficeKind | OtherDocumentKind | MailKind | 'zip' | UnreadableKind | ImageKind;
 
-export const isImageKind = (kind: FileKind | undefined): kind is ImageKind => IMAGE_KINDS.some((it) => it === kind);
+const isOneOf =
+  <Kind extends FileKind>(kinds: readonly Kind[]) =>
+  (kind: FileKind | undefined): kind is Kind =>
+    kinds.some((it) => it === kind);
+
+export const isWebImageKind = isOneOf(WEB_IMAGE_KINDS);
+export const isImageKind = isOneOf(IMAGE_KINDS);
+export const isOfficeKind = isOneOf(OFFICE_KINDS);
+export const isOtherDocumentKind = isOneOf(OTHER_DOCUMENT_KINDS);
+export const isMailKind = isOneOf(MAIL_KINDS);
+/** These have a view, as any document has, but their bytes are text that a program may read and write. */
+export const isStoredAsText = isOneOf(['eml', 'mbox', 'rtf']);
 
 const EXTENSIONS: [RegExp, FileKind][] = [
   [/\.pdf$/i, 'pdf'],
@@ -17,11 +37,24 @@ const EXTENSIONS: [RegExp, FileKind][] = [
   [/\.p(pt|ps|ot)[xm]$/i, 'pptx'],
   [/\.doc$/i, 'doc'],
   [/\.xls$/i, 'xls'],
+  [/\.xlsb$/i, 'xlsb'],
   [/\.pp[st]$/i, 'ppt'],
+  [/\.o[dt]t$/i, 'odt'],
+  [/\.o[dt]s$/i, 'ods'],
+  [/\.o[dt]p$/i, 'odp'],
+  [/\.rtf$/i, 'rtf'],
+  [/\.epub$/i, 'epub'],
+  [/\.eml$/i, 'eml'],
+  [/\.mbox$/i, 'mbox'],
+  [/\.msg$/i, 'msg'],
+  [/\.zip$/i, 'zip'],
   [/\.png$/i, 'png'],
   [/\.jpe?g$/i, 'jpeg'],
   [/\.gif$/i, 'gif'],
   [/\.webp$/i, 'webp'],
+  [/\.tiff?$/i, 'tiff'],
+  [/\.hei[cf]$/i, 'heic'],
+  [/\.bmp$/i, 'bmp'],
 ];
 
 /** What a name alone promises. The bytes may turn out to be something else. */

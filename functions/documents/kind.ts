@@ -1,12 +1,6 @@
 // Tells documents and images from other files. It loads no converter, so the main thread can ask about every file.
 
-import {
-  type FileKind,
-  type ImageKind,
-  kindByName,
-  type OfficeKind,
-  type UnreadableKind,
-} from '../../common/file-kinds.js';
+import { type FileKind, type ImageKind, kindByName } from '../../common/file-kinds.js';
 
 /** The first bytes of each image format, read as Latin-1. */
 const IMAGE_SIGNATURES: [RegExp, ImageKind][] = [
@@ -14,24 +8,35 @@ const IMAGE_SIGNATURES: [RegExp, ImageKind][] = [
   [/^\xff\xd8\xff/, 'jpeg'],
   [/^GIF8[79]a/, 'gif'],
   [/^RIFF.{4}WEBP/s, 'webp'],
+  [/^(II\*\0|MM\0\*)/, 'tiff'],
+  [/^.{4}ftyp(hei[cxms]|hev[cx]|mif1|msf1)/s, 'heic'],
+  [/^BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0/s, 'bmp'],
 ];
 
-const MAIN_PARTS: [RegExp, OfficeKind][] = [
+const MAIN_PARTS: [RegExp, FileKind][] = [
   [/^word[/\\]document\d*\.xml$/i, 'docx'],
-  [/^xl[/\\]workbook\.(xml|bin)$/i, 'xlsx'],
+  [/^xl[/\\]workbook\.xml$/i, 'xlsx'],
+  [/^xl[/\\]workbook\.bin$/i, 'xlsb'],
   [/^ppt[/\\]presentation\.xml$/i, 'pptx'],
 ];
 
-const COMPOUND_STREAMS: [string, UnreadableKind][] = [
+const COMPOUND_STREAMS: [string, FileKind][] = [
   ['EncryptedPackage', 'encrypted-office'],
+  ['__properties_version1.0', 'msg'],
   ['PowerPoint Document', 'ppt'],
   ['WordDocument', 'doc'],
   ['Workbook', 'xls'],
   ['Book', 'xls'],
 ];
 
-/** Its first entry is not compressed, and names the format. */
-const OPEN_DOCUMENT = /^PK.{28}mimetypeapplication\/vnd\.oasis\.opendocument\./s;
+/** The first entry of these ZIPs is not compressed, and names the format. */
+const MEDIA_TYPES: [RegExp, FileKind][] = [
+  [/^PK.{28}mimetypeapplication\/vnd\.oasis\.opendocument\.text/s, 'odt'],
+  [/^PK.{28}mimetypeapplication\/vnd\.oasis\.opendocument\.spreadsheet/s, 'ods'],
+  [/^PK.{28}mimetypeapplication\/vnd\.oasis\.opendocument\.presentation/s, 'odp'],
+  [/^PK.{28}mimetypeapplication\/vnd\.oasis\.opendocument\./s, 'opendocument'],
+  [/^PK.{28}mimetypeapplication\/epub\+zip/s, 'epub'],
+];
 const PDF_OBJECT = /\d +\d{1,5} +obj\b/;
 const HEAD_BYTES = 8192;
 /** PDF readers allow this much before the header. */
@@ -54,12 +59,12 @@ export function detectKind(bytes: Uint8Array, name: string): FileKind | undefine
   if (/^(\xff\xfe|\xfe\xff)/.test(head)) return undefined;
   const isBinary = head.includes('\0');
   if (isBinary) {
-    if (OPEN_DOCUMENT.test(head)) return 'opendocument';
-    if (head.startsWith('PK\x03\x04')) return zipKind(buffer) ?? named;
+    if (head.startsWith('PK\x03\x04')) return firstMatch(MEDIA_TYPES, head) ?? zipKind(buffer) ?? named ?? 'zip';
     if (head.startsWith('\xd0\xcf\x11\xe0')) return compoundKind(buffer, named);
     const image = firstMatch(IMAGE_SIGNATURES, head);
     if (image) return image;
   }
+  if (head.startsWith('{\\rtf')) return 'rtf';
   if (isPdf(head, named === 'pdf')) return 'pdf';
   return isBinary ? named : undefined;
 }
@@ -72,7 +77,7 @@ function isPdf(head: string, isNamedPdf: boolean): boolean {
 }
 
 /** Looks for a main part in the ZIP's directory, and not in its data, which may hold a whole document. */
-function zipKind(zip: Buffer): OfficeKind | undefined {
+function zipKind(zip: Buffer): FileKind | undefined {
   const end = zip.lastIndexOf('PK\x05\x06', undefined, 'latin1');
   if (end < 0 || end + 22 > zip.length) return undefined;
   const start = zip.readUInt32LE(end + 16);

@@ -1,7 +1,7 @@
 const MIB = 1024 * 1024;
 
 /** Raise this whenever a change gives some document another text, so that cached text is made again. */
-export const EXTRACTOR_VERSION = 2;
+export const EXTRACTOR_VERSION = 3;
 
 export const DOCUMENT_LIMITS = {
   /** A document or an image, as stored. */

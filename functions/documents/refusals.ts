@@ -20,16 +20,9 @@ export const passwordProtected = (): AfsError => unreadable('is protected by a p
 export const tooMuchText = (): AfsError =>
   tooLarge(`has more than ${formatBytes(DOCUMENT_LIMITS.textBytes)} of text, the limit for a document. Split it`);
 
-const LEGACY_PROGRAMS = { doc: 'Word', xls: 'Excel', ppt: 'PowerPoint' };
-
 export function unreadableKindError(kind: UnreadableKind): AfsError {
   if (kind === 'encrypted-office') return passwordProtected();
-  if (kind === 'opendocument') {
-    return unreadable('is in OpenDocument format, which cannot be read. Save it as .docx, .xlsx, .pptx or PDF');
-  }
-  return unreadable(
-    `is in ${LEGACY_PROGRAMS[kind]}'s legacy .${kind} format, which cannot be read. Save it as .${kind}x or as PDF`,
-  );
+  return unreadable('is an OpenDocument drawing, formula or database, which cannot be read. Save it as PDF');
 }
 
 export const wrongKind = (kind: FileKind | undefined, wanted: string): AfsError =>

@@ -9,6 +9,8 @@ import { tooLarge } from './refusals.js';
 export const WASM_FILES = {
   pdf: '@hyzyla/pdfium/pdfium.wasm',
   image: '@imagemagick/magick-wasm/magick.wasm',
+  other: '@firecrawl/anydoc-wasm/anydoc_wasm_bg.wasm',
+  ocr: 'tesseract.js-core/tesseract-core-simd-lstm.wasm',
 } as const;
 
 /** The Lambda bundle's build defines this. It has no `node_modules/` to look in. */
@@ -30,7 +32,7 @@ const ADVICE = { pdf: 'Split it', image: 'Scale it down' };
  * tell: a progressive JPEG or a PNG's compressed comments can take a thousand times the file's size. Neither engine
  * has a setting for this, but both ask for more memory through `Memory.grow`.
  */
-export function withinEngineMemory<T>(engine: keyof typeof WASM_FILES, file: Uint8Array, work: () => T): T {
+export function withinEngineMemory<T>(engine: keyof typeof ADVICE, file: Uint8Array, work: () => T): T {
   const engineBytes = DOCUMENT_LIMITS.engineBytes[engine];
   const { prototype } = WebAssembly.Memory;
   const { grow } = prototype;
