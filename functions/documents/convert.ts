@@ -1,7 +1,7 @@
 // The converters' entry points. They keep a processor busy, so call them in a worker thread. Each format's code and
 // libraries load on first use.
 
-import { type FileKind, isImageKind } from '../../common/file-kinds.js';
+import { type FileKind, isImageKind, isMailKind, isOfficeKind, isOtherDocumentKind } from '../../common/file-kinds.js';
 import type { ShownImage } from './image.js';
 import { detectKind } from './kind.js';
 import { addFileName, checkFileSize, unreadableKindError, wrongKind } from './refusals.js';
@@ -21,13 +21,16 @@ async function convertAs<T>(bytes: Uint8Array, name: string, convert: (kind?: Fi
   return convert(detectKind(bytes, name)).catch(addFileName(name));
 }
 
-/** The text of a PDF, Word, Excel or PowerPoint file, as Markdown with LF line ends. */
+/** A document's text, as Markdown with LF line ends. */
 export const documentText = (bytes: Uint8Array, name: string): Promise<string> =>
   convertAs(bytes, name, async (kind) => {
-    if (kind === undefined || isImageKind(kind)) throw wrongKind(kind, 'a PDF, Word, Excel or PowerPoint document');
+    if (kind === undefined || isImageKind(kind)) throw wrongKind(kind, 'a document');
     if (kind === 'pdf') return (await import('./pdf/pdf.js')).pdfText(bytes);
-    if (kind !== 'docx' && kind !== 'xlsx' && kind !== 'pptx') throw unreadableKindError(kind);
-    return (await import('./office/office.js')).officeText(bytes);
+    if (isOfficeKind(kind)) return (await import('./office/office.js')).officeText(bytes);
+    if (isOtherDocumentKind(kind)) return (await import('./other/other.js')).otherDocumentText(bytes, kind);
+    if (isMailKind(kind)) return (await import('./mail/mail.js')).mailText(bytes, kind, documentText);
+    if (kind === 'zip') return (await import('./archive/archive.js')).archiveText(bytes);
+    throw unreadableKindError(kind);
   });
 
 /** A PNG, JPEG, GIF or WebP file, upright and small enough for a model. */

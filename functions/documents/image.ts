@@ -14,14 +14,14 @@ import {
   Orientation,
   ResourceLimits,
 } from '@imagemagick/magick-wasm';
-import type { ImageKind } from '../../common/file-kinds.js';
+import type { ImageKind, WebImageKind } from '../../common/file-kinds.js';
 import { formatBytes } from '../../common/limits.js';
 import { DOCUMENT_LIMITS } from './limits.js';
 import { damaged, tooLarge } from './refusals.js';
 import { compileWasm, withinEngineMemory } from './wasm.js';
 
 export interface ShownImage {
-  mediaType: `image/${ImageKind}`;
+  mediaType: `image/${WebImageKind}`;
   bytes: Uint8Array;
   width: number;
   height: number;

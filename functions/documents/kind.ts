@@ -10,7 +10,7 @@ const IMAGE_SIGNATURES: [RegExp, ImageKind][] = [
   [/^RIFF.{4}WEBP/s, 'webp'],
   [/^(II\*\0|MM\0\*)/, 'tiff'],
   [/^.{4}ftyp(hei[cxms]|hev[cx]|mif1|msf1)/s, 'heic'],
-  [/^BM.{12}[\x0c\x28\x34\x38\x40\x6c\x7c]\0\0\0/s, 'bmp'],
+  [/^BM.{12}[\f(48@l|]\0\0\0/s, 'bmp'],
 ];
 
 const MAIN_PARTS: [RegExp, FileKind][] = [
