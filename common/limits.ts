@@ -13,8 +13,17 @@ export const LIMITS = {
   /** The longest life of an upload or download URL. */
   transferUrlSeconds: 900,
   textFileBytes: 16 * MIB,
-  /** The most files that one move, copy or delete of a directory takes. */
+  /** The most files that one move, copy or delete of a directory takes, or that one ZIP is unpacked to. */
   jobFiles: 50_000,
+  /** The entries of a ZIP that is unpacked, with its directories and what is left out. */
+  zipEntries: 150_000,
+  /** The list of names at the end of a ZIP. */
+  zipDirectoryBytes: 32 * MIB,
+  /** All the files of a ZIP together. */
+  unzippedBytes: 10 * 1024 * MIB,
+  /** How many times its own size a ZIP may unpack to, once that is more than `anyRatioBytes`. */
+  zipRatio: 200,
+  anyRatioBytes: 64 * MIB,
   /** The most files in one request to a batch route. */
   batchFiles: 1000,
   /** A larger file is not given by a batch read, and the clients send it by itself. */

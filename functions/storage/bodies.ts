@@ -71,7 +71,7 @@ export async function openForCopy(
 /** The bytes of one version, in order. If that version can no longer be had, it throws rather than mix two. */
 export async function* readPieces(
   store: Pick<ObjectStore, 'get'>,
-  { key, versionId, etag, size }: ObjectHead,
+  { key, versionId, etag, size }: Pick<ObjectHead, 'key' | 'versionId' | 'etag' | 'size'>,
   { start, end } = { start: 0, end: size },
 ): AsyncGenerator<Uint8Array> {
   for (let position = start; position < end; position += PIECE_BYTES) {
