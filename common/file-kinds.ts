@@ -1,4 +1,5 @@
 // The kinds of documents and images, and the names that they go by.
+import { listRefusedFormats, type RefusedKind } from './refused-formats.js';
 
 /** The formats that models and browsers take. Any other image is converted to one of these. */
 const WEB_IMAGE_KINDS = ['png', 'jpeg', 'gif', 'webp'] as const;
@@ -14,7 +15,7 @@ export type OfficeKind = (typeof OFFICE_KINDS)[number];
 export type OtherDocumentKind = (typeof OTHER_DOCUMENT_KINDS)[number];
 export type MailKind = (typeof MAIL_KINDS)[number];
 /** Documents that are recognised only so that the refusal can name the cause. */
-export type UnreadableKind = 'encrypted-office' | 'opendocument';
+export type UnreadableKind = 'encrypted-office' | RefusedKind;
 export type FileKind = 'pdf' | OfficeKind | OtherDocumentKind | MailKind | 'zip' | UnreadableKind | ImageKind;
 
 const isOneOf =
@@ -29,6 +30,11 @@ export const isOtherDocumentKind = isOneOf(OTHER_DOCUMENT_KINDS);
 export const isMailKind = isOneOf(MAIL_KINDS);
 /** These have a view, as any document has, but their bytes are text that a program may read and write. */
 export const isStoredAsText = isOneOf(['eml', 'mbox', 'rtf']);
+/** An image, or a picture in a format that is refused. Unlike any other refused file, it is not expected to hold words. */
+export const isPictureKind: (kind: FileKind | undefined) => boolean = isOneOf<FileKind>([
+  ...IMAGE_KINDS,
+  ...listRefusedFormats().flatMap(([kind, { isPicture }]) => (isPicture ? kind : [])),
+]);
 
 const EXTENSIONS: [RegExp, FileKind][] = [
   [/\.pdf$/i, 'pdf'],
@@ -44,7 +50,7 @@ const EXTENSIONS: [RegExp, FileKind][] = [
   [/\.o[dt]p$/i, 'odp'],
   [/\.rtf$/i, 'rtf'],
   [/\.epub$/i, 'epub'],
-  [/\.eml$/i, 'eml'],
+  [/\.emlx?$/i, 'eml'],
   [/\.mbox$/i, 'mbox'],
   [/\.msg$/i, 'msg'],
   [/\.zip$/i, 'zip'],
@@ -55,6 +61,9 @@ const EXTENSIONS: [RegExp, FileKind][] = [
   [/\.tiff?$/i, 'tiff'],
   [/\.hei[cf]$/i, 'heic'],
   [/\.bmp$/i, 'bmp'],
+  ...listRefusedFormats().flatMap(([kind, { endings }]): [RegExp, FileKind][] =>
+    endings ? [[new RegExp(`\\.(${endings})$`, 'i'), kind]] : [],
+  ),
 ];
 
 /** What a name alone promises. The bytes may turn out to be something else. */
@@ -63,5 +72,5 @@ export const kindByName = (name: string): FileKind | undefined =>
 
 export function isDocumentName(name: string): boolean {
   const kind = kindByName(name);
-  return kind !== undefined && !isImageKind(kind);
+  return kind !== undefined && !isPictureKind(kind);
 }

@@ -1,7 +1,8 @@
 import { AfsError, isAfsError } from '../../common/errors.js';
-import type { FileKind, UnreadableKind } from '../../common/file-kinds.js';
+import { type FileKind, kindByName, type UnreadableKind } from '../../common/file-kinds.js';
 import { formatBytes } from '../../common/limits.js';
 import { quote } from '../../common/quote.js';
+import { findRefusedFormat, type RefusedFormat } from '../../common/refused-formats.js';
 import { DOCUMENT_LIMITS } from './limits.js';
 
 /** Every refusal starts with these words. The converters do not know the file's name, which `addFileName` adds. */
@@ -20,9 +21,11 @@ export const passwordProtected = (): AfsError => unreadable('is protected by a p
 export const tooMuchText = (): AfsError =>
   tooLarge(`has more than ${formatBytes(DOCUMENT_LIMITS.textBytes)} of text, the limit for a document. Split it`);
 
+const explainFormat = ({ noun, advice }: RefusedFormat): string => `is ${noun}, which cannot be read. ${advice}`;
+
 export function unreadableKindError(kind: UnreadableKind): AfsError {
-  if (kind === 'encrypted-office') return passwordProtected();
-  return unreadable('is an OpenDocument drawing, formula or database, which cannot be read. Save it as PDF');
+  const format = findRefusedFormat(kind);
+  return format ? unreadable(explainFormat(format)) : passwordProtected();
 }
 
 export const wrongKind = (kind: FileKind | undefined, wanted: string): AfsError =>
@@ -31,8 +34,11 @@ export const wrongKind = (kind: FileKind | undefined, wanted: string): AfsError 
 /** Throws if a file is too large to convert. A caller that knows the size can ask before it downloads. */
 export function checkFileSize(size: number, name: string): void {
   if (size <= DOCUMENT_LIMITS.fileBytes) return;
+  // It would be of no use to make such a file smaller.
+  const format = findRefusedFormat(kindByName(name));
   const limit = formatBytes(DOCUMENT_LIMITS.fileBytes);
-  throw new AfsError('too_large', `${SUBJECT}${quote(name)} is larger than ${limit}, the most that can be converted.`);
+  const reason = format ? explainFormat(format) : `is larger than ${limit}, the most that can be converted`;
+  throw new AfsError('too_large', `${SUBJECT}${quote(name)} ${reason}.`);
 }
 
 /** A handler for `.catch` that puts the file's name into a refusal. */

@@ -5,14 +5,15 @@ import { quote } from '../../common/quote.js';
 import { checkText } from '../../common/validate.js';
 import { readAll } from '../storage/bodies.js';
 import { overwriteAttributes } from '../storage/executable.js';
-import { checkSize, type HeadOptions } from '../storage/object-store.js';
+import { checkSize, type HeadOptions, type StoredObject } from '../storage/object-store.js';
 import { adaptLineEnds, type Edited, usualLineEnd } from '../text/lines.js';
 import { outgrownError } from '../text/replace.js';
 import { type Current, commitDelete, commitWrite, type NewContent } from './commit.js';
 import { type Decoding, decodeFile } from './decode-file.js';
 import { missingFileError } from './near-names.js';
 import { admit, type Scope, type Target } from './scope.js';
-import { refuseStoredDocument } from './views/guard.js';
+import { readForGuards, refuseDocument } from './views/guard.js';
+import { checkSourceOverwrite, guardSourceAppend, guardSourceEdit, type SourceGuard } from './views/source-guard.js';
 import type { Conditions, WriteOptions } from './write-options.js';
 
 export interface PutFileOptions extends WriteOptions, Conditions {
@@ -73,14 +74,16 @@ const hidingContent =
 export function writeFile(scope: Scope, path: string, content: string | Uint8Array, options: PutFileOptions) {
   const target = admitWrite(scope, path, options);
   const body = content instanceof Uint8Array ? content : encodeNew(content);
+  const keepDocument = async (start: StoredObject) => {
+    const old = await readForGuards(scope.store, start, options);
+    refuseDocument(start.key, old);
+    checkSourceOverwrite(start.key, old, body);
+  };
   const change = async (current: Current | null) => {
     checkConditions(target.path, current, options);
     if (current && options.overwrite === false) throw existsError(target.path);
-    if (current?.body instanceof Uint8Array) {
-      await refuseStoredDocument(scope.store, { ...current, body: current.body }, options).catch(
-        hidingContent(scope, target),
-      );
-    }
+    if (current?.body instanceof Uint8Array)
+      await keepDocument({ ...current, body: current.body }).catch(hidingContent(scope, target));
     return { body, attributes: overwriteAttributes(current, options.executable) };
   };
   const readStart = (key: string, call: HeadOptions) =>
@@ -94,7 +97,10 @@ export interface EditReport extends Edited {
 }
 
 export interface RewriteOptions extends WriteOptions, Decoding {
-  /** Is told what the edit makes of a file that exists, again after each conflict. */
+  /**
+   * Is told what the edit makes of a file that exists, again after each conflict. The tools pass it and programs do not,
+   * so it also says that the edit was aimed at the file's view.
+   */
   onEdit?(report: EditReport): void;
 }
 
@@ -113,7 +119,8 @@ export function appendText(scope: Scope, path: string, content: string, options:
   };
   const change = async (current: Current | null) => {
     if (!current) return { body: fresh };
-    return rewrite(scope, current, append, { ...options, onEdit: mayRead ? options.onEdit : undefined });
+    const told = { ...options, onEdit: mayRead ? options.onEdit : undefined };
+    return rewrite(scope, current, append, told, options.onEdit && guardSourceAppend);
   };
   const plan = { kind: 'append', read: textReader(scope), change, isRebuildable: true } as const;
   return commitWrite(decodingAs(scope, options), target, plan, options).catch(hidingContent(scope, target));
@@ -129,7 +136,7 @@ export function editText(scope: Scope, path: string, edit: Edit, options: EditOp
   // An edit's refusals tell what the file holds, so it takes the right to read as well.
   const target = admit(scope, path, 'write', 'read');
   const change = async (current: Current | null) => {
-    if (current) return rewrite(scope, current, edit, options);
+    if (current) return rewrite(scope, current, edit, options, options.onEdit && guardSourceEdit);
     if (options.initial === undefined) throw await missingFileError(scope, target.path, options);
     return { body: encodeNew(apply(edit, options.initial).text) };
   };
@@ -175,15 +182,18 @@ function apply(edit: Edit, text: string): Edited {
   return typeof edited === 'string' ? { text: edited } : edited;
 }
 
-async function rewrite(scope: Scope, current: Current, edit: Edit, options: RewriteOptions): Promise<NewContent> {
+async function rewrite(
+  scope: Scope,
+  current: Current,
+  edit: Edit,
+  options: RewriteOptions,
+  guard?: SourceGuard,
+): Promise<NewContent> {
   checkSize(current.size, LIMITS.textFileBytes);
-  const file = await decodeFile(
-    current.key,
-    await readAll(current.body ?? new Uint8Array()),
-    options,
-    scope.fallbackEncoding,
-  );
-  const edited = apply(edit, file.text);
+  const bytes = await readAll(current.body ?? new Uint8Array());
+  const file = await decodeFile(current.key, bytes, options, scope.fallbackEncoding);
+  const run = () => apply(edit, file.text);
+  const edited = guard ? guard({ path: current.key, bytes, text: file.text }, run) : run();
   const body = file.encode(edited.text);
   if (body.length > LIMITS.textFileBytes) throw outgrownError();
   options.onEdit?.({ ...edited, before: file.text });

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { CallOptions } from '../../common/deadline.js';
+import { isStoredAsText } from '../../common/file-kinds.js';
 import { LIMITS } from '../../common/limits.js';
 import { detectKind } from '../documents/kind.js';
 import type { Scope } from '../files/scope.js';
@@ -98,7 +99,8 @@ export class VersionReader {
       if (body.length > LIMITS.textFileBytes) return 'binary';
       const bytes = await readAll(body);
       // A PDF's bytes may pass for text, but a merge of its lines would break it.
-      return detectKind(bytes, '') ? 'binary' : tryDecode(bytes, this.scope.fallbackEncoding);
+      const kind = detectKind(bytes, '');
+      return kind && !isStoredAsText(kind) ? 'binary' : tryDecode(bytes, this.scope.fallbackEncoding);
     };
     const [old, ours, theirs] = await Promise.all([change.before, change.after, content].map(readText));
     if (typeof old !== 'object' || typeof ours !== 'object' || typeof theirs !== 'object') return undefined;

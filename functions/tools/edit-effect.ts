@@ -1,6 +1,6 @@
 import type { WriteAnswer } from '../../common/contract/files.js';
 import { counted } from '../../common/counted.js';
-import { type FileKind, isImageKind, kindByName } from '../../common/file-kinds.js';
+import { type FileKind, isPictureKind, kindByName } from '../../common/file-kinds.js';
 import type { EditReport } from '../files/writes.js';
 import { countLines, endsLine, lineNumbersAt } from '../text/lines.js';
 
@@ -42,13 +42,22 @@ const PROGRAMS: Partial<Record<FileKind, string>> = {
   pdf: 'a PDF reader',
   docx: 'Word',
   xlsx: 'Excel',
+  xlsb: 'Excel',
   pptx: 'PowerPoint',
+  odt: 'Word',
+  ods: 'Excel',
+  odp: 'PowerPoint',
+  epub: 'an e-book reader',
+  zip: 'an archive program',
 };
 
-/** Warns of a text file whose name promises a document or an image. Office does open text under its legacy names. */
+/**
+ * Warns of a text file whose name promises a document or an image. Office does open text under its legacy names, and
+ * other programs than Outlook name their text files `.msg`.
+ */
 export function plainTextNote(path: string): string {
   const kind = kindByName(path);
-  const program = isImageKind(kind) ? 'an image viewer' : kind && PROGRAMS[kind];
+  const program = isPictureKind(kind) ? 'an image viewer' : kind && PROGRAMS[kind];
   if (!program) return '';
   return ` It holds plain text whatever its name, so ${program} will not open it. Name it .md, .csv or .html instead.`;
 }

@@ -124,7 +124,12 @@ export function chart(title: string, series: string, values: Record<string, numb
 export function makeCompoundFile(...streams: string[]): Buffer {
   const file = Buffer.alloc(2048);
   file.write('d0cf11e0a1b11ae1', 'hex');
-  for (const [index, name] of ['Root Entry', ...streams].entries()) file.write(name, 1024 + 128 * index, 'utf16le');
+  file.writeInt32LE(1, 48);
+  for (const [index, name] of ['Root Entry', ...streams].entries()) {
+    file.write(name, 1024 + 128 * index, 'utf16le');
+    // The root names its first child, and each child the next.
+    if (index < streams.length) file.writeInt32LE(index + 1, 1024 + 128 * index + (index === 0 ? 76 : 72));
+  }
   return file;
 }
 

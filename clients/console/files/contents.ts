@@ -1,5 +1,5 @@
-import { isAfsError } from '../../../common/errors.js';
-import { kindByName } from '../../../common/file-kinds.js';
+import { ignoring, isAfsError } from '../../../common/errors.js';
+import { isImageKind, isStoredAsText, kindByName } from '../../../common/file-kinds.js';
 import { LIMITS } from '../../../common/limits.js';
 import type { Client, FileInfo } from '../../typescript/index.js';
 import { decodeText, type TextFile } from './text-file.js';
@@ -13,7 +13,8 @@ interface Readable {
 
 export type LoadedFile =
   | { kind: 'missing'; info?: undefined }
-  | { kind: 'text'; info: FileInfo; file: TextFile }
+  /** `view` is the text that the tools and search see, where that is not the file's own, as with e-mail and RTF. */
+  | { kind: 'text'; info: FileInfo; file: TextFile; view?: string }
   | { kind: 'image'; info: FileInfo; blob: Blob }
   | Readable
   | { kind: 'other'; info: FileInfo; reason: string };
@@ -43,7 +44,9 @@ export async function loadFile(
     }
   };
   const image = /\.(png|jpe?g|gif|webp|avif|bmp|ico)$/i.exec(path)?.[1]?.toLowerCase();
-  const isNamedDocument = kindByName(path) !== undefined;
+  const named = kindByName(path);
+  const isNamedDocument = named !== undefined;
+  if (!image && isImageKind(named)) return loadConvertedImage(client, path, seen, signal);
   if (image && seen.size > IMAGE_BYTES)
     return { kind: 'other', info: seen, reason: 'This image is too large to show here.' };
   if (!image && seen.size > TEXT_BYTES) {
@@ -57,9 +60,29 @@ export async function loadFile(
   if (image) return { kind: 'image', info, blob: new Blob([bytes], { type: `image/${image.replace('jpg', 'jpeg')}` }) };
   if (isPdf(bytes)) return asText('document', info);
   const file = decodeText(bytes);
-  if (file) return { kind: 'text', info, file };
+  if (file) {
+    const mayHaveView =
+      isStoredAsText(named) || /^(\{\\rtf|From |(Received|Return-Path|Delivered-To):)/.test(file.text);
+    const view = mayHaveView
+      ? await client.files.text(path, { signal }).catch(ignoring('too_large', 'unsupported_encoding'))
+      : undefined;
+    return { kind: 'text', info, file, view: view?.replace(/\r\n?/g, '\n') === file.text ? undefined : view };
+  }
   if (isNamedDocument) return asText('document', info);
   return bytes.includes(0) ? asText('document', info, 'This file is not text.') : asText('legacy', info);
+}
+
+/** Most browsers cannot show TIFF or HEIC, so the service converts it, as it does for a model. */
+async function loadConvertedImage(
+  client: Client,
+  path: string,
+  info: FileInfo,
+  signal: AbortSignal,
+): Promise<LoadedFile> {
+  const { images: [image] = [], error } = await client.tools.call('file_access_read', { fileName: path }, { signal });
+  if (!image) return { kind: 'other', info, reason: error?.message ?? 'This file is not an image.' };
+  const bytes = Uint8Array.from(atob(image.data), (character) => character.charCodeAt(0));
+  return { kind: 'image', info, blob: new Blob([bytes], { type: image.mediaType }) };
 }
 
 /** Where a file that is gone was moved to, if a change set says so. */

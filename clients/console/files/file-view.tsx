@@ -47,8 +47,10 @@ export function FileView({ path, place }: { path: string; place: Place }) {
   const edit = workspace.edits.get(path);
   const line = Number(place.line) || undefined;
   const marked = line ? { first: line, last: Number(place.lastLine) || line } : undefined;
-  const [chosen, setChosen] = useState<'preview' | 'source' | 'pages'>(edit || line ? 'source' : 'preview');
-  useLayoutEffect(() => void (line && setChosen('source')), [line]);
+  const [chosen, setChosen] = useState<'preview' | 'source' | 'pages' | 'found'>(
+    line ? 'found' : edit ? 'source' : 'preview',
+  );
+  useLayoutEffect(() => void (line && setChosen('found')), [line]);
 
   const contents = loaded.value;
   const info = contents?.info;
@@ -56,13 +58,16 @@ export function FileView({ path, place }: { path: string; place: Place }) {
   const canWrite = rights.canWrite(path);
   const text = edit?.text ?? (contents?.kind === 'text' ? contents.file.text : undefined);
   useEffect(() => void (text === '' && setChosen('source')), [text]);
+  const view = contents?.kind === 'text' ? contents.view : undefined;
   const offers = {
-    preview: text !== undefined && hasPreview(path, text),
+    preview: view !== undefined || (text !== undefined && hasPreview(path, text)),
     source: true,
     pages: contents?.kind === 'document' && pagesIn(contents.text) > 0,
   };
   const isText = text !== undefined || (contents !== undefined && 'text' in contents);
-  const mode = place.tab ?? (offers[chosen] ? chosen : 'source');
+  // A search numbers the lines of the view, where a file has one.
+  const wanted = chosen === 'found' ? (view === undefined ? 'source' : 'preview') : chosen;
+  const mode = place.tab ?? (offers[wanted] ? wanted : 'source');
   const tab = (to: typeof mode, label: string) => {
     const choose = () => {
       if (to !== 'versions') setChosen(to);
@@ -80,7 +85,9 @@ export function FileView({ path, place }: { path: string; place: Place }) {
   const body = (now: LoadedFile) => {
     const saved = now.kind === 'text' ? { base: now.file, etag: now.info.etag, text: now.file.text } : undefined;
     const preview = mode === 'preview' ? (current: string) => <Preview path={path} text={current} /> : undefined;
-    if (saved || edit) return <Editor path={path} saved={saved} marked={marked} preview={preview} />;
+    if (view !== undefined && mode === 'preview') return <Reader path={path} text={view} marked={marked} />;
+    const markedInSource = view === undefined ? marked : undefined;
+    if (saved || edit) return <Editor path={path} saved={saved} marked={markedInSource} preview={preview} />;
     if (now.kind === 'image') return <Bitmap blob={now.blob} path={path} />;
     if ('text' in now) {
       const View = mode === 'pages' ? Pages : Reader;

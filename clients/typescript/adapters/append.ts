@@ -2,11 +2,10 @@ import { isUtf8 } from 'node:buffer';
 import type { WriteAnswer } from '../../../common/contract/files.js';
 import { backOff } from '../../../common/deadline.js';
 import { AfsError, ignoring } from '../../../common/errors.js';
-import { isDocumentName } from '../../../common/file-kinds.js';
 import { quote } from '../../../common/quote.js';
 import type { Client } from '../client.js';
 import { isBinaryOrPdf, isUtf16, notTextError, TOOL_TEXT_BYTES } from './keep-documents.js';
-import { fetchFile, runTool } from './store-access.js';
+import { fetchFile, isBinaryDocumentName, runTool } from './store-access.js';
 
 const APPEND_TRIES = 20;
 
@@ -28,7 +27,7 @@ async function appendText(client: Client, path: string, content: Buffer): Promis
 async function appendBytes(client: Client, path: string, content: Buffer): Promise<AppendAnswer> {
   for (let attempt = 0; attempt < APPEND_TRIES; attempt++) {
     const file = await fetchFile(client, path).catch(ignoring('not_found'));
-    const refusesText = file && (isUtf16(file.bytes) || (isDocumentName(path) && isBinaryOrPdf(file.bytes)));
+    const refusesText = file && (isUtf16(file.bytes) || (isBinaryDocumentName(path) && isBinaryOrPdf(file.bytes)));
     if (refusesText && isUtf8(content)) throw notTextError(path);
     const written = await client.files
       .write(path, file ? Buffer.concat([file.bytes, content]) : content, { ifMatch: file?.etag, overwrite: !!file })

@@ -1,14 +1,13 @@
 import { isUtf8 } from 'node:buffer';
 import pMap from 'p-map';
 import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
-import { isDocumentName } from '../../../common/file-kinds.js';
 import { quote } from '../../../common/quote.js';
 import type { Client } from '../client.js';
 import type { PutOptions } from '../file-writes.js';
 import { appendAtomically } from './append.js';
 import { notTextError, refuseStoredDocument } from './keep-documents.js';
 import { BOM, hashOf, type LastRead, SeenFiles, startsWithBom } from './seen-files.js';
-import { convertedText, fetchFile, listEntries, requireWhole } from './store-access.js';
+import { convertedText, fetchFile, isBinaryDocumentName, listEntries, requireWhole } from './store-access.js';
 
 type TransferKind = 'move' | 'copy';
 
@@ -73,7 +72,7 @@ export class GuardedFiles {
     }
     if (!read || !replaces) {
       // A search shows a document's text too, with no read.
-      if (replaces && isDocumentName(path) && isUtf8(content)) await refuseStoredDocument(this.client, path);
+      if (replaces && isBinaryDocumentName(path) && isUtf8(content)) await refuseStoredDocument(this.client, path);
       await files.write(path, content, options);
       return this.seen.forgetFile(path);
     }

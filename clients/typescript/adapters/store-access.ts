@@ -5,7 +5,13 @@ import { posix } from 'node:path';
 import { collect } from '../../../common/collect.js';
 import type { FileEntry, TreeAnswer } from '../../../common/contract/files.js';
 import { AfsError, ignoring, isAfsError } from '../../../common/errors.js';
-import { isDocumentName } from '../../../common/file-kinds.js';
+import {
+  isMailKind,
+  isOfficeKind,
+  isOtherDocumentKind,
+  isStoredAsText,
+  kindByName,
+} from '../../../common/file-kinds.js';
 import { baseName, normalizeDirectory, parentOf } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import type { Client } from '../client.js';
@@ -51,13 +57,28 @@ export async function fetchFile(client: Client, path: string): Promise<{ bytes: 
 export const listEntries = (client: Client, directory: string, recursive = false): Promise<FileEntry[]> =>
   collect(client.files.list({ directory, recursive }));
 
+/** Whether a name is that of a document which has text, but is not stored as text. Archives stay plain bytes. */
+export function isBinaryDocumentName(path: string): boolean {
+  const kind = kindByName(path);
+  if (isStoredAsText(kind)) return false;
+  return kind === 'pdf' || isOfficeKind(kind) || isOtherDocumentKind(kind) || isMailKind(kind);
+}
+
+/** The source of a file that is text, as e-mail and RTF are, or nothing. It is what a framework edits and writes back. */
+export const readSource = (client: Client, path: string): Promise<string | undefined> =>
+  client.files.text(path, { documents: false }).catch(ignoring('unsupported_encoding', 'too_large'));
+
 /**
  * The text of a document, or of a file in UTF-16 or the tenant's fallback encoding, as the service reads it. It gives
  * nothing for other bytes, which the frameworks all read as UTF-8.
  */
 export async function convertedText(client: Client, path: string, bytes: Uint8Array): Promise<string | undefined> {
-  if (isDocumentName(path)) return client.files.text(path);
-  return isUtf8(bytes) ? undefined : client.files.text(path).catch(ignoring('unsupported_encoding', 'too_large'));
+  // Word opens RTF that is named .doc, and programs save it so.
+  const isRtf = Buffer.from(bytes.subarray(0, 5)).toString() === '{\\rtf';
+  if (isBinaryDocumentName(path) && !isRtf) return client.files.text(path);
+  if (isUtf8(bytes)) return undefined;
+  const source = await readSource(client, path);
+  return source ?? client.files.text(path).catch(ignoring('unsupported_encoding', 'too_large'));
 }
 
 /** Runs one of the service's tools, and throws if it failed. */

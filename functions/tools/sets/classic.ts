@@ -6,6 +6,7 @@ import { LIMITS } from '../../../common/limits.js';
 import { normalizePath } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import { LayeredAgentFileStore } from '../../file-api/agent-file-store.js';
+import { checkSourceOverwrite } from '../../files/views/source-guard.js';
 import type { FileView } from '../../files/views/view.js';
 import { existsError } from '../../files/writes.js';
 import { writtenNote } from '../edit-effect.js';
@@ -71,7 +72,7 @@ export function classicTools(store: AgentFileStore): ToolSet {
         await checkName(path, context);
         // A user's store may ignore the option.
         if (!layered && !overwrite && (await store.fileExists(path, context))) throw existsError(path);
-        if (overwrite && store.readViewText) await refuseServedDocument(store, path, context);
+        if (overwrite && store.readViewText) await refuseServedDocument(store, path, content, context);
         let created: boolean | undefined;
         const onBase = (etag: string | null) => {
           created = etag === null;
@@ -144,9 +145,10 @@ export function classicTools(store: AgentFileStore): ToolSet {
 }
 
 /** A store over a service sends text as bytes, which may replace anything. So the service is first asked what is there. */
-async function refuseServedDocument(store: AgentFileStore, path: string, context: ToolContext): Promise<void> {
+async function refuseServedDocument(store: AgentFileStore, path: string, content: string, context: ToolContext) {
   const ignoringUnreadable = ignoring('unsupported_encoding', 'too_large', 'forbidden');
-  if ((await store.readFile(path, context).catch(ignoringUnreadable)) !== undefined) return;
+  const text = await store.readFile(path, context).catch(ignoringUnreadable);
+  if (text !== undefined) return checkSourceOverwrite(path, Buffer.from(text ?? ''), Buffer.from(content));
   // It is not text that the key may read. If it has a view, or a document's name, it is taken for a document.
   const isDocument = kindByName(path)
     ? await store.fileExists(path, context).catch(ignoring('forbidden'))

@@ -17,9 +17,8 @@ import {
 import pMap from 'p-map';
 import type { FileEntry } from '../../../../common/contract/files.js';
 import { AfsError, type ErrorCode, isAfsError } from '../../../../common/errors.js';
-import { isDocumentName } from '../../../../common/file-kinds.js';
 import type { Client } from '../../client.js';
-import { isBinaryOrPdf, refuseStoredDocument, writeText } from '../keep-documents.js';
+import { isBinaryOrPdf, orChangeSource, refuseStoredDocument, replaceInSource, writeText } from '../keep-documents.js';
 import {
   type AdapterOptions,
   clientFor,
@@ -27,6 +26,7 @@ import {
   deleteAll,
   entryAt,
   failedAsDirectory,
+  isBinaryDocumentName,
   listEntries,
   runTool,
   toStorePath,
@@ -86,7 +86,7 @@ export class AgentFileStoreBackend implements BackendProtocolV2 {
   /** A document is read as its text, and an image, sound or video as its bytes. */
   read(filePath: string, offset = 0, limit = 500): Promise<ReadResult> {
     const read = async (path: string): Promise<ReadResult> => {
-      if (isDocumentName(path)) return takePage(await this.client.files.text(path), offset, limit);
+      if (isBinaryDocumentName(path)) return takePage(await this.client.files.text(path), offset, limit);
       const { content, mimeType } = await this.load(path);
       return typeof content === 'string' ? takePage(content, offset, limit) : { content, mimeType };
     };
@@ -105,7 +105,7 @@ export class AgentFileStoreBackend implements BackendProtocolV2 {
       if (typeof body === 'string') await writeText(this.client, path, body);
       else {
         // A text such as "Done" is valid base64 too.
-        if (isDocumentName(path) && !isBinaryOrPdf(body)) await refuseStoredDocument(this.client, path);
+        if (isBinaryDocumentName(path) && !isBinaryOrPdf(body)) await refuseStoredDocument(this.client, path);
         await this.client.files.write(path, body);
       }
       return { path: filePath, filesUpdate: null };
@@ -124,7 +124,11 @@ export class AgentFileStoreBackend implements BackendProtocolV2 {
       }
       try {
         const args = { fileName: path, oldString, newString, replaceAll };
-        return { ...done, occurrences: (await runTool(this.client, 'file_access_replace', args)).count ?? 1 };
+        const replace = () => replaceInSource(this.client, path, oldString, newString, replaceAll);
+        const { count = 1 } = await runTool(this.client, 'file_access_replace', args).catch(
+          orChangeSource(this.client, path, replace),
+        );
+        return { ...done, occurrences: count };
       } catch (error) {
         if (isAfsError(error, 'no_match'))
           return { error: `Error: String not found in file: '${oldString}'\n${error.message}` };

@@ -1,4 +1,5 @@
 import { type Command, type CommandContext, defineCommand } from 'just-bash';
+import { collect } from '../../../../common/collect.js';
 import { relativeTo } from '../../../../common/paths.js';
 import type { Client } from '../../client.js';
 import { toStorePath } from '../store-access.js';
@@ -36,10 +37,19 @@ async function narrow(client: Client, args: string[], { fs, cwd }: CommandContex
 
   // The shell's grep passes over hidden files too.
   const request = { pattern, directory, literal: true, caseSensitive: !has(/i/), exclude: '.*' };
-  const { results, skipped, stopped } = await client.search({ ...request, output: 'files' });
+  const [{ results, skipped, stopped }, sources] = await Promise.all([
+    client.search({ ...request, output: 'files' }),
+    // The service searches the text of e-mail and RTF, and the shell their source, which has more in it.
+    collect(client.files.list({ directory, recursive: true, glob: '*.{eml,emlx,mbox,rtf}' })),
+  ]);
   const relative = relativeTo(directory);
   const prefix = operand === '.' ? '' : `${operand}/`;
-  const files = [...results, ...skipped].map(({ fileName }) => prefix + relative(fileName));
+  const unsure = sources.filter(({ type, path }) => type === 'file' && !/(^|\/)\./.test(relative(path)));
+  const paths = new Set([
+    ...[...results, ...skipped].map(({ fileName }) => fileName),
+    ...unsure.map(({ path }) => path),
+  ]);
+  const files = [...paths].map((path) => prefix + relative(path));
   // It would take such a name for a glob or an option.
   if (stopped || files.some((file) => /^-|[*?[]/.test(file))) return args;
   return files.length > 0 ? [...options, pattern, ...files.sort(inWalkOrder)] : undefined;

@@ -25,12 +25,20 @@ import {
   type WriteOptions,
 } from '@mastra/core/workspace';
 import { isAfsError } from '../../../../common/errors.js';
-import { isDocumentName } from '../../../../common/file-kinds.js';
+import { isStoredAsText, kindByName } from '../../../../common/file-kinds.js';
 import { randomId } from '../../../../common/ids.js';
 import { baseName } from '../../../../common/paths.js';
 import type { Client } from '../../client.js';
 import { GuardedFiles } from '../guarded-files.js';
-import { type AdapterOptions, clientFor, deleteAll, entryAt, listEntries, toStorePath } from '../store-access.js';
+import {
+  type AdapterOptions,
+  clientFor,
+  deleteAll,
+  entryAt,
+  isBinaryDocumentName,
+  listEntries,
+  toStorePath,
+} from '../store-access.js';
 import { ChangeTimes } from './change-times.js';
 import { withMastraErrors } from './errors.js';
 import { grepFiles, toWalkEntries } from './find.js';
@@ -55,11 +63,11 @@ export class AgentFileStoreFilesystem extends MastraFilesystem {
   }
 
   getInstructions(): string {
-    return 'Paths start at the root of the workspace. PDF, Word, Excel and PowerPoint files are read and searched as text, and cannot be edited.';
+    return 'Paths start at the root of the workspace. PDF, Office, OpenDocument and Outlook files are read and searched as text, and cannot be edited.';
   }
 
   override isTextFile(filename: string): boolean {
-    return isDocumentName(filename) || super.isTextFile(filename);
+    return isBinaryDocumentName(filename) || isStoredAsText(kindByName(filename)) || super.isTextFile(filename);
   }
 
   /** As UTF-8, a document gives its text. Any other encoding, or none, gives the file's own bytes. */
@@ -171,7 +179,7 @@ export class AgentFileStoreFilesystem extends MastraFilesystem {
       const { type, size } = entry;
       const modifiedAt = this.times.of(entry);
       // The read tool asks for a file's text only if its type is one of text, or is not known.
-      const mimeType = type === 'file' && !isDocumentName(file) ? getMimeType(file) : undefined;
+      const mimeType = type === 'file' && !isBinaryDocumentName(file) ? getMimeType(file) : undefined;
       return { name: baseName(file), path: file, type, size, createdAt: modifiedAt, modifiedAt, mimeType };
     });
   }
