@@ -1,4 +1,4 @@
-import type { FileEntry, ListRequest, TreeAnswer, WriteAnswer } from '../../common/contract/files.js';
+import type { FileEntry, ListRequest, TreeAnswer, UnzipAnswer, WriteAnswer } from '../../common/contract/files.js';
 import type { DownloadAnswer, UploadAnswer } from '../../common/contract/transfers.js';
 import { deleteFiles, type FileToDelete } from './batch/delete.js';
 import { type ReadFile, type ReadManyOptions, readFiles } from './batch/read.js';
@@ -19,6 +19,13 @@ import { encodeTime, type Time } from './time.js';
 
 interface TextOptions extends Omit<ReadOptions, 'range'> {
   documents?: boolean;
+}
+
+interface UnzipOptions extends WriteCallOptions {
+  /** Replace files that have the same names. Default false. */
+  overwrite?: boolean;
+  /** Of names that are not Unicode, such as `gbk` or `cp866`. */
+  encoding?: string;
 }
 
 interface TransferOptions extends WriteCallOptions {
@@ -128,6 +135,12 @@ export class FilesClient {
   /** Copies a file or a directory to its whole new path. */
   copy(from: string, to: string, options: TransferOptions = {}): Promise<TreeAnswer> {
     return this.transfer('/v1/copy', from, to, options);
+  }
+
+  /** Unpacks a stored ZIP, or an e-mail's attachments, into a directory. */
+  unzip(from: string, to: string, options: UnzipOptions = {}): Promise<UnzipAnswer> {
+    const json = { from, to, overwrite: options.overwrite, encoding: options.encoding };
+    return this.connection.json({ ...options, method: 'POST', path: '/v1/unzip', json, timeoutMs: LONG_CALL_MS });
   }
 
   /** A URL that takes this one file, from anyone who has it. */

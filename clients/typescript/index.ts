@@ -18,7 +18,7 @@ export type {
   MergeAnswer,
   MergeRequest,
 } from '../../common/contract/drafts.js';
-export type { FileEntry, TreeAnswer, WriteAnswer } from '../../common/contract/files.js';
+export type { FileEntry, TreeAnswer, UnzipAnswer, WriteAnswer } from '../../common/contract/files.js';
 export type {
   ChangeSet,
   FileChange,

@@ -64,6 +64,34 @@ export const treeAnswer = z.object({
     .describe('Files that were left alone because somebody changed them meanwhile; the first 1,000.'),
 });
 
+export const unzipRequest = z
+  .strictObject({
+    from: z.string().describe('A ZIP, or an e-mail (.eml, .mbox or .msg) whose attachments are wanted.'),
+    to: z.string().describe('The directory that gets the files. One that is there already is added to.'),
+    overwrite: z.boolean().optional().describe('Replace files that have the same names. Default false.'),
+    encoding: z
+      .string()
+      .max(40)
+      .optional()
+      .describe(
+        "Of names that are not Unicode, such as gbk or cp866. By default it follows the tenant's fallbackEncoding.",
+      ),
+  })
+  .meta({ examples: [{ from: 'uploads/contracts.zip', to: 'contracts' }] });
+
+export const unzipAnswer = z.object({
+  files: z.int().describe('How many files were unpacked.'),
+  paths: z.array(z.string()).describe('The first 20 that were written.'),
+  replaced: z.array(z.string()).optional().describe('Files that were there before; the first 1,000.'),
+  skipped: z
+    .array(z.string())
+    .optional()
+    .describe(
+      'Files that were not unpacked because somebody changed them, or removed the ZIP, meanwhile; the first 1,000.',
+    ),
+  notes: z.array(z.string()).optional().describe('What was left out, and what was assumed about the names.'),
+});
+
 export const deleteDirectoryQuery = z.strictObject({
   recursive: z.boolean().optional().describe('Delete all that it holds too.'),
 });
@@ -71,6 +99,7 @@ export const deleteDirectoryQuery = z.strictObject({
 export const deleteDirectoryAnswer = pathAnswer.extend(treeAnswer.partial().shape);
 
 export type TreeAnswer = z.infer<typeof treeAnswer>;
+export type UnzipAnswer = z.infer<typeof unzipAnswer>;
 export type FileEntry = z.infer<typeof fileEntry>;
 export type WriteAnswer = z.infer<typeof writeAnswer>;
 export type ListRequest = z.infer<typeof listQuery>;

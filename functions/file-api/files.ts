@@ -5,7 +5,7 @@ import type {
   BatchWriteFile,
   BatchWriteResult,
 } from '../../common/contract/batch.js';
-import type { TreeAnswer, WriteAnswer } from '../../common/contract/files.js';
+import type { TreeAnswer, UnzipAnswer, WriteAnswer } from '../../common/contract/files.js';
 import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
 import type { SearchAnswer } from '../../common/contract/search.js';
 import type { CallOptions } from '../../common/deadline.js';
@@ -44,6 +44,7 @@ import { readUnderAnyName } from '../history/versions.js';
 import { type BatchOptions, runBatchJob } from '../jobs/batch-job.js';
 import { runDirectoryJob } from '../jobs/directory-job.js';
 import { deleteTree, type TreeResult, transferTree } from '../jobs/trees.js';
+import type { UnzipOptions } from '../jobs/unzip/unzip-job.js';
 import { stackLayers } from '../layers/stack.js';
 import type { RetrieveQuery, SearchQuery } from '../search/search.js';
 import type { GetOptions, HeadOptions, ObjectHead, StoredObject } from '../storage/object-store.js';
@@ -183,6 +184,11 @@ export class Files {
   /** Copies a file, or a directory with all that it holds. */
   async copy(from: string, to: string, options: MoveOptions = {}): Promise<TreeResult> {
     return transferTree(this.#scope, 'copy', from, to, options);
+  }
+
+  /** Unpacks a ZIP, or an e-mail's attachments, into a directory. */
+  async unzip(from: string, to: string, options: UnzipOptions = {}): Promise<UnzipAnswer> {
+    return (await import('../jobs/unzip/unzip-job.js')).runUnzipJob(this.#scope, from, to, options);
   }
 
   /** Deletes a file, or a directory with all that it holds. It throws `not_found` if there is neither. */

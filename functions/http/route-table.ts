@@ -13,7 +13,7 @@ interface RouteGroup {
 export const routeGroups: RouteGroup[] = [
   { roots: ['/v1/files/'], load: async () => (await import('./routes/file-content.js')).routes },
   {
-    roots: ['/v1/files', '/v1/directories', '/v1/move', '/v1/copy'],
+    roots: ['/v1/files', '/v1/directories', '/v1/move', '/v1/copy', '/v1/unzip'],
     load: async () => (await import('./routes/directories.js')).routes,
   },
   { roots: ['/v1/batch/'], load: async () => (await import('./routes/batch.js')).routes },

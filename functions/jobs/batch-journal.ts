@@ -54,7 +54,7 @@ export class BatchJournal {
       const movedMark = movedFrom === undefined ? undefined : (bases.delete ?? step.put?.movedVersion)?.mark;
       const record = { writeId, key, kind, at: risingTime(), base, movedFrom, movedMark, reverts };
       this.writes.set(writeId, record);
-      if (kind === 'put' && !step.put?.source) this.mayMeetOthers.add(record);
+      if (kind === 'put' && !step.put?.source && !step.put?.packed) this.mayMeetOthers.add(record);
       if (step.spareOf === undefined) this.recorded.push(record);
     }
   }

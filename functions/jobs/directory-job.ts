@@ -20,7 +20,7 @@ import { runJob } from './run-job.js';
 import type { Bases, Step } from './steps.js';
 
 const NAMED_FILES = 50;
-const NAMED_SKIPS = 1000;
+export const NAMED_SKIPS = 1000;
 
 const sourceOf = ({ put, delete: removal }: Step): string => removal?.key ?? put?.source?.key ?? '';
 
@@ -30,17 +30,26 @@ export async function runDirectoryJob(
   request: DirectoryRequest,
   options: WriteOptions,
 ): Promise<TreeAnswer | undefined> {
-  const { operation, changeSet } = options;
   if ([request.from, request.to].some((path) => path !== undefined && normalizeDirectory(path) === '')) {
     throw new AfsError(
       'invalid_path',
       `The root cannot be ${request.kind === 'delete' ? 'deleted' : 'moved, copied or replaced'}. Name a directory in it.`,
     );
   }
+  return withJobLock(scope, request, options, (locked) => runLocked(locked, request, options));
+}
+
+/** Stores the request's receipt, without which its retry would not find its job, and then takes its turn. */
+export async function withJobLock<T>(
+  scope: Scope,
+  transfer: Parameters<typeof claimTransfer>[1],
+  options: WriteOptions,
+  work: (locked: Scope) => Promise<T>,
+): Promise<T> {
+  const { operation, changeSet } = options;
   if (changeSet) checkChangeSetId(changeSet);
   await operation?.receipt?.store();
-  const lock = { claims: claimTransfer(scope, request, changeSet), owner: operation?.id };
-  return withLock(scope, lock, options, (locked) => runLocked(locked, request, options));
+  return withLock(scope, { claims: claimTransfer(scope, transfer, changeSet), owner: operation?.id }, options, work);
 }
 
 async function runLocked(
@@ -71,7 +80,7 @@ async function runLocked(
   }
   job ??= await jobs.start(plan, call);
   const finish = async (call: CallOptions) => {
-    await pMap(details.markers, (path) => makeMarker(scope, path, call), { concurrency: 32 });
+    await makeMarkers(scope, details.markers, call);
     if (request.kind !== 'copy') await removeMarkers(scope, request.from, details.markers, call);
   };
   const { skipped } = await runJob(scope, jobs, job, { ...options, finish, doneBefore: present });
@@ -98,8 +107,7 @@ function describe({ kind, from, to }: DirectoryRequest, steps: Step[]): PlannedC
   const lines = [
     `${verb} the directory ${quote(from)}${to ? ` to ${quote(to)}` : ''}: ${counted(steps.length, 'file')}, ${formatBytes(bytes)}.`,
     ...(replaced > 0 ? [`It replaces ${counted(replaced, 'file')} there.`] : []),
-    ...steps.slice(0, NAMED_FILES).map((step) => `  ${quote(sourceOf(step))}`),
-    ...(steps.length > NAMED_FILES ? [`  and ${steps.length - NAMED_FILES} more`] : []),
+    ...listForApproval(steps.map(sourceOf)),
   ];
   const states = steps.map((step) => [
     sourceOf(step),
@@ -114,6 +122,15 @@ function describe({ kind, from, to }: DirectoryRequest, steps: Step[]): PlannedC
     etag: digest(JSON.stringify(states), 32),
     diff: async () => lines.join('\n'),
   };
+}
+
+export const listForApproval = (paths: string[]): string[] => [
+  ...paths.slice(0, NAMED_FILES).map((path) => `  ${quote(path)}`),
+  ...(paths.length > NAMED_FILES ? [`  and ${paths.length - NAMED_FILES} more`] : []),
+];
+
+export async function makeMarkers(scope: Scope, paths: string[], options: CallOptions): Promise<void> {
+  await pMap(paths, (path) => makeMarker(scope, path, options), { concurrency: 32 });
 }
 
 export async function makeMarker({ store }: Scope, path: string, options: CallOptions): Promise<void> {

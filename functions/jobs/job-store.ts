@@ -39,12 +39,14 @@ export interface Job<Details> extends JobPlan<Details> {
  * Format 2 adds `keptAt`, `sourceState` and `spareOf` to a step, and `present` to a directory's details. Format 3 adds
  * `movedVersion`, `waitsFor` and a state's `createdAt`. Format 4 adds the put with no source, a source's
  * `executable`, and a batch's details. Format 5 adds a merge's details, and sources that are a draft's versions.
+ * Format 6 adds a put's `packed`, and the details of unpacking.
  */
-export const jobPlans = new RecordKind<JobPlan<unknown>>('job plan', 5, 'receipt', {
+export const jobPlans = new RecordKind<JobPlan<unknown>>('job plan', 6, 'receipt', {
   1: (record) => record,
   2: (record) => record,
   3: (record) => record,
   4: (record) => record,
+  5: (record) => record,
 });
 /** Format 2 adds `reports`, and the base of a file that is known from a listing only. */
 const jobStates = new RecordKind<JobState>('job', 2, 'receipt', { 1: (record) => record });

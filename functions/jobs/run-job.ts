@@ -13,25 +13,23 @@ import type { Job, JobState, JobStore } from './job-store.js';
 import { batchAt, freshDeadline, isOutOfTime } from './pacing.js';
 import { StepRunner } from './run-step.js';
 import { orThrow, settle } from './settle.js';
-import { listWrites, type SentContent, type Step } from './steps.js';
+import { listWrites, type Step, type Supplies } from './steps.js';
 
 /*
- * The one executor for work on many files: an undo, a restore, a draft's merge, a directory's move, copy or delete, or
- * the writes or deletes that one request names. It takes the plan's steps a batch at a time. For each batch it looks at
- * the files, stores what it found, makes the writes, and stores its place. A call that finds a batch begun but not
- * ended repeats it, and the stored state tells which writes were made. The caller holds a lock that keeps out the job's
- * other runs.
+ * The one executor for work on many files: an undo, a restore, a draft's merge, a directory's move, copy or delete, the
+ * unpacking of a ZIP, or the writes or deletes that one request names. It takes the plan's steps a batch at a time. For
+ * each batch it looks at the files, stores what it found, makes the writes, and stores its place. A call that finds a
+ * batch begun but not ended repeats it, and the stored state tells which writes were made. The caller holds a lock that
+ * keeps out the job's other runs.
  */
 
-interface JobOptions extends WriteOptions {
+interface JobOptions extends WriteOptions, Supplies {
   /** Runs after the last step, and again if the call is cut short before the job is marked as finished. */
   finish?(options: CallOptions, state: JobState): Promise<void>;
   /** The files that needed no step, which count in the progress. */
   doneBefore?: number;
   /** Whether to store who made each delete, at one more request for each. By default only a small job does. */
   notesDeletes?: boolean;
-  /** Is set if the request names each file: the content of each put, by its key. The state then keeps `reports`. */
-  sent?: Map<string, SentContent>;
 }
 
 /** Enough to keep several requests full. */
@@ -82,7 +80,7 @@ class JobRun<Details> {
   ) {
     this.state = job.state;
     this.isSaved = !job.isNew;
-    this.runner = new StepRunner(scope, job.state.id, options.changeSet, options.sent);
+    this.runner = new StepRunner(scope, job.state.id, options.changeSet, options);
   }
 
   get progress(): Progress {

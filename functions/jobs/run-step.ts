@@ -14,7 +14,7 @@ import { SourceChangedError } from '../storage/object-store.js';
 import { markOf, parseTrail } from '../storage/write-trail.js';
 import { type Begun, isAsBegun, openSource } from './begun-step.js';
 import { withGatheredDeletes } from './gathered-deletes.js';
-import type { Put, SentContent, Step, Write, WriteReport } from './steps.js';
+import type { Put, SentContent, Step, Supplies, Write, WriteReport } from './steps.js';
 
 /** Runs the steps of one job, in one call. */
 export class StepRunner {
@@ -30,7 +30,7 @@ export class StepRunner {
     private readonly scope: Scope,
     private readonly jobId: string,
     private readonly changeSet?: ChangeSetRef,
-    private readonly sent?: Map<string, SentContent>,
+    private readonly supplies: Supplies = {},
   ) {
     this.deleting = { ...scope, store: withGatheredDeletes(scope.store) };
   }
@@ -42,7 +42,7 @@ export class StepRunner {
   async runPut(step: Step, begun: Begun, call: CallOptions): Promise<{ move?: Move } | undefined> {
     const { put } = step;
     if (!put) return {};
-    const putting = put.source ? this.put(step, put, begun, call) : this.putSent(step, put, begun, call);
+    const putting = this[put.source ? 'put' : put.packed ? 'putUnpacked' : 'putSent'](step, put, begun, call);
     const copy = await putting.catch((error) => this.skipOn(error, put));
     const versionId = (begun.bases.delete ?? put.movedVersion)?.versionId;
     if (!copy || put.movedFrom === undefined || !(begun.bases.delete || put.movedVersion)) return copy && {};
@@ -63,9 +63,10 @@ export class StepRunner {
    */
   private skipOn(error: unknown, { key }: Write): undefined {
     const isTraceLost = isAfsError(error) && error.cause instanceof TraceLostError;
-    if (!this.sent && !isTraceLost) throw error;
+    const { sent } = this.supplies;
+    if (!sent && !isTraceLost) throw error;
     const message = 'It cannot be told whether the change was made. Read the file before you change it again.';
-    if (this.sent)
+    if (sent)
       this.reports.push({ key, error: isTraceLost ? { code: 'outcome_unknown', message } : toFileError(error) });
     return undefined;
   }
@@ -130,7 +131,7 @@ export class StepRunner {
   }
 
   private async putSent(step: Step, { key }: Put, begun: Begun, call: CallOptions) {
-    const sent = this.sent?.get(key);
+    const sent = this.supplies.sent?.get(key);
     const { body, executable, replacesAny } = sent as SentContent;
     const job = { current: begun.found?.put ?? null, journal: begun.journal.entry('put', key) };
     const change = (current: Current | null) =>
@@ -146,6 +147,19 @@ export class StepRunner {
     if (!job.journal.applied) return undefined;
     this.reports.push({ key, etag, created });
     return { key, versionId };
+  }
+
+  private async putUnpacked(step: Step, put: Put, begun: Begun, call: CallOptions) {
+    const job = { current: begun.found?.put ?? null, journal: begun.journal.entry('put', put.key) };
+    const change = async (current: Current | null) => {
+      const body = isAsBegun(step, begun, 'put', current) ? await this.supplies.unpack?.(put, call) : undefined;
+      return body && { body, attributes: overwriteAttributes(current, put.packed?.executable) };
+    };
+    // A folder refuses a name that has been taken meanwhile, and the archive's version may have gone.
+    const written = await commitWrite(this.scope, targetAt(put.key), { kind: 'overwrite', change, job }, call).catch(
+      ignoring('conflict'),
+    );
+    return job.journal.applied ? { key: put.key, versionId: written?.versionId } : undefined;
   }
 
   /** Whether content that a write is about to remove is known to be under its other name. */

@@ -1,7 +1,9 @@
 import type { FileError } from '../../common/contract/batch.js';
+import type { CallOptions } from '../../common/deadline.js';
 import type { Policy } from '../../common/rules/policy.js';
+import type { Packed } from '../documents/archive/contents.js';
 import { getCreationTime } from '../storage/creation-time.js';
-import type { ObjectHead, ObjectInfo } from '../storage/object-store.js';
+import type { Body, ObjectHead, ObjectInfo } from '../storage/object-store.js';
 import { type Base, isAtBase, toBase } from '../storage/write-trail.js';
 import type { Recipe } from './version-reader.js';
 
@@ -32,9 +34,11 @@ export interface Write {
 export interface Put extends Write {
   /**
    * Without a `versionId`, the source is the file as it is when the step runs. A put with no source gets its content
-   * from the request.
+   * from the request, or from the job's archive.
    */
   source?: Recipe;
+  /** Where the content lies in the ZIP or e-mail that the job unpacks. */
+  packed?: Packed;
   /** Is set if the source may be copied only in this state, as when somebody has approved it. */
   sourceState?: FileState;
   size: number;
@@ -62,10 +66,18 @@ export interface Step {
 
 /** The content of a put that has no source. Each try of the request brings it, so no plan stores it. */
 export interface SentContent {
-  body: Uint8Array;
+  body: Body;
   executable?: boolean;
   /** The put is made even if the file has changed since the plan saw it, as a single write with no condition is. */
   replacesAny?: boolean;
+}
+
+/** Where the puts that have no source get their content. */
+export interface Supplies {
+  /** Is set if the request names each file: the content of each put, by its key. The state then keeps `reports`. */
+  sent?: Map<string, SentContent>;
+  /** Gives the content of a put that is `packed`. It throws `SourceChangedError` if the archive is gone. */
+  unpack?(put: Put, options: CallOptions): Promise<Body>;
 }
 
 /** What a batch's answer tells of the write at one key, besides whether it was made. */

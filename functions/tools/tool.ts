@@ -39,7 +39,7 @@ export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
   effect: 'read' | 'write' | 'destructive';
   /** Picks out the calls of a writing tool that only read. It sees the arguments before they are validated. */
   onlyReads?(args: unknown): boolean;
-  /** Is set if a call may move, copy or delete a whole directory, which can outlast the time of one request. */
+  /** Is set if a call may work on many files, as a directory's move does, which can outlast the time of one request. */
   runsJobs?: boolean;
   /** The names of the tools that are offered with it, which an error's advice may name. */
   offeredWith?: string[];

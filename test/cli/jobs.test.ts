@@ -3,6 +3,7 @@ import { Client } from '../../clients/typescript/index.js';
 import { AfsError } from '../../common/errors.js';
 import { listen } from '../../functions/local/listen.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
+import { makeZip, zipFiles } from '../archives/zips.js';
 import { fill, namesIn } from '../jobs/job-setup.js';
 import { intercepted } from '../support/backends.js';
 import { openService } from '../support/service.js';
@@ -36,6 +37,21 @@ test('a move or a delete that leaves a file alone says so, in JSON too', async (
   });
   const { code, output } = await afs('rm -r r --json', { env });
   expect([code, JSON.parse(output)]).toMatchObject([5, { deleted: ['r/quiet'], skipped: ['r/busy'] }]);
+});
+
+test('unzip unpacks beside the ZIP, and its refusals name its own flags', async () => {
+  const { files } = new Client({ url: env.AFS_URL, key: env.AFS_KEY });
+  await files.write('z/pack.zip', zipFiles({ a: 'A', '.DS_Store': '' }));
+  await files.write('z/old.zip', makeZip([{ name: Buffer.from('bacfcdac', 'hex') }]));
+  expect(await afs('unzip z/pack.zip', { env })).toMatchObject({
+    code: 0,
+    output: expect.stringMatching(/^Unpacked 1 file into z\/pack\. To take it back: afs undo unzip-/),
+    errors: expect.stringContaining('Left out 1 file'),
+  });
+  expect((await afs('unzip z/pack.zip', { env })).errors).toContain('add --force');
+  expect((await afs('unzip z/old.zip', { env })).errors).toContain('with --encoding');
+  expect((await afs('unzip z/old.zip z --encoding gbk', { env })).code).toBe(0);
+  expect([await files.text('z/pack/a'), await files.text('z/合同')]).toEqual(['A', '']);
 });
 
 test('an undo does not count a file that it could not take back', async () => {

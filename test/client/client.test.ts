@@ -8,6 +8,7 @@ import { Client } from '../../clients/typescript/index.js';
 import { allRoutes } from '../../functions/http/route-table.js';
 import { listen } from '../../functions/local/listen.js';
 import { askWeather, weather } from '../agent/caller-tool-samples.js';
+import { zipFiles } from '../archives/zips.js';
 import { conformsAsAgentFileStore } from '../conformance/store-suite.js';
 import { makeDocx } from '../documents/make-office.js';
 import { ADMIN_KEY } from '../support/api.js';
@@ -123,6 +124,15 @@ describe.each([
     const answers = [await files.copy('a', 'b'), await files.move('b', 'c'), await files.deleteTree('a')];
     expect(answers.map((answer) => answer.files)).toEqual([2, 2, 2]);
     expect((await all(files.list({ recursive: true }))).map(({ path }) => path)).toEqual(['c/1', 'c/2']);
+  });
+
+  it('unpacks a ZIP', async () => {
+    const { files } = await tenant();
+    await files.write('a.zip', zipFiles({ 'deep/1': 'one' }));
+    expect(await files.unzip('a.zip', 'a', { overwrite: true, encoding: 'gbk' })).toEqual({
+      files: 1,
+      paths: ['a/deep/1'],
+    });
   });
 
   it("takes a turn through the caller's tools to checked output, and lists the models", async () => {

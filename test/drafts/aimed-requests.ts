@@ -7,6 +7,7 @@ import { bodyFor, PATH } from '../tenants/aimed-bodies.js';
 /** Names a real change set, and a real session that has ended. */
 export const REAL_ID = 'owners-set';
 export const DELETED = 'private/deleted.txt';
+export const ZIP = 'private/pack.zip';
 export const REAL_FILES = [PATH, 'memories/note.txt', 'top.txt'];
 
 /** What the requests need to know of the real files and sessions. */
@@ -63,6 +64,7 @@ function listArguments({ name, inputSchema }: ListedTool, { at }: Targets): obje
   const path = '/memories/note.txt';
   const special: Record<string, object[]> = {
     file_access_restore: [{ fileName: PATH, at }, { fileName: DELETED }],
+    file_access_unzip: [{ fileName: ZIP, directory: 'new' }],
     file_access_delete: [{ fileName: PATH }, { fileName: 'private', recursive: true }],
     FileAccess_SaveFile: [{ fileName: 'top.txt', content: 'changed', overwrite: true }],
     FileAccess_DeleteFile: [{ fileName: 'top.txt' }],
@@ -111,6 +113,7 @@ export function listAttempts(route: Route, targets: Targets): Attempt[] {
       }),
     move: transfer,
     copy: transfer,
+    unzip: () => [aim('', {}, { from: ZIP, to: 'new' })],
     createDirectory: () => [aim('', {}, { path: 'new' })],
     deleteDirectory: () => [aim('', { path: 'private', query: '?recursive=true' }), aim('empty', { path: 'empty' })],
     createUpload: () => [PATH, 'new'].map((path) => aim(path, {}, { path, size: 7, overwrite: true })),

@@ -4,12 +4,13 @@ import { allRoutes } from '../../functions/http/route-table.js';
 import { nameDraft, receiptsFolder, recordsFolder, tagOfRoot } from '../../functions/layers/draft/layout.js';
 import { rootFolder } from '../../functions/layers/roots.js';
 import { scanVersions } from '../../functions/storage/listing.js';
+import { zipFiles } from '../archives/zips.js';
 import type { Api } from '../support/api.js';
 import { call, say, startScriptedModel } from '../support/scripted-model.js';
 import { PATH } from '../tenants/aimed-bodies.js';
 import { tokenOf } from '../tenants/users.js';
 import { openRig } from '../worker/fixture.js';
-import { type Attempt, DELETED, listAttempts, listTools, REAL_FILES, REAL_ID } from './aimed-requests.js';
+import { type Attempt, DELETED, listAttempts, listTools, REAL_FILES, REAL_ID, ZIP } from './aimed-requests.js';
 import { inDraft, readTree } from './support.js';
 
 /* Made from the route table and the tool sets: a new route or tool is tried here as soon as it exists. */
@@ -37,6 +38,7 @@ async function openWorld(root?: string) {
   const owner = await admin.issue('owner', { root });
   const chat = async (more: object) => (await owner.post('/v1/chat', { message: 'Go.', ...more })).json;
   for (const path of [...REAL_FILES, DELETED]) await owner.write(path, 'the first content\n');
+  await owner.write(ZIP, zipFiles({ 'packed.txt': 'packed' }));
   await owner.post('/v1/directories', { path: 'empty' });
   await owner.post('/memory/chat', { message: 'Go.', session_id: REAL_ID });
   const { versionId } = (await owner.write(PATH, 'the old content\n')).json;
@@ -88,7 +90,7 @@ const WRITING = [
   ...['writeFile', 'deleteFile', 'writeFiles', 'deleteFiles', 'move', 'move directory', 'copy', 'copy directory'],
   ...['createDirectory', 'deleteDirectory', 'deleteDirectory empty', `createUpload ${PATH}`, 'createUpload new'],
   ...['restoreVersion', 'restoreVersion deleted', 'restoreTree', 'chat', 'memoryChat'],
-  'createChatCompletion',
+  ...['createChatCompletion', 'unzip'],
 ];
 
 const routes = (await allRoutes()).filter(({ access }) => access !== 'public');

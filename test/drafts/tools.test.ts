@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { TOOL_SET_NAMES } from '../../common/contract/choices.js';
+import { zipFiles } from '../archives/zips.js';
 import type { Api } from '../support/api.js';
 import { DOCUMENTS } from '../views/samples.js';
 import { openTimedTwins } from './twins.js';
@@ -8,6 +9,7 @@ const FILES = {
   'notes/a.md': 'one heron\ntwo\nthree\n',
   'notes/b.md': 'a second heron\n',
   'notes/report.pdf': DOCUMENTS['a.pdf'].bytes,
+  'pack.zip': zipFiles({ 'deep/p.md': 'a packed heron\n' }),
   'old/x.txt': 'an old heron\n',
   'memories/m.md': 'likes tea\n',
   'memory_bench/server/memory/MEMORY.md': 'likes herons\n',
@@ -38,6 +40,7 @@ const WRITES: [string, object][] = [
   ['file_access_replace', { fileName: 'notes/a.md', oldString: 'two', newString: 'two herons' }],
   ['file_access_replace_lines', { fileName: 'notes/a.md', edits: [{ line_number: 1, new_line: 'ONE\n' }] }],
   ['file_access_copy', { fileName: 'notes', newName: 'copies' }],
+  ['file_access_unzip', { fileName: 'pack.zip', directory: 'unpacked' }],
   ['file_access_move', { fileName: 'notes/report.pdf', newName: 'new/report.pdf' }],
   ['file_access_read', { fileName: 'new/report.pdf' }],
   ['file_access_delete', { fileName: 'old', recursive: true }],

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { withPrefix } from '../../functions/storage/prefixed-store.js';
+import { zipFiles } from '../archives/zips.js';
 import { deleteMany, file, writeMany } from '../batch/batch-calls.js';
 import type { Answer, Api } from '../support/api.js';
 import { backends, filesIn } from '../support/backends.js';
@@ -32,6 +33,13 @@ const cases: Case[] = [
     send: (api) => api.post('/v1/copy', { from: 'd', to: 'e', overwrite: true }, inSet),
     rival: 'e/a',
     rest: { 'd/a': 'a', 'd/b': 'b', 'e/b': 'b' },
+  },
+  {
+    name: 'the unpacking of a ZIP',
+    setUp: (api) => api.write('d.zip', zipFiles({ a: 'a', b: 'b' })),
+    send: (api) => api.tool('file_access_unzip', { fileName: 'd.zip', directory: 'e', overwrite: true }, inSet),
+    rival: 'e/a',
+    rest: { 'e/b': 'b' },
   },
   {
     name: 'a delete',

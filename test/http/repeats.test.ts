@@ -6,6 +6,7 @@ import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import type { ObjectStore } from '../../functions/storage/object-store.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';
+import { zipFiles } from '../archives/zips.js';
 import { inDraft } from '../drafts/support.js';
 import { ADMIN_KEY, type Answer, Api } from '../support/api.js';
 import { backends, intercepted, type StoreCall } from '../support/backends.js';
@@ -15,6 +16,7 @@ import { openService } from '../support/service.js';
 type Headers = Record<string, string>;
 
 const FILE = 'memories/f';
+const ZIP = zipFiles({ f: 'new', g: 'new' });
 const KEY = { 'idempotency-key': 'abc' };
 const tool = (name: string, args: object) => (api: Api, headers: Headers) => api.tool(name, args, headers);
 
@@ -37,6 +39,10 @@ const REQUESTS: Record<string, (api: Api, headers: Headers) => Promise<Answer>> 
   'the line tool': tool('file_access_replace_lines', { fileName: FILE, edits: [{ line_number: 1, new_line: '' }] }),
   'the move tool': tool('file_access_move', { fileName: FILE, newName: 'memories/g' }),
   'the copy tool': tool('file_access_copy', { fileName: FILE, newName: 'memories/g' }),
+  'the unzip tool': async (api, headers) => {
+    await api.write('f.zip', ZIP, { 'idempotency-key': 'zip' });
+    return api.tool('file_access_unzip', { fileName: 'f.zip', directory: 'memories', overwrite: true }, headers);
+  },
   'the delete tool': tool('file_access_delete', { fileName: FILE }),
   'the delete tool on a directory': tool('file_access_delete', { fileName: 'memories', recursive: true }),
   FileAccess_SaveFile: tool('FileAccess_SaveFile', { fileName: FILE, content: 'new', overwrite: true }),

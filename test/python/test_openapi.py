@@ -2,11 +2,13 @@
 
 import ast
 import importlib
+import io
 import json
 import os
 import re
 import subprocess
 import sys
+import zipfile
 from datetime import UTC, datetime
 
 import httpx
@@ -93,6 +95,13 @@ def use_files(client):
     replaced = files.read("c/one.md").etag
     assert files.move("c/spare", "c/one.md", if_match=replaced) == {"files": 1}
     assert files.delete_directory("c/", recursive=True)["files"] == 1
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("one.md", "packed")
+    files.write("pack.zip", packed.getvalue())
+    assert files.unzip("pack.zip", "pack", overwrite=True, encoding="gbk") == {"files": 1, "paths": ["pack/one.md"]}
+    files.delete_directory("pack", recursive=True)
+    files.delete("pack.zip")
     files.write_many([{"path": "batch", "content": "x"}])
     assert files.delete_many([{"path": "batch", "if_match": files.read_many(["batch"])[0].etag}])[0].error is None
     files.create_directory("empty")

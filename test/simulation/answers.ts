@@ -40,7 +40,8 @@ export function checkOutcome(ledger: Ledger, request: Request, outcome: Outcome)
       checkObstacle(ledger, request, error.message);
     return;
   }
-  if (intent.parts && !operation.draft?.hasForgotten(operation)) checkBatch(ledger, operation, outcome);
+  if (intent.parts && !operation.draft?.hasForgotten(operation))
+    (intent.kind === 'unzip' ? checkUnzip : checkBatch)(ledger, operation, outcome);
   if (intent.line) {
     const times = ledger.withoutInevitableRepeats(operation.writes).length;
     ledger.check(times === 1, `${times ? 'doubled' : 'lost'}: ${name} succeeded, and was applied ${times} times`);
@@ -78,6 +79,22 @@ function checkBatch(ledger: Ledger, { name, intent, writes, startedAt, draft }: 
       const isGone = ledger.writes.some(isDelete) || draft?.writes.some(isDelete) || draft?.hasEnded(path, startedAt);
       ledger.check(isGone, `untrue: ${name} left ${path}`);
     }
+  }
+}
+
+/**
+ * Each file of a ZIP was written once, or is named as skipped, and replaced another only with `overwrite`. A request
+ * without a key may find that an earlier one has written it.
+ */
+function checkUnzip(ledger: Ledger, { name, intent, writes, draft }: Operation, { files, skipped }: Outcome): void {
+  const count = intent.parts.length - skipped.length;
+  ledger.check(files === count, `untrue: ${name} answered ${files} files, and unpacked ${count}`);
+  for (const part of intent.parts) {
+    const own = ledger.withoutInevitableRepeats(writes.filter((write) => write.intent === part));
+    ledger.check(own.length <= 1, `doubled: ${name} wrote ${part.path} ${own.length} times`);
+    ledger.check(intent.overwrite || !own[0]?.before, `lost: ${name} replaced ${part.path} without overwrite`);
+    const wasWritten = (draft ?? ledger).writes.some((write) => write.intent === part);
+    ledger.check(wasWritten || skipped.includes(part.path), `lost: ${name} succeeded, and left out ${part.path}`);
   }
 }
 

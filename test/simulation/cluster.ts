@@ -161,7 +161,7 @@ export class Cluster {
     const result = await (body?.source
       ? this.bucket.put(key, await this.readSource(body.source), rest[0], rest[1])
       : this.bucket[method](...args));
-    if (['put', 'delete', 'purge'].includes(method) && key.startsWith('files/') && !key.endsWith('/')) {
+    if (['put', 'delete', 'purge'].includes(method) && key.startsWith('files/') && !/(\/|\.zip)$/.test(key)) {
       this.ledger.noteWrite(request, key, await this.bucket.get(key));
     }
     if (['purgeAll', 'delete'].includes(method))

@@ -10,7 +10,7 @@ import type { User, World } from './world.js';
 type Call = (api: Api, headers: Record<string, string>) => Promise<Answer>;
 
 /** What people send again without a key, when they do not know how it ended. */
-const REPEATED = ['move', 'copy', 'removeTree', 'undo', 'rewind', 'merge', 'discard'];
+const REPEATED = ['move', 'copy', 'removeTree', 'unzip', 'undo', 'rewind', 'merge', 'discard'];
 
 export async function changeFiles(world: World, user: User, wish = makeWish(world, user)): Promise<void> {
   const { dice } = world;
@@ -97,7 +97,10 @@ export function outcomeOf({ top }: User, { json = {} }: Answer): Outcome {
     files,
     skipped: skipped.map((path) => top + path),
     parts: Array.isArray(files) ? files : undefined,
-    undone: Array.isArray(files) ? files.map(({ path, action }) => ({ key: top + path, action })) : undefined,
+    // A rewind also reaches the ZIPs, which the ledger does not follow.
+    undone: Array.isArray(files)
+      ? files.filter(({ path }) => !path.endsWith('.zip')).map(({ path, action }) => ({ key: top + path, action }))
+      : undefined,
   };
 }
 

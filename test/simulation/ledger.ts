@@ -26,6 +26,7 @@ export interface Intent {
     | 'removeTree'
     | 'undo'
     | 'batch'
+    | 'unzip'
     | 'merge'
     | 'discard'
     | 'read';
@@ -40,7 +41,7 @@ export interface Intent {
   /** The line that it adds, and for an edit the one that it replaces. */
   line?: string;
   old?: string;
-  /** The writes or deletes of a batch, each of another file. */
+  /** The writes or deletes of a batch or a ZIP, each of another file. */
   parts?: Intent[];
   /** The draft that it reviews, merges or discards. */
   draft?: DraftLedger;
@@ -121,7 +122,7 @@ export function findIntent(
   key: string,
   object: StoredObject | null,
 ): Intent {
-  const fitting = (intent.parts ?? [intent, ...earlier]).filter((it) => fits(it, key, object));
+  const fitting = [intent, ...earlier].flatMap((it) => it.parts ?? it).filter((it) => fits(it, key, object));
   // A turn that is resumed may make a call after the model has already asked for the next.
   const unmade = fitting.find((it) => it.line && !writes.some((write) => write.intent === it));
   return unmade ?? fitting[0] ?? intent;

@@ -32,6 +32,7 @@ it('finds no violation in 2,100 operations, and replays a round exactly', async 
       ...["draft's chat completed", 'merge done', 'merge refused', 'discard done', CRASHES, LATE_WRITES],
       ...[
         'batch done',
+        'unzip done',
         'move unknown',
         'approval asked again',
         'chat completed',

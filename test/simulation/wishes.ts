@@ -1,3 +1,4 @@
+import { makeZip } from '../archives/zips.js';
 import { type Answer, type Api, filePath } from '../support/api.js';
 import type { Intent } from './ledger.js';
 import type { User, World } from './world.js';
@@ -81,6 +82,30 @@ export function makeWish(world: World, user: User, kind = pickKind(world, user),
         route: (api, headers) => api.post(`/v1/batch/${writes ? 'write' : 'delete'}`, { files }, headers),
       };
     }
+    case 'unzip': {
+      const overwrite = dice.chance(0.7);
+      const parts = [...new Set([dice.pick(NAMES), dice.pick(NAMES), dice.pick(NAMES)])].map(
+        (name): Intent => ({
+          kind: 'write',
+          path: `${directory}/${name}`,
+          line: world.newLine(user),
+          executable: dice.pick([true, false, undefined]),
+        }),
+      );
+      // They are not deflated, since Node inflates on other threads, whose timing no seed fixes.
+      const entries = parts.map(({ path, line, executable }) => ({
+        name: path.slice(directory.length + 1),
+        content: `${line}\n`,
+        method: 0,
+        mode: executable === undefined ? undefined : executable ? 0o100755 : 0o100644,
+      }));
+      const [from, to] = [world.storeZip(user, makeZip(entries)), directory].map(named);
+      return {
+        intent: { kind, parts, overwrite },
+        tool: ['file_access_unzip', { fileName: from, directory: to, overwrite }],
+        route: (api, headers) => api.post('/v1/unzip', { from, to, overwrite }, headers),
+      };
+    }
     case 'removeTree':
       return {
         intent: { kind, path: directory },
@@ -133,6 +158,7 @@ const pickKind = ({ dice }: World, { draft }: User): string =>
     [4, 'delete'],
     [5, 'writeMany'],
     [2, 'deleteMany'],
+    [5, 'unzip'],
     [2, 'removeTree'],
     [draft ? 0 : 2, 'purge'],
     [draft ? 0 : 4, 'rewind'],

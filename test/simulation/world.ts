@@ -88,6 +88,13 @@ export class World {
 
   newSecret = (name: string): string => `${name}-secret-${++this.count}`;
 
+  /** Puts a ZIP straight into the bucket, and gives its key. The ledger follows only the files that come out of it. */
+  storeZip({ home }: User, zip: Uint8Array): string {
+    const key = `${home}${++this.count}.zip`;
+    void this.cluster.bucket.put(key, zip, { kind: 'create' });
+    return key;
+  }
+
   begin(description: string, intent: Intent, family = new Family()): Operation {
     const name = `#${++this.count}`;
     this.ledger.trace(`${name} is ${description}`);

@@ -29,6 +29,7 @@ it("is the default set, in each vendor's format", async () => {
     'replace_lines',
     'restore',
     'search',
+    'unzip',
     'write',
   ]);
   const { name, description, parameters } = tools[0].function;

@@ -7,12 +7,14 @@ import {
   pathAnswer,
   transferRequest,
   treeAnswer,
+  unzipAnswer,
+  unzipRequest,
 } from '../../../common/contract/files.js';
 import { AfsError } from '../../../common/errors.js';
 import { normalizeDirectory } from '../../../common/paths.js';
 import { quote } from '../../../common/quote.js';
 import { explainIfAsked, parseOverwrite } from '../file-response.js';
-import { EXPLAIN_HEADER, iso, route, SHORT_RECEIPT, WRITE_HEADERS } from '../route.js';
+import { EXPLAIN_HEADER, iso, JOB, route, SHORT_RECEIPT, WRITE_HEADERS } from '../route.js';
 
 const headers = { 'Idempotency-Key': WRITE_HEADERS['Idempotency-Key'] };
 
@@ -94,4 +96,17 @@ export const routes = [
         }, SHORT_RECEIPT),
     }),
   ),
+  route({
+    method: 'POST',
+    path: '/v1/unzip',
+    access: 'tenant',
+    honoursDraft: true,
+    name: 'unzip',
+    summary: "Unpack a ZIP, or an e-mail's attachments, into a directory",
+    headers: { ...WRITE_HEADERS, ...EXPLAIN_HEADER },
+    body: unzipRequest,
+    answer: unzipAnswer,
+    handle: ({ caller, request, body: { from, to, ...asked }, once }) =>
+      once((options) => explainIfAsked(caller.files, request).unzip(from, to, { ...options, ...asked }), JOB),
+  }),
 ];

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { collect } from '../../../common/collect.js';
+import { zipFiles } from '../../archives/zips.js';
 import type { Feature } from './feature.js';
 import { type Inputs, MARK } from './inputs.js';
 
@@ -43,6 +44,23 @@ function uploading(body: Buffer, folder: string): Feature {
     python: () => `client.files.write("${path}", Path(${JSON.stringify(local)}).read_bytes())`,
     command: () => ['put', local, path],
     library: (files) => files.write(path, body),
+  };
+}
+
+function unpacking(files: [string, Buffer][]): Feature {
+  const from = 'scratch/pack.zip';
+  const to = (id: string) => `scratch/unpacked-${id}`;
+  return {
+    expected: 'scratch/unpacked-',
+    isLarge: true,
+    setUp: async (api, library) => {
+      const zip = zipFiles(Object.fromEntries(files));
+      await api.write(from, zip);
+      await library.write(from, zip);
+    },
+    tool: (id) => ['file_access_unzip', { fileName: from, directory: to(id) }],
+    command: (id) => ['unzip', from, to(id)],
+    library: (files, id) => files.unzip(from, to(id)),
   };
 }
 
@@ -100,6 +118,7 @@ export function fileFeatures(inputs: Inputs, folder: string): Record<string, Fea
     'list a directory': listing(inputs.lastDirectory, lastName, false),
     'list all': listing('src', lastName, true),
     'glob in all': listing('src', lastName, true, `*${lastName}`),
+    'unzip 100 files': unpacking([...inputs.files].slice(0, 100)),
     'text of 12 MiB': { ...readingText('large.txt'), isLarge: true },
     'text of a PDF, again': readingText('book.pdf'),
   };

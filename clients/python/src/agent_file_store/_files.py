@@ -22,7 +22,16 @@ from ._transfers import (
     to_body,
     upload,
 )
-from .types import DeleteDirectoryAnswer, DownloadAnswer, FileEntry, Progress, TreeAnswer, UploadAnswer, WriteAnswer
+from .types import (
+    DeleteDirectoryAnswer,
+    DownloadAnswer,
+    FileEntry,
+    Progress,
+    TreeAnswer,
+    UnzipAnswer,
+    UploadAnswer,
+    WriteAnswer,
+)
 
 
 def _quoted(etag: str | None) -> str | None:
@@ -186,6 +195,22 @@ class Files(Section[Mode]):
     ) -> TreeAnswer:
         """Copies a file or a directory to its whole new path."""
         return await self._transfer("/v1/copy", source, fields(to=to, overwrite=overwrite, if_match=if_match), options)
+
+    @method
+    async def unzip(
+        self,
+        source: str,
+        to: str,
+        *,
+        overwrite: bool = False,
+        encoding: str | None = None,
+        **options: Unpack[WriteOptions],
+    ) -> UnzipAnswer:
+        """Unpacks a stored ZIP, or an e-mail's attachments, into a directory."""
+        request = {"from": source, **fields(to=to, overwrite=overwrite, encoding=encoding)}
+        return await self._connection.json(
+            Call("POST", "/v1/unzip", "keyed", json=request, timeout=LONG_CALL_SECONDS, **options), UnzipAnswer
+        )
 
     @method
     async def upload_url(

@@ -41,6 +41,14 @@ class TreeAnswer(TypedDict):
     skipped: NotRequired[list[str]]
 
 
+class UnzipAnswer(TypedDict):
+    files: int
+    paths: list[str]
+    replaced: NotRequired[list[str]]
+    skipped: NotRequired[list[str]]
+    notes: NotRequired[list[str]]
+
+
 class ErrorDetail(TypedDict):
     code: Literal[
         "invalid_request",

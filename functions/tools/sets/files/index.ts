@@ -7,6 +7,7 @@ import { lsTool } from './list-tools.js';
 import { readTools } from './read-tools.js';
 import { restoreTool } from './restore-tool.js';
 import { treeTools } from './tree-tools.js';
+import { unzipTool } from './unzip-tool.js';
 import { writeTools } from './write-tools.js';
 
 const INSTRUCTIONS = `You can keep files with the file_access_ tools.
@@ -28,6 +29,7 @@ export function filesTools(files: Files, timeZone: string, clock: Clock): ToolSe
       historyTool(files, timeZone, clock),
       ...writeTools(files),
       ...treeTools(files),
+      unzipTool(files),
       restoreTool(files, timeZone),
     ],
   };
