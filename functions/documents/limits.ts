@@ -15,7 +15,7 @@ export const DOCUMENT_LIMITS = {
   /** The JavaScript heap of the thread that converts, in MiB. */
   heapMiB: 128,
   /** A file with the memory of the engine that reads it. Both lie outside the JavaScript heap and its limit. */
-  engineBytes: { pdf: 256 * MIB, image: 320 * MIB },
+  engineBytes: { pdf: 256 * MIB, image: 320 * MIB, ocr: 256 * MIB },
   /** An image, as stored. It is lower than `fileBytes`, to leave room for the pixels. */
   imageFileBytes: 32 * MIB,
   /** The longer side of an image that a model is shown. */
@@ -26,4 +26,8 @@ export const DOCUMENT_LIMITS = {
   imagePixels: 40_000_000,
   /** A JPEG may have more, because it is decoded at a reduced size. */
   jpegPixels: 110_000_000,
+  /** The pixels of a page that OCR reads. An A4 page has 8.7 million at 300 dpi. */
+  scanPixels: 9_000_000,
+  /** The work of OCR on one page. */
+  scanMs: 40_000,
 } as const;

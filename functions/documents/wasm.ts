@@ -25,7 +25,7 @@ export async function compileWasm(name: keyof typeof WASM_FILES): Promise<WebAss
 }
 
 const PAGE_BYTES = 65_536;
-const ADVICE = { pdf: 'Split it', image: 'Scale it down' };
+const ADVICE = { pdf: 'Split it', image: 'Scale it down', ocr: 'Scan it again' };
 
 /**
  * Runs an engine's synchronous work, and refuses the file if that needs more than `engineBytes`. A header does not
