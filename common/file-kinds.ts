@@ -66,9 +66,12 @@ const EXTENSIONS: [RegExp, FileKind][] = [
   ),
 ];
 
+/** A search asks about every name, and most have none of these endings. */
+const ANY_EXTENSION = new RegExp(EXTENSIONS.map(([{ source }]) => source).join('|'), 'i');
+
 /** What a name alone promises. The bytes may turn out to be something else. */
 export const kindByName = (name: string): FileKind | undefined =>
-  EXTENSIONS.find(([pattern]) => pattern.test(name))?.[1];
+  ANY_EXTENSION.test(name) ? EXTENSIONS.find(([pattern]) => pattern.test(name))?.[1] : undefined;
 
 export function isDocumentName(name: string): boolean {
   const kind = kindByName(name);

@@ -1,7 +1,8 @@
 // Tells e-mail from other text by its first lines. It loads no parser, so the main thread can ask about every file.
 
 /** The line before each message of a mailbox, with the start of the header that follows it. */
-export const MAILBOX_SEPARATOR = /^From (?:-? *|.*\d:\d\d.*)\r?\n>?[!-9;-~]+[ :]/;
+export const MAILBOX_SEPARATOR =
+  /^From (?:-? *|(?:- |.* (?:Mon|Tue|Wed|Thu|Fri|Sat|Sun),? ).*\d:\d\d.*)\r?\n(?:>From |[!-9;-~]+ ?:)/;
 /** What may stand before the headers: a BOM, empty lines, Apple Mail's count of bytes, and a mailbox's separator. */
 const PREAMBLE = /^(?:\xef\xbb\xbf)?\s*(?:\d+ *\r?\n)?(From (?!:).*\r?\n)?/;
 const HEADER_LINES = /^(?:>?\w[!-9;-~]* ?:.*(?:\r?\n[ \t].*)*(?:\r?\n|$))+/;

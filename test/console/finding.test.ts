@@ -1,5 +1,7 @@
 import type { Page } from 'playwright-core';
 import { describe, expect, it } from 'vitest';
+import { makeImage } from '../documents/make-image.js';
+import { makeMail } from '../documents/make-mail.js';
 import { makeDocx, paragraph, run } from '../documents/make-office.js';
 import { makePdf } from '../documents/make-pdf.js';
 import { axeFindings, button, editor, markedText, secondClick, treeItem } from './browser.js';
@@ -92,6 +94,22 @@ describe.skipIf(noBrowser)('finding and reading files in the console', () => {
     await button(page, 'Next page').click();
     await soon(() => width('Page 3')).toBeGreaterThan(500);
     expect(await axeFindings(page)).toEqual([]);
+  });
+
+  it("opens an e-mail as its text, at a search's line, and edits its source", async () => {
+    const { page } = await openWith({ 'a.eml': makeMail('The rent is due.') });
+    await soon(() => editor(page).inputValue()).toContain('The rent is due.');
+    await search(page, 'Ask', 'When is the rent due?');
+    await results(page).first().click();
+    await soon(() => markedText(page)).toContain('The rent is due.');
+    await button(page, 'Edit').click();
+    await soon(() => editor(page).inputValue()).toContain('Content-Transfer-Encoding: base64');
+    expect(await editor(page).isEditable()).toBe(true);
+  });
+
+  it('shows a TIFF, which the browser cannot decode', async () => {
+    const { page } = await openWith({ 'scan.tiff': makeImage('tiff', 40, 20) });
+    await soon(() => page.getByAltText('scan.tiff').evaluate((image: HTMLImageElement) => image.naturalWidth)).toBe(40);
   });
 
   it('copies, moves and deletes a folder, with an unsaved edit in it, and takes the delete back', async () => {

@@ -172,6 +172,11 @@ describe('attachments', () => {
     );
   });
 
+  it('are taken out of a plain body that has them in uuencode', async () => {
+    const body = 'See below.\nbegin 644 a.txt\n(02!H97)O;BX`\n`\nend\nRegards';
+    expect(await read(makeMail(body))).toContain('See below.\nRegards\n[attachment a.txt]\nA heron.\n');
+  });
+
   it('are followed only so deep', async () => {
     const nest = (depth: number): string =>
       depth === 0 ? makeMail('heron') : makeMail('', attach('a.eml', nest(depth - 1)));

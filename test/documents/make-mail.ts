@@ -33,7 +33,7 @@ const [FOLDER, STREAM, ROOT] = [1, 2, 5];
 export function makeOutlookItem(item: OutlookItem): Buffer {
   const entries: Entry[] = [];
   const addStream = (name: string, bytes: Uint8Array) =>
-    entries.push({ name, type: STREAM, length: bytes.length, binaryProvider: () => bytes }) - 1;
+    entries.push({ name, type: STREAM, length: bytes.length, binaryProvider: () => new Uint8Array(bytes) }) - 1;
   const addFolder = (name: string, content: OutlookItem): number => {
     const children: number[] = [];
     const index = entries.push({ name, type: entries.length === 0 ? ROOT : FOLDER, length: 0, children }) - 1;

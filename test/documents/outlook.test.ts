@@ -4,7 +4,11 @@ import { documentText } from '../../functions/documents/convert.js';
 import { attach, encodePart, joinParts, makeOutlookItem, type OutlookItem } from './make-mail.js';
 import { makeDocx } from './make-office.js';
 
-const read = (item: OutlookItem) => documentText(makeOutlookItem({ '0x001A': 'IPM.Note', ...item }), 'upload');
+/** The bytes do not start their buffer, as those of an attachment may not. */
+function read(item: OutlookItem): Promise<string> {
+  const padded = Buffer.concat([Buffer.alloc(7), makeOutlookItem({ '0x001A': 'IPM.Note', ...item })]);
+  return documentText(padded.subarray(7), 'upload');
+}
 
 /** Outlook's frame around RTF, in the form that is not compressed. */
 function frameRtf(rtf: string): Buffer {

@@ -4,6 +4,7 @@ import { ChatOpenAI } from '@langchain/openai';
 import { createDeepAgent, FilesystemBackend } from 'deepagents';
 import { expect, onTestFinished, test } from 'vitest';
 import { AgentFileStoreBackend } from '../../clients/typescript/adapters/deepagents/index.js';
+import { attach, makeMail } from '../documents/make-mail.js';
 import { scratchFolder } from '../support/backends.js';
 import { call } from '../support/scripted-model.js';
 import { DOCUMENTS } from '../views/samples.js';
@@ -220,4 +221,18 @@ test('an outage is an error, and never an empty or missing file', async () => {
   for (const answer of [backend.ls('/'), backend.read('/a'), backend.grep('a'), backend.glob('*')])
     expect((await answer).error).toContain('503');
   await expect(backend.downloadFiles(['/a'])).rejects.toThrow('503');
+});
+
+test('an e-mail is searched as its text, and is read, edited and written as its source', async () => {
+  const source = makeMail('A heron.', attach('a.txt', 'An egret.'));
+  const { client, text } = await tenant({ 'a.eml': source });
+  const backend = new AgentFileStoreBackend(client);
+  expect((await backend.grep('egret')).matches).toMatchObject([
+    { path: '/a.eml', text: '[attachment a.txt] An egret.' },
+  ]);
+  expect((await backend.read('/a.eml')).content).toContain('filename="a.txt"');
+  expect((await backend.edit('/a.eml', 'a.txt', 'b.txt')).occurrences).toBe(1);
+  expect(await text('a.eml')).toBe(source.replace('a.txt', 'b.txt'));
+  await backend.write('/a.eml', makeMail('Shorter.'));
+  expect(await text('a.eml')).toBe(makeMail('Shorter.'));
 });

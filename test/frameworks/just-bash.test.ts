@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { AgentFileStoreFs } from '../../clients/typescript/adapters/just-bash/index.js';
 import type { Client } from '../../clients/typescript/index.js';
+import { makeMail } from '../documents/make-mail.js';
 import { call } from '../support/scripted-model.js';
 import { asciiPdf, DOCUMENTS } from '../views/samples.js';
 import { LATIN_1, UTF_16, useRig } from './rig.js';
@@ -271,4 +272,13 @@ test("a key's rules hold, and the refusal says why", async () => {
   expect((await run(bash, 'sed -i s/a/b/ docs/a.md')).stderr).toContain('permission denied');
   await expect(bash.exec('echo b > docs/a.md')).rejects.toThrow('permission denied');
   expect(await text('docs/a.md')).toBe('a\n');
+});
+
+test("the shell searches and edits an e-mail's source, and replaces an archive", async () => {
+  const { client, text } = await tenant({ 'd/a.eml': makeMail('A heron.'), 'a.tar': 'old\0' });
+  const bash = shellOver(client);
+  expect((await run(bash, 'grep -rl base64 d')).stdout).toBe('d/a.eml\n');
+  await bash.exec('sed -i s/Lease/Rent/ d/a.eml');
+  expect(await text('d/a.eml')).toBe(makeMail('A heron.').replace('Lease', 'Rent'));
+  expect((await run(bash, 'tar cf a.tar d && tar tf a.tar')).stdout).toContain('d/a.eml');
 });

@@ -10,6 +10,7 @@ from agent_file_store import AfsError
 
 ROOT = Path(__file__).parents[2]
 MIB = 1024 * 1024
+ENCODED_MAIL = "Content-Transfer-Encoding: base64\nFrom: desk@example.com\nSubject: Lease\n\nQSBoZXJvbi4K\n"
 
 on_both_storages = pytest.mark.parametrize("storage", ["disk", "s3"])
 

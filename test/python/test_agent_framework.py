@@ -6,7 +6,7 @@ import random
 import pytest
 import regex
 from agent_framework import InMemoryAgentFileStore
-from support import answered, on_both_storages, passed
+from support import ENCODED_MAIL, answered, on_both_storages, passed
 
 from agent_file_store.agent_framework import HostedAgentFileStore
 from agent_file_store.agent_framework._wider_pattern import wider_pattern
@@ -175,6 +175,15 @@ async def test_no_edit_damages_a_document_or_a_legacy_file(store, client, admin,
         with pytest.raises(ValueError):
             await store.write(path, f"{text}!")
         assert client.files.read(path).bytes == content
+
+
+async def test_an_email_is_edited_as_its_source_and_no_found_line_leads_to_another(store, client):
+    client.files.write("a.eml", ENCODED_MAIL)
+    [in_source], [in_text] = [(await store.search("", word))[0].matching_lines for word in ("Lease", "heron")]
+    assert (in_source.line_number, in_text.line.strip()) == (3, "A heron.")
+    assert in_text.line_number > len(ENCODED_MAIL.splitlines()) + 1
+    await store.write("a.eml", (await store.read("a.eml")).replace("Lease", "Rent"))
+    assert client.files.read("a.eml").bytes.decode() == ENCODED_MAIL.replace("Lease", "Rent")
 
 
 async def test_a_second_write_keeps_the_line_that_the_first_was_merged_with(store, client):

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from deepagents.backends import StoreBackend
 from langgraph.store.memory import InMemoryStore
-from support import MIB, on_both_storages
+from support import ENCODED_MAIL, MIB, on_both_storages
 
 from agent_file_store import AsyncClient
 from agent_file_store.deepagents import AgentFileStoreBackend
@@ -114,6 +114,15 @@ def test_a_document_is_read_and_searched_but_never_written_over(backend, client,
     assert base64.b64decode(backend.read("/a.pdf").file_data["content"]) == b"%PDF-1.7"
     assert backend.write("/a.docx", "text").error and backend.edit("/a.docx", "rent", "x").error
     assert client.files.read("a.docx").bytes == docx
+
+
+def test_an_email_is_searched_as_its_text_and_changed_as_its_source(backend, client):
+    client.files.write("a.eml", ENCODED_MAIL)
+    assert backend.grep("heron").matches[0]["text"] == "A heron."
+    assert "QSBoZXJvbi4K" in backend.read("/a.eml").file_data["content"]
+    assert backend.edit("/a.eml", "QSBoZXJvbi4K", "QSBjcmFuZS4K").occurrences == 1
+    assert "A crane." in client.files.text("a.eml")
+    assert backend.write("/a.eml", "Other").error is None
 
 
 def test_a_text_too_large_for_a_tool_replaces_text_but_no_document(backend, client, docx):

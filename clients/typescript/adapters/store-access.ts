@@ -77,7 +77,7 @@ export async function convertedText(client: Client, path: string, bytes: Uint8Ar
   const isRtf = Buffer.from(bytes.subarray(0, 5)).toString() === '{\\rtf';
   if (isBinaryDocumentName(path) && !isRtf) return client.files.text(path);
   if (isUtf8(bytes)) return undefined;
-  const source = await readSource(client, path);
+  const source = bytes.includes(0) ? undefined : await readSource(client, path);
   return source ?? client.files.text(path).catch(ignoring('unsupported_encoding', 'too_large'));
 }
 

@@ -10,6 +10,8 @@ export interface Style extends Omit<Run, 'text'> {
   /** The font's size is zero. Unlike `isHidden`, an element within may undo that, and layouts rely on it. */
   hasNoSize?: boolean;
   keepsLines?: boolean;
+  /** The numbered list that is being read. Its items count `last` up. */
+  list?: { type: string; last: number };
   /** The declarations that the style sheets have for each class. */
   classes?: Map<string, string>;
 }
@@ -53,6 +55,8 @@ export function readClasses(html: string): Map<string, string> {
 /** An element's style, given that of the element around it. */
 export function readStyle({ name, attribs }: Element, outer: Style): Style {
   const style = { ...outer, ...BY_NAME.get(name) };
+  if (name === 'ol') style.list = { type: attribs.type ?? '1', last: (Number(attribs.start) || 1) - 1 };
+  if (name === 'ul') style.list = undefined;
   if (attribs.hidden !== undefined) style.isHidden = true;
   const ofClasses = attribs.class?.split(/\s+/).map((it) => outer.classes?.get(it)) ?? [];
   for (const declarations of [...ofClasses, attribs.style])

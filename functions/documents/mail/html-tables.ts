@@ -1,6 +1,6 @@
 // Mail uses tables for its layout as well as for data. Only those with data are written as tables.
 import { DomUtils } from 'htmlparser2';
-import { type Markdown, oneLine } from '../markdown.js';
+import type { Markdown } from '../markdown.js';
 import { makeRow, repeatText, type TableCell, writeTable } from '../office/merged-cells.js';
 import { type Element, readStyle, type Style } from './html-styles.js';
 
@@ -17,25 +17,43 @@ const listCells = (row: Element) => listChildren(row, /^t[dh]$/);
 const listRows = (table: Element): Element[] =>
   listChildren(table, /^(tr|thead|tbody|tfoot)$/).flatMap((it) => (it.name === 'tr' ? it : listChildren(it, /^tr$/)));
 
-/** The words within an element. The library's walk needs no stack, however deep the element is. */
-const gatherText = (element: Element): string =>
-  DomUtils.filter(DomUtils.isText, element)
-    .map((node) => (DomUtils.isText(node) ? node.data.trim() : ''))
-    .join('');
-
-function hasTextsSideBySide(row: Element): boolean {
-  const cells = listCells(row);
-  return cells.length > 1 && cells.filter(gatherText).length > 1;
+interface Content {
+  characters: number;
+  /** Whether it is or holds a row with texts side by side. */
+  hasDataRow: boolean;
 }
+
+const contents = new WeakMap<Element, Content>();
+
+/** Measures each element once, from the inside out, since tables for layout lie many deep. */
+function measure(root: Element): Content {
+  const known = contents.get(root);
+  if (known) return known;
+  const elements = [root];
+  for (const { children } of elements) for (const child of children) if (DomUtils.isTag(child)) elements.push(child);
+  for (const element of elements.reverse()) {
+    const content = { characters: 0, hasDataRow: element.name === 'tr' && hasTextsSideBySide(element) };
+    for (const child of element.children) {
+      if (DomUtils.isText(child)) content.characters += child.data.trim().length;
+      if (!DomUtils.isTag(child)) continue;
+      content.characters += measure(child).characters;
+      content.hasDataRow ||= measure(child).hasDataRow;
+    }
+    contents.set(element, content);
+  }
+  return measure(root);
+}
+
+const hasTextsSideBySide = (row: Element): boolean =>
+  listCells(row).filter((cell) => measure(cell).characters > 0).length > 1;
 
 /** Whether a table or a row has texts side by side, all of its text in cells, and no such row within a cell. */
 function holdsData(element: Element, rows: Element[]): boolean {
-  if (!rows.some(hasTextsSideBySide)) return false;
-  const cells = rows.flatMap(listCells);
-  if (DomUtils.getElementsByTagName('tr', cells).some(hasTextsSideBySide)) return false;
-  const lengths = [...listChildren(element, /^caption$/), ...cells].map((part) => gatherText(part).length);
-  const isPageColumns = rows.length === 1 && lengths.some((length) => length > LONGEST_CELL);
-  return !isPageColumns && lengths.reduce((sum, length) => sum + length, 0) === gatherText(element).length;
+  const { characters, hasDataRow } = measure(element);
+  const parts = hasDataRow ? [...listChildren(element, /^caption$/), ...rows.flatMap(listCells)].map(measure) : [];
+  if (parts.length === 0 || parts.some((part) => part.hasDataRow)) return false;
+  const isPageColumns = rows.length === 1 && parts.some((part) => part.characters > LONGEST_CELL);
+  return !isPageColumns && parts.reduce((sum, part) => sum + part.characters, 0) === characters;
 }
 
 /** Writes a table, or one row of a table that is otherwise layout, if it holds data. Says whether it did. */
@@ -46,7 +64,7 @@ export function writeHtmlTable(element: Element, style: Style, readCell: CellRea
   const read = readRows(rows, style, readCell);
   const [only] = read;
   // One row has no headings, and is often just a bullet or an icon beside its text.
-  if (read.length === 1 && only) out.add(only.map(({ text }) => oneLine(text)).join(' | '));
+  if (read.length === 1 && only) out.add(only.map(({ text }) => text).join(' | '));
   else
     writeTable(
       read.map((cells) => makeRow(cells)),

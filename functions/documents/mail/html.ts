@@ -36,7 +36,6 @@ class HtmlWriter {
   constructor(private readonly out: Markdown) {}
 
   writeNodes(nodes: Node[], style: Style, depth: number): void {
-    let itemNumber: number | undefined;
     for (const node of nodes) {
       if (DomUtils.isText(node)) this.addText(node.data, style);
       if (!DomUtils.isTag(node) || UNSHOWN.has(node.name)) continue;
@@ -44,12 +43,7 @@ class HtmlWriter {
       const own = readStyle(node, style);
       const part = () => (own.isHidden ? this.addText(' ', own) : this.endLine());
       if (isBlock) part();
-      if (node.name === 'li' && !own.isHidden) {
-        const list = node.parent && DomUtils.isTag(node.parent) ? node.parent : undefined;
-        itemNumber = Number(node.attribs.value) || (itemNumber ?? (Number(list?.attribs.start) || 1) - 1) + 1;
-        this.prefix =
-          list?.name === 'ol' ? `${writeNumeral(itemNumber, NUMERALS.get(list.attribs.type ?? ''))}. ` : '- ';
-      }
+      if (node.name === 'li' && !own.isHidden) this.prefix = labelItem(node, own);
       const { quotes } = this;
       if (node.name === 'blockquote') this.quotes = '> ';
       if (depth < MOST_DEPTH) this.writeElement(node, own, depth + 1);
@@ -61,14 +55,14 @@ class HtmlWriter {
   }
 
   endLine(): void {
-    const lines = joinRuns(this.runs).split('\n').map(oneLine).filter(Boolean);
+    const text = joinRuns(this.runs).trim();
     this.runs = [];
-    for (const line of lines) {
+    for (const line of text ? text.split('\n') : []) {
       if (this.cellLines) this.cellLines.push(this.prefix + line);
       else this.out.add(this.quotes + this.prefix + line);
       this.prefix = '';
     }
-    if (this.cellLines) return;
+    if (this.cellLines || (!this.hidden && this.notes.size === 0)) return;
     // Newsletters pad their hidden preview with characters that have no width.
     if (/[\p{L}\d]/u.test(this.hidden))
       this.out.add(remark('Hidden text', this.hidden.replace(/\s[\u034f\u200c]+/g, '')));
@@ -98,11 +92,17 @@ class HtmlWriter {
     this.writeNodes(cell.children, style, depth);
     this.endLine();
     this.cellLines = undefined;
-    return lines.join('\n');
+    return oneLine(lines.join('\n'));
   }
 
   private addText(text: string, { isHidden, hasNoSize, keepsLines, isStruck, shift }: Style): void {
     if (isHidden || (hasNoSize && text.trim())) this.hidden += text;
-    else this.runs.push({ text: keepsLines ? text : text.replace(/[\t\n\r ]+/g, ' '), isStruck, shift });
+    else this.runs.push({ text: keepsLines ? text : text.replace(/[\t\n\r]+/g, ' '), isStruck, shift });
   }
+}
+
+function labelItem({ attribs }: Element, { list }: Style): string {
+  if (!list) return '- ';
+  list.last = Number(attribs.value) || list.last + 1;
+  return `${writeNumeral(list.last, NUMERALS.get(list.type))}. `;
 }

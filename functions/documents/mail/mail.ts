@@ -67,7 +67,7 @@ async function* writeMessages(bytes: Uint8Array, kind: MailKind, outer: string[]
   for await (const message of readMessages(bytes, kind)) {
     const place = kind === 'mbox' ? [...outer, `message ${++number}`] : outer;
     const attachments = message.attachments
-      .filter((it) => !isLogo(it) && !message.flaw)
+      .filter((it) => !isLogo(it))
       .map((it) => ({ ...it, name: mendWindows1252(it.name) }));
     const headers = write((out) => {
       for (const [label, value = ''] of message.headers) out.add(labelled(label, mendWindows1252(value)));

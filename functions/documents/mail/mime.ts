@@ -3,6 +3,7 @@ import PostalMime, { type Address, decodeWords, type Email } from 'postal-mime';
 import { damaged } from '../refusals.js';
 import { type Attachment, asBuffer, ENCRYPTED, formatAddress, type Message } from './message.js';
 import { readSignedContent } from './signed-data.js';
+import { detachUuencoded } from './uuencode.js';
 
 /** A part in the parser's own tree, which alone knows an attachment's character set. */
 interface Part {
@@ -39,24 +40,23 @@ export async function readMime(bytes: Uint8Array, wrappings = 0): Promise<Messag
     body: { html: email.html, text: email.text },
     attachments: listParts(email, root).filter(({ mediaType = '' }) => !SIGNATURE.test(mediaType)),
   };
-  return openEnvelope(message, wrappings);
+  return openEnvelope(detachUuencoded(message), wrappings);
 }
 
 /** Gives a signed message the content that its signature wraps, and says so if a message is encrypted. */
 export async function openEnvelope(message: Message, wrappings = 0): Promise<Message> {
   const { attachments, body } = message;
   const [first] = attachments;
-  const isEncrypted =
-    attachments.some(({ mediaType = '' }) => ENCRYPTION.test(mediaType)) ||
-    /^-----BEGIN PGP MESSAGE-----/m.test(body.text ?? '');
-  if (isEncrypted) return { ...message, flaw: ENCRYPTED };
+  const encrypted = { ...message, attachments: [], flaw: ENCRYPTED };
+  if (attachments.some(({ mediaType = '' }) => ENCRYPTION.test(mediaType))) return encrypted;
+  if (/^-----BEGIN PGP MESSAGE-----/m.test(body.text ?? '')) return { ...encrypted, attachments };
   if (!first || attachments.length > 1 || wrappings >= MOST_WRAPPINGS) return message;
   // Outlook keeps the whole of a signed message as one attachment.
   const isEntity = first.mediaType === 'multipart/signed';
   const isWrapped = first.name === 'smime.p7m' || (WRAPPED.test(first.mediaType ?? '') && !body.text && !body.html);
   if (!isEntity && !isWrapped) return message;
   const content = isEntity ? first.bytes : readSignedContent(asBuffer(first.bytes));
-  if (!content) return { ...message, flaw: ENCRYPTED };
+  if (!content) return encrypted;
   // What is signed may also be a file, such as an invoice, and that stays an attachment.
   const inner = await readMime(content, wrappings + 1).catch(() => undefined);
   return inner ? { ...inner, headers: message.headers } : message;

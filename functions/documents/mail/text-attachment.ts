@@ -14,9 +14,13 @@ export async function writeTextAttachment(attachment: Attachment, out: Markdown)
   const { name, bytes, mediaType, decode } = attachment;
   const file = await tryDecode(bytes);
   if (file === 'binary') return `The file ${quote(name)} is in a format that cannot be read.`;
-  const isHtml = mediaType === 'text/html' || /\.x?html?$/i.test(name);
+  const head = asBuffer(bytes).toString('latin1', 0, 4096);
+  // Programs also send a web page under a name such as report.xls.
+  const isHtml = mediaType === 'text/html' || /\.x?html?$/i.test(name) || /^\W*<(!doctype )?html/i.test(head);
   const isUnicode = typeof file === 'object' && (file.form !== 'ascii' || !decode);
-  const text = isUnicode ? file.text : mendWindows1252(decode?.() ?? (await decodeUnlabelled(bytes, isHtml)));
+  const text = isUnicode
+    ? file.text
+    : mendWindows1252(decode?.() ?? (await decodeUnlabelled(bytes, isHtml ? head : '')));
   if (/^\s*BEGIN:VCALENDAR/i.test(text)) writeCalendar(text, out);
   else if (isHtml) writeHtml(text, out);
   // Two tabs in a row stand for an empty cell, which one space would lose.
@@ -26,8 +30,8 @@ export async function writeTextAttachment(attachment: Attachment, out: Markdown)
 }
 
 /** Only a web page names its own encoding. In any other file, the bytes that are not UTF-8 are marked. */
-async function decodeUnlabelled(bytes: Uint8Array, isHtml: boolean): Promise<string> {
-  const charset = isHtml ? HTML_CHARSET.exec(asBuffer(bytes).toString('latin1', 0, 4096))?.[1] : undefined;
+async function decodeUnlabelled(bytes: Uint8Array, htmlHead: string): Promise<string> {
+  const charset = HTML_CHARSET.exec(htmlHead)?.[1];
   const file = charset && (await isLegacyEncoding(charset)) ? await tryDecode(bytes, charset) : undefined;
   return typeof file === 'object' ? file.text : asBuffer(bytes).toString();
 }

@@ -1,7 +1,7 @@
 // Keeps documents and images away from everything that treats a file's bytes as text.
 import type { CallOptions } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
-import { type FileKind, isPictureKind, isStoredAsText } from '../../../common/file-kinds.js';
+import { type FileKind, isPictureKind, isStoredAsText, kindByName } from '../../../common/file-kinds.js';
 import { quote } from '../../../common/quote.js';
 import { findRefusedFormat } from '../../../common/refused-formats.js';
 import { detectKind, needsWholeFile } from '../../documents/kind.js';
@@ -49,7 +49,9 @@ export function refuseDocument(path: string, bytes: Uint8Array): void {
 /** Given the start of a stored file, gives as much of it as the guards need. */
 export async function readForGuards(store: ObjectStore, start: StoredObject, { signal }: CallOptions) {
   const { key, body, size } = start;
-  if (body.length === size || !needsWholeFile(body)) return body;
+  const named = kindByName(key);
+  const isPlainlyDocument = named && !isStoredAsText(named) && body.includes(0);
+  if (body.length === size || isPlainlyDocument || !needsWholeFile(body)) return body;
   const range = { start: 0, end: DOCUMENT_LIMITS.fileBytes };
   return (await store.get(key, { range, signal }))?.body ?? body;
 }

@@ -27,12 +27,18 @@ function refusal(path: string, kind: FileKind, reason: string, otherWay?: string
 
 const asLatin1 = (bytes: Uint8Array) => Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('latin1');
 
+/** A plain body may quote the header of a part, and so may a view. */
+function hasAttachments(source: string): boolean {
+  const { separator, headers } = splitHeaders(source);
+  return (separator !== undefined || ENCODING.test(headers)) && ATTACHMENT.test(source);
+}
+
 /** Throws unless the new bytes are source too, and so are not the view written back. */
 export function checkSourceOverwrite(path: string, old: Uint8Array, fresh: Uint8Array): void {
   const kind = detectKind(old, path);
   if (!isStoredAsText(kind)) return;
   // The view of a single message starts with headers too, so its attachments are what tells it from source.
-  if (isMailKind(kind) && ATTACHMENT.test(asLatin1(old)) && !ATTACHMENT.test(asLatin1(fresh)))
+  if (isMailKind(kind) && hasAttachments(asLatin1(old)) && !hasAttachments(asLatin1(fresh)))
     throw refusal(
       path,
       kind,

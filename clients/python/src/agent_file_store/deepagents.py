@@ -21,7 +21,7 @@ from deepagents.backends.protocol import (
 )
 from deepagents.backends.utils import InvalidGlobPatternError, _get_backend_read_file_type, compile_grep_include_glob
 
-from ._adapter import client_for, describe_no_match, run_tool, write_text
+from ._adapter import client_for, describe_no_match, read_text, replace_text, run_tool, write_text
 from ._client import Client
 from ._errors import AfsError
 from .types import FileEntry
@@ -61,12 +61,12 @@ class AgentFileStoreBackend(BackendProtocol):
 
     def read(self, file_path: str, offset: int = 0, limit: int = 2000) -> ReadResult:
         # The model reads the error, so that is worth the listings which explain a missing file.
-        files = self._client.with_options(explain_missing=True).files
+        client = self._client.with_options(explain_missing=True)
         try:
             # The framework sends whatever is read from a name such as *.png or *.pdf to the model as base64.
             if _get_backend_read_file_type(file_path) == "text":
-                return _window(files.text(_stored(file_path)), max(offset, 0), limit)
-            file = files.read(_stored(file_path), end=_MAX_MEDIA_BYTES)
+                return _window(read_text(client, _stored(file_path)), max(offset, 0), limit)
+            file = client.files.read(_stored(file_path), end=_MAX_MEDIA_BYTES)
         except AfsError as error:
             return ReadResult(error=_explain(error, file_path))
         if file.size > _MAX_MEDIA_BYTES:
@@ -81,12 +81,11 @@ class AgentFileStoreBackend(BackendProtocol):
         return WriteResult(path=file_path)
 
     def edit(self, file_path: str, old_string: str, new_string: str, replace_all: bool = False) -> EditResult:
-        edit = {"oldString": old_string, "newString": new_string, "replaceAll": replace_all}
         try:
-            result = run_tool(self._client, "file_access_replace", fileName=_stored(file_path), **edit)
+            count = replace_text(self._client, _stored(file_path), old_string, new_string, replace_all=replace_all)
         except AfsError as error:
             return EditResult(error=f"Error: {_explain(error, file_path)}")
-        return EditResult(path=file_path, occurrences=result.get("count", 1))
+        return EditResult(path=file_path, occurrences=count)
 
     def delete(self, file_path: str) -> DeleteResult:
         try:

@@ -12,7 +12,7 @@ from typing import Any
 import regex
 from agent_framework import AgentFileStore, FileSearchResult
 
-from .._adapter import describe_no_match
+from .._adapter import describe_no_match, read_source
 from .._client import Client
 from .._errors import AfsError
 from ._wider_pattern import wider_pattern
@@ -21,6 +21,7 @@ logger = logging.getLogger("agent_file_store")
 
 _MATCHING_SECONDS = 10
 _PARALLEL_READS = 8
+_MAIL_OR_RTF = re.compile(r"\s*(\d+\s+)?(From |[\w-]+:|\{\\rtf)")
 
 
 class _TimedPattern:
@@ -58,7 +59,7 @@ def search(client: Client, directory: str, pattern: str, glob: str | None, recur
 
     def scan(path: str) -> FileSearchResult | None:
         try:
-            return AgentFileStore.scan_content(name_of(path), client.files.text(path), timed)
+            return _scan_file(client, path, name_of(path), timed)
         except AfsError as error:
             if error.code in ("unsupported_encoding", "too_large"):
                 skipped[path] = error.message
@@ -75,6 +76,22 @@ def search(client: Client, directory: str, pattern: str, glob: str | None, recur
     if skipped:
         logger.warning("These files could not be searched: %r", sorted(skipped))
     return results
+
+
+def _scan_file(client: Client, path: str, name: str, pattern: _TimedPattern) -> FileSearchResult | None:
+    """Scans what a read gives, since the framework edits by its line numbers, and then what e-mail or RTF encodes."""
+    source = read_source(client, path)
+    if source is not None and (result := AgentFileStore.scan_content(name, source, pattern)):
+        return result
+    if source is not None and not _MAIL_OR_RTF.match(source):
+        return None
+    result = AgentFileStore.scan_content(name, client.files.text(path), pattern)
+    if result and source is not None:
+        # These lines are not in the source. They are numbered past its end, where an edit cannot hit another line.
+        offset = len(AgentFileStore.split_lines(source)) + 1
+        for match in result.matching_lines:
+            match.line_number += offset
+    return result
 
 
 def _candidates(client: Client, directory: str, pattern: str, recursive: bool) -> list[str]:

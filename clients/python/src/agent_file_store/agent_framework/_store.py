@@ -5,7 +5,7 @@ from weakref import WeakKeyDictionary
 
 from agent_framework import AgentFileStore, FileSearchResult, FileStoreEntry
 
-from .._adapter import client_for, write_text
+from .._adapter import client_for, read_text, write_text
 from .._client import Client
 from .._errors import AfsError
 from ._edits import StaleEditError, save_edit
@@ -55,7 +55,7 @@ class HostedAgentFileStore(AgentFileStore):
     async def read(self, path: str) -> str | None:
         self._take_last_read()
         try:
-            text = await _in_thread(self._client.files.text, path)
+            text = await _in_thread(read_text, self._client, path)
         except FileNotFoundError:
             text = None
         self._remember(_Seen(path, text))
