@@ -4,7 +4,7 @@ import { format, getFormatInfo, isValidFormat } from 'numfmt';
 import { oneLine } from '../markdown.js';
 import { createFormatter, type Formatter, isGeneral, showPlainly } from './number-formats.js';
 
-interface ShownNumber {
+export interface ShownNumber {
   text: string;
   /** What follows the text, such as `(stored: 1499.49)`. */
   note?: string;
@@ -63,14 +63,29 @@ export class CellFormats {
         note: wraps ? `(stored: ${showDuration(value)})` : undefined,
       };
     }
+    // Only a colour, which the text cannot show, may tell a negative number from its opposite.
+    return this.compareNumber(text, value, type, () => text === show(-value));
+  }
+
+  /** For a file that holds a cell's text as well as its value. The text has the separators of its writer's language. */
+  checkShownNumber(text: string, value: number): ShownNumber {
+    if (text === String(value)) return { text };
+    if (text === '') return { text: showPlainly(value), note: value === 0 ? undefined : HIDDEN };
+    const type = /\d\/\d+ *$/.test(text) ? 'fraction' : 'number';
+    const ungrouped = type === 'fraction' ? text : text.replace(/(?<=\d)[ '’](?=\d{3})/g, '');
+    const withPoint = ungrouped.replaceAll('.', '').replaceAll(',', '.');
+    const reading = compareSize(ungrouped, Math.abs(value), type) === 'other' ? withPoint : ungrouped;
+    const shown = this.compareNumber(reading, value, type, () => !/\p{L}{2}\.?$/u.test(text));
+    return { ...shown, text: shown.text === reading ? text : `-${text}` };
+  }
+
+  private compareNumber(text: string, value: number, type: string, lacksSign: () => boolean): ShownNumber {
     if (Math.abs(value) < DUST && !/[1-9]/.test(text)) return { text };
     const fit = compareSize(text, Math.abs(value), type);
     if (fit === 'other') return { text, note: noteStored(value) };
     if (fit === 'rounded') this.hasRounded = true;
     if (value > 0 || /^\D*[-−(]|[-−]\D*$/.test(text)) return { text };
-    // Only a colour, which the text cannot show, tells this number from its opposite.
-    if (text === show(-value)) return { text: `-${text}` };
-    return { text, note: noteStored(value) };
+    return lacksSign() ? { text: `-${text}` } : { text, note: noteStored(value) };
   }
 
   private learn(pattern: string): FormatFacts {

@@ -84,27 +84,42 @@ export class OfficePackage {
 
   /** Whether it holds pictures, sound or film. */
   hasMedia(): boolean {
-    return [...this.entries.keys()].some((path) => /(^|\/)media\/./.test(path));
+    return [...this.entries.keys()].some((path) => /(^|\/)(media|pictures)\/./.test(path));
   }
 
-  /** Streams a part through the handlers. A missing part is an error, since its text would be missing unnoticed. */
-  async read(path: string, handlers: Handlers): Promise<void> {
+  /** Streams a part through the handlers. `isMixed` is as for `xmlReader`. */
+  async read(path: string, handlers: Handlers, isMixed = false): Promise<void> {
+    const parser = xmlReader(handlers, isMixed);
+    let isEmpty = true;
+    for await (const text of this.streamText(path)) {
+      parser.write(text);
+      isEmpty = false;
+    }
+    if (!isEmpty) parser.close();
+  }
+
+  async *streamText(path: string): AsyncGenerator<string> {
+    let decoder: TextDecoder | undefined;
+    for await (const chunk of this.stream(path)) {
+      decoder ??= new TextDecoder(detectEncoding(chunk), { fatal: true });
+      yield decoder.decode(chunk, { stream: true });
+    }
+  }
+
+  /** A part's bytes, as they are unpacked. A missing part is an error, since its text would be missing unnoticed. */
+  async *stream(path: string): AsyncGenerator<Buffer> {
     const entry = this.entries.get(normalizePartName(path));
     if (!entry) throw new Error(`The part ${path} is missing.`);
     // A small file can refer to one large part many times.
     this.bytesRead += entry.uncompressedSize;
     if (this.bytesRead > DOCUMENT_LIMITS.unpackedBytes) throw unpacksTooFar();
     if (entry.uncompressedSize > LARGE_PART_BYTES) await this.checkLargePart(entry);
-    const parser = xmlReader(handlers);
-    let decoder: TextDecoder | undefined;
     let checksum = 0;
     for await (const chunk of await this.zip.openReadStreamPromise(entry)) {
-      decoder ??= new TextDecoder(detectEncoding(chunk), { fatal: true });
       checksum = crc32(chunk, checksum);
-      parser.write(decoder.decode(chunk, { stream: true }));
+      yield chunk;
     }
     if (checksum !== entry.crc32) throw new Error(`The part ${path} fails its checksum.`);
-    if (decoder) parser.close();
   }
 
   /** Unpacking is many times quicker than parsing, so a ZIP bomb is detected by unpacking it without parsing. */

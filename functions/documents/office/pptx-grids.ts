@@ -1,7 +1,8 @@
 // Finds text boxes that stand in rows and columns and were made a row at a time, such as three figures over their three
 // labels. Read one after the other, no figure would be next to its label.
 import { readPlaceholderType } from './pptx-layouts.js';
-import { type Box, isInLine, isOnSameLine, type PlacedShape } from './pptx-positions.js';
+import type { PlacedShape } from './pptx-positions.js';
+import { type Box, isInLine, isOnSameLine } from './shape-order.js';
 import { descendants, runText, type XmlElement } from './xml.js';
 
 interface Cell {

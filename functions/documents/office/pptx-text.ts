@@ -30,10 +30,24 @@ function writeNumber(number: number, scheme: string): string {
   return numeral + (scheme.endsWith('ParenR') ? ')' : scheme.endsWith('Plain') ? '' : '.');
 }
 
-/** The paragraphs of a shape or a cell, with their bullets and numbers. `usualMarker` is for where no style names one. */
-export function readList(body: Maybe, listStyles: Maybe[], usualMarker = ''): string[] {
+/** Counts the items of one shape's lists. It must be told of each paragraph, and gives no number without a `scheme`. */
+export function createListCounter(): (level: number, scheme?: string, start?: number) => string | undefined {
   /** For each level, the kind of number that it is counting in, and how many items it has had. */
   const counts: { kind: string; items: number }[] = [];
+  return (level, scheme, start = 1) => {
+    const before = counts[level];
+    counts.length = level;
+    if (scheme === undefined) return undefined;
+    const kind = `${scheme} ${start}`;
+    const items = before?.kind === kind ? before.items : 0;
+    counts[level] = { kind, items: items + 1 };
+    return writeNumber(start + items, scheme);
+  };
+}
+
+/** The paragraphs of a shape or a cell, with their bullets and numbers. `usualMarker` is for where no style names one. */
+export function readList(body: Maybe, listStyles: Maybe[], usualMarker = ''): string[] {
+  const countItem = createListCounter();
   return descendants(body, 'p').flatMap((paragraph) => {
     const text = readParagraph(paragraph, listStyles);
     if (!oneLine(text)) return [];
@@ -41,16 +55,9 @@ export function readList(body: Maybe, listStyles: Maybe[], usualMarker = ''): st
     const properties = listParagraphProperties(paragraph, listStyles);
     const inherit = (names: RegExp) => properties.flatMap((it) => it.children).find(({ name }) => names.test(name));
     const bullet = inherit(/^bu(None|AutoNum|Char|Blip)$/);
-    const before = counts[level];
-    counts.length = level;
-    let marker = bullet ? '' : usualMarker;
-    if (bullet?.name === 'buAutoNum') {
-      const [scheme, start] = [attribute(bullet, 'type') ?? '', Number(attribute(bullet, 'startAt') ?? 1)];
-      const kind = `${scheme} ${start}`;
-      const items = before?.kind === kind ? before.items : 0;
-      counts[level] = { kind, items: items + 1 };
-      marker = writeNumber(start + items, scheme);
-    } else if (bullet && bullet.name !== 'buNone') {
+    const scheme = bullet?.name === 'buAutoNum' ? (attribute(bullet, 'type') ?? '') : undefined;
+    let marker = countItem(level, scheme, Number(attribute(bullet, 'startAt') ?? 1)) ?? (bullet ? '' : usualMarker);
+    if (bullet && scheme === undefined && bullet.name !== 'buNone') {
       marker = writeBullet(decodeSymbols(attribute(bullet, 'char') ?? '', attribute(inherit(/^buFont/), 'typeface')));
     }
     return marker ? `${'  '.repeat(level)}${marker} ${oneLine(text)}` : text;

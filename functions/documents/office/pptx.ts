@@ -7,8 +7,9 @@ import { findUnseenShapes, readPalette } from './pptx-colors.js';
 import { listConnections } from './pptx-connectors.js';
 import { findGrids } from './pptx-grids.js';
 import { createTemplateReader, listInheritedStyles, readPlaceholderType, type Template } from './pptx-layouts.js';
-import { type Box, listShapes, readBox } from './pptx-positions.js';
+import { listShapes, readBox } from './pptx-positions.js';
 import { readList, readTable } from './pptx-text.js';
+import type { Box } from './shape-order.js';
 import { attribute, child, descendants, isTrue, prefixedAttribute, type XmlElement } from './xml.js';
 
 /** What the shapes of one slide need. */

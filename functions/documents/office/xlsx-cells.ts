@@ -1,7 +1,7 @@
 import { dateToSerial } from 'numfmt';
 import { oneLine } from '../markdown.js';
-import { type Cell, type CellKind, classifyText } from '../sheets/rows.js';
-import { CellFormats } from './cell-formats.js';
+import { type CellKind, classifyText } from '../sheets/rows.js';
+import { CellFormats, type ShownNumber } from './cell-formats.js';
 import { DAYS_FROM_1900_TO_1904 } from './number-formats.js';
 import { type Calculation, Formulas, markDoubtful, markUncalculated } from './xlsx-formulas.js';
 import { type RichText, readRichText, showRichText, unescapeCell } from './xlsx-strings.js';
@@ -16,7 +16,8 @@ export interface Workbook {
   calculation: Calculation;
 }
 
-interface Value {
+/** What a cell shows. Its text is empty if that is nothing. */
+export interface Value {
   text: string;
   kind: CellKind;
   /** The spaces that were typed before the text. */
@@ -35,15 +36,7 @@ export class CellReader {
     this.formats = new CellFormats(workbook.from1904);
   }
 
-  /** Gives nothing for an empty cell. */
-  read(cell: XmlElement, style: CellStyle, row: number, column: number): Cell | undefined {
-    const { text, kind, spaces = 0 } = this.readContent(cell, style, row, column);
-    if (!text) return undefined;
-    const { isBold, fill, indent } = style;
-    return { text, slot: { column, kind, isBold, fill, indent: indent + spaces, width: 1, height: 1 } };
-  }
-
-  private readContent(cell: XmlElement, style: CellStyle, row: number, column: number): Value {
+  read(cell: XmlElement, style: CellStyle, row: number, column: number): Value {
     const { calculation } = this.workbook;
     let own: XmlElement | undefined;
     let stored: string | undefined;
@@ -73,12 +66,10 @@ export class CellReader {
     if (type === 'e') return applyFont(style, isStandIn ? '(a picture, linked data or an error)' : stored, 'other');
     const number = type === 'n' ? Number(stored) : type === 'd' && style.pattern ? this.parseDate(stored) : Number.NaN;
     if (!Number.isFinite(number)) return this.showText(unescapeCell(stored), style);
-    const { text, note, isDate } = this.formats.showNumber(number, style.pattern);
-    const value = applyFont(style, text, isDate ? 'date' : 'number');
-    return note ? { ...value, text: `${value.text} ${note}` } : value;
+    return styleNumber(this.formats.showNumber(number, style.pattern), style);
   }
 
-  private showText(rich: RichText, { font, pattern }: CellStyle): Value {
+  showText(rich: RichText, { font, pattern }: CellStyle): Value {
     const written = showRichText(rich, font);
     const own = oneLine(written.replace(BREAK_BETWEEN_DIGITS, '; '));
     const kind = classifyText(own);
@@ -94,7 +85,12 @@ export class CellReader {
   }
 }
 
-const applyFont = ({ font }: CellStyle, text: string, kind: CellKind): Value => ({
+export function styleNumber({ text, note, isDate }: ShownNumber, style: CellStyle): Value {
+  const value = applyFont(style, text, isDate ? 'date' : 'number');
+  return note ? { ...value, text: `${value.text} ${note}` } : value;
+}
+
+export const applyFont = ({ font }: CellStyle, text: string, kind: CellKind): Value => ({
   text: oneLine(showRichText(text, font)),
   kind,
 });

@@ -2,8 +2,8 @@ import { remark, textCounter } from '../markdown.js';
 import { type CellRange, formatAddress, parseColumn, parseRange } from '../sheets/addresses.js';
 import { type ColoredCell, ColoredCells } from '../sheets/colored-cells.js';
 import { type Cell, type Row, RowPacker } from '../sheets/rows.js';
-import { CellReader, type Workbook } from './xlsx-cells.js';
-import { PLAIN_STYLE } from './xlsx-styles.js';
+import { CellReader, type Value, type Workbook } from './xlsx-cells.js';
+import { type CellStyle, PLAIN_STYLE } from './xlsx-styles.js';
 import { isTrue, type XmlElement } from './xml.js';
 
 const MOST_WHITE_CELLS = 100;
@@ -11,6 +11,12 @@ const MOST_WHITE_CELLS = 100;
 /** A row or a column is also hidden by a size of 0. A filter hides rows in the same way as a user does. */
 export const isHidden = ({ attributes }: XmlElement, size: string): boolean =>
   isTrue(attributes.hidden) || Number(attributes[size] || 1) === 0;
+
+export interface StyledCell {
+  column: number;
+  style: CellStyle;
+  value: Value;
+}
 
 /** Gathers the rows of one sheet, and what their styles say. It must be given them in order. */
 export class RowReader {
@@ -31,26 +37,35 @@ export class RowReader {
   add(element: XmlElement): void {
     const written = Number(element.attributes.r) || parseRange(element.children[0]?.attributes.r)?.top || 0;
     this.number = Number.isSafeInteger(written) && written > 0 ? written : this.number + 1;
-    const { number, whiteCells } = this;
-    const cells: Cell[] = [];
-    const empty: ColoredCell[] = [];
     let column = 0;
-    for (const it of element.children) {
+    const cells = element.children.map((it) => {
       column = parseColumn(it.attributes.r ?? '') || column + 1;
       const style = this.workbook.styles.cells[Number(it.attributes.s ?? 0)] ?? PLAIN_STYLE;
-      const cell = this.cells.read(it, style, number, column);
-      if (style.isCenteredAcross) this.centerAcross(column, cell !== undefined);
-      if (!cell) {
-        if (style.fill > 0) empty.push({ column, fill: style.fill });
+      return { column, style, value: this.cells.read(it, style, this.number, column) };
+    });
+    this.addCells(this.number, isHidden(element, 'ht'), cells);
+  }
+
+  addCells(number: number, isHidden: boolean, styled: StyledCell[]): void {
+    this.number = number;
+    const { whiteCells } = this;
+    const cells: Cell[] = [];
+    const empty: ColoredCell[] = [];
+    for (const { column, style, value } of styled) {
+      const { text, kind, spaces = 0 } = value;
+      const { isBold, fill, indent } = style;
+      if (style.isCenteredAcross) this.centerAcross(column, text !== '');
+      if (!text) {
+        if (fill > 0) empty.push({ column, fill });
         continue;
       }
-      this.count(`${cell.text} |`);
-      cells.push(cell);
+      this.count(`${text} |`);
+      cells.push({ text, slot: { column, kind, isBold, fill, indent: indent + spaces, width: 1, height: 1 } });
       const isUnseen = style.isWhite && style.fill === 0;
       if (isUnseen && whiteCells.length <= MOST_WHITE_CELLS) whiteCells.push(formatAddress(number, column));
     }
     if (cells.length === 0) return;
-    const row = this.packer.pack({ number, isHidden: isHidden(element, 'ht') }, cells);
+    const row = this.packer.pack({ number, isHidden }, cells);
     this.rows.push(row);
     this.colored.add(row, empty);
   }

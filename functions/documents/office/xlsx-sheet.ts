@@ -1,73 +1,37 @@
-import { labelled, remark } from '../markdown.js';
-import { type CellRange, LAST_COLUMN, parseRange } from '../sheets/addresses.js';
-import { applyMerges } from '../sheets/merges.js';
-import { type Row, sortRows } from '../sheets/rows.js';
+import { type Markdown, remark } from '../markdown.js';
+import { type CellRange, parseRange } from '../sheets/addresses.js';
 import type { OfficePackage, Relationships } from './package.js';
+import { Sheet } from './sheet.js';
 import type { Workbook } from './xlsx-cells.js';
-import { settleZeros } from './xlsx-formulas.js';
-import { isHidden, RowReader } from './xlsx-rows.js';
+import { isHidden } from './xlsx-rows.js';
 import { attribute, child, descendants, prefixedAttribute, type XmlElement } from './xml.js';
 
-export interface Sheet {
-  rows: Row[];
-  /** The ranges that were made tables with Excel's "Format as Table". */
-  definedTables: CellRange[];
-  isHiddenColumn(column: number): boolean;
-  hasRounded: boolean;
-  /** Lines on the sheet's links, its printed header and footer, and what qualifies its cells. */
-  extras: Set<string>;
-}
-
-/** The codes for sections, fonts, colours and fields in a printed header, such as `&C`, `&"Arial,Bold"` and `&P`. */
-const HEADER_CODES = /&("[^"]*"|K[\dA-F+-]{6}|\d+|.)/gi;
-
-export async function readSheet(
+export async function writeCells(
   file: OfficePackage,
   path: string,
   related: Relationships,
   workbook: Workbook,
-): Promise<Sheet> {
-  const reader = new RowReader(workbook);
-  const merges: CellRange[] = [];
-  const hiddenColumns = new Uint8Array(LAST_COLUMN + 1);
-  const extras = new Set<string>();
-  let hasRules = false;
+  out: Markdown,
+): Promise<void> {
+  const sheet = new Sheet(workbook);
+  sheet.mayHaveColor = related.parts('table', 'pivotTable').length > 0;
   await file.read(path, {
-    col: (it) =>
-      isHidden(it, 'width') && hiddenColumns.fill(1, Number(it.attributes.min), Number(it.attributes.max) + 1),
-    row: (it) => reader.add(it),
+    col: (it) => isHidden(it, 'width') && sheet.hideColumns(Number(it.attributes.min), Number(it.attributes.max)),
+    row: (it) => sheet.reader.add(it),
     mergeCell: (it) => {
       const range = parseRange(it.attributes.ref);
-      if (range) merges.push(range);
+      if (range) sheet.merges.push(range);
     },
     cfRule: (it) => {
-      extras.add(describeStrikeRule(it, workbook));
-      hasRules = true;
+      sheet.extras.add(describeStrikeRule(it, workbook));
+      sheet.mayHaveColor = true;
     },
     headerFooter: ({ children }) => {
-      for (const { name, text } of children) {
-        const shown = text.replace(HEADER_CODES, (_, code) => (code === '&' ? '&' : /^[LCR]$/.test(code) ? ' ' : ''));
-        extras.add(labelled(name.endsWith('Header') ? 'Header' : 'Footer', shown));
-      }
+      for (const { name, text } of children) sheet.addHeader(name.endsWith('Header') ? 'Header' : 'Footer', text);
     },
-    hyperlink: (it) => {
-      extras.add(labelled(`Link on ${attribute(it, 'ref')}`, related.link(prefixedAttribute(it, 'id')) ?? ''));
-    },
+    hyperlink: (it) => sheet.addLink(`${attribute(it, 'ref')}`, related.link(prefixedAttribute(it, 'id'))),
   });
-  settleZeros(reader.rows, workbook.calculation);
-  const rows = sortRows(reader.rows);
-  for (const covered of applyMerges(rows, [...merges, ...reader.centered])) extras.add(covered);
-  for (const color of reader.colored.describe(rows)) extras.add(color);
-  // A rule, or the style of a table or of a pivot table, may put a colour behind white text.
-  const mayHaveColor = hasRules || related.parts('table', 'pivotTable').length > 0;
-  if (!mayHaveColor) extras.add(reader.describeWhiteText());
-  return {
-    rows,
-    definedTables: await readDefinedTables(file, related),
-    isHiddenColumn: (column) => hiddenColumns[column] === 1,
-    hasRounded: reader.cells.formats.hasRounded,
-    extras,
-  };
+  sheet.write(out, await readDefinedTables(file, related));
 }
 
 /** No formula is calculated here, so a rule that strikes cells out is given in words. */

@@ -1,13 +1,12 @@
-import { comment, type Markdown, nameComment, oneLine, remark } from '../markdown.js';
-import { findTables } from '../sheets/find-tables.js';
-import { writeBlocks } from '../sheets/write-tables.js';
+import { comment, type Markdown, nameComment, remark } from '../markdown.js';
 import { captureText, description, graphicParts, isHiddenShape, shapeText, writeGraphics } from './drawings.js';
 import type { OfficePackage, Relationships } from './package.js';
+import { startSheet } from './sheet.js';
 import type { Workbook } from './xlsx-cells.js';
 import { readChanges } from './xlsx-changes.js';
 import { type Controls, readControls } from './xlsx-controls.js';
 import { readCalculation } from './xlsx-formulas.js';
-import { readSheet } from './xlsx-sheet.js';
+import { writeCells } from './xlsx-sheet.js';
 import { readRichText, readSharedStrings, showRichText, unescapeCell } from './xlsx-strings.js';
 import { readStyles } from './xlsx-styles.js';
 import { attribute, child, descendants, isTrue, prefixedAttribute, type XmlElement } from './xml.js';
@@ -26,8 +25,7 @@ export async function writeXlsx(file: OfficePackage, main: string, out: Markdown
   const names = new Map(people.map((it) => [attribute(it, 'id'), attribute(it, 'displayName')]));
   const changes = await readChanges(file, relationships.parts('revisionHeaders'));
   for (const sheet of elements.filter(({ name }) => name === 'sheet')) {
-    out.mark(`sheet ${oneLine(unescapeCell(attribute(sheet, 'name') ?? '')) || 'without a name'}`);
-    if (/hidden/i.test(attribute(sheet, 'state') ?? '')) out.add('(This sheet is hidden.)');
+    startSheet(unescapeCell(attribute(sheet, 'name') ?? ''), /hidden/i.test(attribute(sheet, 'state') ?? ''), out);
     const id = prefixedAttribute(sheet, 'id');
     // A module of macros is listed as a sheet, but has no part.
     if (!id) continue;
@@ -35,26 +33,23 @@ export async function writeXlsx(file: OfficePackage, main: string, out: Markdown
     const related = await file.relationships(path);
     await writeCells(file, path, related, workbook, out);
     for (const change of changes.get(attribute(sheet, 'sheetId')) ?? []) out.add(change);
-    const controls = await readControls(file, related.parts('vmlDrawing'));
-    for (const control of controls.values()) out.add(control);
-    await writeComments(file, related, names, out);
-    // R's openxlsx lists a drawing for every sheet, even one that has none.
-    const drawings = related.parts('drawing').filter((part) => file.has(part));
-    for (const drawing of drawings) await writeDrawing(file, drawing, controls, out);
+    await writeOverlays(file, related, out, () => writeComments(file, related, names, out));
   }
 }
 
-async function writeCells(
+/** What floats over a sheet's cells: its controls, then its comments, then its drawings. */
+export async function writeOverlays(
   file: OfficePackage,
-  path: string,
   related: Relationships,
-  workbook: Workbook,
   out: Markdown,
+  writeItsComments: () => Promise<void>,
 ): Promise<void> {
-  const { rows, definedTables, isHiddenColumn, hasRounded, extras } = await readSheet(file, path, related, workbook);
-  if (hasRounded) out.add('(Some numbers are shown rounded. The sheet stores and calculates with more digits.)');
-  writeBlocks(findTables(rows, definedTables), isHiddenColumn, out);
-  for (const extra of extras) out.add(extra);
+  const controls = await readControls(file, related.parts('vmlDrawing'));
+  for (const control of controls.values()) out.add(control);
+  await writeItsComments();
+  // R's openxlsx lists a drawing for every sheet, even one that has none.
+  const drawings = related.parts('drawing').filter((part) => file.has(part));
+  for (const drawing of drawings) await writeDrawing(file, drawing, controls, out);
 }
 
 async function writeComments(

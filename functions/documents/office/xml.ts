@@ -33,8 +33,15 @@ function shrink(element: XmlElement): void {
   element.children = element.children.slice();
 }
 
-/** Throws on XML that is not well formed. It expands no entity that the file defines, and so it fetches nothing. */
-export function xmlReader(handlers: Handlers): { write(xml: string): void; close(): void } {
+/** The name of a child that stands for text, where the order of text and elements is kept. */
+export const TEXT_NODE = '#text';
+const NO_ATTRIBUTES = {};
+
+/**
+ * Throws on XML that is not well formed. It expands no entity that the file defines, and so it fetches nothing.
+ * `isMixed` is for formats whose text stands between elements, as in `<p>10<span>6</span> cells</p>`.
+ */
+export function xmlReader(handlers: Handlers, isMixed = false): { write(xml: string): void; close(): void } {
   const parser = new SaxesParser({ xmlns: false, position: false } as const);
   let current: XmlElement | undefined;
   let handled: XmlElement | undefined;
@@ -55,7 +62,9 @@ export function xmlReader(handlers: Handlers): { write(xml: string): void; close
     else if (Object.hasOwn(handlers, current.name)) handled = current;
   });
   const addText = (text: string) => {
-    if (handled && current) current.text += text;
+    if (!handled || !current) return;
+    if (isMixed) current.children.push({ name: TEXT_NODE, attributes: NO_ATTRIBUTES, children: [], text });
+    else current.text += text;
   };
   parser.on('text', addText);
   parser.on('cdata', addText);

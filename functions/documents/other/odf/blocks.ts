@@ -1,0 +1,109 @@
+// The blocks of a text document or of a slide, as the XML that the library is given: headings, lists and tables, and
+// codes for their text.
+import { isShown } from '../../office/docx-pieces.js';
+import { attribute, child, isTrue, TEXT_NODE, type XmlElement } from '../../office/xml.js';
+import { type Appendix, addText, type Cue, type Cues } from '../cues.js';
+import { writeElement } from '../write-xml.js';
+import { describeShape, gatherText, InlineReader, SHAPES } from './inline.js';
+import { nameFolder } from './package.js';
+import type { Styles, TextLook } from './styles.js';
+
+const LIST_PARTS = /^list(-item|-header)?$/;
+const TABLE_PARTS = /^(covered-table-cell|table(-row|-cell|-rows|-header-rows|-row-group)?)$/;
+const INLINE_AMONG_BLOCKS = /^(change|annotation$|control$)/;
+
+/** The attribute of a heading that has no number. */
+export const UNNUMBERED = { 'text:is-list-header': 'true' };
+
+export class BlockCopier {
+  readonly inline: InlineReader;
+  readonly appendices: Record<Appendix, string[]> = { footnotes: [], endnotes: [], header: [], footer: [] };
+  /** The XML of each chart and formula, by its folder. */
+  readonly objects = new Map<string, string>();
+  /** The text boxes of the paragraph that is being read. They follow it. */
+  private boxes: string[] = [];
+  /** For each formula in the paragraph that is being read, the XML up to its end. */
+  private formulas: string[] = [];
+
+  constructor(
+    private readonly styles: Styles,
+    readonly cues: Cues,
+  ) {
+    this.inline = new InlineReader(styles, (it, look, pieces) =>
+      it.name === 'note' ? this.readNote(it, look, pieces) : this.readShape(it, look, pieces),
+    );
+  }
+
+  copy(element: XmlElement, outer: TextLook): string {
+    const { name, attributes } = element;
+    if (name === 'p' || name === 'h') {
+      const read = (pieces: Cue[]) => this.inline.readParagraph(element, outer, pieces);
+      return this.writeParagraph(read, this.describeHeading(element));
+    }
+    if (SHAPES.includes(name) || INLINE_AMONG_BLOCKS.test(name)) {
+      return this.writeParagraph((pieces) => this.inline.read(element, outer, pieces));
+    }
+    const inner = this.copyChildren(element, isHiddenSection(element) ? { ...outer, isHidden: true } : outer);
+    if (LIST_PARTS.test(name)) return writeElement(`text:${name}`, inner, attributes);
+    return TABLE_PARTS.test(name) ? writeElement(`table:${name}`, inner, attributes) : inner;
+  }
+
+  copyChildren(element: XmlElement | undefined, look: TextLook): string {
+    return element?.children.map((it) => (it.name === TEXT_NODE ? '' : this.copy(it, look))).join('') ?? '';
+  }
+
+  /** With the attributes of a heading, it is one. */
+  writeParagraph(read: (pieces: Cue[]) => unknown, heading?: Record<string, string>): string {
+    const around = [this.boxes, this.formulas] as const;
+    [this.boxes, this.formulas] = [[], []];
+    const pieces: Cue[] = [];
+    read(pieces);
+    const content = this.formulas.join('') + this.cues.encode(pieces);
+    const xml = writeElement(heading ? 'text:h' : 'text:p', content, heading) + this.boxes.join('');
+    [this.boxes, this.formulas] = around;
+    return xml;
+  }
+
+  writeLine(cue: Cue): string {
+    return this.writeParagraph((pieces) => pieces.push(cue));
+  }
+
+  /** A heading has no number of the outline's if it has one of a list, or if its style names another list or none. */
+  private describeHeading({ name, attributes, parent }: XmlElement): Record<string, string> | undefined {
+    const style = this.styles.find('paragraph', attributes['text:style-name']);
+    if (name !== 'h')
+      return [style['style name'], style['style parent-style-name']].includes('Title') ? UNNUMBERED : undefined;
+    const isApart = parent?.name.startsWith('list') || (style['style list-style-name'] ?? 'Outline') !== 'Outline';
+    return isApart ? { ...attributes, ...UNNUMBERED } : attributes;
+  }
+
+  private readNote(note: XmlElement, look: TextLook, pieces: Cue[]): void {
+    const kind = attribute(note, 'note-class') === 'endnote' ? 'endnotes' : 'footnotes';
+    const { reference, label } = this.cues.addNote(kind, look, gatherText(child(note, 'note-citation')).trim());
+    pieces.push(reference);
+    this.appendices[kind].push(
+      writeElement('text:p', label) + this.copyChildren(child(note, 'note-body'), keepStatus(look)),
+    );
+  }
+
+  private readShape(shape: XmlElement, outer: TextLook, pieces: Cue[]): void {
+    const look = { ...keepStatus(outer), ...(attribute(shape, 'display') === 'none' && { isHidden: true }) };
+    const addLine = (line: string) => addText(pieces, line, { ...look, role: 'line' });
+    addLine(describeShape(shape));
+    const embedded = child(shape, 'object') ?? child(shape, 'object-ole');
+    const object = this.objects.get(nameFolder(attribute(embedded, 'href')));
+    if (embedded && object === undefined) addLine('Image: an embedded object, whose text is not read');
+    else if (object && isShown(look)) {
+      if (object.startsWith('<draw:frame')) this.formulas.push(this.cues.encode(pieces.splice(0)) + object);
+      else this.boxes.push(object);
+    }
+    this.boxes.push(this.copyChildren(shape, look));
+  }
+}
+
+/** What a note or a shape takes over from the text that it stands in. */
+const keepStatus = ({ isHidden, insertedBy, deletedBy }: TextLook): TextLook =>
+  Object.fromEntries(Object.entries({ isHidden, insertedBy, deletedBy }).filter(([, value]) => value !== undefined));
+
+export const isHiddenSection = (element: XmlElement): boolean =>
+  element.name === 'section' && (attribute(element, 'display') === 'none' || isTrue(attribute(element, 'is-hidden')));

@@ -1,0 +1,98 @@
+import { type Box, putInReadingOrder, type Span } from '../../office/shape-order.js';
+import { attribute, child, type Handlers, isTrue, type XmlElement } from '../../office/xml.js';
+import { type BlockCopier, UNNUMBERED } from './blocks.js';
+import { gatherText, SHAPES } from './inline.js';
+import type { Styles } from './styles.js';
+
+const MILLIMETRES: Record<string, number> = { mm: 1, cm: 10, in: 25.4, pt: 25.4 / 72, pc: 25.4 / 6 };
+
+function readBox(shape: XmlElement): Box | undefined {
+  const read = (name: string) => {
+    const length = attribute(shape, name) ?? '';
+    return Number.parseFloat(length) * (MILLIMETRES[length.slice(-2)] ?? Number.NaN);
+  };
+  const [x, y]: [Span, Span] = [
+    [read('x'), read('x') + read('width')],
+    [read('y'), read('y') + read('height')],
+  ];
+  return Number.isNaN(x[1] + y[1]) ? undefined : { x, y };
+}
+
+/** The kind of placeholder that a shape is, such as `title`. */
+const readClass = (shape: XmlElement) => attribute(shape, 'class');
+
+/** In reading order. The shapes of a group stay together. */
+function listShapes(group: XmlElement): XmlElement[] {
+  const members = group.children
+    .flatMap((it) => (it.name === 'a' ? it.children : it))
+    .filter(
+      (it) => SHAPES.includes(it.name) && readClass(it) !== 'page-number' && !isTrue(attribute(it, 'placeholder')),
+    )
+    .map((element) => ({ element, box: readBox(element) }));
+  const describe = ({ element }: { element: XmlElement }) => ({
+    text: gatherText(element),
+    isTitle: readClass(element) === 'title',
+  });
+  return putInReadingOrder(members, describe).flatMap(({ element }) =>
+    element.name === 'g' && attribute(element, 'display') !== 'none' ? listShapes(element) : element,
+  );
+}
+
+export class SlideCopier {
+  private count = 0;
+  /** What shows on many slides, by the name of its master or of its declaration. It is given with the first of them. */
+  private readonly fixed = new Map<string, string>();
+  readonly handlers: Handlers = {
+    'footer-decl': (it) => this.addFixed('footer', it, this.blocks.writeLine({ text: gatherText(it) })),
+    page: (it) => this.add(this.copySlide(it)),
+  };
+
+  constructor(
+    private readonly styles: Styles,
+    private readonly blocks: BlockCopier,
+    private readonly add: (xml: string) => void,
+  ) {}
+
+  /** A placeholder's text on a master is only a prompt. */
+  readMaster(master: XmlElement): void {
+    const shapes = listShapes(master).filter((it) => !readClass(it) && gatherText(it).trim());
+    this.addFixed('master', master, shapes.map((it) => this.copyShape(it)).join(''));
+  }
+
+  private addFixed(kind: string, element: XmlElement, xml: string): void {
+    this.fixed.set(`${kind} ${attribute(element, 'name')}`, xml);
+  }
+
+  private takeFixed(kind: string, name: string | undefined): string {
+    const xml = this.fixed.get(`${kind} ${name}`) ?? '';
+    this.fixed.delete(`${kind} ${name}`);
+    return xml;
+  }
+
+  private copySlide(slide: XmlElement): string {
+    const { blocks } = this;
+    const style = this.styles.find('drawing-page', attribute(slide, 'style-name'));
+    const isOff = (name: string) => style[`drawing-page-properties ${name}`] === 'false';
+    const notes = child(slide, 'notes');
+    return [
+      blocks.writeLine({ role: 'mark', text: `slide ${++this.count}` }),
+      style['drawing-page-properties visibility'] === 'hidden'
+        ? blocks.writeLine({ text: '(This slide is hidden.)' })
+        : '',
+      ...listShapes(slide).map((it) => this.copyShape(it)),
+      isOff('display-footer') ? '' : this.takeFixed('footer', attribute(slide, 'use-footer-name')),
+      isOff('background-objects-visible') ? '' : this.takeFixed('master', attribute(slide, 'master-page-name')),
+      ...(notes ? listShapes(notes) : []).map((it) =>
+        blocks.writeParagraph((pieces) => blocks.inline.readFlat(it, { aside: { kind: 'Notes' } }, pieces)),
+      ),
+      ...slide.children.filter(({ name }) => name === 'annotation').map((it) => blocks.copy(it, {})),
+    ].join('');
+  }
+
+  private copyShape(shape: XmlElement): string {
+    const { blocks } = this;
+    if (readClass(shape) !== 'title') return blocks.copy(shape, {});
+    const look = { isHidden: attribute(shape, 'display') === 'none' };
+    return blocks.writeParagraph((pieces) => blocks.inline.readFlat(shape, look, pieces), UNNUMBERED);
+  }
+}
