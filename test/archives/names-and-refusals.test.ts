@@ -100,6 +100,7 @@ it('refuses more files than the limit, or than the ZIP counts', async () => {
   onTestFinished(() => void Object.assign(LIMITS, { jobFiles }));
   Object.assign(LIMITS, { jobFiles: 2 });
   expect(await unpack(named('a', 'b', 'c'))).toMatchObject({ names: [], code: 'too_large' });
+  expect((await unpack(named('a/b/c/d'))).message).toContain('more than 2 directories');
 });
 
 it('names the cause for a file that is no whole ZIP, and for an unknown encoding', async () => {

@@ -158,6 +158,16 @@ it("holds to a key's rules and to the quota before it writes", async () => {
   expect(await unzipAs({ read: ['in/**'], write: ['out/**'] })).toBeUndefined();
 });
 
+it("unpacks from a mount into a key's root, and never into a mount", async () => {
+  const { admin } = await openService();
+  await (await admin.tenant('shared')).write('a.zip', zipFiles({ a: 'A' }));
+  const owner = await admin.tenant('t', { mounts: [{ path: 'lent', tenant: 'shared' }] });
+  const ann = await admin.issue('t', { root: 'users/ann' });
+  expect((await ann.post('/v1/unzip', { from: 'lent/a.zip', to: 'lent/out' })).code).toBe('forbidden');
+  expect((await ann.post('/v1/unzip', { from: 'lent/a.zip', to: '' })).json).toEqual({ files: 1, paths: ['a'] });
+  expect((await owner.read('users/ann/a')).text).toBe('A');
+});
+
 it('tells a model which files are in the way, and then which it replaced', async () => {
   const api = await (await openService()).admin.tenant('t');
   await api.write('a.zip', zipFiles({ a: 'A', b: 'B', c: 'C' }));

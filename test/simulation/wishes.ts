@@ -92,11 +92,9 @@ export function makeWish(world: World, user: User, kind = pickKind(world, user),
           executable: dice.pick([true, false, undefined]),
         }),
       );
-      // They are not deflated, since Node inflates on other threads, whose timing no seed fixes.
       const entries = parts.map(({ path, line, executable }) => ({
         name: path.slice(directory.length + 1),
         content: `${line}\n`,
-        method: 0,
         mode: executable === undefined ? undefined : executable ? 0o100755 : 0o100644,
       }));
       const [from, to] = [world.storeZip(user, makeZip(entries)), directory].map(named);

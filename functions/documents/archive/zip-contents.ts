@@ -2,7 +2,7 @@
 import { counted } from '../../../common/counted.js';
 import { AfsError } from '../../../common/errors.js';
 import { formatBytes, LIMITS } from '../../../common/limits.js';
-import { ancestorsOf, normalizePath } from '../../../common/paths.js';
+import { ancestorsOf, normalizeDirectory, normalizePath } from '../../../common/paths.js';
 import { listNames, quote } from '../../../common/quote.js';
 import { createYielder } from '../../core/yielder.js';
 import { passwordProtected, tooLarge, unreadable } from '../refusals.js';
@@ -22,6 +22,9 @@ const OTHER_METHODS: Record<number, string> = {
   98: 'PPMd',
 };
 const OWNER_MAY_RUN = 0o100;
+
+const tooMany = (what: string) =>
+  tooLarge(`holds more than ${LIMITS.jobFiles} ${what}, the most for one ZIP. Split it`);
 
 /** Gives nothing if the file does not end as a ZIP does. */
 export async function readZipContents(source: ZipSource, encodings: NameEncodings): Promise<Contents | undefined> {
@@ -47,9 +50,9 @@ export async function readZipContents(source: ZipSource, encodings: NameEncoding
     const isDirectory = isDirectoryEntry(entry, name);
     if (isFinderData(name)) finderFiles += isDirectory ? 0 : 1;
     else if (isLinkEntry(entry)) links.push(quote(name));
-    else if (!isDirectory) files.push(toFile(entry, toPath(name), entries[at + 1] ?? directory));
+    else if (!isDirectory) files.push(toFile(entry, toPath(name, normalizePath), entries[at + 1] ?? directory));
     // Dropbox gives the top of the ZIP an entry of its own.
-    else if (!/^\.?\/*$/.test(name)) directories.push(toPath(name.replace(/\/+$/, '')));
+    else if (!/^\.?\/*$/.test(name)) directories.push(toPath(name, normalizeDirectory));
     await pause();
   }
   checkLimits(files, directories, source.size);
@@ -61,11 +64,11 @@ export async function readZipContents(source: ZipSource, encodings: NameEncoding
   return { files, emptyDirectories: await checkNames(files, directories), notes };
 }
 
-function toPath(name: string): string {
+function toPath(name: string, normalize: (path: string) => string): string {
   if (/^(\/|[a-z]:\/)|(^|\/)\.\.(\/|$)/i.test(name))
     throw new AfsError('invalid_path', `The ZIP holds ${quote(name)}, which would lie outside the directory.`);
   try {
-    return normalizePath(name.replace(/(?<=\/)\.\//g, ''));
+    return normalize(name.replace(/(?<=\/)\.\//g, ''));
   } catch (cause) {
     throw new AfsError('invalid_path', `The ZIP holds a name that no file can have. ${(cause as Error).message}`);
   }
@@ -87,8 +90,8 @@ function toFile(entry: ZipEntry, name: string, next: ZipEntry | ZipDirectory): P
 
 /** The sizes can be trusted, since an entry is never inflated past its own. */
 function checkLimits(files: PackedFile[], directories: string[], zipBytes: number): void {
-  if (Math.max(files.length, directories.length) > LIMITS.jobFiles)
-    throw tooLarge(`holds more than ${LIMITS.jobFiles} files or directories, the most for one ZIP. Split it`);
+  if (files.length > LIMITS.jobFiles) throw tooMany('files');
+  if (directories.length > LIMITS.jobFiles) throw tooMany('directories');
   const bytes = files.reduce((sum, { size }) => sum + size, 0);
   const unpacks = `unpacks to ${formatBytes(bytes)}`;
   if (bytes > LIMITS.unzippedBytes)
@@ -105,6 +108,7 @@ async function checkNames(files: PackedFile[], directories: string[]): Promise<s
   const parents = new Set<string>();
   for (const path of [...files.map(({ name }) => name), ...directories]) {
     for (const parent of ancestorsOf(path)) parents.add(parent);
+    if (parents.size > LIMITS.jobFiles) throw tooMany('directories');
     await pause();
   }
   const listed = new Set(directories);

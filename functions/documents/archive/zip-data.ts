@@ -1,7 +1,7 @@
-// Gives the bytes of one file in a ZIP. Node inflates on its own pool of threads, so this does not hold the main one.
+// Gives the bytes of one file in a ZIP. All but tiny files are inflated on Node's own pool of threads.
 import { pipeline, Readable } from 'node:stream';
 import { promisify } from 'node:util';
-import { constants, crc32, createInflateRaw, inflateRaw } from 'node:zlib';
+import { constants, crc32, createInflateRaw, inflateRaw, inflateRawSync } from 'node:zlib';
 import { isAfsError } from '../../../common/errors.js';
 import { quote } from '../../../common/quote.js';
 import { unreadable } from '../refusals.js';
@@ -12,8 +12,10 @@ export const LOCAL_HEADER_BYTES = 30;
 const LOCAL_HEADER = 0x04034b50;
 const READ_BYTES = 4 * 1024 * 1024;
 const CHUNK_BYTES = 1024 * 1024;
+/** So few bytes are inflated in less time than it takes to hand them to another thread. */
+const TINY_BYTES = 16 * 1024;
 
-const inflate = promisify(inflateRaw);
+const inflateInPool = promisify(inflateRaw);
 
 /** Never gives more bytes than the ZIP declares. If they turn out to be wrong, it throws before it ends. */
 export async function* readZipFile(source: ZipSource, { name, size, packed }: PackedFile): AsyncGenerator<Buffer> {
@@ -49,8 +51,10 @@ async function unpack(
   size: number,
 ): Promise<Iterable<Buffer> | AsyncIterable<Buffer>> {
   const end = start + packedSize;
+  const bytes = Math.max(size, packedSize);
   // A stream would cost a small file several times what inflating it does.
-  if (Math.max(size, packedSize) <= CHUNK_BYTES) {
+  if (bytes <= CHUNK_BYTES) {
+    const inflate = bytes <= TINY_BYTES ? inflateRawSync : inflateInPool;
     const data = await source.read(start, end);
     const room = Math.max(size + 1, constants.Z_MIN_CHUNK);
     return [isDeflated ? await inflate(data, { chunkSize: room, maxOutputLength: room }) : data];

@@ -4,6 +4,7 @@ import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
 import { isMailKind, type MailKind } from '../../../common/file-kinds.js';
 import { ranOutOfMemory, runInThread } from '../../core/threads/pool.js';
+import { createYielder } from '../../core/yielder.js';
 import type { Attachment, extractAttachments } from '../../documents/archive/attachments.js';
 import type { Contents, PackedFile } from '../../documents/archive/contents.js';
 import { readZipContents } from '../../documents/archive/zip-contents.js';
@@ -23,6 +24,7 @@ const CHECKED_AT_ONCE = 8;
 /** Reads one version of a stored ZIP or e-mail. It throws `SourceChangedError` if that version is gone. */
 export class ArchiveReader {
   private readonly source: ZipSource;
+  private readonly pause = createYielder();
   private attachments?: Promise<Attachment[]>;
 
   constructor(
@@ -47,7 +49,10 @@ export class ArchiveReader {
   /** Unpacks the files and keeps nothing, to find any damage. An e-mail's were all read when they were listed. */
   async check(files: PackedFile[], { signal }: CallOptions): Promise<void> {
     const drain = async (file: PackedFile) => {
-      for await (const _ of readZipFile(this.source, file)) checkDeadline(signal);
+      for await (const _ of readZipFile(this.source, file)) {
+        checkDeadline(signal);
+        await this.pause();
+      }
     };
     const zipped = files.filter(({ packed }) => typeof packed.place !== 'number');
     await pMap(zipped, drain, { concurrency: CHECKED_AT_ONCE }).catch(addFileName(this.object.key));
@@ -60,6 +65,7 @@ export class ArchiveReader {
       if (attachment?.packed.crc !== packed.crc) throw new SourceChangedError(this.object.key);
       return attachment.bytes;
     }
+    await this.pause();
     const readPieces = () => gatherPieces(readZipFile(this.source, file));
     // The stream inflates the next piece while one is being stored.
     if (size > PIECE_BYTES) return { length: size, chunks: () => Readable.from(readPieces(), { highWaterMark: 1 }) };

@@ -8,7 +8,7 @@ import type { Packed, PackedFile } from '../../documents/archive/contents.js';
 import { checkNameEncoding } from '../../documents/archive/zip-names.js';
 import { missingFileError } from '../../files/near-names.js';
 import { statFile } from '../../files/reads.js';
-import { admit, type Scope } from '../../files/scope.js';
+import { admit, type Scope, topLayer } from '../../files/scope.js';
 import type { PlannedChange, WriteOptions } from '../../files/write-options.js';
 import { digest } from '../../storage/digest.js';
 import { listForApproval, makeMarkers, NAMED_SKIPS, withJobLock } from '../directory-job.js';
@@ -47,7 +47,9 @@ async function runLocked(scope: Scope, request: UnzipRequest, options: WriteOpti
   let job = operation && earlier;
   const reader = new ArchiveReader(scope.store, job?.details.archive ?? (await pinArchive(scope, request.from, call)));
   const makePlan = async () => {
-    const contents = await reader.list({ encoding: request.encoding, fallbackEncoding: scope.fallbackEncoding }, call);
+    // A mounted ZIP is read with the setting of the tenant that holds it, as its listing is.
+    const { fallbackEncoding } = (await topLayer(scope).locate(reader.object.key))?.source ?? scope;
+    const contents = await reader.list({ encoding: request.encoding, fallbackEncoding }, call);
     return planUnzip(scope, request, reader.object, contents, { ...call, mayBeHalfDone: isUnfinished(state) });
   };
   const plan = job ?? (await makePlan());

@@ -46,6 +46,9 @@ interface Arrival {
   existing?: ObjectInfo;
 }
 
+/** A survey of many more names would keep other requests waiting. */
+const SURVEYED_AT_ONCE = 2000;
+
 /** Makes every check of the names that an archive's files would get, before any is written. */
 export async function planUnzip(
   scope: Scope,
@@ -55,23 +58,24 @@ export async function planUnzip(
   { mayBeHalfDone, signal }: PlanOptions,
 ): Promise<JobPlan<UnzipDetails>> {
   const pause = createYielder(signal);
-  const targets: Target[] = [];
-  for (const name of [...files.map((file) => file.name), ...emptyDirectories]) {
-    targets.push(admit(scope, prefixOf(to) + name, 'write'));
-    await pause();
-  }
-  const keys = targets.flatMap(({ spellings }) => spellings);
-  const survey = await surveyNames(scope, keys, { signal, forNewFiles: true });
+  const names = [...files.map(({ name }) => name), ...emptyDirectories];
   const arrivals: Arrival[] = [];
   const markers: string[] = [];
-  for (const [at, target] of targets.entries()) {
-    const [file, { path }, existing] = [files[at], target, findExisting(survey, target)];
-    if (file && !existing && survey.directories.has(path)) throw isDirectoryError(path);
-    if (!file && existing) throw isFileError(path);
-    if (existing?.key === archive.key)
-      throw new AfsError('conflict', `${quote(path)} would be both replaced and read. Choose another directory.`);
-    if (file) arrivals.push({ file, path, existing });
-    else markers.push(path);
+  for (let start = 0; start < names.length; start += SURVEYED_AT_ONCE) {
+    const targets = names
+      .slice(start, start + SURVEYED_AT_ONCE)
+      .map((name) => admit(scope, prefixOf(to) + name, 'write'));
+    const keys = targets.flatMap(({ spellings }) => spellings);
+    const survey = await surveyNames(scope, keys, { signal, forNewFiles: true });
+    for (const [at, target] of targets.entries()) {
+      const [file, { path }, existing] = [files[start + at], target, findExisting(survey, target)];
+      if (file && !existing && survey.directories.has(path)) throw isDirectoryError(path);
+      if (!file && existing) throw isFileError(path);
+      if (existing?.key === archive.key)
+        throw new AfsError('conflict', `${quote(path)} would be both replaced and read. Choose another directory.`);
+      if (file) arrivals.push({ file, path, existing });
+      else markers.push(path);
+    }
     await pause();
   }
   if (!overwrite && !mayBeHalfDone) refuseExisting(arrivals);
