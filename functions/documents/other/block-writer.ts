@@ -68,7 +68,7 @@ export class BlockWriter {
     const { pieces, lines, comments, marker } = sortPieces(all);
     const text = joinShown(pieces).trimStart();
     if (oneLine(text)) {
-      const item = (marker ? `${'  '.repeat(marker.level)}${marker.text} ` : this.marker) + text;
+      const item = (marker ? marker.text && `${'  '.repeat(marker.level)}${marker.text} ` : this.marker) + text;
       // A heading that is in a list has a number, but no bullet.
       this.add(this.takeLabel() + (headingLevel ? heading(headingLevel, item.replace(/^ *- /, '')) : item));
       this.marker = '';

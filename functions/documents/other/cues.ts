@@ -1,4 +1,4 @@
-// The library finds a document's paragraphs, list numbers and tables, but gives hidden, deleted and raised text as plain
+// The library finds a document's paragraphs, headings and tables, but gives hidden, deleted and raised text as plain
 // text. So it is given a copy of the document in which short codes stand for the text, and the codes in its
 // answer are exchanged for those pieces again. `10<sup>6</sup>` goes in as a code, and comes out as 10 and a raised 6.
 import { randomBytes } from 'node:crypto';

@@ -1,6 +1,6 @@
 // The older Office formats, OpenDocument, RTF and EPUB.
 //
-// The library `anydoc` finds the paragraphs, list numbers and tables of DOC, ODT, ODP, RTF and EPUB, and `cues.ts` says
+// The library `anydoc` finds the paragraphs, headings and tables of DOC, ODT, ODP, RTF and EPUB, and `cues.ts` says
 // how their text keeps its meaning on the way. It is not used for workbooks, since it drops hidden cells, addresses and
 // stored values, and takes 500 bytes of heap for a cell. Nor is it for PPT, whose slides and tables it runs together.
 import type { OtherDocumentKind } from '../../../common/file-kinds.js';

@@ -11,7 +11,7 @@ export interface Paragraph {
   /** Links' addresses and pictures' descriptions. */
   lines: string[];
   comments: Comment[];
-  /** A list item's number or bullet, where the file holds it as text. */
+  /** A list item's number or bullet, if the library's is not to be used. It may be empty. */
   marker?: { text: string; level: number };
 }
 
@@ -37,8 +37,8 @@ export function sortPieces(all: Cue[]): Paragraph {
   for (const [aside, pieces] of asides) paragraph.comments.push({ ...aside, text: joinShown(pieces) });
   const sign = oneLine(marker.map(({ text }) => text).join(''));
   // Word's second level of bullets is the letter o.
-  const isNumber = /[\p{L}\p{N}]/u.test(sign) && sign !== 'o';
-  if (sign) paragraph.marker = { text: isNumber ? sign : writeBullet(sign), level: marker[0]?.level ?? 0 };
+  const isWritten = /^(- .*)?$|[\p{L}\p{N}]/u.test(sign) && sign !== 'o';
+  if (marker[0]) paragraph.marker = { text: isWritten ? sign : writeBullet(sign), level: marker[0].level ?? 0 };
   return paragraph;
 }
 

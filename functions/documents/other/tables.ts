@@ -54,7 +54,13 @@ function flatten(blocks: Block[], cues: Cues): Cue[] {
         ' / ',
       ),
     );
-    return [...join(rows, '; '), GAP];
+    return [
+      ...join(
+        rows.filter((row) => row.length > 0),
+        '; ',
+      ),
+      GAP,
+    ];
   });
 }
 

@@ -2,6 +2,7 @@
 import iconv from 'iconv-lite';
 import { ByteReader } from '../byte-reader.js';
 import { type Format, Formatting } from './formatting.js';
+import { createItemCounter } from './lists.js';
 import { findRange, type Range, readRanges, type WordFile } from './word-file.js';
 
 /** Text in one format, or one of the characters that stand for something else. */
@@ -21,6 +22,7 @@ export const NARROW = 0x4000_0000;
 const STRETCH = /[^\x00-\x08\x0c-\x1f]+|./gs;
 /** The properties that matter here, of those that a fast save can name by a number alone. */
 const SHORT_CHANGES: Record<number, number> = {
+  12: 0x260a,
   65: 0x0800,
   66: 0x0801,
   87: 0x0837,
@@ -29,12 +31,15 @@ const SHORT_CHANGES: Record<number, number> = {
   115: 0x2a53,
 };
 
+const findPlace = (address: number): number => (address & NARROW ? (address - NARROW) / 2 : address);
+
 export class Characters {
   /** The start of the table, which holds what fast saves changed. */
   readonly changesTable: Buffer;
   private readonly changes: Buffer[] = [];
   private readonly pieces: ReturnType<typeof readRanges>;
   private readonly formatting: Formatting;
+  private readonly countItem: ReturnType<typeof createItemCounter>;
 
   constructor(private readonly file: WordFile) {
     const table = file.openTable('pieces');
@@ -46,6 +51,7 @@ export class Characters {
     const length = table.uint32();
     this.pieces = readRanges(new ByteReader(table.bytes.subarray(table.at, table.at + length)), 8);
     this.formatting = new Formatting(file);
+    this.countItem = createItemCounter(file, this.formatting.fonts);
   }
 
   *read([start, end]: Range): Generator<Stretch> {
@@ -55,7 +61,7 @@ export class Characters {
       const [first, change] = [piece.item.readUInt32LE(2), piece.item.readUInt16LE(6)];
       // With either width, an address grows by two for each character.
       const findAddress = () => first + 2 * (position - piece.range[0]);
-      const [width, place] = first & NARROW ? [1, (findAddress() - NARROW) / 2] : [2, findAddress()];
+      const [width, place] = [first & NARROW ? 1 : 2, findPlace(findAddress())];
       const { format, end: formatEnd } = this.formatting.find(place, this.readChange(change));
       const count = Math.min(Math.ceil((formatEnd - place) / width), Math.min(end, piece.range[1]) - position);
       const bytes = this.file.main.subarray(place, place + count * width);
@@ -66,6 +72,12 @@ export class Characters {
         position += text.length;
       }
     }
+  }
+
+  /** The number or bullet of the paragraph that a character ends, if it is in a list. This counts the item. */
+  readMarker({ address, change }: Stretch): { text: string; level: number } | undefined {
+    const { list, level } = this.formatting.findItem(findPlace(address), this.readChange(change));
+    return list > 0 ? { text: this.countItem(list, level), level } : undefined;
   }
 
   private readChange(change: number): Buffer | undefined {

@@ -1,5 +1,5 @@
 // The copy of a DOC file that the library is given. Its body is new: codes, and between them the original's marks for the
-// ends of paragraphs and cells. Those bring their list numbers, heading levels and tables with them.
+// ends of paragraphs and cells. Those bring their heading levels and tables with them.
 import { burn } from '@kenjiuno/msgreader/lib/Burner.js';
 import { TextBuffer } from '../text-buffer.js';
 import { NARROW, type Stretch } from './characters.js';
@@ -30,7 +30,13 @@ export class CodedCopy {
     const { table, characters } = this.writePieces();
     const main = Buffer.concat([file.main, this.codes.toBytes()]);
     main.fill(0, STORY_LENGTHS, STORY_LENGTHS + 4 * STORY_COUNT).writeUInt32LE(characters, STORY_LENGTHS);
-    for (const name of ['footnoteReferences', 'endnoteReferences', 'characterPages'] as const) {
+    for (const name of [
+      'footnoteReferences',
+      'endnoteReferences',
+      'characterPages',
+      'listDefinitions',
+      'lists',
+    ] as const) {
       main.writeUInt32LE(0, TABLES[name] + 4);
     }
     main.writeUInt32LE(file.tables.length, TABLES.pieces);

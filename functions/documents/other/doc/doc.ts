@@ -115,10 +115,15 @@ class DocReader {
   }
 
   private endParagraph(end: Stretch, look: Look): void {
-    if (look.aside) addText(this.pieces, '\t', look);
-    else if (end.text === '\r' && isDeleted(look)) addText(this.pieces, DELETED_END, look);
-    // An empty item of a list takes a number too, but a page break before an item does not.
-    else if (this.pieces.length === 0 && end.text !== '\r') this.copy.addParagraph('', end);
-    else this.copy.addParagraph(this.cues.encode(this.pieces.splice(0)), end);
+    const { pieces, copy, cues } = this;
+    if (look.aside) addText(pieces, '\t', look);
+    else if (end.text === '\r' && isDeleted(look)) addText(pieces, DELETED_END, look);
+    else {
+      // An empty item of a list takes a number too, but a page break before an item does not.
+      const marker =
+        (pieces.length > 0 || end.text === CELL_END || end.text === '\r') && this.characters.readMarker(end);
+      if (marker) pieces.push({ ...marker, role: 'marker' });
+      copy.addParagraph(pieces.length > 0 ? cues.encode(pieces.splice(0)) : '', end);
+    }
   }
 }

@@ -1,6 +1,7 @@
 // What the styles and the direct formatting of a DOC file do to the meaning of its characters.
 import { ByteReader } from '../byte-reader.js';
 import type { Look } from '../cues.js';
+import { applyChanges, readStyles, type Style } from './properties.js';
 import { findRange, type Range, readNames, readRanges, type WordFile } from './word-file.js';
 
 export interface Format {
@@ -12,12 +13,11 @@ export interface Format {
   dataAt?: number;
 }
 
-/** The values of properties, by their ids. */
-type Properties = Map<number, number>;
-
 const ID = {
   deleted: 0x0800,
   inserted: 0x0801,
+  level: 0x260a,
+  list: 0x460b,
   struck: 0x0837,
   hidden: 0x083c,
   script: 0x2a48,
@@ -30,33 +30,17 @@ const ID = {
   dataAt: 0x6a03,
   symbol: 0x6a09,
 };
-/** By the top three bits of an id. A value of the seventh kind starts with its length. */
-const VALUE_BYTES = [1, 1, 2, 4, 2, 2, 0, 3];
-const [AS_STYLE, OPPOSITE_OF_STYLE] = [0x80, 0x81];
 const PAGE_BYTES = 512;
 const MOST_BASE_STYLES = 20;
 const NONE: Buffer = Buffer.alloc(0);
-
-function applyProperties(base: Properties, bytes: Buffer): Properties {
-  const properties = new Map(base);
-  for (const reader = new ByteReader(bytes); reader.left > 2; ) {
-    const id = reader.uint16();
-    const length = VALUE_BYTES[id >> 13] || reader.uint8();
-    const value = length > 0 && length <= Math.min(4, reader.left) ? bytes.readUIntLE(reader.at, length) : 0;
-    reader.skip(length);
-    if (id >> 13 > 0 || value < AS_STYLE) properties.set(id, value);
-    else if (value === OPPOSITE_OF_STYLE) properties.set(id, Number(!base.get(id)));
-  }
-  return properties;
-}
 
 export class Formatting {
   /** Both are in order, and their ranges are of bytes in the main stream. */
   private readonly runs: { range: Range; page: Buffer; at: number }[];
   private readonly paragraphs: { range: Range; page: Buffer; at: number }[];
-  private readonly styles: { base: number; properties: Buffer }[];
+  private readonly styles: Style[];
   private readonly authors: string[];
-  private readonly fonts: string[] = [];
+  readonly fonts: string[] = [];
   private readonly known = new Map<string, Format>();
 
   constructor(private readonly file: WordFile) {
@@ -76,22 +60,23 @@ export class Formatting {
     const run = this.runs[findRange(this.runs, place)];
     const paragraph = this.paragraphs[findRange(this.paragraphs, place)];
     const own = run?.at ? run.page.subarray(run.at + 1, run.at + 1 + run.page.readUInt8(run.at)) : NONE;
-    // A paragraph's properties start with their length, in one byte or two, and then name its style.
-    const style = paragraph?.at
-      ? paragraph.page.readUInt16LE(paragraph.at + (paragraph.page[paragraph.at] ? 1 : 2))
-      : 0;
+    const { style } = readParagraph(paragraph);
     const key = `${style} ${own.toString('latin1')}${later.toString('latin1')}`;
     const format = this.known.get(key) ?? this.resolve(style, Buffer.concat([own, later]));
     this.known.set(key, format);
     return { format, end: Math.min(run?.range[1] ?? Infinity, paragraph?.range[1] ?? Infinity) };
   }
 
+  /** The list that the paragraph which ends at a byte is in, from 1, and its level there. */
+  findItem(place: number, later: Buffer = NONE): { list: number; level: number } {
+    const { style, changes } = readParagraph(this.paragraphs[findRange(this.paragraphs, place)]);
+    const all = applyChanges([...this.listChain('paragraphs', style), changes, later]);
+    return { list: all.get(ID.list) ?? 0, level: Math.min(all.get(ID.level) ?? 0, 8) };
+  }
+
   private resolve(paragraphStyle: number, own: Buffer): Format {
-    const characterStyle = applyProperties(new Map(), own).get(ID.style);
-    const all = [...this.listChain(paragraphStyle), ...this.listChain(characterStyle), own].reduce(
-      applyProperties,
-      new Map(),
-    );
+    const styles = [paragraphStyle, applyChanges([own]).get(ID.style)];
+    const all = applyChanges([...styles.flatMap((id) => this.listChain('characters', id)), own]);
     const nameAuthor = (isOn: number, author: number) =>
       all.get(isOn) ? (this.authors[all.get(author) ?? 0] ?? '') : undefined;
     const [script, offset, symbol] = [all.get(ID.script), all.get(ID.offset) ?? 0, all.get(ID.symbol)];
@@ -110,10 +95,11 @@ export class Formatting {
     };
   }
 
-  /** The properties of a style, after those of the styles that it is based on. */
-  private listChain(id = -1, depth = 0): Buffer[] {
+  /** The changes of a style, after those of the styles that it is based on. */
+  private listChain(kind: 'characters' | 'paragraphs', id = -1, depth = 0): Buffer[] {
     const style = this.styles[id];
-    return style && depth < MOST_BASE_STYLES ? [...this.listChain(style.base, depth + 1), style.properties] : [];
+    if (!style || depth >= MOST_BASE_STYLES) return [];
+    return [...this.listChain(kind, style.base, depth + 1), style[kind] ?? NONE];
   }
 
   /** A page lists ranges, and for each the half of where in the page its properties are. Its last byte counts them. */
@@ -126,20 +112,9 @@ export class Formatting {
   }
 }
 
-/** Only what each style says of characters. In a paragraph's style, that follows what it says of the paragraph. */
-function readStyles(table: ByteReader): { base: number; properties: Buffer }[] {
-  const takeSized = (from: ByteReader) => {
-    const length = from.left >= 2 ? from.uint16() : 0;
-    return from.bytes.subarray(from.at, from.skip(length + (length % 2)).at - (length % 2));
-  };
-  const head = takeSized(table);
-  return table.list(head.length > 0 ? head.readUInt16LE(0) : 0, () => {
-    const style = new ByteReader(takeSized(table));
-    if (style.left === 0) return { base: -1, properties: NONE };
-    const kindAndBase = style.skip(2).uint16();
-    style.at = head.readUInt16LE(2);
-    style.skip(2 * style.uint16() + 2);
-    if ((kindAndBase & 15) === 1) takeSized(style);
-    return { base: kindAndBase >> 4, properties: (kindAndBase & 15) <= 2 ? takeSized(style) : NONE };
-  });
+/** A paragraph's properties start with half their length, in the first byte or the second, and then name its style. */
+function readParagraph({ page = NONE, at = 0 } = {}): { style: number; changes: Buffer } {
+  if (at === 0) return { style: 0, changes: NONE };
+  const [start, length] = page[at] ? [at + 1, 2 * page.readUInt8(at) - 1] : [at + 2, 2 * page.readUInt8(at + 1)];
+  return { style: page.readUInt16LE(start), changes: page.subarray(start + 2, start + length) };
 }

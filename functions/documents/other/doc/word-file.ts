@@ -20,6 +20,8 @@ export const TABLES = {
   endnoteReferences: 0x20a,
   endnoteTexts: 0x212,
   changeAuthors: 0x232,
+  listDefinitions: 0x2e2,
+  lists: 0x2ea,
 };
 /** All the text is one series of characters, in these parts. The head has their lengths, from `STORY_LENGTHS` on. */
 const STORIES = ['body', 'footnotes', 'headers', 'macros', 'comments', 'endnotes', 'boxes', 'headerBoxes'] as const;

@@ -1,22 +1,20 @@
-// The blocks of a text document or of a slide, as the XML that the library is given: headings, lists and tables, and
+// The blocks of a text document or of a slide, as the XML that the library is given: headings and tables, and
 // codes for their text.
 import { isShown } from '../../office/docx-pieces.js';
 import { attribute, child, isTrue, TEXT_NODE, type XmlElement } from '../../office/xml.js';
 import { type Appendix, addText, type Cue, type Cues } from '../cues.js';
 import { writeElement } from '../write-xml.js';
 import { describeShape, gatherText, InlineReader, SHAPES } from './inline.js';
+import { Lists } from './lists.js';
 import { nameFolder } from './package.js';
 import type { Styles, TextLook } from './styles.js';
 
-const LIST_PARTS = /^list(-item|-header)?$/;
 const TABLE_PARTS = /^(covered-table-cell|table(-row|-cell|-rows|-header-rows|-row-group)?)$/;
 const INLINE_AMONG_BLOCKS = /^(change|annotation$|control$)/;
 
-/** The attribute of a heading that has no number. */
-export const UNNUMBERED = { 'text:is-list-header': 'true' };
-
 export class BlockCopier {
   readonly inline: InlineReader;
+  readonly lists = new Lists();
   readonly appendices: Record<Appendix, string[]> = { footnotes: [], endnotes: [], header: [], footer: [] };
   /** The XML of each chart and formula, by its folder. */
   readonly objects = new Map<string, string>();
@@ -36,15 +34,11 @@ export class BlockCopier {
 
   copy(element: XmlElement, outer: TextLook): string {
     const { name, attributes } = element;
-    if (name === 'p' || name === 'h') {
-      const read = (pieces: Cue[]) => this.inline.readParagraph(element, outer, pieces);
-      return this.writeParagraph(read, this.describeHeading(element));
-    }
+    if (name === 'p' || name === 'h') return this.copyParagraph(element, outer);
     if (SHAPES.includes(name) || INLINE_AMONG_BLOCKS.test(name)) {
       return this.writeParagraph((pieces) => this.inline.read(element, outer, pieces));
     }
     const inner = this.copyChildren(element, isHiddenSection(element) ? { ...outer, isHidden: true } : outer);
-    if (LIST_PARTS.test(name)) return writeElement(`text:${name}`, inner, attributes);
     return TABLE_PARTS.test(name) ? writeElement(`table:${name}`, inner, attributes) : inner;
   }
 
@@ -52,14 +46,16 @@ export class BlockCopier {
     return element?.children.map((it) => (it.name === TEXT_NODE ? '' : this.copy(it, look))).join('') ?? '';
   }
 
-  /** With the attributes of a heading, it is one. */
-  writeParagraph(read: (pieces: Cue[]) => unknown, heading?: Record<string, string>): string {
+  /** With a level, it is a heading. */
+  writeParagraph(read: (pieces: Cue[]) => unknown, level?: string): string {
     const around = [this.boxes, this.formulas] as const;
     [this.boxes, this.formulas] = [[], []];
     const pieces: Cue[] = [];
     read(pieces);
     const content = this.formulas.join('') + this.cues.encode(pieces);
-    const xml = writeElement(heading ? 'text:h' : 'text:p', content, heading) + this.boxes.join('');
+    const xml =
+      (level ? writeElement('text:h', content, { 'text:outline-level': level }) : writeElement('text:p', content)) +
+      this.boxes.join('');
     [this.boxes, this.formulas] = around;
     return xml;
   }
@@ -68,13 +64,18 @@ export class BlockCopier {
     return this.writeParagraph((pieces) => pieces.push(cue));
   }
 
-  /** A heading has no number of the outline's if it has one of a list, or if its style names another list or none. */
-  private describeHeading({ name, attributes, parent }: XmlElement): Record<string, string> | undefined {
-    const style = this.styles.find('paragraph', attributes['text:style-name']);
-    if (name !== 'h')
-      return [style['style name'], style['style parent-style-name']].includes('Title') ? UNNUMBERED : undefined;
-    const isApart = parent?.name.startsWith('list') || (style['style list-style-name'] ?? 'Outline') !== 'Outline';
-    return isApart ? { ...attributes, ...UNNUMBERED } : attributes;
+  private copyParagraph(paragraph: XmlElement, look: TextLook): string {
+    const style = this.styles.find('paragraph', attribute(paragraph, 'style-name'));
+    const isTitle = style['style name'] === 'Title' || style['style parent-style-name'] === 'Title';
+    const marker = this.lists.count(paragraph, style['style list-style-name']);
+    const read = (pieces: Cue[]) => {
+      if (marker) pieces.push(marker);
+      this.inline.readParagraph(paragraph, look, pieces);
+    };
+    return this.writeParagraph(
+      read,
+      paragraph.name === 'h' || isTitle ? (attribute(paragraph, 'outline-level') ?? '1') : undefined,
+    );
   }
 
   private readNote(note: XmlElement, look: TextLook, pieces: Cue[]): void {

@@ -10,7 +10,7 @@ export const SHAPES = 'frame g custom-shape rect ellipse circle polygon polyline
   ' ',
 );
 const CHARACTERS = new Map(Object.entries({ tab: '\t', 'line-break': '\n' }));
-/** A heading's stored number, which the library works out anew, a phonetic guide, and what no page shows. */
+/** A heading's stored number, which is counted anew, a phonetic guide, and what no page shows. */
 const SKIPPED = new Set(['number', 'ruby-text', 'script', 'event-listeners', 'binary-data']);
 const MOST_SPACES = 40;
 

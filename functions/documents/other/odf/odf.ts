@@ -15,9 +15,10 @@ import { SlideCopier } from './slides.js';
 import { Styles } from './styles.js';
 
 const NAMESPACES = Object.fromEntries(
-  Object.entries({ office: 'office', text: 'text', table: 'table', style: 'style', draw: 'drawing' }).map(
-    ([prefix, name]) => [`xmlns:${prefix}`, `urn:oasis:names:tc:opendocument:xmlns:${name}:1.0`],
-  ),
+  Object.entries({ office: 'office', text: 'text', table: 'table', draw: 'drawing' }).map(([prefix, name]) => [
+    `xmlns:${prefix}`,
+    `urn:oasis:names:tc:opendocument:xmlns:${name}:1.0`,
+  ]),
 );
 const BLOCKS = ['p', 'h', 'list', 'table', 'change', 'change-start', 'change-end', 'control', ...SHAPES];
 
@@ -31,17 +32,11 @@ export async function writeOpenDocument(bytes: Buffer, out: Markdown): Promise<b
 }
 
 async function copyContent(file: OfficePackage, objects: Map<string, string>, cues: Cues): Promise<Buffer> {
-  const [styles, body, listStyles] = [new Styles(), new TextBuffer(), [] as string[]];
+  const [styles, body] = [new Styles(), new TextBuffer()];
+  body.add(`<office:document-content${writeAttributes(NAMESPACES)}><office:body><office:text>`);
   const blocks = new BlockCopier(styles, cues);
   const slides = new SlideCopier(styles, blocks, (xml) => body.add(xml));
-  const addListStyle = (it: XmlElement) =>
-    listStyles.push(copyElement({ ...it, children: it.children.map(dropChildren) }, 'text:'));
-  const common: Handlers = {
-    ...styles.handlers,
-    ...blocks.inline.handlers,
-    'list-style': addListStyle,
-    'outline-style': addListStyle,
-  };
+  const common: Handlers = { ...styles.handlers, ...blocks.inline.handlers, ...blocks.lists.handlers };
   const addBlock = (it: XmlElement) => body.add(blocks.copy(it, isInHiddenSection(it) ? { isHidden: true } : {}));
   const readMaster = (master: XmlElement) => {
     slides.readMaster(master);
@@ -59,13 +54,8 @@ async function copyContent(file: OfficePackage, objects: Map<string, string>, cu
   );
   for (const kind of APPENDICES)
     body.add(blocks.writeLine({ role: 'mark', text: kind }) + blocks.appendices[kind].join(''));
-  const head = `<office:document-content${writeAttributes(NAMESPACES)}>${writeElement('office:automatic-styles', listStyles.join(''))}`;
-  const parts = [
-    `${head}<office:body><office:text>`,
-    body.toBytes(),
-    '</office:text></office:body></office:document-content>',
-  ];
-  return Buffer.concat(parts.map((it) => (typeof it === 'string' ? Buffer.from(it) : it)));
+  body.add('</office:text></office:body></office:document-content>');
+  return body.toBytes();
 }
 
 /** A chart gives its titles and its data. The library writes a formula as LaTeX. */
@@ -74,7 +64,7 @@ async function readObject(file: OfficePackage, folder: string, kind: string, blo
   const parts: string[] = [];
   const addBlock = (it: XmlElement) => it.parent?.name !== 'label-separator' && parts.push(blocks.copy(it, {}));
   const addFormula = (math: XmlElement) => {
-    const xml = copyElement({ ...math, attributes: { xmlns: 'http://www.w3.org/1998/Math/MathML' } }, '');
+    const xml = copyElement({ ...math, attributes: { xmlns: 'http://www.w3.org/1998/Math/MathML' } });
     parts.push(writeElement('draw:frame', writeElement('draw:object', xml)));
   };
   await file.read(
@@ -85,11 +75,9 @@ async function readObject(file: OfficePackage, folder: string, kind: string, blo
   blocks.objects.set(folder, parts.join(''));
 }
 
-const dropChildren = (element: XmlElement): XmlElement => ({ ...element, children: [] });
-
-function copyElement({ name, attributes, children, text }: XmlElement, prefix: string): string {
+function copyElement({ name, attributes, children, text }: XmlElement): string {
   if (name === TEXT_NODE) return escapeXml(text);
-  return writeElement(prefix + name, children.map((it) => copyElement(it, prefix)).join(''), attributes);
+  return writeElement(name, children.map(copyElement).join(''), attributes);
 }
 
 function isInHiddenSection(element: XmlElement): boolean {

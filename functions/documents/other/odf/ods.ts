@@ -1,10 +1,10 @@
 // Reads an OpenDocument spreadsheet a row at a time.
 import { DOCUMENT_LIMITS } from '../../limits.js';
-import { type Markdown, remark } from '../../markdown.js';
+import { labelled, type Markdown, remark } from '../../markdown.js';
 import { joinShown } from '../../office/docx-pieces.js';
 import { Sheet, startSheet } from '../../office/sheet.js';
 import type { StyledCell } from '../../office/xlsx-rows.js';
-import { ancestor, attribute, type Handlers, type XmlElement } from '../../office/xml.js';
+import { ancestor, attribute, descendants, type Handlers, type XmlElement } from '../../office/xml.js';
 import { tooMuchText } from '../../refusals.js';
 import { formatAddress, LAST_COLUMN } from '../../sheets/addresses.js';
 import type { Cue } from '../cues.js';
@@ -19,6 +19,14 @@ const MOST_EMPTY_CELLS = 64;
 const readCount = (element: XmlElement, name: string): number =>
   Math.max(1, Math.trunc(Number(attribute(element, name))) || 1);
 const isHidden = (element: XmlElement): boolean => (attribute(element, 'visibility') ?? 'visible') !== 'visible';
+
+/** The fields of a printed header, such as the page's number, hold only a sample of their text. */
+function describeHeader(header: XmlElement): string {
+  const readOwn = (it: XmlElement): string =>
+    it.text + it.children.map((inner) => (/^(span|a|#text)$/.test(inner.name) ? readOwn(inner) : ' ')).join('');
+  const text = attribute(header, 'display') === 'false' ? '' : descendants(header, 'p').map(readOwn).join(' ');
+  return labelled(header.name.startsWith('header') ? 'Header' : 'Footer', text);
+}
 
 /** Says whether the workbook has pictures. */
 export async function writeOds(bytes: Buffer, out: Markdown): Promise<boolean> {
@@ -36,7 +44,14 @@ class OdsReader {
   private readonly inline = new InlineReader(this.styles, () => {});
   /** The sheet that is being read: its element, what it has so far, its last row, and the style of each column. */
   private current?: { table: XmlElement; sheet: Sheet; row: number; columns: (string | undefined)[] };
-  readonly styleHandlers: Handlers = { ...this.styles.handlers, ...this.cellStyles.handlers, ...this.inline.handlers };
+  /** The elements of each page style's printed headers and footers, by its name. */
+  private readonly pages = new Map<string | undefined, XmlElement[]>();
+  readonly styleHandlers: Handlers = {
+    'master-page': (it) => this.pages.set(attribute(it, 'name'), it.children),
+    ...this.styles.handlers,
+    ...this.cellStyles.handlers,
+    ...this.inline.handlers,
+  };
   readonly sheetHandlers: Handlers = {
     'table-column': (it) => this.readColumn(it),
     'table-row': (it) => this.readRow(it),
@@ -55,8 +70,8 @@ class OdsReader {
     if (table?.parent?.name !== 'spreadsheet') return undefined;
     if (table === this.current?.table) return this.current;
     this.endSheet();
-    const display = this.styles.find('table', attribute(table, 'style-name'))['table-properties display'];
-    startSheet(attribute(table, 'name') ?? '', display === 'false', this.out);
+    const style = this.styles.find('table', attribute(table, 'style-name'));
+    startSheet(attribute(table, 'name') ?? '', style['table-properties display'] === 'false', this.out);
     const calculation = { isDue: false, storesZeros: false, hasValues: false };
     const sheet = new Sheet({
       strings: [],
@@ -64,6 +79,7 @@ class OdsReader {
       from1904: false,
       calculation,
     });
+    for (const it of this.pages.get(style['style master-page-name']) ?? []) sheet.extras.add(describeHeader(it));
     this.current = { table, sheet, row: 0, columns: [] };
     return this.current;
   }

@@ -1,6 +1,6 @@
 import { type Box, putInReadingOrder, type Span } from '../../office/shape-order.js';
 import { attribute, child, type Handlers, isTrue, type XmlElement } from '../../office/xml.js';
-import { type BlockCopier, UNNUMBERED } from './blocks.js';
+import type { BlockCopier } from './blocks.js';
 import { gatherText, SHAPES } from './inline.js';
 import type { Styles } from './styles.js';
 
@@ -93,6 +93,6 @@ export class SlideCopier {
     const { blocks } = this;
     if (readClass(shape) !== 'title') return blocks.copy(shape, {});
     const look = { isHidden: attribute(shape, 'display') === 'none' };
-    return blocks.writeParagraph((pieces) => blocks.inline.readFlat(shape, look, pieces), UNNUMBERED);
+    return blocks.writeParagraph((pieces) => blocks.inline.readFlat(shape, look, pieces), '1');
   }
 }

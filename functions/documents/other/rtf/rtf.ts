@@ -5,7 +5,7 @@ import { addText, Cues } from '../cues.js';
 import { CHARACTER_WORDS, FORMAT_WORDS } from './characters.js';
 import { type Group, GroupReader } from './groups.js';
 import { Story } from './story.js';
-import { Tokens } from './tokens.js';
+import { type Token, Tokens } from './tokens.js';
 
 const MOST_DEPTH = 1000;
 
@@ -39,6 +39,7 @@ class RtfReader {
     const { story } = this.group;
     // Some programs write a brace too many, so only the last one ends the document.
     const end = tokens.source.lastIndexOf('}') + 1;
+    let previous: Token | undefined;
     for (let isOptional = false, isOver = false; !isOver; ) {
       const token = tokens.next();
       if (typeof token === 'object' && 'bytes' in token) {
@@ -51,7 +52,9 @@ class RtfReader {
       if (token === '{') this.startGroup();
       else if (token === '}') isOver = !this.endGroup() && tokens.at === end;
       else this.readWord(token.word, token.value, isOptional);
-      isOptional = typeof token === 'object' && token.word === '*';
+      // Only at a group's start does `\*` say that a reader may skip the group.
+      isOptional = previous === '{' && typeof token === 'object' && token.word === '*';
+      previous = token;
     }
     const copy = `{\\rtf1 ${story.finish()}${groups.writeAppendices()}}`;
     return { copy: Buffer.from(copy, 'latin1'), hasPictures: groups.hasPictures };
