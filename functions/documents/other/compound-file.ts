@@ -1,6 +1,5 @@
 // Office's older container is a small file system. A table gives the next sector of each, and short streams lie inside
 // one long stream, which has smaller sectors and a table of its own. A damaged file makes these functions throw.
-import { protectedByDrm } from './refusals.js';
 
 const HEADER_TABLE_SECTORS = 109;
 /** Higher numbers end a chain, or stand for no sector or entry at all. */
@@ -59,7 +58,6 @@ export function openCompoundFile(file: Buffer): ReadStream {
   const read = (first: number, size?: number) => readChain(sectors, sectorBytes, table, first, size);
   const directory = read(file.readUInt32LE(48));
   const entries = listTopEntries(directory);
-  if (entries.has('\tdrmcontent')) throw protectedByDrm();
   return (name) => {
     const entry = entries.get(name.toLowerCase());
     if (!entry) return undefined;

@@ -1,19 +1,14 @@
-// Converts the given files with anydoc, which is installed for the benchmarks alone.
+// Converts the given files to anydoc's own Markdown.
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { ANYDOC_PACKAGE } from './sides.js';
+import { initSync, toMarkdownBytes } from '@firecrawl/anydoc-wasm';
+import { installedWasm, WASM_FILES } from '../../../functions/documents/wasm.js';
 import { timeConversions } from './timing.js';
 
-const anydoc: {
-  initSync(options: { module: Uint8Array }): void;
-  toMarkdownBytes(bytes: Uint8Array): string;
-} = await import(pathToFileURL(join(ANYDOC_PACKAGE, 'anydoc_wasm.js')).href);
-anydoc.initSync({ module: readFileSync(join(ANYDOC_PACKAGE, 'anydoc_wasm_bg.wasm')) });
+initSync({ module: readFileSync(installedWasm(WASM_FILES.other)) });
 
 await timeConversions(async (path) => {
   try {
-    return { text: anydoc.toMarkdownBytes(readFileSync(path)) };
+    return { text: toMarkdownBytes(readFileSync(path)) };
   } catch (error) {
     return { error: (error as { code?: string }).code ?? String(error) };
   }

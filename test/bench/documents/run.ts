@@ -1,4 +1,4 @@
-// Converts a folder of documents beside MarkItDown and anydoc. Needs Python 3.10 or later, PyPI and npm.
+// Converts a folder of documents beside MarkItDown and anydoc. Needs Python 3.10 or later, and PyPI.
 import '../../support/offline.js';
 import { mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -17,7 +17,7 @@ const [folder] = process.argv.slice(2);
 if (!folder) throw new Error('Name a folder of documents: npm run bench:documents -- <folder>');
 const root = resolve(process.env.INIT_CWD ?? '.', folder);
 const paths = readdirSync(root)
-  .filter((name) => /^(pdf|docx?|xlsx?|pptx?)$/.test(kindByName(name) ?? ''))
+  .filter((name) => /^(pdf|docx|xlsx|pptx)$/.test(kindByName(name) ?? ''))
   .map((name) => join(root, name));
 if (paths.length === 0) throw new Error(`${root} holds no documents.`);
 

@@ -6,8 +6,6 @@ import { PROJECT_ROOT } from '../../support/programs.js';
 import type { Conversion } from './timing.js';
 
 const VENV = join(PROJECT_ROOT, '.tools', 'markitdown');
-const ANYDOC_FOLDER = join(PROJECT_ROOT, '.tools', 'anydoc');
-export const ANYDOC_PACKAGE = join(ANYDOC_FOLDER, 'node_modules', '@firecrawl', 'anydoc-wasm');
 const OPTIONS = {
   cwd: PROJECT_ROOT,
   env: { PIP_DISABLE_PIP_VERSION_CHECK: '1', ORT_DISABLE_TELEMETRY: '1', PYTHONDONTWRITEBYTECODE: '1' },
@@ -29,7 +27,6 @@ export const run = ([program, ...args]: Command) => shell(program, args, OPTIONS
 export async function installTools(): Promise<void> {
   if (!existsSync(VENV)) await run(['python3', '-m', 'venv', VENV]);
   await run([PYTHON, '-m', 'pip', 'install', '-q', '-r', here('requirements.txt')]);
-  await run(['npm', 'install', '--prefix', ANYDOC_FOLDER, '--ignore-scripts', '@firecrawl/anydoc-wasm@0.2.4']);
 }
 
 /** Each side runs in a process of its own. Await one before the next, so that they do not slow each other. */

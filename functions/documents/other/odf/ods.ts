@@ -34,7 +34,7 @@ export async function writeOds(bytes: Buffer, out: Markdown): Promise<boolean> {
   const reader = new OdsReader(out);
   if (file.has('styles.xml')) await file.read('styles.xml', reader.styleHandlers, true);
   await file.read('content.xml', { ...reader.styleHandlers, ...reader.sheetHandlers }, true);
-  reader.endSheet();
+  if (!reader.endSheet()) throw new Error('The workbook has no sheet.');
   return file.hasMedia();
 }
 
@@ -60,8 +60,10 @@ class OdsReader {
 
   constructor(private readonly out: Markdown) {}
 
-  endSheet(): void {
+  /** Says whether there was one. */
+  endSheet(): boolean {
     this.current?.sheet.write(this.out);
+    return this.current !== undefined;
   }
 
   /** Gives nothing for a table that is only the stored answer of a link. */

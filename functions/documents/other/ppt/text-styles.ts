@@ -12,7 +12,7 @@ export interface ParagraphStyle {
   hasBullet?: boolean;
 }
 
-export interface RunStyle extends Omit<Run, 'text'> {
+export interface RunStyle extends Pick<Run, 'shift'> {
   end: number;
   font?: number;
   /** Which of the text's ways of numbering holds. */
@@ -34,8 +34,6 @@ const LAYOUTS = {
   laterRun: [[0x100000, 4]],
   language: [[1, 2], [2, 2], [4, 2], [0x40, 2], [0x20, 4], [SMART_TAGS, LIST]],
 } satisfies Record<string, Layout>;
-/** PowerPoint has no struck text in this format. LibreOffice uses a spare bit for it. */
-const STRUCK = 0x100;
 /** By their numbers, with the names that PPTX has for them. */
 const SCHEMES = (
   'alphaLcPeriod alphaUcPeriod arabicParenR arabicPeriod romanLcParenBoth romanLcParenR romanLcPeriod romanUcPeriod ' +
@@ -64,13 +62,13 @@ export function readTextStyles(body: Buffer, length: number): { paragraphs: Para
   }
   for (let end = 0; end <= length && reader.left >= 8; ) {
     end += reader.uint32();
-    const { mask, fields } = readFields(reader, LAYOUTS.run);
+    const { fields } = readFields(reader, LAYOUTS.run);
     const [flags = 0, offset = 0] = [fields.get(STYLE_FLAGS), fields.get(OFFSET)];
     const shift = offset >= 0x8000 ? 'lowered' : offset > 0 ? 'raised' : undefined;
     runs.push({
       end,
       shift,
-      isStruck: (flags & mask & STRUCK) !== 0,
+
       font: fields.get(FONT),
       numbering: (flags >> 10) & 15,
     });
