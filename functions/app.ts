@@ -3,8 +3,9 @@ import { TokenMeter } from './agent/token-meter.js';
 import type { Config, StorageConfig } from './config.js';
 import { type Clock, systemClock } from './core/clock.js';
 import { atLevel, consoleLogger, type Logger } from './core/log.js';
-import type { WorkerHost } from './events/worker.js';
+import { findLanguageData } from './documents/ocr/languages.js';
 import { lastCheck } from './events/worker-check.js';
+import type { WorkerHost } from './events/worker-host.js';
 import { createHttpApp } from './http/http-app.js';
 import type { HttpApp } from './http/router.js';
 import type { Services } from './http/services.js';
@@ -21,6 +22,7 @@ import { listMounts } from './tenants/mounts.js';
 import { Quotas } from './tenants/quotas.js';
 import { type CounterFactory, countInMemory, RateLimits } from './tenants/rate-limits.js';
 import { FOLDER_CACHE_MS } from './tenants/record-cache.js';
+import { Scans, type SendScanMessage } from './tenants/scans.js';
 import { countStorage } from './tenants/storage-count.js';
 import { Tenants } from './tenants/tenants.js';
 import { Tokens } from './tenants/tokens.js';
@@ -31,6 +33,8 @@ export interface AppParts {
   store?: ObjectStore;
   /** Wraps the store through which tenants' data is reached. */
   wrapStore?(store: ObjectStore): ObjectStore;
+  /** In place of the queue that the configuration names. */
+  sendScanMessage?: SendScanMessage;
   clock?: Clock;
   logger?: Logger;
 }
@@ -78,12 +82,20 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
   const makeCounter: CounterFactory = rateTable
     ? async (options) => (await import('./aws/rate-table.js')).countInTable(rateTable, options)
     : countInMemory;
+  const { scanQueueUrl } = config;
+  const sendToSqs: SendScanMessage | undefined = scanQueueUrl
+    ? async (...args) => (await import('./aws/scan-queue.js')).sendToQueue(scanQueueUrl, ...args)
+    : undefined;
+  // A language that is not installed stops the start, and not the first scan.
+  findLanguageData(config.ocrLanguages);
+  const scans = new Scans(config.ocrLanguages, clock, parts.sendScanMessage ?? sendToSqs);
   const createAccessCheck = (grant: Grant) => new AccessCheck(grant, { tenants, keys }, clock);
   const openFor = async (grant: Grant) => {
     const access = createAccessCheck(grant);
     const stores = access.guard(await openStores(storage, grant.tenant.id));
     const meter = new TokenMeter(stores.state, clock, logger, grant.tenant.settings.dailyTokenBudget);
-    return { access, stores, embedder: createEmbedder(config.embeddings, { meter, logger }) };
+    const embedder = createEmbedder(config.embeddings, { meter, logger });
+    return { access, stores, embedder, ocr: scans.openFor(grant.tenant, stores.state) };
   };
   const services: Services = {
     rateLimits: new RateLimits(makeCounter, logger),
@@ -95,11 +107,11 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
     transfers: new Transfers(storage, tenants, quotas, clock, createAccessCheck),
     authenticator: new Authenticator({ tenants, keys, tokens, adminKey, oidc }, clock),
     callerFor: async (principal) => {
-      const { access, stores, embedder } = await openFor(principal);
-      const mounts = listMounts(principal.tenant, tenants, storage);
+      const { access, stores, embedder, ocr } = await openFor(principal);
+      const mounts = listMounts(principal.tenant, tenants, storage, scans);
       const quota = quotas.of(principal.tenant, stores, principal.policy.privileged);
       const retention = { ...kept, since: principal.tenant.createdAt };
-      return { ...(await openCaller(principal, stores, clock, { quota, embedder, mounts, retention })), access };
+      return { ...(await openCaller(principal, stores, clock, { quota, embedder, ocr, mounts, retention })), access };
     },
     countStorage: async (tenant, options) => {
       const stores = await openStores(storage, tenant.id);
@@ -121,6 +133,6 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
     storageOrigins,
   };
   const source = config.storage.kind === 's3' ? config.storage : { prefix: '' };
-  const workerHost = { storage, source, tenants, openFor, clock, logger };
+  const workerHost = { storage, source, tenants, scans, openFor, clock, logger };
   return { http: createHttpApp(services), services, store: storage.control, workerHost };
 }

@@ -15,6 +15,7 @@ import { type ChatConfig, type EmbeddingConfig, readChatConfig, readEmbeddingCon
 import type { BucketConfig } from './aws/bucket-storage.js';
 import { storedSecret } from './aws/stored-secret.js';
 import { LOG_LEVELS, type LogLevel } from './core/log.js';
+import { LANGUAGES_FORM, parseLanguages } from './documents/ocr/languages.js';
 import { DEFAULT_RETENTION_DAYS, MAX_VERSION_CAP } from './storage/retention.js';
 import { looksLikeJwt, parseCredential } from './tenants/credentials.js';
 import { type OidcConfig, readOidcConfig } from './tenants/oidc-config.js';
@@ -39,6 +40,10 @@ export interface Config {
   tenantDefaults?: object;
   /** Whether a worker indexes ahead and sends webhooks. */
   hasWorker: boolean;
+  /** The SQS queue from which the worker takes scans. The local server has one of its own. */
+  scanQueueUrl?: string;
+  /** Tesseract's codes. With none, OCR is off. */
+  ocrLanguages: string[];
   oidc?: OidcConfig;
   corsOrigins: string[];
   /** The origins of presigned URLs, which the console must be allowed to reach. */
@@ -82,6 +87,8 @@ export function readConfig(env: Environment): Config {
     rateTable: readText(env, 'AFS_RATE_TABLE'),
     tenantDefaults: readTenantDefaults(env),
     hasWorker: readChoice(env, 'AFS_WORKER', ['true', 'false']) !== 'false',
+    scanQueueUrl: readText(env, 'AFS_SCAN_QUEUE_URL'),
+    ocrLanguages: readOcrLanguages(env),
     oidc: readOidcConfig(env),
     corsOrigins: readOrigins(env),
     storageOrigins: storageOrigins(env),
@@ -115,6 +122,14 @@ function readTenantDefaults(env: Environment): object | undefined {
   const settings = text.startsWith('{') && tryParseJson(text);
   if (settings) return settings;
   throw badVariable('AFS_TENANT_DEFAULTS', 'a JSON object of settings, such as {"requestsPerMinute": 600}');
+}
+
+function readOcrLanguages(env: Environment): string[] {
+  try {
+    return parseLanguages(readText(env, 'AFS_OCR_LANGUAGES'));
+  } catch {
+    throw badVariable('AFS_OCR_LANGUAGES', LANGUAGES_FORM);
+  }
 }
 
 function readOrigins(env: Environment): string[] {

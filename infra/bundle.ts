@@ -1,6 +1,7 @@
 import { copyFile, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { type BuildOptions, build, type Metafile } from 'esbuild';
+import { DEFAULT_LANGUAGE, findInstalledData, getDataFileName } from '../functions/documents/ocr/languages.js';
 import { installedWasm, WASM_FILES } from '../functions/documents/wasm.js';
 import { BUNDLE_FOLDER } from './bundle-folder.js';
 import { inlineConsole } from './console-plugin.js';
@@ -22,7 +23,8 @@ export const BUNDLE_OPTIONS = {
   banner: {
     js: "import{createRequire as __makeRequire}from'node:module';const require=__makeRequire(import.meta.url);",
   },
-  define: { AFS_BUNDLED: 'true' },
+  // Tesseract's loader, which is CommonJS, names its own folder.
+  define: { AFS_BUNDLED: 'true', __dirname: 'import.meta.dirname' },
   plugins: [inlineConsole],
   logLevel: 'warning',
 } satisfies BuildOptions;
@@ -51,16 +53,17 @@ export async function buildThread(options: BuildOptions, outdir: string): Promis
   await build({ ...options, entryPoints, outdir, outExtension: { '.js': '.mjs' }, chunkNames: 'thread-[hash]' });
 }
 
-/** Puts the converters' WebAssembly files where bundled code looks for them. */
-export async function copyWasm(folder: string): Promise<void> {
+/** Puts the converters' WebAssembly files, and the data for OCR in English, where bundled code looks for them. */
+export async function copyEngineFiles(folder: string): Promise<void> {
   for (const file of Object.values(WASM_FILES)) await copyFile(installedWasm(file), join(folder, basename(file)));
+  await copyFile(findInstalledData(DEFAULT_LANGUAGE), join(folder, getDataFileName(DEFAULT_LANGUAGE)));
 }
 
 /** Replaces `folder` with the functions' code. The handlers are `lambda.handler` and `worker.handler`. */
 export async function buildBundle(folder = BUNDLE_FOLDER): Promise<Metafile> {
   await rm(folder, { recursive: true, force: true });
   await buildThread(BUNDLE_OPTIONS, folder);
-  await copyWasm(folder);
+  await copyEngineFiles(folder);
   // Built together, the two would share chunks, and a cold start of the service would load more files.
   const worker = { entryPoints: { worker: 'functions/worker.ts' }, chunkNames: 'worker-[hash]' };
   await build({ ...BUNDLE_OPTIONS, ...worker, outdir: folder });

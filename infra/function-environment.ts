@@ -18,6 +18,7 @@ interface Wiring {
   adminSecretArn: string;
   serviceName: string;
   rateTableName?: string;
+  scanQueueUrl?: string;
 }
 
 const idOf = (secret?: ISecret) => secret && (secret.secretFullArn ?? secret.secretName);
@@ -34,6 +35,8 @@ function buildVariables(props: AgentFileStoreServiceProps, wiring: Wiring): Reco
     AFS_MAX_OLD_VERSIONS: props.maxOldVersions?.toString(),
     AFS_SESSION_DAYS: String(sessionDays),
     AFS_WORKER: props.worker === false ? 'false' : undefined,
+    AFS_SCAN_QUEUE_URL: wiring.scanQueueUrl,
+    AFS_OCR_LANGUAGES: props.ocrLanguages?.join(','),
     AFS_RATE_TABLE: wiring.rateTableName,
     AFS_TENANT_DEFAULTS: props.tenantDefaults && JSON.stringify(props.tenantDefaults),
     AFS_CORS_ORIGINS: corsOrigins?.join(','),
@@ -106,7 +109,9 @@ export function functionEnvironment(props: AgentFileStoreServiceProps, wiring: W
   checkPrefix(resolveRetention(props).prefix);
   if (props.tenantDefaults) checkDefaults(props.tenantDefaults);
   const sample = buildVariables(props, { ...wiring, bucketName: 'bucket', tenantRoleArn: SAMPLE_ROLE });
-  const checked = Object.entries(sample).filter(([name]) => !/_SECRET$|^AFS_KMS_|^AFS_RATE_|^POWERTOOLS_/.test(name));
+  const checked = Object.entries(sample).filter(
+    ([name]) => !/_SECRET$|^AFS_KMS_|^AFS_RATE_|^AFS_SCAN_|^POWERTOOLS_/.test(name),
+  );
   // Only whether a model's key has a secret matters here, and the secret's id may be a token.
   const keys = Object.keys(sample).flatMap((name) =>
     /^AFS_(MODEL|EMBEDDING)_KEY_SECRET$/.test(name) ? [[name, 'id']] : [],

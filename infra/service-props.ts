@@ -82,10 +82,15 @@ export interface AgentFileStoreServiceProps extends RetentionProps {
   rateLimits?: boolean;
   /** The settings that a new tenant starts with, also one that a JWT makes. */
   tenantDefaults?: TenantSettings;
-  /** `false` leaves out the queue and the function that index ahead and send webhooks. Default true. */
+  /** `false` leaves out the queues and the function that index ahead, read scans and send webhooks. Default true. */
   worker?: boolean;
-  /** How many batches the worker handles at once, from 2 to 1,000. Default 4. */
+  /** How many batches the worker handles at once, and how many scans, from 2 to 1,000. Default 4. */
   workerConcurrency?: number;
+  /**
+   * Tesseract's codes for the languages of scans. Default: `['eng']`. `['none']` switches OCR off. Any other needs its
+   * package, such as `@tesseract.js-data/deu`, to be installed.
+   */
+  ocrLanguages?: string[];
   reservedConcurrency?: number;
   /** Default 1,769, at which Lambda gives one whole vCPU. */
   memoryMb?: number;

@@ -17,11 +17,12 @@ import { BUNDLE_FOLDER } from './bundle-folder.js';
 import { functionEnvironment, workerSecrets } from './function-environment.js';
 import { resolveRetention } from './lifecycle-rules.js';
 import { createMonitoring } from './monitoring.js';
+import { createLanguageLayers } from './ocr-languages.js';
 import { createRateTable } from './rate-table.js';
 import { createRestApi } from './rest-api.js';
 import { createRoles } from './roles.js';
 import type { AgentFileStoreServiceProps } from './service-props.js';
-import { BucketWorker } from './worker.js';
+import { BucketWorker, createScanQueue } from './worker.js';
 
 /** The longest chat turn, and a minute to save it. */
 const TIMEOUT = Duration.seconds(LIMITS.turnMs / 1000 + 60);
@@ -80,7 +81,10 @@ export class AgentFileStoreService extends Construct {
     const serviceName = `${Stack.of(this).stackName}-${id}`;
     const logGroup = new LogGroup(this, 'Logs', { retention: props.logRetention ?? RetentionDays.ONE_MONTH });
     logGroup.grantWrite(this.functionRole);
+    const scanQueue = worker ? createScanQueue(this) : undefined;
+    scanQueue?.grant(this.functionRole, 'sqs:SendMessage');
     const shared = {
+      layers: createLanguageLayers(this, props.ocrLanguages),
       code: Code.fromAsset(bundleFolder),
       runtime: Runtime.NODEJS_24_X,
       architecture: Architecture.ARM_64,
@@ -94,6 +98,7 @@ export class AgentFileStoreService extends Construct {
         adminSecretArn: this.adminKey.secretArn,
         serviceName,
         rateTableName: this.rateTable?.tableName,
+        scanQueueUrl: scanQueue?.queueUrl,
       }),
     };
     this.handler = new LambdaFunction(this, 'Function', {
@@ -103,13 +108,14 @@ export class AgentFileStoreService extends Construct {
       reservedConcurrentExecutions: props.reservedConcurrency,
       role: this.functionRole,
     });
-    if (worker) {
+    if (scanQueue) {
       this.worker = new BucketWorker(this, 'Worker', {
         ...reach,
         secrets: workerSecrets(props),
         ownsBucket: !props.bucket,
         tenantRole: this.tenantRole,
         shared,
+        scanQueue,
         concurrency: props.workerConcurrency,
       });
     }

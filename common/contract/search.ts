@@ -42,7 +42,9 @@ export const searchResult = z.object({
 
 export const searchAnswer = z.object({
   results: z.array(searchResult),
-  complete: z.boolean().describe('False if a file was skipped or the search stopped early.'),
+  complete: z
+    .boolean()
+    .describe('False if a file, a scanned page or an attachment was not searched, or the search stopped early.'),
   skipped: z.array(
     z.object({
       fileName: z.string(),
@@ -52,6 +54,7 @@ export const searchAnswer = z.object({
     }),
   ),
   stopped: z.object({ reason: z.enum(['results', 'deadline']), message: z.string() }).optional(),
+  unreadPages: z.int().optional().describe('How many scanned pages OCR has yet to read. A later search covers them.'),
   searchedFiles: z.int().describe('How many files had their text searched.'),
   binaryFiles: z.int().describe('How many files were passed over because they are not text.'),
   notes: z.array(z.string()).describe('Sentences on what was not looked at, and on how the pattern was read.'),

@@ -28,6 +28,10 @@ const settingFields = {
   fallbackEncoding: z.string().max(100).describe('How to read text that is neither UTF-8 nor UTF-16.'),
   approval: approvalMode.describe('The least approval that a chat turn runs with.'),
   dailyTokenBudget: z.int().min(0),
+  dailyOcrPages: z
+    .int()
+    .min(0)
+    .describe('The most scanned pages that OCR reads in a UTC day. Default 5,000. 0 switches it off.'),
   storageQuotaBytes: z.int().min(0).describe('The most that the files may hold, without their older versions.'),
   requestsPerMinute: z.int().min(1).describe('Past it, a request is refused with rate_limited.'),
   mounts: z.array(mount).max(8).describe('Directories of other tenants, which can be read and not changed.'),

@@ -69,7 +69,7 @@ export class SessionImages {
       const path = attached ? await this.files.findPresentName(source.path, attached, { signal }) : source.path;
       if (path === undefined) return changed;
       if (!attached && (await this.files.stat(path, { versionId, signal }))?.etag !== source.etag) return changed;
-      const [image] = imagesIn((await this.files.view(path, { page, versionId, signal })) ?? {});
+      const [image] = imagesIn((await this.files.view(path, { page, versionId, extent: {}, signal })) ?? {});
       // A move gives the same bytes another ETag, on disk and under KMS.
       if (!image || (image.source?.etag !== source.etag && identify(image) !== id)) return changed;
       this.recent.set(id, image);

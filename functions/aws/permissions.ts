@@ -70,11 +70,22 @@ export function sessionStatements(bucketArn: string, prefix: string, tenantId: s
 }
 
 /** Reading one directory of a tenant as it is now, and keeping the cache that is made from that directory alone. */
-export function mountStatements(bucketArn: string, prefix: string, tenantId: string, directory: string): Statement[] {
+export function mountStatements(
+  bucketArn: string,
+  prefix: string,
+  tenantId: string,
+  directory: string,
+  withOcr = true,
+): Statement[] {
   const mounted = mountPrefixes(tenantId, directory);
+  const kept = withOcr ? [mounted.cache, mounted.recognizedPages] : [mounted.cache];
   return [
     ...within(bucketArn, [prefix + mounted.files], READ),
-    ...within(bucketArn, [prefix + mounted.cache], KEEP_RECORDS),
+    ...within(
+      bucketArn,
+      kept.map((it) => prefix + it),
+      KEEP_RECORDS,
+    ),
   ];
 }
 

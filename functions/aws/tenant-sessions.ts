@@ -29,7 +29,8 @@ const STS_TIMEOUT_MS = 10_000;
 /** The most that STS takes. */
 const POLICY_LENGTH = 2048;
 
-function sessionPolicy({ roleArn, bucket, prefix, keyArn }: Isolation, tenantId: string, mounted?: string): string {
+function sessionPolicy(isolation: Isolation, tenantId: string, mounted?: string, withOcr = true): string {
+  const { roleArn, bucket, prefix, keyArn } = isolation;
   // An id with a wildcard in it would widen the policy.
   if (!isTenantId(tenantId)) throw new Error('A session policy needs a valid tenant id.');
   if (mounted && IAM_PATTERN.test(mounted)) throw new Error('A session policy needs a directory without wildcards.');
@@ -37,11 +38,13 @@ function sessionPolicy({ roleArn, bucket, prefix, keyArn }: Isolation, tenantId:
   const Statement =
     mounted === undefined
       ? sessionStatements(bucketArn, prefix, tenantId, keyArn !== undefined)
-      : [...mountStatements(bucketArn, prefix, tenantId, mounted), ...(keyArn ? [keyStatement(keyArn)] : [])];
+      : [...mountStatements(bucketArn, prefix, tenantId, mounted, withOcr), ...(keyArn ? [keyStatement(keyArn)] : [])];
   // STS takes no character past U+00FF as it is.
   const escaped = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
   const policy = JSON.stringify({ Version: '2012-10-17', Statement }).replace(/[^ -\xff]/g, escaped);
   if (mounted === undefined || policy.length <= POLICY_LENGTH) return policy;
+  // A path this long can still be mounted, and its scans then count as unread.
+  if (withOcr) return sessionPolicy(isolation, tenantId, mounted, false);
   throw new AfsError(
     'invalid_request',
     "The mounted directory's path is too long for an IAM session policy. Use a shorter one.",

@@ -2,17 +2,20 @@
 
 const MIB = 1024 * 1024;
 
+/** The most that an OCR engine keeps while it waits for its next page. */
+export const OCR_KEPT_MIB = 192;
+
 const RESERVED_MIB = {
   /** Node, the code and idle threads. */
   runtime: 96,
   /** What one search reads ahead and holds, and the threads that match or index it. */
   search: 192,
-  /** One conversion at both of its limits: the thread's heap, and the file with its engine. */
-  conversion: 128 + 320,
+  /** One conversion at both of its limits: the thread's heap, and the file with its engine. OCR may wait beside it. */
+  conversion: 128 + 320 + OCR_KEPT_MIB,
 };
 
 /** What a process outside Lambda plans for, since nothing tells it how much of the machine is its own. */
-const ASSUMED_MIB = 1536;
+const ASSUMED_MIB = 1920;
 /** A function too small for the reserves still caches a few thousand files. */
 const LEAST_CACHE_MIB = 64;
 
@@ -23,5 +26,5 @@ export const CONVERSIONS_AT_ONCE = lambdaMiB ? 1 : 2;
 
 const reservedMiB = RESERVED_MIB.runtime + RESERVED_MIB.search + RESERVED_MIB.conversion * CONVERSIONS_AT_ONCE;
 
-/** 1,033 MiB in a function of 1,769 MB, and 352 MiB outside Lambda. */
+/** 841 MiB in a function of 1,769 MB, and 352 MiB outside Lambda. */
 export const CACHE_BYTES = Math.max(LEAST_CACHE_MIB, (lambdaMiB || ASSUMED_MIB) - reservedMiB) * MIB;

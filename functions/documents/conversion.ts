@@ -6,7 +6,7 @@ import type { ShownImage } from './convert.js';
  * This folder has the converters and runs them in a thread. `files/views/` caches what they give.
  */
 
-/** Which view of a file: a document's text, an image fit for a model, or one page of a PDF as both. */
+/** Which view of a file: a document's text, an image fit for a model, or one page of either as both. */
 export type ViewName = 'text' | 'image' | `page-${number}`;
 
 export interface Refusal {
@@ -17,13 +17,17 @@ export interface Refusal {
   retryAt?: number;
 }
 
+export type Outcome<Result> = { result: Result; refusal?: undefined } | { result?: undefined; refusal: Refusal };
+
 /** What came of converting a file. It is plain data, so that it can leave a thread and be stored. */
 export interface Conversion {
-  /** In UTF-8. It is empty for an image, and with a refusal. */
+  /** In UTF-8. It is empty with a refusal. It may have scans' lines, which no reader must see. */
   text: Uint8Array;
   image?: ShownImage;
-  /** With the view of a page. */
+  /** With `image`. */
   pageCount?: number;
+  /** The file is an image. If OCR finds no writing in it, it has no text at all. */
+  isPicture?: boolean;
   refusal?: Refusal;
 }
 

@@ -1,38 +1,60 @@
 // This runs in a worker thread, where a conversion that takes too long or too much memory can be stopped.
 import { isAfsError } from '../../common/errors.js';
-import { type Conversion, type Refusal, refused, type ViewName } from './conversion.js';
-import { documentText, imageForModel, pdfPage } from './convert.js';
+import { isImageKind } from '../../common/file-kinds.js';
+import type { Conversion, Outcome, Refusal, ViewName } from './conversion.js';
+import { documentText, drawScan, findAttachment, imageForModel, readPage } from './convert.js';
+import { detectKind } from './kind.js';
+import type { LanguageData } from './ocr/languages.js';
 
-export interface ConvertInput {
+interface NamedBytes {
   bytes: Uint8Array;
   name: string;
-  view: ViewName;
+}
+
+const STEPS = {
+  view: makeView,
+  drawScan: ({ bytes, name, page }: NamedBytes & { page: number }) => drawScan(bytes, name, page),
+  findAttachment: ({ bytes, name, digest }: NamedBytes & { digest: string }) => findAttachment(bytes, name, digest),
+  /** The bytes are the pixels that `drawScan` gave. */
+  recognize: async (input: NamedBytes & { width: number; height: number; languages: LanguageData[] }) =>
+    (await import('./ocr/recognize.js')).recognize({ ...input, pixels: input.bytes }, input.languages),
+};
+
+export type StepName = keyof typeof STEPS;
+export type StepInput<Step extends StepName> = Parameters<(typeof STEPS)[Step]>[0];
+export type StepResult<Step extends StepName> = Awaited<ReturnType<(typeof STEPS)[Step]>>;
+
+export interface ConvertInput {
+  step: StepName;
+  input: NamedBytes;
 }
 
 export interface ConvertOutput {
-  conversion?: Conversion;
+  outcome?: Outcome<unknown>;
   /** What a converter threw, if that was no refusal. */
   fault?: unknown;
   /** What the thread now holds, WebAssembly's memory included. */
   memoryBytes: number;
 }
 
-export async function convertFile(input: ConvertInput): Promise<ConvertOutput> {
-  const outcome = await convert(input).then(
-    (conversion) => ({ conversion }),
+export async function convertFile({ step, input }: ConvertInput): Promise<ConvertOutput> {
+  const output = await STEPS[step](input as never).then(
+    (result) => ({ outcome: { result } }),
     (error) =>
       isAfsError(error, 'too_large', 'unsupported_encoding', 'invalid_request')
-        ? { conversion: refused({ code: error.code as Refusal['code'], message: error.message }) }
+        ? { outcome: { refusal: { code: error.code as Refusal['code'], message: error.message } } }
         : { fault: error instanceof Error ? error : String(error) },
   );
   const { heapTotal, external } = process.memoryUsage();
-  return { ...outcome, memoryBytes: heapTotal + external };
+  return { ...output, memoryBytes: heapTotal + external };
 }
 
-async function convert({ bytes, name, view }: ConvertInput): Promise<Conversion> {
+async function makeView({ bytes, name, view }: NamedBytes & { view: ViewName }): Promise<Conversion> {
   const encode = (text: string) => new TextEncoder().encode(text);
-  if (view === 'text') return { text: encode(await documentText(bytes, name)) };
-  if (view === 'image') return { text: encode(''), image: await imageForModel(bytes, name) };
-  const page = await pdfPage(bytes, name, Number(view.slice('page-'.length)));
-  return { ...page, text: encode(page.text) };
+  const isPicture = isImageKind(detectKind(bytes, name)) || undefined;
+  if (view === 'text') return { text: encode(await documentText(bytes, name)), isPicture };
+  const page = await (view === 'image'
+    ? imageForModel(bytes, name)
+    : readPage(bytes, name, Number(view.slice('page-'.length))));
+  return { ...page, text: encode(page.text), isPicture };
 }

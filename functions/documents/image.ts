@@ -1,24 +1,17 @@
+// Makes an image fit for a model.
 import {
   AlphaAction,
-  FilterType,
   type IMagickImage,
   ImageMagick,
-  initializeImageMagick,
   MagickColors,
-  MagickError,
   MagickFormat,
-  MagickGeometry,
-  MagickImage,
-  MagickImageInfo,
   MagickReadSettings,
   Orientation,
-  ResourceLimits,
 } from '@imagemagick/magick-wasm';
-import type { ImageKind, WebImageKind } from '../../common/file-kinds.js';
-import { formatBytes } from '../../common/limits.js';
+import { type ImageKind, isWebImageKind, type WebImageKind } from '../../common/file-kinds.js';
+import { decodeImage, FORMATS } from './image-decoder.js';
 import { DOCUMENT_LIMITS } from './limits.js';
-import { damaged, tooLarge } from './refusals.js';
-import { compileWasm, withinEngineMemory } from './wasm.js';
+import { tooLarge } from './refusals.js';
 
 export interface ShownImage {
   mediaType: `image/${WebImageKind}`;
@@ -33,55 +26,24 @@ export interface Pixels {
   height: number;
 }
 
-const { imageSide, imageBytes, imageFileBytes, imagePixels, jpegPixels } = DOCUMENT_LIMITS;
-const FORMATS = { png: MagickFormat.Png, jpeg: MagickFormat.Jpeg, gif: MagickFormat.Gif, webp: MagickFormat.WebP };
+const { imageSide, imageBytes } = DOCUMENT_LIMITS;
 /** Tried in turn until the result fits. Even pure noise fits at the last. */
 const JPEG_QUALITIES = [85, 60, 35, 15];
 
-await initializeImageMagick(await compileWasm('image'));
-// Pixels that do not fit in the engine would go to its "disk", which is more memory.
-ResourceLimits.disk = 0n;
+function fitSides(width: number, height: number) {
+  const scale = Math.min(1, imageSide / Math.max(width, height));
+  return { width: Math.round(width * scale) || 1, height: Math.round(height * scale) || 1 };
+}
 
 /** A small, still, upright image comes back as it is. It is decoded all the same, so no model is sent a broken one. */
-export function fitImage(bytes: Uint8Array, kind: ImageKind): ShownImage {
-  if (bytes.length > imageFileBytes) {
-    throw tooLarge(`is larger than ${formatBytes(imageFileBytes)}, the limit for an image. Scale it down`);
-  }
-  return withinEngineMemory('image', bytes, () => decodeAndFit(bytes, kind));
-}
-
-function decodeAndFit(bytes: Uint8Array, kind: ImageKind): ShownImage {
-  const format = `a ${kind.toUpperCase()} image`;
-  const image = MagickImage.create();
-  const warnings: string[] = [];
-  try {
-    // With the format named, none of ImageMagick's other decoders ever sees the bytes.
-    const settings = new MagickReadSettings({ format: FORMATS[kind], frameIndex: 0, frameCount: 1 });
-    const { width, height } = MagickImageInfo.create(bytes, settings);
-    const mostPixels = kind === 'jpeg' ? jpegPixels : imagePixels;
-    if (width * height > mostPixels) {
-      throw tooLarge(
-        `has ${width} by ${height} pixels, more than the limit of ${mostPixels / 1e6} million. Scale it down`,
-      );
-    }
-    const scale = Math.min(1, imageSide / Math.max(width, height));
-    const scaled = (side: number) => Math.max(1, Math.round(side * scale));
-    if (scale < 1) settings.setDefine(MagickFormat.Jpeg, 'size', `${scaled(width)}x${scaled(height)}`);
-    // A JPEG that was cut short only gives a warning.
-    image.onWarning = ({ error }) => warnings.push(error.message);
-    image.read(bytes, settings);
-    if (warnings.some((it) => /premature end/i.test(it))) throw damaged(format);
-    const fits = scale === 1 && bytes.length <= imageBytes && image.orientation <= Orientation.TopLeft;
-    if (fits && !isAnimated(bytes, kind)) return { mediaType: `image/${kind}`, bytes, width, height };
-    if (scale < 1) image.resize(new MagickGeometry(`${scaled(width)}x${scaled(height)}!`), FilterType.Triangle);
+export const fitImage = (bytes: Uint8Array, kind: ImageKind, page = 1): ShownImage =>
+  decodeImage(bytes, kind, { page, fit: fitSides }, (image, isResized) => {
+    const fits = !isResized && bytes.length <= imageBytes && image.orientation <= Orientation.TopLeft;
+    if (fits && isWebImageKind(kind) && !isAnimated(bytes, kind))
+      return { mediaType: `image/${kind}`, bytes, width: image.width, height: image.height };
     image.autoOrient();
-    return encode(image, kind !== 'jpeg');
-  } catch (error) {
-    throw error instanceof MagickError ? damaged(format, error) : error;
-  } finally {
-    image.dispose();
-  }
-}
+    return encode(image, kind !== 'jpeg' && kind !== 'heic');
+  });
 
 /** Some models refuse an animation, so only its first frame is shown. */
 function isAnimated(bytes: Uint8Array, kind: ImageKind): boolean {

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { DOCUMENT_LIMITS } from './limits.js';
-import { disarm, PAGE_NOTES, type PageNote } from './marks.js';
+import { disarm } from './marks.js';
 import { replaceRadicals } from './radicals.js';
 import { tooMuchText } from './refusals.js';
 
@@ -105,8 +105,9 @@ export class Markdown {
     this.push(`[${oneLine(location)}]`);
   }
 
-  note(note: PageNote): void {
-    this.push(PAGE_NOTES[note]);
+  /** Adds one of `PAGE_NOTES`, or a scan's line. */
+  note(line: string): void {
+    this.push(line);
   }
 
   /** Adds a remark, or text of the document's own. Empty lines are dropped, and a list item keeps its indent. */

@@ -1,36 +1,27 @@
 import pLimit from 'p-limit';
 import { WORKER_CHECK_PATH } from '../../common/contract/worker.js';
 import type { CallOptions } from '../../common/deadline.js';
-import { Policy } from '../../common/rules/policy.js';
-import type { Clock } from '../core/clock.js';
-import { describeError, type Logger, requestLog } from '../core/log.js';
+import { groupBy } from '../core/group-by.js';
+import { describeError, requestLog } from '../core/log.js';
 import { runAsOwner } from '../core/threads/owner.js';
 import { withTimeLimit } from '../core/time-limit.js';
-import type { Scope } from '../files/scope.js';
+import { OCR_FOLDER } from '../files/scans/ocr.js';
 import { indexAhead, isWorthIndexing } from '../search/index-ahead.js';
-import type { Grant } from '../tenants/access-check.js';
-import { openStores, type Storage, type TenantStores } from '../tenants/layout.js';
-import { isLive, type Tenant, type Tenants } from '../tenants/tenants.js';
-import { type BucketEvent, parseNotification, type Source } from './changes.js';
+import { openStores } from '../tenants/layout.js';
+import type { ScanRequest } from '../tenants/scans.js';
+import { isLive, type Tenant } from '../tenants/tenants.js';
+import { type BucketEvent, parseNotification } from './changes.js';
+import { isNamedLikeScan, parseScanRequest, type SCAN_TIMES, ScanWorker } from './scan-worker.js';
 import { type WEBHOOK_TIMES, Webhooks } from './webhooks.js';
 import { noteCheck } from './worker-check.js';
+import { openTenantScope, type WorkerHost } from './worker-host.js';
 
-/** One of the bucket's notifications, as a queue hands it over. */
+/** One of the bucket's notifications, or a request to read scans, as a queue hands it over. */
 export interface Message {
   id: string;
   body: string;
   /** It was handed over before. Only its webhooks are then tried again, so a retry never repeats the indexing. */
   isRetry: boolean;
-}
-
-export interface WorkerHost {
-  storage: Storage;
-  source: Source;
-  tenants: Tenants;
-  /** A tenant's stores, which refuse writes once it is erased, and its embedder. */
-  openFor(grant: Grant): Promise<{ stores: TenantStores } & Pick<Scope, 'embedder'>>;
-  clock: Clock;
-  logger: Logger;
 }
 
 type Received = BucketEvent & { message: Message };
@@ -46,13 +37,16 @@ const OWNER = '(worker)';
 /** Handles the bucket's notifications, which may come more than once and in any order. It writes nothing in `files/`. */
 export class Worker {
   private readonly webhooks: Webhooks;
+  private readonly scanWorker: ScanWorker;
   /** Indexing a tenant may take as much memory as a search does. */
   private readonly oneAtATime = pLimit(1);
 
   constructor(
     private readonly host: WorkerHost,
     webhookTimes?: typeof WEBHOOK_TIMES,
+    scanTimes?: typeof SCAN_TIMES,
   ) {
+    this.scanWorker = new ScanWorker(host, scanTimes);
     this.webhooks = new Webhooks(host.clock, host.logger, webhookTimes);
   }
 
@@ -60,7 +54,13 @@ export class Worker {
   async handle(messages: Message[], options: CallOptions = {}): Promise<string[]> {
     const { source, logger } = this.host;
     const byTenant = new Map<string, Received[]>();
+    const requests: (ScanRequest & { message: Message })[] = [];
     for (const message of messages) {
+      const request = parseScanRequest(message.body);
+      if (request) {
+        requests.push({ ...request, message });
+        continue;
+      }
       const changes = parseNotification(message.body, source);
       // No retry could make sense of it.
       if (!changes) logger.error('message dropped', { messageId: message.id, error: 'It is no S3 notification.' });
@@ -70,8 +70,24 @@ export class Worker {
       }
     }
     const signal = withTimeLimit(options.signal, INDEXING_MS);
-    const failed = await Promise.all([...byTenant].map(([id, changes]) => this.handleTenant(id, changes, signal)));
+    const failed: { message: Message }[][] = await Promise.all(
+      [...byTenant].map(([id, changes]) => this.handleTenant(id, changes, signal)),
+    );
+    for (const alike of groupBy(requests, ({ kind, tenant }) => `${kind}/${tenant}`).values()) {
+      const { tenant, kind } = alike[0] as ScanRequest;
+      const keys = [...new Set(alike.flatMap((it) => it.keys))];
+      await this.readScans({ tenant, kind, keys }, options.signal).catch((error) => {
+        logger.error('scans not read', { tenant, error: describeError(error) });
+        failed.push(alike);
+      });
+    }
     return [...new Set(failed.flat().map(({ message }) => message.id))];
+  }
+
+  private async readScans(request: ScanRequest, signal?: AbortSignal): Promise<void> {
+    const tenant = await this.host.tenants.recent(request.tenant, 0);
+    if (tenant?.status === 'active')
+      await this.scanWorker.read(tenant, request, signal).finally(() => this.clearIfErased(tenant));
   }
 
   private async handleTenant(id: string, received: Received[], signal: AbortSignal): Promise<Received[]> {
@@ -96,28 +112,34 @@ export class Worker {
   }
 
   private async updateCache(tenant: Tenant, changes: Received[], signal: AbortSignal): Promise<void> {
-    const { openFor, clock, logger } = this.host;
+    const { scans, clock, logger } = this.host;
     const isChecked = changes.some(({ path, kind }) => path === WORKER_CHECK_PATH && kind === 'written');
     // A purge empties the caches itself, and to fill them again would cost far more than a write may.
     const fresh = changes.filter(({ kind, message }) => kind !== 'purged' && !message.isRetry);
     const paths = [...new Set(fresh.map(({ path }) => path))];
     const indexes = tenant.status === 'active' && isWorthIndexing(paths);
-    if (!isChecked && !indexes) return;
+    const written = new Set(
+      fresh.flatMap(({ kind, path }) => (kind === 'written' && isNamedLikeScan(path) ? path : [])),
+    );
+    const mayHaveScans = tenant.status === 'active' && scans.isOnFor(tenant) ? written : new Set<string>();
+    if (!isChecked && !indexes && mayHaveScans.size === 0) return;
     const index = async (turn: AbortSignal) => {
       if (turn.aborted) return;
       const started = clock();
-      const { fallbackEncoding, dailyTokenBudget } = tenant.settings;
-      const { stores, embedder } = await openFor({ tenant, subject: 'worker' });
-      const { files: store, state, cache } = stores;
-      // Uploads must not use up the tokens that a tenant has for its chat.
-      const embeds = dailyTokenBudget === undefined ? { embedder } : {};
-      await indexAhead({ store, state, cache, ...embeds, fallbackEncoding, policy: Policy.OPEN }, paths, turn);
+      const onWhole = (path: string) => mayHaveScans.delete(path);
+      await indexAhead(await openTenantScope(this.host, tenant), paths, turn, onWhole);
       logger.info('indexed ahead', { tenant: tenant.id, files: paths.length, ms: clock() - started });
     };
     try {
       if (isChecked) await noteCheck((await openStores(this.host.storage, tenant.id)).cache, clock());
       if (indexes) await requestLog.run({ logger, fields: { tenant: tenant.id } }, () => this.inTurns(index, signal));
     } finally {
+      const request: ScanRequest = { tenant: tenant.id, kind: 'files', keys: [...mayHaveScans] };
+      if (mayHaveScans.size > 0) {
+        await (scans.hasQueue ? scans.send(request) : this.scanWorker.read(tenant, request, signal)).catch((error) =>
+          logger.error('scans not read', { tenant: tenant.id, error: describeError(error) }),
+        );
+      }
       await this.clearIfErased(tenant);
     }
   }
@@ -139,6 +161,6 @@ export class Worker {
     if (isLive(now) && now.incarnation === incarnation) return;
     const { cache, state } = await openStores(this.host.storage, id);
     await cache.purgeAll('');
-    if (!isLive(now)) await state.purgeAll('usage/');
+    if (!isLive(now)) for (const folder of ['usage/', OCR_FOLDER]) await state.purgeAll(folder);
   }
 }

@@ -3,6 +3,7 @@ import type { Policy } from '../../common/rules/policy.js';
 import type { SectionTrimmer } from '../storage/cache/trim.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import type { PlannedPut } from '../storage/presigner.js';
+import type { Ocr } from './scans/ocr.js';
 
 /** Files that are stored together, with the cache that is made from them alone. */
 export interface Source {
@@ -14,6 +15,8 @@ export interface Source {
   packsInMemory?: boolean;
   /** How to read text that is not Unicode. */
   fallbackEncoding?: string;
+  /** How its scans are read. Without it, OCR is off. */
+  ocr?: Ocr;
   /** Is set if the store shows the files of these sources together. Each keeps the views of its own files. */
   parts?: Source[];
   /** Lets a purge keep what searches have cached of other files. */

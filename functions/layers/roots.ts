@@ -5,6 +5,7 @@ import { ancestorsOf, hasGlobName, isNameable, normalizeDirectory, prefixOf } fr
 import { quote } from '../../common/quote.js';
 import { remember } from '../core/remember.js';
 import { PlainLayer, type Source } from '../files/layer.js';
+import { withKeys } from '../files/scans/ocr.js';
 import type { RecentChecks, Scope } from '../files/scope.js';
 import { digest } from '../storage/digest.js';
 import { keyOf, listAll } from '../storage/listing.js';
@@ -62,10 +63,11 @@ export async function* listRootFolders(store: ObjectStore, nest = ROOTS, signal?
 }
 
 /** A directory's files, with the cache that every reader of just that directory shares. */
-export const sourceUnder = ({ store, cache, fallbackEncoding, loadTrimmers }: Source, root: string): Source => ({
+export const sourceUnder = ({ store, cache, fallbackEncoding, ocr, loadTrimmers }: Source, root: string): Source => ({
   store: withPrefix(store, prefixOf(root)),
   cache: cache && withPrefix(cache, rootFolder(root)),
   fallbackEncoding,
+  ocr: withKeys(ocr, (key) => prefixOf(root) + key),
   loadTrimmers,
 });
 

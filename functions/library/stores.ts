@@ -5,10 +5,12 @@ import { normalizeDirectory, prefixOf } from '../../common/paths.js';
 import { Policy } from '../../common/rules/policy.js';
 import { readEmbeddingConfig } from '../agent/config.js';
 import { createEmbedder } from '../agent/embedder.js';
-import { DAY_MS } from '../core/clock.js';
+import { DAY_MS, systemClock } from '../core/clock.js';
 import { consoleLogger } from '../core/log.js';
+import { findLanguageData, parseLanguages } from '../documents/ocr/languages.js';
 import { LayeredAgentFileStore } from '../file-api/agent-file-store.js';
 import { Files } from '../file-api/files.js';
+import { OCR_FOLDER } from '../files/scans/ocr.js';
 import { PRIVATE_FOLDER } from '../storage/disk/disk-layout.js';
 import { DiskObjectStore } from '../storage/disk/disk-store.js';
 import { delegateTo } from '../storage/guarded-store.js';
@@ -22,19 +24,25 @@ import { openCache } from './folder-cache.js';
 interface StoreOptions {
   /** How to read text that is neither UTF-8 nor UTF-16: `gb18030` or `windows-1252`, say. */
   fallbackEncoding?: string;
+  /** Tesseract's codes for the languages of scans. Default: `['eng']`. `['none']` switches OCR off. */
+  ocrLanguages?: string[];
   /** An OpenAI-compatible server, with which `retrieve` also ranks by meaning. `baseUrl` defaults to OpenAI's. */
   embeddings?: { model: string; baseUrl?: string; apiKey?: string };
 }
 
 /** What the scopes of all the stores have in common. */
-function scopeWith({ fallbackEncoding, embeddings }: StoreOptions) {
+function scopeWith({ fallbackEncoding, ocrLanguages, embeddings }: StoreOptions, cache?: ObjectStore) {
   const { model, baseUrl, apiKey } = embeddings ?? {};
   const config = readEmbeddingConfig({
     AFS_EMBEDDING_MODEL: model,
     AFS_EMBEDDING_URL: baseUrl,
     AFS_EMBEDDING_KEY: apiKey,
   });
-  return { policy: Policy.OPEN, fallbackEncoding, embedder: createEmbedder(config, { logger: consoleLogger }) };
+  const languages = parseLanguages(ocrLanguages);
+  if (ocrLanguages) findLanguageData(languages);
+  const pages = cache ? withPrefix(cache, OCR_FOLDER) : new MemoryObjectStore({ versioned: () => false });
+  const ocr = languages.length > 0 ? { languages, store: pages, clock: systemClock } : undefined;
+  return { policy: Policy.OPEN, fallbackEncoding, ocr, embedder: createEmbedder(config, { logger: consoleLogger }) };
 }
 
 export class InMemoryAgentFileStore extends LayeredAgentFileStore {
@@ -69,7 +77,7 @@ export class FileSystemAgentFileStore extends LayeredAgentFileStore {
     const locks = new DiskObjectStore(join(store.root, PRIVATE_FOLDER, 'moves'), { versioned: () => false });
     const cache = openCache(store.root, cacheFolder);
     // Packs are a copy of all the text, which nobody expects a search to leave in their own folder.
-    super(new Files({ store, locks, cache, packsInMemory: cacheFolder === undefined, ...scopeWith(options) }));
+    super(new Files({ store, locks, cache, packsInMemory: cacheFolder === undefined, ...scopeWith(options, cache) }));
     this.root = store.root;
     this.caches = cacheFolder === undefined ? [cache] : [cache, openCache(store.root)];
   }
@@ -131,6 +139,6 @@ export class S3AgentFileStore extends LayeredAgentFileStore {
       );
     }
     const locks = withPrefix(store, LOCK_FOLDER);
-    super(new Files({ store: withoutLocks(store), locks, cache, ...scopeWith(options) }));
+    super(new Files({ store: withoutLocks(store), locks, cache, ...scopeWith(options, cache) }));
   }
 }

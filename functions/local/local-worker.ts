@@ -14,7 +14,9 @@ export async function createLocalApp(
 ): Promise<{ app: App; stopWorker(): Promise<void> }> {
   if (!config.hasWorker) return { app: await createApp(config, parts), stopWorker: async () => {} };
   const wrapStore = (store: ObjectStore) => withReports(store, queue.send, parts.clock ?? systemClock);
-  const app = await createApp(config, { ...parts, wrapStore });
+  // Scans wait in a line of their own, so that they hold up no webhook.
+  const sendScanMessage = async (tenant: string, body: string) => queue.send(`${tenant} (scans)`, body);
+  const app = await createApp(config, { ...parts, wrapStore, sendScanMessage });
   // The store reports its own keys, which have no bucket or prefix before them.
   const worker = new Worker({ ...app.workerHost, source: { prefix: '' } });
   const queue: LocalQueue = new LocalQueue((...args) => worker.handle(...args), app.services.logger, tuning);

@@ -21,9 +21,15 @@ export const isWorthIndexing = (paths: string[]): boolean => weighChanges(paths)
 
 /**
  * Does for the changed files of a tenant what its next search would do, in each cache that is likely to be searched.
- * The paths only say where to look. What is cached comes from the files as they are now.
+ * The paths only say where to look. What is cached comes from the files as they are now. `onWhole` is told of
+ * each document that is found to have no page left for OCR.
  */
-export async function indexAhead(tenant: Scope, paths: string[], signal: AbortSignal): Promise<void> {
+export async function indexAhead(
+  tenant: Scope,
+  paths: string[],
+  signal: AbortSignal,
+  onWhole?: (path: string) => void,
+): Promise<void> {
   for (const [root, changed] of await findRootsToIndex(tenant, paths, signal)) {
     if (signal.aborted) return;
     const corpus = openCorpus(sourceUnder(tenant, root));
@@ -31,7 +37,8 @@ export async function indexAhead(tenant: Scope, paths: string[], signal: AbortSi
     // A document's text is cached by itself, so it is kept even where the rest has to wait.
     const convert = async (key: string) => {
       const head = await corpus.store.head(key, { signal });
-      if (head) await corpus.read(head, { signal });
+      const file = head && (await corpus.read(head, { signal }));
+      if (!file?.document?.unreadPages) onWhole?.(prefixOf(root) + key);
     };
     await pMap(keys.filter(isDocumentName), (key) => convert(key).catch(ignoring()), {
       concurrency: DOCUMENTS_AT_ONCE,

@@ -1,11 +1,13 @@
 import { type RetrieveAnswer, type RetrieveRequest, retrieveRequest } from '../../common/contract/retrieve.js';
 import { type SearchAnswer, type SearchRequest, searchOptions } from '../../common/contract/search.js';
 import type { CallOptions } from '../../common/deadline.js';
-import { AfsError } from '../../common/errors.js';
+import { AfsError, ignoring } from '../../common/errors.js';
 import { normalizeDirectory } from '../../common/paths.js';
 import { validate } from '../../common/validate.js';
 import { createSkipTest, skipHidden } from '../files/readable-keys.js';
+import { isLimitReached, LIMIT_REACHED } from '../files/scans/daily-pages.js';
 import { type Scope, topLayer } from '../files/scope.js';
+import { cacheCallDeadline } from '../storage/cache/stored-entries.js';
 import { TUNING, type Tuning } from './corpus/corpus.js';
 import type { Part } from './corpus/parts.js';
 import { openCorpus } from './corpus/searchable.js';
@@ -55,7 +57,10 @@ async function searchTarget<Answer extends Pick<SearchAnswer, 'stopped' | 'compl
   return note ? { ...answer, notes: [note, ...answer.notes] } : answer;
 }
 
-/** Runs a search on each source that holds some of the selection, and adds to its answer what they left uncovered. */
+/**
+ * Runs a search on each source that holds some of the selection, and adds to its answer what they left uncovered. The
+ * worker is asked for the scans that were found unread, since it may never have heard of them.
+ */
 async function searchSources<Answer extends Pick<SearchAnswer, 'complete' | 'notes'>>(
   scope: Scope,
   selection: SearchSelection,
@@ -64,13 +69,19 @@ async function searchSources<Answer extends Pick<SearchAnswer, 'complete' | 'not
   const gaps = new Set<string>();
   const { wantsAll, isOneFile } = selection;
   const portions = await topLayer(scope).divide(selection, scope.policy, (note) => gaps.add(note));
-  const answer = await run(
-    portions.map(({ source, prefix, ...range }) => ({
-      prefix,
-      corpus: openCorpus({ ...source, store: skipHidden({ store: source.store, policy: scope.policy }, prefix) }),
-      selection: { ...range, wantsAll, isOneFile, isSkipped: createSkipTest(scope.policy, prefix) },
-    })),
-  );
+  const parts = portions.map(({ source, prefix, ...range }) => ({
+    ocr: source.ocr,
+    prefix,
+    corpus: openCorpus({ ...source, store: skipHidden({ store: source.store, policy: scope.policy }, prefix) }),
+    selection: { ...range, wantsAll, isOneFile, isSkipped: createSkipTest(scope.policy, prefix) },
+  }));
+  const answer = await run(parts);
+  const handOver = async ({ ocr, corpus: { unread } }: (typeof parts)[0]) => {
+    if (!ocr || unread.size === 0) return;
+    if (await isLimitReached(ocr, cacheCallDeadline())) gaps.add(LIMIT_REACHED);
+    else await ocr.askWorker?.([...unread], cacheCallDeadline());
+  };
+  await Promise.all(parts.map((part) => handOver(part).catch(ignoring())));
   return gaps.size === 0 ? answer : { ...answer, complete: false, notes: [...gaps, ...answer.notes] };
 }
 

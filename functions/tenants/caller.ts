@@ -57,7 +57,7 @@ export async function openCaller(
   principal: Principal,
   { files, state, cache, draft: drafts }: TenantStores,
   clock: Clock,
-  { mounts, ...parts }: Pick<Scope, 'quota' | 'embedder' | 'retention'> & { mounts: Mount[] },
+  { mounts, ...parts }: Pick<Scope, 'quota' | 'embedder' | 'ocr' | 'retention'> & { mounts: Mount[] },
 ): Promise<Omit<Caller, 'access'>> {
   const { subject, tenant, root } = principal;
   const policy = principal.policy.describedBy(() => describeRights(principal, principal.policy));

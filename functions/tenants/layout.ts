@@ -1,4 +1,5 @@
 import { prefixOf } from '../../common/paths.js';
+import { OCR_FOLDER } from '../files/scans/ocr.js';
 import { rootFolder } from '../layers/roots.js';
 import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
@@ -33,6 +34,8 @@ export const filesPrefix = (tenantId: string): string => kindPrefix('files', ten
 export const mountPrefixes = (tenantId: string, directory: string) => ({
   files: filesPrefix(tenantId) + prefixOf(directory),
   cache: `cache/${tenantId}/${rootFolder(directory)}`,
+  /** These are the whole tenant's, but each can be read only by whoever has its file. */
+  recognizedPages: kindPrefix('state', tenantId) + OCR_FOLDER,
 });
 
 export function tenantStores(root: ObjectStore, tenantId: string): TenantStores {

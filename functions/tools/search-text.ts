@@ -2,21 +2,25 @@ import type { SearchSummary } from '../../common/contract/agent-file-store.js';
 import type { FileSearchResult, SearchRequest, SkippedFile } from '../../common/contract/search.js';
 import { locatedLine, toRows } from '../../common/contract/search-rows.js';
 import { counted } from '../../common/counted.js';
+import { kindByName } from '../../common/file-kinds.js';
 import { formatBytes, LIMITS } from '../../common/limits.js';
+import { nameSome } from '../../common/name-some.js';
 import { quote } from '../../common/quote.js';
+import { groupBy } from '../core/group-by.js';
 import { fitting } from './listing-text.js';
 
-const NAMED_SKIPS = 5;
 /** The most text that one search shows a model. */
 export const TEXT_BYTES = 19_000;
 /** When the lines do not fit, this much is kept for naming the files whose lines were left out. */
 const REST_BYTES = 6000;
 
-/** The answer's own reasons name settings and routes, which a model cannot use. */
-const WHY_SKIPPED: Record<SkippedFile['code'], string> = {
-  unavailable: 'storage failed for it. Search again',
-  too_large: `it is larger than ${formatBytes(LIMITS.textFileBytes)}`,
-  unsupported_encoding: 'its encoding is not known. Reading it tells more',
+/** The answer's own reasons are long, and name settings and routes, which a model cannot use. */
+const WHY_SKIPPED = {
+  unavailable: 'storage failed; search again',
+  too_large: `over ${formatBytes(LIMITS.textFileBytes)}`,
+  unsupported_encoding: 'encoding not known; reading one tells more',
+  document: 'no text could be had; reading one tells why',
+  zip: 'a search does not look inside a ZIP; unzip it first',
 };
 
 interface SearchTextOptions extends Pick<SearchRequest, 'output'> {
@@ -26,9 +30,8 @@ interface SearchTextOptions extends Pick<SearchRequest, 'output'> {
   adviceIfNone?: string;
 }
 
-/** A document's reason names the file and the cause, and no setting or route. */
-const describeSkip = ({ fileName, code, reason, isDocument }: SkippedFile, why: typeof WHY_SKIPPED): string =>
-  isDocument ? `A document was not searched. ${reason}` : `${quote(fileName)} was not searched: ${why[code]}.`;
+const classifySkip = ({ fileName, code, isDocument }: SkippedFile): keyof typeof WHY_SKIPPED =>
+  isDocument ? (kindByName(fileName) === 'zip' ? 'zip' : 'document') : code;
 
 const countOf = ({ count, matchingLines }: FileSearchResult): number => count ?? matchingLines.length;
 const countRow = (result: FileSearchResult): string => `${result.fileName}:${countOf(result)}`;
@@ -39,8 +42,10 @@ export function describeGaps(summary: Partial<SearchSummary>, why?: Partial<type
   const { skipped = [], stopped, notes = [] } = summary;
   const gaps = [
     stopped?.message,
-    ...skipped.slice(0, NAMED_SKIPS).map((file) => describeSkip(file, { ...WHY_SKIPPED, ...why })),
-    skipped.length > NAMED_SKIPS && `${counted(skipped.length, 'file')} in all were not searched.`,
+    ...[...groupBy(skipped, classifySkip)].map(
+      ([cause, files]) =>
+        `not searched (${why?.[cause] ?? WHY_SKIPPED[cause]}): ${nameSome(files.map(({ fileName }) => quote(fileName)))}.`,
+    ),
   ];
   return [...gaps.flatMap((gap) => (gap ? `[Incomplete: ${gap}]` : [])), ...notes.map((note) => `[${note}]`)];
 }

@@ -46,6 +46,7 @@ export function addChecks(app: App, { service }: AgentFileStoreStack, settings: 
   accept(functionRole, `IAM5[Resource::${prefix}control/*]`, 'There is one record for each tenant, key and token.');
   if (service.worker) {
     accept(service.worker.handler, 'L1', 'It runs the same code as the function.');
+    accept(service.worker.scanQueue, 'SQS3', 'The next search asks again for any scan that is still unread.');
     accept(service.worker.role, `IAM5[Resource::${prefix}control/tenants/*]`, 'There is one record for each tenant.');
   }
   for (const kind of TENANT_KINDS) {

@@ -46,6 +46,7 @@ const schema = z
     tenantDefaults: z.preprocess(parsedIfJson, tenantDefaults),
     worker: z.preprocess(parsedIfJson, z.boolean()),
     workerConcurrency: count.min(2).max(1000),
+    ocrLanguages: list,
     reservedConcurrency: count,
     memoryMb: count,
     logDays: count,

@@ -3,19 +3,10 @@ import { createServer } from 'node:http';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { isAfsError } from '../../common/errors.js';
-import { documentText, imageForModel, pdfPage } from '../../functions/documents/convert.js';
+import { documentText, imageForModel, readPage } from '../../functions/documents/convert.js';
 import { linesIn } from './convert.js';
 import { makeImage } from './make-image.js';
-import {
-  chart,
-  makeCompoundFile,
-  makeDocx,
-  makeOpenDocument,
-  makePptx,
-  paragraph,
-  part,
-  zipOf,
-} from './make-office.js';
+import { chart, makeCompoundFile, makeDocx, makePptx, paragraph, part, zipOf } from './make-office.js';
 import { makeLockedPdf, makePdf, SCANNED_PAGE } from './make-pdf.js';
 import { makeXlsx } from './make-xlsx.js';
 
@@ -32,9 +23,6 @@ it.each<[string, string, () => Uint8Array]>([
   ['a.pdf', 'password', makeLockedPdf],
   ['a.docx', 'password', () => makeCompoundFile('EncryptedPackage')],
   ['a.pdf', '2 pages with no text, probably a scan', () => makePdf([SCANNED_PAGE, SCANNED_PAGE])],
-  ['a.docx', 'legacy .doc format', () => makeCompoundFile('WordDocument')],
-  ['a.xls', 'Save it as .xlsx', () => makeCompoundFile('Workbook')],
-  ['a.ppt', 'legacy .ppt format', () => makeCompoundFile('PowerPoint Document')],
   ['a.pdf', 'damaged', () => makePdf([['Hello']]).subarray(0, 200)],
   ['a.pdf', 'damaged', () => Buffer.alloc(500)],
   ['a.xlsx', 'damaged', () => makeXlsx({ A: [[1]] }).subarray(0, -30)],
@@ -43,8 +31,6 @@ it.each<[string, string, () => Uint8Array]>([
   ['a.docx', 'damaged', () => makeDocx([`${'<w:p>'.repeat(9999)}${'</w:p>'.repeat(9999)}`])],
   ['a.docx', 'damaged', () => withField(makeDocx(['Hello']), 'checksum', 1)],
   ['a.docx', 'embedded HTML', () => makeDocx(['<w:altChunk r:id="x"/>'])],
-  ['a.docx', 'OpenDocument', makeOpenDocument],
-  ['a.odt', 'OpenDocument', makeOpenDocument],
   ['a.docx', 'pictures but no text', () => makeDocx([paragraph('<wp:docPr descr="A close-up of a page"/>')], PICTURE)],
   ['a.pptx', 'pictures but no text', () => makePptx([[], []], PICTURE)],
   ['a.docx', 'a ZIP archive', () => zipOf({ 'a.txt': 'Hello' })],
@@ -94,7 +80,7 @@ it('refuses a PDF that unpacks past its memory, and reads the next one', async (
 });
 
 it('says so when a page or an image is asked of another kind of file', async () => {
-  await expect(pdfPage(makeDocx(['Hello']), 'a.pdf', 1)).rejects.toThrow('cannot be read by page: its format is docx');
+  await expect(readPage(makeDocx(['Hello']), 'a.pdf', 1)).rejects.toThrow('cannot be read by page: its format is docx');
   await expect(imageForModel(Buffer.from('<svg/>'), 'a.png')).rejects.toThrow('is not a PNG, JPEG, GIF or WebP image');
 });
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { pdfPage } from '../../functions/documents/convert.js';
+import { readPage } from '../../functions/documents/convert.js';
 import { linesIn } from './convert.js';
 import { makePdf } from './make-pdf.js';
 import { type Typesetting, typeset } from './typeset-pdf.js';
@@ -109,7 +109,7 @@ describe("a PDF's table", () => {
     const next = (day: number) => `
     0${day} May   Refund                    10.00      1,165.00
     0${day} May   Refund                    20.00      1,185.00`;
-    const { text } = await pdfPage(typeset([STATEMENT, next(5), next(6)]), 'a.pdf', 3);
+    const { text } = await readPage(typeset([STATEMENT, next(5), next(6)]), 'a.pdf', 3);
     expect(text).toContain(`${HEADING}\n|---|---|---|---|---|\n| 06 May | Refund |  | 10.00 | 1,165.00 |`);
   });
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { pdfPage } from '../../functions/documents/convert.js';
+import { readPage } from '../../functions/documents/convert.js';
 import { ARABIC, CHINESE, linesIn } from './convert.js';
 import { inspectImage, RED } from './make-image.js';
 import { makePdf, type PageSpec, type Placed, pdfString, SCANNED_PAGE } from './make-pdf.js';
@@ -108,7 +108,7 @@ describe("a PDF's text", () => {
 describe("a PDF's page", () => {
   it('comes as text and as an upright image in the right colours', async () => {
     const pdf = makePdf([['One'], { lines: ['Two'], drawing: '1 0 0 rg 0 0 200 200 re f', entries: '/Rotate 90' }]);
-    const { text, image, pageCount } = await pdfPage(pdf, 'a.pdf', 2);
+    const { text, image, pageCount } = await readPage(pdf, 'a.pdf', 2);
     expect([text, pageCount]).toEqual(['[page 2]\nTwo\n', 2]);
     expect(inspectImage(image.bytes, 0.1, 0.1)).toEqual({
       mediaType: image.mediaType,
@@ -119,7 +119,7 @@ describe("a PDF's page", () => {
   });
 
   it('can be read from a scan, and at any size of paper', async () => {
-    const { text, image } = await pdfPage(
+    const { text, image } = await readPage(
       makePdf([{ ...SCANNED_PAGE, entries: '/MediaBox [0 0 14400 1]' }]),
       'a.pdf',
       1,
@@ -129,7 +129,7 @@ describe("a PDF's page", () => {
   });
 
   it.each([0, 3, 1.5])('is refused as page %s of two', async (page) => {
-    await expect(pdfPage(makePdf([['a'], ['b']]), 'a.pdf', page)).rejects.toMatchObject({
+    await expect(readPage(makePdf([['a'], ['b']]), 'a.pdf', page)).rejects.toMatchObject({
       code: 'invalid_request',
       message: `The file "a.pdf" has no page ${page}. Its pages are 1 to 2.`,
     });

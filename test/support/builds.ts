@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { build, type Metafile } from 'esbuild';
-import { BUNDLE_OPTIONS, buildBundle, buildThread, copyWasm } from '../../infra/bundle.js';
+import { BUNDLE_OPTIONS, buildBundle, buildThread, copyEngineFiles } from '../../infra/bundle.js';
 import { scratchFolder } from './backends.js';
 
 const builds = new Map<string, Promise<string>>();
@@ -41,7 +41,7 @@ export async function buildProgram(source: string): Promise<string> {
     const options = { ...BUNDLE_OPTIONS, minify: false };
     await build({ ...options, entryPoints: { main: source }, outdir });
     await buildThread(options, outdir);
-    await copyWasm(outdir);
+    await copyEngineFiles(outdir);
   });
   return join(folder, 'main.mjs');
 }

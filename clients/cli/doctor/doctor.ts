@@ -3,11 +3,12 @@ import { escapeInvisible } from '../../../common/quote.js';
 import type { Scratch } from './check.js';
 import { Connection } from './connection.js';
 import { gatewayChecks } from './gateway-checks.js';
+import { checkScan } from './scan-check.js';
 import { searchChecks } from './search-checks.js';
 import { storageChecks } from './storage-checks.js';
 import { checkWorker } from './worker-check.js';
 
-const checks = { ...gatewayChecks, ...storageChecks, ...searchChecks, 'the worker': checkWorker };
+const checks = { ...gatewayChecks, ...storageChecks, ...searchChecks, 'the worker': checkWorker, 'a scan': checkScan };
 
 export interface Finding {
   check: string;

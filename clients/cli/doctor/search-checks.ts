@@ -4,7 +4,7 @@ import type { Check } from './check.js';
 import { expectStatus } from './connection.js';
 
 /** One page with one line of text. */
-function buildPdf(text: string): string {
+export function buildPdf(text: string): string {
   const drawing = `BT /F1 12 Tf 20 50 Td (${text}) Tj ET`;
   const font = '<< /F1 << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> >>';
   const objects = [

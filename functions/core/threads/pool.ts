@@ -17,6 +17,8 @@ interface TaskOptions<Output = unknown> extends CallOptions {
   heapMiB?: number;
   /** Whether to end the thread after this output, to get its memory back. */
   retires?(output: Output): boolean;
+  /** Ends the thread if no task takes it for this long. It is for one that keeps much memory for its next task. */
+  idleMs?: number;
 }
 
 export interface TaskMessage {
@@ -29,6 +31,7 @@ interface Thread {
   heapMiB?: number;
   /** Settles once the thread has loaded its code. */
   ready: Promise<unknown>;
+  idleTimer?: ReturnType<typeof setTimeout>;
 }
 
 const MAX_BUSY = 8;
@@ -82,11 +85,12 @@ export function runInThread<Task extends (input: never) => unknown>(
 }
 
 async function runTask(message: TaskMessage, options: TaskOptions): Promise<unknown> {
-  const { timeoutMs, transfer, heapMiB, retires, signal } = options;
+  const { timeoutMs, transfer, heapMiB, retires, idleMs, signal } = options;
   checkDeadline(signal);
   const [thread = startThread(heapMiB)] = findIdle(heapMiB);
   const { worker } = thread;
   idle.delete(thread);
+  clearTimeout(thread.idleTimer);
   worker.ref();
   let timer: ReturnType<typeof setTimeout> | undefined;
   let answer: unknown[] = [];
@@ -102,9 +106,14 @@ async function runTask(message: TaskMessage, options: TaskOptions): Promise<unkn
     const isRetired = answer.length > 0 && retires?.(answer[0]);
     // The next task waits until the memory is back.
     if (isRetired) await worker.terminate();
-    else if (answer.length > 0 && findIdle(heapMiB).length < MAX_IDLE) idle.add(thread);
+    else if (answer.length > 0 && findIdle(heapMiB).length < MAX_IDLE) keepIdle(thread, idleMs);
     else void worker.terminate();
   }
+}
+
+function keepIdle(thread: Thread, idleMs?: number): void {
+  idle.add(thread);
+  if (idleMs) thread.idleTimer = setTimeout(() => idle.delete(thread) && thread.worker.terminate(), idleMs).unref();
 }
 
 /** Whether a task failed because it reached its `heapMiB`. */

@@ -1,4 +1,5 @@
 // The pixels that OCR works on, and how to turn and cut them.
+import { DOCUMENT_LIMITS } from '../limits.js';
 import type { Box } from '../pdf/geometry.js';
 
 /** One byte for each pixel, row by row. 0 is black. */
@@ -11,6 +12,20 @@ export interface GreyImage {
 export const WHITE = 255;
 /** Under even lighting, anything darker is ink. A thin line that was scanned is far from black. */
 export const INK = 190;
+
+/** Tesseract holds places in 16 bits. */
+const LONGEST_SIDE = 32_000;
+
+/** A size in pixels, multiplied by `wantedScale` as far as the limits of OCR allow. */
+export function fitForOcr(
+  width: number,
+  height: number,
+  wantedScale = 1,
+  mostPixels: number = DOCUMENT_LIMITS.scanPixels,
+) {
+  const scale = Math.min(wantedScale, Math.sqrt(mostPixels / (width * height)), LONGEST_SIDE / Math.max(width, height));
+  return { width: Math.round(width * scale) || 1, height: Math.round(height * scale) || 1, scale };
+}
 
 export const measureMedian = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0;
 
@@ -60,13 +75,12 @@ export interface Slant {
 }
 
 /** The whole image with its lines made level. It is enlarged by `wantedScale`, as far as `mostPixels` allows. */
-export function levelImage(image: GreyImage, { angle, fan }: Slant, wantedScale: number, mostPixels: number) {
+export function levelImage(image: GreyImage, { angle, fan }: Slant, wantedScale: number, mostPixels?: number) {
   const { pixels: source, width: stride, height: rows } = image;
   const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
   const across = stride * Math.abs(cos) + rows * Math.abs(sin);
   const down = stride * Math.abs(sin) + rows * Math.abs(cos);
-  const scale = Math.min(wantedScale, Math.sqrt(mostPixels / (across * down)));
-  const [width, height] = [Math.round(across * scale), Math.round(down * scale)];
+  const { width, height, scale } = fitForOcr(across, down, wantedScale, mostPixels);
   const pixels = new Uint8Array(width * height).fill(WHITE);
   for (let row = 0; row < height; row++) {
     const [u, v] = [(1 - width) / 2 / scale, (row + (1 - height) / 2) / scale];

@@ -15,6 +15,7 @@ export interface LanguageData {
 export const DEFAULT_LANGUAGE = 'eng';
 /** Each makes every page slower, and takes memory. */
 const MOST_LANGUAGES = 4;
+export const LANGUAGES_FORM = `up to ${MOST_LANGUAGES} of Tesseract's codes, such as "eng,deu", or "none"`;
 /** Lambda unpacks a layer here. The construct makes one of the languages that the bundle lacks. */
 const LAYER_FOLDER = '/opt';
 
@@ -29,10 +30,7 @@ export function parseLanguages(setting: string | readonly string[] = DEFAULT_LAN
   const codes = [...new Set(given.split(/[\s,+]+/).filter(Boolean))];
   if (codes.join() === 'none') return [];
   if (codes.length > MOST_LANGUAGES || codes.some((code) => !/^[a-z]{3}(_[a-z]+)*$/.test(code))) {
-    throw new AfsError(
-      'invalid_request',
-      `The OCR languages ${quote(given)} are not valid. Give up to ${MOST_LANGUAGES} of Tesseract's codes, such as "eng,deu", or "none".`,
-    );
+    throw new AfsError('invalid_request', `The OCR languages ${quote(given)} are not valid. Give ${LANGUAGES_FORM}.`);
   }
   return codes;
 }

@@ -7,6 +7,7 @@ import { BREAK_HYPHEN, type Word } from '../pdf/lines.js';
 import { layOutPage, linesOf } from '../pdf/page-layout.js';
 import { findBodySize, writeParts } from '../pdf/paragraphs.js';
 import { measureMedian } from './grey-image.js';
+import { isUpright } from './rules.js';
 import { measureUsualHeight, type ReadLine, type ReadWord } from './tesseract.js';
 
 /** A picture has no size in points, so its usual text is taken to have this one. */
@@ -23,13 +24,15 @@ function findBaseline({ baseline: { x0, y0, x1, y1 } }: ReadLine, word: ReadWord
 /** An underline runs below the baseline, and a strike through the small letters. */
 const isStruck = (word: ReadWord, baseline: number, size: number, rules: Box[]): boolean =>
   rules.some((rule) => {
-    const lift = (baseline - (rule.top + rule.bottom) / 2) / size;
-    return lift > 0.15 && lift < 0.45 && height(rule) < size / 3 && overlap(rule, word) > 0.85 * width(word);
+    const y = (rule.top + rule.bottom) / 2;
+    const [lift, depth] = [(baseline - y) / size, (y - word.top) / height(word)];
+    const isThrough = (lift > 0.15 && lift < 0.45) || (depth > 0.35 && depth < 0.65 && height(word) > size / 2);
+    return isThrough && height(rule) < size / 3 && overlap(rule, word) > 0.85 * width(word);
   });
 
 function removeThickness(rule: Box): Box {
   const [x, y] = [centre(rule), (rule.top + rule.bottom) / 2];
-  return width(rule) > height(rule) ? { ...rule, top: y, bottom: y } : { ...rule, left: x, right: x };
+  return isUpright(rule) ? { ...rule, left: x, right: x } : { ...rule, top: y, bottom: y };
 }
 
 /** The words of each line across the page. Those of one line get one baseline, as they have in a PDF. */

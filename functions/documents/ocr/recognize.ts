@@ -1,5 +1,4 @@
 // Reads the writing in one image. It keeps a processor busy for seconds, so call it in a worker thread.
-import { DOCUMENT_LIMITS } from '../limits.js';
 import { withinEngineMemory } from '../wasm.js';
 import { type GreyImage, getWholeBox, levelImage } from './grey-image.js';
 import type { LanguageData } from './languages.js';
@@ -9,7 +8,7 @@ import { dropNoise, dropStrays } from './noise.js';
 import { findOrientation } from './orientation.js';
 import { writePageText } from './page-text.js';
 import { whitenPanels } from './panels.js';
-import { eraseRules, findRules } from './rules.js';
+import { eraseRules, findRules, ruleThroughPanels } from './rules.js';
 import { Tesseract } from './tesseract.js';
 
 /** In pixels. A page is scaled so that its lines are about this high, at which Tesseract reads them best. */
@@ -38,12 +37,16 @@ function readPage(engine: Tesseract, image: GreyImage): string {
   const orientation = findOrientation(engine, image);
   if (!orientation) return '';
   const wantedScale = Math.min(Math.max(1, LINE_HEIGHT / orientation.lineHeight), MOST_ENLARGEMENT);
-  const level = levelImage(image, orientation, wantedScale, DOCUMENT_LIMITS.scanPixels);
+  const level = levelImage(image, orientation, wantedScale);
   const size = orientation.lineHeight * level.scale;
   const shades = whitenPanels(level, size);
   const rules = findRules(level, size);
   eraseRules(level, rules, size);
   const lines = dropNoise(engine.readLines(level, 'scattered'));
   if (lines.length === 0) return '';
-  return writePageText(dropStrays(addLeftovers(engine, level, lines)), { paper: getWholeBox(level), rules, shades });
+  return writePageText(dropStrays(addLeftovers(engine, level, lines)), {
+    paper: getWholeBox(level),
+    rules: ruleThroughPanels(rules, shades, size),
+    shades,
+  });
 }

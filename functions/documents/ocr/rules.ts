@@ -1,11 +1,13 @@
 // Finds the straight lines on a level page, which rule its tables and strike out its words.
-import type { Box } from '../pdf/geometry.js';
+import { type Box, height, meet, width } from '../pdf/geometry.js';
 import { type GreyImage, INK, repaint, WHITE } from './grey-image.js';
 
 /** In multiples of a line's height. No stroke of a letter is so long and so thin. */
 const SHORTEST = 2.5;
 const THICKEST = { short: 0.25, long: 0.5 };
 const LONGEST_WORD = 8;
+
+export const isUpright = (rule: Box): boolean => height(rule) > width(rule);
 
 /** A rule along one axis: where it runs `from` and `to`, and the `first` and `last` row of pixels that it touches. */
 interface Streak {
@@ -66,8 +68,40 @@ export function findRules({ pixels, width, height }: GreyImage, lineHeight: numb
  * the line that joins the letters of a word in Arabic or Hindi.
  */
 export function eraseRules(image: GreyImage, rules: Box[], lineHeight: number): void {
-  for (const { left, right, top, bottom } of rules) {
-    if (bottom - top < right - left && right - left < LONGEST_WORD * lineHeight) continue;
-    repaint(image, { left: left - 1, right: right + 1, top: top - 1, bottom: bottom + 1 }, () => WHITE);
+  const isInk = (x: number, y: number) => (image.pixels[y * image.width + x] ?? WHITE) < INK;
+  for (const rule of rules) {
+    const { left, right, top, bottom } = rule;
+    const erase = (from: number, to: number) =>
+      repaint(image, { left: from, right: to, top: top - 1, bottom: bottom + 1 }, () => WHITE);
+    if (isUpright(rule)) erase(left - 1, right + 1);
+    if (isUpright(rule) || right - left < LONGEST_WORD * lineHeight) continue;
+    // The strokes that cross it stay, or a word that is struck out or underlined would fall apart.
+    let from = left - 1;
+    for (let x = from; x <= right; x++) {
+      if (x < right && !(isInk(x, top - 2) && isInk(x, bottom + 1))) continue;
+      if (x > from) erase(from, x);
+      from = x + 1;
+    }
   }
+}
+
+/** The rules as a table has them, where a dark band had swallowed its edges and the rules that run into it. */
+export function ruleThroughPanels(rules: Box[], panels: Box[], lineHeight: number): Box[] {
+  const lengthened = rules.map((rule) => {
+    const reach = { ...rule, top: rule.top - lineHeight / 2, bottom: rule.bottom + lineHeight / 2 };
+    const met = isUpright(rule) ? panels.filter((panel) => meet(panel, reach)) : [];
+    return {
+      ...rule,
+      top: Math.min(rule.top, ...met.map(({ top }) => top)),
+      bottom: Math.max(rule.bottom, ...met.map(({ bottom }) => bottom)),
+    };
+  });
+  const crossed = panels.filter((panel) => lengthened.some((rule) => isUpright(rule) && meet(panel, rule)));
+  return [
+    ...lengthened,
+    ...crossed.flatMap((panel) => [
+      { ...panel, bottom: panel.top },
+      { ...panel, top: panel.bottom },
+    ]),
+  ];
 }

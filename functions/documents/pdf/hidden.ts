@@ -23,6 +23,11 @@ const layersOnByPdf = new WeakMap<Pdf, Set<string>>();
 
 const overlapDown = (a: Box, b: Box): number => Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top);
 
+export function isInvisibleText(pdf: Pdf, { handle, colour }: Painted): boolean {
+  const mode = pdf.engine._FPDFTextObj_GetTextRenderMode(handle);
+  return mode === INVISIBLE_MODE || (mode === 0 && colour[3] === 0);
+}
+
 /** `overlays` are the boxes of the annotations that may cover text. */
 export function findHidden(pdf: Pdf, page: number, painted: Painted[], overlays: Box[]): Hidden {
   // A text has no height if PDFium lacks the shapes of its glyphs. It then draws nothing where other readers do.
@@ -33,10 +38,7 @@ export function findHidden(pdf: Pdf, page: number, painted: Painted[], overlays:
   const hidden: Hidden = { whole: new Set(), covers: new Map() };
   if (texts.length * (shapes.length + overlays.length) > MOST_PAIRS) return hidden;
 
-  const isInvisible = ({ handle, colour }: Painted) => {
-    const mode = pdf.engine._FPDFTextObj_GetTextRenderMode(handle);
-    return mode === INVISIBLE_MODE || (mode === 0 && colour[3] === 0);
-  };
+  const isInvisible = (text: Painted) => isInvisibleText(pdf, text);
   const hasVisibleText = !texts.every(isInvisible);
   const layersOn = layersOnByPdf.get(pdf) ?? new Set();
   layersOnByPdf.set(pdf, layersOn);

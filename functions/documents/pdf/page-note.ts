@@ -1,34 +1,49 @@
-import type { PageNote } from '../marks.js';
+// Tells the pages that OCR must read, and those whose text is missing or in doubt.
+import { type Box, height, intersect, meet, width } from './geometry.js';
+import { isInvisibleText } from './hidden.js';
 import type { PrintedLine } from './lines.js';
+import type { PageObjects } from './page-objects.js';
 import type { Pdf } from './pdfium.js';
 
-const IMAGE_OBJECT = 3;
-const FORM_OBJECT = 5;
-const STAMP_LINES = 3;
+export type PageNote = 'scan' | 'noText' | 'guessed';
 
-/** Why the page may show words that its text lacks. */
-export function chooseNote(pdf: Pdf, page: number, lines: PrintedLine[]): PageNote | undefined {
-  if (lines.length === 0) return 'noText';
-  if (lines.filter(({ isGuessed }) => isGuessed).length > lines.length / 2) return 'guessed';
-  // A scanner's or a signing service's stamp is often the only text on a scan.
-  return lines.length <= STAMP_LINES && isCoveredByPicture(pdf, page) ? 'picture' : undefined;
-}
+/**
+ * A page is a scan if pictures cover more than this share of it, and it has no more text than this. The first is a
+ * scan with a stamp or with filled-in fields, and the second a receipt that was pasted in under a caption.
+ */
+const SCANS = [
+  { share: 0.5, characters: 1000 },
+  { share: 0.15, characters: 200 },
+];
 
-/** A scanner may store a page as several strips, and a program that stamps one wraps it in a form object. */
-function isCoveredByPicture(pdf: Pdf, page: number): boolean {
-  const { engine } = pdf;
-  const holdsPicture = (object: number): boolean => {
-    const type = engine._FPDFPageObj_GetType(object);
-    if (type !== FORM_OBJECT) return type === IMAGE_OBJECT;
-    const length = engine._FPDFFormObj_CountObjects(object);
-    return Array.from({ length }).some((_, index) => holdsPicture(engine._FPDFFormObj_GetObject(object, index)));
-  };
-  let covered = 0;
-  for (let index = 0; index < engine._FPDFPage_CountObjects(page); index++) {
-    const object = engine._FPDFPage_GetObject(page, index);
-    if (!holdsPicture(object)) continue;
-    const [left = 0, bottom = 0, right = 0, top = 0] = pdf.readBounds(object);
-    covered += (right - left) * (top - bottom);
+export function chooseNote(pdf: Pdf, page: number, objects: PageObjects, lines: PrintedLine[]): PageNote | undefined {
+  const { painted } = objects;
+  if (lines.length === 0) {
+    // Letters may be drawn as shapes or as strokes, and neither strokes nor a great many shapes are listed.
+    const isDrawnOn = painted.length === 0 && pdf.engine._FPDFPage_CountObjects(page) > 0;
+    return isDrawnOn || painted.some(({ kind }) => kind === 'picture' || kind === 'artwork') ? 'scan' : 'noText';
   }
-  return covered > (engine._FPDF_GetPageWidth(page) * engine._FPDF_GetPageHeight(page)) / 2;
+  if (isScan(pdf, objects, lines)) return 'scan';
+  return lines.filter(({ isGuessed }) => isGuessed).length > lines.length / 2 ? 'guessed' : undefined;
 }
+
+function isScan(pdf: Pdf, { painted, drawing: { paper } }: PageObjects, lines: PrintedLine[]): boolean {
+  // A scanner may store a page as several strips.
+  const pictures = painted.filter((it) => it.kind === 'picture' && meet(it, paper));
+  if (pictures.length === 0) return false;
+  const covered = pictures.map((it) => intersect(it, paper)).reduce((sum, it) => sum + width(it) * height(it), 0);
+  const characters = lines.flatMap(({ words }) => words).reduce((sum, { text }) => sum + text.length, 0);
+  if (!SCANS.some((it) => covered > it.share * width(paper) * height(paper) && characters <= it.characters))
+    return false;
+  // A scanner that has recognised the page itself leaves its text unseen, over the picture or under it.
+  return !painted.some(
+    (text) =>
+      text.kind === 'text' &&
+      pictures.some(
+        (it) => meet(it, text) && (isInvisibleText(pdf, text) || (it.order > text.order && isInside(text, it))),
+      ),
+  );
+}
+
+const isInside = (inner: Box, outer: Box): boolean =>
+  inner.left >= outer.left && inner.right <= outer.right && inner.top >= outer.top && inner.bottom <= outer.bottom;

@@ -1,7 +1,6 @@
 // Reads one page. Only a table that goes on from the page before ties it to another.
-import type { PageNote } from '../marks.js';
 import { layOutPage, type Part } from './page-layout.js';
-import { chooseNote } from './page-note.js';
+import { chooseNote, type PageNote } from './page-note.js';
 import { readPageObjects } from './page-objects.js';
 import { readPageText } from './page-text.js';
 import type { Pdf } from './pdfium.js';
@@ -22,7 +21,12 @@ export function readPage(pdf: Pdf, number: number, before?: PageEnd): Page {
   return pdf.withPage(number, (page) => {
     const objects = readPageObjects(pdf, page);
     const { lines, annotations } = readPageText(pdf, page, objects);
-    return { number, ...layOutPage(lines, objects.drawing, before), annotations, note: chooseNote(pdf, page, lines) };
+    return {
+      number,
+      ...layOutPage(lines, objects.drawing, before),
+      annotations,
+      note: chooseNote(pdf, page, objects, lines),
+    };
   });
 }
 

@@ -1,13 +1,16 @@
-import { AfsError } from '../../../common/errors.js';
+import { hash } from 'node:crypto';
 import type { Pixels } from '../image.js';
 import { Markdown, textCounter } from '../markdown.js';
+import { PAGE_NOTES, writeScanLine } from '../marks.js';
+import type { GreyImage } from '../ocr/grey-image.js';
+import { checkPageNumber } from '../page-numbers.js';
 import { unreadable } from '../refusals.js';
 import { Hyphens } from './hyphens.js';
 import { type Page, readPage, readPageAlone } from './page.js';
 import { linesOf } from './page-layout.js';
 import { findBodySize, writeParts } from './paragraphs.js';
 import { withPdf } from './pdfium.js';
-import { render } from './render.js';
+import { render, renderScan } from './render.js';
 
 const FULL_XFA_FORM = 2;
 
@@ -24,11 +27,7 @@ export function pdfText(bytes: Uint8Array): Promise<string> {
       count([...page.parts.flatMap(linesOf), ...page.annotations].join(' '));
       pages.push(page);
     }
-    if (pages.every(({ parts, annotations }) => parts.length + annotations.length === 0)) {
-      const size = pdf.pageCount === 1 ? '1 page' : `${pdf.pageCount} pages`;
-      throw unreadable(`is a PDF of ${size} with no text, probably a scan. Read it page by page, as images`);
-    }
-    return writeMarkdown(pages);
+    return writeMarkdown(pages, bytes);
   });
 }
 
@@ -38,22 +37,25 @@ export function readPdfPage(
 ): Promise<{ text: string; pixels: Pixels; pageCount: number }> {
   return withPdf(bytes, (pdf) => {
     const { pageCount } = pdf;
-    if (!Number.isInteger(number) || number < 1 || number > pageCount) {
-      throw new AfsError('invalid_request', `The file has no page ${number}. Its pages are 1 to ${pageCount}.`);
-    }
-    const text = writeMarkdown([readPageAlone(pdf, number)]);
+    checkPageNumber(number, pageCount);
+    const text = writeMarkdown([readPageAlone(pdf, number)], bytes);
     return { text, pixels: pdf.withPage(number, (page) => render(pdf, page)), pageCount };
   });
 }
 
-function writeMarkdown(pages: Page[]): string {
+/** A page's picture, for OCR. */
+export const drawPdfScan = (bytes: Uint8Array, number: number): Promise<GreyImage> =>
+  withPdf(bytes, (pdf) => pdf.withPage(number, (page) => renderScan(pdf, page)));
+
+function writeMarkdown(pages: Page[], bytes: Uint8Array): string {
   const allParts = pages.flatMap(({ parts }) => parts);
   const bodySize = findBodySize(allParts);
   const hyphens = new Hyphens(() => allParts.flatMap(linesOf));
+  const file = pages.some(({ note }) => note === 'scan') ? hash('sha256', bytes) : '';
   const out = new Markdown();
   for (const { number, parts, annotations, note } of pages) {
     out.mark(`page ${number}`);
-    if (note) out.note(note);
+    if (note) out.note(note === 'scan' ? writeScanLine({ file, page: number }) : PAGE_NOTES[note]);
     writeParts(parts, bodySize, hyphens, out);
     for (const annotation of annotations) out.add(annotation);
   }

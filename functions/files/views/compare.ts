@@ -2,14 +2,16 @@ import { counted } from '../../../common/counted.js';
 import type { CallOptions } from '../../../common/deadline.js';
 import { DIFF_OF_DISGUISED_DOCUMENT } from '../../../common/diff-gaps.js';
 import { isAfsError } from '../../../common/errors.js';
-import { type FileKind, isDocumentName, isImageKind } from '../../../common/file-kinds.js';
+import { type FileKind, isDocumentName, isPictureKind } from '../../../common/file-kinds.js';
 import { LIMITS } from '../../../common/limits.js';
 import { quote } from '../../../common/quote.js';
 import { convertInThread } from '../../documents/converter.js';
 import { detectKind } from '../../documents/kind.js';
 import { DOCUMENT_LIMITS } from '../../documents/limits.js';
+import { listScannedPages } from '../../documents/marks.js';
 import { diffTexts, type NamedText } from '../../text/diffs.js';
 import { tryDecode } from '../../text/encoding.js';
+import { fillScans } from '../scans/fill-scans.js';
 import { type Scope, showPath, topLayer } from '../scope.js';
 import { convertStored } from './load.js';
 
@@ -17,7 +19,7 @@ import { convertStored } from './load.js';
 export interface FileState {
   key: string;
   body: Uint8Array;
-  /** Is set for content that is stored, whose text may be in the cache. Converting it may leave `body` empty. */
+  /** Is set for content that is stored, whose text may be in the cache. */
   etag?: string;
 }
 
@@ -47,7 +49,7 @@ export async function describeChange(
   const isSame = before !== null && after !== null && Buffer.compare(before.body, after.body) === 0;
   const [oldKind, newKind] = [before, after].map((state) => (state ? detectKind(state.body, state.key) : undefined));
   const notText = `No diff: the file is not text (${sizes}).`;
-  if (isImageKind(oldKind) || isImageKind(newKind)) return notText;
+  if (isPictureKind(oldKind) || isPictureKind(newKind)) return notText;
   const until = Date.now() + convertMs;
 
   /** A string is the sentence that stands for the diff. */
@@ -88,13 +90,18 @@ async function readDocument(
   const options = { signal: signal ? AbortSignal.any([signal, timeout]) : timeout };
   try {
     const stored = etag !== undefined && (await topLayer(scope).locate(key));
-    // The thread takes the bytes that it is given, and content that is not stored yet must still be written.
+    // The thread takes the bytes that it is given, which are still needed for OCR or to be written.
     const { text, refusal } = stored
-      ? await convertStored(stored.source, { key: stored.key, body, etag }, 'text', options)
+      ? await convertStored(stored.source, { key: stored.key, body: new Uint8Array(body), etag }, 'text', options)
       : await convertInThread({ bytes: new Uint8Array(body), name: key, view: 'text' }, options);
     if (refusal) return { cause: refusal.message.replace(quote(key), () => quote(showPath(scope, key))) };
+    const file = { source: stored ? stored.source : scope, key, readBytes: async () => body };
+    const effort = { beginMs: until - Date.now(), endMs: until - Date.now() };
+    const filled = await fillScans(file, new TextDecoder().decode(text), { signal }, effort);
+    const unread = filled.unreadPages + (scope.ocr ? 0 : listScannedPages(new TextDecoder().decode(text)).length);
+    if (unread > 0) return { cause: `It has ${counted(unread, 'scanned page')} that OCR has not read.` };
     // Whether the last line has an end is the converter's doing, and no part of the change.
-    const lines = new TextDecoder().decode(text);
+    const lines = filled.text;
     return { text: lines === '' || lines.endsWith('\n') ? lines : `${lines}\n` };
   } catch (error) {
     if (!isAfsError(error) || signal?.aborted) throw error;

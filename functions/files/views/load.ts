@@ -1,7 +1,7 @@
 import type { LimitFunction } from 'p-limit';
 import { type CallOptions, untilAborted } from '../../../common/deadline.js';
 import { ignoring } from '../../../common/errors.js';
-import { type FileKind, isImageKind, kindByName } from '../../../common/file-kinds.js';
+import { type FileKind, kindByName } from '../../../common/file-kinds.js';
 import { LIMITS } from '../../../common/limits.js';
 import { type Conversion, ranOutOfTime, type ViewName } from '../../documents/conversion.js';
 import { convertInThread } from '../../documents/converter.js';
@@ -40,8 +40,6 @@ interface LoadOptions extends ConvertOptions {
 
 /** The conversions under way in this process, so that readers who come together share one. */
 const underWay = new Map<string, Promise<Conversion>>();
-
-export const wholeView = (kind: FileKind): ViewName => (isImageKind(kind) ? 'image' : 'text');
 
 /**
  * Reads the file at a key that the caller may read. If its name says that it has a view, the cache is asked before the

@@ -53,9 +53,17 @@ export async function saveView(
   await entries.confirm(isCurrent);
 }
 
-function encode(etag: string, { text, image, pageCount, refusal }: Conversion): Uint8Array {
+function encode(etag: string, { text, image, pageCount, isPicture, refusal }: Conversion): Uint8Array {
   const shown = image && { mediaType: image.mediaType, width: image.width, height: image.height };
-  const header = { etag, extractor: EXTRACTOR_VERSION, textBytes: text.length, image: shown, pageCount, refusal };
+  const header = {
+    etag,
+    extractor: EXTRACTOR_VERSION,
+    textBytes: text.length,
+    image: shown,
+    pageCount,
+    isPicture,
+    refusal,
+  };
   return encodeFrame(headers, header, image ? [text, image.bytes] : [text]);
 }
 
@@ -63,10 +71,17 @@ function encode(etag: string, { text, image, pageCount, refusal }: Conversion): 
 function decode(bytes: Uint8Array): View | undefined {
   const frame = decodeFrame(headers, bytes) ?? decodeFormat1(bytes);
   if (!frame) return undefined;
-  const { etag, extractor, textBytes, image, pageCount, refusal } = frame.header;
+  const { etag, extractor, textBytes, image, pageCount, isPicture, refusal } = frame.header;
   if (extractor !== EXTRACTOR_VERSION || (refusal?.retryAt ?? Number.POSITIVE_INFINITY) <= Date.now()) return undefined;
   const text = frame.body.subarray(0, textBytes);
-  return { etag, text, image: image && { ...image, bytes: frame.body.subarray(textBytes) }, pageCount, refusal };
+  return {
+    etag,
+    text,
+    image: image && { ...image, bytes: frame.body.subarray(textBytes) },
+    pageCount,
+    isPicture,
+    refusal,
+  };
 }
 
 function decodeFormat1(bytes: Uint8Array) {

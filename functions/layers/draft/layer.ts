@@ -13,6 +13,7 @@ import {
   type Source,
 } from '../../files/layer.js';
 import { tenantRecords } from '../../files/path-notes.js';
+import { withKeys } from '../../files/scans/ocr.js';
 import type { Scope } from '../../files/scope.js';
 import { delegateTo, withGuard } from '../../storage/guarded-store.js';
 import type { ObjectStore } from '../../storage/object-store.js';
@@ -31,15 +32,17 @@ import { type DraftWriter, pickShown } from './writer.js';
 
 /** The scope with a draft's changes over its files. Its sessions, change sets and jobs are the draft's own too. */
 export function withDraft(below: Scope, draft: Draft): Scope {
-  const { root, quota, policy, fallbackEncoding } = below;
+  const { root, quota, policy, fallbackEncoding, ocr } = below;
   const entries = new DraftEntries(below.drafts as ObjectStore, draft, root?.path);
   const { store, writer } = overlayDraft(below, entries, draft.root.split('/').filter(Boolean).length);
   // A job or a turn stores a record first, so it is refused before it begins and not at its first file.
   const records = withGuard(requireState(below), () => requireVersions(below.store));
   const state = withPrefix(records, recordsFolder(draft.folder));
+  const draftOcr = withKeys(ocr, (key) => `${ENTRIES}${draft.folder}/${entries.entryKey(key)}`, true);
   // What is derived from the draft's files stays in memory, so none of it outlasts a discard or joins the real cache.
-  const own: Source = { store: onlyWritten(store, entries), fallbackEncoding };
-  const source: Source = { store, fallbackEncoding, parts: [below, own] };
+  // Recognised pages are stored, but cannot be read without their file.
+  const own: Source = { store: onlyWritten(store, entries), fallbackEncoding, ocr: draftOcr };
+  const source: Source = { store, fallbackEncoding, ocr, parts: [below, own] };
   return {
     ...below,
     ...source,
@@ -91,7 +94,7 @@ class DraftLayer extends PlainLayer {
     const stored = fromDraftVersion(versionId);
     if (stored === undefined) return super.locate(key, versionId);
     const { draft, address } = this;
-    return { source: { store: draft.store }, address, key: draft.entryKey(key), versionId: stored };
+    return { source: { store: draft.store, ocr: this.own.ocr }, address, key: draft.entryKey(key), versionId: stored };
   }
 
   override async divertUpload(planned: PlannedPut, options: CallOptions): Promise<Diversion> {

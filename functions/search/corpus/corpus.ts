@@ -15,6 +15,15 @@ import type { ObjectInfo } from '../../storage/object-store.js';
  * - A batch is about one pack's worth of listed files. A scan loads batches and hands them on in key order.
  */
 
+/** What a document shows that its text lacks. */
+interface DocumentGaps {
+  pagesWithoutText: number[];
+  /** The pages that OCR has yet to read. The text changes when it does, though the ETag does not. */
+  unreadPages?: number;
+  /** The pages and attachments that cannot be read. */
+  unreadableParts?: number;
+}
+
 /** A file's bytes, read as text. */
 export interface DecodedFile {
   /** In UTF-8. It is empty if the file has a flaw or a refusal. */
@@ -26,7 +35,7 @@ export interface DecodedFile {
   /** The corpus's `extractor`, if another might read this file differently. */
   extractor?: number;
   /** Set if the text is a document's. `lineLocator` in `locations.ts` then gives the location of each line. */
-  document?: { pagesWithoutText: number[] };
+  document?: DocumentGaps;
   /** Why a document gave no text. After `retryAt`, in milliseconds since the epoch, it is read again. */
   refusal?: Pick<SkippedFile, 'code' | 'reason'> & { retryAt?: number };
 }
@@ -37,10 +46,14 @@ export interface Corpus extends CacheStores {
   packsInMemory?: boolean;
   /** The fallback encoding, or `""` for none. Text that was decoded under another is fetched again. */
   encoding: string;
-  /** The version of the document converters. Text that another version gave is read again. */
+  /** Names the document converters with OCR's languages. Text that others gave is read again. */
   extractor: number;
   /** A listed file's text, with the ETag that it belongs to. It gives `null` if the file has gone. */
   read(file: ObjectInfo, options: CallOptions): Promise<(DecodedFile & { etag: string }) | null>;
+  /** As `read`, for a file that had unread pages. It gives nothing once the search has no more time for such files. */
+  readAgain(file: ObjectInfo, options: CallOptions): Promise<(DecodedFile & { etag: string }) | null | undefined>;
+  /** Is given the files that the search wants and that still have unread pages. */
+  unread: Set<string>;
   /** Tells the caller why a file with this flaw was skipped. It gives nothing for a file that holds no text at all. */
   explain(flaw: string): string | undefined;
 }

@@ -6,6 +6,7 @@ import { ranOutOfTime } from '../../documents/conversion.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
 import { type Batch, type BatchFile, measureFiles, type ScanContext } from './batches.js';
 import { type FileText, repack, toFileText } from './blocks.js';
+import type { Corpus } from './corpus.js';
 import { encodePack } from './pack.js';
 
 export interface LoadedBatch extends Pick<Batch, 'from'> {
@@ -31,7 +32,16 @@ export async function loadBatch(context: ScanContext, batch: Batch, limit: Limit
     if (found && 'reason' in found) failures.set(file.key, found);
     else if (found) [file.text, stale] = [found, true];
   };
-  await Promise.all(batch.files.filter((file) => !file.text).map((file) => limit(fetchFile, file)));
+  /** What its pack has of a scan serves until more of its pages are read. */
+  const refreshFile = async (file: BatchFile) => {
+    const found = file.wanted && (await fetchText(context, file.wanted, corpus.readAgain));
+    if (found && !('reason' in found) && countUnread(found) !== countUnread(file.text))
+      [file.text, stale] = [found, true];
+  };
+  await Promise.all([
+    ...batch.files.filter(({ text }) => countUnread(text) > 0).map((file) => limit(refreshFile, file)),
+    ...batch.files.filter(({ text }) => !text).map((file) => limit(fetchFile, file)),
+  ]);
 
   if (packs && stale) {
     const kept = batch.files.filter((file) => file.text);
@@ -45,6 +55,7 @@ export async function loadBatch(context: ScanContext, batch: Batch, limit: Limit
   for (const { key, wanted, text } of batch.files) {
     if (!wanted && text) loaded.unwanted.push(text);
     if (!wanted) continue;
+    if (countUnread(text) > 0) corpus.unread.add(key);
     const failure = failures.get(key);
     const { flaw, refusal } = text?.entry ?? {};
     const reason = flaw && corpus.explain(flaw);
@@ -56,6 +67,8 @@ export async function loadBatch(context: ScanContext, batch: Batch, limit: Limit
   }
   return loaded;
 }
+
+const countUnread = (text?: FileText): number => text?.entry.document?.unreadPages ?? 0;
 
 const skipDocument = (fileName: string, { code, reason }: Pick<SkippedFile, 'code' | 'reason'>): SkippedFile => ({
   fileName,
@@ -74,11 +87,12 @@ const tooLarge = (fileName: string): SkippedFile => ({
 async function fetchText(
   { corpus, signal }: ScanContext,
   listed: ObjectInfo,
+  read: Corpus['readAgain'] = corpus.read,
 ): Promise<FileText | SkippedFile | undefined> {
   const { key } = listed;
   if (signal.aborted) return undefined;
   try {
-    const file = await corpus.read(listed, { signal });
+    const file = await read(listed, { signal });
     if (!file) return undefined;
     // No pack says that time ran out. Each search asks the document's own cache, where a later read may put its text.
     if (file.refusal && ranOutOfTime(file)) return skipDocument(key, file.refusal);

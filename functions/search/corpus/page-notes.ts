@@ -1,18 +1,35 @@
+// What an answer says of the documents that were searched only in part.
+import { counted } from '../../../common/counted.js';
+import { nameSome } from '../../../common/name-some.js';
 import { quote } from '../../../common/quote.js';
 import type { PackEntry } from './blocks.js';
 
-const NAMED_FILES = 5;
-const NAMED_PAGES = 20;
+export interface DocumentGaps {
+  /** False if some page or attachment was not searched. */
+  isWhole: boolean;
+  unreadPages?: number;
+  notes: string[];
+}
 
-/** Sentences on the pages of these files whose words no search can find, such as the scanned pages of a PDF. */
-export function unsearchedPageNotes(entries: PackEntry[]): string[] {
-  const partial = entries.filter(({ document }) => document?.pagesWithoutText.length);
-  const notes = partial.slice(0, NAMED_FILES).map(({ key, document }) => {
-    const pages = document?.pagesWithoutText ?? [];
-    const more = pages.length > NAMED_PAGES ? ` and ${pages.length - NAMED_PAGES} more` : '';
-    const named = `${pages.length === 1 ? 'page' : 'pages'} ${pages.slice(0, NAMED_PAGES).join(', ')}${more}`;
-    return `In ${quote(key)}, ${named} may show words that are not text, and were not searched. Read such a page as an image.`;
-  });
-  if (partial.length > NAMED_FILES) notes.push(`${partial.length} PDFs in all have such pages.`);
-  return notes;
+const namePages = (pages: number[]): string =>
+  `${pages.length === 1 ? 'page' : 'pages'} ${nameSome(pages.map(String), 5)}`;
+
+export function findDocumentGaps(entries: PackEntry[]): DocumentGaps {
+  const nameFiles = (files: PackEntry[]) => nameSome(files.map(({ key }) => quote(key)));
+  const waiting = entries.filter(({ document }) => document?.unreadPages);
+  const partial = entries.filter(({ document }) => document?.unreadableParts);
+  const doubtful = entries.filter(({ document }) => document?.pagesWithoutText.length);
+  const unreadPages = waiting.reduce((sum, { document }) => sum + (document?.unreadPages ?? 0), 0);
+  const places = doubtful.map(({ key, document }) => `${quote(key)} (${namePages(document?.pagesWithoutText ?? [])})`);
+  const notes = [
+    unreadPages > 0 &&
+      `OCR has not read ${counted(unreadPages, 'page')} yet, of ${nameFiles(waiting)}. Search again later, or read the file.`,
+    partial.length > 0 && `Some attachments or scanned pages could not be searched, in ${nameFiles(partial)}.`,
+    doubtful.length > 0 && `Some words may show only in a page's image: ${nameSome(places, 2)}.`,
+  ];
+  return {
+    isWhole: waiting.length + partial.length === 0,
+    unreadPages: unreadPages || undefined,
+    notes: notes.filter((note) => note !== false),
+  };
 }

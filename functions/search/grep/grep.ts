@@ -2,12 +2,13 @@ import type { SearchAnswer, SearchOptions, SkippedFile } from '../../../common/c
 import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
 import { isAfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
+import { nameSome } from '../../../common/name-some.js';
 import { quote } from '../../../common/quote.js';
 import { withTimeLimit } from '../../core/time-limit.js';
 import { compareKeys } from '../../storage/listing.js';
 import type { PackEntry } from '../corpus/blocks.js';
 import type { Tuning } from '../corpus/corpus.js';
-import { unsearchedPageNotes } from '../corpus/page-notes.js';
+import { findDocumentGaps } from '../corpus/page-notes.js';
 import { type Part, scanParts } from '../corpus/parts.js';
 import { Matcher } from './matcher.js';
 import type { Pattern } from './pattern.js';
@@ -47,31 +48,31 @@ export async function grep(
   const isCovered = (key: string) => !overflowed || compareKeys(key, last) <= 0;
   const passedOver = binary.filter(isCovered);
   const covered = searched.filter(({ key }) => isCovered(key));
+  const { isWhole, unreadPages, notes } = findDocumentGaps(covered);
   return {
     results,
-    complete: !stopped && skipped.length === 0,
+    complete: !stopped && skipped.length === 0 && isWhole,
     skipped: skipped.filter(({ fileName }) => isCovered(fileName)),
     ...(stopped && { stopped }),
+    ...(unreadPages && { unreadPages }),
     searchedFiles: covered.length,
     binaryFiles: passedOver.length,
     notes: [
       ...pattern.notes.always,
       ...(results.length === 0 && searched.length > 0 ? pattern.notes.ifNoMatch : []),
       ...(passedOver.length > 0 ? [binaryNote(passedOver)] : []),
-      ...unsearchedPageNotes(covered),
+      ...notes,
     ],
   };
 }
 
-const NAMED_BINARIES = 3;
-const MEDIA = /\.(png|jpe?g|gif|webp|ico|mp[34]|wav|woff2?|ttf)$/i;
+const MEDIA = /\.(png|jpe?g|gif|webp|tiff?|hei[cf]|bmp|ico|mp[34]|wav|woff2?|ttf)$/i;
 
 /** Pictures and the like are named last, since a document or a log is likelier to hold what was sought. */
 export function binaryNote(keys: string[]): string {
-  const named = keys.toSorted((a, b) => Number(MEDIA.test(a)) - Number(MEDIA.test(b))).slice(0, NAMED_BINARIES);
-  const more = keys.length > named.length ? ` and ${keys.length - named.length} more` : '';
+  const named = keys.toSorted((a, b) => Number(MEDIA.test(a)) - Number(MEDIA.test(b)));
   const subject = keys.length === 1 ? '1 binary file was' : `${keys.length} binary files were`;
-  return `${subject} not searched: ${named.map((key) => quote(key)).join(', ')}${more}.`;
+  return `${subject} not searched: ${nameSome(named.map((key) => quote(key)))}.`;
 }
 
 function stoppedAtLimit(last: string, isCallersLimit: boolean): SearchAnswer['stopped'] {

@@ -8,7 +8,7 @@ import { withTimeLimit } from '../../core/time-limit.js';
 import { CacheSection } from '../../storage/cache/section.js';
 import { wouldBeListed } from '../corpus/batches.js';
 import { storesPacks, type Tuning } from '../corpus/corpus.js';
-import { unsearchedPageNotes } from '../corpus/page-notes.js';
+import { findDocumentGaps } from '../corpus/page-notes.js';
 import type { Part } from '../corpus/parts.js';
 import { binaryNote } from '../grep/grep.js';
 import { collect } from './collect.js';
@@ -53,19 +53,21 @@ export async function rankPassages(given: Part[], options: RankOptions): Promise
 
     const hasNoWord = terms.length > 0 && members.length > 0 && !own.some((score) => score > 0);
     const advice = isHybrid ? 'These passages are only the nearest in meaning.' : 'Try other words for the same thing.';
+    const gaps = findDocumentGaps(members.map((member) => ({ ...member.entry, key: getMemberPath(member) })));
     const notes = [
       terms.length === 0 && `The query ${quote(query)} has no word. Symbols and emoji are found only by grep.`,
       hasNoWord && `No word of the query ${quote(query)} is in the files that were searched. ${advice}`,
       typeof meaning === 'string' && `The passages were ranked by words alone. ${meaning}`,
       binary.length > 0 && binaryNote(binary),
-      ...unsearchedPageNotes(members.map((member) => ({ ...member.entry, key: getMemberPath(member) }))),
+      ...gaps.notes,
     ];
     return {
       passages,
       method: isHybrid ? 'hybrid' : 'words',
-      complete: !stopped && skipped.length + lost.length === 0,
+      complete: !stopped && skipped.length + lost.length === 0 && gaps.isWhole,
       skipped: [...skipped, ...lost],
       ...(stopped && { stopped }),
+      ...(gaps.unreadPages && { unreadPages: gaps.unreadPages }),
       searchedFiles: members.length,
       binaryFiles: binary.length,
       notes: notes.filter((note) => note !== false),

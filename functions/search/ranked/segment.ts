@@ -48,8 +48,9 @@ export const segmentHeaders = new RecordKind<SegmentHeader>('word index', 1);
  * miss a change. There a block is one file's text, just read, so its checksum takes their place.
  */
 export function getTextVersion({ store }: Corpus, { entry, block }: FileText): string {
-  const { etag, length, encoding = '', extractor = 0 } = entry;
-  return `${store.keepsPacks ? etag : crc32(block.data)} ${length} ${encoding} ${extractor}`;
+  const { etag, length, encoding = '', extractor = 0, document } = entry;
+  const unread = document?.unreadPages ? ` ${document.unreadPages}` : '';
+  return `${store.keepsPacks ? etag : crc32(block.data)} ${length} ${encoding} ${extractor}${unread}`;
 }
 
 export class Segment {

@@ -1,8 +1,12 @@
 import { z } from 'zod';
+import { counted } from '../../../../common/counted.js';
+import { LIMITS } from '../../../../common/limits.js';
 import { quote } from '../../../../common/quote.js';
 import type { Files } from '../../../file-api/files.js';
 import { BAD_BYTE_MARK } from '../../../files/decode-file.js';
+import { LIMIT_REACHED } from '../../../files/scans/daily-pages.js';
 import type { FileView, ViewOptions } from '../../../files/views/view.js';
+import { countLines } from '../../../text/lines.js';
 import { type LinePage, pageAt, pageOfLines } from '../../../text/pages.js';
 import { describeOldName, findPastVersion, parseMoment } from '../../past/moments.js';
 import { imagesIn } from '../../result.js';
@@ -14,7 +18,7 @@ export const encoding = z.string().optional().describe('Only for a file that is 
 const readSchema = z.strictObject({
   fileName,
   offset: z.int().min(0).optional().describe('The character to start at. Default: 0.'),
-  page: z.int().min(1).optional().describe('See this page of a PDF as an image too.'),
+  page: z.int().min(1).optional().describe('See this page of a PDF or TIFF as an image too.'),
   at: z.string().optional().describe('Read it as it was at this ISO date or time.'),
   encoding,
 });
@@ -36,21 +40,30 @@ export function readTools(files: Files, timeZone: string): Tool[] {
   return [
     defineTool({
       name: 'file_access_read',
-      description: 'Read a text, PDF, Word, Excel, PowerPoint or image file. A long text comes in parts, by offset.',
+      description:
+        'Read a text, PDF, Office, e-mail or image file, scans too, or list a ZIP. A long text comes in parts, by offset.',
       effect: 'read',
       schema: readSchema,
       run: async ({ fileName, offset, page, at, encoding }, { signal }) => {
         const moment = at ? parseMoment(at, timeZone) : undefined;
         const past = moment && (await findPastVersion(files, fileName, moment, { signal }));
-        const view = await readView(past?.path ?? fileName, { page, encoding, versionId: past?.versionId, signal });
+        const extent = { characters: (offset ?? 0) + LIMITS.pagedTextBytes };
+        const view = await readView(past?.path ?? fileName, {
+          page,
+          encoding,
+          extent,
+          versionId: past?.versionId,
+          signal,
+        });
         const keepAt = moment ? ` and at "${moment.label}"` : '';
         const { pageCount } = view;
-        const part = pageAt(view.text, offset);
+        const part = takePart(view, offset);
         const rows = [
           past && `[${quote(fileName)} as it was at ${moment.phrase}.${describeOldName(fileName, past)}]`,
           (part.content || '[There is no text here.]') + marksNote(part.content, encoding),
           part.nextOffset !== undefined &&
             `[Characters ${part.offset} to ${part.nextOffset} of ${part.totalCharacters}. Read on with offset ${part.nextOffset}${keepAt}.]`,
+          describeUnread(view),
           pageCount &&
             `[This is page ${page} of ${pageCount} alone. Leave page out${moment ? ', and keep at,' : ''} to get the text of them all.]`,
         ];
@@ -64,12 +77,38 @@ export function readTools(files: Files, timeZone: string): Tool[] {
       effect: 'read',
       schema: readLinesSchema,
       run: async ({ fileName, startLine, endLine, encoding }, { signal }) => {
-        const view = await readView(fileName, { encoding, signal });
-        const page = pageOfLines(view.text, startLine, endLine);
-        return { result: page, text: describeLines(page) + marksNote(page.content, encoding), images: imagesIn(view) };
+        const extent = { lines: Math.min(endLine ?? Number.POSITIVE_INFINITY, startLine + LIMITS.pagedTextLines) };
+        const view = await readView(fileName, { encoding, extent, signal });
+        const page = pageOfLines(view.text, startLine, findLastLine(view, startLine, endLine));
+        const rows = [describeLines(page) + marksNote(page.content, encoding), describeUnread(view)];
+        return { result: page, text: rows.filter(Boolean).join('\n'), images: imagesIn(view) };
       },
     }),
   ];
+}
+
+/** Where the text stops being final, if reading on from there would recognise more of it. */
+const findEndOfFinal = ({ unread }: FileView): number | undefined => (unread?.isLimitReached ? undefined : unread?.at);
+
+/** A part ends before a page that OCR has yet to read, so that its next offset still holds once it has. */
+function takePart(view: FileView, offset?: number): ReturnType<typeof pageAt> {
+  const part = pageAt(view.text, offset);
+  const end = findEndOfFinal(view) ?? 0;
+  if (end <= part.offset || end >= part.offset + part.content.length) return part;
+  return { ...part, content: part.content.slice(0, end - part.offset), nextOffset: end };
+}
+
+/** As `takePart`, for lines. */
+function findLastLine(view: FileView, startLine: number, endLine = Number.POSITIVE_INFINITY): number {
+  const finalLines = countLines(view.text.slice(0, findEndOfFinal(view) ?? 0));
+  return finalLines >= startLine ? Math.min(endLine, finalLines) : endLine;
+}
+
+function describeUnread({ unread }: FileView): string | undefined {
+  const next = unread?.isLimitReached
+    ? `${LIMIT_REACHED} A page can be read as an image.`
+    : 'Each read recognises more, so the text grows.';
+  return unread && `[OCR has not read ${counted(unread.pages, 'page')} of this file yet. ${next}]`;
 }
 
 function marksNote(content: string, encoding: string | undefined): string {

@@ -40,6 +40,6 @@ function describePassages(answer: RetrieveAnswer): string {
   const cut =
     shown.length < blocks.length ? [`[These are the best ${shown.length} of ${blocks.length} passages.]`] : [];
   const none = searchedFiles === 0 ? 'No file was searched.' : `No passages. Files searched: ${searchedFiles}.`;
-  const gaps = describeGaps(answer, { too_large: 'it is too large to rank. Try grep' });
+  const gaps = describeGaps(answer, { too_large: 'too large to rank; try grep' });
   return [...gaps, ...cut, shown.join('\n\n') || none].join('\n');
 }
