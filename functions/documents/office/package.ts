@@ -5,10 +5,10 @@ import { finished } from 'node:stream/promises';
 import { crc32 } from 'node:zlib';
 import { type Entry, fromBufferPromise, type ZipFile } from 'yauzl';
 import { formatBytes } from '../../../common/limits.js';
+import { findZipEnd } from '../archive/zip-directory.js';
 import { DOCUMENT_LIMITS } from '../limits.js';
 import { passwordProtected, tooLarge } from '../refusals.js';
 import { attribute, type Handlers, type XmlElement, xmlReader } from './xml.js';
-import { trimToZipEnd } from './zip-end.js';
 
 interface Relationship {
   id: string;
@@ -19,6 +19,7 @@ interface Relationship {
   isExternal: boolean;
 }
 
+const CHUNK_BYTES = 64 * 1024;
 const MOST_PARTS = 65_535;
 const LARGE_PART_BYTES = 32 * 1024 * 1024;
 /** The XML of a real document shrinks about tenfold. */
@@ -65,7 +66,9 @@ export class OfficePackage {
 
   /** The sizes that the ZIP declares can be trusted, because yauzl ends a read as soon as a part outgrows its own. */
   static async open(bytes: Uint8Array): Promise<OfficePackage> {
-    const zip = await fromBufferPromise(trimToZipEnd(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length)));
+    const whole = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+    // Web servers and mail programs add line ends or padding to a file. Office reads past them, but yauzl does not.
+    const zip = await fromBufferPromise(whole.subarray(0, findZipEnd(whole)));
     if (zip.entryCount > MOST_PARTS) throw tooLarge(`has more than ${MOST_PARTS} parts, the limit for a document`);
     const entries = new Map<string, Entry>();
     let unpacked = 0;
@@ -117,7 +120,8 @@ export class OfficePackage {
     let checksum = 0;
     for await (const chunk of await this.zip.openReadStreamPromise(entry)) {
       checksum = crc32(chunk, checksum);
-      yield chunk;
+      // A part that is not compressed comes in one chunk, however large it is.
+      for (let at = 0; at < chunk.length; at += CHUNK_BYTES) yield chunk.subarray(at, at + CHUNK_BYTES);
     }
     if (checksum !== entry.crc32) throw new Error(`The part ${path} fails its checksum.`);
   }

@@ -15,6 +15,9 @@ const ENGINE_BYTES = 256 * 1024 * 1024;
 
 declare const AFS_BUNDLED: true | undefined;
 
+const needsMoreMemory = () =>
+  tooLarge(`needs more than ${formatBytes(ENGINE_BYTES)} of memory to read, the limit for one file. Split it`);
+
 let loading: Promise<Parse> | undefined;
 
 export function loadParser(): Promise<Parse> {
@@ -23,6 +26,7 @@ export function loadParser(): Promise<Parse> {
 }
 
 async function startEngine(): Promise<Parse> {
+  // The module's bytes are changed before they are compiled, which `compileWasm` leaves no room for.
   const file = WASM_FILES.other;
   const path = typeof AFS_BUNDLED === 'undefined' ? installedWasm(file) : new URL(basename(file), import.meta.url);
   const { engine, restart } = connect(await WebAssembly.compile(limitMemory(await readFile(path), ENGINE_BYTES)));
@@ -30,16 +34,13 @@ async function startEngine(): Promise<Parse> {
     try {
       return toDocument(bytes, format);
     } catch (error) {
-      const { code } = error as { code?: string };
+      const { code, message } = error as Error & { code?: string };
       if (code === 'resourceLimit') throw tooLarge('has more parts, cells or levels than can be read. Split it');
-      if (code) throw error;
+      if (code) throw message.endsWith('out of memory') ? needsMoreMemory() : error;
       // A panic and a lack of memory stop the engine in the same way. A list that doubles asks for much at once.
       const ranOut = engine.memory.buffer.byteLength + bytes.length > ENGINE_BYTES / 4;
       restart();
-      if (!ranOut) throw error;
-      throw tooLarge(
-        `needs more than ${formatBytes(ENGINE_BYTES)} of memory to read, the limit for one file. Split it`,
-      );
+      throw ranOut ? needsMoreMemory() : error;
     }
   };
 }

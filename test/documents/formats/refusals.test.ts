@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { isAfsError } from '../../../common/errors.js';
 import { documentText } from '../../../functions/documents/convert.js';
+import { loadParser } from '../../../functions/documents/other/anydoc.js';
 import { limitMemory } from '../../../functions/documents/other/wasm-memory.js';
 import { linesIn } from '../convert.js';
 import { makeEpub } from './make-epub.js';
@@ -75,7 +76,7 @@ const repeated = (rows: number) => [
 it.each<[string, string, () => Uint8Array]>([
   ['a.rtf', 'more than 16 MiB of text', () => rtf('word '.repeat(3_400_000))],
   ['a.ods', 'more than 16 MiB of text', () => makeOdf('spreadsheet', table(1, repeated(1e9)))],
-  ['a.odt', 'more parts, cells or levels', () => makeOdf('text', table(1, repeated(1e9)))],
+  ['a.odt', 'more than 200000 cells', () => makeOdf('text', table(1, repeated(1e9)))],
 ])('refuses %s with "%s"', async (name, cause, make) => {
   await expect(documentText(make(), name)).rejects.toMatchObject({
     code: 'too_large',
@@ -83,11 +84,20 @@ it.each<[string, string, () => Uint8Array]>([
   });
 });
 
-it("refuses a file that needs more than the engine's memory, and reads the next ones", async () => {
-  const bomb = makeOdf('text', table(1, repeated(25_000)));
-  await expect(documentText(bomb, 'a.odt')).rejects.toThrow('needs more than 256 MiB of memory');
-  expect(await linesIn(makeOdf('text', p('word '.repeat(1000))))).toHaveLength(1);
+it("refuses a file that needs more than the engine's memory, and has all of that again for the next one", async () => {
+  const parse = await loadParser();
+  const large = Buffer.alloc(140_000_000);
+  // The engine holds the file, and has no room for a copy of this picture.
+  large.write('{\\rtf1\\ansicpg1252 {\\pict\\bin139000000 ');
+  expect(() => parse(large, 'rtf')).toThrow('needs more than 256 MiB of memory');
+  expect(() => parse(large.fill(0, 0, 5), 'rtf')).toThrow('not an RTF file');
   expect(await linesIn(readFrozen('contract.doc'))).toContain('# Supply terms');
+});
+
+it('reads a long part that is stored without compression', async () => {
+  expect(await linesIn(makeOdf('text', `${`<a>${' '.repeat(1024 * 1024)}</a>`.repeat(17)}${p('End')}`))).toEqual([
+    'End',
+  ]);
 });
 
 it("gives a module's memory a maximum", () => {

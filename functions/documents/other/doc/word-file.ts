@@ -26,7 +26,7 @@ export const TABLES = {
 /** All the text is one series of characters, in these parts. The head has their lengths, from `STORY_LENGTHS` on. */
 const STORIES = ['body', 'footnotes', 'headers', 'macros', 'comments', 'endnotes', 'boxes', 'headerBoxes'] as const;
 export const STORY_LENGTHS = 0x4c;
-export const FLAGS = 0x0a;
+const FLAGS = 0x0a;
 const [ENCRYPTED, HAS_SECOND_TABLE] = [0x100, 0x200];
 const OLDEST_VERSION = 0xc0;
 

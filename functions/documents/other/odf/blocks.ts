@@ -2,14 +2,17 @@
 // codes for their text.
 import { isShown } from '../../office/docx-pieces.js';
 import { attribute, child, isTrue, TEXT_NODE, type XmlElement } from '../../office/xml.js';
+import { tooLarge } from '../../refusals.js';
 import { type Appendix, addText, type Cue, type Cues } from '../cues.js';
 import { writeElement } from '../write-xml.js';
-import { describeShape, gatherText, InlineReader, SHAPES } from './inline.js';
+import { describeShape, gatherText, InlineReader, readCount, SHAPES } from './inline.js';
 import { Lists } from './lists.js';
 import { nameFolder } from './package.js';
 import type { Styles, TextLook } from './styles.js';
 
 const TABLE_PARTS = /^(covered-table-cell|table(-row|-cell|-rows|-header-rows|-row-group)?)$/;
+/** The library's answer for more would not fit in the heap, and a few bytes can repeat a cell a million times. */
+const MOST_CELLS = 200_000;
 const INLINE_AMONG_BLOCKS = /^(change|annotation$|control$)/;
 
 export class BlockCopier {
@@ -22,6 +25,8 @@ export class BlockCopier {
   private boxes: string[] = [];
   /** For each formula in the paragraph that is being read, the XML up to its end. */
   private formulas: string[] = [];
+
+  private cells = 0;
 
   constructor(
     private readonly styles: Styles,
@@ -38,6 +43,7 @@ export class BlockCopier {
     if (SHAPES.includes(name) || INLINE_AMONG_BLOCKS.test(name)) {
       return this.writeParagraph((pieces) => this.inline.read(element, outer, pieces));
     }
+    if (name === 'table-cell') this.countCell(element);
     const inner = this.copyChildren(element, isHiddenSection(element) ? { ...outer, isHidden: true } : outer);
     return TABLE_PARTS.test(name) ? writeElement(`table:${name}`, inner, attributes) : inner;
   }
@@ -62,6 +68,12 @@ export class BlockCopier {
 
   writeLine(cue: Cue): string {
     return this.writeParagraph((pieces) => pieces.push(cue));
+  }
+
+  private countCell(cell: XmlElement): void {
+    const counts = ['columns-repeated', 'columns-spanned', 'rows-spanned'].map((it) => readCount(cell, `number-${it}`));
+    this.cells += counts.reduce((product, count) => product * count, readCount(cell.parent, 'number-rows-repeated'));
+    if (this.cells > MOST_CELLS) throw tooLarge(`has more than ${MOST_CELLS} cells in its tables. Split it`);
   }
 
   private copyParagraph(paragraph: XmlElement, look: TextLook): string {

@@ -22,6 +22,10 @@ export const gatherText = (element: XmlElement | undefined): string =>
 export const describeShape = (shape: XmlElement): string =>
   labelled('Image', `${gatherText(child(shape, 'title'))} ${gatherText(child(shape, 'desc'))}`);
 
+/** How often a row or a cell is repeated, or how far a cell is merged. */
+export const readCount = (element: XmlElement | undefined, name: string): number =>
+  Math.max(1, Math.trunc(Number(attribute(element, name))) || 1);
+
 export function describeComment(comment: XmlElement): Aside {
   const kind = nameComment(attribute(comment, 'parent-name') !== undefined, isTrue(attribute(comment, 'resolved')));
   return { kind, author: gatherText(child(comment, 'creator')) };
@@ -71,6 +75,8 @@ export class InlineReader {
     else if (CHARACTERS.has(name)) add(CHARACTERS.get(name));
     else if (name.startsWith('change')) this.readChange(element, outer, pieces);
     else if (name === 'annotation') this.readFlat(element, { aside: describeComment(element) }, pieces);
+    // A slide stores a prompt in the place of its number.
+    else if (name === 'page-number') add(gatherText(element).replace(/^<.*>$/, ''));
     else if (name === 'control') add(this.controls.get(attribute(element, 'control')));
     else if (name === 'fieldmark') add(readFormField(element));
     else if (name === 'note' || SHAPES.includes(name)) this.readObject(element, look, pieces);

@@ -8,7 +8,7 @@ import { ancestor, attribute, descendants, type Handlers, type XmlElement } from
 import { tooMuchText } from '../../refusals.js';
 import { formatAddress, LAST_COLUMN } from '../../sheets/addresses.js';
 import type { Cue } from '../cues.js';
-import { describeComment, describeShape, InlineReader, SHAPES } from './inline.js';
+import { describeComment, describeShape, InlineReader, readCount, SHAPES } from './inline.js';
 import { CellStyles, type OdsStyle, showCell } from './ods-cells.js';
 import { openOdf } from './package.js';
 import { Styles } from './styles.js';
@@ -16,8 +16,6 @@ import { Styles } from './styles.js';
 /** A longer run of empty cells is the background of the sheet, and says nothing with its colour. */
 const MOST_EMPTY_CELLS = 64;
 
-const readCount = (element: XmlElement, name: string): number =>
-  Math.max(1, Math.trunc(Number(attribute(element, name))) || 1);
 const isHidden = (element: XmlElement): boolean => (attribute(element, 'visibility') ?? 'visible') !== 'visible';
 
 /** The fields of a printed header, such as the page's number, hold only a sample of their text. */

@@ -53,10 +53,12 @@ export class SlideCopier {
     private readonly add: (xml: string) => void,
   ) {}
 
-  /** A placeholder's text on a master is only a prompt. */
+  /** A placeholder's text on a master is only a prompt, except in the footer. */
   readMaster(master: XmlElement): void {
-    const shapes = listShapes(master).filter((it) => !readClass(it) && gatherText(it).trim());
-    this.addFixed('master', master, shapes.map((it) => this.copyShape(it)).join(''));
+    const shapes = listShapes(master).filter((it) => gatherText(it).trim());
+    const copy = (kind?: string) => shapes.flatMap((it) => (readClass(it) === kind ? this.copyShape(it) : [])).join('');
+    this.addFixed('master', master, copy());
+    this.addFixed('master footer', master, copy('footer'));
   }
 
   private addFixed(kind: string, element: XmlElement, xml: string): void {
@@ -81,6 +83,7 @@ export class SlideCopier {
         : '',
       ...listShapes(slide).map((it) => this.copyShape(it)),
       isOff('display-footer') ? '' : this.takeFixed('footer', attribute(slide, 'use-footer-name')),
+      isOff('display-footer') ? '' : this.takeFixed('master footer', attribute(slide, 'master-page-name')),
       isOff('background-objects-visible') ? '' : this.takeFixed('master', attribute(slide, 'master-page-name')),
       ...(notes ? listShapes(notes) : []).map((it) =>
         blocks.writeParagraph((pieces) => blocks.inline.readFlat(it, { aside: { kind: 'Notes' } }, pieces)),

@@ -32,6 +32,8 @@ export class GroupReader {
   hasPictures = false;
   form: FormField = { chosen: NOT_CHOSEN, usual: 0, entries: [] };
   private readonly appendices: Record<Appendix, string[]> = { footnotes: [], endnotes: [], header: [], footer: [] };
+  /** The words that were found to start no such group. Most of a file is made of a few of them. */
+  private readonly otherWords = new Set<string>();
   /** The last comment's author, and the name of the last property of a shape. */
   private readonly latest = { atnauthor: '', sn: '' };
 
@@ -46,6 +48,7 @@ export class GroupReader {
 
   /** Says whether the word starts one of these groups. */
   start(word: string, group: Group): boolean {
+    if (this.otherWords.has(word)) return false;
     const { story } = group;
     const addLine = (line: string) => addText(story.pieces, line, { ...this.getLook(group), role: 'line' });
     if (word === 'pict') this.hasPictures = true;
@@ -69,8 +72,8 @@ export class GroupReader {
     else if (word === 'shptxt') this.startStory(group, story.boxes);
     else if (/^(header|footer)[lrf]?$/.test(word))
       this.startStory(group, this.appendices[word.slice(0, 6) as Appendix]);
-    else return false;
-    return true;
+    else this.otherWords.add(word);
+    return !this.otherWords.has(word);
   }
 
   /** The RTF of the notes, headers and footers, each kind after its mark. */
