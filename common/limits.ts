@@ -52,6 +52,8 @@ export const LIMITS = {
   rankedWords: 250_000,
   /** The most passages that one search ranks with embeddings. */
   embeddedPassages: 50_000,
+  /** What OCR reads for a tenant in a day, unless its setting of this name says otherwise. */
+  dailyOcrPages: 5000,
   listPage: 1000,
   pagedTextBytes: 50_000,
   pagedTextLines: 2000,

@@ -72,6 +72,7 @@ export function readConfig(env: Environment): Config {
     return id ? storedSecret(id) : undefined;
   };
   const chat = readChatConfig(env, secretIn('AFS_MODEL_KEY_SECRET'));
+  const hasWorker = readChoice(env, 'AFS_WORKER', ['true', 'false']) !== 'false';
   return {
     storage,
     adminKey: readAdminKey(env),
@@ -86,8 +87,8 @@ export function readConfig(env: Environment): Config {
     ),
     rateTable: readText(env, 'AFS_RATE_TABLE'),
     tenantDefaults: readTenantDefaults(env),
-    hasWorker: readChoice(env, 'AFS_WORKER', ['true', 'false']) !== 'false',
-    scanQueueUrl: readText(env, 'AFS_SCAN_QUEUE_URL'),
+    hasWorker,
+    scanQueueUrl: hasWorker ? readText(env, 'AFS_SCAN_QUEUE_URL') : undefined,
     ocrLanguages: readOcrLanguages(env),
     oidc: readOidcConfig(env),
     corsOrigins: readOrigins(env),

@@ -1,6 +1,5 @@
 // The program that each worker thread runs. `core/threads/pool.ts` starts it, and sends it one task at a time.
 import { type MessagePort, parentPort } from 'node:worker_threads';
-import type { MailKind } from '../common/file-kinds.js';
 import type { SchemaCheck } from './agent/schemas/schema-task.js';
 import type { TaskMessage } from './core/threads/pool.js';
 import { convertFile } from './documents/convert-task.js';
@@ -13,11 +12,8 @@ import { diffPart } from './text/unified-diff.js';
 const checkSchemas = async (checks: SchemaCheck[]) =>
   (await import('./agent/schemas/schema-task.js')).checkSchemas(checks);
 
-const extractAttachments = async (input: { bytes: Uint8Array; kind: MailKind }) =>
-  (await import('./documents/archive/attachments.js')).extractAttachments(input);
-
 /** A task's input and output are copied between threads, so both must be plain data. */
-const tasks = { buildSegment, checkSchemas, convertFile, extractAttachments, matchLines, diffPart, mergeLines };
+const tasks = { buildSegment, checkSchemas, convertFile, matchLines, diffPart, mergeLines };
 
 const port = parentPort as MessagePort;
 port.on('message', async ({ name, input }: TaskMessage) => {

@@ -2,7 +2,7 @@
 import { isAfsError } from '../../common/errors.js';
 import { isImageKind } from '../../common/file-kinds.js';
 import type { Conversion, Outcome, Refusal, ViewName } from './conversion.js';
-import { documentText, drawScan, findAttachment, imageForModel, readPage } from './convert.js';
+import { documentText, drawScan, extractAttachments, findAttachment, imageForModel, readPage } from './convert.js';
 import { detectKind } from './kind.js';
 import type { LanguageData } from './ocr/languages.js';
 
@@ -14,6 +14,7 @@ interface NamedBytes {
 const STEPS = {
   view: makeView,
   drawScan: ({ bytes, name, page }: NamedBytes & { page: number }) => drawScan(bytes, name, page),
+  extractAttachments: ({ bytes, name }: NamedBytes) => extractAttachments(bytes, name),
   findAttachment: ({ bytes, name, digest }: NamedBytes & { digest: string }) => findAttachment(bytes, name, digest),
   /** The bytes are the pixels that `drawScan` gave. */
   recognize: async (input: NamedBytes & { width: number; height: number; languages: LanguageData[] }) =>

@@ -11,6 +11,7 @@ import {
   isOfficeKind,
   isOtherDocumentKind,
 } from '../../common/file-kinds.js';
+import type { Attachment } from './archive/attachments.js';
 import type { ShownImage } from './image.js';
 import { detectKind } from './kind.js';
 import type { GreyImage } from './ocr/grey-image.js';
@@ -75,6 +76,13 @@ export const drawScan = (bytes: Uint8Array, name: string, page: number): Promise
       ? (await import('./image-scans.js')).drawImageScan(bytes, kind, page)
       : (await import('./pdf/pdf.js')).drawPdfScan(bytes, page),
   );
+
+/** An e-mail's attachments, under names that they can be stored with. */
+export const extractAttachments = (bytes: Uint8Array, name: string): Promise<Attachment[]> =>
+  convertAs(bytes, name, async (kind) => {
+    if (!isMailKind(kind)) throw wrongKind(kind, 'an e-mail');
+    return (await import('./archive/attachments.js')).collectAttachments(bytes, kind);
+  });
 
 /** The attachment that has this SHA-256, in an e-mail or in one that is attached to it. */
 export async function findAttachment(

@@ -1,6 +1,7 @@
 // Gives each tenant its OCR: its own store of pages, its daily limit, and the way to the worker.
 import { LRUCache } from 'lru-cache';
 import type { CallOptions } from '../../common/deadline.js';
+import { LIMITS } from '../../common/limits.js';
 import type { Clock } from '../core/clock.js';
 import { OCR_FOLDER, type Ocr } from '../files/scans/ocr.js';
 import type { ObjectStore } from '../storage/object-store.js';
@@ -18,7 +19,6 @@ export interface ScanRequest {
 /** Puts a message on the worker's queue of scans. */
 export type SendScanMessage = (tenant: string, body: string, options: CallOptions) => Promise<void>;
 
-const DEFAULT_DAILY_OCR_PAGES = 5000;
 /** With the longest paths, a message then stays well within the size that SQS takes. */
 const KEYS_A_MESSAGE = 100;
 /** A search asks for no more files than this. The next one asks for others. */
@@ -47,7 +47,7 @@ export class Scans {
     if (!this.isOnFor(record)) return undefined;
     const { id: tenant, settings } = record;
     const { languages, clock } = this;
-    const { dailyOcrPages: dailyPages = DEFAULT_DAILY_OCR_PAGES } = settings;
+    const { dailyOcrPages: dailyPages = LIMITS.dailyOcrPages } = settings;
     const askWorker: Ocr['askWorker'] = async (given, { isInDraft, signal }) => {
       const kind = isInDraft ? 'draft' : 'files';
       const name = (key: string) => `${kind}/${tenant}/${key}`;

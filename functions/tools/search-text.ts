@@ -33,6 +33,12 @@ interface SearchTextOptions extends Pick<SearchRequest, 'output'> {
 const classifySkip = ({ fileName, code, isDocument }: SkippedFile): keyof typeof WHY_SKIPPED =>
   isDocument ? (kindByName(fileName) === 'zip' ? 'zip' : 'document') : code;
 
+/** A document's own reason names the file and the cause, and no setting or route. Several would be too long. */
+const describeSkipped = (files: SkippedFile[], why: string): string =>
+  files.length === 1 && files[0]?.isDocument
+    ? `A document was not searched. ${files[0].reason}`
+    : `Not searched (${why}): ${nameSome(files.map(({ fileName }) => quote(fileName)))}.`;
+
 const countOf = ({ count, matchingLines }: FileSearchResult): number => count ?? matchingLines.length;
 const countRow = (result: FileSearchResult): string => `${result.fileName}:${countOf(result)}`;
 const countBytes = (rows: string[]): number => rows.reduce((sum, row) => sum + Buffer.byteLength(row) + 1, 0);
@@ -42,9 +48,8 @@ export function describeGaps(summary: Partial<SearchSummary>, why?: Partial<type
   const { skipped = [], stopped, notes = [] } = summary;
   const gaps = [
     stopped?.message,
-    ...[...groupBy(skipped, classifySkip)].map(
-      ([cause, files]) =>
-        `not searched (${why?.[cause] ?? WHY_SKIPPED[cause]}): ${nameSome(files.map(({ fileName }) => quote(fileName)))}.`,
+    ...[...groupBy(skipped, classifySkip)].map(([cause, files]) =>
+      describeSkipped(files, why?.[cause] ?? WHY_SKIPPED[cause]),
     ),
   ];
   return [...gaps.flatMap((gap) => (gap ? `[Incomplete: ${gap}]` : [])), ...notes.map((note) => `[${note}]`)];

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import { makeImage } from '../documents/make-image.js';
 import { makePdf } from '../documents/make-pdf.js';
+import { scanLines, toScannedPage } from '../documents/make-scan.js';
 import { backends } from '../support/backends.js';
 import { call, say } from '../support/scripted-model.js';
 import { tokenOf } from '../tenants/users.js';
@@ -23,6 +24,19 @@ test('text, a document and an image come with the message, and any instance show
   }
   const { turns } = (await api.get(`/v1/sessions/${sessionId}`)).json;
   expect([warnings, ...turns.map((turn) => turn.attachments)]).toEqual([[], Object.keys(files), []]);
+});
+
+test.each([
+  ['eng', /\(Read by OCR\.\)\nA scanned heron\./],
+  ['none', /OCR is off/],
+])('a scan comes with its pages as images, also in later turns, with the languages %s', async (languages, words) => {
+  const { api, chat, instance } = await openChat(model, { env: { AFS_OCR_LANGUAGES: languages } });
+  await api.write('scan.pdf', makePdf([['A typed cover.'], toScannedPage(await scanLines(['A scanned heron.']))]));
+  model.script(say('A heron.'), say('Yes.'));
+  const { sessionId, warnings } = await chat('What is this?', { attachments: ['scan.pdf'] });
+  await (await instance()).post('/v1/chat', { message: 'Sure?', sessionId });
+  const shown = { text: expect.stringMatching(words), images: [expect.stringMatching(/^data:image\/png/)] };
+  expect([warnings, ...model.requests.map(({ messages }) => messages[0])]).toMatchObject([[], shown, shown]);
 });
 
 test('a long file is cut to its share and a short one is whole, and both model and caller are told', async () => {

@@ -7,7 +7,7 @@ import { documentText, imageForModel, readPage } from '../../functions/documents
 import { linesIn } from './convert.js';
 import { makeImage } from './make-image.js';
 import { chart, makeCompoundFile, makeDocx, makePptx, paragraph, part, zipOf } from './make-office.js';
-import { makeLockedPdf, makePdf, SCANNED_PAGE } from './make-pdf.js';
+import { makeLockedPdf, makePdf } from './make-pdf.js';
 import { makeXlsx } from './make-xlsx.js';
 
 const MIB = 1024 * 1024;
@@ -22,7 +22,6 @@ function withField(docx: Buffer, field: 'checksum' | 'size', value: number): Buf
 it.each<[string, string, () => Uint8Array]>([
   ['a.pdf', 'password', makeLockedPdf],
   ['a.docx', 'password', () => makeCompoundFile('EncryptedPackage')],
-  ['a.pdf', '2 pages with no text, probably a scan', () => makePdf([SCANNED_PAGE, SCANNED_PAGE])],
   ['a.pdf', 'damaged', () => makePdf([['Hello']]).subarray(0, 200)],
   ['a.pdf', 'damaged', () => Buffer.alloc(500)],
   ['a.xlsx', 'damaged', () => makeXlsx({ A: [[1]] }).subarray(0, -30)],
@@ -34,7 +33,8 @@ it.each<[string, string, () => Uint8Array]>([
   ['a.docx', 'pictures but no text', () => makeDocx([paragraph('<wp:docPr descr="A close-up of a page"/>')], PICTURE)],
   ['a.pptx', 'pictures but no text', () => makePptx([[], []], PICTURE)],
   ['a.docx', 'a ZIP archive', () => zipOf({ 'a.txt': 'Hello' })],
-  ['a.pdf', 'its format is png', () => makeImage('png', 4, 4)],
+  ['a.tiff', 'not a TIFF image', () => makeImage('tiff', 300, 300).subarray(0, 200)],
+  ['a.bmp', 'not a BMP image', () => makeImage('bmp', 4, 4).subarray(0, 30)],
 ])('refuses %s with "%s"', async (name, cause, make) => {
   const error = await documentText(make(), name).catch((it) => it);
   expect(error.code).toBe('unsupported_encoding');
@@ -81,7 +81,9 @@ it('refuses a PDF that unpacks past its memory, and reads the next one', async (
 
 it('says so when a page or an image is asked of another kind of file', async () => {
   await expect(readPage(makeDocx(['Hello']), 'a.pdf', 1)).rejects.toThrow('cannot be read by page: its format is docx');
-  await expect(imageForModel(Buffer.from('<svg/>'), 'a.png')).rejects.toThrow('is not a PNG, JPEG, GIF or WebP image');
+  await expect(imageForModel(Buffer.from('<svg/>'), 'a.png')).rejects.toThrow(
+    'is not a PNG, JPEG, GIF, WebP, TIFF, HEIC or BMP image',
+  );
 });
 
 it('fetches nothing that a document links to', async () => {

@@ -1,9 +1,11 @@
 import { createHash } from 'node:crypto';
 import { crc32 } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { imageForModel } from '../../functions/documents/convert.js';
+import { imageForModel as readImage } from '../../functions/documents/convert.js';
 import { DOCUMENT_LIMITS } from '../../functions/documents/limits.js';
 import { BLUE, inspectImage, makeImage, RED, withOrientation } from './make-image.js';
+
+const imageForModel = async (bytes: Uint8Array, name: string) => (await readImage(bytes, name)).image;
 
 describe.each(['png', 'jpeg', 'gif', 'webp'] as const)('a %s image', (kind) => {
   it('is passed on as it is when it is small, whatever its name', async () => {

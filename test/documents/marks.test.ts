@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { documentText } from '../../functions/documents/convert.js';
 import { lineLocator } from '../../functions/documents/locations.js';
-import { PAGE_NOTES, pagesWithoutText } from '../../functions/documents/marks.js';
+import { listScannedPages, PAGE_NOTES } from '../../functions/documents/marks.js';
 import { linesIn } from './convert.js';
 import { makeDocx, makePptx, paragraph, part, run, shape } from './make-office.js';
 import { makePdf, pdfString, SCANNED_PAGE } from './make-pdf.js';
@@ -57,10 +57,9 @@ it.each(['> Comment by Legal: Agreed', '  > Hidden text: Free', '\u200b> Tracked
 
 it('lists the scanned pages, stamped or not, and no page that only claims to be one', async () => {
   const stamped = { ...SCANNED_PAGE, lines: ['Scanned with a phone'] };
-  const text = await documentText(makePdf([['Cover'], SCANNED_PAGE, [PAGE_NOTES.noText], stamped]), 'a.pdf');
-  expect(pagesWithoutText(text)).toEqual([2, 4]);
-  expect(text).toContain(`[page 2]\n${PAGE_NOTES.noText}\n`);
-  expect(text).toContain(`[page 4]\n${PAGE_NOTES.picture}\nScanned with a phone\n`);
+  const text = await documentText(makePdf([['Cover'], SCANNED_PAGE, [PAGE_NOTES.waiting], stamped]), 'a.pdf');
+  expect(listScannedPages(text)).toEqual([2, 4]);
+  expect(text).toMatch(/\[page 4\]\n\(Scan \w+ 4\)\nScanned with a phone\n$/);
 });
 
 it('lists a stamped scan that is stored in strips or in a form object, and no page with a logo', async () => {
@@ -70,5 +69,5 @@ it('lists a stamped scan that is stored in strips or in a form object, and no pa
     { wrapped: SCANNED_PAGE.drawing },
     { wrapped: picture('50 0 0 50 0 0') },
   ].map((page) => ({ ...page, lines: ['Signed copy'] }));
-  expect(pagesWithoutText(await documentText(makePdf(pages), 'a.pdf'))).toEqual([1, 2]);
+  expect(listScannedPages(await documentText(makePdf(pages), 'a.pdf'))).toEqual([1, 2]);
 });

@@ -124,7 +124,7 @@ describe("a PDF's page", () => {
       'a.pdf',
       1,
     );
-    expect(text).toContain('no text');
+    expect(text).toContain('(Scan ');
     expect([image.width, image.height]).toEqual([1568, 1]);
   });
 

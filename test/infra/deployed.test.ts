@@ -67,8 +67,8 @@ describe.skipIf(!minioUrl)("the bundle, with the template's own environment and 
       const statements = deployment.statementsOf(role);
       const uses = deployment.uses().filter((use) => use.role === role);
       expect(uses.filter((use) => !statements.some((statement) => allows(statement, use)))).toEqual([]);
-      // It is the Lambda runtime that writes the log.
-      const granted = statements.flatMap(({ Action }) => Action).filter((action) => !action.startsWith('logs:'));
+      // It is the Lambda runtime that writes the log. The worker's test has the queue of scans.
+      const granted = statements.flatMap(({ Action }) => Action).filter((action) => !/^(logs|sqs):/.test(action));
       expect(new Set(uses.map(({ action }) => action))).toEqual(new Set(granted));
     }
     expect(deployment.uses().filter(({ action }) => action === 'sts:AssumeRole')).toHaveLength(1);

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { App, Stack } from 'aws-cdk-lib';
 import { Annotations, Match, Template } from 'aws-cdk-lib/assertions';
@@ -7,6 +7,7 @@ import { SqsDestination } from 'aws-cdk-lib/aws-s3-notifications';
 import { Secret } from 'aws-cdk-lib/aws-secretsmanager';
 import { Queue } from 'aws-cdk-lib/aws-sqs';
 import { expect, it, vi } from 'vitest';
+import { SCAN_TIMES } from '../../functions/events/scan-worker.js';
 import { AgentFileStoreService } from '../../infra/index.js';
 import { scratchFolder } from '../support/backends.js';
 import { bundleFolder } from '../support/builds.js';
@@ -44,13 +45,35 @@ it('has the bucket report files alone to a queue, whose failures end in a second
     ScalingConfig: { MaximumConcurrency: 7 },
   });
   const queue = named('AWS::SQS::Queue', 'WorkerQueue').Properties;
-  const gathering = named('AWS::Lambda::EventSourceMapping', 'Worker').Properties.MaximumBatchingWindowInSeconds;
+  const gathering = named('AWS::Lambda::EventSourceMapping', 'Batches').Properties.MaximumBatchingWindowInSeconds;
   expect(queue.VisibilityTimeout).toBeGreaterThan(
     gathering + named('AWS::Lambda::Function', 'Worker').Properties.Timeout,
   );
   const [deadLetters] = queue.RedrivePolicy.deadLetterTargetArn['Fn::GetAtt'];
   expect(JSON.stringify(named('AWS::CloudWatch::Alarm', 'DeadLetter'))).toContain(deadLetters);
   expect(JSON.stringify(named('AWS::IAM::Role', 'TenantRole'))).toContain('WorkerRole');
+});
+
+it('gives scans a queue of their own, to which the worker may send what is left of a long one', () => {
+  const { named } = templateOf();
+  const worker = named('AWS::Lambda::Function', 'Worker').Properties;
+  expect(worker).toMatchObject({ RecursiveLoop: 'Allow', Environment: { Variables: { AFS_SCAN_QUEUE_URL: {} } } });
+  expect(worker.Timeout * 1000).toBeGreaterThan(SCAN_TIMES.mostMs);
+  expect(named('AWS::SQS::Queue', 'ScanQueue').Properties.VisibilityTimeout).toBeGreaterThan(worker.Timeout);
+  expect(named('AWS::Lambda::EventSourceMapping', 'Scans').Properties.BatchSize).toBe(1);
+});
+
+it('deploys the data of other languages for OCR from their packages, and refuses one that is not installed', () => {
+  const project = scratchFolder();
+  const folder = join(project, 'node_modules/@tesseract.js-data/cym/4.0.0_best_int');
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'cym.traineddata.gz'), 'data');
+  const withWelsh = () => templateOf(() => ({ ocrLanguages: ['eng', 'cym'] }));
+  expect(withWelsh).toThrow('npm install @tesseract.js-data/cym');
+  vi.spyOn(process, 'cwd').mockReturnValue(project);
+  const functions = Object.values(withWelsh().template.findResources('AWS::Lambda::Function'));
+  const Properties = { Layers: [{}], Environment: { Variables: { AFS_OCR_LANGUAGES: 'eng,cym' } } };
+  expect(functions).toMatchObject([{ Properties }, { Properties }]);
 });
 
 it("keeps the notifications that the app adds to the bucket, beside the worker's", () => {

@@ -18,7 +18,7 @@ it('loads none of the heavy packages for a first read', async () => {
   const inputs = [...loaded].flatMap((name) => Object.keys(outputs[name]?.inputs ?? {}));
   expect(inputs.some((input) => input.includes('client-s3'))).toBe(true);
   const heavy =
-    /node_modules\/(zod|openai|jose|rate-limiter-flexible|iconv-lite|saxes|yauzl|@hyzyla|@imagemagick|@modelcontextprotocol|@aws-sdk\/client-(?!s3))\b/;
+    /node_modules\/(zod|openai|jose|rate-limiter-flexible|iconv-lite|saxes|yauzl|tesseract\.js-core|@firecrawl|postal-mime|@kenjiuno|htmlparser2|@hyzyla|@imagemagick|@modelcontextprotocol|@aws-sdk\/client-(?!s3))\b/;
   expect(inputs.filter((input) => heavy.test(input))).toEqual([]);
 });
 

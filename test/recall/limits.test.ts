@@ -30,7 +30,7 @@ test('a table of very many ids is skipped, and keeps no other file from being ra
   }
   const api = await (await openService()).admin.tenant('t');
   await api.write('a.csv', ids);
-  expect((await api.tool('file_access_search', { query: 'id7' })).json.text).toMatch(/a\.csv.*too large to rank/);
+  expect((await api.tool('file_access_search', { query: 'id7' })).json.text).toMatch(/too large to rank.*a\.csv/);
 }, 60_000);
 
 test('a full shard keeps the files of the search that writes it, and the others that fit', async () => {

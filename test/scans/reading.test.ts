@@ -66,10 +66,11 @@ describe('a read', () => {
   });
 
   it('takes the text that a scanner left, and needs no OCR for a blank page', async () => {
-    const layered = toScannedPage(RECEIPT, 'BT 3 Tr /Latin 10 Tf 20 64 Td (Receipt for one lantern) Tj ET');
+    const words = 'Receipt for one lantern. '.repeat(4).trim();
+    const layered = toScannedPage(RECEIPT, `BT 3 Tr /Latin 5 Tf 20 64 Td (${words}) Tj ET`);
     const { getText, countPages } = await withFile('a.pdf', makePdf([layered, []]));
     expect([(await getText()).text, await countPages()]).toEqual([
-      `[page 1]\nReceipt for one lantern\n[page 2]\n${PAGE_NOTES.noText}\n`,
+      `[page 1]\n${words}\n[page 2]\n${PAGE_NOTES.noText}\n`,
       0,
     ]);
   });

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -54,3 +55,12 @@ export function startStsAndSecrets(
     );
   });
 }
+
+/** Takes `SendMessage`, whose answer the SDK checks against the message. */
+export const startSqs = (sent: (body: string) => void): Promise<StandIn> =>
+  serveOnLoopback(async (request, response) => {
+    const { MessageBody } = JSON.parse(await text(request));
+    sent(MessageBody);
+    response.writeHead(200, { 'content-type': 'application/x-amz-json-1.0' });
+    response.end(JSON.stringify({ MessageId: '1', MD5OfMessageBody: hash('md5', MessageBody) }));
+  });

@@ -1,6 +1,6 @@
 import type { Statement } from '../../functions/aws/permissions.js';
 import { ADMIN_KEY } from './api.js';
-import { minioSession, startStsAndSecrets } from './aws-stand-ins.js';
+import { minioSession, startSqs, startStsAndSecrets } from './aws-stand-ins.js';
 import { createBucket, type TestBucket } from './minio.js';
 import { OFFLINE_ENV } from './offline.js';
 import { type ProxiedRequest, startS3Proxy } from './s3-proxy.js';
@@ -84,6 +84,11 @@ export async function standInFor(
   const others = await startStsAndSecrets(minio, secrets, (action, resource) => {
     otherUses.push({ role: ownRole, action, resource });
   });
+  const scanMessages: string[] = [];
+  const queue = await startSqs((body) => {
+    otherUses.push({ role: ownRole, action: 'sqs:SendMessage', resource: variables.AFS_SCAN_QUEUE_URL });
+    scanMessages.push(body);
+  });
   const proxy = await startS3Proxy(minio);
   const usesOf = ({ method, url, headers, deletes }: ProxiedRequest): Use[] => {
     const { pathname, searchParams } = new URL(url, minio);
@@ -111,6 +116,7 @@ export async function standInFor(
     proxy,
     secrets,
     statementsOf,
+    scanMessages,
     handler: lambda.Handler as string,
     uses: (): Use[] => [...otherUses, ...proxy.requests.flatMap(usesOf)],
     env: {
@@ -121,11 +127,14 @@ export async function standInFor(
       AWS_SECRET_ACCESS_KEY: own.SecretAccessKey,
       AWS_SESSION_TOKEN: own.SessionToken,
       AWS_ENDPOINT_URL_S3: proxy.url,
+      AFS_SCAN_QUEUE_URL: variables.AFS_SCAN_QUEUE_URL ? `${queue.url}/scans` : '',
+      AWS_ENDPOINT_URL_SQS: queue.url,
       AWS_ENDPOINT_URL_STS: others.url,
       AWS_ENDPOINT_URL_SECRETS_MANAGER: others.url,
     },
     close: async () => {
       others.close();
+      queue.close();
       await proxy.close();
     },
   };

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { inspectImage, makeImage } from '../documents/make-image.js';
 import { makeCompoundFile, makeDocx } from '../documents/make-office.js';
 import { makeLockedPdf, makePdf, SCANNED_PAGE } from '../documents/make-pdf.js';
+import { makeScannedPdf } from '../documents/make-scan.js';
 import type { Api } from '../support/api.js';
 import { scratchFolder } from '../support/backends.js';
 import { spawnLambda } from '../support/lambda.js';
@@ -76,21 +77,28 @@ describe.each([
       'bomb.docx': [makeDocx(['a'.repeat(40_000_000)]), /unpack|compress/],
       'cut.docx': [makeDocx(['Lost.']).subarray(0, 300), /damaged/],
       'locked.pdf': [makeLockedPdf(), /password/],
-      'old.doc': [makeCompoundFile('WordDocument'), /legacy \.doc/],
-      'scan.pdf': [makePdf([SCANNED_PAGE]), /scan/],
+      'old.doc': [makeCompoundFile('WordDocument'), /damaged/],
+      'plans.rar': [Buffer.from('Rar!\x1a\x07\x00\x00'), /RAR archive.*ZIP/],
     };
     const files = Object.fromEntries(Object.entries(bad).map(([path, [bytes]]) => [path, bytes]));
     const api = await tenant({ ...files, 'part.pdf': makePdf([['A heron.'], SCANNED_PAGE]) });
     const answer = (await api.post('/v1/search', { pattern: 'heron' })).json;
     expect(answer).toMatchObject({ complete: false, results: [{ fileName: 'part.pdf' }], binaryFiles: 0 });
-    expect(answer.notes).toEqual([expect.stringContaining('"part.pdf", page 2')]);
+    expect(answer.notes).toEqual([expect.stringContaining('"part.pdf" (page 2)')]);
     const told = (await api.tool('file_access_grep', { regexPattern: 'heron' })).json.text;
     for (const [at, [fileName, [, cause]]] of Object.entries(bad).entries()) {
       const { error } = (await api.get(`/v1/text/${fileName}`)).json;
       expect(error.message).toMatch(cause);
       expect(answer.skipped[at]).toMatchObject({ fileName, code: error.code, reason: error.message });
-      expect(told).toContain(error.message);
     }
+    expect(told).toContain('"bomb.docx", "cut.docx", "locked.pdf" and 2 more');
+  });
+
+  it("gives a scan's words to every reader, and finds them", async () => {
+    const api = await tenant({ 'memories/a.pdf': await makeScannedPdf('A heron stands here.') });
+    for (const [tool, args] of READS('memories/a.pdf'))
+      expect((await api.tool(tool, args)).json.text).toMatch(/\(Read by OCR\.\).*A heron stands here/s);
+    expect((await api.post('/v1/search', { pattern: 'heron' })).json).toMatchObject({ complete: true, results: [{}] });
   });
 
   it('gives a photo, scaled down, through every reading tool', async () => {

@@ -6,6 +6,7 @@ import pMap from 'p-map';
 import { Webhook } from 'standardwebhooks';
 import { expect, it, onTestFinished } from 'vitest';
 import { AgentFileStoreService } from '../../infra/index.js';
+import { makeScannedPdf } from '../documents/make-scan.js';
 import { serveOnLoopback } from '../support/aws-stand-ins.js';
 import { scratchFolder } from '../support/backends.js';
 import { bundleFolder } from '../support/builds.js';
@@ -98,3 +99,27 @@ it.skipIf(!minioUrl)("handles a real bucket's notifications, within its role", {
   const written = back.uses().filter(({ action }) => /Put|Delete/.test(action));
   expect(written.filter(({ resource }) => !resource.includes('/under/cache/t/'))).toEqual([]);
 });
+
+it.skipIf(!minioUrl)(
+  "reads scans from their queue, within the roles and a mount's session",
+  { timeout: 300_000 },
+  async () => {
+    const { front, back, lambda, worker, take } = await deploy();
+    const api = await lambda.admin.tenant('t');
+    const guest = await lambda.admin.tenant('guest', {
+      mounts: [{ path: 'shared', tenant: 't', directory: 'public' }],
+    });
+    await api.write('public/a.pdf', await makeScannedPdf('A heron stands here.'));
+    expect([await worker.handle(await take(1)), back.scanMessages.length]).toEqual([[], 1]);
+    expect((await guest.post('/v1/search', { pattern: 'heron' })).json).toMatchObject({
+      complete: false,
+      unreadPages: 1,
+    });
+    expect(front.scanMessages).toEqual(back.scanMessages);
+    expect(await worker.handle(back.scanMessages)).toEqual([]);
+    expect([await found(guest, 'heron'), await found(api, 'heron')]).toEqual([['shared/a.pdf'], ['public/a.pdf']]);
+    for (const side of [front, back]) {
+      expect(side.uses().filter((use) => !side.statementsOf(use.role).some((it) => allows(it, use)))).toEqual([]);
+    }
+  },
+);

@@ -6,6 +6,7 @@ const MIB = 1024 * 1024;
 export const SETTING_LABELS = {
   storageQuotaBytes: 'Storage quota (MiB)',
   dailyTokenBudget: 'Daily token budget',
+  dailyOcrPages: 'Scanned pages a day',
   requestsPerMinute: 'Requests a minute',
   approval: 'Ask for approval',
   fallbackEncoding: 'Fallback encoding',
@@ -30,6 +31,7 @@ export const toFormValues = (settings: TenantSettings): Values => ({
   storageQuotaBytes:
     settings.storageQuotaBytes === undefined ? '' : String(Number((settings.storageQuotaBytes / MIB).toFixed(6))),
   dailyTokenBudget: String(settings.dailyTokenBudget ?? ''),
+  dailyOcrPages: String(settings.dailyOcrPages ?? ''),
   requestsPerMinute: String(settings.requestsPerMinute ?? ''),
   timeZone: settings.timeZone ?? '',
   fallbackEncoding: settings.fallbackEncoding ?? '',
@@ -49,6 +51,7 @@ function toSettings(values: Values): SettingsPatch {
     approval: text('approval') as SettingsPatch['approval'],
     storageQuotaBytes: number('storageQuotaBytes', MIB),
     dailyTokenBudget: number('dailyTokenBudget'),
+    dailyOcrPages: number('dailyOcrPages'),
     requestsPerMinute: number('requestsPerMinute'),
     timeZone: text('timeZone'),
     fallbackEncoding: text('fallbackEncoding'),

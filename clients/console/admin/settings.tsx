@@ -1,6 +1,7 @@
 import type { InputHTMLAttributes } from 'preact';
 import { useState } from 'preact/hooks';
 import { WORKSPACE_DEFAULTS } from '../../../common/contract/workspace-settings.js';
+import { LIMITS } from '../../../common/limits.js';
 import type { Client, TenantAnswer } from '../../typescript/index.js';
 import { Copyable, Field } from '../ui/controls.js';
 import { ask } from '../ui/dialogs.js';
@@ -73,6 +74,7 @@ export function Settings({ client, tenant, onSaved }: Props) {
       <div class="fields">
         {field('storageQuotaBytes', { ...limit, step: 'any', max: 2 ** 32 })}
         {field('dailyTokenBudget', limit)}
+        {field('dailyOcrPages', { ...limit, placeholder: String(LIMITS.dailyOcrPages) })}
         {field('requestsPerMinute', { ...limit, min: 1 })}
         <Field label={SETTING_LABELS.approval} hint="The least that a chat runs with.">
           <select value={values.approval} onChange={(event) => edit({ approval: event.currentTarget.value })}>

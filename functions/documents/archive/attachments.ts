@@ -1,34 +1,22 @@
 // This runs in a worker thread, where an e-mail that takes too long or too much memory can be stopped.
 import { posix } from 'node:path';
 import { crc32 } from 'node:zlib';
-import { type ErrorCode, isAfsError } from '../../../common/errors.js';
 import type { MailKind } from '../../../common/file-kinds.js';
 import { formatBytes, LIMITS } from '../../../common/limits.js';
 import { DOCUMENT_LIMITS } from '../limits.js';
 import { listAttachments } from '../mail/mail.js';
-import { damaged, tooLarge } from '../refusals.js';
+import { tooLarge } from '../refusals.js';
 import type { PackedFile } from './contents.js';
 
 export interface Attachment extends PackedFile {
   bytes: Uint8Array;
 }
 
-type Outcome = { attachments: Attachment[] } | { refusal: { code: ErrorCode; message: string } };
-
 /** These leave room in a name for the number that makes it distinct. */
 const STEM_BYTES = 220;
 const EXTENSION = /^\.[a-z\d]{1,16}$/i;
 
-export async function extractAttachments({ bytes, kind }: { bytes: Uint8Array; kind: MailKind }): Promise<Outcome> {
-  try {
-    return { attachments: await collectAttachments(bytes, kind) };
-  } catch (error) {
-    const { code, message } = isAfsError(error) ? error : damaged('an e-mail');
-    return { refusal: { code, message } };
-  }
-}
-
-async function collectAttachments(mail: Uint8Array, kind: MailKind): Promise<Attachment[]> {
+export async function collectAttachments(mail: Uint8Array, kind: MailKind): Promise<Attachment[]> {
   const attachments: Attachment[] = [];
   const chooseName = createNamer();
   let total = 0;

@@ -2,7 +2,7 @@
 import { type Box, height, intersect, meet, width } from './geometry.js';
 import { isInvisibleText } from './hidden.js';
 import type { PrintedLine } from './lines.js';
-import type { PageObjects } from './page-objects.js';
+import type { PageObjects, Painted } from './page-objects.js';
 import type { Pdf } from './pdfium.js';
 
 export type PageNote = 'scan' | 'noText' | 'guessed';
@@ -15,6 +15,9 @@ const SCANS = [
   { share: 0.5, characters: 1000 },
   { share: 0.15, characters: 200 },
 ];
+
+/** Fewer unseen characters than this may be a program's label, and not the words of the page. */
+const LEAST_RECOGNIZED = 80;
 
 export function chooseNote(pdf: Pdf, page: number, objects: PageObjects, lines: PrintedLine[]): PageNote | undefined {
   const { painted } = objects;
@@ -36,13 +39,12 @@ function isScan(pdf: Pdf, { painted, drawing: { paper } }: PageObjects, lines: P
   if (!SCANS.some((it) => covered > it.share * width(paper) * height(paper) && characters <= it.characters))
     return false;
   // A scanner that has recognised the page itself leaves its text unseen, over the picture or under it.
-  return !painted.some(
-    (text) =>
-      text.kind === 'text' &&
-      pictures.some(
-        (it) => meet(it, text) && (isInvisibleText(pdf, text) || (it.order > text.order && isInside(text, it))),
-      ),
-  );
+  const isUnseen = (text: Painted) =>
+    pictures.some(
+      (it) => meet(it, text) && (isInvisibleText(pdf, text) || (it.order > text.order && isInside(text, it))),
+    );
+  const texts = painted.filter(({ kind }) => kind === 'text');
+  return characters < LEAST_RECOGNIZED || texts.filter(isUnseen).length < texts.length / 2;
 }
 
 const isInside = (inner: Box, outer: Box): boolean =>

@@ -69,8 +69,9 @@ export async function viewFile(scope: Scope, path: string, options: ViewOptions)
     const isZip = page === undefined && kindByName(key) === 'zip';
     const info = listed ?? (isZip ? await stored.source.store.head(stored.key, { signal }) : undefined);
     if (info === null) return null;
-    if (isZip && info && info.size > SMALL_ZIP_BYTES) {
-      const { fallbackEncoding } = stored.source;
+    const { fallbackEncoding } = stored.source;
+    // A cached view could not follow the encoding of the names.
+    if (isZip && info && (info.size > SMALL_ZIP_BYTES || fallbackEncoding)) {
       const text = await viewArchive(scope.store, { ...info, key }, { versionId, fallbackEncoding, signal });
       if (text !== undefined) return { text };
     }

@@ -2,18 +2,17 @@ import { Readable } from 'node:stream';
 import pMap from 'p-map';
 import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
-import { isMailKind, type MailKind } from '../../../common/file-kinds.js';
-import { ranOutOfMemory, runInThread } from '../../core/threads/pool.js';
+import { isMailKind } from '../../../common/file-kinds.js';
 import { createYielder } from '../../core/yielder.js';
-import type { Attachment, extractAttachments } from '../../documents/archive/attachments.js';
+import type { Attachment } from '../../documents/archive/attachments.js';
 import type { Contents, PackedFile } from '../../documents/archive/contents.js';
 import { readZipContents } from '../../documents/archive/zip-contents.js';
 import { readZipFile } from '../../documents/archive/zip-data.js';
 import type { ZipSource } from '../../documents/archive/zip-directory.js';
 import type { NameEncodings } from '../../documents/archive/zip-names.js';
+import { runStep } from '../../documents/converter.js';
 import { detectKind } from '../../documents/kind.js';
-import { DOCUMENT_LIMITS } from '../../documents/limits.js';
-import { addFileName, checkFileSize, damaged, tooLarge, unreadable } from '../../documents/refusals.js';
+import { addFileName, checkFileSize, damaged, unreadable } from '../../documents/refusals.js';
 import { PIECE_BYTES } from '../../storage/bodies.js';
 import { type Body, type ObjectStore, SourceChangedError } from '../../storage/object-store.js';
 import { openRanges, type PinnedObject } from '../../storage/range-reader.js';
@@ -81,25 +80,17 @@ export class ArchiveReader {
     const { key, size } = this.object;
     const read = async () => {
       checkFileSize(size, key);
-      const [kind, bytes] = [(await this.detectKind()) as MailKind, await this.source.read(0, size)];
-      return extractInThread(bytes, kind, call).catch(addFileName(key));
+      const { result, refusal } = await runStep(
+        'extractAttachments',
+        { bytes: await this.source.read(0, size), name: key },
+        call,
+      );
+      if (refusal) throw new AfsError(refusal.code, refusal.message);
+      return result;
     };
     this.attachments ??= read();
     return this.attachments;
   }
-}
-
-async function extractInThread(bytes: Uint8Array, kind: MailKind, { signal }: CallOptions): Promise<Attachment[]> {
-  const { workMs, heapMiB } = DOCUMENT_LIMITS;
-  const options = { timeoutMs: workMs, heapMiB, retires: () => bytes.length > PIECE_BYTES, signal };
-  const outcome = await runInThread<typeof extractAttachments>('extractAttachments', { bytes, kind }, options).catch(
-    (error) => {
-      throw ranOutOfMemory(error) ? tooLarge('needs more memory to read than one file may use. Split it') : error;
-    },
-  );
-  if (!outcome) throw tooLarge(`was not read, because time ran out after ${workMs / 1000} s. Try again, or split it`);
-  if ('refusal' in outcome) throw new AfsError(outcome.refusal.code, outcome.refusal.message);
-  return outcome.attachments;
 }
 
 /** Joins chunks into pieces that a store takes. The last comes only once the chunks have ended without an error. */
