@@ -38,7 +38,9 @@ export function detectMail(head: string, name: string): 'eml' | 'mbox' | undefin
   const kind = separator && !/\.emlx?$/i.test(name) ? 'mbox' : 'eml';
   if (/\.(emlx?|mbox|mbx)$/i.test(name))
     return count > 1 || isEncoded || /^from:.*@/im.test(headers) ? kind : undefined;
-  if (count < 2 || !/^(from|received|subject):/im.test(headers) || GIT_PATCH.test(separator ?? '')) return undefined;
+  // A web page that Word saves as one file has no sender, and is often named `.doc`.
+  const isAddressed = /^(?:from|received|subject):|^content-type:\s*multipart\/related/im.test(headers);
+  if (count < 2 || !isAddressed || GIT_PATCH.test(separator ?? '')) return undefined;
   return isEncoded || (separator && !/\.[^./]*$/.test(name)) ? kind : undefined;
 }
 

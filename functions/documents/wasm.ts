@@ -18,19 +18,21 @@ declare const AFS_BUNDLED: true | undefined;
 
 export const installedWasm = (file: string): string => createRequire(import.meta.url).resolve(file);
 
-export async function compileWasm(name: keyof typeof WASM_FILES): Promise<WebAssembly.Module> {
+export function readWasm(name: keyof typeof WASM_FILES): Promise<Buffer<ArrayBuffer>> {
   const file = WASM_FILES[name];
-  const path = typeof AFS_BUNDLED === 'undefined' ? installedWasm(file) : new URL(basename(file), import.meta.url);
-  return WebAssembly.compile(await readFile(path));
+  return readFile(typeof AFS_BUNDLED === 'undefined' ? installedWasm(file) : new URL(basename(file), import.meta.url));
 }
+
+export const compileWasm = async (name: keyof typeof WASM_FILES): Promise<WebAssembly.Module> =>
+  WebAssembly.compile(await readWasm(name));
 
 const PAGE_BYTES = 65_536;
 const ADVICE = { pdf: 'Split it', image: 'Scale it down', ocr: 'Scan it again' };
 
 /**
  * Runs an engine's synchronous work, and refuses the file if that needs more than `engineBytes`. A header does not
- * tell: a progressive JPEG or a PNG's compressed comments can take a thousand times the file's size. Neither engine
- * has a setting for this, but both ask for more memory through `Memory.grow`.
+ * tell: a progressive JPEG or a PNG's compressed comments can take a thousand times the file's size. No engine
+ * has a setting for this, but these all ask for more memory through `Memory.grow`.
  */
 export function withinEngineMemory<T>(engine: keyof typeof ADVICE, file: Uint8Array, work: () => T): T {
   const engineBytes = DOCUMENT_LIMITS.engineBytes[engine];

@@ -216,3 +216,9 @@ it('a mailbox is parted only at its separators, and goes on after a damaged mess
   expect(text).toContain('From now on: 10:30\nFrom here\n[message 2]\n> Attachment not read: The message is damaged');
   expect(locate(text, 'heron')).toBe('message 3');
 });
+
+it('reads a web page that Word saved as one file, whatever its name', async () => {
+  const page = encodePart('text/html; charset=utf-8', '<p>Rent is due.</p>');
+  const source = Buffer.from(`MIME-Version: 1.0\r\n${joinParts('related', page)}`);
+  expect((await documentText(source, 'lease.doc')).trim()).toBe('Rent is due.');
+});

@@ -1,4 +1,6 @@
 import { describe, expect, it } from 'vitest';
+import { restoreDecimalPoints } from '../../functions/documents/ocr/figures.js';
+import { findInkGroups, getWholeBox } from '../../functions/documents/ocr/grey-image.js';
 import { findLanguageData, parseLanguages } from '../../functions/documents/ocr/languages.js';
 import { recognize } from '../../functions/documents/ocr/recognize.js';
 import { photographFromSide, scanLines, shade, tilt } from '../documents/make-scan.js';
@@ -59,6 +61,23 @@ describe('a table', () => {
   it('keeps its rows in a photo that was taken from one side', async () => {
     expect(await read(tilt(photographFromSide(await scanLines(place(ROWS), size), 0.2), 3))).toEqual(MARKDOWN);
   });
+});
+
+it.each([
+  ['33.41', '3341', '12.50', '33.41'],
+  ['1,233.41', '1,23341', '12.50', '1,233.41'],
+  ['140,5%', '1405%', '12,50', '140,5%'],
+  ['3341', '3341', '12.50', '3341'],
+  ['3,341', '3341', '12.50', '3341'],
+  ['33-41', '3341', '12.50', '3341'],
+])('finds in the ink of %s whether %s has lost a decimal point', async (printed, text, other, expected) => {
+  const image = await scanLines([{ text: printed, size: 20, y: 760 }], { height: 50 });
+  const [ink] = findInkGroups(image, getWholeBox(image), image.width);
+  const words = [
+    { ...ink, text },
+    { ...ink, text: other },
+  ];
+  expect(restoreDecimalPoints(image, [{ words }])[0].words[0].text).toBe(expected);
 });
 
 it('marks words that a line strikes out, and not those that it underlines', async () => {

@@ -12,6 +12,8 @@ export interface GreyImage {
 export const WHITE = 255;
 /** Under even lighting, anything darker is ink. A thin line that was scanned is far from black. */
 export const INK = 190;
+/** The blur between two letters is lighter than this. */
+export const DARK_INK = 150;
 
 /** Tesseract holds places in 16 bits. */
 const LONGEST_SIDE = 32_000;
@@ -53,6 +55,20 @@ export function repaint({ pixels, width, height }: GreyImage, box: Box, change: 
 }
 
 export const getWholeBox = ({ width, height }: GreyImage): Box => ({ left: 0, top: 0, right: width, bottom: height });
+
+/** The boxes around the dark ink within a box, from left to right. Ink that is closer than `gap` has one box. */
+export function findInkGroups({ pixels, width }: GreyImage, { left, right, top, bottom }: Box, gap: number): Box[] {
+  const groups: Box[] = [];
+  for (let x = Math.max(0, left); x < Math.min(width, right); x++) {
+    for (let y = top; y < bottom; y++) {
+      if ((pixels[y * width + x] ?? WHITE) >= DARK_INK) continue;
+      const last = groups.at(-1);
+      if (!last || x - last.right >= gap) groups.push({ left: x, right: x + 1, top: y, bottom: y + 1 });
+      else [last.right, last.top, last.bottom] = [x + 1, Math.min(last.top, y), Math.max(last.bottom, y + 1)];
+    }
+  }
+  return groups;
+}
 
 /** A box of the image with a white margin around it. */
 export function cutOut(image: GreyImage, { left, right, top, bottom }: Box, margin: number): GreyImage {

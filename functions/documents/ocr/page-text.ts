@@ -55,7 +55,7 @@ function gatherRows(phrases: Word[][]): Word[][] {
 }
 
 /** The Markdown of a level page, without a mark. Its lines and its drawing are placed in pixels. */
-export function writePageText(lines: ReadLine[], { paper, rules, shades }: Drawing): string {
+export function writePageText(lines: ReadLine[], { paper, rules, shades }: Drawing, strikes: Box[]): string {
   const usual = measureUsualHeight(lines);
   const points = BODY_POINTS / usual;
   const phrases = lines.map((line) => {
@@ -66,7 +66,7 @@ export function writePageText(lines: ReadLine[], { paper, rules, shades }: Drawi
       const isLast = at === line.words.length - 1;
       const text = isLast ? oneLine(word.text).replace(/(?<=\p{Ll})-$/u, BREAK_HYPHEN) : oneLine(word.text);
       return {
-        text: isStruck(word, baseline, size, rules) ? `~~${text}~~` : text,
+        text: isStruck(word, baseline, size, strikes) ? `~~${text}~~` : text,
         left: (word.left - BEARING * size) * points,
         right: (word.right + BEARING * size) * points,
         baseline: baseline * points,

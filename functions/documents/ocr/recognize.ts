@@ -1,6 +1,7 @@
 // Reads the writing in one image. It keeps a processor busy for seconds, so call it in a worker thread.
 import { withinEngineMemory } from '../wasm.js';
-import { type GreyImage, getWholeBox, levelImage } from './grey-image.js';
+import { restoreDecimalPoints } from './figures.js';
+import { DARK_INK, type GreyImage, getWholeBox, levelImage } from './grey-image.js';
 import type { LanguageData } from './languages.js';
 import { addLeftovers } from './leftovers.js';
 import { evenOutLighting } from './lighting.js';
@@ -8,7 +9,7 @@ import { dropNoise, dropStrays } from './noise.js';
 import { findOrientation } from './orientation.js';
 import { writePageText } from './page-text.js';
 import { whitenPanels } from './panels.js';
-import { eraseRules, findRules, ruleThroughPanels } from './rules.js';
+import { eraseRules, findRules, isUpright, ruleThroughPanels } from './rules.js';
 import { Tesseract } from './tesseract.js';
 
 /** In pixels. A page is scaled so that its lines are about this high, at which Tesseract reads them best. */
@@ -41,12 +42,15 @@ function readPage(engine: Tesseract, image: GreyImage): string {
   const size = orientation.lineHeight * level.scale;
   const shades = whitenPanels(level, size);
   const rules = findRules(level, size);
+  // Small bold letters may blur into a rule, but not into a dark one.
+  const strikes = findRules(level, size, DARK_INK).filter((rule) => !isUpright(rule));
   eraseRules(level, rules, size);
-  const lines = dropNoise(engine.readLines(level, 'scattered'));
-  if (lines.length === 0) return '';
-  return writePageText(dropStrays(addLeftovers(engine, level, lines)), {
-    paper: getWholeBox(level),
-    rules: ruleThroughPanels(rules, shades, size),
-    shades,
-  });
+  const found = dropNoise(engine.readLines(level, 'scattered'));
+  if (found.length === 0) return '';
+  const lines = restoreDecimalPoints(level, dropStrays(addLeftovers(engine, level, found)));
+  return writePageText(
+    lines,
+    { paper: getWholeBox(level), rules: ruleThroughPanels(rules, shades, size), shades },
+    strikes,
+  );
 }

@@ -20,7 +20,13 @@ interface Streak {
 }
 
 /** `along` and `across` are the steps from a pixel to its neighbours. */
-function findStreaks(pixels: Uint8Array, [length, along]: Axis, [rows, across]: Axis, lineHeight: number): Streak[] {
+function findStreaks(
+  pixels: Uint8Array,
+  [length, along]: Axis,
+  [rows, across]: Axis,
+  lineHeight: number,
+  ink: number,
+): Streak[] {
   const found: Streak[] = [];
   let open: Streak[] = [];
   const addRun = (from: number, to: number, row: number) => {
@@ -36,7 +42,7 @@ function findStreaks(pixels: Uint8Array, [length, along]: Axis, [rows, across]: 
     open = open.filter(({ last }) => last === row - 1);
     let from = 0;
     for (let at = 0, index = row * across; at <= length; at++, index += along) {
-      if (at < length && (pixels[index] as number) < INK) continue;
+      if (at < length && (pixels[index] as number) < ink) continue;
       if (at - from >= SHORTEST * lineHeight) addRun(from, at, row);
       from = at + 1;
     }
@@ -50,13 +56,13 @@ function findStreaks(pixels: Uint8Array, [length, along]: Axis, [rows, across]: 
 type Axis = [count: number, step: number];
 
 /** The rules, each as a box that is as thick as it is drawn. */
-export function findRules({ pixels, width, height }: GreyImage, lineHeight: number): Box[] {
+export function findRules({ pixels, width, height }: GreyImage, lineHeight: number, ink = INK): Box[] {
   const [x, y]: [Axis, Axis] = [
     [width, 1],
     [height, width],
   ];
-  const level = findStreaks(pixels, x, y, lineHeight);
-  const upright = findStreaks(pixels, y, x, lineHeight);
+  const level = findStreaks(pixels, x, y, lineHeight, ink);
+  const upright = findStreaks(pixels, y, x, lineHeight, ink);
   return [
     ...level.map(({ from, to, first, last }) => ({ left: from, right: to, top: first, bottom: last + 1 })),
     ...upright.map(({ from, to, first, last }) => ({ left: first, right: last + 1, top: from, bottom: to })),

@@ -2,7 +2,7 @@
 import { readFile } from 'node:fs/promises';
 import { gunzipSync } from 'node:zlib';
 import startCore, { type Api, type Core, type Corners } from 'tesseract.js-core/tesseract-core-simd-lstm.js';
-import type { Box } from '../pdf/geometry.js';
+import { type Box, height } from '../pdf/geometry.js';
 import { compileWasm } from '../wasm.js';
 import { type GreyImage, measureMedian } from './grey-image.js';
 import type { LanguageData } from './languages.js';
@@ -21,8 +21,17 @@ export interface ReadLine {
   letterHeight: number;
 }
 
-export const measureUsualHeight = (lines: ReadLine[]): number =>
-  measureMedian(lines.flatMap(({ words, letterHeight }) => words.map(() => letterHeight)));
+/** A word that reaches as high as a capital, and not below its baseline. */
+const CAPITAL_HIGH = /^(?=.*[A-Z\dbdfhkl])[A-IK-PR-Za-fhik-or-x\d.:-]+$/;
+const CAPITAL_SHARE = 0.77;
+
+/** Tesseract's own estimate is far too high for a line of figures, so it counts only for scripts without capitals. */
+export function measureUsualHeight(lines: ReadLine[]): number {
+  const capitals = lines.flatMap(({ words }) => words.filter(({ text }) => CAPITAL_HIGH.test(text)));
+  const estimates = lines.flatMap(({ words, letterHeight }) => words.map(() => letterHeight));
+  const hasCapitals = capitals.length > estimates.length / 5;
+  return hasCapitals ? measureMedian(capitals.map(height)) / CAPITAL_SHARE : measureMedian(estimates);
+}
 
 /** Tesseract's own search for columns drops the short cells of tables, so it is asked only for scattered text. */
 const MODES = { scattered: 11, oneLine: 7 };

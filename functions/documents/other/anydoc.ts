@@ -1,10 +1,8 @@
 // The only file that knows the library `anydoc`. It parses a document into paragraphs, lists and tables.
-import { readFile } from 'node:fs/promises';
-import { basename } from 'node:path';
 import { type Document, type InitOutput, initSync, toDocument } from '@firecrawl/anydoc-wasm';
 import { formatBytes } from '../../../common/limits.js';
 import { tooLarge } from '../refusals.js';
-import { installedWasm, WASM_FILES } from '../wasm.js';
+import { readWasm } from '../wasm.js';
 import { limitMemory } from './wasm-memory.js';
 
 export type { Block, Document, Inline, List, Table } from '@firecrawl/anydoc-wasm';
@@ -12,8 +10,6 @@ export type { Block, Document, Inline, List, Table } from '@firecrawl/anydoc-was
 export type Parse = (bytes: Uint8Array, format: 'doc' | 'odt' | 'rtf' | 'epub') => Document;
 
 const ENGINE_BYTES = 256 * 1024 * 1024;
-
-declare const AFS_BUNDLED: true | undefined;
 
 const needsMoreMemory = () =>
   tooLarge(`needs more than ${formatBytes(ENGINE_BYTES)} of memory to read, the limit for one file. Split it`);
@@ -26,10 +22,7 @@ export function loadParser(): Promise<Parse> {
 }
 
 async function startEngine(): Promise<Parse> {
-  // The module's bytes are changed before they are compiled, which `compileWasm` leaves no room for.
-  const file = WASM_FILES.other;
-  const path = typeof AFS_BUNDLED === 'undefined' ? installedWasm(file) : new URL(basename(file), import.meta.url);
-  const { engine, restart } = connect(await WebAssembly.compile(limitMemory(await readFile(path), ENGINE_BYTES)));
+  const { engine, restart } = connect(await WebAssembly.compile(limitMemory(await readWasm('other'), ENGINE_BYTES)));
   return (bytes, format) => {
     try {
       return toDocument(bytes, format);
