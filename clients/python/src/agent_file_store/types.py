@@ -140,6 +140,7 @@ class SearchAnswer(TypedDict):
     complete: bool
     skipped: list[SkippedItem]
     stopped: NotRequired[Stopped]
+    unreadPages: NotRequired[int]
     searchedFiles: int
     binaryFiles: int
     notes: list[str]
@@ -160,6 +161,7 @@ class RetrieveAnswer(TypedDict):
     complete: bool
     skipped: list[SkippedItem]
     stopped: NotRequired[Stopped]
+    unreadPages: NotRequired[int]
     searchedFiles: int
     binaryFiles: int
     notes: list[str]
@@ -577,6 +579,7 @@ class Settings(TypedDict):
     fallbackEncoding: NotRequired[str]
     approval: NotRequired[Literal["none", "destructive", "writes"]]
     dailyTokenBudget: NotRequired[int]
+    dailyOcrPages: NotRequired[int]
     storageQuotaBytes: NotRequired[int]
     requestsPerMinute: NotRequired[int]
     mounts: NotRequired[list[Mount]]
