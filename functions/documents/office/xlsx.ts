@@ -32,7 +32,7 @@ export async function writeXlsx(file: OfficePackage, main: string, out: Markdown
     const path = relationships.part(id) ?? id;
     const related = await file.relationships(path);
     await writeCells(file, path, related, workbook, out);
-    for (const change of changes.get(attribute(sheet, 'sheetId')) ?? []) out.add(change);
+    for (const change of changes.listRemarks(attribute(sheet, 'sheetId'))) out.add(change);
     await writeOverlays(file, related, out, () => writeComments(file, related, names, out));
   }
 }

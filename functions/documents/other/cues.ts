@@ -23,7 +23,12 @@ export interface Cue extends Look {
   role?: 'line' | 'marker' | 'label' | 'mark';
   /** Of a marker's list, from 0. */
   level?: number;
+  /** Of a table's row: its left edge and each cell's right one, in twentieths of a point. */
+  edges?: number[];
 }
+
+/** A piece with no text for a row's first cell. A file may give the edges only at the row's end. */
+export const startRow = (): Cue => ({ role: 'line', text: '', edges: [] });
 
 export type NoteKind = 'footnotes' | 'endnotes';
 /** The parts that follow a text document's body, in order. */

@@ -10,26 +10,53 @@ import { hasWords, listPieces, sortPieces, writeMarker } from './paragraphs.js';
 /** Between a cell's paragraphs. Like a line break it keeps figures apart, but it does not end a struck phrase. */
 const GAP: Cue = { text: '\t' };
 
+/** Edges that are closer than this are meant to be one. */
+const SAME_EDGE = 40;
+
 /** `lines` are for after the table. */
 export function readTable({ grid }: Table, cues: Cues, count: (text: string) => void) {
   const table = new RemarkedRows(count);
   const lines = new Set<string>();
   /** The cells that are merged over rows, by their columns. */
   const merged = new Map<number, RemarkedCell>();
-  for (const row of grid) {
-    const cells = row.flatMap(({ cell, originCol }, start): RemarkedCell | [] => {
-      if (!cell) return (originCol === start && merged.get(start)) || [];
+  const findStart = measureIndents(grid, cues);
+  for (const [at, row] of grid.entries()) {
+    const cells = row.flatMap(({ cell, originCol }, column): RemarkedCell | [] => {
+      if (!cell) return (originCol === column && merged.get(column)) || [];
       const { pieces, comments, lines: own } = sortPieces(flatten(cell.blocks, cues));
       for (const line of own) lines.add(line);
-      const [text, end] = [oneLine(joinShown(pieces).trimEnd()), start + cell.colSpan];
+      const [text, end] = [oneLine(joinShown(pieces).trimEnd()), column + cell.colSpan];
+      const start = column === 0 ? findStart(at, end) : column;
       if (cell.rowSpan > 1) {
-        merged.set(start, { text: repeatText(text), start, end, continues: text !== '', pieces: [], comments: [] });
+        merged.set(column, { text: repeatText(text), start, end, continues: text !== '', pieces: [], comments: [] });
       }
       return { text, start, end, pieces, comments };
     });
     table.addRow(cells, {});
   }
   return { rows: table.rows, lines: [...table.remarks, ...lines] };
+}
+
+/**
+ * The library places cells by their right edges, so it stretches the first cell of a row that starts further right.
+ * This gives the column in which a row's first cell starts.
+ */
+function measureIndents(grid: Table['grid'], cues: Cues): (row: number, end: number) => number {
+  /** Where each column starts, by its number. */
+  const places: number[] = [];
+  const lefts = grid.map((row) => {
+    const [left, ...rights] = flatten(row[0]?.cell?.blocks ?? [], cues).find(({ edges }) => edges)?.edges ?? [];
+    const ends = row.flatMap(({ cell }, column) => (cell ? column + cell.colSpan : []));
+    if (ends.length === rights.length) for (const [at, end] of ends.entries()) places[end] ??= rights[at] ?? 0;
+    return left ?? -Infinity;
+  });
+  return (row, end) => {
+    const left = (lefts[row] ?? -Infinity) + SAME_EDGE;
+    return Math.max(
+      0,
+      places.slice(0, end).findLastIndex((place) => place <= left),
+    );
+  };
 }
 
 /** Everything inside a cell as one paragraph. A table inside it reads `a / b; c / d`. */

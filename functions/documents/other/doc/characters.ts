@@ -80,6 +80,11 @@ export class Characters {
     return list > 0 ? { text: this.countItem(list, level), level } : undefined;
   }
 
+  /** The edges of the table's row that a character ends, if it ends one. */
+  readRowEnd({ address }: Stretch): number[] | undefined {
+    return this.formatting.findRowEnd(findPlace(address));
+  }
+
   private readChange(change: number): Buffer | undefined {
     if (change & 1) return this.changes[change >> 1];
     const id = SHORT_CHANGES[(change >> 1) & 0x7f];

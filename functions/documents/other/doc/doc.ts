@@ -3,7 +3,7 @@ import { isDeleted, isShown } from '../../office/docx-pieces.js';
 import { decodeSymbols } from '../../symbol-fonts.js';
 import { loadParser } from '../anydoc.js';
 import { BlockWriter } from '../block-writer.js';
-import { addText, type Cue, Cues, DELETED_END, type Look, type NoteKind } from '../cues.js';
+import { addText, type Cue, Cues, DELETED_END, type Look, type NoteKind, startRow } from '../cues.js';
 import { addField } from '../fields.js';
 import { Characters, type Stretch } from './characters.js';
 import { CodedCopy } from './coded-copy.js';
@@ -40,6 +40,8 @@ class DocReader {
   };
   private pieces: Cue[] = [];
   private hasPictures = false;
+  /** The piece that takes the edges of the present row of a table. */
+  private row?: Cue;
 
   constructor(
     private readonly file: WordFile,
@@ -114,6 +116,16 @@ class DocReader {
     else if (text >= '\t') addText(this.pieces, shown.replaceAll('\v', '\n'), look);
   }
 
+  /** One character ends both cells and rows. */
+  private measureRow(end: Stretch): void {
+    const edges = this.characters.readRowEnd(end);
+    if (edges && this.row) [this.row.edges, this.row] = [edges, undefined];
+    else if (!edges && !this.row) {
+      this.row = startRow();
+      this.pieces.push(this.row);
+    }
+  }
+
   private endParagraph(end: Stretch, look: Look): void {
     const { pieces, copy, cues } = this;
     if (look.aside) addText(pieces, '\t', look);
@@ -123,6 +135,7 @@ class DocReader {
       const marker =
         (pieces.length > 0 || end.text === CELL_END || end.text === '\r') && this.characters.readMarker(end);
       if (marker) pieces.push({ ...marker, role: 'marker' });
+      if (end.text === CELL_END) this.measureRow(end);
       copy.addParagraph(pieces.length > 0 ? cues.encode(pieces.splice(0)) : '', end);
     }
   }

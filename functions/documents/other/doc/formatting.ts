@@ -1,7 +1,7 @@
 // What the styles and the direct formatting of a DOC file do to the meaning of its characters.
 import { ByteReader } from '../byte-reader.js';
 import type { Look } from '../cues.js';
-import { applyChanges, readStyles, type Style } from './properties.js';
+import { applyChanges, readRowEdges, readStyles, type Style } from './properties.js';
 import { findRange, type Range, readNames, readRanges, type WordFile } from './word-file.js';
 
 export interface Format {
@@ -16,6 +16,7 @@ export interface Format {
 const ID = {
   deleted: 0x0800,
   inserted: 0x0801,
+  endsRow: 0x2417,
   level: 0x260a,
   list: 0x460b,
   struck: 0x0837,
@@ -29,6 +30,7 @@ const ID = {
   font: 0x4a4f,
   dataAt: 0x6a03,
   symbol: 0x6a09,
+  longChangesAt: 0x6646,
 };
 const PAGE_BYTES = 512;
 const MOST_BASE_STYLES = 20;
@@ -72,6 +74,14 @@ export class Formatting {
     const { style, changes } = readParagraph(this.paragraphs[findRange(this.paragraphs, place)]);
     const all = applyChanges([...this.listChain('paragraphs', style), changes, later]);
     return { list: all.get(ID.list) ?? 0, level: Math.min(all.get(ID.level) ?? 0, 8) };
+  }
+
+  /** The edges of the row that ends at a byte, if one does. Changes that are too long for a page lie in the data stream. */
+  findRowEnd(place: number): number[] | undefined {
+    const { changes } = readParagraph(this.paragraphs[findRange(this.paragraphs, place)]);
+    const long = this.file.data.subarray(applyChanges([changes]).get(ID.longChangesAt) ?? Infinity);
+    const all = long.length > 2 ? long.subarray(2, 2 + long.readUInt16LE()) : changes;
+    return readRowEdges(all) ?? (applyChanges([all]).get(ID.endsRow) ? [] : undefined);
   }
 
   private resolve(paragraphStyle: number, own: Buffer): Format {

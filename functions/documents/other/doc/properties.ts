@@ -8,16 +8,36 @@ export type Properties = Map<number, number>;
 const VALUE_BYTES = [1, 1, 2, 4, 2, 2, 0, 3];
 const [AS_STYLE, OPPOSITE_OF_STYLE] = [0x80, 0x81];
 
+/** The only value whose length takes two bytes. It counts one byte too many. */
+const ROW = 0xd608;
+
+/** Gives each change's id and the bytes of its value. */
+function* listChanges(bytes: Buffer): Generator<[id: number, value: Buffer]> {
+  for (const reader = new ByteReader(bytes); reader.left > 2; ) {
+    const id = reader.uint16();
+    const isLong = id === ROW && reader.left >= 2;
+    const length = isLong ? Math.max(0, reader.uint16() - 1) : VALUE_BYTES[id >> 13] || reader.uint8();
+    yield [id, bytes.subarray(reader.at, reader.skip(length).at)];
+  }
+}
+
+/** The edges of the table's row that a paragraph with these changes ends, if it ends one. */
+export function readRowEdges(changes: Buffer): number[] | undefined {
+  for (const [id, value] of listChanges(changes)) {
+    if (id !== ROW) continue;
+    const length = Math.min((value[0] ?? 0) + 1, (value.length - 1) >> 1);
+    return Array.from({ length }, (_, at) => value.readInt16LE(1 + 2 * at));
+  }
+  return undefined;
+}
+
 /** The properties after each list of changes in turn. */
 export function applyChanges(lists: Buffer[]): Properties {
   const properties: Properties = new Map();
   for (const bytes of lists) {
     const base = new Map(properties);
-    for (const reader = new ByteReader(bytes); reader.left > 2; ) {
-      const id = reader.uint16();
-      const length = VALUE_BYTES[id >> 13] || reader.uint8();
-      const value = length > 0 && length <= Math.min(4, reader.left) ? bytes.readUIntLE(reader.at, length) : 0;
-      reader.skip(length);
+    for (const [id, data] of listChanges(bytes)) {
+      const value = data.length > 0 && data.length <= 4 ? data.readUIntLE(0, data.length) : 0;
       if (id >> 13 > 0 || value < AS_STYLE) properties.set(id, value);
       else if (value === OPPOSITE_OF_STYLE) properties.set(id, Number(!base.get(id)));
     }

@@ -20,11 +20,11 @@ const ERRORS: Record<number, string> = {
   42: '#N/A',
 };
 /** These formats store a formula compiled, and not as its text. */
-const FORMULA = 'a formula';
+export const FORMULA = 'a formula';
 const scratch = Buffer.alloc(8);
 
-export const readTruth = (code: number): Content => ({ constant: code ? 'TRUE' : 'FALSE' });
-export const readError = (code: number): Content => ({ constant: ERRORS[code] ?? '#ERROR!' });
+export const readTruth = (code: number) => ({ constant: code ? 'TRUE' : 'FALSE' });
+export const readError = (code: number) => ({ constant: ERRORS[code] ?? '#ERROR!' });
 
 /** A number in four bytes is a whole number or the upper part of a double, and may be in hundredths. */
 export function unpackNumber(packed: number): number {

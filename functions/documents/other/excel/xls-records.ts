@@ -7,6 +7,7 @@ export const BEGIN = 0x0809;
 export const CHART_TEXT = 0x100d;
 const END = 0x000a;
 const CONTINUE = 0x003c;
+const HEAD_BYTES = 4;
 const [WIDE, HAS_PHONETICS, HAS_RUNS] = [1, 4, 8];
 
 export class XlsRecord extends ByteReader {
@@ -53,24 +54,32 @@ export const findFont = (id: number): number => (id > 4 ? id - 1 : id);
 /** The records of the workbook's head or of one sheet, with only the texts of the charts inside it. */
 export function* readRecords(stream: Buffer, start: number): Generator<XlsRecord> {
   if (stream.readUInt16LE(start) !== BEGIN) throw new Error('A sheet is missing.');
+  let depth = 0;
+  for (const record of readStream(stream, start)) {
+    if (record.type === BEGIN) depth++;
+    if (record.type === END && --depth === 0) return;
+    if (depth === 1 || record.type === CHART_TEXT) yield record;
+  }
+  throw new Error('A sheet is cut off.');
+}
+
+/** Every record from a place to the stream's end. */
+export function* readStream(stream: Buffer, start: number): Generator<XlsRecord> {
   let at = start;
+  const readType = () => (at + HEAD_BYTES <= stream.length ? stream.readUInt16LE(at) : undefined);
   const takeBody = () => {
-    const body = at + 4;
+    const body = at + HEAD_BYTES;
     at = body + stream.readUInt16LE(at + 2);
     return stream.subarray(body, at);
   };
-  for (let depth = 0; ; ) {
-    const type = stream.readUInt16LE(at);
-    if (type === BEGIN) depth++;
-    if (type === END && --depth === 0) return;
+  for (let type = readType(); type !== undefined; type = readType()) {
     const first = takeBody();
     const parts = [first];
     const joints: number[] = [];
-    while (stream.readUInt16LE(at) === CONTINUE) {
+    while (readType() === CONTINUE) {
       joints.push((joints.at(-1) ?? 0) + (parts.at(-1)?.length ?? 0));
       parts.push(takeBody());
     }
-    if (depth === 1 || type === CHART_TEXT)
-      yield new XlsRecord(type, parts.length > 1 ? Buffer.concat(parts) : first, joints);
+    yield new XlsRecord(type, parts.length > 1 ? Buffer.concat(parts) : first, joints);
   }
 }

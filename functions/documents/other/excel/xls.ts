@@ -6,6 +6,7 @@ import { passwordProtected } from '../../refusals.js';
 import { openCompoundFile } from '../compound-file.js';
 import { tooOld } from '../refusals.js';
 import { BinaryStyles } from './binary-styles.js';
+import { readChanges } from './xls-changes.js';
 import { BEGIN, findFont, readRecords, type XlsRecord } from './xls-records.js';
 import { writeSheet } from './xls-sheet.js';
 
@@ -18,6 +19,7 @@ const RECORD = {
   style: 0x00e0,
   sharedStrings: 0x00fc,
   drawings: 0x00eb,
+  sheetIds: 0x013d,
   calculatedBy: 0x01c1,
   numberFormat: 0x041e,
 };
@@ -31,7 +33,9 @@ const PICTURE = Buffer.from([0x07, 0xf0]);
 /** Says whether the workbook has pictures. */
 export function writeXls(file: Buffer, out: Markdown): boolean {
   // Before Excel 5, the records had no container around them.
-  const stream = file[0] === (BEGIN & 0xff) ? file : findWorkbook(file);
+  const read = file[0] === (BEGIN & 0xff) ? undefined : openCompoundFile(file);
+  const stream = read ? (read('Workbook') ?? read('Book')) : file;
+  if (!stream) throw new Error('The workbook is missing.');
   if (stream.readUInt16LE(0) !== BEGIN || stream.readUInt16LE(4) < EXCEL_97) throw tooOld('Excel 95', '.xlsx');
   const head = new Map<number, XlsRecord[]>(Object.values(RECORD).map((type) => [type, []]));
   for (const record of readRecords(stream, 0)) {
@@ -46,19 +50,16 @@ export function writeXls(file: Buffer, out: Markdown): boolean {
     from1904: list(RECORD.dateMode)[0]?.uint16() === 1,
     calculation: { isDue: list(RECORD.calculatedBy).length === 0, storesZeros: false, hasValues: false },
   };
-  for (const it of list(RECORD.sheet)) {
+  // The log stays when tracking is switched off, but the list of users goes.
+  const changes = readChanges(read?.('User Names') && read('Revision Log'), styles);
+  const ids = list(RECORD.sheetIds).flatMap((it) => it.list(it.left >> 1, () => it.uint16()));
+  for (const [at, it] of list(RECORD.sheet).entries()) {
     const [start, visibility, type] = [it.uint32(), it.uint8(), it.uint8()];
     startSheet(it.characters(it.uint8()), (visibility & 3) !== 0, out);
     if (type !== MACRO_MODULE) writeSheet(readRecords(stream, start), workbook, out);
+    for (const change of changes.listRemarks(ids[at] ?? at + 1)) out.add(change);
   }
   return list(RECORD.drawings).some(({ bytes }) => bytes.includes(PICTURE));
-}
-
-function findWorkbook(file: Buffer): Buffer {
-  const read = openCompoundFile(file);
-  const stream = read('Workbook') ?? read('Book');
-  if (!stream) throw new Error('The workbook is missing.');
-  return stream;
 }
 
 /** Some writers give a wrong count, so the strings are read to the record's end. */

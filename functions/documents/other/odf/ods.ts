@@ -10,6 +10,7 @@ import { formatAddress, LAST_COLUMN } from '../../sheets/addresses.js';
 import type { Cue } from '../cues.js';
 import { describeComment, describeShape, InlineReader, readCount, SHAPES } from './inline.js';
 import { CellStyles, type OdsStyle, showCell } from './ods-cells.js';
+import { OdsChanges } from './ods-changes.js';
 import { openOdf } from './package.js';
 import { Styles } from './styles.js';
 
@@ -40,6 +41,8 @@ class OdsReader {
   private readonly styles = new Styles();
   private readonly cellStyles = new CellStyles(this.styles);
   private readonly inline = new InlineReader(this.styles, () => {});
+  private readonly changes = new OdsChanges();
+  private sheetCount = 0;
   /** The sheet that is being read: its element, what it has so far, its last row, and the style of each column. */
   private current?: { table: XmlElement; sheet: Sheet; row: number; columns: (string | undefined)[] };
   /** The elements of each page style's printed headers and footers, by its name. */
@@ -51,6 +54,7 @@ class OdsReader {
     ...this.inline.handlers,
   };
   readonly sheetHandlers: Handlers = {
+    ...this.changes.handlers,
     'table-column': (it) => this.readColumn(it),
     'table-row': (it) => this.readRow(it),
     shapes: (it) => this.readShapes(it),
@@ -60,8 +64,10 @@ class OdsReader {
 
   /** Says whether there was one. */
   endSheet(): boolean {
-    this.current?.sheet.write(this.out);
-    return this.current !== undefined;
+    if (!this.current) return false;
+    this.current.sheet.write(this.out);
+    for (const change of this.changes.listRemarks(this.sheetCount++)) this.out.add(change);
+    return true;
   }
 
   /** Gives nothing for a table that is only the stored answer of a link. */

@@ -5,6 +5,7 @@ import { passwordProtected } from '../../refusals.js';
 import { ByteReader } from '../byte-reader.js';
 import { openCompoundFile } from '../compound-file.js';
 import { tooOld } from '../refusals.js';
+import { Pictures } from './pictures.js';
 import { divideAt, findAll, findChild, type PptRecord, readRecord, readString, TYPE } from './records.js';
 
 const ENCRYPTED = 0xf3d1c4df;
@@ -21,7 +22,7 @@ export interface Page {
 
 export class Deck {
   readonly document: PptRecord;
-  readonly hasPictures: boolean;
+  readonly pictures: Pictures;
   readonly fonts: string[];
   /** A line for each link and embedded file, by its id. */
   readonly objects = new Map<number | undefined, string>();
@@ -37,9 +38,9 @@ export class Deck {
     if (!stream || !user) throw new Error('A stream is missing.');
     if (user.readUInt32LE(12) === ENCRYPTED) throw passwordProtected();
     this.stream = stream;
-    this.hasPictures = Boolean(read('Pictures')?.length);
     this.document = this.find(this.readEdits(user.readUInt32LE(16)));
     if (this.document.type !== TYPE.document) throw new Error('The presentation is missing.');
+    this.pictures = new Pictures(this.document, read('Pictures'));
     this.fonts = findAll([this.document], TYPE.font).map(
       ({ body }) => body.toString('utf16le', 0, 64).split('\0')[0] ?? '',
     );

@@ -36,7 +36,7 @@ export async function writePpt(file: Buffer, out: Markdown): Promise<boolean> {
     for (const { lines } of readShapes(notes.get(notesId))) out.add(remark('Notes', lines.join('\n')));
     for (const it of findAll([slide], TYPE.comment)) out.add(comment(readString(it, 1), readString(it, 0)));
   }
-  return deck.hasPictures;
+  return deck.pictures.exist;
 }
 
 async function writeShapes(shapes: Shape[], out: Markdown): Promise<void> {

@@ -31,10 +31,13 @@ export const TYPE = {
   comment: 0x2ee0,
   group: 0xf003,
   shape: 0xf004,
+  listedPicture: 0xf007,
   options: 0xf00b,
   textBox: 0xf00d,
   placeInGroup: 0xf00f,
   placeOnSlide: 0xf010,
+  emf: 0xf01a,
+  wmf: 0xf01b,
   moreOptions: 0xf122,
 };
 

@@ -21,7 +21,8 @@ export interface Shape {
   members?: Shape[];
 }
 
-const OPTION = { wordArt: 0x00c0, description: 0x0381, table: 0x039f, visibility: 0x03bf };
+const OPTION = { wordArt: 0x00c0, picture: 0x0104, description: 0x0381, table: 0x039f, visibility: 0x03bf };
+const CROPS = [0x0100, 0x0101, 0x0102, 0x0103];
 const HIDDEN = 0x2_0002;
 const HAS_DATA = 0x8000;
 
@@ -60,14 +61,18 @@ export function listShapes(page: PptRecord, outline: PptRecord[][], deck: Deck):
     const all = [...records, ...(shape?.children ?? [])];
     const { lines, isTitle } = readText([...records, ...findAll(all, TYPE.numbering)], deck.fonts);
     const options = readOptions(shape);
+    const drawn = deck.pictures.readWords(options.get(OPTION.picture)?.value);
+    const isCropped = CROPS.some((id) => options.get(id)?.value);
     const ids = [
       ...findAll(all, TYPE.action).map(({ body }) => body.readUInt32LE(4)),
-      ...findAll(all, TYPE.objectReference).map(({ body }) => body.readUInt32LE(0)),
+      // An embedded file's line says that its text is not read.
+      ...findAll(drawn ? [] : all, TYPE.objectReference).map(({ body }) => body.readUInt32LE(0)),
     ];
     return {
       lines: [...lines, options.get(OPTION.wordArt)?.text ?? ''],
       attached: [
         labelled('Image', options.get(OPTION.description)?.text ?? ''),
+        labelled(isCropped ? 'Words in a picture, of which only a part shows' : 'Words in a picture', drawn),
         ...new Set(ids.map((id) => deck.objects.get(id) ?? '')),
       ],
       box: readBox(shape),

@@ -65,13 +65,7 @@ export function readTextStyles(body: Buffer, length: number): { paragraphs: Para
     const { fields } = readFields(reader, LAYOUTS.run);
     const [flags = 0, offset = 0] = [fields.get(STYLE_FLAGS), fields.get(OFFSET)];
     const shift = offset >= 0x8000 ? 'lowered' : offset > 0 ? 'raised' : undefined;
-    runs.push({
-      end,
-      shift,
-
-      font: fields.get(FONT),
-      numbering: (flags >> 10) & 15,
-    });
+    runs.push({ end, shift, font: fields.get(FONT), numbering: (flags >> 10) & 15 });
   }
   return { paragraphs, runs };
 }

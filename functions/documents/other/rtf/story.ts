@@ -1,6 +1,6 @@
 // The body, a note, a header or a text box, as the RTF that the library is given: its structure, and codes for its text.
 import { isDeleted } from '../../office/docx-pieces.js';
-import { addText, type Cue, type Cues, DELETED_END, type Look } from '../cues.js';
+import { addText, type Cue, type Cues, DELETED_END, type Look, startRow } from '../cues.js';
 import { TextBuffer } from '../text-buffer.js';
 
 const ENDS = new Set(['par', 'sect', 'cell', 'nestcell']);
@@ -17,6 +17,9 @@ export class Story {
   private readonly rtf = new TextBuffer('latin1');
   private level = 0;
   private isInTable = false;
+  /** Of the row that was described last, and the piece that takes them when the present row ends. */
+  private edges = [0];
+  private row?: Cue;
 
   constructor(private readonly cues: Cues) {}
 
@@ -31,6 +34,7 @@ export class Story {
 
   /** Says whether the word is one of structure. */
   readWord(word: string, value: number | undefined, getLook: () => Look): boolean {
+    this.measureRow(word, value);
     if (ENDS.has(word)) this.endParagraph(word, getLook());
     else if (!STRUCTURE.has(word)) return false;
     else {
@@ -45,6 +49,16 @@ export class Story {
   finish(): string {
     const last = this.pieces.length > 0 ? this.takeCode() : '';
     return `{\\pard ${this.rtf.toBytes().toString('latin1')}${last}\\par}${this.boxes.join('')}`;
+  }
+
+  private measureRow(word: string, value = 0): void {
+    if (word === 'trowd') this.edges = [0];
+    else if (word === 'trleft') this.edges[0] = value;
+    else if (word === 'cellx') this.edges.push(value);
+    else if (word === 'cell' && !this.row) {
+      this.row = startRow();
+      this.pieces.push(this.row);
+    } else if (word === 'row' && this.row) [this.row.edges, this.row] = [this.edges, undefined];
   }
 
   private endParagraph(word: string, look: Look): void {
