@@ -57,7 +57,7 @@ const PACKAGE_ENTRY = /^(META-INF\/MANIFEST\.MF|AndroidManifest\.xml|[^/\n]+\.di
 const PDF_OBJECT = /\d +\d{1,5} +obj\b/;
 const HEAD_BYTES = 8192;
 /** Servers may put this much in a message's headers. */
-const MAIL_HEAD_BYTES = 128 * 1024;
+export const MAIL_HEAD_BYTES = 128 * 1024;
 /** PDF readers allow this much before the header. */
 const PDF_PREAMBLE_BYTES = 1024;
 
@@ -90,10 +90,16 @@ export function detectKind(bytes: Uint8Array, name: string): FileKind | undefine
     const kind = firstMatch(SIGNATURES, head);
     if (kind) return kind === 'tiff' && kindByName(name) === 'raw' ? 'raw' : kind;
   }
-  if (/^(\xef\xbb\xbf)?\s*\{\\rtf/.test(head)) return 'rtf';
+  if (isRtf(head, name)) return 'rtf';
   if (isPdf(head, /\.pdf$/i.test(name))) return 'pdf';
   const mail = startsLikeMail(head) ? detectMail(readHead(bytes, MAIL_HEAD_BYTES), name) : undefined;
   return mail ?? (isBinary ? kindByName(name) : undefined);
+}
+
+/** A note may start by quoting RTF's first word, so under a note's name a control word or a group must follow. */
+function isRtf(head: string, name: string): boolean {
+  const start = /^(?:\xef\xbb\xbf)?\s*\{\\rtf\w*\s*([\\{])?/.exec(head);
+  return start !== null && (start[1] !== undefined || !/\.(md|markdown|mdx|rst|txt)$/i.test(name));
 }
 
 /** A PDF may be all ASCII, and a note may quote one, so a header alone is not enough. */

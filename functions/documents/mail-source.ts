@@ -8,8 +8,8 @@ const PREAMBLE = /^(?:\xef\xbb\xbf)?\s*(?:\d+ *\r?\n)?(From (?!:).*\r?\n)?/;
 const HEADER_LINES = /^(?:>?\w[!-9;-~]* ?:.*(?:\r?\n[ \t].*)*(?:\r?\n|$))+/;
 const MAIL_HEADERS =
   /^(?:from|to|cc|subject|date|received|return-path|delivered-to|message-id|mime-version|content-type) ?:/gim;
-/** Notes and patches quote mail, and are edited line by line. */
-const NEVER_MAIL = /\.(md|markdown|mdx|rst|patch|diff)$/i;
+/** Notes and patches quote mail, HTTP requests have its form, and all are edited line by line. */
+const NEVER_MAIL = /\.(md|markdown|mdx|rst|patch|diff|http)$/i;
 const GIT_PATCH = /^From [\da-f]{40,64} /;
 
 /** Whether a file starts as mail may. Its headers can be long, so more of it is then needed to tell. */
@@ -41,7 +41,9 @@ export function detectMail(head: string, name: string): 'eml' | 'mbox' | undefin
   // A web page that Word saves as one file has no sender, and is often named `.doc`.
   const isAddressed = /^(?:from|received|subject):|^content-type:\s*multipart\/related/im.test(headers);
   if (count < 2 || !isAddressed || GIT_PATCH.test(separator ?? '')) return undefined;
-  return isEncoded || (separator && !/\.[^./]*$/.test(name)) ? kind : undefined;
+  // A memo may start with "From the desk of".
+  const isBareMailbox = separator && !/\.[^./]*$/.test(name) && MAILBOX_SEPARATOR.test(separator + headers);
+  return isEncoded || isBareMailbox ? kind : undefined;
 }
 
 /** The body must bear the headers out, since a note may start with the headers of a message that it is about. */

@@ -16,6 +16,22 @@ const locate = (text: string, words: string) =>
   lineLocator(text)(text.split('\n').findIndex((line) => line.includes(words)) + 1);
 
 describe('a message', () => {
+  it.each([
+    ['<p>Pay <span style="color:#FFF">now</span></p>', true],
+    ['<p style="background:navy">Pay <font color="white">now</font></p>', false],
+    ['<style>.a{display:none}.a{color:red}</style><p>Pay <span class="a">now</span></p>', true],
+    ['<style>@media (max-width:9px){.a{display:none}}</style><p>Pay <span class="a">now</span></p>', false],
+  ])('marks text as hidden only if no screen shows it: %s', async (html, isHidden) => {
+    expect(await readHtml(html)).toBe(isHidden ? 'Pay\n> Hidden text: now\n' : 'Pay now\n');
+  });
+
+  it("is read although an attachment's reader fails in an unforeseen way", async () => {
+    const source = Buffer.from(makeMail('A heron.', attach('a.pdf', makePdf([['Cover']]))));
+    expect(await mailText(source, 'eml', () => Promise.reject(new RangeError()))).toMatch(
+      /A heron\..*> Attachment not read: The file "a.pdf" could not be read/s,
+    );
+  });
+
   it("gives the headers that people search for, with the sender's own date", async () => {
     const source = [
       'Received: from relay.example.com',

@@ -278,6 +278,9 @@ test("the shell searches and edits an e-mail's source, and replaces an archive",
   const { client, text } = await tenant({ 'd/a.eml': makeMail('A heron.'), 'a.tar': 'old\0' });
   const bash = shellOver(client);
   expect((await run(bash, 'grep -rl base64 d')).stdout).toBe('d/a.eml\n');
+  for (const command of ['grep -rh heron d', "grep 'her.n' d/a.eml"])
+    expect((await run(bash, command)).stdout).toBe('A heron.\n');
+  expect((await run(bash, 'grep -v Lease d/a.eml')).stdout).not.toContain('heron');
   await bash.exec('sed -i s/Lease/Rent/ d/a.eml');
   expect(await text('d/a.eml')).toBe(makeMail('A heron.').replace('Lease', 'Rent'));
   expect((await run(bash, 'tar cf a.tar d && tar tf a.tar')).stdout).toContain('d/a.eml');

@@ -60,6 +60,24 @@ describe('a program', () => {
 describe('a tool', () => {
   const LONG_HEADERS = 'X-Trace: relay\r\n'.repeat(1000) + LEASE;
 
+  it.each([
+    ['its id', DRAFT, false],
+    ['its HTML', `Content-Type: text/html\r\n${HEADERS}\r\n<b>Thirty</b> days`, false],
+    ['nothing', 'From: a@example.com\nSubject: Lease\nMIME-Version: 1.0\n\nThirty days\n', true],
+  ])('writes the text of a message back only if that loses nothing: %s', async (_, source, ok) => {
+    const api = await openTenant({ 'a.eml': source });
+    const content = (await api.get('/v1/text/a.eml')).text;
+    expect((await api.tool('file_access_write', { fileName: 'a.eml', content, overwrite: true })).json.ok).toBe(ok);
+  });
+
+  it.each([
+    ['memo', 'From the desk of Ann\nTo: Staff\nSubject: Memo\n\nHello\n'],
+    ['rtf.md', '{\\rtf1 is how such a file starts.\n'],
+    ['a.http', 'Content-Type: multipart/form-data; boundary=x\nFrom: a@example.com\n\n--x\n\n1\n--x--\n'],
+  ])('reads %s as the plain text that it is', async (path, text) => {
+    expect((await (await openTenant({ [path]: text })).get(`/v1/text/${path}`)).text).toBe(text);
+  });
+
   it.each([...Object.entries(SOURCES), ['upload', LONG_HEADERS]])(
     'does not write the text of %s back, or edit it by its lines',
     async (name, source) => {

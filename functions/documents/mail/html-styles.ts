@@ -9,6 +9,9 @@ export interface Style extends Omit<Run, 'text'> {
   isHidden?: boolean;
   /** The font's size is zero. Unlike `isHidden`, an element within may undo that, and layouts rely on it. */
   hasNoSize?: boolean;
+  /** The page has no colour or picture behind any of its text, so white text cannot be seen. */
+  isOnPaper?: boolean;
+  isWhite?: boolean;
   keepsLines?: boolean;
   /** The numbered list that is being read. Its items count `last` up. */
   list?: { type: string; last: number };
@@ -25,6 +28,9 @@ const BY_NAME = new Map<string, Style>([
   ['pre', { keepsLines: true }],
 ]);
 
+const MOST_DECLARATIONS = 20;
+const TELLING = /(?:text-decoration|vertical-align|display|visibility|(?<![\w-])color)[^;]{0,80}/gi;
+
 const BY_RULE: [RegExp, Style][] = [
   [/text-decoration[^;]*line-through/i, { isStruck: true }],
   [/vertical-align\s*:\s*super/i, { shift: 'raised' }],
@@ -33,23 +39,39 @@ const BY_RULE: [RegExp, Style][] = [
   [/(?:^|[;\s])(?:display\s*:\s*none|visibility\s*:\s*hidden|opacity\s*:\s*0\s*(?:[;!]|$))/i, { isHidden: true }],
   [/(?:^|[;\s])font(?:-size)?\s*:/i, { hasNoSize: false }],
   [/(?:^|[;\s])font-size\s*:\s*0(?![.\d])/i, { hasNoSize: true }],
+  [/(?:^|[;\s])color\s*:/i, { isWhite: false }],
+  [/(?:^|[;\s])color\s*:\s*(?:white|#fff|#ffffff|rgb\(255, ?255, ?255\))\s*(?:[;!]|$)/i, { isWhite: true }],
 ];
 
-/** Gives only what strikes or shifts text. What a sheet hides, it often shows again for another size of screen. */
-export function readClasses(html: string): Map<string, string> {
+/** The style that a page's elements start from. */
+export const readPageStyle = (html: string): Style => ({
+  classes: readClasses(html),
+  isOnPaper: !/background(-\w+)?\s*[:=]|bgcolor|fillcolor/i.test(html),
+});
+
+/** What a sheet hides counts only if it has no rules for other sizes of screen, which often show it again. */
+function readClasses(html: string): Map<string, string> {
   const classes = new Map<string, string>();
+  const mayHide = !/@media|<!--\[if/i.test(html);
+  const isKept = (declaration: string) => mayHide || /^(text|vertical)/i.test(declaration);
   for (const [sheet] of html.matchAll(/<style[^<]*(?:<!--[^<]*)?/gi)) {
     for (const rule of sheet.split('}')) {
       const [selectors = '', declarations = ''] = rule.split('{').slice(-2);
-      const kept = declarations.match(/text-decoration[^;]{0,80}|vertical-align[^;]{0,20}/gi)?.join(';');
-      if (!kept) continue;
+      const kept = declarations.match(TELLING)?.filter(isKept).slice(-MOST_DECLARATIONS) ?? [];
+      if (kept.length === 0) continue;
       for (const selector of selectors.replace(/^<style[^>]*>|<!--/gi, '').split(',')) {
         const name = /^\w*\.([\w-]+)$/.exec(selector.trim())?.[1];
-        if (name) classes.set(name, kept);
+        if (name) classes.set(name, override(classes.get(name), kept));
       }
     }
   }
   return classes;
+}
+
+/** A later declaration replaces an earlier one of its property, and leaves the others. */
+function override(earlier: string | undefined, later: string[]): string {
+  const all = [...(earlier?.split(';') ?? []), ...later].slice(-MOST_DECLARATIONS);
+  return [...new Map(all.map((it) => [it.split(':')[0]?.trim(), it])).values()].join(';');
 }
 
 /** An element's style, given that of the element around it. */
@@ -58,6 +80,7 @@ export function readStyle({ name, attribs }: Element, outer: Style): Style {
   if (name === 'ol') style.list = { type: attribs.type ?? '1', last: (Number(attribs.start) || 1) - 1 };
   if (name === 'ul') style.list = undefined;
   if (attribs.hidden !== undefined) style.isHidden = true;
+  if (name === 'font' && attribs.color) style.isWhite = /^(white|#fff|#?ffffff)$/i.test(attribs.color);
   const ofClasses = attribs.class?.split(/\s+/).map((it) => outer.classes?.get(it)) ?? [];
   for (const declarations of [...ofClasses, attribs.style])
     if (declarations) for (const [rule, effect] of BY_RULE) if (rule.test(declarations)) Object.assign(style, effect);

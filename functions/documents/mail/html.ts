@@ -3,7 +3,7 @@ import { DomUtils, parseDocument } from 'htmlparser2';
 import { type Markdown, oneLine, remark } from '../markdown.js';
 import { writeNumeral } from '../office/numerals.js';
 import { joinRuns, type Run } from '../runs.js';
-import { type Element, type Node, readClasses, readStyle, type Style } from './html-styles.js';
+import { type Element, type Node, readPageStyle, readStyle, type Style } from './html-styles.js';
 import { writeHtmlTable } from './html-tables.js';
 
 const UNSHOWN = new Set(['style', 'script', 'title', 'template', 'xml']);
@@ -17,7 +17,7 @@ const LONGEST_LINK = 300;
 
 export function writeHtml(html: string, out: Markdown): void {
   const writer = new HtmlWriter(out);
-  writer.writeNodes(parseDocument(html).children, { classes: readClasses(html) }, 0);
+  writer.writeNodes(parseDocument(html).children, readPageStyle(html), 0);
   writer.endLine();
 }
 
@@ -95,8 +95,9 @@ class HtmlWriter {
     return oneLine(lines.join('\n'));
   }
 
-  private addText(text: string, { isHidden, hasNoSize, keepsLines, isStruck, shift }: Style): void {
-    if (isHidden || (hasNoSize && text.trim())) this.hidden += text;
+  private addText(text: string, style: Style): void {
+    const { isHidden, hasNoSize, isWhite, isOnPaper, keepsLines, isStruck, shift } = style;
+    if (isHidden || ((hasNoSize || (isWhite && isOnPaper)) && text.trim())) this.hidden += text;
     else this.runs.push({ text: keepsLines ? text : text.replace(/[\t\n\r]+/g, ' '), isStruck, shift });
   }
 }

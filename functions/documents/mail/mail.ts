@@ -108,7 +108,8 @@ async function* writeAttachment(attachment: Attachment, place: string[], context
       yield* writeMessages(bytes, kind, place, { ...context, depth: context.depth + 1 });
     else yield mark + refuse(`lies within more than ${MOST_DEPTH} attached messages. Save it on its own.`);
   } catch (error) {
-    if (!isAfsError(error, 'unsupported_encoding', 'too_large')) throw error;
-    yield mark + writeFlaw(error.message);
+    // A reader's own fault on one odd file must not cost the rest of a mailbox.
+    const isRefusal = isAfsError(error, 'unsupported_encoding', 'too_large');
+    yield mark + (isRefusal ? writeFlaw(error.message) : refuse('could not be read. Save it on its own.'));
   }
 }

@@ -14,13 +14,18 @@ const ATTACHMENT = /^content-(disposition:\s*attachment|type:\s*(?!\s|multipart\
 const ENCODING =
   /^content-(transfer-encoding:\s*(base64|quoted-printable)|type:\s*(?!\s|text\/plain))|=\?[\w-]+\?[bq]\?/im;
 const SHOWN_HEADERS = /^(from|to|cc|bcc|reply-to|date|subject):.*(\r?\n[ \t].*)*\r?\n?/gim;
+/** A message that is not encoded loses nothing with these. */
+const PLAIN_HEADERS = /^(mime-version|content-type|content-transfer-encoding):.*(\r?\n[ \t].*)*/gim;
+/** What a view adds to the headers that it shows. */
+const VIEW_HEADERS = /^attachments:.*/gim;
 /** All of RTF that is not plain words: a font's name, data in hex, a control word, a sign, or what must be escaped. */
 const RTF_SYNTAX = /\\(?:f\d|fcharset|fldinst)[^{};\n]{0,200};|[\da-f]{32,}|\\[a-z]+-?\d*|\\'..|\\.|[{}]|[^\0-~]/gis;
 
 function refusal(path: string, kind: FileKind, reason: string, otherWay?: string): AfsError {
   const cause = `The file ${quote(path)} is ${nameKind(kind)}, and reading it shows its text, not its source`;
   const advice =
-    otherWay ?? `To change the file itself, overwrite it with whole ${kind === 'rtf' ? 'RTF' : 'MIME'} source`;
+    otherWay ??
+    `To change the file itself, overwrite it with whole ${kind === 'rtf' ? 'RTF source' : 'MIME source, with a MIME-Version header'}`;
   const message = `${cause}. ${reason}, so it was left alone. ${suggestNewFile(path)}. ${advice}.`;
   return new AfsError('unsupported_encoding', message);
 }
@@ -32,6 +37,9 @@ function hasAttachments(source: string): boolean {
   const { separator, headers } = splitHeaders(source);
   return (separator !== undefined || ENCODING.test(headers)) && ATTACHMENT.test(source);
 }
+
+const hasHiddenHeaders = (source: Uint8Array, ignored: RegExp): boolean =>
+  splitHeaders(asLatin1(source)).headers.replace(SHOWN_HEADERS, '').replace(ignored, '').trim() !== '';
 
 /** Throws unless the new bytes are source too, and so are not the view written back. */
 export function checkSourceOverwrite(path: string, old: Uint8Array, fresh: Uint8Array): void {
@@ -45,10 +53,11 @@ export function checkSourceOverwrite(path: string, old: Uint8Array, fresh: Uint8
       'The new text would lose its attachments',
       'To replace the file all the same, delete it first',
     );
-  const isPlainMessage = kind === 'eml' && !ENCODING.test(asLatin1(old));
+  // What has only the headers that the view shows would lose all else, such as an HTML body or the message's id.
+  const isAllShown = kind === 'eml' && !ENCODING.test(asLatin1(old)) && !hasHiddenHeaders(old, PLAIN_HEADERS);
   const freshKind = detectKind(fresh, kind === 'rtf' ? '' : 'a.mbox');
-  const isSource = kind === 'eml' ? isMailKind(freshKind) : freshKind === kind;
-  if (!isSource && !isPlainMessage) throw refusal(path, kind, 'The new text is no such source');
+  const isSource = kind === 'eml' ? isMailKind(freshKind) && hasHiddenHeaders(fresh, VIEW_HEADERS) : freshKind === kind;
+  if (!isSource && !isAllShown) throw refusal(path, kind, 'The new text is no such source');
 }
 
 /** Runs an edit of a file's text, and throws unless it does to a source just what it would do to the view. */

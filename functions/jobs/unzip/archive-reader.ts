@@ -11,13 +11,12 @@ import { readZipFile } from '../../documents/archive/zip-data.js';
 import type { ZipSource } from '../../documents/archive/zip-directory.js';
 import type { NameEncodings } from '../../documents/archive/zip-names.js';
 import { runStep } from '../../documents/converter.js';
-import { detectKind } from '../../documents/kind.js';
+import { detectKind, MAIL_HEAD_BYTES } from '../../documents/kind.js';
 import { addFileName, checkFileSize, damaged, unreadable } from '../../documents/refusals.js';
 import { PIECE_BYTES } from '../../storage/bodies.js';
 import { type Body, type ObjectStore, SourceChangedError } from '../../storage/object-store.js';
 import { openRanges, type PinnedObject } from '../../storage/range-reader.js';
 
-const SNIFFED_BYTES = 8192;
 const CHECKED_AT_ONCE = 8;
 
 /** Reads one version of a stored ZIP or e-mail. It throws `SourceChangedError` if that version is gone. */
@@ -73,7 +72,7 @@ export class ArchiveReader {
 
   private async detectKind() {
     const { key, size } = this.object;
-    return detectKind(await this.source.read(0, Math.min(size, SNIFFED_BYTES)), key);
+    return detectKind(await this.source.read(0, Math.min(size, MAIL_HEAD_BYTES)), key);
   }
 
   private readAttachments(call: CallOptions): Promise<Attachment[]> {

@@ -1,5 +1,8 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { type Command, type CommandContext, defineCommand } from 'just-bash';
 import { collect } from '../../../../common/collect.js';
+import { ignoring } from '../../../../common/errors.js';
+import { isStoredAsText, kindByName } from '../../../../common/file-kinds.js';
 import { relativeTo } from '../../../../common/paths.js';
 import type { Client } from '../../client.js';
 import { toStorePath } from '../store-access.js';
@@ -7,6 +10,19 @@ import { toStorePath } from '../store-access.js';
 /** With only these options, a file that does not hold the text adds nothing to the output. */
 const PLAIN_OPTION = /^(-[rRnilwxoqhHEF]+|-[ABC]\d+|--include=.+)$/;
 const PLAIN_TEXT = /^[^\\.*+?^$|()[\]{}\n]+$/;
+
+/** Is true while a `grep` looks for lines. One that leaves lines out may be making a new source, so it does not count. */
+const isSearching = new AsyncLocalStorage<boolean>();
+const INVERTS = /^(-[a-zA-Z]*v|--invert-match)/;
+
+/** The source of e-mail and RTF may encode its words. So `grep` gets, after it, the lines that only the text has. */
+export async function addDecodedLines(client: Client, path: string, source: string): Promise<string> {
+  if (!isSearching.getStore() || !isStoredAsText(kindByName(path))) return source;
+  const text = (await client.files.text(path).catch(ignoring('unsupported_encoding', 'too_large'))) ?? '';
+  const known = new Set(source.split(/\r?\n/));
+  const added = text.split(/\r?\n/).filter((line) => line && !known.has(line));
+  return added.length > 0 ? `${source}${source.endsWith('\n') ? '' : '\n'}${added.join('\n')}\n` : source;
+}
 
 /** What `stat` gives for a path of the store. It also shows whether the store is mounted at the shell's root. */
 export const identityOf = (client: Client, path: string): string => `${client.url}/${path.normalize('NFC')}`;
@@ -17,7 +33,8 @@ export function searchingGrep(client: Client): Command {
     const grep = context.origCommand;
     if (!grep) throw new Error('This shell has no grep of its own.');
     const narrowed = await narrow(client, args, context).catch(() => args);
-    return narrowed ? grep(narrowed) : { stdout: '', stderr: '', exitCode: 1 };
+    if (!narrowed) return { stdout: '', stderr: '', exitCode: 1 };
+    return isSearching.run(!args.some((arg) => INVERTS.test(arg)), () => grep(narrowed));
   });
 }
 

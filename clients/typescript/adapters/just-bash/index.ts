@@ -19,7 +19,7 @@ import type { Client } from '../../client.js';
 import { GuardedFiles } from '../guarded-files.js';
 import { type AdapterOptions, clientFor, deleteAll, entryAt, listEntries, toStorePath } from '../store-access.js';
 import { shellError, toShellError } from './errors.js';
-import { identityOf, searchingGrep } from './grep.js';
+import { addDecodedLines, identityOf, searchingGrep } from './grep.js';
 import { explainingSed } from './sed.js';
 import { COMMAND_PATHS, isDevice } from './special-paths.js';
 
@@ -57,7 +57,8 @@ export class AgentFileStoreFs implements IFileSystem {
     const encoding = encodingOf(options);
     if (isDevice(path) || !encoding.startsWith('utf'))
       return Buffer.from(await this.readFileBuffer(path)).toString(encoding);
-    return (await this.at(path, 'open', (file) => this.files.readText(file))).replace(/^\ufeff/, '');
+    const read = async (file: string) => addDecodedLines(this.client, file, await this.files.readText(file));
+    return (await this.at(path, 'open', read)).replace(/^\ufeff/, '');
   }
 
   readFileBuffer(path: string): Promise<Uint8Array> {
