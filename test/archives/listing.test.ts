@@ -4,6 +4,7 @@ import { archiveText } from '../../functions/documents/archive/archive.js';
 import { viewArchive } from '../../functions/files/views/archive.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { counted } from '../jobs/job-setup.js';
+import { filesIn } from '../support/backends.js';
 import { makeZip, zipFiles } from './zips.js';
 
 async function view(bytes: Uint8Array, options = {}) {
@@ -40,6 +41,13 @@ it('lets no name forge a mark or a row, or drive a terminal', async () => {
 it('lists an empty ZIP, and one with padding after its end', async () => {
   expect(await archiveText(makeZip([]))).toMatch(/^A ZIP of 0 files/);
   expect(await archiveText(Buffer.concat([zipFiles({ a: 'A' }), Buffer.from('\r\n')]))).toContain('| a | 1 |');
+});
+
+it('unpacks a ZIP that a download script has put a line before', async () => {
+  const files = filesIn(new MemoryObjectStore());
+  await files.write('a.zip', Buffer.concat([Buffer.from('Notice\n'), makeZip([{ name: 'b', content: 'Text' }])]));
+  await files.unzip('a.zip', 'out');
+  expect(await files.readText('out/b')).toBe('Text');
 });
 
 it('calls a ZIP that is cut off damaged, even if it holds a whole one', async () => {

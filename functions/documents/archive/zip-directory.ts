@@ -36,6 +36,8 @@ export interface ZipDirectory {
 
 const END_RECORD = Buffer.from('PK\x05\x06', 'latin1');
 const END_RECORD_BYTES = 22;
+const ENTRY_START = Buffer.from('PK\x03\x04', 'latin1');
+const MOST_PREFIX_BYTES = 1024 * 1024;
 /** The longest comment, and as much again for the padding that a server or mail program may have added. */
 const TAIL_BYTES = 128 * 1024;
 const ZIP64_LOCATOR = 0x07064b50;
@@ -64,14 +66,32 @@ export function findZipEnd(tail: Buffer, tailStart = 0): number | undefined {
 /** Reads up to `most` entries. It gives nothing if the file does not end as a ZIP does. */
 export async function readZipDirectory(source: ZipSource, most: number): Promise<ZipDirectory | undefined> {
   const tailStart = Math.max(0, source.size - TAIL_BYTES);
-  const end = findZipEnd(await source.read(tailStart, source.size), tailStart);
-  if (end === undefined) return undefined;
-  return readEntries({ size: end, read: source.read }, most).catch((error) => {
+  const tail = await source.read(tailStart, source.size);
+  const prefix = findZipEnd(tail, tailStart) === undefined ? await measurePrefix(source, tail, tailStart) : 0;
+  const size = findZipEnd(tail, tailStart - prefix);
+  if (size === undefined) return undefined;
+  const read = (start: number, end: number) => source.read(prefix + start, prefix + end);
+  const directory = await readEntries({ size, read }, most).catch((error) => {
     if (isAfsError(error)) throw error;
     if (/multi-disk/.test(error.message)) throw unreadable('is one part of a split ZIP. Save it as a single ZIP');
     if (/strong encryption/.test(error.message)) throw passwordProtected();
     throw damaged('a ZIP', error);
   });
+  for (const it of [directory, ...directory.entries]) it.offset += prefix;
+  return directory;
+}
+
+/**
+ * How many bytes a download script has put before a ZIP, whose offsets do not count them. Bytes that
+ * start an entry are no such prefix, but an outer ZIP that is cut off.
+ */
+async function measurePrefix(source: ZipSource, tail: Buffer, tailStart: number): Promise<number> {
+  const at = tail.lastIndexOf(END_RECORD);
+  if (at < 0 || at + END_RECORD_BYTES > tail.length) return 0;
+  const length = tailStart + at - tail.readUInt32LE(at + 16) - tail.readUInt32LE(at + 12);
+  if (length <= 0 || length > MOST_PREFIX_BYTES) return 0;
+  const start = await source.read(0, length + ENTRY_START.length);
+  return start.indexOf(ENTRY_START) === length ? length : 0;
 }
 
 async function readEntries(source: ZipSource, most: number): Promise<ZipDirectory> {
