@@ -1,4 +1,6 @@
 // Tesseract's engine. The package `tesseract.js` around it would start a thread of its own, and can download data.
+// The package's types are built from its entry points alone, which would not find this declaration.
+/// <reference path="./tesseract-core.d.ts" />
 import { readFile } from 'node:fs/promises';
 import { gunzipSync } from 'node:zlib';
 import startCore, { type Api, type Core, type Corners } from 'tesseract.js-core/tesseract-core-simd-lstm.js';
