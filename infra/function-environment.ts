@@ -36,7 +36,8 @@ function buildVariables(props: AgentFileStoreServiceProps, wiring: Wiring): Reco
     AFS_SESSION_DAYS: String(sessionDays),
     AFS_WORKER: props.worker === false ? 'false' : undefined,
     AFS_SCAN_QUEUE_URL: wiring.scanQueueUrl,
-    AFS_OCR_LANGUAGES: props.ocrLanguages?.join(','),
+    // An empty list switches OCR off, as it does in the library.
+    AFS_OCR_LANGUAGES: props.ocrLanguages && (props.ocrLanguages.join(',') || 'none'),
     AFS_RATE_TABLE: wiring.rateTableName,
     AFS_TENANT_DEFAULTS: props.tenantDefaults && JSON.stringify(props.tenantDefaults),
     AFS_CORS_ORIGINS: corsOrigins?.join(','),
