@@ -26,6 +26,13 @@ describe('a page', async () => {
   });
 });
 
+it('reads the light pane of a screenshot beside a dark menu that has more words', async () => {
+  const menu = Array.from({ length: 12 }, (_, at) => ({ text: 'Archive of invoices', x: 36, y: 775 - 14 * at }));
+  const window = await scanLines([...menu, { text: LETTER[1], x: 160, y: 761 }], { width: 400, height: 190 });
+  const text = (await read(shade(window, (it, x) => (x < 0.27 ? 230 - 0.75 * it : it)))).join('\n');
+  expect([text.includes(LETTER[1]), text.match(/Archive of invoices/g)?.length]).toEqual([true, 12]);
+});
+
 describe('a table', () => {
   const ROWS = [
     ['Item', 'Count', 'Paid out', 'Paid in'],

@@ -1,13 +1,5 @@
 // Turns a photo's or a scan's page into dark writing on white. Under a shadow, paper may be darker than ink elsewhere.
-import {
-  type GreyImage,
-  getWholeBox,
-  measureLightness,
-  pickQuantile,
-  repaint,
-  sampleBox,
-  WHITE,
-} from './grey-image.js';
+import { type GreyImage, measureLightness, pickQuantile, repaint, sampleBox, WHITE } from './grey-image.js';
 
 /** The longer side is divided into this many tiles, in each of which the paper's brightness is measured. */
 const TILES = 40;
@@ -15,6 +7,8 @@ const TILES = 40;
 const DARKEST_PAPER = 0.3;
 /** A tile has writing if its ink differs this much from its ground. */
 const LEAST_CONTRAST = 50;
+/** No writing is lighter than a ground of this brightness. */
+const LIGHT_GROUND = WHITE - LEAST_CONTRAST;
 /** In a tile of paper, this share of the pixels lies within this part of its brightness. */
 const GROUND = { share: 0.4, range: 0.11, leastRange: 12 };
 
@@ -24,6 +18,10 @@ const spread = (values: number[], columns: number, pick: (...values: number[]) =
     const sideways = [-1, 0, 1].filter((step) => (at % columns) + step >= 0 && (at % columns) + step < columns);
     return pick(...sideways.flatMap((step) => [-columns, 0, columns].map((down) => values[at + step + down] ?? own)));
   });
+
+/** Of the tiles that are marked with 1, those stay that lie in an area of at least three by three. */
+const dropSpots = (marks: number[], columns: number): number[] =>
+  spread(spread(marks, columns, Math.min), columns, Math.max);
 
 /** Changes the image in place. */
 export function evenOutLighting(image: GreyImage): void {
@@ -40,7 +38,10 @@ export function evenOutLighting(image: GreyImage): void {
   let tiles = sampleTiles();
   const lightness = tiles.map(measureLightness).filter((it) => Math.abs(it) > LEAST_CONTRAST);
   if (lightness.filter((it) => it > 0).length > 0.6 * lightness.length) {
-    repaint(image, getWholeBox(image), (brightness) => WHITE - brightness);
+    // A wide light area, such as the pane beside a screenshot's dark menu, has dark writing already.
+    const light = tiles.map((samples) => Number(pickQuantile(samples, 0.5) > LIGHT_GROUND));
+    for (const [at, isLight] of dropSpots(light, columns).entries())
+      if (!isLight) repaint(image, locateTile(at), (brightness) => WHITE - brightness);
     tiles = sampleTiles();
   }
   const measured = tiles.map((samples) => pickQuantile(samples, 0.75));
@@ -54,7 +55,7 @@ export function evenOutLighting(image: GreyImage): void {
   );
   // Tesseract would take a minute over a lawn or a carpet. A tile by itself may be a large letter's, and is left alone.
   const textured = tiles.map((samples) => Number(!hasPlainGround(samples)));
-  for (const [at, isTextured] of spread(spread(textured, columns, Math.min), columns, Math.max).entries())
+  for (const [at, isTextured] of dropSpots(textured, columns).entries())
     if (isTextured) repaint(image, locateTile(at), () => WHITE);
 }
 

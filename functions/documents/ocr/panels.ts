@@ -14,41 +14,50 @@ const LEAST_SHARE = 0.4;
 const EDGE = 3;
 const MOST_PANELS = 500;
 
-/** The rectangle of one shade that has a point just inside its top edge. */
-function growPanel(image: GreyImage, x: number, y: number): Box {
-  const { pixels, width } = image;
-  const shade = pixels[y * width + x] as number;
-  const isOfShade = (brightness = WHITE) => Math.abs(brightness - shade) <= TOLERANCE;
-  const findEnd = (step: number) => {
-    let end = x;
-    for (let at = x; at >= 0 && at < width && Math.abs(at - end) <= EDGE; at += step)
-      if (isOfShade(pixels[y * width + at])) end = at;
-    return end;
-  };
-  const panel = { left: findEnd(-1), right: findEnd(1) + 1, top: y - EDGE, bottom: y };
-  for (; ; panel.bottom++) {
-    const samples = sampleBox(image, { ...panel, top: panel.bottom, bottom: panel.bottom + 1 }, 4);
-    if (samples.filter(isOfShade).length <= LEAST_SHARE * samples.length) return panel;
+const isOfShade = (shade: number, brightness = WHITE): boolean => Math.abs(brightness - shade) <= TOLERANCE;
+
+/** How far a shade goes on from a point, in steps to the left or to the right. */
+function findEnd({ pixels, width }: GreyImage, shade: number, x: number, y: number, step: number): number {
+  let end = x;
+  for (let at = x; at >= 0 && at < width && Math.abs(at - end) <= EDGE; at += step)
+    if (isOfShade(shade, pixels[y * width + at])) end = at;
+  return end;
+}
+
+/** The rectangle of one shade that has a point just inside its top edge, if it is large enough for writing. */
+function growPanel(image: GreyImage, shade: number, x: number, y: number, lineHeight: number): Box | undefined {
+  const [left, right] = [findEnd(image, shade, x, y, -1), findEnd(image, shade, x, y, 1) + 1];
+  if (right - left < LEAST.width * lineHeight) return undefined;
+  for (let bottom = y; ; bottom++) {
+    const samples = sampleBox(image, { left, right, top: bottom, bottom: bottom + 1 }, 4);
+    if (samples.filter((it) => isOfShade(shade, it)).length > LEAST_SHARE * samples.length) continue;
+    return bottom - y + EDGE >= LEAST.height * lineHeight ? { left, right, top: y - EDGE, bottom } : undefined;
   }
+}
+
+/** Whether a rectangle is a mere piece of a wider area, as one is that begins under a word in a dark window. */
+function isPiece(image: GreyImage, shade: number, { left, right, top, bottom }: Box, lineHeight: number): boolean {
+  const y = (top + bottom) >> 1;
+  const beyond = Math.max(left - findEnd(image, shade, left, y, -1), findEnd(image, shade, right - 1, y, 1) - right);
+  return beyond > lineHeight && bottom - top > LEAST.width * lineHeight;
 }
 
 function findPanels(image: GreyImage, lineHeight: number): Box[] {
   const { pixels, width, height } = image;
   const panels: Box[] = [];
-  for (let y = 2 * EDGE; y < height && panels.length < MOST_PANELS; y++) {
+  // No second panel begins within one that was turned down, or each word on a dark ground would be tried.
+  const tried: Box[] = [];
+  for (let y = 2 * EDGE; y < height && tried.length < MOST_PANELS; y++) {
     for (let x = 0; x < width; x += Math.ceil(lineHeight)) {
-      const [shade, edge, above] = [0, EDGE, 2 * EDGE].map((up) => pixels[(y - up) * width + x]) as [
-        number,
-        number,
-        number,
-      ];
-      const isUnderEdge = Math.abs(edge - shade) <= TOLERANCE && Math.abs(above - shade) > TOLERANCE;
-      if (shade >= LIGHTEST || !isUnderEdge) continue;
-      if (panels.some((it) => meet(it, { left: x, right: x + 1, top: y, bottom: y + 1 }))) continue;
-      const panel = growPanel(image, x, y);
-      const isLarge =
-        panel.right - panel.left >= LEAST.width * lineHeight && panel.bottom - panel.top >= LEAST.height * lineHeight;
-      if (isLarge && !panels.some((it) => meet(it, shrink(panel, 2 * EDGE)))) panels.push(panel);
+      const shade = pixels[y * width + x] as number;
+      const isAlike = (up: number) => isOfShade(shade, pixels[(y - up) * width + x]);
+      if (shade >= LIGHTEST || !isAlike(EDGE) || isAlike(2 * EDGE)) continue;
+      if (tried.some((it) => meet(it, { left: x, right: x + 1, top: y, bottom: y + 1 }))) continue;
+      const panel = growPanel(image, shade, x, y, lineHeight);
+      if (!panel) continue;
+      tried.push(panel);
+      const overlaps = panels.some((it) => meet(it, shrink(panel, 2 * EDGE)));
+      if (!overlaps && !isPiece(image, shade, panel, lineHeight)) panels.push(panel);
     }
   }
   return panels;
