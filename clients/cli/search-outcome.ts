@@ -4,7 +4,7 @@ import { note } from './output.js';
 
 /** Tells what a search left out, and sets the exit code. A stop at the user's own `limit` is no failure. */
 export function concludeSearch(
-  { skipped, stopped, notes }: Pick<SearchAnswer, 'skipped' | 'stopped' | 'notes'>,
+  { skipped, stopped, unreadPages, notes }: Pick<SearchAnswer, 'skipped' | 'stopped' | 'unreadPages' | 'notes'>,
   found: number,
   limit?: number,
 ): void {
@@ -12,5 +12,6 @@ export function concludeSearch(
   for (const sentence of stopped ? [...notes, stopped.message] : notes) note(sentence, 'yellow');
   if (stopped && found !== limit) process.exitCode = EXIT.limit;
   else if (skipped.some(({ code }) => code === 'unavailable')) process.exitCode = EXIT.unavailable;
-  else if (found === 0) process.exitCode = EXIT.failed;
+  // A script must not take it that the words are nowhere, while they may be on a page that is still to be read.
+  else if (found === 0) process.exitCode = unreadPages ? EXIT.unavailable : EXIT.failed;
 }

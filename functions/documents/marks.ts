@@ -65,8 +65,10 @@ export function pagesWithoutText(text: string): number[] {
     .map(([, page]) => Number(page));
 }
 
+/** How many scanned pages are not read, and will not be. */
+export const countUnreadableScans = (text: string): number =>
+  [...text.matchAll(/^\(.*/gm)].filter(([line]) => UNREADABLE.has(line)).length;
+
 /** How many of a document's pages and attachments are not read, and will not be. */
 export const countUnreadableParts = (text: string): number =>
-  [...text.matchAll(/^> Attachment not read|^\((?:OCR|This page) .*/gm)].filter(
-    ([line]) => line.startsWith('>') || UNREADABLE.has(line),
-  ).length;
+  countUnreadableScans(text) + [...text.matchAll(/^> Attachment not read/gm)].length;

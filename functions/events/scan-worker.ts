@@ -76,7 +76,7 @@ export class ScanWorker {
     let left: string[] = [];
     for (const [at, key] of keys.entries()) {
       const outcome = await this.readFile(source, key, lastBegin - Date.now(), signal).catch((error) => {
-        if (!isAfsError(error, 'too_large'))
+        if (!signal.aborted && !isAfsError(error, 'too_large'))
           logger.error('scan not read', { tenant: tenant.id, error: describeError(error) });
         return undefined;
       });
@@ -84,11 +84,11 @@ export class ScanWorker {
       if (outcome?.stoppedBy === 'limit') break;
       // Each turn gets past a page or a file, so the turns come to an end.
       const isCutShort = outcome?.stoppedBy === 'time';
-      if (!isCutShort && Date.now() < lastBegin) continue;
+      if (!isCutShort && !signal.aborted && Date.now() < lastBegin) continue;
       left = [...keys.slice(at + 1), ...(isCutShort ? [key] : [])];
       break;
     }
-    if (kind === 'files' && finished.length > 0) {
+    if (kind === 'files' && finished.length > 0 && !signal.aborted) {
       await indexAhead(scope, finished, signal).catch((error) =>
         logger.error('indexing failed', { tenant: tenant.id, error: describeError(error) }),
       );

@@ -33,7 +33,7 @@ export async function openScanRig({ env = {}, turnMs = 30_000 } = {}) {
     });
   const { admin } = await newProcess();
   const worker = new Worker((await newProcess()).app.workerHost, undefined, { turnMs, mostMs: 100_000 });
-  const takeTurn = () => worker.handle(messages.splice(0));
+  const takeTurn = (signal?: AbortSignal) => worker.handle(messages.splice(0), { signal });
   const catchUp = async () => {
     for (let turns = 0; messages.length > 0; turns++) {
       if (turns > 50) throw new Error('The worker does not come to an end.');

@@ -10,6 +10,7 @@ import { toScannedFile } from '../../functions/files/scans/scanned-file.js';
 import { digest } from '../../functions/storage/digest.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { inspectImage, makeImage } from '../documents/make-image.js';
+import { attach, makeMail } from '../documents/make-mail.js';
 import { makePdf } from '../documents/make-pdf.js';
 import { encodeImage, makeScannedPdf, makeTiff, scanLines, toScannedPage } from '../documents/make-scan.js';
 import { grep, openScanRig } from './fixture.js';
@@ -51,6 +52,7 @@ describe('a read', () => {
     await store.put(key, Buffer.from(JSON.stringify(record)), { kind: 'overwrite' });
     const first = (await read()).result;
     expect(first.content).toMatch(/rent\.\n\[page 2\]\n$/);
+    expect((await read({ offset: 5000 })).text).toMatch(/past the end.*not read 1 page/);
     time.offset = 600_000;
     expect(first.content + (await read({ offset: first.nextOffset })).result.content).toBe((await getText()).text);
   });
@@ -89,6 +91,15 @@ describe('a read', () => {
     expect((await api.get('/v1/changes/raise')).json.files[0].diff).toContain(
       '-The rent is 900 a month.\n+The rent is 950 a month.',
     );
+  });
+
+  it('does not call two scans the same because it can read neither', async () => {
+    const cutShort = (bytes: Buffer) => bytes.subarray(0, -200);
+    const mail = async (line) =>
+      makeMail('Attached.', attach('a.jpg', cutShort(encodeImage(await scanLines([line]), 'JPEG'))));
+    const { api } = await withFile('a.eml', await mail('The rent is 900 a month.'));
+    await api.write('a.eml', await mail('The rent is 950 a month.'), { 'x-change-set': 'raise' });
+    expect((await api.get('/v1/changes/raise')).json.files[0].diff).toContain('1 scanned page that OCR has not read');
   });
 });
 

@@ -1,6 +1,8 @@
 import { zipSync } from 'fflate';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
+import { concludeSearch } from '../../clients/cli/search-outcome.js';
 import { InMemoryAgentFileStore } from '../../functions/index.js';
+import { RECOGNIZING } from '../../functions/search/corpus/scan-budget.js';
 import { digest } from '../../functions/storage/digest.js';
 import { makeImage } from '../documents/make-image.js';
 import { attach, makeMail } from '../documents/make-mail.js';
@@ -115,6 +117,19 @@ it("stops at the day's limit, says so, and goes on the next day", async () => {
   expect([(await grep(api, 'third')).complete, await rig.countPages()]).toEqual([true, 1]);
 });
 
+it('logs no error for the scans that it leaves when the server stops', async () => {
+  const rig = await openScanRig();
+  const api = await rig.admin.tenant('t');
+  for (const name of ['a.jpg', 'b.jpg', 'c.jpg']) await api.write(name, PHOTO);
+  await rig.takeTurn();
+  const stop = new AbortController();
+  const turn = rig.takeTurn(stop.signal);
+  await vi.waitUntil(() => rig.countPages(), { timeout: 30_000, interval: 5 });
+  stop.abort();
+  await turn;
+  expect(rig.errors).toEqual([]);
+});
+
 it('shares the pages between readers and a worker who come at once, and keeps tenants apart', async () => {
   const rig = await openScanRig();
   const [api, other] = [await rig.admin.tenant('t'), await rig.admin.tenant('other')];
@@ -166,6 +181,28 @@ it('reads scans itself where there is no worker, in the service and in the libra
     const answer = await search();
     expect([answer.complete, listPlaces(answer)]).toEqual([true, ['a.pdf: page 2']]);
   }
+});
+
+it('gets past a page that is too slow for it, where there is no worker, and leaves that to a read', async () => {
+  const { files } = new InMemoryAgentFileStore();
+  await files.write('a.jpg', PHOTO);
+  const hurry = vi.spyOn(RECOGNIZING, 'endMs', 'get').mockReturnValue(0);
+  await files.search({ pattern: 'heron' });
+  hurry.mockRestore();
+  await files.write('b.pdf', await makeScannedPdf('A quick heron.'));
+  const answer = await files.search({ pattern: 'heron' });
+  expect([listPlaces(answer), answer.unreadPages]).toEqual([['b.pdf: page 1'], 1]);
+  await files.view('a.jpg');
+  expect((await files.search({ pattern: 'heron' })).complete).toBe(true);
+});
+
+it('gives the command another exit code for unread pages than for words that are nowhere', () => {
+  const codes = [undefined, 2].map((unreadPages) => {
+    concludeSearch({ skipped: [], notes: [], unreadPages }, 0);
+    return process.exitCode;
+  });
+  process.exitCode = undefined;
+  expect(codes).toEqual([1, 7]);
 });
 
 it('tells a model briefly of all that it did not search', async () => {

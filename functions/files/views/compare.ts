@@ -8,7 +8,7 @@ import { quote } from '../../../common/quote.js';
 import { convertInThread } from '../../documents/converter.js';
 import { detectKind } from '../../documents/kind.js';
 import { DOCUMENT_LIMITS } from '../../documents/limits.js';
-import { listScannedPages } from '../../documents/marks.js';
+import { countUnreadableScans } from '../../documents/marks.js';
 import { diffTexts, type NamedText } from '../../text/diffs.js';
 import { tryDecode } from '../../text/encoding.js';
 import { fillScans } from '../scans/fill-scans.js';
@@ -98,7 +98,7 @@ async function readDocument(
     const file = { source: stored ? stored.source : scope, key, readBytes: async () => body };
     const effort = { beginMs: until - Date.now(), endMs: until - Date.now() };
     const filled = await fillScans(file, new TextDecoder().decode(text), { signal }, effort);
-    const unread = filled.unreadPages + (scope.ocr ? 0 : listScannedPages(new TextDecoder().decode(text)).length);
+    const unread = filled.unreadPages + countUnreadableScans(filled.text);
     if (unread > 0) return { cause: `It has ${counted(unread, 'scanned page')} that OCR has not read.` };
     // Whether the last line has an end is the converter's doing, and no part of the change.
     const lines = filled.text;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { counted } from '../../../../common/counted.js';
+import { AfsError, isAfsError } from '../../../../common/errors.js';
 import { LIMITS } from '../../../../common/limits.js';
 import { quote } from '../../../../common/quote.js';
 import type { Files } from '../../../file-api/files.js';
@@ -57,7 +58,7 @@ export function readTools(files: Files, timeZone: string): Tool[] {
         });
         const keepAt = moment ? ` and at "${moment.label}"` : '';
         const { pageCount } = view;
-        const part = takePart(view, offset);
+        const part = explainingUnread(view, () => takePart(view, offset));
         const rows = [
           past && `[${quote(fileName)} as it was at ${moment.phrase}.${describeOldName(fileName, past)}]`,
           (part.content || '[There is no text here.]') + marksNote(part.content, encoding),
@@ -79,7 +80,8 @@ export function readTools(files: Files, timeZone: string): Tool[] {
       run: async ({ fileName, startLine, endLine, encoding }, { signal }) => {
         const extent = { lines: Math.min(endLine ?? Number.POSITIVE_INFINITY, startLine + LIMITS.pagedTextLines) };
         const view = await readView(fileName, { encoding, extent, signal });
-        const page = pageOfLines(view.text, startLine, findLastLine(view, startLine, endLine));
+        const lastLine = findLastLine(view, startLine, endLine);
+        const page = explainingUnread(view, () => pageOfLines(view.text, startLine, lastLine));
         const rows = [describeLines(page) + marksNote(page.content, encoding), describeUnread(view)];
         return { result: page, text: rows.filter(Boolean).join('\n'), images: imagesIn(view) };
       },
@@ -109,6 +111,16 @@ function describeUnread({ unread }: FileView): string | undefined {
     ? `${LIMIT_REACHED} A page can be read as an image.`
     : 'Each read recognises more, so the text grows.';
   return unread && `[OCR has not read ${counted(unread.pages, 'page')} of this file yet. ${next}]`;
+}
+
+/** A place past the end of the text may lie on a page that OCR has yet to read, so its refusal says that too. */
+function explainingUnread<T>(view: FileView, take: () => T): T {
+  try {
+    return take();
+  } catch (error) {
+    if (!view.unread || !isAfsError(error)) throw error;
+    throw new AfsError(error.code, `${error.message} ${describeUnread(view)}`);
+  }
 }
 
 function marksNote(content: string, encoding: string | undefined): string {
