@@ -8,7 +8,8 @@ export function concludeSearch(
   found: number,
   limit?: number,
 ): void {
-  for (const { fileName, reason } of skipped) note(`Not searched: ${fileName}: ${reason}`, 'yellow');
+  for (const { fileName, reason, isPartial } of skipped)
+    if (!isPartial) note(`Not searched: ${fileName}: ${reason}`, 'yellow');
   for (const sentence of stopped ? [...notes, stopped.message] : notes) note(sentence, 'yellow');
   if (stopped && found !== limit) process.exitCode = EXIT.limit;
   else if (skipped.some(({ code }) => code === 'unavailable')) process.exitCode = EXIT.unavailable;

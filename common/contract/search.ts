@@ -50,7 +50,11 @@ export const searchAnswer = z.object({
       fileName: z.string(),
       reason: z.string(),
       code: z.enum(['unavailable', 'too_large', 'unsupported_encoding']),
-      isDocument: z.boolean().optional().describe('True for a document that gave no text.'),
+      isDocument: z.boolean().optional().describe('True for a document that gave no text, or not all of it.'),
+      isPartial: z
+        .boolean()
+        .optional()
+        .describe('True if only some pages or attachments were left out. `notes` sums these up.'),
     }),
   ),
   stopped: z.object({ reason: z.enum(['results', 'deadline']), message: z.string() }).optional(),

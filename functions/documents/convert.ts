@@ -11,7 +11,7 @@ import {
   isOfficeKind,
   isOtherDocumentKind,
 } from '../../common/file-kinds.js';
-import type { Attachment } from './archive/attachments.js';
+import type { MailContents } from './archive/attachments.js';
 import type { ShownImage } from './image.js';
 import { detectKind } from './kind.js';
 import type { GreyImage } from './ocr/grey-image.js';
@@ -78,7 +78,7 @@ export const drawScan = (bytes: Uint8Array, name: string, page: number): Promise
   );
 
 /** An e-mail's attachments, under names that they can be stored with. */
-export const extractAttachments = (bytes: Uint8Array, name: string): Promise<Attachment[]> =>
+export const extractAttachments = (bytes: Uint8Array, name: string): Promise<MailContents> =>
   convertAs(bytes, name, async (kind) => {
     if (!isMailKind(kind)) throw wrongKind(kind, 'an e-mail');
     return (await import('./archive/attachments.js')).collectAttachments(bytes, kind);

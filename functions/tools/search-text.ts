@@ -45,7 +45,8 @@ const countBytes = (rows: string[]): number => rows.reduce((sum, row) => sum + B
 
 /** What a search did not look at, and its notes, a line each. */
 export function describeGaps(summary: Partial<SearchSummary>, why?: Partial<typeof WHY_SKIPPED>): string[] {
-  const { skipped = [], stopped, notes = [] } = summary;
+  const { stopped, notes = [] } = summary;
+  const skipped = summary.skipped?.filter(({ isPartial }) => !isPartial) ?? [];
   const gaps = [
     stopped?.message,
     ...[...groupBy(skipped, classifySkip)].map(([cause, files]) =>

@@ -191,4 +191,9 @@ it("saves an e-mail's attachments under distinct names within the directory", as
     ['a.pdf', 'A (2).pdf', 'a (2) (2).pdf', '_.._up.txt', 'attachment'].map((name) => `out/${name}`),
   );
   expect((await api.read('out/A (2).pdf')).text).toBe('file 1');
+
+  const control = '--b\nContent-Type: application/pgp-encrypted\n\nVersion: 1\n';
+  await api.write('secret.eml', `${head.replace('mixed', 'encrypted')}${control}${parts[0]}--b--\n`);
+  const secret = await api.post('/v1/unzip', { from: 'secret.eml', to: 'none' });
+  expect(secret.json).toMatchObject({ files: 0, notes: [expect.stringContaining('encrypted')] });
 });

@@ -35,8 +35,8 @@ it('fits a full cache, the largest conversions and a search in the function and 
 });
 
 it.each([
-  ['1769', 1033],
-  ['1024', 288],
+  ['1769', 841],
+  ['1024', 96],
   ['512', 64],
   ['', 352],
 ])('gives the cache, where Lambda names the memory "%s", %i MiB', async (size, expected) => {

@@ -12,7 +12,11 @@ import { recall } from '../recall/fixture.js';
 import { Instance, numbered, PACKS } from '../search/fixture.js';
 import { openService } from '../support/service.js';
 
-vi.mock('../../functions/core/memory-budget.js', () => ({ CACHE_BYTES: 256 * 1024, CONVERSIONS_AT_ONCE: 1 }));
+vi.mock('../../functions/core/memory-budget.js', () => ({
+  CACHE_BYTES: 256 * 1024,
+  CONVERSIONS_AT_ONCE: 1,
+  OCR_KEPT_MIB: 192,
+}));
 
 const randomText = (length: number, alphabet: string) =>
   [...randomBytes(length)].map((byte) => alphabet[byte % 16]).join('');

@@ -30,6 +30,9 @@ it('says how many pages are unread, reads none itself, and is complete once the 
     unreadPages: 6,
     notes: [expect.stringContaining('not read 6 pages yet')],
   });
+  expect(before.skipped).toMatchObject(
+    ['a.pdf', 'b.pdf', 'c.jpg', 'flag.png'].map((fileName) => ({ fileName, isPartial: true })),
+  );
   expect([listPlaces(before), await rig.countPages()]).toEqual([['b.pdf: page 1'], 0]);
   expect((await api.post('/v1/retrieve', { query: 'wooden' })).json).toMatchObject({
     complete: false,

@@ -1,4 +1,5 @@
 import type { Passage } from '../../../common/contract/retrieve.js';
+import { counted } from '../../../common/counted.js';
 import type { CallOptions } from '../../../common/deadline.js';
 import { isAfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
@@ -36,7 +37,9 @@ export async function recallPassages(
     }
     // As JSON, no text in a file can pass for the end of the data.
     const text = passages.length > 0 ? `${HEADING}\n${JSON.stringify({ passages })}` : undefined;
-    return { text, warning: answer.stopped && `Memory did not search all the files. ${answer.stopped.message}` };
+    const { stopped, unreadPages } = answer;
+    const gap = stopped?.message ?? (unreadPages ? `OCR has not read ${counted(unreadPages, 'page')} yet.` : undefined);
+    return { text, warning: gap && `Memory did not search all the files. ${gap}` };
   } catch (error) {
     if (!isAfsError(error)) throw error;
     return { warning: `Memory could not search the files. ${error.message}` };

@@ -6,21 +6,27 @@ import { formatBytes, LIMITS } from '../../../common/limits.js';
 import { DOCUMENT_LIMITS } from '../limits.js';
 import { listAttachments } from '../mail/mail.js';
 import { tooLarge } from '../refusals.js';
-import type { PackedFile } from './contents.js';
+import type { Contents, PackedFile } from './contents.js';
 
-export interface Attachment extends PackedFile {
+interface Attachment extends PackedFile {
   bytes: Uint8Array;
 }
 
+export interface MailContents extends Contents {
+  files: Attachment[];
+}
+
+const MOST_NOTES = 5;
 /** These leave room in a name for the number that makes it distinct. */
 const STEM_BYTES = 220;
 const EXTENSION = /^\.[a-z\d]{1,16}$/i;
 
-export async function collectAttachments(mail: Uint8Array, kind: MailKind): Promise<Attachment[]> {
+export async function collectAttachments(mail: Uint8Array, kind: MailKind): Promise<MailContents> {
+  const leftOut: string[] = [];
   const attachments: Attachment[] = [];
   const chooseName = createNamer();
   let total = 0;
-  for await (const { name, bytes } of listAttachments(mail, kind)) {
+  for await (const { name, bytes } of listAttachments(mail, kind, (it) => leftOut.push(it))) {
     total += bytes.length;
     if (total > DOCUMENT_LIMITS.unpackedBytes || attachments.length === LIMITS.jobFiles) {
       const limits = `${LIMITS.jobFiles} attachments, or ${formatBytes(DOCUMENT_LIMITS.unpackedBytes)} of them`;
@@ -29,7 +35,8 @@ export async function collectAttachments(mail: Uint8Array, kind: MailKind): Prom
     const packed = { place: attachments.length, crc: crc32(bytes) };
     attachments.push({ name: chooseName(name), size: bytes.length, packed, bytes });
   }
-  return attachments;
+  const more = leftOut.length > MOST_NOTES ? [`${leftOut.length} messages and attachments in all were left out.`] : [];
+  return { files: attachments, emptyDirectories: [], notes: [...leftOut.slice(0, MOST_NOTES), ...more] };
 }
 
 /**

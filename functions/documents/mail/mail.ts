@@ -36,12 +36,16 @@ export async function mailText(bytes: Uint8Array, kind: MailKind, readAttachment
 export async function* listAttachments(
   bytes: Uint8Array,
   kind: MailKind,
+  onLeftOut?: (sentence: string) => void,
 ): AsyncGenerator<{ name: string; bytes: Uint8Array; message: number; isInline: boolean }> {
   let message = 0;
-  for await (const { attachments } of readMessages(bytes, kind)) {
+  for await (const { attachments, flaw } of readMessages(bytes, kind)) {
     message++;
-    for (const { name, bytes, isInline, flaw } of attachments)
-      if (!flaw) yield { name: mendWindows1252(name), bytes, message, isInline };
+    if (flaw) onLeftOut?.(kind === 'mbox' ? `Message ${message}: ${flaw}` : flaw);
+    for (const { name, bytes, isInline, flaw } of attachments) {
+      if (flaw) onLeftOut?.(`The attachment ${quote(name)} ${flaw}`);
+      else yield { name: mendWindows1252(name), bytes, message, isInline };
+    }
   }
 }
 

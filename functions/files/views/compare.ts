@@ -49,7 +49,7 @@ export async function describeChange(
   const isSame = before !== null && after !== null && Buffer.compare(before.body, after.body) === 0;
   const [oldKind, newKind] = [before, after].map((state) => (state ? detectKind(state.body, state.key) : undefined));
   const notText = `No diff: the file is not text (${sizes}).`;
-  if (isPictureKind(oldKind) || isPictureKind(newKind)) return notText;
+  if ([oldKind, newKind].some((kind) => isPictureKind(kind) || kind === 'zip')) return notText;
   const until = Date.now() + convertMs;
 
   /** A string is the sentence that stands for the diff. */

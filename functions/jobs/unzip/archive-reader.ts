@@ -4,7 +4,7 @@ import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
 import { isMailKind } from '../../../common/file-kinds.js';
 import { createYielder } from '../../core/yielder.js';
-import type { Attachment } from '../../documents/archive/attachments.js';
+import type { MailContents } from '../../documents/archive/attachments.js';
 import type { Contents, PackedFile } from '../../documents/archive/contents.js';
 import { readZipContents } from '../../documents/archive/zip-contents.js';
 import { readZipFile } from '../../documents/archive/zip-data.js';
@@ -23,7 +23,7 @@ const CHECKED_AT_ONCE = 8;
 export class ArchiveReader {
   private readonly source: ZipSource;
   private readonly pause = createYielder();
-  private attachments?: Promise<Attachment[]>;
+  private attachments?: Promise<MailContents>;
 
   constructor(
     store: ObjectStore,
@@ -35,7 +35,7 @@ export class ArchiveReader {
   async list(encodings: NameEncodings, call: CallOptions): Promise<Contents> {
     const { key } = this.object;
     const kind = await this.detectKind();
-    if (isMailKind(kind)) return { files: await this.readAttachments(call), emptyDirectories: [], notes: [] };
+    if (isMailKind(kind)) return this.readAttachments(call);
     const orRefuse = (contents?: Contents) => {
       if (contents) return contents;
       if (kind === 'zip') throw damaged('a ZIP');
@@ -59,7 +59,7 @@ export class ArchiveReader {
   async open(file: PackedFile, call: CallOptions): Promise<Body> {
     const { size, packed } = file;
     if (typeof packed.place === 'number') {
-      const attachment = (await this.readAttachments(call))[packed.place];
+      const attachment = (await this.readAttachments(call)).files[packed.place];
       if (attachment?.packed.crc !== packed.crc) throw new SourceChangedError(this.object.key);
       return attachment.bytes;
     }
@@ -75,7 +75,7 @@ export class ArchiveReader {
     return detectKind(await this.source.read(0, Math.min(size, MAIL_HEAD_BYTES)), key);
   }
 
-  private readAttachments(call: CallOptions): Promise<Attachment[]> {
+  private readAttachments(call: CallOptions): Promise<MailContents> {
     const { key, size } = this.object;
     const read = async () => {
       checkFileSize(size, key);

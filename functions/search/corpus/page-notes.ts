@@ -1,18 +1,31 @@
 // What an answer says of the documents that were searched only in part.
+import type { SkippedFile } from '../../../common/contract/search.js';
 import { counted } from '../../../common/counted.js';
 import { nameSome } from '../../../common/name-some.js';
 import { quote } from '../../../common/quote.js';
 import type { PackEntry } from './blocks.js';
 
 export interface DocumentGaps {
-  /** False if some page or attachment was not searched. */
-  isWhole: boolean;
+  /** The files of which some page or attachment was not searched. */
+  skipped: SkippedFile[];
   unreadPages?: number;
   notes: string[];
 }
 
 const namePages = (pages: number[]): string =>
   `${pages.length === 1 ? 'page' : 'pages'} ${nameSome(pages.map(String), 5)}`;
+
+/** A client that knows only of `skipped` must learn of these files too. */
+function skipInPart({
+  key,
+  document: { unreadPages, unreadableParts } = { pagesWithoutText: [] },
+}: PackEntry): SkippedFile[] {
+  if (!unreadPages && !unreadableParts) return [];
+  const reason = unreadPages
+    ? `OCR has not read ${counted(unreadPages, 'page')} of it yet. Search again later, or read it.`
+    : 'Some of its attachments or scanned pages cannot be read. Reading it tells why.';
+  return [{ fileName: key, code: 'unsupported_encoding', reason, isDocument: true, isPartial: true }];
+}
 
 export function findDocumentGaps(entries: PackEntry[]): DocumentGaps {
   const nameFiles = (files: PackEntry[]) => nameSome(files.map(({ key }) => quote(key)));
@@ -28,7 +41,7 @@ export function findDocumentGaps(entries: PackEntry[]): DocumentGaps {
     doubtful.length > 0 && `Some words may show only in a page's image: ${nameSome(places, 2)}.`,
   ];
   return {
-    isWhole: waiting.length + partial.length === 0,
+    skipped: entries.flatMap(skipInPart),
     unreadPages: unreadPages || undefined,
     notes: notes.filter((note) => note !== false),
   };

@@ -48,11 +48,11 @@ export async function grep(
   const isCovered = (key: string) => !overflowed || compareKeys(key, last) <= 0;
   const passedOver = binary.filter(isCovered);
   const covered = searched.filter(({ key }) => isCovered(key));
-  const { isWhole, unreadPages, notes } = findDocumentGaps(covered);
+  const { skipped: partial, unreadPages, notes } = findDocumentGaps(covered);
   return {
     results,
-    complete: !stopped && skipped.length === 0 && isWhole,
-    skipped: skipped.filter(({ fileName }) => isCovered(fileName)),
+    complete: !stopped && skipped.length + partial.length === 0,
+    skipped: [...skipped.filter(({ fileName }) => isCovered(fileName)), ...partial],
     ...(stopped && { stopped }),
     ...(unreadPages && { unreadPages }),
     searchedFiles: covered.length,

@@ -64,8 +64,8 @@ export async function rankPassages(given: Part[], options: RankOptions): Promise
     return {
       passages,
       method: isHybrid ? 'hybrid' : 'words',
-      complete: !stopped && skipped.length + lost.length === 0 && gaps.isWhole,
-      skipped: [...skipped, ...lost],
+      complete: !stopped && skipped.length + lost.length + gaps.skipped.length === 0,
+      skipped: [...skipped, ...lost, ...gaps.skipped],
       ...(stopped && { stopped }),
       ...(gaps.unreadPages && { unreadPages: gaps.unreadPages }),
       searchedFiles: members.length,

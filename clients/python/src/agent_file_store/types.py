@@ -128,6 +128,7 @@ class SkippedItem(TypedDict):
     reason: str
     code: Literal["unavailable", "too_large", "unsupported_encoding"]
     isDocument: NotRequired[bool]
+    isPartial: NotRequired[bool]
 
 
 class Stopped(TypedDict):

@@ -3,7 +3,8 @@
 /** A brace, a control word or symbol, or bytes of text. */
 export type Token = '{' | '}' | { word: string; value?: number } | { bytes: string };
 
-const TOKEN = /([{}])|\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'([\da-fA-F]{2})|\\(.)|([^\\{}\r\n]+)|[\r\n]+/sy;
+/** A picture may be one line of many megabytes, for which an unbounded repeat would overflow the pattern's stack. */
+const TOKEN = /([{}])|\\([a-zA-Z]{1,32})(-?\d{1,10})? ?|\\'([\da-fA-F]{2})|\\(.)|([^\\{}\r\n]{1,65536})|[\r\n]+/sy;
 
 export class Tokens {
   /** Where the next token starts. */
