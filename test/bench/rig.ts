@@ -7,7 +7,7 @@ import pMap from 'p-map';
 import { digest } from '../../functions/storage/digest.js';
 import { createS3Client } from '../../functions/storage/s3/s3-calls.js';
 import { S3ObjectStore } from '../../functions/storage/s3/s3-store.js';
-import { BUNDLE_OPTIONS, buildThread } from '../../infra/bundle.js';
+import { BUNDLE_OPTIONS, buildThread, copyEngineFiles } from '../../infra/bundle.js';
 import { ADMIN_KEY, Api } from '../support/api.js';
 import { MINIO_REMEDY, minioUrl, startMinio } from '../support/minio.js';
 import { Child } from './child.js';
@@ -76,6 +76,7 @@ export class Rig {
     const plugins = [...BUNDLE_OPTIONS.plugins, ...morePlugins];
     await build({ ...BUNDLE_OPTIONS, plugins, entryPoints: { main: entry }, outdir: join(this.folder, name) });
     await buildThread(BUNDLE_OPTIONS, join(this.folder, name));
+    await copyEngineFiles(join(this.folder, name));
     return join(this.folder, name, 'main.mjs');
   }
 

@@ -22,5 +22,5 @@ const hasOwnWords = (text: string): boolean =>
 /** Gives the text back, unless all that the document says is in its pictures. */
 export function checkHasWords(text: string, hasPictures: boolean): string {
   if (!hasPictures || hasOwnWords(text)) return text;
-  throw unreadable('has pictures but no text, as a scan does. Save it as PDF, whose pages can be read as images');
+  throw unreadable('has pictures but no text, as a scan does. Save it as PDF, whose pages are read by OCR');
 }

@@ -3,7 +3,6 @@ import { dirname, join } from 'node:path';
 import { S3Client } from '@aws-sdk/client-s3';
 import { randomId } from '../../../common/ids.js';
 import { FileSystemAgentFileStore, S3AgentFileStore } from '../../../functions/library/stores.js';
-import { copyEngineFiles } from '../../../infra/bundle.js';
 import { ADMIN_KEY, type Answer, type Api } from '../../support/api.js';
 import { call, say, startScriptedModel } from '../../support/scripted-model.js';
 import type { Corpus } from '../corpus.js';
@@ -93,7 +92,6 @@ export async function interfaceRows({
 }: Bench & { corpus: Corpus; only: RegExp; rounds: number }) {
   const inputs = makeInputs(corpus);
   const [model, command] = await Promise.all([startScriptedModel(), rig.bundle('afs', 'clients/cli/main.ts')]);
-  await copyEngineFiles(join(rig.folder, 'service'));
   model.otherwise = ({ last }) => {
     model.requests.length = 0;
     return last.includes(ASKS_FOR_TOOL) ? call('file_access_read', { fileName: 'small.txt' }) : say(MARK);
