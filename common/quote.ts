@@ -28,10 +28,11 @@ export function shellWord(text: string): string {
   return `'${text.replaceAll("'", "'\\''").replace(INVISIBLE, (character) => `'$'${toOctal(character)}''`)}'`;
 }
 
+/** The first few of a list, as in `a, b, c and 4 more`. The names must be fit to show, as `quote` makes them. */
+export const nameSome = (names: string[], most = 3): string =>
+  names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+
 const LISTED = 5;
 
 /** The first few of some names, to stand in a sentence. */
-export function listNames(names: string[]): string {
-  const more = names.length > LISTED ? ` and ${names.length - LISTED} more` : '';
-  return names.slice(0, LISTED).map(escapeInvisible).join(', ') + more;
-}
+export const listNames = (names: string[]): string => escapeInvisible(nameSome(names, LISTED));

@@ -1,6 +1,6 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError } from '../../common/errors.js';
-import { type Clock, DAY_MS } from '../core/clock.js';
+import { type Clock, DAY_MS, dateOf } from '../core/clock.js';
 import { describeError, type Logger } from '../core/log.js';
 import { KeyQueue } from '../storage/key-queue.js';
 import type { ObjectStore } from '../storage/object-store.js';
@@ -12,8 +12,6 @@ const usageRecords = new RecordKind<Usage>('token usage', 1);
 const NONE: Usage = { inputTokens: 0, outputTokens: 0 };
 
 const GATHER_MS = 10_000;
-
-export const dateOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
 
 const keyOf = (date: string): string => `usage/tokens/${date}.json`;
 

@@ -4,8 +4,7 @@ import { locatedLine, toRows } from '../../common/contract/search-rows.js';
 import { counted } from '../../common/counted.js';
 import { kindByName } from '../../common/file-kinds.js';
 import { formatBytes, LIMITS } from '../../common/limits.js';
-import { nameSome } from '../../common/name-some.js';
-import { quote } from '../../common/quote.js';
+import { nameSome, quote } from '../../common/quote.js';
 import { groupBy } from '../core/group-by.js';
 import { fitting } from './listing-text.js';
 

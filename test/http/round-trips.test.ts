@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { afterAll, expect, it } from 'vitest';
-import { dateOf, TokenMeter, usageOn } from '../../functions/agent/token-meter.js';
+import { TokenMeter, usageOn } from '../../functions/agent/token-meter.js';
+import { dateOf } from '../../functions/core/clock.js';
 import { MemoryObjectStore } from '../../functions/storage/memory-store.js';
 import { isVersioned } from '../../functions/tenants/layout.js';
 import type { Answer, Api } from '../support/api.js';

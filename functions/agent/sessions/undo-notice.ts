@@ -1,5 +1,5 @@
 import type { CallOptions } from '../../../common/deadline.js';
-import { quote } from '../../../common/quote.js';
+import { nameSome, quote } from '../../../common/quote.js';
 import type { UndoResult } from '../../history/undo.js';
 import type { Session } from './records.js';
 import type { SessionStore } from './session-store.js';
@@ -14,8 +14,10 @@ const KEPT = { notices: 20, undos: 200 };
  */
 export async function addUndoNotice(store: SessionStore, undo: UndoResult, options: CallOptions): Promise<void> {
   if (undo.dryRun || undo.sessionId === undefined) return;
-  const names = undo.files.slice(0, NAMED_FILES).map((file) => quote(file.path));
-  const more = undo.files.length > NAMED_FILES ? ` and ${undo.files.length - NAMED_FILES} more` : '';
+  const names = nameSome(
+    undo.files.map((file) => quote(file.path)),
+    NAMED_FILES,
+  );
   const isRepeat = undo.files.every((file) => file.action === 'keep');
 
   const change = async (session: Session | null) => {
@@ -25,7 +27,7 @@ export async function addUndoNotice(store: SessionStore, undo: UndoResult, optio
     // The turn's session may have ended, and another user may have begun one under the same id.
     if (!undoesUndo && !(await findTurn(store, session, undo.undoes, 0, options))) return undefined;
     const what = undoesUndo ? 'an earlier undo' : 'the changes of an earlier turn';
-    const notice = `The user undid ${what}, in ${names.join(', ')}${more}. Read a file again before you rely on it.`;
+    const notice = `The user undid ${what}, in ${names}. Read a file again before you rely on it.`;
     if (toldUndos.includes(undo.id) && (isRepeat || notices.at(-1) === notice)) return undefined;
     session.inbox.notices = [...notices, notice].slice(-KEPT.notices);
     session.inbox.toldUndos = [...new Set([...toldUndos, undo.id])].slice(-KEPT.undos);

@@ -1,5 +1,6 @@
 // Counts the pages that OCR reads for a tenant in a day, which bounds what its uploads can cost.
 import type { CallOptions } from '../../../common/deadline.js';
+import { dateOf } from '../../core/clock.js';
 import { RecordKind } from '../../storage/records.js';
 import type { Ocr } from './ocr.js';
 
@@ -18,7 +19,7 @@ const MS_PER_PAGE = 10_000;
 
 const counts = new RecordKind<Count>('count of recognised pages', 1);
 
-const readDay = ({ clock }: Ocr): string => new Date(clock()).toISOString().slice(0, 10);
+const readDay = ({ clock }: Ocr): string => dateOf(clock());
 const readPages = (ocr: Ocr, count: Count | null): number => (count?.day === readDay(ocr) ? count.pages : 0);
 
 export async function isLimitReached(ocr: Ocr, options: CallOptions): Promise<boolean> {

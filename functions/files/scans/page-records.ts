@@ -2,6 +2,7 @@
 import pMap from 'p-map';
 import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
 import { ignoring } from '../../../common/errors.js';
+import { remember } from '../../core/remember.js';
 import { DOCUMENT_LIMITS, OCR_VERSION } from '../../documents/limits.js';
 import type { Scan } from '../../documents/marks.js';
 import { CacheMemory } from '../../storage/cache/memory.js';
@@ -45,6 +46,8 @@ const decodeGroup = (object: StoredObject | null): Group =>
 /** One task's access to the records. It remembers them as it last saw them. */
 export class PageRecords {
   private readonly seen = new Map<string, Group>();
+  /** By their sealed form. A task asks for a page's state several times, and decrypts it once. */
+  private readonly texts = new Map<string, string | undefined>();
   private readonly memory: CacheMemory;
 
   constructor(
@@ -65,7 +68,7 @@ export class PageRecords {
     const read = async (key: string) => {
       const object = await this.ocr.store.get(key, options).catch(ignoring());
       checkDeadline(options.signal);
-      if (object !== undefined) this.remember(key, decodeGroup(object));
+      if (object !== undefined) this.keepGroup(key, decodeGroup(object));
     };
     await pMap(keys, read, { concurrency: GROUPS_AT_ONCE });
   }
@@ -84,7 +87,7 @@ export class PageRecords {
   async saveText(scan: Scan, text: string, options: CallOptions): Promise<void> {
     const page = { sealed: sealText(text, scan.file) };
     const key = this.getKey(scan);
-    this.remember(key, { ...this.seen.get(key), [scan.page]: page });
+    this.keepGroup(key, { ...this.seen.get(key), [scan.page]: page });
     await this.update(scan, options, () => page);
   }
 
@@ -99,7 +102,7 @@ export class PageRecords {
   }
 
   private judge({ file }: Scan, { sealed, tries = 0, heldUntil = 0 }: PageRecord = {}): PageState {
-    const text = sealed === undefined ? undefined : unsealText(sealed, file);
+    const text = sealed === undefined ? undefined : remember(this.texts, sealed, () => unsealText(sealed, file));
     if (text !== undefined) return { is: 'read', text };
     const heldMs = heldUntil - this.ocr.clock();
     // The clock of the process that holds it may be a little ahead.
@@ -117,11 +120,11 @@ export class PageRecords {
       if (page) pages[scan.page] = page;
       return page && groups.encode({ pages });
     });
-    this.remember(key, pages);
+    this.keepGroup(key, pages);
   }
 
   /** A text is never forgotten for a record that lacks it, since it may be one that could not be stored. */
-  private remember(key: string, stored: Group): void {
+  private keepGroup(key: string, stored: Group): void {
     const earlier = Object.entries(this.seen.get(key) ?? this.memory.get<Group>(key) ?? {});
     const unstored = earlier.filter(([page, { sealed }]) => sealed && !stored[Number(page)]?.sealed);
     const pages: Group = { ...stored, ...Object.fromEntries(unstored) };

@@ -9,7 +9,8 @@ import {
 } from '../../../common/contract/chat.js';
 import { AfsError } from '../../../common/errors.js';
 import { showUsage } from '../../agent/sessions/views.js';
-import { dateOf, usageOn } from '../../agent/token-meter.js';
+import { usageOn } from '../../agent/token-meter.js';
+import { dateOf } from '../../core/clock.js';
 import { acceptChatRequest } from '../chat/turn-request.js';
 import { awaitAnswer, jsonResponse, turnResponse } from '../chat/turn-response.js';
 import { route } from '../route.js';

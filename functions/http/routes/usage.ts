@@ -2,7 +2,8 @@ import { tenantUsageAnswer, tenantUsageQuery } from '../../../common/contract/us
 import { AfsError } from '../../../common/errors.js';
 import { addUsage } from '../../agent/models/model.js';
 import { showUsage } from '../../agent/sessions/views.js';
-import { dateOf, usageOn } from '../../agent/token-meter.js';
+import { usageOn } from '../../agent/token-meter.js';
+import { dateOf } from '../../core/clock.js';
 import { route } from '../route.js';
 
 const DAYS = Array.from({ length: 31 }, (_, index) => String(index + 1).padStart(2, '0'));

@@ -1,11 +1,10 @@
 // What an answer says of the documents that were searched only in part.
 import type { SkippedFile } from '../../../common/contract/search.js';
 import { counted } from '../../../common/counted.js';
-import { nameSome } from '../../../common/name-some.js';
-import { quote } from '../../../common/quote.js';
+import { nameSome, quote } from '../../../common/quote.js';
 import type { PackEntry } from './blocks.js';
 
-export interface DocumentGaps {
+interface GapReport {
   /** The files of which some page or attachment was not searched. */
   skipped: SkippedFile[];
   unreadPages?: number;
@@ -27,7 +26,7 @@ function skipInPart({
   return [{ fileName: key, code: 'unsupported_encoding', reason, isDocument: true, isPartial: true }];
 }
 
-export function findDocumentGaps(entries: PackEntry[]): DocumentGaps {
+export function findDocumentGaps(entries: PackEntry[]): GapReport {
   const nameFiles = (files: PackEntry[]) => nameSome(files.map(({ key }) => quote(key)));
   const waiting = entries.filter(({ document }) => document?.unreadPages);
   const partial = entries.filter(({ document }) => document?.unreadableParts);

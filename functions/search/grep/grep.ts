@@ -2,8 +2,7 @@ import type { SearchAnswer, SearchOptions, SkippedFile } from '../../../common/c
 import { type CallOptions, checkDeadline } from '../../../common/deadline.js';
 import { isAfsError } from '../../../common/errors.js';
 import { LIMITS } from '../../../common/limits.js';
-import { nameSome } from '../../../common/name-some.js';
-import { quote } from '../../../common/quote.js';
+import { nameSome, quote } from '../../../common/quote.js';
 import { withTimeLimit } from '../../core/time-limit.js';
 import { compareKeys } from '../../storage/listing.js';
 import type { PackEntry } from '../corpus/blocks.js';
