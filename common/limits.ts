@@ -54,6 +54,12 @@ export const LIMITS = {
   embeddedPassages: 50_000,
   /** What OCR reads for a tenant in a day, unless its setting of this name says otherwise. */
   dailyOcrPages: 5000,
+  /** The tables of one query, and the files that they are read from. */
+  queryTables: 10,
+  queryFiles: 500,
+  sqlLength: 20_000,
+  /** The rows in a query's answer. */
+  queryRows: 1000,
   listPage: 1000,
   pagedTextBytes: 50_000,
   pagedTextLines: 2000,
