@@ -8,6 +8,7 @@ import type {
 import type { TreeAnswer, UnzipAnswer, WriteAnswer } from '../../common/contract/files.js';
 import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
 import type { SearchAnswer } from '../../common/contract/search.js';
+import type { QueryRequest, QueryResult } from '../../common/contract/tables.js';
 import type { CallOptions } from '../../common/deadline.js';
 import type { AfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
@@ -48,6 +49,7 @@ import type { UnzipOptions } from '../jobs/unzip/unzip-job.js';
 import { stackLayers } from '../layers/stack.js';
 import type { RetrieveQuery, SearchQuery } from '../search/search.js';
 import type { GetOptions, HeadOptions, ObjectHead, StoredObject } from '../storage/object-store.js';
+import type { QueryOptions } from '../tables/query.js';
 import { checkReplacement, type Replacement, replaceText } from '../text/replace.js';
 import { checkLineEdits, type LineEdit, replaceLines } from '../text/replace-lines.js';
 
@@ -230,6 +232,11 @@ export class Files {
   /** The passages that best fit a query. After `searchMs`, it ranks the files that it has read by then. */
   async retrieve(query: RetrieveQuery, searchMs: number = LIMITS.searchMs): Promise<RetrieveAnswer> {
     return (await import('../search/search.js')).retrieve(this.#scope, query, { searchMs });
+  }
+
+  /** Runs one SELECT on the tables of some files. Without `sql`, the rows are the first few of the first table. */
+  async query(request: QueryRequest, options: QueryOptions = {}): Promise<QueryResult> {
+    return (await import('../tables/query.js')).queryTables(this.#scope, request, options);
   }
 
   history(): History {

@@ -8,6 +8,7 @@ import { classicTools } from './sets/classic.js';
 import { filesTools } from './sets/files/index.js';
 import { memoryTools } from './sets/memory/index.js';
 import { searchTools } from './sets/search.js';
+import { tablesTools } from './sets/tables.js';
 import { workspaceTools } from './sets/workspace/index.js';
 import { HOSTED_ROOT, Workspace } from './sets/workspace/workspace.js';
 import { offerTogether, type Tool, type ToolSet } from './tool.js';
@@ -32,6 +33,7 @@ export const toolSets: Record<ToolSetName, (host: ToolHost) => ToolSet> = {
   workspace: (host) => workspaceTools(hostedWorkspace(host)),
   memory: (host) => memoryTools(host.files),
   search: (host) => searchTools(host.files),
+  tables: (host) => tablesTools(host.files),
 };
 
 const IN_DRAFT = 'Your changes go into a draft, which a person will review before anyone else sees them.';

@@ -5,7 +5,7 @@ const inFunctions = (...names: string[]) => names.map((name) => `functions/${nam
 
 /** What every feature is built on. */
 const STACK = inFunctions('core', 'storage', 'text', 'documents', 'files', 'layers');
-const FEATURES = inFunctions('jobs', 'history', 'drafts', 'search');
+const FEATURES = inFunctions('jobs', 'history', 'drafts', 'search', 'tables');
 const FILE_API = [...STACK, ...FEATURES, 'functions/file-api'];
 const SERVICE = [...FILE_API, ...inFunctions('tenants', 'tools', 'agent')];
 
@@ -25,6 +25,7 @@ const ALLOWED: Record<string, string[]> = {
   'functions/history': [...STACK, 'functions/jobs'],
   'functions/drafts': [...STACK, ...inFunctions('jobs', 'history')],
   'functions/search': STACK,
+  'functions/tables': STACK,
   'functions/file-api': FILE_API,
   'functions/tenants': FILE_API,
   'functions/tools': FILE_API,

@@ -91,7 +91,7 @@ describe.each([
     const names = async (query: string) =>
       (await (await connect(reader, query)).listTools()).tools.map((tool) => tool.name);
     expect([await names(''), await names('?toolset=memory,search')]).toEqual([
-      ['read', 'read_lines', 'ls', 'find', 'grep', 'search', 'history'].map((name) => `file_access_${name}`),
+      ['read', 'read_lines', 'ls', 'find', 'grep', 'search', 'query', 'history'].map((name) => `file_access_${name}`),
       ['memory', 'file_access_find', 'file_access_grep', 'file_access_search'],
     ]);
     const refused = await (await connect(reader)).callTool({

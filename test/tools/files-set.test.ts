@@ -23,6 +23,7 @@ it("is the default set, in each vendor's format", async () => {
     'history',
     'ls',
     'move',
+    'query',
     'read',
     'read_lines',
     'replace',

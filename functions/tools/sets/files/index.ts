@@ -2,6 +2,7 @@ import type { Clock } from '../../../core/clock.js';
 import type { Files } from '../../../file-api/files.js';
 import type { ToolSet } from '../../tool.js';
 import { searchTools } from '../search.js';
+import { tablesTools } from '../tables.js';
 import { historyTool } from './history-tool.js';
 import { lsTool } from './list-tools.js';
 import { readTools } from './read-tools.js';
@@ -26,6 +27,7 @@ export function filesTools(files: Files, timeZone: string, clock: Clock): ToolSe
       ...readTools(files, timeZone),
       lsTool(files),
       ...searchTools(files).tools,
+      ...tablesTools(files).tools,
       historyTool(files, timeZone, clock),
       ...writeTools(files),
       ...treeTools(files),
