@@ -12,6 +12,9 @@ export const LIMITS = {
   requestMs: 30_000,
   /** The longest life of an upload or download URL. */
   transferUrlSeconds: 900,
+  /** The longest life of a link, and its usual one. */
+  linkDays: 30,
+  defaultLinkDays: 7,
   textFileBytes: 16 * MIB,
   /** The most files that one move, copy or delete of a directory takes, or that one ZIP is unpacked to. */
   jobFiles: 50_000,

@@ -66,7 +66,7 @@ async function openStorage(storage: StorageConfig, clock: Clock): Promise<Storag
 /** Wires the service, once for each process. */
 export async function createApp(config: Config, parts: AppParts = {}): Promise<App> {
   const { clock = systemClock, logger = atLevel(consoleLogger, config.logLevel) } = parts;
-  const { adminKey, oidc, chat, requestMs, corsOrigins, storageOrigins } = config;
+  const { adminKey, oidc, publicUrl, chat, requestMs, corsOrigins, storageOrigins } = config;
   const opened = parts.store ? over(parts.store) : await openStorage(config.storage, clock);
   const storage = parts.wrapStore ? wrapped(opened, parts.wrapStore) : opened;
   const { tenantDefaults } = config;
@@ -105,6 +105,7 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
     keys,
     tokens,
     transfers: new Transfers(storage, tenants, quotas, clock, createAccessCheck),
+    linkParts: { storage, tenants, keys, clock },
     authenticator: new Authenticator({ tenants, keys, tokens, adminKey, oidc }, clock),
     callerFor: async (principal) => {
       const { access, stores, embedder, ocr } = await openFor(principal);
@@ -125,6 +126,7 @@ export async function createApp(config: Config, parts: AppParts = {}): Promise<A
     lastWorkerCheck: async (tenant, options) => lastCheck((await openStores(storage, tenant.id)).cache, options),
     probeIsolation: async (...args) => (await import('./aws/isolation-probe.js')).probeIsolation(storage, ...args),
     oidc,
+    publicUrl,
     chat,
     clock,
     logger,

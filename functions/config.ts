@@ -18,7 +18,7 @@ import { LOG_LEVELS, type LogLevel } from './core/log.js';
 import { LANGUAGES_FORM, parseLanguages } from './documents/ocr/languages.js';
 import { DEFAULT_RETENTION_DAYS, MAX_VERSION_CAP } from './storage/retention.js';
 import { looksLikeJwt, parseCredential } from './tenants/credentials.js';
-import { type OidcConfig, readOidcConfig } from './tenants/oidc-config.js';
+import { isTrustedUrl, type OidcConfig, readOidcConfig } from './tenants/oidc-config.js';
 
 export type StorageConfig = ({ kind: 's3' } & BucketConfig) | { kind: 'disk'; folder: string } | { kind: 'memory' };
 
@@ -45,6 +45,8 @@ export interface Config {
   /** Tesseract's codes. With none, OCR is off. */
   ocrLanguages: string[];
   oidc?: OidcConfig;
+  /** The service's address as callers know it, where a proxy hides that. It has no final slash. */
+  publicUrl?: string;
   corsOrigins: string[];
   /** The origins of presigned URLs, which the console must be allowed to reach. */
   storageOrigins: string[];
@@ -91,6 +93,7 @@ export function readConfig(env: Environment): Config {
     scanQueueUrl: hasWorker ? readText(env, 'AFS_SCAN_QUEUE_URL') : undefined,
     ocrLanguages: readOcrLanguages(env),
     oidc: readOidcConfig(env),
+    publicUrl: readPublicUrl(env),
     corsOrigins: readOrigins(env),
     storageOrigins: storageOrigins(env),
     logLevel,
@@ -131,6 +134,12 @@ function readOcrLanguages(env: Environment): string[] {
   } catch {
     throw badVariable('AFS_OCR_LANGUAGES', LANGUAGES_FORM);
   }
+}
+
+function readPublicUrl(env: Environment): string | undefined {
+  const url = readText(env, 'AFS_PUBLIC_URL')?.replace(/\/+$/, '');
+  if (url === undefined || (isTrustedUrl(url) && !/[^!-~]|["\\?#]/.test(url))) return url;
+  throw badVariable('AFS_PUBLIC_URL', "the service's https URL, in ASCII and with no query");
 }
 
 function readOrigins(env: Environment): string[] {

@@ -80,7 +80,7 @@ export const approval = z.object({
   toolCall,
   changes: z.array(
     z.object({
-      kind: z.enum(['create', 'overwrite', 'append', 'edit', 'delete', 'move']),
+      kind: z.enum(['create', 'overwrite', 'append', 'edit', 'delete', 'move', 'link']),
       path: z.string(),
       to: z.string().optional(),
       diff: z.string().describe('A unified diff, or a sentence in its place.'),

@@ -1,6 +1,6 @@
 /* The command's help lists these, so they stand apart from the schemas, which take long to load. */
 
-export const TOOL_SET_NAMES = ['files', 'classic', 'workspace', 'memory', 'search', 'tables'] as const;
+export const TOOL_SET_NAMES = ['files', 'classic', 'workspace', 'memory', 'search', 'tables', 'share'] as const;
 
 const anyName = `(${TOOL_SET_NAMES.join('|')})`;
 

@@ -34,6 +34,7 @@ const settingFields = {
     .describe('The most scanned pages that OCR reads in a UTC day. Default 5,000. 0 switches it off.'),
   storageQuotaBytes: z.int().min(0).describe('The most that the files may hold, without their older versions.'),
   requestsPerMinute: z.int().min(1).describe('Past it, a request is refused with rate_limited.'),
+  links: z.boolean().describe('Lets its keys make links that need no key. To switch it off ends them all.'),
   mounts: z.array(mount).max(8).describe('Directories of other tenants, which can be read and not changed.'),
   webhook: webhook.describe('Each request that sets it makes a new webhookSecret.'),
 };

@@ -22,9 +22,13 @@ export function s3Presigner(client: S3Client, Bucket: string, prefix: string): P
         headers: { ...(IfMatch && { 'If-Match': IfMatch }), ...(IfNoneMatch && { 'If-None-Match': IfNoneMatch }) },
       };
     },
-    get: ({ key, versionId }, expiresIn) => {
+    get: ({ key, versionId, disposition = 'attachment' }, expiresIn) => {
       // Whatever type the uploader named, a browser saves the bytes and never runs them.
-      const inert = { ResponseContentType: 'application/octet-stream', ResponseContentDisposition: 'attachment' };
+      const inert = {
+        ResponseContentType: 'application/octet-stream',
+        ResponseContentDisposition: disposition,
+        ResponseCacheControl: 'no-store',
+      };
       const command = new GetObjectCommand({ Bucket, Key: prefix + key, VersionId: versionId, ...inert });
       return getSignedUrl(client, command, { expiresIn });
     },

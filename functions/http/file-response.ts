@@ -9,7 +9,7 @@ import { parseEtag } from '../files/write-options.js';
 import { checkConditions } from '../files/writes.js';
 import { PIECE_BYTES, readPieces } from '../storage/bodies.js';
 import { isExecutable } from '../storage/executable.js';
-import type { HeadOptions, ObjectHead } from '../storage/object-store.js';
+import type { HeadOptions, ObjectHead, ObjectStore } from '../storage/object-store.js';
 import { parseBoundedRange, resolveRange } from './byte-range.js';
 import { errorResponse } from './errors.js';
 import type { RouteContext } from './route.js';
@@ -83,15 +83,15 @@ export function parseExecutable(request: Request): boolean | undefined {
   throw new AfsError('invalid_request', `"executable" must be true or false, and not ${quote(given)}.`);
 }
 
-function headersFor(file: ObjectHead): Record<string, string> {
+/** As the `filename*` of a Content-Disposition takes it. */
+export const encodeFileName = (name: string): string =>
+  encodeURIComponent(name).replace(/['()*]/g, (character) => `%${character.charCodeAt(0).toString(16)}`);
+
+export function headersFor(file: ObjectHead): Record<string, string> {
   const { key, etag, size, modifiedAt, versionId } = file;
-  const name = encodeURIComponent(baseName(key)).replace(
-    /['()*]/g,
-    (character) => `%${character.charCodeAt(0).toString(16)}`,
-  );
   return {
     'Content-Type': PASSIVE.get(key.slice(key.lastIndexOf('.')).toLowerCase()) ?? 'application/octet-stream',
-    'Content-Disposition': `attachment; filename*=UTF-8''${name}`,
+    'Content-Disposition': `attachment; filename*=UTF-8''${encodeFileName(baseName(key))}`,
     'Content-Security-Policy': "sandbox; default-src 'none'",
     'Accept-Ranges': 'bytes',
     'Last-Modified': modifiedAt.toUTCString(),
@@ -123,8 +123,25 @@ export async function fileResponse(
   const file = read === undefined ? await files.stat(path, { versionId, signal }) : read;
   if (!file && versionId) throw noSuchVersion(path);
   if (!file) throw await files.missing(path, { signal });
+  const store: FoundFile['store'] = { get: (key, options) => files.readBytes(key, options) };
+  return sendFile({ path, file, headers: headersFor(file), store, body: read?.body }, { request, platform });
+}
 
-  const headers = headersFor(file);
+interface FoundFile {
+  /** Its name in messages. */
+  path: string;
+  file: ObjectHead;
+  headers: Record<string, string>;
+  store: Pick<ObjectStore, 'get'>;
+  /** The bytes that the request asks for, if they have been read already. */
+  body?: Uint8Array;
+}
+
+/** Sends a file that was found, under the request's conditions and range. */
+export async function sendFile(
+  { path, file, headers, store, body }: FoundFile,
+  { request, platform }: Pick<RouteContext, 'request' | 'platform'>,
+): Promise<Response> {
   const { ifMatch, ifNoneMatch } = parseConditions(request);
   checkConditions(path, file, { ifMatch });
   if (ifNoneMatch?.some((etag) => etag === '*' || etag === file.etag))
@@ -143,7 +160,7 @@ export async function fileResponse(
   if (range) headers['Content-Range'] = `bytes ${start}-${end - 1}/${file.size}`;
   const init = { status: range ? 206 : 200, headers };
   if (request.method === 'HEAD') return new Response(null, init);
-  if (read) return new Response(read.body as BodyInit, init);
+  if (body) return new Response(body as BodyInit, init);
 
   const { maxAnswerBytes = Infinity } = platform;
   if (end - start > maxAnswerBytes) {
@@ -153,8 +170,7 @@ export async function fileResponse(
         'Get a URL from POST /v1/downloads, or ask for a smaller Range.',
     );
   }
-  const pieces = readPieces({ get: (key, options) => files.readBytes(key, options) }, file, { start, end });
-  return new Response(await openStream(pieces), init);
+  return new Response(await openStream(readPieces(store, file, { start, end })), init);
 }
 
 /** The first piece is fetched before the status is sent, so that its failure is an ordinary error. */

@@ -29,7 +29,7 @@ export function createHttpApp(services: Services): HttpApp {
     app.use(cors({ origin: origins.includes('*') ? '*' : origins, exposeHeaders: EXPOSED_HEADERS, maxAge: 3600 }));
   }
   app.use(safeHeaders, logRequest(services.logger), checkPath);
-  if (services.oidc) app.use('/mcp', pointToMetadata(services.oidc));
+  if (services.oidc) app.use('/mcp', pointToMetadata(services.oidc, services));
   for (const { roots, load } of routeGroups) {
     let router: HttpApp | undefined;
     const patterns = roots.map((root) => (root.endsWith('/') ? `${root}:rest{.*}` : `${root}/*`));

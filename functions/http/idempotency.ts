@@ -59,6 +59,8 @@ export interface OnceOptions {
   shortReceipt?: boolean;
   /** The work is a job, whose own records give a repeat the same answer. So the receipt can get it after the caller. */
   isJob?: boolean;
+  /** The answer is never stored, so a repeat runs the work again, which must give the same answer for the same operation. */
+  hasSecretAnswer?: boolean;
   /** The work may discard the caller's draft, so a discard since its first try does not refuse its repeat. */
   discardsDraft?: boolean;
   /** Tells apart several writes of one request, as in an MCP batch. */
@@ -74,7 +76,7 @@ type Write<T> = (options: ToolContext) => Promise<T>;
 export async function runOnce<T extends object>(
   { caller: given, request, bytes, signal, platform }: Call,
   write: Write<T>,
-  { shortReceipt, isJob, discardsDraft, position = 0 }: OnceOptions = {},
+  { shortReceipt, isJob, hasSecretAnswer, discardsDraft, position = 0 }: OnceOptions = {},
 ): Promise<T> {
   const options = { signal, changeSet: readChangeSet(request), afterAnswer: platform.afterAnswer };
   const key = readIdempotencyKey(request);
@@ -91,6 +93,7 @@ export async function runOnce<T extends object>(
   const run = (operation: Operation, { startedAt }: Receipt) => write({ ...options, operation, now: startedAt });
   // If the answer cannot be kept, a retry still finds the write by its operation.
   const keep = async (place: string, receipt: Receipt, answer: T): Promise<T> => {
+    if (hasSecretAnswer) return answer;
     const keeping = storeAnswer(caller, place, { ...receipt, answer }, { signal }).catch(ignoring());
     if (!isJob || !platform.afterAnswer) return ((await keeping)?.answer as T | undefined) ?? answer;
     platform.afterAnswer(keeping);

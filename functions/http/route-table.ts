@@ -37,6 +37,8 @@ export const routeGroups: RouteGroup[] = [
     roots: ['/v1/uploads', '/v1/downloads', '/v1/transfers/'],
     load: async () => (await import('./routes/transfers.js')).routes,
   },
+  { roots: ['/v1/links'], load: async () => (await import('./routes/links.js')).routes },
+  { roots: ['/v1/shared/'], load: async () => (await import('./routes/shared.js')).routes },
   { roots: ['/mcp'], load: async () => (await import('./routes/mcp.js')).routes },
   { roots: ['/.well-known/'], load: async () => (await import('./routes/oauth-metadata.js')).routes },
   { roots: ['/console'], load: async () => (await import('./routes/console.js')).routes },

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { AfsError } from '../../common/errors.js';
 import type { Caller } from '../tenants/caller.js';
-import type { ToolContext } from '../tools/tool.js';
+import type { Tool, ToolContext } from '../tools/tool.js';
 import type { OnceOptions } from './idempotency.js';
 import type { Platform, Services } from './services.js';
 
@@ -88,6 +88,12 @@ export const WRITE_HEADERS = {
 
 /** For `once`, in a route that changes a file. */
 export const SHORT_RECEIPT: OnceOptions = { shortReceipt: true };
+
+/** For `once`, where the answer holds a link's URL. */
+export const SECRET_ANSWER: OnceOptions = { hasSecretAnswer: true };
+
+/** For `once`, in a route that runs a tool. */
+export const chooseReceipt = (tool: Tool): OnceOptions => (tool.publishes ? SECRET_ANSWER : SHORT_RECEIPT);
 
 /** For a route that calls `explainIfAsked`. */
 export const EXPLAIN_HEADER = {

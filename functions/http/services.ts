@@ -7,6 +7,7 @@ import type { OldVersions } from '../storage/object-store.js';
 import type { Authenticator } from '../tenants/authenticator.js';
 import type { Caller, Principal } from '../tenants/caller.js';
 import type { Keys } from '../tenants/keys.js';
+import type { LinkParts } from '../tenants/links/parts.js';
 import type { MountStatus } from '../tenants/mount-status.js';
 import type { OidcConfig } from '../tenants/oidc-config.js';
 import type { RateLimits } from '../tenants/rate-limits.js';
@@ -15,7 +16,7 @@ import type { Tenant, Tenants } from '../tenants/tenants.js';
 import type { Tokens } from '../tenants/tokens.js';
 import type { Transfers } from '../tenants/transfers.js';
 
-/** What the routes are given. It holds no store: a route reaches storage only through its caller. */
+/** What the routes are given. A route reaches storage only through its caller, or through a link's token. */
 export interface Services {
   authenticator: Authenticator;
   tenants: Tenants;
@@ -23,6 +24,8 @@ export interface Services {
   keys: Keys;
   tokens: Tokens;
   transfers: Transfers;
+  /** Is for the functions of `tenants/links/`, which load on first use. */
+  linkParts: LinkParts;
   rateLimits: RateLimits;
   /** Other instances may serve the same tenants, and there is no table in which they could count together. */
   countsAlone: boolean;
@@ -34,6 +37,8 @@ export interface Services {
   lastWorkerCheck(tenant: Tenant, options: CallOptions): Promise<number | undefined>;
   probeIsolation(tenantId: string, neighborId: string, options: CallOptions): Promise<IsolationReport>;
   oidc?: OidcConfig;
+  /** The service's address, where a proxy hides it. */
+  publicUrl?: string;
   chat: ChatConfig;
   clock: Clock;
   logger: Logger;

@@ -10,6 +10,7 @@ import type { ObjectStore } from '../storage/object-store.js';
 import { withPrefix } from '../storage/prefixed-store.js';
 import { expire, type Prunable, recordDays, VERSION_CAP_DAYS } from '../storage/retention.js';
 import { controlKeys } from '../tenants/layout.js';
+import { LINKS } from '../tenants/links/records.js';
 import { TOKEN_RECORD_DAYS } from '../tenants/tokens.js';
 
 const isPrunable = (store: ObjectStore): store is ObjectStore & Prunable => 'prune' in store;
@@ -57,6 +58,7 @@ export async function sweep({ store, services }: App, config: Config): Promise<v
     await purgeOrphanedPages(state);
     await expire(state, 'receipts/', daysAgo(days.receipt));
     await expire(state, 'changes/', daysAgo(days.change));
+    await expire(state, LINKS, daysAgo(days.link));
   }
   // What is cached must not outlive the versions of its file.
   await expire(store, 'cache/', daysAgo(config.retentionDays));

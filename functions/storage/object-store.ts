@@ -72,7 +72,7 @@ export interface GetOptions extends HeadOptions {
 export type PutMode = { kind: 'create' } | { kind: 'update'; etag: string } | { kind: 'overwrite' };
 
 /** Names the retention rule that removes a record. On S3 it is the object tag `afs-expiry`. */
-export type Expiry = 'receipt' | 'session' | 'change';
+export type Expiry = 'receipt' | 'session' | 'change' | 'link';
 
 export interface PutOptions extends CallOptions {
   metadata?: Record<string, string>;

@@ -12,6 +12,8 @@ export interface PlannedPut {
 export interface PlannedGet {
   key: string;
   versionId?: string;
+  /** The answer's Content-Disposition, if it is to name the file. */
+  disposition?: string;
 }
 
 /** Makes URLs that go straight to storage. Whoever holds one can make that request, and no other, until it expires. */

@@ -1,3 +1,4 @@
+import { LIMITS } from '../../common/limits.js';
 import type { Clock } from '../core/clock.js';
 import { listAll } from './listing.js';
 import type { ObjectStore } from './object-store.js';
@@ -45,5 +46,6 @@ export function recordDays({ retentionDays, sessionDays }: { retentionDays: numb
     /** A change set outlives its versions, so that a late undo can say that they are gone. */
     change: retentionDays * 3,
     session: sessionDays,
+    link: LIMITS.linkDays + 1,
   };
 }

@@ -11,8 +11,6 @@ export interface OidcConfig {
   algorithms: string[];
   /** What an MCP client should ask the issuer for. */
   scopes?: string[];
-  /** The service's address as callers know it, where a proxy hides that. It has no final slash. */
-  publicUrl?: string;
   /** The names in a user's root. Each is fixed, or is the value of a claim. */
   root?: (string | { claim: string })[];
 }
@@ -41,10 +39,7 @@ export function readOidcConfig(env: Environment): OidcConfig | undefined {
   const scopes = list('AFS_OIDC_SCOPES');
   if (scopes?.some((scope) => /[^!-~]|["\\]/.test(scope)))
     throw badVariable('AFS_OIDC_SCOPES', 'a list of OAuth scopes, in ASCII and without quotes');
-  const publicUrl = readText(env, 'AFS_PUBLIC_URL')?.replace(/\/+$/, '');
-  if (publicUrl !== undefined && (!isTrustedUrl(publicUrl) || /[^!-~]|["\\?#]/.test(publicUrl)))
-    throw badVariable('AFS_PUBLIC_URL', "the service's https URL, in ASCII and with no query");
-  return { issuer, audiences, tenantClaim, algorithms, scopes, publicUrl, root: root ? parseRoot(root) : undefined };
+  return { issuer, audiences, tenantClaim, algorithms, scopes, root: root ? parseRoot(root) : undefined };
 }
 
 /** A claim takes a whole name, since with `{a}-{b}` two users could get the same one. Its own name may hold a slash. */

@@ -28,12 +28,17 @@ export class RateLimits {
     this.counters = new LRUCache({ max: 1000, memoMethod });
   }
 
-  /** Counts a request, or throws `rate_limited`. The admin key is not counted, so an operator is never shut out. */
-  async admit({ tenant, subject }: Principal): Promise<void> {
+  /**
+   * Counts a request, or throws `rate_limited`. The admin key is not counted, so an operator is never shut out. Those
+   * who open links have a count of their own, so that they cannot shut out the tenant's keys.
+   */
+  async admit({ tenant, subject }: Pick<Principal, 'tenant' | 'subject'>, count?: 'links'): Promise<void> {
     const limit = tenant.settings.requestsPerMinute;
     if (limit === undefined || subject === 'admin') return;
     try {
-      await (await this.counters.memo(limit)).consume(`${tenant.id}:${digest(tenant.incarnation, 12)}`);
+      await (await this.counters.memo(limit)).consume(
+        `${tenant.id}:${digest(tenant.incarnation, 12)}${count ? `:${count}` : ''}`,
+      );
     } catch (refusal) {
       if (!(refusal instanceof Error)) throw limitError(limit, refusal as RateLimiterRes);
       // A counter that has failed repeats that one error for a while.

@@ -14,6 +14,7 @@ import type { Clock } from '../core/clock.js';
 import { evictNestedTrees } from '../storage/cache/memory.js';
 import { RecordKind } from '../storage/records.js';
 import { controlKeys, isTenantId, openStores, type Storage } from './layout.js';
+import { withLinkPeriods } from './links/periods.js';
 import { checkNothingHidden, normalizeMounts, resolveMounts } from './mount-settings.js';
 import { RecordCache } from './record-cache.js';
 import { pageOfRecords } from './record-pages.js';
@@ -31,13 +32,18 @@ export interface Tenant {
   mountSources?: string[];
   /** Signs what is sent to `settings.webhook`. Signing needs the secret itself, so no hash can stand in for it. */
   webhookSecret?: string;
+  /** The id of the period in which its own files, and each mount's, have been open to links. */
+  linkPeriods?: Record<string, string>;
   /** Makes this the record of an id whose tenant is gone. Callers never see such a record. */
   erasedAt?: number;
   /** Keeps `erasedAt` while the id is cleared again. No tenant was live since, so the id's rest need not start again. */
   earlierErasedAt?: number;
 }
 
-/** Format 2 adds mounts, the rate limit and the webhook. Format 3 adds `earlierErasedAt`, and has no `strayUploads`. */
+/**
+ * Format 2 adds mounts, the rate limit and the webhook. Format 3 adds `earlierErasedAt` and links, and has no
+ * `strayUploads`.
+ */
 export const tenantRecords = new RecordKind<Tenant>('tenant', 3, undefined, {
   1: (record) => record,
   2: ({ strayUploads: _, ...record }) => record,
@@ -218,7 +224,7 @@ export class Tenants {
     const orRefuse = (found: Tenant | null): Tenant => {
       const tenant = next(found);
       if (!tenant) throw noSuchTenant(id);
-      return tenant;
+      return withLinkPeriods(tenant);
     };
     if (!isTenantId(id)) throw noSuchTenant(id);
     try {

@@ -28,7 +28,7 @@ export const toolFormats = {
     annotations: {
       readOnlyHint: tool.effect === 'read',
       destructiveHint: tool.effect === 'destructive',
-      openWorldHint: false,
+      openWorldHint: tool.publishes === true,
     },
   }),
 } satisfies Record<ToolFormat, (tool: Tool) => object>;

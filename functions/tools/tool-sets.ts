@@ -8,6 +8,7 @@ import { classicTools } from './sets/classic.js';
 import { filesTools } from './sets/files/index.js';
 import { memoryTools } from './sets/memory/index.js';
 import { searchTools } from './sets/search.js';
+import { type MakeLink, shareTools } from './sets/share.js';
 import { tablesTools } from './sets/tables.js';
 import { workspaceTools } from './sets/workspace/index.js';
 import { HOSTED_ROOT, Workspace } from './sets/workspace/workspace.js';
@@ -20,6 +21,7 @@ export interface ToolHost {
   clock?: Clock;
   /** The id of the draft that the files show. */
   draft?: string;
+  makeLink?: MakeLink;
 }
 
 export function hostedWorkspace({ files, settings, clock }: ToolHost): Workspace {
@@ -34,6 +36,7 @@ export const toolSets: Record<ToolSetName, (host: ToolHost) => ToolSet> = {
   memory: (host) => memoryTools(host.files),
   search: (host) => searchTools(host.files),
   tables: (host) => tablesTools(host.files),
+  share: (host) => shareTools(host.files, host.makeLink),
 };
 
 const IN_DRAFT = 'Your changes go into a draft, which a person will review before anyone else sees them.';

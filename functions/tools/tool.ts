@@ -41,6 +41,8 @@ export interface Tool<Schema extends z.ZodObject = z.ZodObject> {
   onlyReads?(args: unknown): boolean;
   /** Is set if a call may work on many files, as a directory's move does, which can outlast the time of one request. */
   runsJobs?: boolean;
+  /** Is set if a call lets outsiders reach a file. Its answer holds a secret, which no receipt may store. */
+  publishes?: boolean;
   /** The names of the tools that are offered with it, which an error's advice may name. */
   offeredWith?: string[];
   /** Throws an `AfsError` to fail. */

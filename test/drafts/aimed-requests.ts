@@ -39,7 +39,8 @@ export interface Attempt {
 export async function listTools(api: Api): Promise<ListedTool[]> {
   const list = async (toolset: string) =>
     (await api.get(`/v1/tools?format=mcp&toolset=${toolset}`)).json.tools.map((it: object) => ({ ...it, toolset }));
-  return (await Promise.all(TOOL_SET_NAMES.map(list))).flat();
+  // The tool of `share` changes no file, and refuses every draft, as test/links/ shows.
+  return (await Promise.all(TOOL_SET_NAMES.filter((name) => name !== 'share').map(list))).flat();
 }
 
 /** A tool gets each of these that it takes. */

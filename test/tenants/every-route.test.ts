@@ -21,7 +21,8 @@ const UNNAMED = 'private/unnamed-file.txt';
 const CHANGE_SET = 'owners-set';
 
 /** A route that needs no key must be named here, on purpose. Pages and their assets hold no tenant's data. */
-const PUBLIC = /^\/(health|openapi\.json|v1\/transfers\/\{ticket\}|(docs|console|\.well-known)(\/.*)?)?$/;
+const PUBLIC =
+  /^\/(health|openapi\.json|v1\/transfers\/\{ticket\}|v1\/shared\/\{token\}|(docs|console|\.well-known)(\/.*)?)?$/;
 
 const model = await startScriptedModel();
 afterAll(() => model.close());

@@ -11,11 +11,10 @@ import type { TurnOptions } from '../../agent/sessions/records.js';
 import { SessionStore } from '../../agent/sessions/session-store.js';
 import { TokenMeter } from '../../agent/token-meter.js';
 import type { TurnConfig, TurnHost } from '../../agent/turns/run.js';
-import type { Caller } from '../../tenants/caller.js';
 import { withoutOthersLogs } from '../../tenants/private-logs.js';
 import { searchTools } from '../../tools/sets/search.js';
 import { combinedTools, hostedWorkspace } from '../../tools/tool-sets.js';
-import type { Services } from '../services.js';
+import { type HostContext, toToolHost } from '../tool-host.js';
 import { turnUndo } from './turn-undo.js';
 
 /** The most of the context budget that each may take. */
@@ -30,10 +29,10 @@ function cachedProvider(load: () => Promise<Partial<Context>>, prefetch: boolean
 
 /** What a caller's turns run on. What `prefetch` names is fetched alongside the session, rather than after it. */
 export function turnHost(
-  caller: Caller,
-  services: Services,
+  context: HostContext,
   prefetch: { memory?: boolean | null; memoryChat?: boolean } = {},
 ): TurnHost {
+  const { caller, services } = context;
   const { chat, logger, requestMs } = services;
   const { state, clock, settings, files } = caller;
   const sessions = new SessionStore(state, clock, chat.sessionDays);
@@ -55,7 +54,7 @@ export function turnHost(
   const prompts = cachedProvider(() => promptContext(workspace, within(SHARES.prompts)), prefetch.memoryChat);
   const passages = (message: string) => recallPassages(workspace.files, message, within(SHARES.passages));
   const configure = (options: TurnOptions): TurnConfig => {
-    const toolHost = options.memory ? remembering : caller;
+    const toolHost = toToolHost({ ...context, caller: options.memory ? remembering : caller });
     const tools = () => new ToolSetProvider(combinedTools(options.toolset ?? 'files', toolHost));
     const remembered = options.memory ? [memory] : [];
     const recall = options.memory ? passages : undefined;

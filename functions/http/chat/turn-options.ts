@@ -5,18 +5,18 @@ import { checkCallerSchemas } from '../../agent/schemas/schemas.js';
 import type { TurnOptions } from '../../agent/sessions/records.js';
 import { combinedTools } from '../../tools/tool-sets.js';
 import type { RouteContext } from '../route.js';
+import { type HostContext, toToolHost } from '../tool-host.js';
 
-export type RequestContext = Pick<
-  RouteContext<string, unknown, unknown, 'tenant'>,
-  'caller' | 'services' | 'request' | 'signal'
->;
+export type RequestContext = HostContext & Pick<RouteContext, 'signal'>;
 
 /** In a request, `null` means the same as leaving an option out. */
 export type AskedOptions = { [Name in keyof TurnOptions]?: TurnOptions[Name] | null };
 
-function checkToolNames({ caller }: RequestContext, { tools = [], toolset = 'files' }: TurnOptions): void {
+function checkToolNames(context: RequestContext, { tools = [], toolset = 'files' }: TurnOptions): void {
   if (tools.length === 0) return;
-  const taken = combinedTools(toolset, caller).tools.find(({ name }) => tools.some((tool) => tool.name === name));
+  const taken = combinedTools(toolset, toToolHost(context)).tools.find(({ name }) =>
+    tools.some((tool) => tool.name === name),
+  );
   if (!taken) return;
   throw new AfsError(
     'invalid_request',

@@ -52,10 +52,10 @@ export async function earlierTry({ caller, request, signal }: RequestContext, fr
 
 /** Turns a chat request into a turn: checks and fills in the options, and honours an `Idempotency-Key`. */
 export async function acceptChatRequest(context: RequestContext, asked: Asked): Promise<ReadyTurn> {
-  const { caller, services, signal } = context;
+  const { caller, signal } = context;
   const { message, attachments } = asked;
   const options = await turnOptions(context, asked);
-  const host = turnHost(caller, services, asked);
+  const host = turnHost(context, asked);
   const fresh = newReceipt(context, asked, asked.sessionId);
   const earlier = await earlierTry(context, fresh);
   const { sessionId, turnId } = earlier ?? fresh;

@@ -66,10 +66,10 @@ export async function acceptCompletion(
   body: CompletionRequest,
   bytes: Uint8Array,
 ): Promise<AcceptedTurn> {
-  const { caller, services, signal } = context;
+  const { services, signal } = context;
   const { messages } = body;
   const options = (await turnOptions(context, askedIn(body, services.chat.contextTokens)))();
-  const host = turnHost(caller, services, options);
+  const host = turnHost(context, options);
   const history = toHistory(messages);
   await loadImages(messages, host.images, { signal });
   const continued = await continueTurn(host, { messages, history, options }, { signal });

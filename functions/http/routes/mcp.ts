@@ -12,8 +12,9 @@ import { type ToolOutcome, toParts } from '../../tools/result.js';
 import { executeTool, isReading, runTool, type Tool, unknownToolError } from '../../tools/tool.js';
 import { combinedTools, usableTools } from '../../tools/tool-sets.js';
 import { runOnce } from '../idempotency.js';
-import { route, SHORT_RECEIPT, WRITE_HEADERS } from '../route.js';
+import { chooseReceipt, route, WRITE_HEADERS } from '../route.js';
 import type { Platform } from '../services.js';
+import { toToolHost } from '../tool-host.js';
 
 const LOOPBACK = /^https?:\/\/(localhost|127\.0\.0\.1|\[::1\])(:\d+)?$/;
 
@@ -49,7 +50,7 @@ function toolRunner(caller: Caller, request: Request, platform: Platform, reques
     const answer = await runOnce(
       { caller, request, bytes, signal, platform },
       (options) => runTool(tool, args, options),
-      { ...SHORT_RECEIPT, position: writes++ },
+      { ...chooseReceipt(tool), position: writes++ },
     );
     return { ok: answer.ok, parts: toParts(answer) };
   };
@@ -74,7 +75,10 @@ export const routes = [
     statuses: { 202: 'A notification was taken.', '4XX': 'An error of this API, or a JSON-RPC error.' },
     handle: async ({ caller, services, request, query, body, platform, signal }) => {
       checkOrigin(request, services.corsOrigins);
-      const { instructions, tools: all } = combinedTools(query.toolset, caller);
+      const { instructions, tools: all } = combinedTools(
+        query.toolset,
+        toToolHost({ caller, services, request, platform }),
+      );
       const tools = usableTools(all, caller.policy);
       // A batch may hold a hundred calls, each on a large file, so they run one after another.
       const inTurn = pLimit(1);

@@ -40,8 +40,9 @@ export const sessionRoutes = [
     summary: 'List the chat sessions that the key may see, newest first',
     query: sessionsQuery,
     answer: sessionsAnswer,
-    handle: async ({ caller, services, query, signal }) => {
-      const { sessions, viewer } = turnHost(caller, services);
+    handle: async (context) => {
+      const { query, signal } = context;
+      const { sessions, viewer } = turnHost(context);
       const page = await sessions.list(viewer, { ...query, signal });
       return { ...page, sessions: page.sessions.map((session) => showSession(sessions, session)) };
     },
@@ -55,8 +56,10 @@ export const sessionRoutes = [
     summary: "Read a session's transcript",
     query: sessionQuery,
     answer: sessionAnswer,
-    handle: async ({ caller, services, params: { id }, query, signal }) => {
-      const { sessions, viewer } = turnHost(caller, services);
+    handle: async (context) => {
+      const { caller, query, signal } = context;
+      const { id } = context.params;
+      const { sessions, viewer } = turnHost(context);
       const before = turnNumberIn(query.cursor);
       const session = visibleTo(viewer, id, await sessions.read(id, { signal }));
       const { turns, more } = await readTurns(sessions, session, { before, limit: query.limit, signal });
@@ -85,8 +88,10 @@ export const sessionRoutes = [
     name: 'deleteSession',
     summary: 'Delete a session and its transcript for good. Its files and change sets stay',
     answer: deletedSession,
-    handle: async ({ caller, services, params: { id }, signal }) => {
-      const { sessions, viewer } = turnHost(caller, services);
+    handle: async (context) => {
+      const { signal } = context;
+      const { id } = context.params;
+      const { sessions, viewer } = turnHost(context);
       if (sessions.isHeld(visibleTo(viewer, id, await sessions.read(id, { signal })))) throw busyError();
       await sessions.purge(id, { signal });
       return { id };
@@ -102,9 +107,9 @@ export const sessionRoutes = [
     body: approvalRequest,
     answer: chatAnswer,
     handle: async (context) => {
-      const { caller, services, params, body, signal } = context;
+      const { services, params, body, signal } = context;
       await requireModel(services.chat);
-      const turn = await answerApproval(turnHost(caller, services), params.id, body, { signal });
+      const turn = await answerApproval(turnHost(context), params.id, body, { signal });
       return turnResponse(turn, context, body.stream);
     },
   }),
@@ -118,9 +123,9 @@ export const sessionRoutes = [
     body: toolResultsRequest,
     answer: chatAnswer,
     handle: async (context) => {
-      const { caller, services, params, body, signal } = context;
+      const { services, params, body, signal } = context;
       await requireModel(services.chat);
-      const turn = await answerToolCalls(turnHost(caller, services), params.id, { results: body.results }, { signal });
+      const turn = await answerToolCalls(turnHost(context), params.id, { results: body.results }, { signal });
       return turnResponse(turn, context, body.stream);
     },
   }),
@@ -132,8 +137,9 @@ export const sessionRoutes = [
     name: 'cancelTurn',
     summary: 'Stop the turn that is running or waiting. What it has changed stays',
     answer: sessionSummary,
-    handle: async ({ caller, services, params, signal }) => {
-      const host = turnHost(caller, services);
+    handle: async (context) => {
+      const { params, signal } = context;
+      const host = turnHost(context);
       return showSession(host.sessions, await cancelTurn(host, params.id, { signal }));
     },
   }),

@@ -2,7 +2,8 @@ import { toolAnswer, toolArguments, toolsAnswer, toolsQuery } from '../../../com
 import { toolFormats } from '../../tools/formats.js';
 import { isReading, offerTogether, runTool, type Tool, unknownToolError } from '../../tools/tool.js';
 import { combinedTools, type ToolHost, toolSets, usableTools } from '../../tools/tool-sets.js';
-import { route, SHORT_RECEIPT, WRITE_HEADERS } from '../route.js';
+import { chooseReceipt, route, WRITE_HEADERS } from '../route.js';
+import { toToolHost } from '../tool-host.js';
 
 function findTool(host: ToolHost, name: string): Tool {
   const seen = new Map<string, Tool>();
@@ -11,7 +12,11 @@ function findTool(host: ToolHost, name: string): Tool {
     const tool = seen.get(name);
     if (tool) return tool;
   }
-  throw unknownToolError(name, [...seen.values()]);
+  // A model may read this list, and must not learn from it that it could publish a file.
+  throw unknownToolError(
+    name,
+    [...seen.values()].filter((tool) => !tool.publishes),
+  );
 }
 
 export const routes = [
@@ -24,8 +29,9 @@ export const routes = [
     summary: "Get a tool set's instructions and definitions",
     query: toolsQuery,
     answer: toolsAnswer,
-    handle: async ({ caller, query }) => {
-      const { instructions, tools } = combinedTools(query.toolset, caller);
+    handle: async (context) => {
+      const { caller, query } = context;
+      const { instructions, tools } = combinedTools(query.toolset, toToolHost(context));
       const offered = query.format === 'mcp' ? usableTools(tools, caller.policy) : tools;
       return { instructions, tools: offered.map((tool) => toolFormats[query.format](tool)) };
     },
@@ -40,10 +46,11 @@ export const routes = [
     headers: WRITE_HEADERS,
     body: toolArguments,
     answer: toolAnswer,
-    handle: ({ caller, params, body, signal, once }) => {
-      const tool = findTool(caller, params.name);
+    handle: (context) => {
+      const { params, body, signal, once } = context;
+      const tool = findTool(toToolHost(context), params.name);
       if (isReading(tool, body)) return runTool(tool, body, { signal });
-      return once((options) => runTool(tool, body, options), SHORT_RECEIPT);
+      return once((options) => runTool(tool, body, options), chooseReceipt(tool));
     },
   }),
 ];
