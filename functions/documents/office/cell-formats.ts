@@ -2,7 +2,7 @@
 // adds the stored value wherever the sheet alone would mislead.
 import { format, getFormatInfo, isValidFormat } from 'numfmt';
 import { oneLine } from '../markdown.js';
-import { createFormatter, type Formatter, isGeneral, showPlainly } from './number-formats.js';
+import { createFormatter, type Formatter, isGeneral, MOST_DAYS_SUMMED, showPlainly } from './number-formats.js';
 
 export interface ShownNumber {
   text: string;
@@ -25,8 +25,6 @@ const TEXT = '\uE000';
 const HIDDEN = '(hidden)';
 /** Sums of decimals miss their result by about this share, which is no rounding that anybody chose. */
 const DUST = 1e-9;
-/** A larger number under a clock's format is a date whose day is not shown, and no sum of hours. */
-const MOST_DAYS_SUMMED = 1000;
 const NUMBER = /(?:\d[\d,]*(?:\.\d*)?|\.\d+)(?:E[-+]?\d+)?/gi;
 
 const showDuration = createFormatter('[h]:mm:ss');

@@ -45,6 +45,8 @@ const BUILT_IN: Record<number, string> = {
 };
 
 export const DAYS_FROM_1900_TO_1904 = 1462;
+/** A larger number under a clock's format is a date whose day is not shown, and no sum of hours. */
+export const MOST_DAYS_SUMMED = 1000;
 
 const FORMAT_OPTIONS = { throws: false, invalid: '######', nbsp: false };
 

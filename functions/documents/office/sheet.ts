@@ -5,9 +5,9 @@ import { findTables } from '../sheets/find-tables.js';
 import { applyMerges } from '../sheets/merges.js';
 import { sortRows } from '../sheets/rows.js';
 import { writeBlocks } from '../sheets/write-tables.js';
-import type { Workbook } from './xlsx-cells.js';
 import { settleZeros } from './xlsx-formulas.js';
 import { RowReader } from './xlsx-rows.js';
+import type { Workbook } from './xlsx-workbook.js';
 
 /** The codes for sections, fonts, colours and fields in a printed header, such as `&C`, `&"Arial,Bold"` and `&P`. */
 const HEADER_CODES = /&("[^"]*"|K[\dA-F+-]{6}|\d+|.)/gi;

@@ -3,18 +3,12 @@ import { oneLine } from '../markdown.js';
 import { type CellKind, classifyText } from '../sheets/rows.js';
 import { CellFormats, type ShownNumber } from './cell-formats.js';
 import { DAYS_FROM_1900_TO_1904 } from './number-formats.js';
-import { type Calculation, Formulas, markDoubtful, markUncalculated } from './xlsx-formulas.js';
-import { type RichText, readRichText, showRichText, unescapeCell } from './xlsx-strings.js';
-import type { CellStyle, Styles } from './xlsx-styles.js';
-import { isTrue, type XmlElement } from './xml.js';
-
-/** What the sheets of a workbook share. */
-export interface Workbook {
-  strings: RichText[];
-  styles: Styles;
-  from1904: boolean;
-  calculation: Calculation;
-}
+import { markDoubtful, markUncalculated } from './xlsx-formulas.js';
+import type { ParsedCell } from './xlsx-parser.js';
+import { type RichText, showRichText, unescapeCell } from './xlsx-strings.js';
+import type { CellStyle } from './xlsx-styles.js';
+import type { Workbook } from './xlsx-workbook.js';
+import { isTrue } from './xml.js';
 
 /** What a cell shows. Its text is empty if that is nothing. */
 export interface Value {
@@ -27,42 +21,28 @@ export interface Value {
 /** Joined by a space, the numbers on two lines would read as one. */
 const BREAK_BETWEEN_DIGITS = /(?<=\d) *\r?\n\s*(?=\d)/g;
 
-/** Says what the cells of one sheet show. It must be given them in order. */
+/** Says what the cells of one sheet show. */
 export class CellReader {
   readonly formats: CellFormats;
-  private readonly formulas = new Formulas();
 
   constructor(private readonly workbook: Workbook) {
     this.formats = new CellFormats(workbook.from1904);
   }
 
-  read(cell: XmlElement, style: CellStyle, row: number, column: number): Value {
-    const { calculation } = this.workbook;
-    let own: XmlElement | undefined;
-    let stored: string | undefined;
-    for (const part of cell.children) {
-      if (part.name === 'f') own = part;
-      else if (part.name === 'v') stored = part.text;
-      else if (part.name === 'is') return this.showText(readRichText(part), style);
-    }
-    const type = cell.attributes.t ?? 'n';
-    // A formula's result may be the empty text.
-    const isMissing = type === 'str' ? stored === undefined : !stored;
-    const isDoubtful = calculation.isDue && stored === '0' && (type === 'n' || type === 'str');
-    if (own) this.formulas.add(own, row, column, !isMissing && !isDoubtful);
-    if (own && stored && !isDoubtful) calculation.hasValues = true;
-    const formula = (isMissing || isDoubtful) && this.formulas.find(own, row, column);
-    const value: Value = stored ? this.showValue(cell, type, stored, style) : { text: '', kind: 'other' };
+  read(cell: ParsedCell): Value {
+    const { formula, style, result } = cell;
+    const value = this.showValue(cell);
     if (!formula) return value;
     const shown = oneLine(showRichText(formula, { isStruck: style.font.isStruck }));
-    return { text: isMissing ? markUncalculated(shown) : markDoubtful(value.text, shown), kind: 'number' };
+    return { text: result === 'missing' ? markUncalculated(shown) : markDoubtful(value.text, shown), kind: 'number' };
   }
 
-  private showValue(cell: XmlElement, type: string, stored: string, style: CellStyle): Value {
-    if (type === 's') return this.showText(this.workbook.strings[Number(stored)] ?? missingString(stored), style);
+  private showValue({ text, type, stored, style, hasRichValue }: ParsedCell): Value {
+    if (text !== undefined) return this.showText(text, style);
+    if (!stored) return { text: '', kind: 'other' };
     if (type === 'b') return applyFont(style, isTrue(stored) ? 'TRUE' : 'FALSE', 'other');
     // For older programs, Excel stores this error in place of what they cannot show.
-    const isStandIn = stored === '#VALUE!' && cell.attributes.vm !== undefined;
+    const isStandIn = stored === '#VALUE!' && hasRichValue;
     if (type === 'e') return applyFont(style, isStandIn ? '(a picture, linked data or an error)' : stored, 'other');
     const number = type === 'n' ? Number(stored) : type === 'd' && style.pattern ? this.parseDate(stored) : Number.NaN;
     if (!Number.isFinite(number)) return this.showText(unescapeCell(stored), style);
@@ -94,7 +74,3 @@ export const applyFont = ({ font }: CellStyle, text: string, kind: CellKind): Va
   text: oneLine(showRichText(text, font)),
   kind,
 });
-
-function missingString(index: string): never {
-  throw new Error(`The shared string ${index} is missing.`);
-}

@@ -44,7 +44,7 @@ export function settleZeros(rows: Row[], { storesZeros, hasValues }: Calculation
 }
 
 /** A formula as it reads when it is copied so many rows down and columns to the right. */
-function shiftFormula(formula: string, rows: number, columns: number): string {
+export function shiftFormula(formula: string, rows: number, columns: number): string {
   const shift = (part: string) => {
     if (part.startsWith('$')) return part;
     return /\d/.test(part) ? String(Number(part) + rows) : formatColumn(parseColumn(part) + columns);

@@ -1,16 +1,13 @@
 import { remark, textCounter } from '../markdown.js';
-import { type CellRange, formatAddress, parseColumn, parseRange } from '../sheets/addresses.js';
+import { type CellRange, formatAddress } from '../sheets/addresses.js';
 import { type ColoredCell, ColoredCells } from '../sheets/colored-cells.js';
 import { type Cell, type Row, RowPacker } from '../sheets/rows.js';
-import { CellReader, type Value, type Workbook } from './xlsx-cells.js';
-import { type CellStyle, PLAIN_STYLE } from './xlsx-styles.js';
-import { isTrue, type XmlElement } from './xml.js';
+import { CellReader, type Value } from './xlsx-cells.js';
+import type { ParsedRow } from './xlsx-parser.js';
+import type { CellStyle } from './xlsx-styles.js';
+import type { Workbook } from './xlsx-workbook.js';
 
 const MOST_WHITE_CELLS = 100;
-
-/** A row or a column is also hidden by a size of 0. A filter hides rows in the same way as a user does. */
-export const isHidden = ({ attributes }: XmlElement, size: string): boolean =>
-  isTrue(attributes.hidden) || Number(attributes[size] || 1) === 0;
 
 export interface StyledCell {
   column: number;
@@ -30,20 +27,13 @@ export class RowReader {
   private readonly count = textCounter();
   private number = 0;
 
-  constructor(private readonly workbook: Workbook) {
+  constructor(workbook: Workbook) {
     this.cells = new CellReader(workbook);
   }
 
-  add(element: XmlElement): void {
-    const written = Number(element.attributes.r) || parseRange(element.children[0]?.attributes.r)?.top || 0;
-    this.number = Number.isSafeInteger(written) && written > 0 ? written : this.number + 1;
-    let column = 0;
-    const cells = element.children.map((it) => {
-      column = parseColumn(it.attributes.r ?? '') || column + 1;
-      const style = this.workbook.styles.cells[Number(it.attributes.s ?? 0)] ?? PLAIN_STYLE;
-      return { column, style, value: this.cells.read(it, style, this.number, column) };
-    });
-    this.addCells(this.number, isHidden(element, 'ht'), cells);
+  add({ number, isHidden, cells }: ParsedRow): void {
+    const styled = cells.map((cell) => ({ column: cell.column, style: cell.style, value: this.cells.read(cell) }));
+    this.addCells(number, isHidden, styled);
   }
 
   addCells(number: number, isHidden: boolean, styled: StyledCell[]): void {

@@ -1,9 +1,8 @@
 import { type Markdown, remark } from '../markdown.js';
-import { type CellRange, parseRange } from '../sheets/addresses.js';
 import type { OfficePackage, Relationships } from './package.js';
 import { Sheet } from './sheet.js';
-import type { Workbook } from './xlsx-cells.js';
-import { isHidden } from './xlsx-rows.js';
+import { RowParser } from './xlsx-parser.js';
+import { handleLayout, readDefinedTables, type Workbook } from './xlsx-workbook.js';
 import { attribute, child, descendants, prefixedAttribute, type XmlElement } from './xml.js';
 
 export async function writeCells(
@@ -15,13 +14,10 @@ export async function writeCells(
 ): Promise<void> {
   const sheet = new Sheet(workbook);
   sheet.mayHaveColor = related.parts('table', 'pivotTable').length > 0;
+  const parser = new RowParser(workbook);
   await file.read(path, {
-    col: (it) => isHidden(it, 'width') && sheet.hideColumns(Number(it.attributes.min), Number(it.attributes.max)),
-    row: (it) => sheet.reader.add(it),
-    mergeCell: (it) => {
-      const range = parseRange(it.attributes.ref);
-      if (range) sheet.merges.push(range);
-    },
+    ...handleLayout(sheet),
+    row: (it) => sheet.reader.add(parser.parse(it)),
     cfRule: (it) => {
       sheet.extras.add(describeStrikeRule(it, workbook));
       sheet.mayHaveColor = true;
@@ -31,7 +27,9 @@ export async function writeCells(
     },
     hyperlink: (it) => sheet.addLink(`${attribute(it, 'ref')}`, related.link(prefixedAttribute(it, 'id'))),
   });
-  sheet.write(out, await readDefinedTables(file, related));
+  // A table without a heading row takes its headings from whatever stands above it.
+  const tables = (await readDefinedTables(file, related)).flatMap(({ range, hasHeader }) => (hasHeader ? range : []));
+  sheet.write(out, tables);
 }
 
 /** No formula is calculated here, so a rule that strikes cells out is given in words. */
@@ -43,11 +41,4 @@ function describeStrikeRule(rule: XmlElement, { styles }: Workbook): string {
   const condition =
     type !== 'cellIs' && child(rule, 'formula') ? `=${formulas[0]}` : `${words} ${formulas.join(' and ')}`;
   return remark('Rule', `struck out if ${condition}`, undefined, attribute(rule.parent, 'sqref'));
-}
-
-async function readDefinedTables(file: OfficePackage, related: Relationships): Promise<CellRange[]> {
-  const parts = related.parts('table').filter((part) => file.has(part));
-  const tables = await file.elements(parts, 'table');
-  // One without a heading row takes its headings from whatever stands above it.
-  return tables.flatMap(({ attributes }) => (attributes.headerRowCount !== '0' && parseRange(attributes.ref)) || []);
 }

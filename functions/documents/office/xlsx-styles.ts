@@ -13,6 +13,8 @@ export interface Font extends Omit<Run, 'text'> {
 export interface CellStyle {
   /** The number format. */
   pattern?: string;
+  /** The id by which the file names that format. */
+  formatId?: number;
   font: Font;
   isBold: boolean;
   isWhite: boolean;
@@ -105,6 +107,7 @@ export async function readStyles(file: OfficePackage, parts: string[]): Promise<
       ...alignment,
       fill: colored[fill] ? fill : 0,
       pattern: custom.get(format) ?? builtInFormat(format),
+      formatId: format,
     })),
     conditionalStrikes,
   };

@@ -2,37 +2,24 @@ import { comment, type Markdown, nameComment, remark } from '../markdown.js';
 import { captureText, description, graphicParts, isHiddenShape, shapeText, writeGraphics } from './drawings.js';
 import type { OfficePackage, Relationships } from './package.js';
 import { startSheet } from './sheet.js';
-import type { Workbook } from './xlsx-cells.js';
 import { readChanges } from './xlsx-changes.js';
 import { type Controls, readControls } from './xlsx-controls.js';
-import { readCalculation } from './xlsx-formulas.js';
 import { writeCells } from './xlsx-sheet.js';
-import { readRichText, readSharedStrings, showRichText, unescapeCell } from './xlsx-strings.js';
-import { readStyles } from './xlsx-styles.js';
-import { attribute, child, descendants, isTrue, prefixedAttribute, type XmlElement } from './xml.js';
+import { readRichText, showRichText } from './xlsx-strings.js';
+import { openXlsx } from './xlsx-workbook.js';
+import { attribute, child, descendants, isTrue, type XmlElement } from './xml.js';
 
 export async function writeXlsx(file: OfficePackage, main: string, out: Markdown): Promise<void> {
-  const relationships = await file.relationships(main);
-  const elements = await file.elements([main], 'workbookPr', 'sheet', 'calcPr');
-  const settings = elements.find(({ name }) => name === 'calcPr');
-  const workbook: Workbook = {
-    strings: await readSharedStrings(file, relationships.parts('sharedStrings')),
-    styles: await readStyles(file, relationships.parts('styles')),
-    from1904: elements.some((it) => isTrue(attribute(it, 'date1904'))),
-    calculation: readCalculation(settings, relationships.parts('calcChain').length > 0),
-  };
+  const { workbook, sheets, relationships } = await openXlsx(file, main);
   const people = await file.elements(relationships.parts('person'), 'person');
   const names = new Map(people.map((it) => [attribute(it, 'id'), attribute(it, 'displayName')]));
   const changes = await readChanges(file, relationships.parts('revisionHeaders'));
-  for (const sheet of elements.filter(({ name }) => name === 'sheet')) {
-    startSheet(unescapeCell(attribute(sheet, 'name') ?? ''), /hidden/i.test(attribute(sheet, 'state') ?? ''), out);
-    const id = prefixedAttribute(sheet, 'id');
-    // A module of macros is listed as a sheet, but has no part.
-    if (!id) continue;
-    const path = relationships.part(id) ?? id;
+  for (const { name, isHidden, sheetId, path } of sheets) {
+    startSheet(name, isHidden, out);
+    if (!path) continue;
     const related = await file.relationships(path);
     await writeCells(file, path, related, workbook, out);
-    for (const change of changes.listRemarks(attribute(sheet, 'sheetId'))) out.add(change);
+    for (const change of changes.listRemarks(sheetId)) out.add(change);
     await writeOverlays(file, related, out, () => writeComments(file, related, names, out));
   }
 }

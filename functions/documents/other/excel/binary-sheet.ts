@@ -1,49 +1,14 @@
-// A sheet of XLS or XLSB, which store one cell to a record and count rows and columns from 0.
+// The text of a sheet of XLS or XLSB.
 import { Sheet } from '../../office/sheet.js';
 import { applyFont, styleNumber, type Value } from '../../office/xlsx-cells.js';
 import { markDoubtful, markUncalculated } from '../../office/xlsx-formulas.js';
 import type { StyledCell } from '../../office/xlsx-rows.js';
-import type { RichText } from '../../office/xlsx-strings.js';
 import { type CellStyle, PLAIN_STYLE } from '../../office/xlsx-styles.js';
-import { type CellRange, formatAddress, formatRange, LAST_COLUMN } from '../../sheets/addresses.js';
+import { LAST_COLUMN } from '../../sheets/addresses.js';
+import { type BinaryTarget, type Content, FORMULA } from './binary-cells.js';
 
-/** A `constant` is a truth value or an error, as it is shown. */
-export type Content = number | RichText | { constant: string };
-
-const ERRORS: Record<number, string> = {
-  0: '#NULL!',
-  7: '#DIV/0!',
-  15: '#VALUE!',
-  23: '#REF!',
-  29: '#NAME?',
-  36: '#NUM!',
-  42: '#N/A',
-};
-/** These formats store a formula compiled, and not as its text. */
-export const FORMULA = 'a formula';
-const scratch = Buffer.alloc(8);
-
-export const readTruth = (code: number) => ({ constant: code ? 'TRUE' : 'FALSE' });
-export const readError = (code: number) => ({ constant: ERRORS[code] ?? '#ERROR!' });
-
-/** A number in four bytes is a whole number or the upper part of a double, and may be in hundredths. */
-export function unpackNumber(packed: number): number {
-  scratch.writeInt32LE(packed & ~3, 4);
-  const number = packed & 2 ? packed >> 2 : scratch.readDoubleLE();
-  return packed & 1 ? number / 100 : number;
-}
-
-/** Reads four numbers: the first and last row, and the first and last column. */
-export function readRange(read: () => number): CellRange {
-  const readColumn = () => Math.min(read() + 1, LAST_COLUMN);
-  return { top: read() + 1, bottom: read() + 1, left: readColumn(), right: readColumn() };
-}
-
-export const nameCells = (range: CellRange): string =>
-  range.top === range.bottom && range.left === range.right ? formatAddress(range.top, range.left) : formatRange(range);
-
-export class BinarySheet extends Sheet {
-  readonly hiddenRows = new Set<number>();
+export class BinarySheet extends Sheet implements BinaryTarget {
+  private readonly hiddenRows = new Set<number>();
   private row = 0;
   private cells: StyledCell[] = [];
 
@@ -56,10 +21,8 @@ export class BinarySheet extends Sheet {
     this.cells.push({ column: column + 1, style, value: isFormula ? this.doubt(value, content) : value });
   }
 
-  getSharedString(index: number): RichText {
-    const text = this.workbook.strings[index];
-    if (text === undefined) throw new Error(`The shared string ${index} is missing.`);
-    return text;
+  hideRow(row: number): void {
+    this.hiddenRows.add(row);
   }
 
   /** Must be called after the last cell. */

@@ -49,6 +49,7 @@ export class BinaryStyles {
     this.cells.push({
       ...(this.fonts[font] ?? { font: PLAIN_FONT, isBold: false, isWhite: false }),
       pattern: this.patterns.get(format) ?? builtInFormat(format),
+      formatId: format,
       fill,
       indent: alignment <= LEFT ? indent * SPACES_PER_INDENT : 0,
       isCenteredAcross: alignment === CENTERED_ACROSS,

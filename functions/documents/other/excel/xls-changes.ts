@@ -3,7 +3,7 @@ import { ChangeLog, describeLineChange, describeNewValue, quoteValue } from '../
 import { showPlainly } from '../../office/number-formats.js';
 import { showRichText } from '../../office/xlsx-strings.js';
 import { formatAddress } from '../../sheets/addresses.js';
-import { FORMULA, nameCells, readError, readRange, readTruth, unpackNumber } from './binary-sheet.js';
+import { FORMULA, nameCells, readError, readRange, readTruth, unpackNumber } from './binary-cells.js';
 import type { BinaryStyles } from './binary-styles.js';
 import { readStream, type XlsRecord } from './xls-records.js';
 

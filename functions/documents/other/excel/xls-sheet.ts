@@ -1,6 +1,15 @@
 import type { Markdown } from '../../markdown.js';
-import type { Workbook } from '../../office/xlsx-cells.js';
-import { BinarySheet, type Content, nameCells, readError, readRange, readTruth, unpackNumber } from './binary-sheet.js';
+import { getSharedString, type Workbook } from '../../office/xlsx-workbook.js';
+import {
+  type BinaryTarget,
+  type Content,
+  nameCells,
+  readError,
+  readRange,
+  readTruth,
+  unpackNumber,
+} from './binary-cells.js';
+import { BinarySheet } from './binary-sheet.js';
 import { XlsObjects } from './xls-objects.js';
 import { BEGIN, type XlsRecord } from './xls-records.js';
 
@@ -23,18 +32,22 @@ const RECORD = {
   formulaText: 0x0207,
   row: 0x0208,
   packedNumber: 0x027e,
+  sharedFormula: 0x04bc,
+  table: 0x0872,
 };
 const CHART_SHEET = 0x20;
 const HIDDEN_ROW = 0x20;
+/** Where a record has the length of its formula, which the tokens follow. */
+const [TOKENS_OF_CELL, SHARED_TOKENS] = [20, 8];
 /** The id that stands before the address in a link to the web. */
 const WEB_ADDRESS = Buffer.from('e0c9ea79f9bace118c8200aa004ba90b', 'hex');
 
 /** How to read each record of one cell, after its row, column and style. */
-const CELLS: Record<number, (record: XlsRecord, sheet: BinarySheet) => Content> = {
+const CELLS: Record<number, (record: XlsRecord, workbook: Workbook) => Content> = {
   [RECORD.blank]: () => '',
   [RECORD.number]: (it) => it.double(),
   [RECORD.packedNumber]: (it) => unpackNumber(it.uint32()),
-  [RECORD.sharedString]: (it, sheet) => sheet.getSharedString(it.uint32()),
+  [RECORD.sharedString]: (it, workbook) => getSharedString(workbook, it.uint32()),
   [RECORD.label]: (it) => it.string(),
   [RECORD.richLabel]: (it) => it.string(),
   [RECORD.constant]: (it) => (it.bytes[7] ? readError : readTruth)(it.uint8()),
@@ -43,6 +56,18 @@ const CELLS: Record<number, (record: XlsRecord, sheet: BinarySheet) => Content> 
 export function writeSheet(records: Iterable<XlsRecord>, workbook: Workbook, out: Markdown): void {
   const sheet = new BinarySheet(workbook);
   const objects = new XlsObjects();
+  readSheet(records, workbook, sheet, objects);
+  sheet.endRow();
+  sheet.write(out);
+  for (const line of objects.describe()) out.add(line);
+}
+
+export function readSheet(
+  records: Iterable<XlsRecord>,
+  workbook: Workbook,
+  sheet: BinaryTarget,
+  objects?: XlsObjects,
+): void {
   /** The cell of the last formula. If its result is a text, that follows in a record of its own. */
   let formula: [row: number, column: number, style: number] | undefined;
   let isChart = false;
@@ -50,24 +75,26 @@ export function writeSheet(records: Iterable<XlsRecord>, workbook: Workbook, out
     // A sheet that is one chart keeps a copy of its data in records of cells.
     if (it.type === BEGIN) isChart = it.bytes.readUInt16LE(2) === CHART_SHEET;
     const readCell = isChart ? undefined : CELLS[it.type];
-    if (readCell) sheet.addCell(it.uint16(), it.uint16(), it.uint16(), readCell(it, sheet));
+    if (readCell) sheet.addCell(it.uint16(), it.uint16(), it.uint16(), readCell(it, workbook));
     else if (it.type === RECORD.packedNumbers || it.type === RECORD.blanks) readNeighbours(it, sheet);
     else if (it.type === RECORD.formula) {
       formula = [it.uint16(), it.uint16(), it.uint16()];
       const result = readResult(it);
-      if (result !== undefined) sheet.addCell(...formula, result, true);
+      if (result === undefined) continue;
+      sheet.addCell(...formula, result, true);
+      sheet.addFormula?.(readTokens(it, TOKENS_OF_CELL));
     } else if (it.type === RECORD.formulaText && formula) sheet.addCell(...formula, it.string(), true);
     else {
       readLayout(it, sheet);
-      objects.read(it);
+      objects?.read(it);
     }
   }
-  sheet.endRow();
-  sheet.write(out);
-  for (const line of objects.describe()) out.add(line);
 }
 
-function readNeighbours(record: XlsRecord, sheet: BinarySheet): void {
+const readTokens = ({ bytes }: XlsRecord, at: number): Buffer =>
+  bytes.subarray(at + 2, at + 2 + bytes.readUInt16LE(at));
+
+function readNeighbours(record: XlsRecord, sheet: BinaryTarget): void {
   const row = record.uint16();
   // The record ends with its last column.
   for (let column = record.uint16(); record.left > 2; column++) {
@@ -82,20 +109,30 @@ function readResult(record: XlsRecord): Content | undefined {
   return [undefined, readTruth(code), readError(code), ''][kind];
 }
 
-function readLayout(it: XlsRecord, sheet: BinarySheet): void {
+function readLayout(it: XlsRecord, sheet: BinaryTarget): void {
   const { type, bytes } = it;
-  if (type === RECORD.row && bytes.readUInt8(12) & HIDDEN_ROW) sheet.hiddenRows.add(it.uint16());
+  if (type === RECORD.row && bytes.readUInt8(12) & HIDDEN_ROW) sheet.hideRow(it.uint16());
   else if (type === RECORD.columns) {
     const [first, last, width, flags] = [it.uint16(), it.uint16(), it.uint16(), it.skip(2).uint8()];
     if (flags & 1 || width === 0) sheet.hideColumns(first + 1, last + 1);
   } else if (type === RECORD.merges) {
     for (it.skip(2); it.left >= 8; ) sheet.merges.push(readRange(() => it.uint16()));
   } else if ((type === RECORD.header || type === RECORD.footer) && it.left > 2) {
-    sheet.addHeader(type === RECORD.header ? 'Header' : 'Footer', it.string());
+    sheet.addHeader?.(type === RECORD.header ? 'Header' : 'Footer', it.string());
   } else if (type === RECORD.link && bytes.includes(WEB_ADDRESS)) {
     const range = readRange(() => it.uint16());
     it.at = bytes.indexOf(WEB_ADDRESS) + WEB_ADDRESS.length;
     const [address] = it.text(it.uint32() >> 1).split('\0');
-    sheet.addLink(nameCells(range), address);
+    sheet.addLink?.(nameCells(range), address);
+  } else if (type === RECORD.sharedFormula && sheet.shareFormula) {
+    // Its columns take one byte each.
+    sheet.shareFormula(
+      readRange(() => (it.at < 4 ? it.uint16() : it.uint8())),
+      readTokens(it, SHARED_TOKENS),
+    );
+  } else if (type === RECORD.table && sheet.addTable) {
+    const count = it.skip(19).uint16();
+    const [range] = it.skip(6).list(count, () => readRange(() => it.uint16()));
+    if (range) sheet.addTable(range, it.skip(8).uint32(), it.uint32());
   } else if (type === RECORD.rule) sheet.mayHaveColor = true;
 }

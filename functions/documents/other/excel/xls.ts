@@ -1,7 +1,7 @@
 // Reads a workbook of Excel 97 to 2003, as Microsoft's [MS-XLS] specifies it.
 import type { Markdown } from '../../markdown.js';
 import { startSheet } from '../../office/sheet.js';
-import type { Workbook } from '../../office/xlsx-cells.js';
+import type { Workbook } from '../../office/xlsx-workbook.js';
 import { passwordProtected } from '../../refusals.js';
 import { openCompoundFile } from '../compound-file.js';
 import { tooOld } from '../refusals.js';
@@ -24,6 +24,7 @@ const RECORD = {
   numberFormat: 0x041e,
 };
 const EXCEL_97 = 0x0600;
+export const WORKSHEET = 0;
 const MACRO_MODULE = 6;
 const SOLID = 1;
 const FIRST_OF_PALETTE = 8;
@@ -32,6 +33,20 @@ const PICTURE = Buffer.from([0x07, 0xf0]);
 
 /** Says whether the workbook has pictures. */
 export function writeXls(file: Buffer, out: Markdown): boolean {
+  const { workbook, styles, sheets, read, list } = openXls(file);
+  // The log stays when tracking is switched off, but the list of users goes.
+  const changes = readChanges(read?.('User Names') && read('Revision Log'), styles);
+  const ids = list(RECORD.sheetIds).flatMap((it) => it.list(it.left >> 1, () => it.uint16()));
+  for (const [at, { name, isHidden, type, records }] of sheets.entries()) {
+    startSheet(name, isHidden, out);
+    if (type !== MACRO_MODULE) writeSheet(records, workbook, out);
+    for (const change of changes.listRemarks(ids[at] ?? at + 1)) out.add(change);
+  }
+  return list(RECORD.drawings).some(({ bytes }) => bytes.includes(PICTURE));
+}
+
+/** Reads the workbook's head. A sheet's `records` are read only as they are asked for. */
+export function openXls(file: Buffer) {
   // Before Excel 5, the records had no container around them.
   const read = file[0] === (BEGIN & 0xff) ? undefined : openCompoundFile(file);
   const stream = read ? (read('Workbook') ?? read('Book')) : file;
@@ -50,16 +65,16 @@ export function writeXls(file: Buffer, out: Markdown): boolean {
     from1904: list(RECORD.dateMode)[0]?.uint16() === 1,
     calculation: { isDue: list(RECORD.calculatedBy).length === 0, storesZeros: false, hasValues: false },
   };
-  // The log stays when tracking is switched off, but the list of users goes.
-  const changes = readChanges(read?.('User Names') && read('Revision Log'), styles);
-  const ids = list(RECORD.sheetIds).flatMap((it) => it.list(it.left >> 1, () => it.uint16()));
-  for (const [at, it] of list(RECORD.sheet).entries()) {
+  const sheets = list(RECORD.sheet).map((it) => {
     const [start, visibility, type] = [it.uint32(), it.uint8(), it.uint8()];
-    startSheet(it.characters(it.uint8()), (visibility & 3) !== 0, out);
-    if (type !== MACRO_MODULE) writeSheet(readRecords(stream, start), workbook, out);
-    for (const change of changes.listRemarks(ids[at] ?? at + 1)) out.add(change);
-  }
-  return list(RECORD.drawings).some(({ bytes }) => bytes.includes(PICTURE));
+    return {
+      name: it.characters(it.uint8()),
+      isHidden: (visibility & 3) !== 0,
+      type,
+      records: readRecords(stream, start),
+    };
+  });
+  return { workbook, styles, sheets, read, list };
 }
 
 /** Some writers give a wrong count, so the strings are read to the record's end. */

@@ -3,9 +3,10 @@ import { comment, type Markdown } from '../../markdown.js';
 import { OfficePackage } from '../../office/package.js';
 import { startSheet } from '../../office/sheet.js';
 import { writeOverlays } from '../../office/xlsx.js';
-import type { Workbook } from '../../office/xlsx-cells.js';
 import { showRichText } from '../../office/xlsx-strings.js';
+import { locateSheet, type Workbook } from '../../office/xlsx-workbook.js';
 import { formatAddress } from '../../sheets/addresses.js';
+import { BinarySheet } from './binary-sheet.js';
 import { BinaryStyles } from './binary-styles.js';
 import { readParts, type XlsbRecord } from './xlsb-records.js';
 import { readSheet } from './xlsb-sheet.js';
@@ -28,12 +29,28 @@ const [INDEXED, RGB, THEME] = [1, 2, 3];
 
 /** Says whether the workbook has pictures. */
 export async function writeXlsb(bytes: Buffer, out: Markdown): Promise<boolean> {
+  const { file, workbook, sheets } = await openXlsb(bytes);
+  for (const { isHidden, path, name } of sheets) {
+    startSheet(name, isHidden, out);
+    if (!path) continue;
+    const related = await file.relationships(path);
+    const sheet = new BinarySheet(workbook);
+    await readSheet(file, path, related, workbook, sheet);
+    sheet.endRow();
+    sheet.write(out);
+    await writeOverlays(file, related, out, () => writeComments(file, related.parts('comments'), workbook.styles, out));
+  }
+  return file.hasMedia();
+}
+
+/** Reads all but the sheets' own parts. */
+export async function openXlsb(bytes: Buffer) {
   const file = await OfficePackage.open(bytes);
   const [main = ''] = (await file.relationships('')).parts('officeDocument');
   const relationships = await file.relationships(main);
   const styles = await readStyles(file, relationships.parts('styles'));
   const calculation = { isDue: false, storesZeros: false, hasValues: false };
-  const workbook: Workbook = { styles, strings: [], from1904: false, calculation };
+  const workbook: Workbook & { styles: BinaryStyles } = { styles, strings: [], from1904: false, calculation };
   await readParts(file, relationships.parts('sharedStrings'), {
     [RECORD.sharedString]: (it) => workbook.strings.push(it.richText(styles)),
   });
@@ -45,16 +62,7 @@ export async function writeXlsb(bytes: Buffer, out: Markdown): Promise<boolean> 
     [RECORD.sheet]: (it) => sheets.push({ isHidden: it.uint32() !== 0, id: it.skip(4).string(), name: it.string() }),
   });
   if (sheets.length === 0) throw new Error('The workbook has no sheet.');
-  for (const { isHidden, id, name } of sheets) {
-    startSheet(name, isHidden, out);
-    // A module of macros is listed as a sheet, but has no part.
-    if (!id) continue;
-    const path = relationships.part(id) ?? id;
-    const related = await file.relationships(path);
-    (await readSheet(file, path, related, workbook, styles)).write(out);
-    await writeOverlays(file, related, out, () => writeComments(file, related.parts('comments'), styles, out));
-  }
-  return file.hasMedia();
+  return { file, workbook, sheets: sheets.map((it) => ({ ...it, ...locateSheet(it.id, relationships) })) };
 }
 
 function isWhite(color: XlsbRecord): boolean {

@@ -9,7 +9,7 @@ import type { Styles, TextLook } from './styles.js';
 export const SHAPES = 'frame g custom-shape rect ellipse circle polygon polyline path line connector caption'.split(
   ' ',
 );
-const CHARACTERS = new Map(Object.entries({ tab: '\t', 'line-break': '\n' }));
+export const CHARACTERS = new Map(Object.entries({ tab: '\t', 'line-break': '\n' }));
 /** A heading's stored number, which is counted anew, a phonetic guide, and what no page shows. */
 const SKIPPED = new Set(['number', 'ruby-text', 'script', 'event-listeners', 'binary-data']);
 const MOST_SPACES = 40;

@@ -6,12 +6,13 @@ import { markUncalculated } from '../../office/xlsx-formulas.js';
 import { type CellStyle, PLAIN_FONT, PLAIN_STYLE } from '../../office/xlsx-styles.js';
 import { attribute, type Handlers, isTrue, type XmlElement } from '../../office/xml.js';
 import type { Cue } from '../cues.js';
+import { readFormula } from './ods-parser.js';
 import type { Styles, TextLook } from './styles.js';
 
-/** `look` is that of the text, which already has it when it is shown. So `font` is always plain. */
-export type OdsStyle = CellStyle & { look: TextLook; hasReadersDates: boolean };
+/** `look` is that of the text, which already has it when it is shown. So `font` is always plain. `format` names its number format. */
+export type OdsStyle = CellStyle & { look: TextLook; hasReadersDates: boolean; format?: string };
 
-const NUMBERS = new Set<string | undefined>(['float', 'percentage', 'currency']);
+export const NUMBERS = new Set<string | undefined>(['float', 'percentage', 'currency']);
 const SPACES_PER_INDENT = 3;
 const isWhite = (color = '') => color.toLowerCase() === '#ffffff';
 
@@ -45,6 +46,7 @@ export class CellStyles {
       isWhite: isWhite(style['text-properties color']) && !style['map condition'],
       fill: this.fills.indexOf(color) + 1,
       indent: SPACES_PER_INDENT * countIndents(style['paragraph-properties margin-left']),
+      format,
       hasReadersDates: format === undefined || this.readersDates.has(format),
     };
   }
@@ -75,10 +77,9 @@ export function showCell(cell: XmlElement, pieces: Cue[], style: OdsStyle, reade
   } else if (type === 'time') return applyFont(struck, shown() || (attribute(cell, 'time-value') ?? ''), 'number');
   else if (type === 'boolean')
     return applyFont(struck, shown() || (isTrue(attribute(cell, 'boolean-value')) ? 'TRUE' : 'FALSE'), 'other');
-  const formula = attribute(cell, 'formula');
+  const formula = readFormula(cell);
   if (formula && !type && !cell.children.some(({ name }) => name === 'p')) {
-    // The file has `of:=SUM([.B2:.B3])` for `=SUM(B2:B3)`.
-    return { text: markUncalculated(oneLine(formula.replace(/^\w+:|\[\.?|\]|(?<=:)\./g, ''))), kind: 'number' };
+    return { text: markUncalculated(oneLine(formula)), kind: 'number' };
   }
   if (pieces.length === 0) return reader.showText(attribute(cell, 'string-value') ?? '', style);
   const runs = pieces.map(({ text, isStruck, shift }) => ({
