@@ -67,7 +67,8 @@ const MISTAKES: [string, object][] = [
   ['file_access_write', { fileName: 'new/c.md/inner', content: 'x' }],
 ];
 
-const ALL_SETS = TOOL_SET_NAMES.join(',');
+/** The tool of `share` refuses every draft. */
+const ALL_SETS = TOOL_SET_NAMES.filter((name) => name !== 'share').join(',');
 const CALLS = [...READS, ...WRITES, ...READS, ...MISTAKES];
 
 const overMcp = (api: Api, name: string, args: object) =>
