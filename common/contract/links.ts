@@ -10,10 +10,7 @@ export const linkRequest = z
     expiresIn: z
       .int()
       .min(1)
-      .max(
-        LIMITS.linkDays * DAY_SECONDS,
-        `must be at most ${LIMITS.linkDays * DAY_SECONDS} seconds, which is ${LIMITS.linkDays} days`,
-      )
+      .max(LIMITS.linkDays * DAY_SECONDS)
       .default(LIMITS.defaultLinkDays * DAY_SECONDS)
       .describe('Seconds. A link never outlasts the key that made it.'),
   })

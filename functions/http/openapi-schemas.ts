@@ -5,6 +5,7 @@ import * as common from '../../common/contract/common.js';
 import * as drafts from '../../common/contract/drafts.js';
 import * as files from '../../common/contract/files.js';
 import * as history from '../../common/contract/history.js';
+import * as links from '../../common/contract/links.js';
 import * as retrieve from '../../common/contract/retrieve.js';
 import * as search from '../../common/contract/search.js';
 import * as tenants from '../../common/contract/tenants.js';
@@ -18,7 +19,7 @@ export type NamedSchemas = Record<string, object>;
 
 /** An object that the contract exports is named for its export: `fileEntry` is `FileEntry`. */
 const NAMES = new Map<unknown, string>(
-  [batch, chat, common, drafts, files, history, retrieve, search, tenants, tools, transfers, usage, worker]
+  [batch, chat, common, drafts, files, history, links, retrieve, search, tenants, tools, transfers, usage, worker]
     .flatMap((module) => Object.entries<unknown>(module))
     .filter(([, value]) => value instanceof z.ZodObject || value instanceof z.ZodDiscriminatedUnion)
     .map(([name, schema]) => [schema, name.charAt(0).toUpperCase() + name.slice(1)]),
