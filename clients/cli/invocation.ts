@@ -83,6 +83,15 @@ export const wholeNumber =
     throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
   };
 
+const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
+
+/** A time such as `12h`, in seconds. */
+export function duration(text: string): number {
+  const [, count, unit = ''] = /^([1-9]\d*)([smhd])$/.exec(text) ?? [];
+  if (!count) throw new InvalidArgumentError('Give a number and a unit, such as 90s, 15m, 12h or 30d.');
+  return Number(count) * (SECONDS[unit] ?? 1);
+}
+
 /** An empty value is more likely a variable that was not set than a wish for the default. */
 export function notEmpty(value: string): string {
   if (value.trim() === '') throw new InvalidArgumentError('It is empty. Give a value, or leave it out.');

@@ -8,6 +8,7 @@ import { addDraftCommands } from './commands/draft.js';
 import { addGrepCommand } from './commands/grep.js';
 import { addHistoryCommands } from './commands/history.js';
 import { addKeyCommands } from './commands/keys.js';
+import { addLinkCommands } from './commands/link.js';
 import { addReadCommands } from './commands/read.js';
 import { addSearchCommand } from './commands/search.js';
 import { addServiceCommands } from './commands/service.js';
@@ -64,6 +65,7 @@ addSearchCommand(program);
 addWriteCommands(program);
 addUnzipCommand(program);
 addSyncCommands(program);
+addLinkCommands(program);
 addHistoryCommands(program.commandsGroup('History:'));
 addDraftCommands(program);
 

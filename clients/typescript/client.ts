@@ -9,6 +9,7 @@ import { type ClientOptions, Connection } from './connection.js';
 import { DraftsClient } from './drafts.js';
 import { FilesClient } from './files.js';
 import { HistoryClient } from './history.js';
+import { LinksClient } from './links.js';
 import { RemoteAgentFileStore } from './remote-store.js';
 import { TenantsClient } from './tenants.js';
 import { ToolsClient } from './tools.js';
@@ -21,6 +22,7 @@ export class Client {
   readonly sessions: SessionsClient;
   readonly history: HistoryClient;
   readonly drafts: DraftsClient;
+  readonly links: LinksClient;
   readonly tenants: TenantsClient;
   /** The tenant's files as an `AgentFileStore`. */
   readonly store: RemoteAgentFileStore;
@@ -35,6 +37,7 @@ export class Client {
     this.sessions = new SessionsClient(connection);
     this.history = new HistoryClient(connection);
     this.drafts = new DraftsClient(connection);
+    this.links = new LinksClient(connection);
     this.tenants = new TenantsClient(connection);
     this.store = new RemoteAgentFileStore(this);
   }

@@ -26,6 +26,7 @@ export type {
   RestoreTreeAnswer,
   UndoAnswer,
 } from '../../common/contract/history.js';
+export type { LinkInfo, NewLinkAnswer } from '../../common/contract/links.js';
 export type { Passage, RetrieveAnswer, RetrieveRequest } from '../../common/contract/retrieve.js';
 export type { FileSearchResult, SearchAnswer, SearchRequest } from '../../common/contract/search.js';
 export type { KeyInfo, TenantAnswer } from '../../common/contract/tenants.js';

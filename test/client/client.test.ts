@@ -303,11 +303,22 @@ describe.each([
     expect(await real.store.listFiles()).toEqual([]);
   });
 
+  it('makes, lists and ends a link', async () => {
+    const client = await tenant();
+    await admin.tenants.update((await client.me()).tenant, { settings: { links: true } });
+    await client.files.write('shared.md', 'For all.');
+    const { url, ...link } = await client.links.create('shared.md', { expiresIn: 60 });
+    expect(await all(client.links.list())).toEqual([link]);
+    expect(url).toContain('/v1/shared/');
+    await client.links.end(link.id);
+    expect(await all(client.links.list())).toEqual([]);
+  });
+
   it('has by now used every route but the pages and MCP', async () => {
     const unused = (await allRoutes()).filter(({ method, path }) => {
       const pattern = new RegExp(`^${method} ${path.replace('{path}', '.+').replace(/\{\w+\}/g, '[^/]+')}$`);
       return (
-        !/^\/(docs|console|mcp|\.well-known|v1\/transfers)/.test(path) &&
+        !/^\/(docs|console|mcp|\.well-known|v1\/transfers|v1\/shared)/.test(path) &&
         ![...seen].some((request) => pattern.test(request))
       );
     });

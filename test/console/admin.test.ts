@@ -57,6 +57,17 @@ describe.skipIf(noBrowser)("the console's Tenants view", () => {
     expect(await page.getByLabel('Time zone').inputValue()).toBe('UTC');
   });
 
+  it('switches links on, and leaves them on when another setting is saved', async () => {
+    await server.admin.tenant('linking');
+    const page = await openTenant('linking');
+    await page.getByLabel('Allow links').check();
+    await button(page, 'Save settings').click();
+    await page.getByText('Settings saved.').waitFor();
+    await page.getByLabel('Time zone').fill('Asia/Tokyo');
+    await button(page, 'Save settings').click();
+    await soon(() => settingsOf('linking')).toMatchObject({ links: true, timeZone: 'Asia/Tokyo' });
+  });
+
   it("refuses bad input in the form's own words", async () => {
     await server.admin.tenant('wording');
     const page = await openTenant('wording');

@@ -26,6 +26,7 @@ NOT_FOR_THIS_CLIENT = (
     "/openapi.json",
     "/v1/chat/completions",
     "/v1/models",
+    "/v1/shared/",
 )
 # The client follows the pages itself, at the service's page size.
 PAGING = {"cursor", "limit"}
@@ -171,6 +172,15 @@ def use_chat(client):
     assert [turn["number"] for turn in sessions.get(session)["turns"]] == [1, 2]
 
 
+def use_links(client, admin_key):
+    client.with_options(key=admin_key).tenants.update(client.me()["tenant"], settings={"links": True})
+    link = client.links.create("merged.md", expires_in=60)
+    assert httpx.get(link["url"]).text == "x"
+    assert [it["id"] for it in client.links.list()] == [link["id"]]
+    client.links.end(link["id"])
+    assert httpx.get(link["url"]).status_code == 404
+
+
 def use_tenants(client, admin_key):
     tenants = client.with_options(key=admin_key).tenants
     rights = {"root": "u", "read": ["**"], "write": ["a/**"], "deny": ["s/**"], "read_only": ["r/**"], "expires_in": 60}
@@ -200,6 +210,7 @@ def test_the_client_can_send_every_field_of_every_route(api, client, wire, servi
     """The service refuses a route or a field that it does not know, which holds the client to it the other way."""
     use_files(client)
     use_drafts(client)
+    use_links(client, services["disk"]["adminKey"])
     use_chat(client)
     use_tenants(client, services["disk"]["adminKey"])
 

@@ -1,24 +1,16 @@
-import { InvalidArgumentError, Option } from 'commander';
+import { Option } from 'commander';
 import { collect } from '../../../common/collect.js';
 import type { KeyInfo } from '../../../common/contract/tenants.js';
 import { advising } from '../../../common/errors.js';
 import { shellWord } from '../../../common/quote.js';
 import { parseRuleAdvice } from '../../../common/rules/advice.js';
-import { type AfsCommand, examples, repeated } from '../invocation.js';
+import { type AfsCommand, duration, examples, repeated } from '../invocation.js';
 import { AFS, fieldLines, localTime, note, paint, table } from '../output.js';
 
 interface KeyOptions extends Pick<KeyInfo, 'name' | 'root' | 'read' | 'write' | 'deny'> {
   readOnly?: boolean;
   readOnlyGlob?: string[];
   expiresIn?: number;
-}
-
-const SECONDS: Record<string, number> = { s: 1, m: 60, h: 3600, d: 86_400 };
-
-function duration(text: string): number {
-  const [, count, unit = ''] = /^([1-9]\d*)([smhd])$/.exec(text) ?? [];
-  if (!count) throw new InvalidArgumentError('Give a number and a unit, such as 90s, 15m, 12h or 30d.');
-  return Number(count) * (SECONDS[unit] ?? 1);
 }
 
 /** The service gives the right globs as JSON. This gives them as flags. */

@@ -13,6 +13,7 @@ export const SETTING_LABELS = {
   timeZone: 'Time zone',
   writeRoot: 'Write root',
   excludedDirectories: 'Excluded folders',
+  links: 'Allow links',
   mounts: 'Mounts',
   webhook: 'Webhook URL',
   webhookGlob: 'Only for files that match',
@@ -21,10 +22,10 @@ export const SETTING_LABELS = {
 /** The same by the names that the service's messages use. */
 export const MESSAGE_LABELS = { ...SETTING_LABELS, 'webhook.glob': SETTING_LABELS.webhookGlob };
 
-export type TextName = Exclude<keyof typeof SETTING_LABELS, 'mounts'>;
+export type TextName = Exclude<keyof typeof SETTING_LABELS, 'links' | 'mounts'>;
 
 /** The settings as the form holds them. */
-export type Values = Record<TextName, string> & { mounts: MountSetting[] };
+export type Values = Record<TextName, string> & { links: boolean; mounts: MountSetting[] };
 
 export const toFormValues = (settings: TenantSettings): Values => ({
   approval: settings.approval === 'none' ? '' : (settings.approval ?? ''),
@@ -37,6 +38,7 @@ export const toFormValues = (settings: TenantSettings): Values => ({
   fallbackEncoding: settings.fallbackEncoding ?? '',
   writeRoot: settings.writeRoot === '' ? '.' : (settings.writeRoot ?? ''),
   excludedDirectories: settings.excludedDirectories?.join(', ') ?? '',
+  links: settings.links ?? false,
   mounts: settings.mounts ?? [],
   webhook: settings.webhook?.url ?? '',
   webhookGlob: settings.webhook?.glob ?? '',
@@ -57,6 +59,7 @@ function toSettings(values: Values): SettingsPatch {
     fallbackEncoding: text('fallbackEncoding'),
     writeRoot: text('writeRoot'),
     excludedDirectories: listIn(values.excludedDirectories, ','),
+    links: values.links,
     mounts: values.mounts.map(({ path, tenant, directory, closed }) => ({
       path: path.trim(),
       tenant: tenant.trim(),

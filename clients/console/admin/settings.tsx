@@ -98,6 +98,14 @@ export function Settings({ client, tenant, onSaved }: Props) {
           'Names that the workspace tools refuse, between commas.',
         )}
       </div>
+      <label class="row">
+        <input
+          type="checkbox"
+          checked={values.links}
+          onChange={(event) => edit({ links: event.currentTarget.checked })}
+        />{' '}
+        {SETTING_LABELS.links}, which give a file to anyone without a key. To switch this off ends them all.
+      </label>
       <MountFields mounts={values.mounts} onEdit={(mounts) => edit({ mounts })} />
       <div class="divided">
         <h4>Webhook</h4>

@@ -14,7 +14,7 @@ import type { BareStorage } from './bare-storage.js';
 import type { Feature } from './feature.js';
 
 const PYTHON = join(PROJECT_ROOT, '.tools', 'python-tests', 'bin', 'python');
-const TOOL_SETS = 'files,classic,workspace,memory';
+const TOOL_SETS = 'files,classic,workspace,memory,share';
 
 /** Gives the call of a feature through one interface, or nothing if that interface lacks the feature. */
 export type Caller = (feature: Feature) => ((id: string) => Promise<unknown>) | undefined;

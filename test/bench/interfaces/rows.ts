@@ -14,6 +14,7 @@ import { draftFeatures } from './draft-features.js';
 import type { Feature } from './feature.js';
 import { fileFeatures } from './file-features.js';
 import { type Inputs, MARK, makeInputs } from './inputs.js';
+import { linkFeatures } from './link-features.js';
 import { ASKS_FOR_TOOL, serviceFeatures } from './service-features.js';
 import { toolFeatures } from './tool-features.js';
 
@@ -102,6 +103,7 @@ export async function interfaceRows({
       ...toolFeatures(inputs),
       ...serviceFeatures(),
       ...draftFeatures(),
+      ...linkFeatures(),
     }).filter(([feature]) => only.test(`${place}: ${feature}`));
     if (chosen.length === 0) return;
     const { id, storage, bare, library } = await STORAGES[place](rig, inputs);

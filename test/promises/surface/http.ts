@@ -2,7 +2,7 @@ import { openService } from '../../support/service.js';
 import { objectOf, type Schema, type Surface } from './compare.js';
 
 /** A release that adds a tool set adds its name here, before it freezes its own surface. */
-const TOOL_SETS = ['files', 'classic', 'workspace', 'memory', 'search', 'tables'];
+const TOOL_SETS = ['files', 'classic', 'workspace', 'memory', 'search', 'tables', 'share'];
 const PROSE = ['description', 'summary', 'title', 'examples'];
 
 /** Puts each reference's target in its place, and drops the wording, which is free to change. */

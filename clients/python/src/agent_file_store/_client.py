@@ -11,6 +11,7 @@ from ._connection import Connection
 from ._drafts import Drafts
 from ._files import Files
 from ._history import History
+from ._links import Links
 from ._modes import Mode, Section, method
 from ._tenants import Rights, Tenants
 from ._tools import Tools
@@ -66,6 +67,7 @@ class BaseClient(Section[Mode]):
         self.sessions: Sessions[Mode] = Sessions(connection)
         self.history: History[Mode] = History(connection)
         self.drafts: Drafts[Mode] = Drafts(connection)
+        self.links: Links[Mode] = Links(connection)
         self.tenants: Tenants[Mode] = Tenants(connection)
 
     @property

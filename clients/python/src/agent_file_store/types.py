@@ -208,7 +208,7 @@ class ToolCall(TypedDict):
 
 
 class Change(TypedDict):
-    kind: Literal["create", "overwrite", "append", "edit", "delete", "move"]
+    kind: Literal["create", "overwrite", "append", "edit", "delete", "move", "link"]
     path: str
     to: NotRequired[str]
     diff: str
@@ -583,6 +583,7 @@ class Settings(TypedDict):
     dailyOcrPages: NotRequired[int]
     storageQuotaBytes: NotRequired[int]
     requestsPerMinute: NotRequired[int]
+    links: NotRequired[bool]
     mounts: NotRequired[list[Mount]]
     webhook: NotRequired[Webhook]
 
@@ -725,6 +726,30 @@ class DownloadAnswer(TypedDict):
     size: int
     etag: str
     expiresAt: str
+
+
+class NewLinkAnswer(TypedDict):
+    id: str
+    path: str
+    size: int
+    author: str
+    createdAt: str
+    expiresAt: str
+    url: str
+
+
+class LinkInfo(TypedDict):
+    id: str
+    path: str
+    size: int
+    author: str
+    createdAt: str
+    expiresAt: str
+
+
+class LinksAnswer(TypedDict):
+    links: list[LinkInfo]
+    nextCursor: NotRequired[str]
 
 
 class HealthAnswer(TypedDict):
