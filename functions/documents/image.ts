@@ -36,10 +36,10 @@ function fitSides(width: number, height: number) {
 }
 
 /** A small, still, upright image comes back as it is. It is decoded all the same, so no model is sent a broken one. */
-export const fitImage = (bytes: Uint8Array, kind: ImageKind, page = 1): ShownImage =>
+export const fitImage = (bytes: Uint8Array, kind: ImageKind, page = 1, mustConvert = false): ShownImage =>
   decodeImage(bytes, kind, { page, fit: fitSides }, (image, isResized) => {
     const fits = !isResized && bytes.length <= imageBytes && image.orientation <= Orientation.TopLeft;
-    if (fits && isWebImageKind(kind) && !isAnimated(bytes, kind))
+    if (fits && !mustConvert && isWebImageKind(kind) && !isAnimated(bytes, kind))
       return { mediaType: `image/${kind}`, bytes, width: image.width, height: image.height };
     image.autoOrient();
     return encode(image, kind !== 'jpeg' && kind !== 'heic');

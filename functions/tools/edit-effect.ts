@@ -1,6 +1,5 @@
 import type { WriteAnswer } from '../../common/contract/files.js';
 import { counted } from '../../common/counted.js';
-import { type FileKind, isPictureKind, kindByName } from '../../common/file-kinds.js';
 import type { EditReport } from '../files/writes.js';
 import { countLines, endsLine, lineNumbersAt } from '../text/lines.js';
 
@@ -38,30 +37,6 @@ function describeLength({ before, text }: EditReport): string | undefined {
   return endsLine(before) && !endsLine(text) ? 'The last line now has no line end.' : undefined;
 }
 
-const PROGRAMS: Partial<Record<FileKind, string>> = {
-  pdf: 'a PDF reader',
-  docx: 'Word',
-  xlsx: 'Excel',
-  xlsb: 'Excel',
-  pptx: 'PowerPoint',
-  odt: 'Word',
-  ods: 'Excel',
-  odp: 'PowerPoint',
-  epub: 'an e-book reader',
-  zip: 'an archive program',
-};
-
-/**
- * Warns of a text file whose name promises a document or an image. Office does open text under its legacy names, and
- * other programs than Outlook name their text files `.msg`.
- */
-export function plainTextNote(path: string): string {
-  const kind = kindByName(path);
-  const program = isPictureKind(kind) ? 'an image viewer' : kind && PROGRAMS[kind];
-  if (!program) return '';
-  return ` It holds plain text whatever its name, so ${program} will not open it. Name it .md, .csv or .html instead.`;
-}
-
 /** What to add to the text of a write of a whole file. */
-export const writtenNote = ({ path, created }: Pick<WriteAnswer, 'path' | 'created'>): string =>
-  (created === false ? ' It replaced the file that was there.' : '') + plainTextNote(path);
+export const writtenNote = ({ created }: Pick<WriteAnswer, 'created'>): string =>
+  created === false ? ' It replaced the file that was there.' : '';

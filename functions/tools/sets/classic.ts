@@ -9,10 +9,11 @@ import { LayeredAgentFileStore } from '../../file-api/agent-file-store.js';
 import { checkSourceOverwrite } from '../../files/views/source-guard.js';
 import type { FileView } from '../../files/views/view.js';
 import { existsError } from '../../files/writes.js';
+import { refuseDocumentName } from '../document-names.js';
 import { writtenNote } from '../edit-effect.js';
 import { listRows } from '../listing-text.js';
 import { checkNewName, refuseStraySpace } from '../new-names.js';
-import { imagesIn, withinLimit } from '../result.js';
+import { imagesIn, isOverLimit, withinLimit } from '../result.js';
 import { describeSearch } from '../search-text.js';
 import { defineTool, type Tool, type ToolContext, type ToolSet } from '../tool.js';
 
@@ -69,6 +70,7 @@ export function classicTools(store: AgentFileStore): ToolSet {
       schema: saveSchema,
       run: async ({ fileName, content, overwrite }, context) => {
         const path = pathOf(fileName);
+        refuseDocumentName(path, content);
         await checkName(path, context);
         // A user's store may ignore the option.
         if (!layered && !overwrite && (await store.fileExists(path, context))) throw existsError(path);
@@ -80,7 +82,7 @@ export function classicTools(store: AgentFileStore): ToolSet {
         const options = { ...context, overwrite, onBase, keepDocuments: true };
         if (layered || !context.dryRun) await store.writeFile(path, content, options);
         const result = `Saved ${quote(fileName)}.`;
-        return { result, text: result + writtenNote({ path, created }) };
+        return { result, text: result + writtenNote({ created }) };
       },
     }),
     defineTool({
@@ -92,7 +94,8 @@ export function classicTools(store: AgentFileStore): ToolSet {
         const view = await readView(pathOf(fileName), context);
         if (!view) throw await missing(fileName, context);
         const text = withinLimit(view.text, 'Use FileAccess_SearchFiles to find lines in the rest.');
-        return { result: view.text, text, images: imagesIn(view) };
+        const cutFile = isOverLimit(view.text) ? pathOf(fileName) : undefined;
+        return { result: view.text, text, images: imagesIn(view), cutFile };
       },
     }),
     defineTool({

@@ -3,6 +3,7 @@ import { AfsError, isAfsError } from '../../../../common/errors.js';
 import { baseName, normalizeDirectory, normalizePath, prefixOf } from '../../../../common/paths.js';
 import { quote } from '../../../../common/quote.js';
 import type { Files } from '../../../file-api/files.js';
+import { refuseRenamedText } from '../../document-names.js';
 import { checkNewName } from '../../new-names.js';
 import { defineTool, type Tool, type ToolContext } from '../../tool.js';
 import { countNote } from '../../tree-text.js';
@@ -45,6 +46,7 @@ export function treeTools(files: Files): Tool[] {
       schema: transferSchema,
       run: async ({ fileName, newName, overwrite }, context) => {
         await checkNewName(files, newName, context);
+        await refuseRenamedText(files, fileName, newName, context);
         const result = await files[kind](fileName, newName, { ...context, overwrite }).catch(async (error) => {
           throw await withWholePath(error, fileName, newName, context);
         });

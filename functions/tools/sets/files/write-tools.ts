@@ -3,7 +3,8 @@ import { counted } from '../../../../common/counted.js';
 import { LIMITS } from '../../../../common/limits.js';
 import { quote } from '../../../../common/quote.js';
 import type { Files } from '../../../file-api/files.js';
-import { plainTextNote, watchEdit, writtenNote } from '../../edit-effect.js';
+import { refuseDocumentName } from '../../document-names.js';
+import { watchEdit, writtenNote } from '../../edit-effect.js';
 import { checkNewName } from '../../new-names.js';
 import { defineTool, type Tool } from '../../tool.js';
 import { encoding, fileName } from './read-tools.js';
@@ -52,6 +53,7 @@ export function writeTools(files: Files): Tool[] {
       effect: 'destructive',
       schema: writeSchema,
       run: async ({ fileName, content, overwrite }, context) => {
+        refuseDocumentName(fileName, content);
         await checkNewName(files, fileName, context);
         const result = await files.write(fileName, content, { ...context, overwrite, keepDocuments: true });
         return { result, text: `Saved ${quote(result.path)}.${writtenNote(result)}` };
@@ -63,6 +65,7 @@ export function writeTools(files: Files): Tool[] {
       effect: 'write',
       schema: appendSchema,
       run: async ({ fileName, content, encoding }, context) => {
+        refuseDocumentName(fileName, content);
         await checkNewName(files, fileName, context);
         const { onEdit, describe } = watchEdit();
         let base: string | null = null;
@@ -72,7 +75,7 @@ export function writeTools(files: Files): Tool[] {
         const written = await files.append(fileName, content, { ...context, encoding, onEdit, onBase });
         // A repeat may know neither ETag, and a key that may not read the file is told neither.
         const result = written.created === false && written.etag && base ? { ...written, previousEtag: base } : written;
-        const done = `Appended to ${quote(result.path)}${result.created ? ', a new file' : ''}.${plainTextNote(result.path)}`;
+        const done = `Appended to ${quote(result.path)}${result.created ? ', a new file' : ''}.`;
         return { result, text: describe(done, { countsLines: false }) };
       },
     }),

@@ -5,6 +5,7 @@ import { checkText, validate } from '../../../../common/validate.js';
 import { remember } from '../../../core/remember.js';
 import type { Files } from '../../../file-api/files.js';
 import { insertLines } from '../../../text/replace-lines.js';
+import { refuseDocumentName, refuseRenamedText } from '../../document-names.js';
 import { watchEdit, writtenNote } from '../../edit-effect.js';
 import { checkNewName } from '../../new-names.js';
 import { defineTool, type ToolContext, type ToolOutput, type ToolSet } from '../../tool.js';
@@ -50,6 +51,7 @@ const commands: Record<MemoryCommand, Command> = {
   create: {
     needs: ['path', 'file_text'],
     run: async (files, { path, file_text }, context) => {
+      refuseDocumentName(path, file_text);
       await checkNewName(files, belowMemoryRoot(path), context);
       const written = await files.write(belowMemoryRoot(path), file_text, { ...context, keepDocuments: true });
       return `Saved ${shown(written.path)}.${writtenNote(written)}`;
@@ -83,6 +85,7 @@ const commands: Record<MemoryCommand, Command> = {
     run: async (files, { old_path, new_path }, context) => {
       const [from, to] = [belowMemoryRoot(old_path), belowMemoryRoot(new_path)];
       await checkNewName(files, to, context);
+      await refuseRenamedText(files, from, to, context);
       // The file layer's refusal speaks of an `overwrite` argument, which this tool lacks.
       const moved = await files.move(from, to, context).catch(ignoring('already_exists'));
       if (moved) return `Renamed.${countNote(moved)}`;

@@ -7,6 +7,7 @@ import { type Clock, systemClock } from '../../../core/clock.js';
 import type { Files } from '../../../file-api/files.js';
 import type { FileView } from '../../../files/views/view.js';
 import type { RewriteOptions } from '../../../files/writes.js';
+import { refuseDocumentName } from '../../document-names.js';
 import { checkNewName } from '../../new-names.js';
 import type { ToolContext } from '../../tool.js';
 
@@ -106,6 +107,7 @@ export class Workspace {
         `That purpose stands for the directory ${quote(path)}. Give the path of a file in it.`,
       );
     }
+    refuseDocumentName(path, content);
     await checkNewName(this.files, path, context);
     if (place.append) return this.files.append(path, content, context);
     return this.files.write(path, content, { ...context, keepDocuments: true });

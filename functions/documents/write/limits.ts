@@ -1,0 +1,17 @@
+const MIB = 1024 * 1024;
+
+/** The limits of a document that the service makes. */
+export const WRITING_LIMITS = {
+  markdownBytes: MIB,
+  /** The rows of a query that goes into a workbook or a CSV file. */
+  rows: 250_000,
+  cells: 2_000_000,
+  /** The cells of all the tables in a Word document. */
+  wordCells: 50_000,
+  images: 100,
+  workMs: 20_000,
+  /** A writer has no engine beside its heap, so the heap gets most of what one conversion may use. */
+  heapMiB: 384,
+} as const;
+
+export const formatCount = (count: number): string => count.toLocaleString('en-US');
