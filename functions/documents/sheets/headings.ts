@@ -15,7 +15,8 @@ const hasOnlyWords = ({ slots }: Row): boolean => slots.every(({ kind }) => kind
 const listNumbers = (row: Row): number[] =>
   unpackRow(row).flatMap(({ slot, text }) => (slot.kind === 'number' ? Number(text) : []));
 
-const listSteps = (numbers: number[]): number[] => numbers.slice(1).map((it, at) => it - (numbers[at] as number));
+export const listSteps = (numbers: number[]): number[] =>
+  numbers.slice(1).map((it, at) => it - (numbers[at] as number));
 
 /** Whether a row has only words, or periods: years, the numbers of days or weeks, or dates over other things. */
 export function isLabelRow(row: Row, next: Row | undefined): boolean {
@@ -35,7 +36,7 @@ export const hasDays = (row: Row | undefined): boolean =>
   row !== undefined && !hasOnlyWords(row) && !areYears(listNumbers(row));
 
 /** Such as `2023 | 2023 | 2024` or `2010 | 2015 | 2020`. */
-function areYears(numbers: number[]): boolean {
+export function areYears(numbers: number[]): boolean {
   if (!numbers.every((it) => Number.isInteger(it) && it >= 1900 && it <= 2100)) return false;
   const steps = listSteps(numbers);
   const [first = 0] = steps;

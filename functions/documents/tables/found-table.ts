@@ -10,6 +10,8 @@ export interface FoundColumn {
   name: string;
   /** As DuckDB names it. */
   type: string;
+  /** The currency or measure that was written beside its numbers. */
+  unit?: string;
   /** It has no value in any row, so its type says nothing. */
   isEmpty?: boolean;
   /** Why its values cannot be used yet, and what settles that. Its data is then the cells' text. */

@@ -1,0 +1,40 @@
+// Whether a row may hold the headings of columns.
+import { areYears, listSteps } from '../../sheets/headings.js';
+import { isFigure, isNumber, Kind } from '../values/kinds.js';
+import type { Area } from './area.js';
+
+/** So many numbers that count up by one, such as those of months, are headings. */
+const FEWEST_COUNTED = 4;
+
+/** Whether a row has only words, or periods: years, the numbers of months or weeks, or dates over numbers. */
+export function isLabelRow(area: Area, at: number): boolean {
+  const { grid, rows } = area;
+  const [row, next] = [rows[at] as number, rows[at + 1]];
+  const columns = area.listFilled(row).filter((column) => isFigure(grid.getKind(row, column)));
+  if (columns.length === 0) return true;
+  if (next === undefined) return false;
+  const isBold = grid.getTraits(row).isBold === true && !grid.getTraits(next).isBold;
+  const numbers = columns.filter((column) => isNumber(grid.getKind(row, column)));
+  if (numbers.length === 0) {
+    const below = columns.map((column) => grid.getKind(next, column));
+    return !below.some((kind) => kind === Kind.date || kind === Kind.time) && below.some(isNumber);
+  }
+  if (numbers.length < columns.length) return false;
+  const [values, below] = [row, next].map((it) => numbers.map((column) => Number(grid.getText(it, column)))) as [
+    number[],
+    number[],
+  ];
+  const isCounted = (list: number[]) => list.length >= FEWEST_COUNTED && listSteps(list).every((step) => step === 1);
+  const isFirst = at === rows.findIndex((it) => !area.isLone(it));
+  if (values.every(isYear)) return !below.every(isYear) && (isFirst || isBold || areYears(values));
+  return (isCounted(values) && values[0] === 1 && !isCounted(below)) || (isBold && isFirst);
+}
+
+const isYear = (value: number): boolean => Number.isInteger(value) && value >= 1900 && value <= 2100;
+
+/** As in `Pear | closed | closed`, or `Pear | sold out`: words that stand in for figures, and head nothing. */
+export function readsAsValues(texts: string[]): boolean {
+  const [first = '', ...rest] = texts;
+  if (rest.length > 1 && new Set(rest).size === 1) return true;
+  return /^\p{Lu}/u.test(first) && rest.length > 0 && rest.every((text) => /^\p{Ll}/u.test(text));
+}

@@ -1,0 +1,76 @@
+// The arithmetic that tells a row of totals from a record.
+import { isNumber, Kind } from '../values/kinds.js';
+import { parseNumber } from '../values/numbers.js';
+import type { Area } from './area.js';
+
+/** A total is compared with the rows since each of so many latest breaks, and with all the rows. */
+const MOST_BREAKS = 24;
+/** Adding up floating-point numbers misses their sum by less than this share. */
+const DUST = 1e-11;
+
+/** The sum of each column of numbers over some rows. */
+export interface Sums {
+  values: number[];
+  rowCount: number;
+}
+
+export interface Figure {
+  value: number;
+  /** What its last digit counts. */
+  step: number;
+}
+
+/** A row's number in each of the columns. `1,234` counts as more than a thousand, as it does beside smaller numbers. */
+export function readFigures({ grid }: Area, row: number, columns: number[]): (Figure | undefined)[] {
+  return columns.map((column) => {
+    const kind = grid.getKind(row, column);
+    const number = isNumber(kind) ? parseNumber(grid.getText(row, column)) : undefined;
+    const step = number?.openMark === ',' && kind === Kind.number ? 1 : 10 ** -(number?.scale ?? 0);
+    return number && { value: Number(number.digits) * step, step };
+  });
+}
+
+export const subtractSums = (a: Sums, b: Sums): Sums => ({
+  values: a.values.map((value, at) => value - (b.values[at] as number)),
+  rowCount: a.rowCount - b.rowCount,
+});
+
+/** How many of a row's figures equal these sums. Zeros prove nothing. `rounds` allows for parts that are shown rounded. */
+export function countMatches(figures: (Figure | undefined)[], { values, rowCount }: Sums, rounds: boolean): number {
+  return figures.filter((figure, at) => {
+    if (!figure?.value) return false;
+    const size = Math.abs(figure.value);
+    const rounding = rounds ? Math.min((figure.step * rowCount) / 2, size / 200) : 0;
+    return Math.abs(figure.value - (values[at] as number)) <= rounding + size * DUST + figure.step / 1000;
+  }).length;
+}
+
+/** Adds up records from the top down, and remembers where a group of them may have begun. */
+export class RunningSums {
+  private readonly now: Sums;
+  private readonly breaks: Sums[] = [];
+
+  constructor(width: number) {
+    this.now = { values: new Array(width).fill(0), rowCount: 0 };
+  }
+
+  add(figures: (Figure | undefined)[]): void {
+    const { values } = this.now;
+    for (let at = 0; at < values.length; at++) values[at] = (values[at] as number) + (figures[at]?.value ?? 0);
+    this.now.rowCount++;
+  }
+
+  copy(): Sums {
+    return { values: [...this.now.values], rowCount: this.now.rowCount };
+  }
+
+  markBreak(): void {
+    if (this.breaks.at(-1)?.rowCount === this.now.rowCount) return;
+    if (this.breaks.push(this.copy()) > MOST_BREAKS) this.breaks.shift();
+  }
+
+  /** The sums of each group of rows that may end here. The first is that of all the rows. */
+  listGroups(): Sums[] {
+    return [this.copy(), ...this.breaks.map((it) => subtractSums(this.now, it))].filter((it) => it.rowCount > 0);
+  }
+}
