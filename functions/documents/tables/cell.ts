@@ -25,6 +25,4 @@ export interface RowTraits {
   isStruck?: boolean;
   /** One of its cells has a formula that adds up several rows of that cell's own column, as SUM(C2:C9) in C10 does. */
   isSum?: boolean;
-  /** It counts even if it has no value. */
-  isRecord?: boolean;
 }

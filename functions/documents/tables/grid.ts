@@ -63,7 +63,11 @@ export class Grid {
 
   /** `cells[0]` is in column A. Rows must come in rising order and before any is read. Empty ones may be left out. */
   addRow(number: number, cells: Cell[], traits?: RowTraits): void {
-    if (!traits?.isRecord && !cells.some((cell) => (typeof cell === 'string' ? cell.trim() : cell))) return;
+    if (cells.some((cell) => (typeof cell === 'string' ? cell.trim() : cell))) this.keepRow(number, cells, traits);
+  }
+
+  /** As `addRow`, for a row that counts even if it is empty. */
+  keepRow(number: number, cells: Cell[], traits?: RowTraits): void {
     this.cellCount += cells.length;
     if (this.cellCount > MOST_CELLS) {
       throw tooLarge(`has more than ${MOST_CELLS / 1e6} million cells, the limit for a table. Split it`);
@@ -86,7 +90,7 @@ export class Grid {
       block.parts.push(text);
     }
     block.starts.push(kinds.length);
-    if (traits && !traits.isRecord && Object.values(traits).includes(true))
+    if (traits && Object.values(traits).includes(true))
       this.traits.set(this.numbers.length, traits);
     this.numbers.push(number);
     this.width = Math.max(this.width, cells.length);

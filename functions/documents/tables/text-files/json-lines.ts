@@ -36,7 +36,7 @@ export function readJsonLines(text: string): JsonTable {
     const cells: Cell[] = [];
     collect(value, cells, '', 1);
     // An object whose values are all null is still a record.
-    grid.addRow(number, cells, { isRecord: true });
+    grid.keepRow(number, cells);
   };
 
   const list = /^\s*\[/.test(text) ? parseExactly(text) : undefined;
