@@ -5,6 +5,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { runDoctor } from '../../clients/cli/doctor/doctor.js';
 import { PIECE_BYTES } from '../../functions/storage/bodies.js';
 import { AgentFileStoreService } from '../../infra/index.js';
+import { checkLinksOnLambda } from '../links/on-lambda.js';
 import { ADMIN_KEY, type Api } from '../support/api.js';
 import { scratchFolder } from '../support/backends.js';
 import { bundleFolder } from '../support/builds.js';
@@ -73,6 +74,8 @@ describe.skipIf(!minioUrl)("the bundle, with the template's own environment and 
     }
     expect(deployment.uses().filter(({ action }) => action === 'sts:AssumeRole')).toHaveLength(1);
   });
+
+  it('serves links within its roles and sessions', () => checkLinksOnLambda(lambda));
 
   it('passes doctor with no warning but that the worker is off', async () => {
     const findings = await runDoctor({ url: lambda.url, adminKey: ADMIN_KEY });

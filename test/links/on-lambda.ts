@@ -1,14 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect } from 'vitest';
 import { Client } from '../../clients/typescript/index.js';
 import { Api } from '../support/api.js';
 import { sendThrough } from '../support/gateway.js';
-import { spawnLambda } from '../support/lambda.js';
-import { createBucket, minioUrl } from '../support/minio.js';
+import type { LambdaProcess } from '../support/lambda.js';
 
-it.skipIf(!minioUrl)('on Lambda, has the base path, and sends a large file by a brief URL of its version', async () => {
-  const lambda = await spawnLambda((await createBucket()).env);
-  onTestFinished(() => lambda.stop());
+/** A link has the base path, and sends a large file, a mounted one too, by a brief URL of its version. */
+export async function checkLinksOnLambda(lambda: LambdaProcess): Promise<void> {
   const large = randomBytes(5 * 1024 * 1024);
   const upload = ({ key }: Api, path: string) => new Client({ url: lambda.url, key }).files.write(path, large);
   await upload(await lambda.admin.tenant('library'), 'public/März.bin');
@@ -35,4 +33,4 @@ it.skipIf(!minioUrl)('on Lambda, has the base path, and sends a large file by a 
     });
     expect(lambda.output()).not.toContain(url.split('.').at(-1));
   }
-});
+}
