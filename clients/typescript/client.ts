@@ -1,17 +1,20 @@
 import type { z } from 'zod';
+import type { DocumentAnswer, DocumentRequest } from '../../common/contract/documents.js';
 import type { RetrieveAnswer, RetrieveRequest } from '../../common/contract/retrieve.js';
 import type { SearchAnswer, SearchRequest } from '../../common/contract/search.js';
+import type { QueryRequest, QueryResult } from '../../common/contract/tables.js';
 import type { MeAnswer, tokenAnswer, tokenRequest } from '../../common/contract/tenants.js';
 import type { TenantUsageAnswer } from '../../common/contract/usage.js';
 import type { CallOptions } from '../../common/deadline.js';
 import { ChatClient, SessionsClient } from './chat.js';
-import { type ClientOptions, Connection } from './connection.js';
+import { type ClientOptions, Connection, type WriteCallOptions } from './connection.js';
 import { DraftsClient } from './drafts.js';
 import { FilesClient } from './files.js';
 import { HistoryClient } from './history.js';
 import { LinksClient } from './links.js';
 import { RemoteAgentFileStore } from './remote-store.js';
 import { TenantsClient } from './tenants.js';
+import { takeResult } from './tool-result.js';
 import { ToolsClient } from './tools.js';
 
 /** The service's API, on `fetch` alone. A failure throws an `AfsError` with the service's code. */
@@ -58,6 +61,20 @@ export class Client {
   /** The passages that best answer a question, best first. */
   retrieve(request: RetrieveRequest, { signal }: CallOptions = {}): Promise<RetrieveAnswer> {
     return this.#connection.json({ method: 'POST', path: '/v1/retrieve', json: request, kind: 'read', signal });
+  }
+
+  /**
+   * Runs read-only SQL over stored tables or, without `sql`, describes them. `rows` holds 1,000 at most, so compare it
+   * with `rowCount`. Each table's `notes` say what was decided in reading it.
+   */
+  async query(request: QueryRequest, { signal }: CallOptions = {}): Promise<QueryResult> {
+    const path = '/v1/tools/file_access_query';
+    return takeResult(await this.#connection.json({ method: 'POST', path, json: request, kind: 'read', signal }));
+  }
+
+  /** Stores a DOCX, XLSX or CSV file that is made from Markdown, or from all the rows of a query. */
+  async createDocument(request: DocumentRequest, options: WriteCallOptions = {}): Promise<DocumentAnswer> {
+    return takeResult(await this.tools.call('file_access_create_document', request, options));
   }
 
   /** What this tenant stores, and the tokens it has used. */

@@ -11,6 +11,7 @@ export type {
   SessionTurn,
   ToolCall,
 } from '../../common/contract/chat.js';
+export type { DocumentAnswer, DocumentRequest } from '../../common/contract/documents.js';
 export type {
   DraftAnswer,
   DraftConflict,
@@ -29,6 +30,7 @@ export type {
 export type { LinkInfo, NewLinkAnswer } from '../../common/contract/links.js';
 export type { Passage, RetrieveAnswer, RetrieveRequest } from '../../common/contract/retrieve.js';
 export type { FileSearchResult, SearchAnswer, SearchRequest } from '../../common/contract/search.js';
+export type { QueryColumn, QueryRequest, QueryResult, TableSpec } from '../../common/contract/tables.js';
 export type { KeyInfo, TenantAnswer } from '../../common/contract/tenants.js';
 export type { ToolAnswer, ToolSetName } from '../../common/contract/tools.js';
 export type { TenantUsageAnswer } from '../../common/contract/usage.js';

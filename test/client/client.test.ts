@@ -303,6 +303,16 @@ describe.each([
     expect(await real.store.listFiles()).toEqual([]);
   });
 
+  it('queries a table and stores the rows, and throws what the tool would tell a model', async () => {
+    const client = await tenant();
+    await client.files.write('sales.csv', 'region,amount\nNorth,0.10\nNorth,0.20\n');
+    const query = { tables: [{ name: 's', fileName: 'sales.csv' }], sql: 'select sum(amount) as total from s' };
+    expect((await client.query(query)).rows).toEqual([[0.3]]);
+    const request = { ...query, fileName: 'total.xlsx' };
+    expect(await client.createDocument(request)).toMatchObject({ path: 'total.xlsx', tables: [{ rowCount: 1 }] });
+    await expect(client.createDocument(request)).rejects.toMatchObject({ code: 'already_exists' });
+  });
+
   it('makes, lists and ends a link', async () => {
     const client = await tenant();
     await admin.tenants.update((await client.me()).tenant, { settings: { links: true } });

@@ -14,6 +14,7 @@ def test_the_code_on_the_python_page_runs(admin, key, monkeypatch, capsys):
         "What is left to do?",
         "['hello.txt']",
         "The build is green.",
+        "[['North', 1299.75]] 1",
         "+Ten percent off.",
     ]:
         assert text in printed

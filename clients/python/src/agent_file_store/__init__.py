@@ -6,12 +6,14 @@ from ._client import AsyncClient, Client
 from ._drafts import Resolution
 from ._errors import AfsError
 from ._file_tools import FileOperationResult, FileTools
+from ._tables import DocumentAnswer, QueryResult, Table
 from ._transfers import File, FileInfo
 
 __all__ = [
     "AfsError",
     "AsyncClient",
     "Client",
+    "DocumentAnswer",
     "File",
     "FileInfo",
     "FileOperationResult",
@@ -19,5 +21,7 @@ __all__ = [
     "FileToDelete",
     "FileToWrite",
     "FileTools",
+    "QueryResult",
     "Resolution",
+    "Table",
 ]

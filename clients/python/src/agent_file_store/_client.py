@@ -1,11 +1,11 @@
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Literal, Self, TypedDict, Unpack
+from typing import Literal, Self, TypedDict, Unpack, cast
 
 import httpx
 
-from ._call import Call, fields
+from ._call import Call, WriteOptions, fields
 from ._chat import Chat, Sessions
 from ._connection import Connection
 from ._drafts import Drafts
@@ -13,10 +13,11 @@ from ._files import Files
 from ._history import History
 from ._links import Links
 from ._modes import Mode, Section, method
+from ._tables import DocumentAnswer, QueryResult, Table, encode_tables, take_result
 from ._tenants import Rights, Tenants
-from ._tools import Tools
+from ._tools import Tools, tool_call
 from ._transport import AsyncTransport, BlockingTransport, Transport
-from .types import HealthAnswer, MeAnswer, RetrieveAnswer, SearchAnswer, TenantUsageAnswer, TokenAnswer
+from .types import HealthAnswer, MeAnswer, RetrieveAnswer, SearchAnswer, TenantUsageAnswer, TokenAnswer, ToolAnswer
 
 Key = str | Callable[[], str]
 
@@ -94,6 +95,31 @@ class BaseClient(Section[Mode]):
         """The passages that best answer a question, best first."""
         request = fields(query=query, directory=directory, glob=glob, limit=limit)
         return await self._connection.json(Call("POST", "/v1/retrieve", json=request), RetrieveAnswer)
+
+    @method
+    async def query(self, tables: Sequence[Table], sql: str | None = None) -> QueryResult:
+        """Runs read-only SQL over stored tables or, without `sql`, describes them. `rows` holds 1,000 at most, so
+        compare it with `rowCount`. Each table's `notes` say what was decided in reading it.
+        """
+        call = Call("POST", "/v1/tools/file_access_query", json=fields(tables=encode_tables(tables), sql=sql))
+        return cast(QueryResult, take_result(await self._connection.json(call, ToolAnswer)))
+
+    @method
+    async def create_document(
+        self,
+        file_name: str,
+        markdown: str | None = None,
+        *,
+        sql: str | None = None,
+        tables: Sequence[Table] | None = None,
+        overwrite: bool | None = None,
+        **options: Unpack[WriteOptions],
+    ) -> DocumentAnswer:
+        """Stores a DOCX, XLSX or CSV file that is made from Markdown, or from all the rows of `sql` on `tables`."""
+        content = fields(markdown=markdown, sql=sql, tables=encode_tables(tables))
+        arguments = fields(file_name=file_name, overwrite=overwrite, **content)
+        call = tool_call("file_access_create_document", arguments, **options)
+        return cast(DocumentAnswer, take_result(await self._connection.json(call, ToolAnswer)))
 
     @method
     async def usage(self, *, month: str | None = None) -> TenantUsageAnswer:
