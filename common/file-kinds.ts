@@ -73,6 +73,11 @@ const ANY_EXTENSION = new RegExp(EXTENSIONS.map(([{ source }]) => source).join('
 export const kindByName = (name: string): FileKind | undefined =>
   ANY_EXTENSION.test(name) ? EXTENSIONS.find(([pattern]) => pattern.test(name))?.[1] : undefined;
 
+export const isWorkbookKind = isOneOf(['xlsx', 'xlsb', 'xls', 'ods']);
+
+export const isTableName = (name: string): boolean =>
+  /\.(csv|tsv|jsonl|ndjson)$/i.test(name) || isWorkbookKind(kindByName(name));
+
 export function isDocumentName(name: string): boolean {
   const kind = kindByName(name);
   return kind !== undefined && !isPictureKind(kind);

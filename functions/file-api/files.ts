@@ -8,7 +8,7 @@ import type {
 import type { TreeAnswer, UnzipAnswer, WriteAnswer } from '../../common/contract/files.js';
 import type { RetrieveAnswer } from '../../common/contract/retrieve.js';
 import type { SearchAnswer } from '../../common/contract/search.js';
-import type { QueryRequest, QueryResult } from '../../common/contract/tables.js';
+import type { QueryRequest, QueryResult, TableSpec } from '../../common/contract/tables.js';
 import type { CallOptions } from '../../common/deadline.js';
 import type { AfsError } from '../../common/errors.js';
 import { LIMITS } from '../../common/limits.js';
@@ -17,6 +17,7 @@ import type { Policy, Restriction } from '../../common/rules/policy.js';
 import type { Drafts } from '../drafts/drafts.js';
 import { readBatch } from '../files/batch-read.js';
 import type { Decoding } from '../files/decode-file.js';
+import { type DerivedFileOptions, writeDerivedFile } from '../files/derived-file.js';
 import { createDirectory, deleteDirectory, directoryExists } from '../files/directories.js';
 import type { Location } from '../files/layer.js';
 import { type Entry, type EntryPage, type ListQuery, listEntries, listPage } from '../files/listing.js';
@@ -49,7 +50,7 @@ import type { UnzipOptions } from '../jobs/unzip/unzip-job.js';
 import { stackLayers } from '../layers/stack.js';
 import type { RetrieveQuery, SearchQuery } from '../search/search.js';
 import type { GetOptions, HeadOptions, ObjectHead, StoredObject } from '../storage/object-store.js';
-import type { QueryOptions } from '../tables/query.js';
+import type { QueryOptions, TablesDescription } from '../tables/query.js';
 import { checkReplacement, type Replacement, replaceText } from '../text/replace.js';
 import { checkLineEdits, type LineEdit, replaceLines } from '../text/replace-lines.js';
 
@@ -123,6 +124,11 @@ export class Files {
 
   async write(path: string, content: string | Uint8Array, options: PutFileOptions = {}): Promise<WriteAnswer> {
     return writeFile(this.#scope, path, content, options);
+  }
+
+  /** Writes the bytes that `derive` works out from other files. It is called only if the write is still to be made. */
+  async writeDerived(path: string, derive: () => Promise<Uint8Array>, call: DerivedFileOptions): Promise<WriteAnswer> {
+    return writeDerivedFile(this.#scope, path, derive, call);
   }
 
   /** Checks a write whose bytes will go straight to storage, and gives the put that makes it. */
@@ -237,6 +243,11 @@ export class Files {
   /** Runs one SELECT on the tables of some files. Without `sql`, the rows are the first few of the first table. */
   async query(request: QueryRequest, options: QueryOptions = {}): Promise<QueryResult> {
     return (await import('../tables/query.js')).queryTables(this.#scope, request, options);
+  }
+
+  /** The columns, first rows and notes of each table, and what else its file holds. It loads no engine. */
+  async describeTables(tables: TableSpec[], options: CallOptions = {}): Promise<TablesDescription> {
+    return (await import('../tables/query.js')).describeTables(this.#scope, tables, options);
   }
 
   history(): History {

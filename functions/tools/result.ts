@@ -54,9 +54,11 @@ export function failedOutcome(error: AfsError, result: unknown = null): ToolOutc
   return { ok: false, result, parts: toParts({ text }), error: { code, message } };
 }
 
+export const isOverLimit = (text: string): boolean => Buffer.byteLength(text) > LIMITS.toolTextBytes;
+
 /** Cuts text to the limit for a tool that cannot page, and says how to get the rest. */
 export function withinLimit(text: string, advice = 'Ask for less at a time.'): string {
-  if (Buffer.byteLength(text) <= LIMITS.toolTextBytes) return text;
+  if (!isOverLimit(text)) return text;
   const shown = fitBytes(text, LIMITS.toolTextBytes - 2048);
   const limit = formatBytes(LIMITS.toolTextBytes);
   return `${shown}\n[Cut at the limit of ${limit}: this is ${shown.length} of ${text.length} characters. ${advice}]`;

@@ -35,7 +35,7 @@ export const toolSets: Record<ToolSetName, (host: ToolHost) => ToolSet> = {
   workspace: (host) => workspaceTools(hostedWorkspace(host)),
   memory: (host) => memoryTools(host.files),
   search: (host) => searchTools(host.files),
-  tables: (host) => tablesTools(host.files),
+  tables: ({ files, settings }) => tablesTools(files, workspaceSettings(settings).timeZone),
   share: (host) => shareTools(host.files, host.makeLink),
 };
 

@@ -6,6 +6,7 @@ import { quote } from '../../common/quote.js';
 import { logWithinRequest, TOOL_CALL_LINE } from '../core/log.js';
 import type { WriteOptions } from '../files/write-options.js';
 import { parseArguments } from './arguments.js';
+import { suggestQuery } from './query-hint.js';
 import {
   failedOutcome,
   type SourcedImage,
@@ -22,7 +23,11 @@ export interface ToolContext extends WriteOptions {
 }
 
 /** What a tool returns: a `result` for programs, and `text` and any `images` for the model. */
-export type ToolOutput = Pick<ToolAnswer, 'result' | 'text'> & { images?: SourcedImage[] };
+export type ToolOutput = Pick<ToolAnswer, 'result' | 'text'> & {
+  images?: SourcedImage[];
+  /** The path of a file of which `text` is only a part. */
+  cutFile?: string;
+};
 
 /** The library's name for the answer that `POST /v1/tools/{name}` gives. */
 export type ToolResult = ToolAnswer;
@@ -78,8 +83,9 @@ export async function executeTool(tool: Tool, args: unknown, context: ToolContex
   let parsed: Record<string, unknown> | undefined;
   try {
     parsed = parseArguments(tool, args);
-    const { result, text, images } = await tool.run(parsed, context);
-    return { ok: true, result, parts: toParts({ text: withinLimit(text), images }) };
+    const { result, text, images, cutFile } = await tool.run(parsed, context);
+    const hint = suggestQuery(cutFile, tool.offeredWith);
+    return { ok: true, result, parts: toParts({ text: withinLimit(text + hint), images }) };
   } catch (error) {
     outcome = isAfsError(error) ? error.code : 'unavailable';
     if (!isAfsError(error) || isAfsError(error, 'unavailable', 'outcome_unknown')) throw error;

@@ -21,6 +21,7 @@ import { restoreRows, restoreScaleRows } from './restore-rows.js';
 import { DELAY_MS, Rig } from './rig.js';
 import { rootRows } from './root-rows.js';
 import { patternRows, scaleRows, searchRows } from './search-rows.js';
+import { tableRows } from './tables/rows.js';
 import { toolTextRows } from './tool-text-rows.js';
 import { workerRows } from './worker-rows.js';
 
@@ -48,6 +49,7 @@ const GROUPS = {
   roots: rootRows,
   hidden: hiddenRows,
   worker: workerRows,
+  tables: tableRows,
   interfaces: interfaceRows,
 };
 
@@ -79,6 +81,7 @@ const options = program
     /./,
   )
   .option('--other-files <count>', 'among how many files a draft begins and is merged', count, 100_000)
+  .option('--python <program>', 'a Python with pandas and openpyxl, to time beside the group "tables"')
   .option('--chart <file>', 'draw the search rows as SVG')
   .parse()
   .opts<
@@ -89,6 +92,7 @@ const options = program
       rounds: number;
       baseline?: string;
       chart?: string;
+      python?: string;
       only: RegExp;
       otherFiles: number;
     } & CommandOptions

@@ -1,8 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { PutObjectCommand } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { Api } from '../support/api.js';
-import { bundleMetafile } from '../support/builds.js';
+import { bundleFolder, bundleMetafile } from '../support/builds.js';
 import { eventOf, responseOf, sendThrough } from '../support/gateway.js';
 import { type LambdaProcess, spawnLambda } from '../support/lambda.js';
 import { createBucket, minioUrl, type TestBucket } from '../support/minio.js';
@@ -20,6 +22,21 @@ it('loads none of the heavy packages for a first read', async () => {
   const heavy =
     /node_modules\/(zod|openai|jose|rate-limiter-flexible|iconv-lite|saxes|yauzl|tesseract\.js-core|@firecrawl|postal-mime|@kenjiuno|htmlparser2|@hyzyla|@imagemagick|@modelcontextprotocol|@aws-sdk\/client-(?!s3))\b/;
   expect(inputs.filter((input) => heavy.test(input))).toEqual([]);
+});
+
+it('keeps the query engine out of the main thread, and out of what a worker thread starts with', async () => {
+  const { inputs } = await bundleMetafile();
+  expect(Object.keys(inputs).filter((input) => /@duckdb|apache-arrow/.test(input))).toEqual([]);
+  const folder = await bundleFolder();
+  const readCode = (name: string) => readFileSync(join(folder, name), 'utf8');
+  const loaded = new Set(['thread.mjs']);
+  for (const name of loaded) {
+    for (const [, imported] of readCode(name).matchAll(/(?:from|import)"\.\/([^"]+)"/g)) loaded.add(imported as string);
+  }
+  const names = readdirSync(folder);
+  const engine = names.filter((name) => name.endsWith('.mjs') && readCode(name).includes('duckdb_web_open'));
+  expect([loaded.size > 1, engine.length, engine.filter((name) => loaded.has(name))]).toEqual([true, 1, []]);
+  expect(names.filter((name) => name.startsWith('duckdb'))).toEqual(['duckdb-eh.wasm']);
 });
 
 it('stops the start on a bad variable, and names it', async () => {
@@ -57,6 +74,13 @@ describe.skipIf(!minioUrl)('the bundle, driven with REST API events', () => {
       const read = await api.read('data.bin');
       expect([read.status, read.bytes.equals(bytes)]).toEqual([200, true]);
     }
+  });
+
+  it('runs a query', async () => {
+    await api.write('sales.csv', 'region,revenue\nNorth,0.10\nNorth,0.20\n');
+    const tables = [{ name: 'sales', fileName: 'sales.csv' }];
+    const { json } = await api.tool('file_access_query', { tables, sql: 'SELECT sum(revenue) FROM sales' });
+    expect(json).toMatchObject({ ok: true, result: { rows: [[0.3]] } });
   });
 
   it('decodes a path exactly once, and a query not again', async () => {

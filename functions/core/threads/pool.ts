@@ -87,7 +87,8 @@ export function runInThread<Task extends (input: never) => unknown>(
 async function runTask(message: TaskMessage, options: TaskOptions): Promise<unknown> {
   const { timeoutMs, transfer, heapMiB, retires, idleMs, signal } = options;
   checkDeadline(signal);
-  const [thread = startThread(heapMiB)] = findIdle(heapMiB);
+  // The thread that worked last still holds what the last task loaded.
+  const thread = findIdle(heapMiB).at(-1) ?? startThread(heapMiB);
   const { worker } = thread;
   idle.delete(thread);
   clearTimeout(thread.idleTimer);
@@ -114,6 +115,15 @@ async function runTask(message: TaskMessage, options: TaskOptions): Promise<unkn
 function keepIdle(thread: Thread, idleMs?: number): void {
   idle.add(thread);
   if (idleMs) thread.idleTimer = setTimeout(() => idle.delete(thread) && thread.worker.terminate(), idleMs).unref();
+}
+
+/** Ends the idle threads that have this heap limit, and so frees what they hold. */
+export function endIdleThreads(heapMiB: number): void {
+  for (const thread of findIdle(heapMiB)) {
+    idle.delete(thread);
+    clearTimeout(thread.idleTimer);
+    void thread.worker.terminate();
+  }
 }
 
 /** Whether a task failed because it reached its `heapMiB`. */

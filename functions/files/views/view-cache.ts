@@ -1,12 +1,12 @@
 import { crc32 } from 'node:zlib';
-import { ignoring } from '../../../common/errors.js';
 import type { Conversion, ViewName } from '../../documents/conversion.js';
 import type { ShownImage } from '../../documents/convert.js';
 import { EXTRACTOR_VERSION } from '../../documents/limits.js';
+import { storeFileEntry } from '../../storage/cache/file-entries.js';
 import { decodeFrame, encodeFrame } from '../../storage/cache/frame.js';
 import { type CacheStores, getFileFolder } from '../../storage/cache/layout.js';
 import { CacheMemory } from '../../storage/cache/memory.js';
-import { cacheCallDeadline, StoredEntries } from '../../storage/cache/stored-entries.js';
+import { StoredEntries } from '../../storage/cache/stored-entries.js';
 import type { ObjectInfo } from '../../storage/object-store.js';
 import { RecordKind } from '../../storage/records.js';
 
@@ -41,16 +41,10 @@ export async function saveView(
   view: ViewName,
   conversion: Conversion,
 ) {
-  const folder = getFileFolder(file.key);
   const memory = new CacheMemory(stores);
-  const isCurrent = async () =>
-    (await stores.store.head(file.key, cacheCallDeadline()).catch(ignoring()))?.etag === file.etag;
-  if (!(await isCurrent())) return;
   const bytes = encode(file.etag, conversion);
-  if (!stores.cache) return void memory.set(folder + view, bytes, bytes.length);
-  const entries = new StoredEntries(stores.cache, folder);
-  void entries.write(view, bytes);
-  await entries.confirm(isCurrent);
+  const isCurrent = await storeFileEntry(stores, file, view, () => bytes);
+  if (isCurrent && !stores.cache) memory.set(getFileFolder(file.key) + view, bytes, bytes.length);
 }
 
 function encode(etag: string, { text, image, pageCount, isPicture, refusal }: Conversion): Uint8Array {

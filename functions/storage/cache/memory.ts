@@ -10,6 +10,8 @@ const ENTRY_BYTES = 500;
 
 interface EntryOptions<T> {
   onEvict?(): void;
+  /** Is called only if the entry is removed on purpose, and not if it is replaced, idle or in the way. */
+  onPurge?(): void;
   /** The value with nothing of these files in it, or `undefined` if it has to go. Without this, a purge evicts it. */
   trim?(value: T, keys: ReadonlySet<string>): T | undefined;
 }
@@ -17,7 +19,10 @@ interface EntryOptions<T> {
 /** All kinds of entry, of all trees. A key is a tree's location, a NUL and a name. */
 const entries = new LRUCache<string, { value?: unknown } & EntryOptions<unknown>>({
   maxSize: CACHE_BYTES,
-  dispose: ({ onEvict }) => onEvict?.(),
+  dispose: ({ onEvict, onPurge }, _key, reason) => {
+    onEvict?.();
+    if (reason === 'delete') onPurge?.();
+  },
   ttl: IDLE_MS,
   ttlAutopurge: true,
   updateAgeOnGet: true,
@@ -78,6 +83,17 @@ export function evictTree({ location }: ObjectStore, spares: (name: string) => b
     entry.value = entry.trim(entry.value, purged);
     return entry.value !== undefined;
   });
+}
+
+/** No tree has an empty location. */
+const LOAN_KEY = '\0loan';
+
+/**
+ * Keeps room free for `ms`, for something that lives outside the cache. Another call renews that. `onEnd` is called when
+ * the time is over, or when newer entries need the room.
+ */
+export function lendCacheRoom(bytes: number, ms: number, onEnd: () => void): void {
+  if (bytes > 0) entries.set(LOAN_KEY, { onEvict: onEnd }, { size: bytes, ttl: ms, noDisposeOnSet: true });
 }
 
 /** Evicts all the entries of a tree, and of every tree within it. */

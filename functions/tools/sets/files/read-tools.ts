@@ -4,9 +4,9 @@ import { AfsError, isAfsError } from '../../../../common/errors.js';
 import { LIMITS } from '../../../../common/limits.js';
 import { quote } from '../../../../common/quote.js';
 import type { Files } from '../../../file-api/files.js';
-import { BAD_BYTE_MARK } from '../../../files/decode-file.js';
 import { LIMIT_REACHED } from '../../../files/scans/daily-pages.js';
 import type { FileView, ViewOptions } from '../../../files/views/view.js';
+import { BAD_BYTE_MARK } from '../../../text/decode-as.js';
 import { countLines } from '../../../text/lines.js';
 import { type LinePage, pageAt, pageOfLines } from '../../../text/pages.js';
 import { describeOldName, findPastVersion, parseMoment } from '../../past/moments.js';
@@ -69,7 +69,9 @@ export function readTools(files: Files, timeZone: string): Tool[] {
             `[This is page ${page} of ${pageCount} alone. Leave page out${moment ? ', and keep at,' : ''} to get the text of them all.]`,
         ];
         const result = { ...part, ...(pageCount && { page, pageCount }), ...(past && { ...past, at: moment.label }) };
-        return { result, text: rows.filter(Boolean).join('\n'), images: imagesIn(view) };
+        // A query reads only the present file.
+        const cutFile = part.nextOffset !== undefined && !past ? fileName : undefined;
+        return { result, text: rows.filter(Boolean).join('\n'), images: imagesIn(view), cutFile };
       },
     }),
     defineTool({
@@ -83,7 +85,8 @@ export function readTools(files: Files, timeZone: string): Tool[] {
         const lastLine = findLastLine(view, startLine, endLine);
         const page = explainingUnread(view, () => pageOfLines(view.text, startLine, lastLine));
         const rows = [describeLines(page) + marksNote(page.content, encoding), describeUnread(view)];
-        return { result: page, text: rows.filter(Boolean).join('\n'), images: imagesIn(view) };
+        const cutFile = page.nextLine === undefined ? undefined : fileName;
+        return { result: page, text: rows.filter(Boolean).join('\n'), images: imagesIn(view), cutFile };
       },
     }),
   ];

@@ -22,7 +22,8 @@ export async function view(files: Files, request: View, options: CallOptions): P
   const isFile = path !== MEMORY_ROOT && files.policy.allows('read', path);
   const file = isFile ? await files.view(path, options) : null;
   if (!file) return { text: await listDirectory(files, path, range, options) };
-  return { text: file.image ? file.text : describeText(file.text, request), images: imagesIn(file) };
+  const text = file.image ? file.text : describeText(file.text, request);
+  return { text, images: imagesIn(file), cutFile: text.length < file.text.length ? path : undefined };
 }
 
 function describeText(text: string, { path, range = [], offset }: View): string {

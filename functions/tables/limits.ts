@@ -1,0 +1,20 @@
+import { ENGINE_HEAP_MIB } from '../core/memory-budget.js';
+
+const MIB = 1024 * 1024;
+
+/** The limits of a query, besides the counts in `common/limits.ts`. Tests change these. */
+export const QUERY_LIMITS = {
+  /** All the files of one query together, as stored. */
+  fileBytes: 256 * MIB,
+  /** Finding the tables of one file, and the JavaScript heap of the thread that does it. */
+  readMs: 25_000,
+  readHeapMiB: 512,
+  /** Loading the rows into the engine and running the SQL. */
+  workMs: 15_000,
+  /** All the memory of the engine's WebAssembly, which holds the tables too. */
+  engineBytes: ENGINE_HEAP_MIB * MIB,
+  /** The rows of an answer, as JSON. Rows beyond that are left out. */
+  answerBytes: MIB,
+  /** The same where the caller names how many rows it wants. More is refused. */
+  exportBytes: 64 * MIB,
+};
