@@ -10,6 +10,7 @@ const FIRST_DAY = Date.parse('0001-01-01');
 const AFTER_LAST_DAY = Date.UTC(10_000, 0, 1);
 /** Excel counts a 29 February 1900, which never was, as this day. */
 const FALSE_LEAP_DAY = 60;
+const PLAIN_NUMBER = /^-?[1-9]\d*(?:\.\d*[1-9])?$/;
 const ISO_DATE = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d):(\d\d)(?::([\d.]+))?)?(?:Z|[-+]\d\d:?\d\d)?$/;
 const ISO_TIME = /^T?(\d+):(\d\d)(?::([\d.]+))?Z?$/;
 const ISO_DURATION = /^(-?)P(?:0+Y)?(?:0+M)?(?:(\d+)D)?(?:T(?:([\d.]+)H)?(?:([\d.]+)M)?(?:([\d.]+)S)?)?$/;
@@ -41,9 +42,9 @@ export function storeNumber(value: number, meaning: NumberMeaning, calendar: Cal
 }
 
 function writeNumber(value: number, written = ''): string {
-  const text = String(value);
-  if (text.length <= KEPT_DIGITS && written.length <= KEPT_DIGITS) return text;
-  if (Number.isSafeInteger(value)) return text;
+  // Writing a fraction is slow, and the file mostly has it as it should be.
+  if (written.length <= KEPT_DIGITS && PLAIN_NUMBER.test(written)) return written;
+  if (Number.isSafeInteger(value)) return String(value);
   return /^-?[1-9]\d*$/.test(written) ? written : String(Number(value.toPrecision(KEPT_DIGITS)));
 }
 
@@ -66,16 +67,21 @@ function isTime(ms: number, meaning: NumberMeaning): boolean {
 
 function storeDate(time: number): StoredValue | undefined {
   if (!(time >= FIRST_DAY && time < AFTER_LAST_DAY)) return undefined;
-  const length = time % DAY_MS === 0 ? 10 : time % 1000 === 0 ? 19 : 23;
-  return { kind: 'date', text: new Date(time).toISOString().slice(0, length) };
+  const date = new Date(time);
+  // This is quicker than `toISOString`.
+  const day = `${pad(date.getUTCFullYear(), 4)}-${pad(date.getUTCMonth() + 1)}-${pad(date.getUTCDate())}`;
+  const ms = time - Math.floor(time / DAY_MS) * DAY_MS;
+  return { kind: 'date', text: ms === 0 ? day : `${day}T${storeTime(ms).text}` };
 }
 
 function storeTime(ms: number): StoredValue {
   const size = Math.abs(ms);
-  const hours = String(Math.floor(size / 3_600_000)).padStart(2, '0');
-  const rest = new Date(size % DAY_MS).toISOString().slice(13, size % 1000 === 0 ? 19 : 23);
-  return { kind: 'time', text: `${ms < 0 ? '-' : ''}${hours}${rest}` };
+  const seconds = Math.floor(size / 1000);
+  const clock = `${pad(Math.floor(seconds / 3600))}:${pad(Math.floor(seconds / 60) % 60)}:${pad(seconds % 60)}`;
+  return { kind: 'time', text: `${ms < 0 ? '-' : ''}${clock}${size % 1000 === 0 ? '' : `.${pad(size % 1000, 3)}`}` };
 }
+
+const pad = (number: number, digits = 2): string => String(number).padStart(digits, '0');
 
 const countMs = (hours = '0', minutes = '0', seconds = '0'): number =>
   Math.round(((Number(hours) * 60 + Number(minutes)) * 60 + Number(seconds)) * 1000);
