@@ -117,13 +117,24 @@ describe('what a slide says', () => {
     ]);
   });
 
-  it('calls white words on a white slide hidden, unless they are over another shape', async () => {
+  it('calls white words on a white slide hidden, unless they are over a filled shape', async () => {
     const white = boxAt(`<a:p>${run('Hire', '', '<a:solidFill><a:srgbClr val="FFFFFF"/></a:solidFill>')}</a:p>`, 0, 0);
     const related = withMaster(
       '<p:cSld><p:bg><p:bgRef idx="1001"><a:schemeClr val="bg1"/></p:bgRef></p:bg></p:cSld><p:clrMap bg1="lt1"/>',
     );
     expect(await readSlide([white], related)).toEqual(['> Hidden text: Hire']);
-    expect(await readSlide([boxAt('', 5, 5), white], related)).toEqual(['Hire']);
+    expect(await readSlide([boxAt('', 5, 5), white], related)).toEqual(['> Hidden text: Hire']);
+    const filled = boxAt('', 5, 5).replace('</p:spPr>', '<a:solidFill/>$&');
+    expect(await readSlide([filled, white], related)).toEqual(['Hire']);
+  });
+
+  it('takes white words out of a line, unless the background is dark', async () => {
+    const white = run(' at once', '', '<a:ln><a:noFill/></a:ln><a:solidFill><a:schemeClr val="bg1"/></a:solidFill>');
+    const shapes = [boxAt(`<a:p>${run('Hire')}${white}</a:p>`, 0, 0)];
+    const colors = '<p:clrMap bg1="lt1"/>';
+    const dark = '<p:cSld><p:bg><p:bgPr><a:solidFill><a:srgbClr val="102060"/></a:solidFill></p:bgPr></p:bg></p:cSld>';
+    expect(await readSlide(shapes, withMaster(colors))).toEqual(['Hire', '> Hidden text: at once']);
+    expect(await readSlide(shapes, withMaster(dark + colors))).toEqual(['Hire at once']);
   });
 
   it("leaves out a master's text that the layout switches off", async () => {

@@ -2,44 +2,57 @@
 import type { CellColors } from './color-cells.js';
 import type { OfficePackage } from './package.js';
 import { findPlaceholder, listInherited, type Template } from './pptx-layouts.js';
-import { listShapes, overlaps, type PlacedShape } from './pptx-positions.js';
+import { listShapes, type PlacedShape } from './pptx-positions.js';
+import { listClearShapes } from './shape-order.js';
 import { attribute, child, descendants, type XmlElement } from './xml.js';
 
 type Maybe = XmlElement | undefined;
 
-/** Every pair of shapes is compared, so a fuller slide is taken as it is. */
-const MOST_SHAPES = 150;
 /** The theme's first kind of background, which is its plain one. */
 const PLAIN_BACKGROUND = '1001';
 
-/** It finds only the sure cases: a plain background, and no fill, effect or other shape behind the words. */
-export async function findUnseenShapes(
+/**
+ * Gives the `t` elements of each shape that has such words. It finds only the sure cases: a plain background, and no
+ * fill, effect or other shape behind the words.
+ */
+export async function findUnseenText(
   file: OfficePackage,
   slide: XmlElement,
   layout: Template | undefined,
   shapes: PlacedShape[],
-): Promise<PlacedShape[]> {
+): Promise<Map<PlacedShape, XmlElement[]>> {
+  const unseen = new Map<PlacedShape, XmlElement[]>();
   const master = layout?.master;
-  if (!master || shapes.length > MOST_SHAPES) return [];
+  if (!master) return unseen;
   const roots = [slide, layout.root, master.root];
   const background = roots.map((it) => child(it, 'cSld', 'bg')).find(Boolean);
   const reference = child(background, 'bgRef');
-  const paper = readColor(
-    attribute(reference, 'idx') === PLAIN_BACKGROUND ? reference : child(background, 'bgPr', 'solidFill'),
-  );
-  if (!paper || roots.some((it) => child(it, 'clrMapOvr', 'overrideClrMapping'))) return [];
-  const unseen: PlacedShape[] = [];
+  const fill = attribute(reference, 'idx') === PLAIN_BACKGROUND ? reference : child(background, 'bgPr', 'solidFill');
+  const isBare = !background || child(background, 'bgPr', 'noFill');
+  const paper = isBare ? 'FFFFFF' : readColor(fill);
+  if (!paper || roots.some((it) => child(it, 'clrMapOvr', 'overrideClrMapping'))) return unseen;
+  const palette = await readPalette(file, master);
+  const resolve = (color = '') => (palette(color) ?? color).toUpperCase().replace('WHITE', 'FFFFFF');
+  // With no background of its own, a slide has that of the theme.
+  if (isBare && resolve('bg1') !== paper) return unseen;
   for (const shape of shapes) {
-    const ink = readInk(shape.element);
-    if (!ink || !shape.box || shape.isInGroup || isFilled(shape.element, layout)) continue;
-    // Black type is everywhere, and is not worth reading the theme for.
-    if (ink !== paper && !(ink === 'FFFFFF' && (await readPalette(file, master))(paper) === ink)) continue;
-    const artwork = [layout, master].flatMap(({ root }) => listShapes(root, undefined, undefined));
-    const others = [...shapes, ...artwork.filter(({ element }) => !findPlaceholder(element))];
-    if (!others.some((it) => it !== shape && (it.isInGroup || overlaps(it.box, shape.box)))) unseen.push(shape);
+    const texts = listWords(shape.element).filter((it) => resolve(readInk(it)) === resolve(paper));
+    if (texts.length > 0) unseen.set(shape, texts);
   }
-  return unseen;
+  if (unseen.size === 0) return unseen;
+  const describe = (shape: PlacedShape) => ({
+    shape,
+    box: shape.isInGroup ? undefined : shape.box,
+    isTransparent: shape.element.name === 'sp' && !isFilled(shape.element, layout),
+  });
+  const artwork = [layout, master].flatMap(({ root }) => listShapes(root, undefined, undefined));
+  const fixed = artwork.filter(({ element }) => !findPlaceholder(element));
+  const clear = new Set(listClearShapes(shapes.map(describe), fixed.map(describe)).map(({ shape }) => shape));
+  return new Map([...unseen].filter(([shape]) => clear.has(shape)));
 }
+
+export const listWords = (shape: XmlElement): XmlElement[] =>
+  descendants(child(shape, 'txBody'), 't').filter(({ text }) => text.trim());
 
 /** `FFFFFF`, or a name from the theme such as `bg1`. A colour that is made lighter or darker gives nothing. */
 function readColor(fill: Maybe): string | undefined {
@@ -48,15 +61,14 @@ function readColor(fill: Maybe): string | undefined {
   return attribute(color, 'lastClr') ?? attribute(color, 'val');
 }
 
-/** The colour that all of a shape's words are given, if they have no outline, shadow or highlight. */
-function readInk(shape: XmlElement): string | undefined {
-  const runs = descendants(child(shape, 'txBody'), 't').filter(({ text }) => text.trim());
-  const inks = runs.map(({ parent }) => {
-    const properties = child(parent, 'rPr');
-    const isMarked = properties?.children.some(({ name }) => /^(ln|effectLst|highlight|hlinkClick)$/.test(name));
-    return isMarked ? undefined : readColor(child(properties, 'solidFill'));
-  });
-  return inks.every((it) => it === inks[0]) ? inks[0] : undefined;
+/** The colour that a run is given, if it has no outline, shadow or highlight. */
+function readInk({ parent }: XmlElement): string | undefined {
+  const properties = child(parent, 'rPr');
+  const isMark = (it: XmlElement) =>
+    it.name === 'effectLst'
+      ? it.children.length > 0
+      : /^(ln|highlight|hlinkClick)$/.test(it.name) && !child(it, 'noFill');
+  return properties?.children.some(isMark) ? undefined : readColor(child(properties, 'solidFill'));
 }
 
 function isFilled(shape: XmlElement, layout: Template): boolean {

@@ -25,10 +25,6 @@ const findTransform = (shape: XmlElement) =>
   child(shape, 'spPr', 'xfrm') ?? child(shape, 'grpSpPr', 'xfrm') ?? child(shape, 'xfrm');
 const isTurned = (transform: XmlElement | undefined) => Number(transform?.attributes.rot ?? 0) !== 0;
 
-/** A shape whose place is not known may overlap anything. */
-export const overlaps = (a: Box | undefined, b: Box | undefined): boolean =>
-  !a || !b || (measureOverlap(a.x, b.x) > 0 && measureOverlap(a.y, b.y) > 0);
-
 /** `slide` is the area that shows, in the coordinates of the group's shapes. The shapes of a group stay together. */
 export function listShapes(group: XmlElement, layout: Template | undefined, slide: Box | undefined): PlacedShape[] {
   const members = descendants(group, 'sp', 'pic', 'graphicFrame', 'grpSp').map((element) => {

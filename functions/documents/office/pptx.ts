@@ -3,7 +3,7 @@ import { shapeText } from './drawing-text.js';
 import { captureText, describeObject, description, graphicParts, writeGraphics } from './drawings.js';
 import { writeTable } from './merged-cells.js';
 import type { OfficePackage, Relationships } from './package.js';
-import { findUnseenShapes, readPalette } from './pptx-colors.js';
+import { findUnseenText, listWords, readPalette } from './pptx-colors.js';
 import { listConnections } from './pptx-connectors.js';
 import { findGrids } from './pptx-grids.js';
 import { createTemplateReader, listInheritedStyles, readPlaceholderType, type Template } from './pptx-layouts.js';
@@ -58,7 +58,11 @@ export async function writePptx(file: OfficePackage, main: string, out: Markdown
 async function writeSlide(root: XmlElement, slide: Slide, out: Markdown): Promise<void> {
   if (!isTrue(attribute(root, 'show') ?? '1')) out.add('(This slide is hidden.)');
   const shapes = listShapes(root, slide.layout, slide.area);
-  for (const shape of await findUnseenShapes(slide.file, root, slide.layout, shapes)) shape.isHidden = true;
+  const unseenWords: string[] = [];
+  for (const [shape, texts] of await findUnseenText(slide.file, root, slide.layout, shapes)) {
+    if (texts.length === listWords(shape.element).length) shape.isHidden = true;
+    else if (!shape.isHidden) unseenWords.push(takeOutText(shape.element, new Set(texts)));
+  }
   const shown = shapes.filter(({ isHidden }) => !isHidden);
   const grids = new Map(findGrids(shown).flatMap((grid) => grid.flat().map((it) => [it, grid])));
   for (const { element } of shown) {
@@ -78,6 +82,17 @@ async function writeSlide(root: XmlElement, slide: Slide, out: Markdown): Promis
   for (const { element, isHidden } of shapes) {
     if (isHidden) out.add(remark('Hidden text', await captureText((aside) => writeShape(element, slide, aside))));
   }
+  for (const words of unseenWords) out.add(remark('Hidden text', words));
+}
+
+/** Empties these `t` elements of a shape, and gives their text, with a space wherever other text stood between them. */
+function takeOutText(shape: XmlElement, texts: Set<XmlElement>): string {
+  let taken = '';
+  for (const it of descendants(shape, 'p').flatMap((it) => [it, ...descendants(it, 't', 'br')])) {
+    taken += texts.has(it) ? it.text : ' ';
+    if (texts.has(it)) it.text = /^\s|\s$/.test(it.text) ? ' ' : '';
+  }
+  return taken;
 }
 
 async function writeGrid(rows: XmlElement[][], slide: Slide, out: Markdown): Promise<void> {

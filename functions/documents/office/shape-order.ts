@@ -1,4 +1,4 @@
-// The order in which the shapes of a slide are read, in any format.
+// How the shapes of a slide lie, in any format: the order in which they are read, and which have nothing behind them.
 
 /** From where to where something reaches along one axis. */
 export type Span = [number, number];
@@ -14,6 +14,23 @@ export const isInLine = (a: Span, b: Span): boolean => measureOverlap(a, b) > Ma
 export const isOnSameLine = (a: Box, b: Box): boolean =>
   measureOverlap(a.y, b.y) > Math.max(measure(a.y), measure(b.y)) / 2;
 const isBefore = (a: Span, b: Span) => a[0] < b[0] && !isInLine(a, b);
+
+/** A shape whose place is not known may overlap anything. */
+const overlaps = (a: Box | undefined, b: Box | undefined): boolean =>
+  !a || !b || (measureOverlap(a.x, b.x) > 0 && measureOverlap(a.y, b.y) > 0);
+
+export interface Layer {
+  box?: Box;
+  /** It draws nothing but its text and its outline. */
+  isTransparent?: boolean;
+}
+
+/** The shapes whose text surely has only the slide's background behind it. `artwork` is that of the master. */
+export function listClearShapes<Shape extends Layer>(shapes: Shape[], artwork: Layer[]): Shape[] {
+  const opaque = [...shapes, ...artwork].filter(({ isTransparent }) => !isTransparent);
+  if (opaque.length > MOST_ORDERED_SHAPES) return [];
+  return shapes.filter(({ box, isTransparent }) => isTransparent && !opaque.some((it) => overlaps(it.box, box)));
+}
 
 /**
  * The file's order is that in which the shapes were made, which mostly keeps a label with its value. It is changed only

@@ -12,7 +12,11 @@ export interface Aside {
   author?: string;
 }
 
-export type Look = Omit<Piece, 'text'> & { aside?: Aside };
+export interface Look extends Omit<Piece, 'text'> {
+  aside?: Aside;
+  /** White, with no colour of its own, of its paragraph or of its cell behind it. */
+  isWhite?: boolean;
+}
 
 export interface Cue extends Look {
   text: string;
@@ -39,6 +43,8 @@ export type Appendix = (typeof APPENDICES)[number];
 export const DELETED_END = '\t \t';
 
 export class Cues {
+  /** The pages have a colour, or a picture behind their text, so white text may show. It is set before any decoding. */
+  hasBackdrop = false;
   /** It is random, so that no document can hold it. */
   private readonly prefix = `q${randomBytes(4).toString('hex')}x`;
   private readonly pattern = new RegExp(`${this.prefix}(\\d+);`);
@@ -57,7 +63,7 @@ export class Cues {
   /** The pieces of a text that the library gave. What is not a code is its own, such as a heading's number. */
   decode(text: string): Cue[] {
     return text.split(this.pattern).flatMap((part, at) => {
-      if (at % 2 === 1) return this.stretches[Number(part)] ?? [];
+      if (at % 2 === 1) return this.stretches[Number(part)]?.map((it) => this.hideWhite(it)) ?? [];
       return part ? [{ text: part }] : [];
     });
   }
@@ -70,9 +76,13 @@ export class Cues {
     this.labels.set(mark, uses);
     const text = uses > 1 ? `[^${mark}-${uses}]` : `[^${mark}]`;
     return {
-      reference: { ...look, shift: undefined, text },
+      reference: { ...look, shift: undefined, isWhite: undefined, text },
       label: this.encode([{ role: 'label', text: `${text}: ` }]),
     };
+  }
+
+  private hideWhite(piece: Cue): Cue {
+    return piece.isWhite && !this.hasBackdrop ? { ...piece, isHidden: true } : piece;
   }
 }
 
@@ -82,6 +92,8 @@ const TRAITS = ['isStruck', 'shift', 'isHidden', 'insertedBy', 'deletedBy', 'asi
 export function addText(pieces: Cue[], text: string, look: Omit<Cue, 'text'>): void {
   const last = pieces.at(-1);
   const joins = last && look.role !== 'line' && last.text !== DELETED_END && text !== DELETED_END;
-  if (joins && TRAITS.every((trait) => last[trait] === look[trait])) last.text += text;
-  else if (text) pieces.push({ ...look, text });
+  // A white space still parts the words around it, and a comment is not drawn on the page.
+  const isWhite = (look.isWhite && !look.aside && !look.role && text.trim() !== '') || undefined;
+  if (joins && last.isWhite === isWhite && TRAITS.every((trait) => last[trait] === look[trait])) last.text += text;
+  else if (text) pieces.push({ ...look, isWhite, text });
 }

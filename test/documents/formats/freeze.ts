@@ -5,12 +5,16 @@ import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { convertWithLibreOffice } from './libreoffice.js';
 import { FROZEN_FOLDER, makeContract, makePrices, makeTalk } from './samples.js';
+import { makeWhiteSlides, makeWhiteText } from './white-samples.js';
 
 const folder = mkdtempSync(join(tmpdir(), 'afs-formats-'));
 for (const [source, bytes, formats] of [
   ['contract.odt', makeContract(), ['doc', 'rtf']],
   ['prices.ods', makePrices(), ['xls']],
   ['talk.odp', makeTalk(), ['ppt']],
+  ['white.odt', makeWhiteText(), ['doc']],
+  ['white-on-blue.odt', makeWhiteText('#102060'), ['doc']],
+  ['white.odp', makeWhiteSlides(), ['ppt']],
 ] as const) {
   writeFileSync(join(folder, source), bytes);
   for (const format of formats) {

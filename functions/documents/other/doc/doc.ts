@@ -8,6 +8,7 @@ import { addField } from '../fields.js';
 import { Characters, type Stretch } from './characters.js';
 import { CodedCopy } from './coded-copy.js';
 import { readFormField } from './form-fields.js';
+import { hasBackdrop } from './shading.js';
 import { listAnchors, listHeaders } from './stories.js';
 import { type Range, WordFile } from './word-file.js';
 
@@ -25,7 +26,9 @@ interface OpenField {
 /** Says whether the document has pictures. */
 export async function writeDoc(bytes: Buffer, out: Markdown): Promise<boolean> {
   const cues = new Cues();
-  const { copy, hasPictures } = new DocReader(new WordFile(bytes), cues).read();
+  const file = new WordFile(bytes);
+  cues.hasBackdrop = hasBackdrop(file);
+  const { copy, hasPictures } = new DocReader(file, cues).read();
   new BlockWriter(cues, out).write((await loadParser())(copy, 'doc').blocks);
   return hasPictures;
 }
@@ -56,7 +59,8 @@ class DocReader {
     const { copy, cues, file } = this;
     const startPart = (text: string) => copy.addParagraph(cues.encode([{ role: 'mark', text }]));
     this.readStory(file.findStory('body'));
-    this.readStory(file.findStory('boxes'));
+    // A text box may have a fill, or lie over anything.
+    this.readStory(file.findStory('boxes'), { isWhite: false });
     for (const [kind, notes] of Object.entries(this.notes)) {
       startPart(kind);
       for (const { label, range, look } of notes) {

@@ -2,6 +2,7 @@
 import { ByteReader } from '../byte-reader.js';
 import type { Look } from '../cues.js';
 import { applyChanges, readRowEdges, readStyles, type Style } from './properties.js';
+import { hasShading, isWhiteText } from './shading.js';
 import { findRange, type Range, readNames, readRanges, type WordFile } from './word-file.js';
 
 export interface Format {
@@ -13,14 +14,18 @@ export interface Format {
   dataAt?: number;
 }
 
+type StoredProperties = { range: Range; page: Buffer; at: number };
+
 const ID = {
   deleted: 0x0800,
   inserted: 0x0801,
+  inTable: 0x2416,
   endsRow: 0x2417,
   level: 0x260a,
   list: 0x460b,
   struck: 0x0837,
   hidden: 0x083c,
+  highlight: 0x2a0c,
   script: 0x2a48,
   doublyStruck: 0x2a53,
   insertedBy: 0x4804,
@@ -38,12 +43,13 @@ const NONE: Buffer = Buffer.alloc(0);
 
 export class Formatting {
   /** Both are in order, and their ranges are of bytes in the main stream. */
-  private readonly runs: { range: Range; page: Buffer; at: number }[];
-  private readonly paragraphs: { range: Range; page: Buffer; at: number }[];
+  private readonly runs: StoredProperties[];
+  private readonly paragraphs: StoredProperties[];
   private readonly styles: Style[];
   private readonly authors: string[];
   readonly fonts: string[] = [];
   private readonly known = new Map<string, Format>();
+  private hasShadedCells?: boolean;
 
   constructor(private readonly file: WordFile) {
     this.runs = this.readPages('characterPages', 1);
@@ -64,8 +70,10 @@ export class Formatting {
     const own = run?.at ? run.page.subarray(run.at + 1, run.at + 1 + run.page.readUInt8(run.at)) : NONE;
     const { style } = readParagraph(paragraph);
     const key = `${style} ${own.toString('latin1')}${later.toString('latin1')}`;
-    const format = this.known.get(key) ?? this.resolve(style, Buffer.concat([own, later]));
+    let format = this.known.get(key) ?? this.resolve(style, Buffer.concat([own, later]));
     this.known.set(key, format);
+    if (format.look.isWhite && !this.standsOnPaper(paragraph))
+      format = { ...format, look: { ...format.look, isWhite: false } };
     return { format, end: Math.min(run?.range[1] ?? Infinity, paragraph?.range[1] ?? Infinity) };
   }
 
@@ -76,17 +84,35 @@ export class Formatting {
     return { list: all.get(ID.list) ?? 0, level: Math.min(all.get(ID.level) ?? 0, 8) };
   }
 
-  /** The edges of the row that ends at a byte, if one does. Changes that are too long for a page lie in the data stream. */
+  /** The edges of the row that ends at a byte, if one does. */
   findRowEnd(place: number): number[] | undefined {
-    const { changes } = readParagraph(this.paragraphs[findRange(this.paragraphs, place)]);
-    const long = this.file.data.subarray(applyChanges([changes]).get(ID.longChangesAt) ?? Infinity);
-    const all = long.length > 2 ? long.subarray(2, 2 + long.readUInt16LE()) : changes;
+    const all = this.readAllChanges(this.paragraphs[findRange(this.paragraphs, place)]);
     return readRowEdges(all) ?? (applyChanges([all]).get(ID.endsRow) ? [] : undefined);
+  }
+
+  /** A paragraph's changes that are too long for a page lie in the data stream. */
+  private readAllChanges(paragraph: StoredProperties | undefined): Buffer {
+    const { changes } = readParagraph(paragraph);
+    const long = this.file.data.subarray(applyChanges([changes]).get(ID.longChangesAt) ?? Infinity);
+    return long.length > 2 ? long.subarray(2, 2 + long.readUInt16LE()) : changes;
+  }
+
+  /** Whether it is sure that a paragraph has no shading. In a table it is sure only if no table has any. */
+  private standsOnPaper(paragraph: StoredProperties | undefined): boolean {
+    const lists = [...this.listChain('paragraphs', readParagraph(paragraph).style), this.readAllChanges(paragraph)];
+    if (lists.some(hasShading)) return false;
+    if (!applyChanges(lists).get(ID.inTable)) return true;
+    this.hasShadedCells ??= this.paragraphs.some((it) => {
+      const changes = this.readAllChanges(it);
+      return readRowEdges(changes) !== undefined && hasShading(changes);
+    });
+    return !this.hasShadedCells;
   }
 
   private resolve(paragraphStyle: number, own: Buffer): Format {
     const styles = [paragraphStyle, applyChanges([own]).get(ID.style)];
-    const all = applyChanges([...styles.flatMap((id) => this.listChain('characters', id)), own]);
+    const lists = [...styles.flatMap((id) => this.listChain('characters', id)), own];
+    const all = applyChanges(lists);
     const nameAuthor = (isOn: number, author: number) =>
       all.get(isOn) ? (this.authors[all.get(author) ?? 0] ?? '') : undefined;
     const [script, offset, symbol] = [all.get(ID.script), all.get(ID.offset) ?? 0, all.get(ID.symbol)];
@@ -95,6 +121,7 @@ export class Formatting {
       look: {
         isStruck: Boolean(all.get(ID.struck) || all.get(ID.doublyStruck)),
         isHidden: Boolean(all.get(ID.hidden)),
+        isWhite: isWhiteText(lists) && !all.get(ID.highlight) && !lists.some(hasShading),
         shift: isLowered ? 'lowered' : script || offset ? 'raised' : undefined,
         insertedBy: nameAuthor(ID.inserted, ID.insertedBy),
         deletedBy: nameAuthor(ID.deleted, all.has(ID.deletedBy) ? ID.deletedBy : ID.insertedBy),

@@ -12,7 +12,7 @@ const [AS_STYLE, OPPOSITE_OF_STYLE] = [0x80, 0x81];
 const ROW = 0xd608;
 
 /** Gives each change's id and the bytes of its value. */
-function* listChanges(bytes: Buffer): Generator<[id: number, value: Buffer]> {
+export function* listChanges(bytes: Buffer): Generator<[id: number, value: Buffer]> {
   for (const reader = new ByteReader(bytes); reader.left > 2; ) {
     const id = reader.uint16();
     const isLong = id === ROW && reader.left >= 2;

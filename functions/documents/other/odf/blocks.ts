@@ -1,7 +1,7 @@
 // The blocks of a text document or of a slide, as the XML that the library is given: headings and tables, and
 // codes for their text.
 import { isShown } from '../../office/docx-pieces.js';
-import { attribute, child, isTrue, TEXT_NODE, type XmlElement } from '../../office/xml.js';
+import { attribute, child, descendants, isTrue, TEXT_NODE, type XmlElement } from '../../office/xml.js';
 import { tooLarge } from '../../refusals.js';
 import { type Appendix, addText, type Cue, type Cues } from '../cues.js';
 import { writeElement } from '../write-xml.js';
@@ -15,12 +15,16 @@ const TABLE_PARTS = /^(covered-table-cell|table(-row|-cell|-rows|-header-rows|-r
 const MOST_CELLS = 200_000;
 const INLINE_AMONG_BLOCKS = /^(change|annotation$|control$)/;
 
+const hasCellStyle = (line: XmlElement): boolean => attribute(line, 'default-cell-style-name') !== undefined;
+
 export class BlockCopier {
   readonly inline: InlineReader;
   readonly lists = new Lists();
   readonly appendices: Record<Appendix, string[]> = { footnotes: [], endnotes: [], header: [], footer: [] };
   /** The XML of each chart and formula, by its folder. */
   readonly objects = new Map<string, string>();
+  /** The shapes of slides that have only a white background behind their text. */
+  readonly shapesOnPaper = new WeakSet<XmlElement>();
   /** The text boxes of the paragraph that is being read. They follow it. */
   private boxes: string[] = [];
   /** For each formula in the paragraph that is being read, the XML up to its end. */
@@ -44,7 +48,8 @@ export class BlockCopier {
       return this.writeParagraph((pieces) => this.inline.read(element, outer, pieces));
     }
     if (name === 'table-cell') this.countCell(element);
-    const inner = this.copyChildren(element, isHiddenSection(element) ? { ...outer, isHidden: true } : outer);
+    const look = { ...outer, isOnPaper: outer.isOnPaper && !this.mayHaveColor(element) };
+    const inner = this.copyChildren(element, isHiddenSection(element) ? { ...look, isHidden: true } : look);
     return TABLE_PARTS.test(name) ? writeElement(`table:${name}`, inner, attributes) : inner;
   }
 
@@ -68,6 +73,12 @@ export class BlockCopier {
 
   writeLine(cue: Cue): string {
     return this.writeParagraph((pieces) => pieces.push(cue));
+  }
+
+  /** Takes a section or a part of a table, whose style's family has the element's name. */
+  mayHaveColor(element: XmlElement): boolean {
+    if (element.name === 'table' && descendants(element, 'table-column', 'table-row').some(hasCellStyle)) return true;
+    return this.styles.hasBackground(element.name, attribute(element, 'style-name'));
   }
 
   private countCell(cell: XmlElement): void {
@@ -95,12 +106,17 @@ export class BlockCopier {
     const { reference, label } = this.cues.addNote(kind, look, gatherText(child(note, 'note-citation')).trim());
     pieces.push(reference);
     this.appendices[kind].push(
-      writeElement('text:p', label) + this.copyChildren(child(note, 'note-body'), keepStatus(look)),
+      writeElement('text:p', label) +
+        this.copyChildren(child(note, 'note-body'), { ...keepStatus(look), isOnPaper: true }),
     );
   }
 
   private readShape(shape: XmlElement, outer: TextLook, pieces: Cue[]): void {
-    const look = { ...keepStatus(outer), ...(attribute(shape, 'display') === 'none' && { isHidden: true }) };
+    const look: TextLook = { ...keepStatus(outer), isOnPaper: this.shapesOnPaper.has(shape) };
+    if (attribute(shape, 'display') === 'none') look.isHidden = true;
+    const wrapping = this.styles.find('graphic', attribute(shape, 'style-name'))['graphic-properties wrap'];
+    const floats = !/^(as-char)?$/.test(attribute(shape, 'anchor-type') ?? '');
+    if (floats && (wrapping ?? 'run-through') === 'run-through') this.cues.hasBackdrop = true;
     const addLine = (line: string) => addText(pieces, line, { ...look, role: 'line' });
     addLine(describeShape(shape));
     const embedded = child(shape, 'object') ?? child(shape, 'object-ole');

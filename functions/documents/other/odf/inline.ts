@@ -83,7 +83,9 @@ export class InlineReader {
     else if (name === 'hidden-text' && isTrue(attribute(element, 'is-hidden'))) {
       addText(pieces, attribute(element, 'string-value') ?? '', { ...look, isHidden: true });
     } else if (!SKIPPED.has(name)) {
-      const inner = name === 'span' ? this.styles.apply(outer, 'text', attribute(element, 'style-name')) : outer;
+      let inner = name === 'span' ? this.styles.apply(outer, 'text', attribute(element, 'style-name')) : outer;
+      // A link has a colour of its own.
+      if (name === 'a') inner = { ...outer, hasWhiteInk: false, isWhite: false };
       for (const it of element.children) this.read(it, inner, pieces);
       const address = name === 'a' ? attribute(element, 'href') : undefined;
       if (address && !address.startsWith('#')) addText(pieces, labelled('Link', address), { ...look, role: 'line' });

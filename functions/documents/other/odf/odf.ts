@@ -37,12 +37,17 @@ async function copyContent(file: OfficePackage, objects: Map<string, string>, cu
   const blocks = new BlockCopier(styles, cues);
   const slides = new SlideCopier(styles, blocks, (xml) => body.add(xml));
   const common: Handlers = { ...styles.handlers, ...blocks.inline.handlers, ...blocks.lists.handlers };
-  const addBlock = (it: XmlElement) => body.add(blocks.copy(it, isInHiddenSection(it) ? { isHidden: true } : {}));
+  const addBlock = (it: XmlElement) => {
+    const sections = listSections(it);
+    const isOnPaper = !sections.some((section) => blocks.mayHaveColor(section));
+    body.add(blocks.copy(it, sections.some(isHiddenSection) ? { isHidden: true } : { isOnPaper }));
+  };
   const readMaster = (master: XmlElement) => {
     slides.readMaster(master);
+    if (styles.hasBackground('page-layout', attribute(master, 'page-layout-name'))) cues.hasBackdrop = true;
     for (const it of master.children.filter((it) => attribute(it, 'display') !== 'false')) {
       const kind = /^(header|footer)/.exec(it.name)?.[0] as 'header' | 'footer' | undefined;
-      if (kind) blocks.appendices[kind].push(blocks.copyChildren(it, {}));
+      if (kind) blocks.appendices[kind].push(blocks.copyChildren(it, { isOnPaper: true }));
     }
   };
   for (const [folder, kind] of objects) await readObject(file, folder, kind, blocks);
@@ -80,7 +85,7 @@ function copyElement({ name, attributes, children, text }: XmlElement): string {
   return writeElement(name, children.map(copyElement).join(''), attributes);
 }
 
-function isInHiddenSection(element: XmlElement): boolean {
+function listSections(element: XmlElement): XmlElement[] {
   const section = ancestor(element, 'section');
-  return section !== undefined && (isHiddenSection(section) || isInHiddenSection(section));
+  return section ? [section, ...listSections(section)] : [];
 }

@@ -7,14 +7,13 @@ import { type CellStyle, PLAIN_FONT, PLAIN_STYLE } from '../../office/xlsx-style
 import { attribute, type Handlers, isTrue, type XmlElement } from '../../office/xml.js';
 import type { Cue } from '../cues.js';
 import { readFormula } from './ods-parser.js';
-import type { Styles, TextLook } from './styles.js';
+import { isWhite, type Styles, type TextLook } from './styles.js';
 
 /** `look` is that of the text, which already has it when it is shown. So `font` is always plain. `format` names its number format. */
 export type OdsStyle = CellStyle & { look: TextLook; hasReadersDates: boolean; format?: string };
 
 export const NUMBERS = new Set<string | undefined>(['float', 'percentage', 'currency']);
 const SPACES_PER_INDENT = 3;
-const isWhite = (color = '') => color.toLowerCase() === '#ffffff';
 
 export class CellStyles {
   private readonly known = new Map<string | undefined, OdsStyle>();

@@ -1,7 +1,9 @@
 import { comment, type Markdown, remark } from '../../markdown.js';
 import { captureText } from '../../office/drawings.js';
 import { writeTable } from '../../office/merged-cells.js';
+import { listClearShapes } from '../../office/shape-order.js';
 import { Deck, type Page } from './deck.js';
+import { createWhiteTest } from './fills.js';
 import { divideAt, findAll, findChild, type PptRecord, readString, TYPE } from './records.js';
 import { listShapes, type Shape } from './shapes.js';
 
@@ -17,26 +19,42 @@ export async function writePpt(file: Buffer, out: Markdown): Promise<boolean> {
   const readShapes = (page: Page | undefined) => (page ? listShapes(page.read(), page.outline, deck) : []);
   addNumberings(deck, slides);
   const footers = new Set<string>();
+  const writtenMasters = new Set<number>();
   for (const [index, { read, outline }] of slides.entries()) {
     const slide = read();
     out.mark(`slide ${index + 1}`);
     if ((findChild(slide, TYPE.slideShow)?.body[10] ?? 0) & HIDDEN_SLIDE) out.add('(This slide is hidden.)');
-    await writeShapes(listShapes(slide, outline, deck), out);
     const facts = findChild(slide, TYPE.slideFacts)?.body ?? Buffer.alloc(24);
     const [masterId, notesId] = [facts.readUInt32LE(12), facts.readUInt32LE(16)];
+    const master = masters.get(masterId);
+    const shapes = listShapes(slide, outline, deck, createWhiteTest(slide, master?.read()));
+    const readFixed = () => readShapes(master).filter((it) => !it.isPlaceholder && !it.isHidden);
+    await writeShapes(shapes.some(({ white }) => white) ? hideWhiteText(shapes, readFixed()) : shapes, out);
     // What shows on many slides is given with the first of them. A placeholder's text on a master is only a prompt.
     const footer = readFooter(findChild(slide, TYPE.footers) ?? findChild(deck.document, TYPE.footers, SLIDES_FOOTERS));
     if (!footers.has(footer)) out.add(footer);
     footers.add(footer);
-    if (facts.readUInt8(20) & SHOWS_MASTER) {
-      const fixed = readShapes(masters.get(masterId)).filter((it) => !it.isPlaceholder && !it.isHidden);
-      for (const { lines } of fixed) out.add(lines.join('\n'));
-      masters.delete(masterId);
+    if (facts.readUInt8(20) & SHOWS_MASTER && !writtenMasters.has(masterId)) {
+      for (const { lines } of readFixed()) out.add(lines.join('\n'));
+      writtenMasters.add(masterId);
     }
     for (const { lines } of readShapes(notes.get(notesId))) out.add(remark('Notes', lines.join('\n')));
     for (const it of findAll([slide], TYPE.comment)) out.add(comment(readString(it, 1), readString(it, 0)));
   }
   return deck.pictures.exist;
+}
+
+/** White text with nothing behind it becomes a hidden shape of its own. */
+function hideWhiteText(shapes: Shape[], artwork: Shape[]): Shape[] {
+  const clear = new Set(listClearShapes(shapes, artwork));
+  return shapes.flatMap((shape) => {
+    const { white, isHidden } = shape;
+    if (!white || isHidden || !clear.has(shape)) return shape;
+    return [
+      { ...shape, lines: white.otherLines },
+      { lines: [white.text], attached: [], isHidden: true },
+    ];
+  });
 }
 
 async function writeShapes(shapes: Shape[], out: Markdown): Promise<void> {

@@ -1,4 +1,5 @@
 // A presentation of PowerPoint 97 to 2003 is a tree of records, as Microsoft's [MS-PPT] and [MS-ODRAW] specify it.
+import { ByteReader } from '../byte-reader.js';
 
 export const TYPE = {
   document: 0x03e8,
@@ -7,6 +8,7 @@ export const TYPE = {
   listedSlide: 0x03f3,
   slideShow: 0x03f9,
   objects: 0x0409,
+  colorScheme: 0x07f0,
   objectReference: 0x0bc1,
   placeholder: 0x0bc3,
   outlineReference: 0x0f9e,
@@ -29,9 +31,11 @@ export const TYPE = {
   edit: 0x0ff5,
   tagData: 0x138b,
   comment: 0x2ee0,
+  drawing: 0xf002,
   group: 0xf003,
   shape: 0xf004,
   listedPicture: 0xf007,
+  shapeFacts: 0xf00a,
   options: 0xf00b,
   textBox: 0xf00d,
   placeInGroup: 0xf00f,
@@ -44,6 +48,7 @@ export const TYPE = {
 const HEAD_BYTES = 8;
 const CONTAINER = 15;
 const MOST_DEPTH = 64;
+const HAS_DATA = 0x8000;
 
 export interface PptRecord {
   type: number;
@@ -76,6 +81,22 @@ export const findAll = (records: PptRecord[], type: number): PptRecord[] =>
 
 export const readString = (parent: PptRecord | undefined, instance: number): string =>
   findChild(parent, TYPE.string, instance)?.body.toString('utf16le') ?? '';
+
+/** An option has a number. For some that is the length of their data, which follows the last option. */
+export function readOptions(shape: PptRecord | undefined): Map<number, { value: number; data: Buffer }> {
+  const options = new Map<number, { value: number; data: Buffer }>();
+  for (const { type, instance: count, body } of shape?.children ?? []) {
+    if (type !== TYPE.options && type !== TYPE.moreOptions) continue;
+    let dataAt = 6 * count;
+    for (const reader = new ByteReader(body.subarray(0, dataAt)); reader.left >= 6; ) {
+      const [id, value] = [reader.uint16(), reader.uint32()];
+      const end = id & HAS_DATA ? dataAt + value : dataAt;
+      options.set(id & 0x3fff, { value, data: body.subarray(dataAt, end) });
+      dataAt = end;
+    }
+  }
+  return options;
+}
 
 /** Divides a series of records before each of a type. What comes before the first is left out. */
 export function divideAt(records: PptRecord[], type: number): [PptRecord, ...PptRecord[]][] {

@@ -1,17 +1,18 @@
 // Lists the shapes of a slide in a PPT file, in reading order.
 import { labelled, oneLine } from '../../markdown.js';
 import { makeRow, repeatText, type TableRow } from '../../office/merged-cells.js';
-import { type Box, measure, measureOverlap, putInReadingOrder } from '../../office/shape-order.js';
-import { ByteReader } from '../byte-reader.js';
+import { type Box, type Layer, measure, measureOverlap, putInReadingOrder } from '../../office/shape-order.js';
 import type { Deck } from './deck.js';
-import { findAll, findChild, type PptRecord, TYPE } from './records.js';
+import { isUnfilled } from './fills.js';
+import { findAll, findChild, type PptRecord, readOptions, TYPE } from './records.js';
 import { readText } from './texts.js';
 
-export interface Shape {
+export interface Shape extends Layer {
   lines: string[];
   /** Its description, its links, and what is embedded in it. */
   attached: string[];
-  box?: Box;
+  /** If it has white text: that text, and its lines without it. */
+  white?: { text: string; otherLines: string[] };
   isHidden?: boolean;
   isTitle?: boolean;
   isPlaceholder?: boolean;
@@ -24,24 +25,6 @@ export interface Shape {
 const OPTION = { wordArt: 0x00c0, picture: 0x0104, description: 0x0381, table: 0x039f, visibility: 0x03bf };
 const CROPS = [0x0100, 0x0101, 0x0102, 0x0103];
 const HIDDEN = 0x2_0002;
-const HAS_DATA = 0x8000;
-
-/** An option has a number. For some that is the length of their data, which follows the last option. */
-function readOptions(shape: PptRecord | undefined): Map<number, { value: number; text: string }> {
-  const options = new Map<number, { value: number; text: string }>();
-  for (const { type, instance: count, body } of shape?.children ?? []) {
-    if (type !== TYPE.options && type !== TYPE.moreOptions) continue;
-    let dataAt = 6 * count;
-    for (const reader = new ByteReader(body.subarray(0, dataAt)); reader.left >= 6; ) {
-      const [id, value] = [reader.uint16(), reader.uint32()];
-      const isText = (id & 0x3fff) === OPTION.wordArt || (id & 0x3fff) === OPTION.description;
-      const end = id & HAS_DATA ? dataAt + value : dataAt;
-      options.set(id & 0x3fff, { value, text: isText ? body.toString('utf16le', dataAt, end) : '' });
-      dataAt = end;
-    }
-  }
-  return options;
-}
 
 function readBox(shape: PptRecord | undefined): Box | undefined {
   const { body } = findChild(shape, TYPE.placeInGroup) ?? findChild(shape, TYPE.placeOnSlide) ?? {};
@@ -52,15 +35,24 @@ function readBox(shape: PptRecord | undefined): Box | undefined {
   return width === 2 ? { x: [b, right], y: [a, bottom] } : { x: [a, right], y: [b, bottom] };
 }
 
-/** `outline` is as in `Page`. */
-export function listShapes(page: PptRecord, outline: PptRecord[][], deck: Deck): Shape[] {
+/** `outline` is as in `Page`. `isWhite` takes a text's colour. */
+export function listShapes(
+  page: PptRecord,
+  outline: PptRecord[][],
+  deck: Deck,
+  isWhite?: (color: number) => boolean,
+): Shape[] {
   const readShape = (shape: PptRecord | undefined): Shape => {
     const own = findChild(shape, TYPE.textBox);
     const index = findChild(own, TYPE.outlineReference)?.body.readUInt32LE();
     const records = [...((index === undefined ? own?.children : outline[index]) ?? [])];
     const all = [...records, ...(shape?.children ?? [])];
-    const { lines, isTitle } = readText([...records, ...findAll(all, TYPE.numbering)], deck.fonts);
+    const texts = [...records, ...findAll(all, TYPE.numbering)];
+    const { lines, isTitle } = readText(texts, deck.fonts);
+    // A link has a colour of its own.
+    const seen = findAll(all, TYPE.action).length > 0 ? undefined : isWhite && readText(texts, deck.fonts, isWhite);
     const options = readOptions(shape);
+    const readOptionText = (id: number) => options.get(id)?.data.toString('utf16le') ?? '';
     const drawn = deck.pictures.readWords(options.get(OPTION.picture)?.value);
     const isCropped = CROPS.some((id) => options.get(id)?.value);
     const ids = [
@@ -69,13 +61,15 @@ export function listShapes(page: PptRecord, outline: PptRecord[][], deck: Deck):
       ...findAll(drawn ? [] : all, TYPE.objectReference).map(({ body }) => body.readUInt32LE(0)),
     ];
     return {
-      lines: [...lines, options.get(OPTION.wordArt)?.text ?? ''],
+      lines: [...lines, readOptionText(OPTION.wordArt)],
       attached: [
-        labelled('Image', options.get(OPTION.description)?.text ?? ''),
+        labelled('Image', readOptionText(OPTION.description)),
         labelled(isCropped ? 'Words in a picture, of which only a part shows' : 'Words in a picture', drawn),
         ...new Set(ids.map((id) => deck.objects.get(id) ?? '')),
       ],
+      white: seen?.leftOut ? { text: seen.leftOut, otherLines: seen.lines } : undefined,
       box: readBox(shape),
+      isTransparent: isUnfilled(options) && !options.has(OPTION.picture),
       isHidden: ((options.get(OPTION.visibility)?.value ?? 0) & HIDDEN) === HIDDEN,
       isTitle,
       isPlaceholder: findAll(all, TYPE.placeholder).length > 0,
@@ -97,9 +91,13 @@ export function listShapes(page: PptRecord, outline: PptRecord[][], deck: Deck):
 
 const describe = ({ lines, isTitle, rows }: Shape) => ({ text: lines.join(''), isTitle, isTable: rows !== undefined });
 
+/** A member's own box is in the coordinates of its group, so it is given the group's. */
 function ungroup(shape: Shape, isInHidden: boolean): Shape[] {
   const isHidden = isInHidden || shape.isHidden === true;
-  return [{ ...shape, isHidden }, ...(shape.members ?? []).flatMap((it) => ungroup(it, isHidden))];
+  return [
+    { ...shape, isHidden },
+    ...(shape.members ?? []).flatMap((it) => ungroup({ ...it, box: shape.box }, isHidden)),
+  ];
 }
 
 /** A table is a group of boxes, and of the lines between them. Only their places say which cell each box is. */

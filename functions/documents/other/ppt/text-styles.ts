@@ -15,11 +15,14 @@ export interface ParagraphStyle {
 export interface RunStyle extends Pick<Run, 'shift'> {
   end: number;
   font?: number;
+  /** It is left out if the text has a shadow or a relief, which shows in any colour. */
+  color?: number;
   /** Which of the text's ways of numbering holds. */
   numbering: number;
 }
 
 const [BULLET_FLAGS, TAB_STOPS, STYLE_FLAGS, FONT, OFFSET] = [0xf, 0x100000, 0xffff, 0x10000, 0x80000];
+const [COLOR, SHADOW_OR_RELIEF] = [0x40000, 0x210];
 const [HAS_NUMBER, SCHEME, SMART_TAGS] = [0x2000000, 0x1000000, 0x200];
 /** These are a count, and then that many items of four bytes. */
 const LIST = 0;
@@ -29,7 +32,7 @@ const LAYOUTS = {
     [BULLET_FLAGS, 2], [0x80, 2], [0x10, 2], [0x40, 2], [0x20, 4], [0x800, 2], [0x1000, 2], [0x2000, 2], [0x4000, 2],
     [0x100, 2], [0x400, 2], [0x8000, 2], [TAB_STOPS, LIST], [0x10000, 2], [0xe0000, 2], [0x200000, 2],
   ],
-  run: [[STYLE_FLAGS, 2], [FONT, 2], [0x200000, 2], [0x400000, 2], [0x800000, 2], [0x20000, 2], [0x40000, 4], [OFFSET, 2]],
+  run: [[STYLE_FLAGS, 2], [FONT, 2], [0x200000, 2], [0x400000, 2], [0x800000, 2], [0x20000, 2], [COLOR, 4], [OFFSET, 2]],
   numbering: [[0x800000, 2], [HAS_NUMBER, 2], [SCHEME, 4]],
   laterRun: [[0x100000, 4]],
   language: [[1, 2], [2, 2], [4, 2], [0x40, 2], [0x20, 4], [SMART_TAGS, LIST]],
@@ -65,7 +68,8 @@ export function readTextStyles(body: Buffer, length: number): { paragraphs: Para
     const { fields } = readFields(reader, LAYOUTS.run);
     const [flags = 0, offset = 0] = [fields.get(STYLE_FLAGS), fields.get(OFFSET)];
     const shift = offset >= 0x8000 ? 'lowered' : offset > 0 ? 'raised' : undefined;
-    runs.push({ end, shift, font: fields.get(FONT), numbering: (flags >> 10) & 15 });
+    const color = flags & SHADOW_OR_RELIEF ? undefined : fields.get(COLOR);
+    runs.push({ end, shift, color, font: fields.get(FONT), numbering: (flags >> 10) & 15 });
   }
   return { paragraphs, runs };
 }

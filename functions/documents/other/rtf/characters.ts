@@ -7,6 +7,9 @@ import type { Look } from '../cues.js';
 /** What `\plain` puts back. Authors are places in the file's list of them. */
 export interface Format {
   font?: number;
+  color?: number;
+  /** Whether each word that can shade characters does, by its name. */
+  shadings?: Record<string, boolean>;
   isStruck?: boolean;
   isHidden?: boolean;
   shift?: Look['shift'];
@@ -19,6 +22,7 @@ export interface Format {
 /** A word with no value switches something on. */
 export const FORMAT_WORDS = new Map<string, (value: number | undefined) => Format>([
   ['f', (font) => ({ font })],
+  ['cf', (color) => ({ color })],
   ['strike', (value) => ({ isStruck: value !== 0 })],
   ['striked', (value) => ({ isStruck: value !== 0 })],
   ['v', (value) => ({ isHidden: value !== 0 })],

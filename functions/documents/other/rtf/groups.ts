@@ -4,6 +4,7 @@ import { describeObject } from '../../office/drawings.js';
 import { APPENDICES, type Appendix, type Aside, addText, type Cues, type Look } from '../cues.js';
 import { addField, type FormField, NOT_CHOSEN } from '../fields.js';
 import { type Format, Head } from './characters.js';
+import { Colors } from './colors.js';
 import { Story } from './story.js';
 import type { Tokens } from './tokens.js';
 
@@ -17,6 +18,10 @@ export interface Group {
   take?: (text: string, format: Format) => void;
   aside?: Aside;
   isMarker?: boolean;
+  /** Its paragraph has a shading, or is in a table that may have one. `\pard` puts it back. */
+  isShaded?: boolean;
+  /** A text box may have a fill, or lie over anything. */
+  isInBox?: boolean;
   /** Is not inherited. */
   onEnd?: () => void;
 }
@@ -25,10 +30,12 @@ export interface Group {
 const SKIPPED = new Set(
   'colortbl info nonshppict shprslt nonesttables pn xe tc ftnsep ftnsepc aftnsep aftnsepc mmathPict'.split(' '),
 );
+const CHARACTER_SHADINGS = new Set(['cb', 'chcbpat', 'chshdng', 'highlight']);
 const ignore = () => {};
 
 export class GroupReader {
   readonly head = new Head();
+  readonly colors: Colors;
   hasPictures = false;
   form: FormField = { chosen: NOT_CHOSEN, usual: 0, entries: [] };
   private readonly appendices: Record<Appendix, string[]> = { footnotes: [], endnotes: [], header: [], footer: [] };
@@ -40,10 +47,30 @@ export class GroupReader {
   constructor(
     private readonly tokens: Tokens,
     private readonly cues: Cues,
-  ) {}
+  ) {
+    this.colors = new Colors(tokens.source);
+    cues.hasBackdrop = this.colors.hasBackdrop();
+  }
 
-  getLook({ format, aside }: Group): Look {
-    return { ...this.head.describe(format), aside };
+  getLook({ format, aside, isShaded, isInBox }: Group): Look {
+    const isWhite =
+      this.colors.isWhite(format.color) &&
+      !isShaded &&
+      !isInBox &&
+      !Object.values(format.shadings ?? {}).includes(true);
+    return { ...this.head.describe(format), aside, isWhite };
+  }
+
+  /** Notes what a word says of the colour behind the group's text. */
+  readShading(word: string, value: number | undefined, group: Group): void {
+    const { colors } = this;
+    if (word === 'pard') group.isShaded = false;
+    else if (word === 'intbl') group.isShaded ||= colors.hasShadedCells;
+    else if (word === 'cbpat' || word === 'shading') group.isShaded ||= colors.isShading(word, value);
+    else if (word === 'shptxt') group.isInBox = true;
+    else if (CHARACTER_SHADINGS.has(word)) {
+      group.format = { ...group.format, shadings: { ...group.format.shadings, [word]: colors.isShading(word, value) } };
+    }
   }
 
   /** Says whether the word starts one of these groups. */

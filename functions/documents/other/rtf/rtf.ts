@@ -80,6 +80,7 @@ class RtfReader {
     const { group, groups } = this;
     const [change, character] = [FORMAT_WORDS.get(word), CHARACTER_WORDS.get(word)];
     const isInStory = !group.take && !group.aside && !group.isMarker;
+    groups.readShading(word, value, group);
     if (word === 'u') {
       this.addText(groups.head.decodeUnit(value ?? 0, group.format));
       this.fallbackLeft = group.fallbackLength;
