@@ -56,7 +56,7 @@ function fits(shown: string, printed: string): boolean {
   return new RegExp(`^${parts.join('.+')}$`).test(printed);
 }
 
-const PAGES = ['README.md', 'docs/guide.md', 'docs/review-guide.md'];
+const PAGES = ['README.md', 'docs/guide.md', 'docs/review-guide.md', 'docs/sales-guide.md'];
 
 it.skipIf(!curl).each(PAGES)('the commands of %s print what it shows', async (page) => {
   const [start, ...steps] = parseSteps(readFileSync(join(PROJECT_ROOT, page), 'utf8'));
