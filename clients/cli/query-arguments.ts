@@ -74,3 +74,15 @@ export function parseQuery(words: string[], flags: QueryFlags): QueryRequest {
   };
   return { tables: tables.map(withOptions), sql };
 }
+
+const findFlag = (option: string): string => TABLE_FLAGS[option as TableOption][0];
+const OPTION = `(${Object.keys(TABLE_FLAGS).join('|')})`;
+
+/** The service advises a model, by a tool's arguments. Only its own phrases are reworded, and no column's name. */
+export const withFlags = (text: string): string =>
+  text
+    .replace(new RegExp(`(?<=[Gg]ive )the table (?:a |the )?${OPTION}\\b`, 'g'), (_, option) => findFlag(option))
+    .replace(new RegExp(`"tables\\.\\d+\\.${OPTION}"`, 'g'), (_, option) => findFlag(option))
+    .replace('headerRow names', '--header-row names')
+    .replace('set overwrite to true', 'add --force')
+    .replace(/; ask the user if you cannot tell| Call it as file_access_.*/g, '');

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { parseQuery } from '../../clients/cli/query-arguments.js';
+import { parseQuery, withFlags } from '../../clients/cli/query-arguments.js';
 import { formatRows } from '../../clients/cli/query-table.js';
 import { commandForSuite } from './command.js';
 
@@ -40,6 +40,12 @@ describe('the arguments', () => {
   ])('%j are refused', (words, cause) => {
     expect(() => parseQuery(words, {})).toThrow(cause);
   });
+});
+
+it("names flags in the service's advice, and leaves a column's name alone", () => {
+  expect(withFlags('"dateOrder" is unclear. Give the table decimal "." or ","; ask the user if you cannot tell.')).toBe(
+    '"dateOrder" is unclear. Give --decimal "." or ",".',
+  );
 });
 
 it('lines up wide text and amounts, and lets no value drive the terminal', () => {

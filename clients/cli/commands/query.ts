@@ -5,16 +5,10 @@ import { escapeInvisible } from '../../../common/quote.js';
 import { takeResult } from '../../typescript/tool-result.js';
 import { type AfsCommand, changeSetOption, examples, type Invocation, notEmpty, repeated } from '../invocation.js';
 import { note, paint } from '../output.js';
-import { parseQuery, type QueryFlags, TABLE_FLAGS } from '../query-arguments.js';
+import { parseQuery, type QueryFlags, TABLE_FLAGS, withFlags } from '../query-arguments.js';
 import { formatRows } from '../query-table.js';
 
 type Flags = QueryFlags & { out?: string; force?: boolean };
-
-/** The service names a tool's arguments, and the user has flags. */
-const withFlags = (text: string): string =>
-  text
-    .replace(/\b(dateOrder|headerRow)\b/g, (name) => TABLE_FLAGS[name as keyof typeof TABLE_FLAGS][0])
-    .replace('set overwrite to true', 'add --force');
 
 function showNotes(run: Invocation, notes: string[]): void {
   if (!run.options.json) for (const text of notes) note(escapeInvisible(withFlags(text)), 'dim');
@@ -26,7 +20,12 @@ const listNotes = ({ tables }: QueryResult): string[] =>
 /** Only the tool's text has the first rows of every table. */
 async function describe(run: Invocation, request: QueryRequest) {
   const answer = await run.client().tools.call('file_access_query', request);
-  run.show(takeResult(answer), [paint(withFlags(answer.text))]);
+  const result = takeResult<QueryResult>(answer);
+  const isNote = (line: string) => result.tables.some(({ name }) => line.startsWith(`[${name}: `));
+  run.show(
+    result,
+    answer.text.split('\n').map((line) => paint(isNote(line) ? withFlags(line) : line)),
+  );
 }
 
 async function select(run: Invocation, request: QueryRequest) {
