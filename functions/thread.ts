@@ -1,6 +1,7 @@
 // The program that each worker thread runs. `core/threads/pool.ts` starts it, and sends it one task at a time.
 import { type MessagePort, parentPort } from 'node:worker_threads';
 import type { SchemaCheck } from './agent/schemas/schema-task.js';
+import { takeHandedOver } from './core/threads/hand-over.js';
 import type { TaskMessage } from './core/threads/pool.js';
 import { convertFile } from './documents/convert-task.js';
 import { matchLines } from './search/grep/match-lines.js';
@@ -23,6 +24,6 @@ const tasks = { buildSegment, checkSchemas, convertFile, matchLines, diffPart, m
 
 const port = parentPort as MessagePort;
 port.on('message', async ({ name, input }: TaskMessage) => {
-  port.postMessage(await tasks[name as keyof typeof tasks](input as never));
+  port.postMessage(await tasks[name as keyof typeof tasks](input as never), takeHandedOver());
 });
 port.postMessage('ready');

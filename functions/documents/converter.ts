@@ -3,6 +3,7 @@ import { type CallOptions, checkDeadline, untilAborted } from '../../common/dead
 import { quote } from '../../common/quote.js';
 import { describeError, logWithinRequest } from '../core/log.js';
 import { CONVERSIONS_AT_ONCE, OCR_KEPT_MIB } from '../core/memory-budget.js';
+import { listOwnBuffer } from '../core/threads/hand-over.js';
 import { limitPerOwner } from '../core/threads/owner.js';
 import { ranOutOfMemory, runInThread } from '../core/threads/pool.js';
 import { type Conversion, type Outcome, refused } from './conversion.js';
@@ -101,9 +102,7 @@ async function runWithinLimits(
   // An engine that failed or ran out of memory is not trusted with another file.
   const retires = ({ memoryBytes, outcome }: ConvertOutput) =>
     !outcome || outcome.refusal?.code === 'too_large' || memoryBytes > keptBytes;
-  const { buffer, length } = input.bytes;
-  // A small array may share its buffer with others.
-  const transfer = buffer instanceof ArrayBuffer && buffer.byteLength === length ? [buffer] : [];
+  const transfer = listOwnBuffer(input.bytes);
   try {
     const options = { timeoutMs: workMs, heapMiB, retires, idleMs, transfer, signal };
     const output = await runInThread<typeof convertFile>('convertFile', task, options);

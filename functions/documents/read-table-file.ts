@@ -1,6 +1,7 @@
 import { AfsError, isAfsError } from '../../common/errors.js';
 import { type FileKind, isStoredAsText, isWorkbookKind, type UnreadableKind } from '../../common/file-kinds.js';
 import { findRefusedFormat } from '../../common/refused-formats.js';
+import { handOver, listOwnBuffer } from '../core/threads/hand-over.js';
 import { decodeAs } from '../text/decode-as.js';
 import { decodeText } from '../text/encoding.js';
 import { detectKind } from './kind.js';
@@ -15,16 +16,27 @@ export interface TableReading extends TableOptions {
   fallbackEncoding?: string;
 }
 
-/** Finds the tables of a workbook or a text file, and refuses any other document. */
+/** Finds the tables of a workbook or a text file, and refuses any other document. The bytes are used up. */
 export async function readTableFile({ bytes, ...reading }: TableReading & { bytes: Uint8Array }): Promise<TableFile> {
   const { name, encoding: _, fallbackEncoding: __, ...options } = reading;
+  const file = await readTables(await openSource(bytes, reading), name, options);
+  for (const { batches } of file.tables) batches.forEach(handOver);
+  return file;
+}
+
+async function openSource(bytes: Uint8Array, reading: TableReading): Promise<Uint8Array | string> {
+  const { name } = reading;
   const kind = detectKind(bytes, name);
   // A CSV file's headings may look like a message's, as "From: ..." does.
-  const isText = !kind || (isStoredAsText(kind) && /\.(csv|tsv)$/i.test(name));
-  if (isText) return readTables(await decode(bytes, reading), name, options);
+  if (!kind || (isStoredAsText(kind) && /\.(csv|tsv)$/i.test(name))) {
+    const text = await decode(bytes, reading);
+    // The task's message still refers to the bytes, so only detaching them frees their memory.
+    structuredClone(undefined, { transfer: listOwnBuffer(bytes) });
+    return text;
+  }
   if (!isWorkbookKind(kind)) return Promise.reject(explainWrongKind(kind)).catch(addFileName(name));
   checkFileSize(bytes.length, name);
-  return readTables(bytes, name, options);
+  return bytes;
 }
 
 function explainWrongKind(kind: FileKind): AfsError {

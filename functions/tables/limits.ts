@@ -6,6 +6,8 @@ const MIB = 1024 * 1024;
 export const QUERY_LIMITS = {
   /** All the files of one query together, as stored. */
   fileBytes: 256 * MIB,
+  /** To read more than this takes too much memory to have an engine loaded meanwhile. */
+  besideEngineBytes: 32 * MIB,
   /** Finding the tables of one file, and the JavaScript heap of the thread that does it. */
   readMs: 25_000,
   readHeapMiB: 512,

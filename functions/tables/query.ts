@@ -31,8 +31,6 @@ export interface TablesDescription {
 }
 
 const FILES_AT_ONCE = 8;
-/** The engine starts while smaller files are read. With larger ones, the two together would take too much memory. */
-const EARLY_START_BYTES = 32 * 1024 * 1024;
 
 export async function queryTables(scope: Scope, request: QueryRequest, options: QueryOptions): Promise<QueryResult> {
   const { tables, sql } = request;
@@ -62,7 +60,7 @@ async function planTables(scope: Scope, specs: TableSpec[], sql: string | undefi
     specs.map(async (spec) => ({ spec, ...(await findFiles(scope, spec.fileName, call)) })),
   );
   const bytes = checkTotalSize(found.flatMap(({ files }) => files));
-  if (sql && bytes <= EARLY_START_BYTES) warmUpEngine();
+  if (sql && bytes <= QUERY_LIMITS.besideEngineBytes) warmUpEngine();
   return Promise.all(found.map((table) => planFromFiles(scope, table, sql, call)));
 }
 

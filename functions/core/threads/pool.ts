@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
-import { Worker } from 'node:worker_threads';
+import { type Transferable, Worker } from 'node:worker_threads';
 import pLimit from 'p-limit';
 import { type CallOptions, checkDeadline, untilAborted } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
@@ -11,8 +11,8 @@ import { limitPerOwner } from './owner.js';
 interface TaskOptions<Output = unknown> extends CallOptions {
   /** Counts from when a thread has started and takes the task. */
   timeoutMs: number;
-  /** Buffers of the input that are handed to the thread, and not copied. */
-  transfer?: ArrayBuffer[];
+  /** Buffers and ports of the input that are handed to the thread, and not copied. */
+  transfer?: Transferable[];
   /** Runs the task in a thread whose JavaScript heap has this limit. See `ranOutOfMemory`. */
   heapMiB?: number;
   /** Whether to end the thread after this output, to get its memory back. */

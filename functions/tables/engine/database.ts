@@ -1,5 +1,4 @@
 import duckdb, { type DuckDBBindings, type DuckDBConnection } from '@duckdb/duckdb-wasm/blocking';
-import { AfsError } from '../../../common/errors.js';
 import { locateWasm } from '../../documents/wasm.js';
 import { quoteName, quoteText } from './sql-text.js';
 
@@ -58,30 +57,23 @@ export class Database {
     return new Database(bindings);
   }
 
-  listParts(): string[] {
-    return [...this.parts];
+  /** Drops every other part, and gives those of these that the database does not hold. */
+  keepOnly(names: string[], engineBytes: number): string[] {
+    const wanted = new Set(names);
+    // A query that shares no part with the last one may be another tenant's, and gets a new database.
+    if (engineBytes !== this.engineBytes || !names.some((name) => this.parts.has(name))) this.reopen(engineBytes);
+    for (const name of [...this.parts].filter((it) => !wanted.has(it))) {
+      this.withConnection((connection) => connection.query(`DROP TABLE ${locatePart(name)}`));
+      this.parts.delete(name);
+    }
+    return [...wanted].filter((name) => !this.parts.has(name));
   }
 
-  /** Leaves exactly these parts in the database. `batches` has the rows of those that it does not hold yet. */
-  holdOnly(names: Set<string>, batches: Map<string, Uint8Array[]>, engineBytes: number): void {
-    // A query that shares no part with the last one may be another tenant's, and gets a new database.
-    if (engineBytes !== this.engineBytes || !this.listParts().some((name) => names.has(name))) this.reopen(engineBytes);
-    const unwanted = this.listParts().filter((name) => !names.has(name));
-    const missing = [...names].filter((name) => !this.parts.has(name));
-    if (unwanted.length + missing.length === 0) return;
-    this.withConnection((connection) => {
-      for (const name of unwanted) {
-        connection.query(`DROP TABLE ${locatePart(name)}`);
-        this.parts.delete(name);
-      }
-      for (const name of missing) {
-        const rows = batches.get(name);
-        if (!rows) throw new AfsError('unavailable', 'The query engine was replaced before the query ran. Try again.');
-        for (const [index, batch] of rows.entries())
-          connection.insertArrowFromIPCStream(batch, { schema: 'parts', name, create: index === 0 });
-        this.parts.add(name);
-      }
-    });
+  /** Adds a batch of rows to a part. */
+  insert(name: string, batch: Uint8Array): void {
+    const options = { schema: 'parts', name, create: !this.parts.has(name) };
+    this.withConnection((connection) => connection.insertArrowFromIPCStream(batch, options));
+    this.parts.add(name);
   }
 
   /** Replaces the database with an empty one. */

@@ -1,6 +1,8 @@
 // This runs in a worker thread, where a query that takes too long or too much memory can be stopped.
+import type { MessagePort } from 'node:worker_threads';
 import { AfsError, type ErrorCode, isAfsError } from '../../../common/errors.js';
 import { withinWasmMemory } from '../../documents/wasm.js';
+import { fetchBatches } from './batch-port.js';
 import { Database, writeSetClock } from './database.js';
 import { explainSqlError, isOutOfMemory, isSqlError, outOfMemoryError } from './errors.js';
 import { undoRounding } from './rounding.js';
@@ -11,8 +13,8 @@ import { type EngineTable, writeView } from './views.js';
 export interface QueryInput extends RowBounds {
   sql: string;
   tables: EngineTable[];
-  /** The rows of the parts that the engine does not hold yet, by their names. */
-  batches: Map<string, Uint8Array[]>;
+  /** Gives the rows of the parts. */
+  rowsPort: MessagePort;
   /** The time on the caller's clock, as in `2026-03-04T09:30:00`. */
   now: string;
   engineBytes: number;
@@ -29,16 +31,23 @@ export type QueryOutput = (
 let started: Promise<Database> | undefined;
 const getDatabase = (): Promise<Database> => (started ??= Database.start());
 
-/** Gives the names of the parts that the engine holds. */
-export const startEngine = async (): Promise<string[]> => (await getDatabase()).listParts();
+export const startEngine = async (): Promise<boolean> => Boolean(await getDatabase());
 
 export async function runSql(input: QueryInput): Promise<QueryOutput> {
-  const { engineBytes } = input;
+  const { sql, tables, rowsPort, engineBytes } = input;
   const database = await getDatabase();
   const tooLarge = outOfMemoryError(engineBytes);
+  const withinMemory = <T>(work: () => T): T => withinWasmMemory(engineBytes, tooLarge, work);
   try {
-    return withinWasmMemory(engineBytes, tooLarge, () => answerOrRefuse(database, input));
+    const subquery = toSubquery(database.bindings, sql);
+    const names = tables.flatMap(({ parts }) => parts.map(({ name }) => name));
+    for (const name of database.keepOnly(names, engineBytes)) {
+      for await (const batch of fetchBatches(rowsPort, name)) withinMemory(() => database.insert(name, batch));
+    }
+    return withinMemory(() => answerOrRefuse(database, subquery, input));
   } catch (error) {
+    if (isAfsError(error) && error !== tooLarge) return toRefusal(error);
+    // Whatever else fails may leave half a table behind, or a damaged heap.
     const message = String(Object(error).message);
     const failure = error === tooLarge || isOutOfMemory(message) ? tooLarge : explainCrash(message);
     return { ...toRefusal(failure), isBroken: true };
@@ -53,22 +62,14 @@ const explainCrash = (message: string): AfsError =>
     `The engine failed on this query (${JSON.stringify(message.slice(0, 200))}). Write it in another or a simpler way.`,
   );
 
-function answerOrRefuse(database: Database, input: QueryInput): QueryOutput {
-  const { sql, tables, batches, engineBytes } = input;
-  let isLoading = false;
+function answerOrRefuse(database: Database, subquery: string, input: QueryInput): QueryOutput {
   try {
-    const subquery = toSubquery(database.bindings, sql);
-    isLoading = true;
-    database.holdOnly(new Set(tables.flatMap(({ parts }) => parts.map(({ name }) => name))), batches, engineBytes);
-    isLoading = false;
     return { answer: select(database, subquery, input) };
   } catch (error) {
-    if (isAfsError(error)) return toRefusal(error);
-    // A load that fails may leave half a table behind.
-    if (isLoading || !isSqlError(error)) throw error;
-    return toRefusal(explainSqlError(error.message, tables));
+    if (!isSqlError(error)) throw error;
+    return toRefusal(explainSqlError(error.message, input.tables));
   } finally {
-    if (mayLeaveTraces(sql)) database.reopen(engineBytes);
+    if (mayLeaveTraces(input.sql)) database.reopen(input.engineBytes);
   }
 }
 

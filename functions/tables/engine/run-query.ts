@@ -10,6 +10,7 @@ import { endIdleThreads, ranOutOfMemory, runInThread } from '../../core/threads/
 import { lendCacheRoom } from '../../storage/cache/memory.js';
 import { QUERY_LIMITS } from '../limits.js';
 import type { TablePart, TablePlan } from '../table-plan.js';
+import { serveBatches } from './batch-port.js';
 import { outOfMemoryError } from './errors.js';
 import type { QueryInput, QueryOutput, runSql, startEngine } from './query-task.js';
 import type { Answer } from './rows.js';
@@ -41,21 +42,17 @@ export function warmUpEngine(): void {
   inTurn(() => takeEngine({})).catch(() => {});
 }
 
-/** Gives the names of the parts that the engine holds. The pool gives the next task to that same thread. */
-async function takeEngine({ signal }: CallOptions): Promise<string[]> {
+/** Leaves a started engine idle, so that its start does not count as the time of the query that takes it next. */
+async function takeEngine({ signal }: CallOptions): Promise<void> {
   lendCacheRoom(ENGINE_LOAN_BYTES, THREAD.idleMs, endIdleEngines);
-  const held = await runInThread<typeof startEngine>('startEngine', undefined, {
-    ...THREAD,
-    timeoutMs: START_MS,
-    signal,
-  });
-  if (!held) throw new AfsError('unavailable', 'The query engine did not start in time. Try again.');
-  return held;
+  const options = { ...THREAD, timeoutMs: START_MS, signal };
+  const isStarted = await runInThread<typeof startEngine>('startEngine', undefined as never, options);
+  if (!isStarted) throw new AfsError('unavailable', 'The query engine did not start in time. Try again.');
 }
 
 export function runQuery(
   plans: TablePlan[],
-  query: Omit<QueryInput, 'tables' | 'batches' | 'engineBytes'>,
+  query: Omit<QueryInput, 'tables' | 'rowsPort' | 'engineBytes'>,
   { signal }: CallOptions,
 ): Promise<Answer> {
   const tables = plans.map(({ name, columns, parts }) => ({
@@ -63,23 +60,20 @@ export function runQuery(
     columns,
     parts: parts.map((part) => ({ name: namePart(part), select: part.select })),
   }));
+  const batches = new Map(plans.flatMap(({ parts }) => parts.map((part) => [namePart(part), part.table.batches])));
   const run = async () => {
-    const held = new Set(await takeEngine({ signal }));
-    const missing = plans.flatMap(({ parts }) => parts).filter((part) => !held.has(namePart(part)));
-    // Copies, since the cache keeps its own.
-    const batches = new Map(
-      missing.map((part) => [namePart(part), part.table.batches.map((it) => new Uint8Array(it))]),
-    );
-    return runWithinLimits({ ...query, tables, batches, engineBytes: QUERY_LIMITS.engineBytes }, { signal });
+    await takeEngine({ signal });
+    const { rowsPort, close } = serveBatches(batches);
+    const input = { ...query, tables, rowsPort, engineBytes: QUERY_LIMITS.engineBytes };
+    return runWithinLimits(input, { signal }).finally(close);
   };
   return untilAborted(inTurn(run), signal);
 }
 
 async function runWithinLimits(input: QueryInput, { signal }: CallOptions): Promise<Answer> {
   const { workMs } = QUERY_LIMITS;
-  const transfer = [...input.batches.values()].flat().map(({ buffer }) => buffer as ArrayBuffer);
   const retires = ({ isBroken }: QueryOutput) => Boolean(isBroken);
-  const options = { ...THREAD, timeoutMs: workMs, transfer, retires, signal };
+  const options = { ...THREAD, timeoutMs: workMs, transfer: [input.rowsPort], retires, signal };
   const output = await runInThread<typeof runSql>('runSql', input, options).catch((error) => {
     throw ranOutOfMemory(error) ? outOfMemoryError(input.engineBytes) : error;
   });

@@ -27,7 +27,7 @@ async function ask(api: Api, fileName: string, sql?: string) {
 /** Times a first query in a new process, first queries of other copies with a warm engine, and a second query of each. */
 async function timeCase({ rig, report, rounds, python }: TableBench, { format, rowCount }: Case) {
   const title = `${rowCount.toLocaleString('en')} rows of ${format.toUpperCase()}`;
-  const { bytes, expected } = makeSales(rowCount, format);
+  const { bytes, expected } = await makeSales(rowCount, format);
   const { id, key } = await rig.tenantWith(new Map());
   const upload = async () => {
     const fileName = `${randomId(6)}.${format}`;

@@ -1,4 +1,4 @@
-import { makeXlsx } from '../../documents/make-xlsx.js';
+import writeXlsxFile from 'write-excel-file/node';
 
 const HEADINGS = ['order', 'date', 'region', 'customer', 'product', 'units', 'price', 'revenue'];
 const REGIONS = ['Central', 'East', 'North', 'South', 'West'];
@@ -17,8 +17,13 @@ function makeRow(index: number) {
   return { cells, date, region, cents: units * cents };
 }
 
+function writeWorkbook(rows: (string | number)[][]): Promise<Buffer> {
+  const withDates = rows.map((cells, row) => cells.map((it, column) => (row > 0 && column === 1 ? new Date(it) : it)));
+  return writeXlsxFile(withDates, { dateFormat: 'yyyy-mm-dd' }).toBuffer();
+}
+
 /** A sales export of eight columns and about 105 bytes a row, and the rows that answer `QUESTION`. */
-export function makeSales(rowCount: number, format: 'csv' | 'xlsx') {
+export async function makeSales(rowCount: number, format: 'csv' | 'xlsx') {
   const rows: (string | number)[][] = [HEADINGS];
   const totals = new Map(REGIONS.map((region) => [region, 0]));
   for (let index = 0; index < rowCount; index++) {
@@ -26,6 +31,6 @@ export function makeSales(rowCount: number, format: 'csv' | 'xlsx') {
     rows.push(cells);
     if (date >= '2026-10-01') totals.set(region, (totals.get(region) ?? 0) + cents);
   }
-  const bytes = format === 'csv' ? Buffer.from(`${rows.join('\n')}\n`) : makeXlsx({ Sales: rows });
+  const bytes = format === 'csv' ? Buffer.from(`${rows.join('\n')}\n`) : await writeWorkbook(rows);
   return { bytes, expected: [...totals].map(([region, cents]) => [region, cents / 100]) };
 }
