@@ -31,8 +31,8 @@ class Block {
 
   pack(): void {
     if (!Array.isArray(this.kinds)) return;
-    this.kinds = Uint8Array.from(this.kinds);
-    this.offsets = Uint32Array.from(this.offsets);
+    this.kinds = new Uint8Array(this.kinds);
+    this.offsets = new Uint32Array(this.offsets);
     this.text = this.parts.join('');
     this.parts = [];
   }
@@ -90,8 +90,7 @@ export class Grid {
       block.parts.push(text);
     }
     block.starts.push(kinds.length);
-    if (traits && Object.values(traits).includes(true))
-      this.traits.set(this.numbers.length, traits);
+    if (traits && Object.values(traits).includes(true)) this.traits.set(this.numbers.length, traits);
     this.numbers.push(number);
     this.width = Math.max(this.width, cells.length);
   }
@@ -120,15 +119,9 @@ export class Grid {
     return this.traits.get(row) ?? NO_TRAITS;
   }
 
-  *listRows(): Generator<{ number: number; cells: Cell[]; traits: RowTraits }> {
-    for (const [row, number] of this.numbers.entries()) {
-      const cells = Array.from({ length: this.countCells(row) }, (_, at): Cell => {
-        const [kind, text] = [this.getKind(row, at + 1), this.getText(row, at + 1)];
-        const name = Object.entries(STORED_KINDS).find(([, it]) => it === kind)?.[0];
-        return kind === Kind.empty ? undefined : name ? ({ kind: name, text } as Cell) : text;
-      });
-      yield { number, cells, traits: this.getTraits(row) };
-    }
+  /** Every row. */
+  listIndexes(): number[] {
+    return this.numbers.map((_, row) => row);
   }
 
   getNumber(row: number): number {

@@ -38,7 +38,7 @@ export function readGrid(grid: Grid, reading: Reading, csv?: CsvFile): FoundTabl
 /** The cells that `range` and `headerRow` leave. The row of headings may lie above the range. */
 function takeRange(grid: Grid, { range, headerRow }: Reading): Area {
   const { top = 1, left = 1, bottom = Number.POSITIVE_INFINITY, right = grid.width } = range ? parseBounds(range) : {};
-  const rows = [...grid.numbers.keys()].filter((row) => {
+  const rows = grid.listIndexes().filter((row) => {
     const number = grid.getNumber(row);
     return number === headerRow || (number >= top && number > (headerRow ?? 0) && number <= bottom);
   });

@@ -29,7 +29,7 @@ function readText(text: string, name: string, options: TableOptions): TableFile 
 function readJson(text: string, options: TableOptions): FoundTable[] {
   const { grid, names } = readJsonLines(text);
   if (names.length === 0) return [];
-  const rows = [...grid.numbers.keys()];
+  const rows = grid.listIndexes();
   const notes = grid.trimmedCells > 0 ? ['Spaces around values were dropped.'] : [];
   const unique = makeUnique(
     names.map((it) => tidyName(it) || '_'),

@@ -38,8 +38,11 @@ export class DateScan {
     for (let at = 0; at < length; at++) {
       if (cells.getKind(at) !== Kind.date) continue;
       const text = cells.getText(at);
-      const date = known.get(text) ?? parseDate(text);
-      if (known.size < MOST_REMEMBERED) known.set(text, date);
+      let date = known.get(text);
+      if (!date) {
+        date = parseDate(text);
+        if (known.size < MOST_REMEMBERED) known.set(text, date);
+      }
       if (date) this.learn(date, at);
       else this.invalid.push(at);
     }

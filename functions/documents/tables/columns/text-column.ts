@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { makeData, Utf8 } from 'apache-arrow';
 import { quote } from '../../../../common/quote.js';
 import { Kind } from '../values/kinds.js';
@@ -14,30 +15,26 @@ export function makeTextColumn(
   notes: string[] = [],
   rewrite?: (at: number) => string | null,
 ): TypedColumn {
-  const getValue = (at: number): string | null => {
-    if (cells.getKind(at) === Kind.empty) return null;
-    const text = rewrite ? rewrite(at) : cells.getText(at);
-    return text && MAY_COMPOSE.test(text) ? text.normalize() : text;
-  };
+  const readText = (at: number) => (cells.getKind(at) === Kind.empty ? null : (rewrite ?? cells.getText)(at));
+  const getValue = (at: number) => readText(at)?.normalize() ?? null;
   const toArrow = (from: number, to: number) => {
-    const texts: (string | null)[] = [];
-    for (let at = from; at < to; at++) texts.push(getValue(at));
-    const joined = texts.join('');
-    const isAscii = Buffer.byteLength(joined) === joined.length;
+    let texts: (string | null)[] = [];
+    for (let at = from; at < to; at++) texts.push(readText(at));
+    let data = Buffer.from(texts.join(''));
+    const isPlain = isAscii(data);
+    if (!isPlain) {
+      texts = texts.map((it) => it && (MAY_COMPOSE.test(it) ? it.normalize().toWellFormed() : it));
+      data = Buffer.from(texts.join(''));
+    }
     const valueOffsets = new Int32Array(texts.length + 1);
     let offset = 0;
     for (let at = 0; at < texts.length; at++) {
       const text = texts[at] ?? '';
-      valueOffsets[at + 1] = offset += isAscii ? text.length : Buffer.byteLength(text);
+      offset += isPlain ? text.length : Buffer.byteLength(text);
+      valueOffsets[at + 1] = offset;
     }
-    // Halves of two characters must not meet where the texts do.
-    const data = Buffer.from(isAscii ? joined : texts.map((it) => it?.toWellFormed()).join(''));
-    return makeData({
-      type: new Utf8(),
-      ...markPresent(0, texts.length, (at) => texts[at] !== null),
-      valueOffsets,
-      data,
-    });
+    const present = markPresent(0, texts.length, (at) => texts[at] !== null);
+    return makeData({ type: new Utf8(), ...present, valueOffsets, data });
   };
   return { type: 'VARCHAR', notes, getValue, toArrow };
 }

@@ -3,7 +3,7 @@ import { isFigure } from '../values/kinds.js';
 import type { Area, ColumnProfile } from './area.js';
 import { isSameRow } from './find-areas.js';
 import type { Header } from './header.js';
-import { findTotals, listKeyColumns, listLacking, type Totals } from './totals.js';
+import { findLabel, findTotals, listKeyColumns, listLacking, type Totals } from './totals.js';
 
 export interface Body {
   records: number[];
@@ -15,6 +15,7 @@ export interface Body {
   remarks: number[];
 }
 
+const SUMMARY_ROWS = 10;
 const REMARK =
   /^(?:[*#†©]|```|\(\d+ rows?\b|(?:notes?|sources?|quelle|fuente|remarks?|generated|exported|printed|page \d+|end of)\b)/i;
 
@@ -31,7 +32,11 @@ export function findBody(area: Area, header: Header): Body {
   const isList = area.rows.every((row) => area.listFilled(row).length === 1);
   const repeatedHeadings = isList ? [] : below.filter(isRepeat);
   const rest = area.withRows(dropRows(below, repeatedHeadings));
-  const profile = rest.profileColumns();
+  // In a short table, the lines of a summary would pass for the usual kind of row.
+  const summary = rest.rows.findIndex(
+    (row, at) => at > 1 && at >= rest.rows.length - SUMMARY_ROWS && findLabel(rest, row)?.word === 'whole',
+  );
+  const profile = (summary < 0 ? rest : rest.withRows(rest.rows.slice(0, summary))).profileColumns();
 
   const title = repeatedHeadings.length > 0 ? area.rows[header.start - 1] : undefined;
   const { sections, remarks } = isList ? { sections: [], remarks: [] } : sortLoneRows(rest, profile, title);
@@ -50,7 +55,7 @@ function dropRows(rows: number[], dropped: number[]): number[] {
 /** A row with one cell is a record that lacks its other values, unless something shows that it is none. */
 function sortLoneRows(area: Area, profile: ColumnProfile[], title?: number): Pick<Body, 'sections' | 'remarks'> {
   const { grid, rows } = area;
-  const lone = [...rows.keys()].filter((at) => area.isLone(rows[at] as number));
+  const lone = rows.map((_, at) => at).filter((at) => area.isLone(rows[at] as number));
   const isWide = profile.filter(({ filled }) => filled > 0.5).length > 1;
   if (lone.length === 0 || !isWide || lone.length === rows.length) return { sections: [], remarks: [] };
 

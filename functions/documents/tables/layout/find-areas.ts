@@ -43,7 +43,7 @@ function splitStacked(area: Area): Area[] {
       (startsDefined ? isApart || area.has(rows[last] as number, isFigure) : ends() && !isInDefined())
     ) {
       const isRepeat = rows.slice(start, Math.min(at, start + HEAD_ROWS)).some((it) => isSameRow(area, it, row));
-      if (!isRepeat) starts.push(findCut(area, last, at));
+      if (!isRepeat && (startsDefined || !areDetails(area, start, at))) starts.push(findCut(area, last, at));
     }
     last = at;
   }
@@ -52,6 +52,15 @@ function splitStacked(area: Area): Area[] {
 
 export const isSameRow = (area: Area, a: number, b: number): boolean =>
   area.listTexts(a).join('\n').toLowerCase() === area.listTexts(b).join('\n').toLowerCase();
+
+/** Whether the rows from `start` to before `at` are details of an export, such as its date, over a wider table. */
+function areDetails(area: Area, start: number, at: number): boolean {
+  const pairs = at - start > HEAD_ROWS ? [] : area.rows.slice(start, at).filter((row) => !area.isLone(row));
+  const [first] = pairs;
+  if (first === undefined || area.listFilled(area.rows[at] as number).length < 3) return false;
+  const hasNoHeadings = pairs.length === 1 || area.has(first, isFigure) || area.listTexts(first)[0]?.endsWith(':');
+  return hasNoHeadings === true && pairs.every((row) => area.listFilled(row).length <= 2);
+}
 
 /** Lone cells between two tables are the notes of the first up to the last empty row, and then the title of the next. */
 function findCut(area: Area, last: number, at: number): number {

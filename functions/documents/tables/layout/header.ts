@@ -31,10 +31,14 @@ export function findHeader(area: Area): Header {
   const profile = area.withRows(rows.slice(Math.min(rows.length >> 1, SEARCHED_ROWS))).profileColumns();
   const figures = profile.filter(({ holds }) => holds !== 'words');
   const firstData = head.findIndex((_, at) => isDataRow(area, at, figures));
-  const isRemark = (at: number) => /^# |^\/\//.test(area.listTexts(rows[at] as number)[0] ?? '');
-  const above = [...head.keys()].slice(0, firstData < 0 ? undefined : firstData).filter((at) => !isRemark(at));
-  const countNames = (at: number) =>
-    area.listFilled(rows[at] as number).filter((it) => grid.getKind(rows[at] as number, it) !== Kind.missing).length;
+  const above = [...head.keys()].slice(0, firstData < 0 ? undefined : firstData).filter((at) => !isComment(area, at));
+  // Stand-ins for missing figures repeat, or are no words.
+  const countNames = (at: number) => {
+    const row = rows[at] as number;
+    const standIns = area.listFilled(row).filter((it) => grid.getKind(row, it) === Kind.missing);
+    const words = standIns.map((it) => grid.getText(row, it)).filter((it) => /^\p{L}+$/u.test(it));
+    return (sizes[at] as number) - standIns.length + new Set(words).size;
+  };
   const most = Math.max(...above.map(countNames));
   // Among rows of words alone, a record may be fuller than the headings.
   let main = above.find((at) => countNames(at) >= (firstData < 0 ? 0.7 * most : most));
@@ -55,6 +59,9 @@ export function findHeader(area: Area): Header {
   }
   return header;
 }
+
+const isComment = (area: Area, at: number): boolean =>
+  /^# |^\/\//.test(area.listTexts(area.rows[at] as number)[0] ?? '');
 
 /** It has figures where the table has them, and no words there. A detail of an export, such as its date, is too short. */
 function isDataRow(area: Area, at: number, figures: ColumnProfile[]): boolean {
@@ -122,7 +129,11 @@ function groupsHeadings(area: Area, at: number): boolean {
   const [row, below] = [rows[at] as number, rows[at + 1] as number];
   const [filled, texts] = [area.listFilled(row), area.listTexts(row)];
   const namesBelow = area.listTexts(below);
-  if (texts[0]?.endsWith(':') || filled.some((it) => grid.getKind(row, it) === Kind.date && filled.length < 3))
+  if (
+    isComment(area, at) ||
+    texts[0]?.endsWith(':') ||
+    filled.some((it) => grid.getKind(row, it) === Kind.date && filled.length < 3)
+  )
     return false;
   const needsGroups = new Set(namesBelow).size < namesBelow.length || filled.some((it) => !grid.getKind(below, it));
   if (filled.length === 1)

@@ -1,8 +1,10 @@
 // The arithmetic that tells a row of totals from a record.
 import { isNumber, Kind } from '../values/kinds.js';
-import { parseNumber } from '../values/numbers.js';
-import type { Area } from './area.js';
+import { type DecimalMark, parseNumber } from '../values/numbers.js';
+import type { Area, ColumnProfile } from './area.js';
 
+const MOST_SUMMED_COLUMNS = 8;
+const PROVING_ROWS = 500;
 /** A total is compared with the rows since each of so many latest breaks, and with all the rows. */
 const MOST_BREAKS = 24;
 /** Adding up floating-point numbers misses their sum by less than this share. */
@@ -20,13 +22,27 @@ export interface Figure {
   step: number;
 }
 
-/** A row's number in each of the columns. `1,234` counts as more than a thousand, as it does beside smaller numbers. */
-export function readFigures({ grid }: Area, row: number, columns: number[]): (Figure | undefined)[] {
-  return columns.map((column) => {
+export interface SummedColumn {
+  column: number;
+  /** The decimal marks that its numbers prove. Any other mark, as in `1,234`, is taken to part thousands. */
+  marks: Set<DecimalMark | undefined>;
+}
+
+export function listSummed({ grid, rows }: Area, profile: ColumnProfile[]): SummedColumn[] {
+  const summed = profile.filter(({ holds }) => holds === 'numbers').slice(-MOST_SUMMED_COLUMNS);
+  return summed.map(({ column }) => ({
+    column,
+    marks: new Set(rows.slice(0, PROVING_ROWS).map((row) => parseNumber(grid.getText(row, column))?.proves)),
+  }));
+}
+
+export function readFigures({ grid }: Area, row: number, columns: SummedColumn[]): (Figure | undefined)[] {
+  return columns.map(({ column, marks }) => {
     const kind = grid.getKind(row, column);
     const number = isNumber(kind) ? parseNumber(grid.getText(row, column)) : undefined;
-    const step = number?.openMark === ',' && kind === Kind.number ? 1 : 10 ** -(number?.scale ?? 0);
-    return number && { value: Number(number.digits) * step, step };
+    if (!number) return undefined;
+    const step = number.openMark && kind === Kind.number && !marks.has(number.openMark) ? 1 : 10 ** -number.scale;
+    return { value: Number(number.digits) * step, step };
   });
 }
 

@@ -3,12 +3,11 @@
 import { groupBy } from '../../../core/group-by.js';
 import { Kind } from '../values/kinds.js';
 import type { Area, ColumnProfile } from './area.js';
-import { countMatches, type Figure, RunningSums, readFigures, type Sums, subtractSums } from './sums.js';
+import { countMatches, type Figure, listSummed, RunningSums, readFigures, type Sums, subtractSums } from './sums.js';
 import { findTotalWord, type TotalWord } from './total-words.js';
 
 /** A column that has a value in this share of the rows is one that a record is expected to fill. */
 const USUALLY = 0.6;
-const MOST_SUMMED_COLUMNS = 8;
 /** A last row called "Total" that is this near to the sum is a total that was not brought up to date. */
 const STALE = 0.25;
 
@@ -47,9 +46,7 @@ export const listLacking = ({ grid }: Area, row: number, keys: ColumnProfile[]):
 export function findTotals(area: Area, profile: ColumnProfile[]): Totals {
   const { grid, rows } = area;
   const keys = listKeyColumns(profile);
-  const columns = profile
-    .flatMap(({ column, holds }) => (holds === 'numbers' ? column : []))
-    .slice(-MOST_SUMMED_COLUMNS);
+  const columns = listSummed(area, profile);
   const definedEnds = grid.definedTables.flatMap(({ range, hasTotals }) =>
     hasTotals && range.left >= area.left && range.left <= area.right ? range.bottom : [],
   );
@@ -62,6 +59,7 @@ export function findTotals(area: Area, profile: ColumnProfile[]): Totals {
   const totals: Totals = { rows: new Set(), unequal: [], kept: [] };
   if (suspected.size === 0) return totals;
 
+  const lastPlain = rows.findLastIndex((row) => !suspected.has(row));
   const sums = new RunningSums(columns.length);
   const suspects: Suspect[] = [];
   const unequal = new Set<number>();
@@ -85,7 +83,10 @@ export function findTotals(area: Area, profile: ColumnProfile[]): Totals {
       isDeclared(row) ||
       (label !== undefined && suspect.isBare && label.word !== 'first') ||
       (label?.word === 'first' && suspect.isBare && lacking === others.length) ||
-      (label?.word === 'statistic' && (totals.rows.has(rows[at - 1] as number) || isMeanOf(figures, groups[0]))) ||
+      (label?.word === 'statistic' &&
+        at > lastPlain &&
+        others.length === 0 &&
+        (totals.rows.has(rows[at - 1] as number) || isMeanOf(figures, groups[0]))) ||
       (label?.word === 'whole' && isLast && (isStressed(row) || (others.length === 0 && isNear(figures, groups[0]))));
     if (isTotal) totals.rows.add(row);
     if (isTotal && !addsUp && label?.word !== 'statistic' && figures.some((it) => it?.value)) unequal.add(row);
@@ -113,7 +114,7 @@ export function findTotals(area: Area, profile: ColumnProfile[]): Totals {
   return { ...totals, unequal: [...unequal] };
 }
 
-function findLabel({ grid, left, right }: Area, row: number): Suspect['label'] {
+export function findLabel({ grid, left, right }: Area, row: number): Suspect['label'] {
   const last = Math.min(right, grid.countCells(row));
   for (let column = left; column <= last; column++) {
     const word = grid.getKind(row, column) === Kind.text && findTotalWord(grid.getText(row, column));
@@ -130,7 +131,7 @@ function isSumOf({ label, isBare, figures }: Omit<Suspect, 'isTotal'>, group: Su
   if (matches === 0 || word === 'statistic') return false;
   if (group.rowCount === 1) return word !== undefined && matches === count && (isBare || word === 'last');
   if (word === 'whole' || word === 'last') return true;
-  if (word === 'first') return isBare || matches >= count / 2;
+  if (word === 'first') return isBare || matches > count / 2;
   return (isBare && isSetOff && matches >= count / 2) || ((isBare || isSetOff) && matches === count);
 }
 

@@ -20,10 +20,10 @@ export interface WrittenNumber {
   isCodeLike?: boolean;
 }
 
-export const PLAIN_NUMBER = /^-?\d+(?:\.\d+)?$/;
+const [MINUS, POINT, ZERO] = [45, 46, 48];
 const MOST_EXACT_DIGITS = 15;
 
-const CURRENCY = `[A-Z]{0,2}\\p{Sc}|${Intl.supportedValuesOf('currency').join('|')}|RMB|[Kk]r\\.?|S?Fr\\.|Rs\\.?|zł|Kč|Ft|lei|[元円원]`;
+export const CURRENCY = `[A-Z]{0,2}\\p{Sc}|${Intl.supportedValuesOf('currency').join('|')}|RMB|[Kk]r\\.?|S?Fr\\.|Rs\\.?|zł|Kč|Ft|lei|[元円원]`;
 const MEASURE = '%|[km]?g|t|lbs?|oz|[kcm]m|[m]?[lL]|h|hrs?|min|ms|days?|[kMG]Wh?|m[²³]|°[CF]|pcs\\.?|units?|(?<= )[ms]';
 const SIGN = '[-+−–]';
 const WRITTEN = new RegExp(
@@ -36,17 +36,23 @@ const GROUPED = /^[1-9]\d{0,2}(?:([.,' ’])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3})$
 const SIGNS_WITH_POINT = /^(?:US)?[$£¥₹]$/;
 const SAME_UNITS: Record<string, string> = { EUR: '€', GBP: '£', USD: '$', US$: '$', INR: '₹' };
 
-export function parseNumber(text: string): WrittenNumber | undefined {
-  return PLAIN_NUMBER.test(text) ? parsePlain(text) : parseDecorated(text);
-}
+export const parseNumber = (text: string): WrittenNumber | undefined => parsePlain(text) ?? parseDecorated(text);
 
-function parsePlain(text: string): WrittenNumber {
-  const start = text[0] === '-' ? 1 : 0;
-  const point = text.indexOf('.');
+/** Nearly every number is like `-1234.50`, and a loop reads that several times as fast as a pattern does. */
+export function parsePlain(text: string): WrittenNumber | undefined {
+  const start = text.charCodeAt(0) === MINUS ? 1 : 0;
+  let size = 0;
+  let point = -1;
+  for (let at = start; at < text.length; at++) {
+    const digit = text.charCodeAt(at) - ZERO;
+    if (digit >= 0 && digit <= 9) size = size * 10 + digit;
+    else if (digit === POINT - ZERO && point < 0) point = at;
+    else return undefined;
+  }
   const scale = point < 0 ? 0 : text.length - point - 1;
   const whole = (point < 0 ? text.length : point) - start;
-  const digits =
-    whole + scale > MOST_EXACT_DIGITS ? BigInt(text.replace('.', '')) : Math.round(Number(text) * 10 ** scale);
+  if (whole === 0 || point === text.length - 1) return undefined;
+  const digits = whole + scale > MOST_EXACT_DIGITS ? BigInt(text.replace('.', '')) : start ? -size : size;
   const startsWithZero = text[start] === '0';
   const isOpen = scale === 3 && whole <= 3 && !startsWithZero;
   return {
