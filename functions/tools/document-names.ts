@@ -5,10 +5,8 @@ import { quote } from '../../common/quote.js';
 import { detectKind } from '../documents/kind.js';
 import type { Files } from '../file-api/files.js';
 import { hasReachedWrite } from '../files/repeats.js';
-import { nameKind } from '../files/views/guard.js';
+import { CREATE_DOCUMENT, nameKind } from '../files/views/guard.js';
 import type { WriteOptions } from '../files/write-options.js';
-
-export const CREATE_DOCUMENT = 'file_access_create_document';
 
 interface BinaryFormat {
   /** The ending that can be made in its place. */

@@ -43,6 +43,7 @@ const REQUESTS: Record<string, (api: Api, headers: Headers) => Promise<Answer>> 
     await api.write('f.zip', ZIP, { 'idempotency-key': 'zip' });
     return api.tool('file_access_unzip', { fileName: 'f.zip', directory: 'memories', overwrite: true }, headers);
   },
+  'the document tool': tool('file_access_create_document', { fileName: 'memories/g.csv', markdown: '|a|\n|-|\n|=1|' }),
   'the delete tool': tool('file_access_delete', { fileName: FILE }),
   'the delete tool on a directory': tool('file_access_delete', { fileName: 'memories', recursive: true }),
   FileAccess_SaveFile: tool('FileAccess_SaveFile', { fileName: FILE, content: 'new', overwrite: true }),

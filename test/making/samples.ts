@@ -89,3 +89,20 @@ export const WORKBOOK = `## Sales: Q1/Q2
 | Rent | 1.234,50 € |
 | Power | 2.000 € |
 `;
+
+/** The report without its image, some times over. */
+export const repeatReport = (times: number): string =>
+  Array.from({ length: times }, (_, at) => REPORT.replace(/!\[.*/, '').replaceAll('^source', `^${at}`)).join('\n');
+
+/** A CSV file of six columns: a whole number, two texts, money, a date and a boolean. */
+export function makeSales(rows: number): string {
+  const writeRow = (_: unknown, at: number) => [
+    at + 1,
+    `Customer ${at}`,
+    at % 2 ? 'North' : 'South',
+    (at * 1.25).toFixed(2),
+    `2026-03-${10 + (at % 19)}`,
+    at % 3 === 0,
+  ];
+  return `id,customer,region,amount,day,paid\n${Array.from({ length: rows }, writeRow).join('\n')}\n`;
+}

@@ -112,7 +112,7 @@ export const LINE = /\b[a-z]+-line-\d+\b/g;
 
 /** Whether a write can be the work of this call of a turn. */
 function fits({ kind, path, to, line }: Intent, key: string, object: StoredObject | null): boolean {
-  if (line) return key === path && object !== null && Buffer.from(object.body).includes(`${line}\n`);
+  if (line) return key === path && readLines(object)?.includes(line) === true;
   if (to && isWithin(key, to)) return kind === 'move' || object !== null;
   return kind !== 'copy' && path !== undefined && isWithin(key, path) && !object;
 }

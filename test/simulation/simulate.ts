@@ -16,6 +16,13 @@ const SMALL_BATCHES: Patch[] = [
   ['functions/storage/find-versions.ts', 'WORTH_A_PAGE = 12', 'WORTH_A_PAGE = 2'],
 ];
 
+/** A worker thread takes real time, so a document is made in place. */
+const NO_THREAD: Patch = [
+  'functions/tools/documents/steps.ts',
+  'await runStep(step, input, { signal }, WRITING_LIMITS)',
+  "{ result: await (await import('../../documents/write/write-document.js'))[step](input) }",
+];
+
 export const ROUND_OPERATIONS = 100;
 
 export const seedsFrom = (first: number, count: number): number[] =>
@@ -68,7 +75,7 @@ export async function simulate({ seeds, threads = 1, patches = [], withEvents, o
   const stopAll = () => Promise.all(workers.map((worker) => worker.terminate()));
   try {
     const file = join(folder, 'worker.mjs');
-    await bundle(file, [...SMALL_BATCHES, ...patches]);
+    await bundle(file, [...SMALL_BATCHES, NO_THREAD, ...patches]);
     const run = (thread: number) =>
       new Promise((resolve, reject) => {
         const workerData = {

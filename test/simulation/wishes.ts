@@ -49,6 +49,11 @@ export function makeWish(world: World, user: User, kind = pickKind(world, user),
         route: (api, headers) => api.write(named(key), `${line}\n`, headers),
       };
     }
+    case 'createDocument': {
+      const [key, line] = [`${directory}/6.csv`, world.newLine(user)];
+      const args = { fileName: named(key), markdown: `| ${line} |\n|---|`, overwrite: true };
+      return { intent: { kind: 'write', path: key, line }, tool: ['file_access_create_document', args] };
+    }
     case 'append': {
       const line = world.newLine(user);
       return { intent: { kind, path, line }, tool: ['file_access_append', { fileName, content: `${line}\n` }] };
@@ -151,6 +156,7 @@ export function makeWish(world: World, user: User, kind = pickKind(world, user),
 const pickKind = ({ dice }: World, { draft }: User): string =>
   dice.weighted([
     [10, 'write'],
+    [3, 'createDocument'],
     [draft ? 40 : 16, 'append'],
     [draft ? 12 : 6, 'edit'],
     [4, 'delete'],

@@ -17,6 +17,7 @@ it("is the default set, in each vendor's format", async () => {
   ).toEqual([
     'append',
     'copy',
+    'create_document',
     'delete',
     'find',
     'grep',

@@ -48,7 +48,9 @@ describe('writes over a document', () => {
       const path = `memories/${name}`;
       await api.write(path, bytes);
       for (const [tool, args] of WRITES(path)) {
-        expect((await api.tool(tool, args)).json.text, tool).toMatch(/left alone\. Write the text to a new file/);
+        expect((await api.tool(tool, args)).json.text, tool).toMatch(
+          /left alone\. Write the text to a new file|Nothing was written.* not of text/,
+        );
       }
       expect((await api.read(path)).bytes.equals(bytes)).toBe(true);
     }
@@ -70,14 +72,6 @@ describe('writes over a document', () => {
     await api.write('new.docx', LONG);
     await api.tool('file_access_copy', { fileName: 'new.docx', newName: 'offer.docx', overwrite: true });
     await holds(LONG);
-  });
-
-  it('a tool warns of plain text under a document name, and may replace it, empty or not', async () => {
-    const api = await tenant();
-    await api.write('memories/report.docx', '');
-    for (const [tool, args] of WRITES('memories/report.docx').filter((_, at) => [0, 1, 5, 6, 7, 9].includes(at))) {
-      expect((await api.tool(tool, args)).json.text, tool).toContain('Word will not open it');
-    }
   });
 });
 
@@ -114,6 +108,6 @@ it("tools over a client's store read a document, and leave it alone", async () =
   expect((await tools.write('x', 'offer.docx')).success).toBe(false);
   expect((await tools.edit('offer.docx', 'Thirty', 'Sixty')).success).toBe(false);
   const saves = async (fileName: string) => (await runTool(save, { fileName, content: 'x', overwrite: true })).ok;
-  expect(await Promise.all(['offer.docx', 'upload-17', 'new.docx'].map(saves))).toEqual([false, false, true]);
+  expect(await Promise.all(['offer.docx', 'upload-17', 'new.md'].map(saves))).toEqual([false, false, true]);
   expect((await api.read('offer.docx')).bytes.equals(OFFER)).toBe(true);
 });

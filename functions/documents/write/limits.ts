@@ -7,7 +7,7 @@ export const WRITING_LIMITS = {
   rows: 250_000,
   cells: 2_000_000,
   /** The cells of all the tables in a Word document. */
-  wordCells: 50_000,
+  wordCells: 25_000,
   images: 100,
   workMs: 20_000,
   /** A writer has no engine beside its heap, so the heap gets most of what one conversion may use. */

@@ -29,6 +29,8 @@ const NOUNS: Partial<Record<FileKind, string>> = {
   'encrypted-office': 'an Office document',
 };
 
+export const CREATE_DOCUMENT = 'file_access_create_document';
+
 export const nameKind = (kind: FileKind): string => NOUNS[kind] ?? findRefusedFormat(kind)?.noun ?? 'an image';
 
 export const suggestNewFile = (path: string): string =>
@@ -42,7 +44,11 @@ export function refuseDocument(path: string, bytes: Uint8Array): void {
   const hasText = !isPictureKind(kind) && !findRefusedFormat(kind);
   const read = hasText ? 'Get its text with GET /v1/text/{path} or a reading tool. ' : '';
   throw new AfsError('unsupported_encoding', `${cause}. ${read}Its bytes are at /v1/files/{path}.`, {
-    forModel: () => `${cause}, and writing text to it would destroy it, so it was left alone. ${suggestNewFile(path)}.`,
+    forModel: ({ isOfferedWith }) => {
+      const canMake = (kind === 'docx' || kind === 'xlsx') && isOfferedWith?.(CREATE_DOCUMENT);
+      const otherWay = canMake ? ` Or make a new .${kind} file with ${CREATE_DOCUMENT}.` : '';
+      return `${cause}, and writing text to it would destroy it, so it was left alone. ${suggestNewFile(path)}.${otherWay}`;
+    },
   });
 }
 

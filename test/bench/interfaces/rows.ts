@@ -10,6 +10,7 @@ import { addInTurns, type Figure, Report, roundTrips, table } from '../report.js
 import { type Bench, BUCKET, type Rig, type Service } from '../rig.js';
 import { bareBucket, bareFolder } from './bare-storage.js';
 import { type Caller, connectCallers } from './callers.js';
+import { documentFeatures } from './document-features.js';
 import { draftFeatures } from './draft-features.js';
 import type { Feature } from './feature.js';
 import { fileFeatures } from './file-features.js';
@@ -103,6 +104,7 @@ export async function interfaceRows({
       ...toolFeatures(inputs),
       ...serviceFeatures(),
       ...draftFeatures(),
+      ...documentFeatures(),
       ...linkFeatures(),
     }).filter(([feature]) => only.test(`${place}: ${feature}`));
     if (chosen.length === 0) return;

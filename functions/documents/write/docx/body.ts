@@ -1,9 +1,21 @@
-import { BookmarkEnd, BookmarkStart, type IParagraphOptions, Paragraph, type Table } from 'docx';
+import {
+  BookmarkEnd,
+  BookmarkStart,
+  BuilderElement,
+  createIndent,
+  createSpacing,
+  type IParagraphOptions,
+  NumberProperties,
+  OnOffElement,
+  Paragraph,
+  ParagraphProperties,
+  type Table,
+} from 'docx';
 import type { Block, ListBlock } from '../markdown/blocks.js';
 import { joinSpans, type Span } from '../markdown/spans.js';
 import { isRightToLeft } from '../scripts.js';
 import type { DocxContext } from './context.js';
-import { BULLETS, DEEPEST_LEVEL, startCounting } from './numbering.js';
+import { BULLETS_ID, DEEPEST_LEVEL } from './numbering.js';
 import { type Area, INDENT } from './page.js';
 import { writeRuns, writeText } from './runs.js';
 import { writeTable } from './tables.js';
@@ -29,13 +41,15 @@ const CODE_FRAME = 100;
 /** However deep the nesting goes, half of the line is left for text. */
 const setIn = ({ area, indent }: Place, more: number) => Math.min(indent + more, Math.floor(area.width / 2));
 
+const getRoom = ({ area, indent }: Place): Area => ({ width: area.width - indent, height: area.height - BESIDE_IMAGE });
+
 function writeParagraph(spans: Span[], place: Place, options: IParagraphOptions, context: DocxContext): Paragraph {
-  const { area, indent, style } = place;
+  const { indent, style } = place;
   return new Paragraph({
     style,
     indent: indent > 0 ? { left: indent } : undefined,
     bidirectional: isRightToLeft(joinSpans(spans)) || undefined,
-    children: writeRuns(spans, { width: area.width - indent, height: area.height - BESIDE_IMAGE }, context),
+    children: writeRuns(spans, getRoom(place), context),
     ...options,
   });
 }
@@ -45,26 +59,28 @@ function writeList({ items, isLoose, delimiter }: ListBlock, place: Place, conte
   const digits = String(items.at(-1)?.number ?? 0).length;
   const hanging = INDENT + Math.max(0, digits - 2) * 120;
   const inner = { ...place, indent: setIn(place, hanging), level: place.level + 1 };
-  let reference = BULLETS.reference;
+  let numbering = BULLETS_ID;
   return items.flatMap(({ number, isChecked, blocks }, at) => {
     if (number !== undefined && number - 1 !== items[at - 1]?.number)
-      reference = startCounting(number, level, delimiter, context);
+      numbering = context.numberings.startCounting(number, level, delimiter);
     const [first, ...others] = blocks;
     const [spans, rest] = first?.kind === 'paragraph' ? [first.spans, others] : [[], blocks];
     // A task's box takes the place of a bullet, but not of a number.
     const isBoxOnly = isChecked !== undefined && number === undefined;
     const box = isChecked === undefined ? [] : [{ text: (isChecked ? '☒' : '☐') + (isBoxOnly ? '\t' : ' ') }];
     const endsList = at === items.length - 1 && place.level === 0 && rest.length === 0;
-    const options: IParagraphOptions = {
-      style: place.style ?? (isBoxOnly ? 'ListParagraph' : number === undefined ? 'ListBullet' : 'ListNumber'),
-      numbering: isBoxOnly ? undefined : { reference, level, custom: true },
-      indent: { left: inner.indent, hanging },
-      spacing: {
-        before: isLoose && at > 0 ? PARAGRAPH_GAP : undefined,
-        after: endsList || rest.some(({ kind }) => kind !== 'list') ? PARAGRAPH_GAP : undefined,
-      },
-    };
-    return [writeParagraph([...box, ...spans], inner, options, context), ...writeBlocks(rest, inner, context)];
+    const before = isLoose && at > 0 ? PARAGRAPH_GAP : undefined;
+    const after = endsList || rest.some(({ kind }) => kind !== 'list') ? PARAGRAPH_GAP : undefined;
+
+    const style = place.style ?? (isBoxOnly ? 'ListParagraph' : number === undefined ? 'ListBullet' : 'ListNumber');
+    const properties = new ParagraphProperties({ style });
+    // Word takes these only in this order.
+    if (!isBoxOnly) properties.push(new NumberProperties(numbering, level));
+    if (isRightToLeft(joinSpans(spans))) properties.push(new OnOffElement('w:bidi'));
+    if (before || after) properties.push(createSpacing({ before, after }));
+    properties.push(createIndent({ left: inner.indent, hanging }));
+    const children = [properties, ...writeRuns([...box, ...spans], getRoom(inner), context)];
+    return [new BuilderElement({ name: 'w:p', children }) as Part, ...writeBlocks(rest, inner, context)];
   });
 }
 

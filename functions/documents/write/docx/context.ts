@@ -1,7 +1,7 @@
-import type { ILevelsOptions } from 'docx';
 import type { ShownImage } from '../../image.js';
 import type { Block } from '../markdown/blocks.js';
 import type { Notes } from '../notes.js';
+import type { Numberings } from './numbering.js';
 
 /** What the parts of one Word document share while it is written. */
 export interface DocxContext {
@@ -11,7 +11,7 @@ export interface DocxContext {
   /** The name of each heading's bookmark, by the fragment that links to it. */
   anchors: Map<string, string>;
   bookmarks: Map<Block, string>;
-  numberings: { reference: string; levels: ILevelsOptions[] }[];
+  numberings: Numberings;
   /** Gives the number of a new footnote, if the label has a text. */
   addFootnote(label: string): number | undefined;
   /** Counts up. The library's own ids are random or repeat themselves. */

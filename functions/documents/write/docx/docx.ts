@@ -10,7 +10,7 @@ import { clearZipTimes } from '../zip-times.js';
 import { writeBlocks } from './body.js';
 import type { DocxContext } from './context.js';
 import { nameHeadings } from './links.js';
-import { BULLETS } from './numbering.js';
+import { Numberings } from './numbering.js';
 import { A4, getTextArea, MARGIN } from './page.js';
 import { replaceForbidden } from './runs.js';
 import { writeStyles } from './styles.js';
@@ -54,7 +54,7 @@ export async function writeDocx(
     notes,
     images,
     ...nameHeadings(blocks),
-    numberings: [BULLETS],
+    numberings: new Numberings(),
     addFootnote: (label) => (footnotes.has(label) ? cited.push(label) : undefined),
     nextId: () => ++lastId,
   };
@@ -72,7 +72,6 @@ export async function writeDocx(
   });
 
   const document = new Document({
-    numbering: { config: context.numberings },
     footnotes: Object.fromEntries(written),
     sections: [
       {
@@ -94,6 +93,7 @@ export async function writeDocx(
   const title = joinSpans(all.find((block) => block.kind === 'heading')?.spans ?? []).slice(0, 255);
   const ownParts = [
     { path: 'word/styles.xml', data: writeStyles(source) },
+    { path: 'word/numbering.xml', data: context.numberings.toXml() },
     { path: 'docProps/core.xml', data: writeProperties(replaceForbidden(title.toWellFormed(), notes)) },
   ];
   return clearZipTimes(await Packer.toBuffer(document, false, ownParts));

@@ -1,6 +1,6 @@
 // The styles are XML, since the library cannot define a default style or a table's.
 import { findEastAsianLanguage } from '../scripts.js';
-import { XML_DECLARATION } from '../xml-text.js';
+import { writeWordPart } from '../xml-text.js';
 import { CELL_PADDING, INDENT } from './page.js';
 
 const ACCENT = '1F3864';
@@ -79,5 +79,5 @@ export function writeStyles(text: string): string {
   const { tag, font } = findEastAsianLanguage(text);
   const run = `<w:rFonts w:ascii="Arial" w:hAnsi="Arial" w:eastAsia="${font}" w:cs="Arial"/>${size(10.5)}<w:lang w:eastAsia="${tag}"/>`;
   const defaults = `<w:rPrDefault><w:rPr>${run}</w:rPr></w:rPrDefault><w:pPrDefault><w:pPr><w:widowControl/>${spacing(0, 140, 276)}</w:pPr></w:pPrDefault>`;
-  return `${XML_DECLARATION}<w:styles xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"><w:docDefaults>${defaults}</w:docDefaults>${STYLES}</w:styles>`;
+  return writeWordPart('styles', `<w:docDefaults>${defaults}</w:docDefaults>${STYLES}`);
 }

@@ -43,7 +43,8 @@ function layOutSheet(sheet: Sheet, name: string) {
     widths[column] = Math.max(widths[column] ?? 0, Math.min(WIDTH.most, width * 1.1));
     numberLeads[column] = (numberLeads[column] ?? 0) + (typeof value === 'number' ? 1 : -1);
     const fontWeight = isBold ? 'bold' : undefined;
-    if (typeof value !== 'string') return format || isBold ? { value, format, fontWeight } : value;
+    if (typeof value === 'boolean') return { value, fontWeight, align: 'center' };
+    if (typeof value === 'number') return format || isBold ? { value, format, fontWeight } : value;
     const text = writeText(value, data.length + 1, column);
     const wrap = width > WIDTH.most || value.includes('\n') || undefined;
     // The format for text keeps it from turning into a formula or a number when somebody edits it.
