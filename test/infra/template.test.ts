@@ -59,7 +59,8 @@ describe('the default stack', () => {
     );
     expect(summary).toEqual([
       ...['files/ old 30', 'draft/ old 30', 'state/ old 1', 'cache/ old 1', 'control/ old 1'],
-      ...['state/ receipt 30', 'state/ change 90', 'state/ session 30', 'cache/ 30', 'control/tokens/ 2'],
+      ...['state/ receipt 30', 'state/ change 90', 'state/ session 30', 'state/ link 31'],
+      ...['cache/ 30', 'control/tokens/ 2'],
     ]);
   });
 

@@ -51,7 +51,10 @@ class TypeReader {
 
     const symbol = type.getSymbol();
     if (symbol && WRAPPERS.test(symbol.name) && type.isTypeReference()) {
+      // A list may hold lists of its own type, as one of JSON values does.
+      this.open.add(type.id);
       const items = this.schemaOf(this.checker.getTypeArguments(type)[0] as Type);
+      this.open.delete(type.id);
       return { type: symbol.name.endsWith('Array') ? 'array' : symbol.name, items };
     }
     if (symbol && symbol.flags & (SymbolFlags.Class | SymbolFlags.Interface)) {
