@@ -93,6 +93,14 @@ describe('a query', () => {
   });
 });
 
+it('describes a file for approval where there can be no diff', async () => {
+  const { api, chat } = await openChat(model);
+  await api.write('a.csv', Buffer.from([0, 1, 0, 0]));
+  model.script(call(TOOL, { fileName: 'a.csv', markdown: '|a|\n|-|\n|1|', overwrite: true }));
+  const { approvals } = await chat('Export.', { approval: 'destructive' });
+  expect(approvals[0].changes[0].diff).toMatch(/^No diff: .* It has 1 row\.$/);
+});
+
 describe('images', () => {
   const png = makeImage('png', 8, 4);
   async function embed(files: Record<string, Buffer>, markdown: string) {

@@ -82,7 +82,7 @@ export function checkReview({ name, startedAt, operation }: Request, top: string
   const { ledger, merges } = draft;
   const isMerging = merges.all.some(({ endedAt }) => !(endedAt < startedAt)) || merges.listActing().length > 0;
   if (draft.changedAt > startedAt || isMerging || ledger.hasPurged) return;
-  const diffs = review.files.map(({ diff }) => diff).join('\n');
+  const diffs = review.files.map(({ diff }) => diff.replaceAll('\r\n', '\n')).join('\n');
   for (const { key, after = [] } of [...draft.entries.values()].filter((write) => !draft.doomed.has(write))) {
     const hidden = after.find((line) => draft.unmerged.has(line) && !diffs.includes(`+${line}\n`));
     ledger.check(!hidden || merges.wasDropped(key), `untrue: ${name} does not show ${hidden} at ${key}`);

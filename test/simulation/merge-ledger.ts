@@ -97,7 +97,7 @@ export class MergeLedger {
       const holder = [...this.draft.entries.values()].find((entry) => entry.after?.includes(line));
       const mayBeInBase = ({ review }: Merge) => holder?.at < review.endedAt && this.wasDropped(holder.key);
       const wasShown = acting.some(
-        (it) => !it.body.revision || it.review.text.includes(`+${line}\\n`) || mayBeInBase(it),
+        (it) => !it.body.revision || it.review.text.replaceAll('\\r', '').includes(`+${line}\\n`) || mayBeInBase(it),
       );
       ledger.check(
         wasShown || !unmerged.has(line),

@@ -3,11 +3,10 @@ const MIB = 1024 * 1024;
 /** The limits of a document that the service makes. */
 export const WRITING_LIMITS = {
   markdownBytes: MIB,
-  /** The rows of a query that goes into a workbook or a CSV file. */
+  /** The rows of a query. */
   rows: 250_000,
-  cells: 2_000_000,
-  /** The cells of all the tables in a Word document. */
-  wordCells: 25_000,
+  /** The cells of a query, or of all the tables in a Word document. */
+  cells: { docx: 25_000, xlsx: 1_250_000, csv: 2_500_000 },
   images: 100,
   workMs: 20_000,
   /** A writer has no engine beside its heap, so the heap gets most of what one conversion may use. */

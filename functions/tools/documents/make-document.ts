@@ -1,4 +1,5 @@
 import type { QueryRequest } from '../../../common/contract/tables.js';
+import { counted } from '../../../common/counted.js';
 import type { CallOptions } from '../../../common/deadline.js';
 import { AfsError } from '../../../common/errors.js';
 import { formatBytes } from '../../../common/limits.js';
@@ -36,11 +37,11 @@ async function makeFromMarkdown(files: Files, markdown: string, wanted: Wanted, 
 
 async function makeFromQuery(files: Files, query: QueryRequest, wanted: Wanted, { signal, timeZone }: MakingOptions) {
   const isWord = wanted.format === 'docx';
-  const maxCells = isWord ? WRITING_LIMITS.wordCells : WRITING_LIMITS.cells;
+  const maxCells = WRITING_LIMITS.cells[wanted.format];
   const maxRows = Math.min(maxCells, WRITING_LIMITS.rows);
   const { columns, rows, rowCount, tables } = await files.query(query, { signal, timeZone, maxRows });
   if (rows.length < rowCount || rowCount * columns.length > maxCells) {
-    const size = `The query gives ${formatCount(rowCount)} rows of ${columns.length} columns`;
+    const size = `The query gives ${formatCount(rowCount)} rows of ${counted(columns.length, 'column')}`;
     const limit = `a .${wanted.format} file may have ${isWord ? '' : `${formatCount(maxRows)} rows and `}${formatCount(maxCells)} cells`;
     const advice = isWord ? 'Make an .xlsx file instead' : 'Select fewer, or make several files';
     throw new AfsError('too_large', `Nothing was written. ${size}, and ${limit}. ${advice}.`);

@@ -3,7 +3,8 @@ import { makeSales, REPORT, repeatReport, WORKBOOK } from '../../making/samples.
 import type { Feature } from './feature.js';
 
 const SALES = 'scratch/document-sales.csv';
-const ALL_SALES = { sql: 'SELECT * FROM sales', tables: [{ name: 'sales', fileName: SALES }] };
+/** Each row twice, since a file of them all would not fit in one request. */
+const ALL_SALES = { sql: 'SELECT sales.* FROM sales, range(2)', tables: [{ name: 'sales', fileName: SALES }] };
 
 const creating = (ending: string, content: object, expected = 'Saved'): Feature => ({
   expected,
@@ -13,7 +14,7 @@ const creating = (ending: string, content: object, expected = 'Saved'): Feature 
 const exporting = (ending: string): Feature => ({
   ...creating(ending, ALL_SALES, '100000 rows'),
   isLarge: true,
-  setUp: (api) => api.write(SALES, makeSales(100_000)),
+  setUp: (api) => api.write(SALES, makeSales(50_000)),
 });
 
 export const documentFeatures = (): Record<string, Feature> => ({

@@ -22,8 +22,8 @@ const writeProperties = (title: string): string =>
 
 function checkCellCount(tables: TableBlock[]): void {
   const cells = tables.reduce((total, { rows, align }) => total + rows.length * align.length, 0);
-  if (cells <= WRITING_LIMITS.wordCells) return;
-  const limit = formatCount(WRITING_LIMITS.wordCells);
+  if (cells <= WRITING_LIMITS.cells.docx) return;
+  const limit = formatCount(WRITING_LIMITS.cells.docx);
   const cause = `The tables have ${formatCount(cells)} cells, and a Word document may have ${limit}`;
   throw new AfsError('too_large', `${cause}. Make an .xlsx or .csv file instead.`);
 }

@@ -87,7 +87,8 @@ export function readMarkdown(markdown: string, notes: Notes): MarkdownDocument {
       case 'text':
         return { kind: 'paragraph', spans: readInline(token.tokens, isWrapped(token.text)) };
       case 'code':
-        return { kind: 'code', text: token.text };
+        // What follows the fence is shown if it is more than the name of a language.
+        return { kind: 'code', text: /[^\w+#.-]/.test(token.lang ?? '') ? `${token.lang}\n${token.text}` : token.text };
       case 'blockquote':
         return { kind: 'quote', blocks: readAll(token.tokens) };
       case 'hr':

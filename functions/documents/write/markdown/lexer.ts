@@ -64,11 +64,7 @@ const normalizeLabel = (label: string): string => label.trim().toLowerCase().rep
 
 /** Each method gives `false` to let the library decide, and `undefined` to leave the source as text. */
 function createTokenizer(markdown: string): TokenizerObject {
-  const usedLabels = new Set(
-    [...markdown.matchAll(/\[([^[\]]+)\](:?)/g)].flatMap(({ 1: label = '', 2: colon, index }) =>
-      colon && /(^|\n)[ >]*$/.test(markdown.slice(Math.max(0, index - 20), index)) ? [] : normalizeLabel(label),
-    ),
-  );
+  const usedLabels = new Set(markdown.match(/(?<=\[)[^[\]]+(?=\](?!:))/g)?.map(normalizeLabel));
   return {
     // "[Note]: urgent" defines a link, and would not be shown.
     def(source) {

@@ -90,6 +90,7 @@ export function readSpans(tokens: Token[], notes: Notes, joinsLines = false): Sp
         add(any.raw, look);
       } else if (token.type === 'strong' || token.type === 'em' || token.type === 'del')
         read(token.tokens, { ...look, [TOKEN_MARKS[token.type]]: true });
+      else if (token.type === 'link' && token.text === '') add(token.href, { ...look, link: toTarget(token) });
       else if (token.type === 'link') read(token.tokens, { ...look, link: toTarget(token) });
       else if (token.type === 'image')
         add(joinSpans(readSpans(token.tokens, notes)), { ...look, image: toTarget(token) });

@@ -1,7 +1,6 @@
 // A query's columns have types, so nothing about their values needs guessing.
 import type { QueryColumn, QueryResult } from '../../../../common/contract/tables.js';
 import { DAY_MS } from '../../../core/clock.js';
-import { PLAIN_NUMBER } from '../../tables/values/numbers.js';
 import type { Notes } from '../notes.js';
 import { formatDecimals, hasTooManyDigits, keepLongNumber, makeDateCell, type Sheet, type SheetCell } from './sheet.js';
 
@@ -25,8 +24,7 @@ function showValue(value: Value, scale = 0): string {
   if (value === null) return '';
   const text = typeof value === 'object' ? JSON.stringify(value) : String(value);
   if (scale === 0 || typeof value !== 'number') return text;
-  if (!PLAIN_NUMBER.test(text))
-    return value.toLocaleString('en-US', { useGrouping: false, minimumFractionDigits: scale });
+  if (text.includes('e')) return value.toLocaleString('en-US', { useGrouping: false, minimumFractionDigits: scale });
   const [whole, fraction = ''] = text.split('.');
   return `${whole}.${fraction.padEnd(scale, '0')}`;
 }
@@ -39,6 +37,8 @@ function createCellMaker({ name, type }: QueryColumn, notes: Notes): (value: Val
     return (value) => {
       const text = showValue(value, scale);
       if (hasTooManyDigits(text) || text.includes('e')) return keepLongNumber(text, name, notes);
+      // A cell without a format is written faster, and a short whole number needs none.
+      if (scale === 0 && text.length <= GENERAL_WIDTH) return { value: Number(value), width: text.length };
       return { value: Number(value), format, width: text.length + (scale === 0 ? 0 : (text.length - scale) / 3) };
     };
   }

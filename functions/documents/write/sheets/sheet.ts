@@ -61,7 +61,9 @@ export function makeDateCell({ days, microseconds }: Moment, text: string, colum
     notes.add('Times finer than a millisecond, which Excel cannot hold, are text in', column);
     return { value: text };
   }
-  const clock = microseconds !== undefined && (ms % 1000 === 0 ? 'hh:mm:ss' : 'hh:mm:ss.000');
+  // Without the brackets, the end of a day would be shown as its start.
+  const hours = days === undefined && ms >= DAY_MS ? '[hh]' : 'hh';
+  const clock = microseconds !== undefined && `${hours}:mm:ss${ms % 1000 === 0 ? '' : '.000'}`;
   const format = [days !== undefined && 'yyyy-mm-dd', clock].filter(Boolean).join(' ');
   return { value: serial + ms / DAY_MS, format, width: format.length };
 }

@@ -46,7 +46,6 @@ function fitToPages(xml: string, width = 0): string {
   const across = Math.ceil(width / PAGE_WIDTH.most);
   const margins = '<pageMargins left="0.6" right="0.6" top="0.75" bottom="0.75" header="0.3" footer="0.3"/>';
   const setup = `<pageSetup paperSize="9" orientation="${orientation}" fitToWidth="${across}" fitToHeight="0"/>`;
-  // Without a default height, LibreOffice makes no row high enough for its wrapped text.
   return xml
     .replace('<cols>', '<sheetFormatPr defaultRowHeight="15"/>$&')
     .replace(/<worksheet[^>]*>/, '$&<sheetPr><pageSetUpPr fitToPage="1"/></sheetPr>')

@@ -10,6 +10,7 @@ import { completeParts } from './xlsx-parts.js';
 
 /** In characters. Longer text is wrapped. */
 const WIDTH = { least: 6, most: 60, heading: 24 };
+const HEIGHT = { line: 15, most: 409 };
 const HEADER = { fontWeight: 'bold', backgroundColor: '#E4E9F2', bottomBorderStyle: 'thin', wrap: true } as const;
 /** What XML or the library would drop or change, and text that Excel would take for the escape of such a character. */
 const ESCAPED = /(?![\t\n])[\p{Cc}\p{Cs}\p{NChar}\ufffd]|_(?=x[\da-fA-F]{4})/gu;
@@ -20,6 +21,14 @@ function escapeCell(text: string): string {
   );
   // The library looks strings up in a plain object, where "constructor" finds a function. It drops the NUL again.
   return escaped in Object.prototype ? `${escaped}\0` : escaped;
+}
+
+/** The height of a wrapped text in points, since not every program makes a row high enough by itself. */
+function measureHeight(text: string, width: number): number {
+  const lines = text
+    .split('\n')
+    .reduce((total, line) => total + (Math.ceil((measureText(line) * 1.1) / width) || 1), 0);
+  return Math.min(HEIGHT.most, lines * HEIGHT.line);
 }
 
 function layOutSheet(sheet: Sheet, name: string) {
@@ -47,15 +56,19 @@ function layOutSheet(sheet: Sheet, name: string) {
     if (typeof value === 'number') return format || isBold ? { value, format, fontWeight } : value;
     const text = writeText(value, data.length + 1, column);
     const wrap = width > WIDTH.most || value.includes('\n') || undefined;
+    const height = wrap && measureHeight(value, Math.min(WIDTH.most, width * 1.1 + 1));
     // The format for text keeps it from turning into a formula or a number when somebody edits it.
     const staysText = /^[=+\-@]|^\d+$/.test(value) && value.length <= 255;
-    return wrap || staysText || isBold ? { value: text, format: staysText ? '@' : undefined, wrap, fontWeight } : text;
+    return wrap || staysText || isBold
+      ? { value: text, format: staysText ? '@' : undefined, wrap, height, fontWeight }
+      : text;
   };
 
   for (const row of sheet.listCells()) data.push(row.map(writeCell));
   data[0] = sheet.header.map((text, at) => ({
     ...HEADER,
     value: writeText(text, 1, at),
+    height: measureHeight(text, (widths[at] ?? 0) + 1) + 3,
     align: (numberLeads[at] ?? 0) > 0 ? 'right' : 'left',
   }));
   const columns = widths.map((width) => ({ width: Math.ceil(width) + 2 }));
