@@ -1,8 +1,9 @@
 import { AfsError, ignoring } from '../../common/errors.js';
 import { baseName } from '../../common/paths.js';
 import { noteInRequestLog } from '../core/log.js';
+import type { ObjectHead } from '../storage/object-store.js';
 import { redeemLink, signLinkedFile } from '../tenants/links/open.js';
-import { chooseVersion, findPinned, openLinkSource } from '../tenants/links/pinned-file.js';
+import { chooseVersion, findPinned, openLinkSource, readPinned } from '../tenants/links/pinned-file.js';
 import { errorResponse } from './errors.js';
 import { encodeFileName, headersFor, sendFile } from './file-response.js';
 import type { RouteContext } from './route.js';
@@ -49,8 +50,10 @@ export async function linkResponse(
   noteInRequestLog({ tenant: tenant.id, link: link.id, root: link.root, path: link.path });
   await services.rateLimits.admit({ tenant, subject: 'link' }, 'links');
   const source = await openLinkSource(parts, tenant, link.file.mount);
-  const head = source && (await findPinned(source, link.file, { signal }));
-  if (!head) throw new AfsError('not_found', DEAD);
+  const isWhole = request.method === 'GET' && !request.headers.has('range') && link.file.size <= DIRECT_BYTES;
+  const head: (ObjectHead & { body?: Uint8Array }) | undefined =
+    source && (await (isWhole ? readPinned : findPinned)(source, link.file, { signal }));
+  if (!source || !head) throw new AfsError('not_found', DEAD);
 
   const disposition = formatDisposition(link.path);
   if (request.method === 'GET' && platform.maxAnswerBytes !== undefined && head.size > DIRECT_BYTES) {
@@ -67,7 +70,7 @@ export async function linkResponse(
   // Each piece is checked against the ETag, so a file with no version that changes now gives no other bytes.
   const file = { ...head, versionId: chooseVersion(link.file) };
   const response = await sendFile(
-    { path: baseName(link.path), file, headers, store: source.store },
+    { path: baseName(link.path), file, headers, store: source.store, body: head.body },
     { request, platform },
   ).catch(ignoring('conflict'));
   if (!response) throw new AfsError('not_found', DEAD);

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PutBucketVersioningCommand } from '@aws-sdk/client-s3';
 import { describe, expect, it } from 'vitest';
 import { readConfig } from '../../functions/config.js';
 import { sweep } from '../../functions/local/sweep.js';
@@ -42,6 +43,16 @@ it.skipIf(!minioUrl)('gives no other bytes from a bucket without versioning', as
   expect((await link.open()).text).toBe(CONTENT);
   await api.write(FILE, 'the other plan');
   expect(await link.open()).toMatchObject({ status: 404, text: expect.stringContaining('no longer kept') });
+});
+
+it.skipIf(!minioUrl)('keeps the version of a file that is older than the versioning of its bucket', async () => {
+  const { bucket, client } = await createBucket({ versioned: false });
+  await new S3ObjectStore({ bucket, client }).put('files/t/old', Buffer.from('early'), { kind: 'create' });
+  await client.send(new PutBucketVersioningCommand({ Bucket: bucket, VersioningConfiguration: { Status: 'Enabled' } }));
+  const { api } = await openLinks({ store: new S3ObjectStore({ bucket, client }) });
+  const link = await makeLink(api, 'old');
+  await api.write('old', 'later');
+  expect([(await link.open()).text, (await link.open({ range: 'bytes=1-' })).text]).toEqual(['early', 'arly']);
 });
 
 it('keeps the bytes of a file that another program wrote, and changes without changing its size or time', async () => {

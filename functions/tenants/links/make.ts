@@ -15,7 +15,7 @@ import type { Tenant } from '../tenants.js';
 import type { LinkParts } from './parts.js';
 import { findLinkPeriod } from './periods.js';
 import { openLinkSource, type PinnedFile, pinFile, toTenantKey } from './pinned-file.js';
-import { type Link, linkRecords, placeLink, showLink, storeLink } from './records.js';
+import { type Link, linkRecords, placeLink, type StoredLink, showLink, storeLink } from './records.js';
 import { deriveToken, formatToken } from './token.js';
 
 export interface LinkOrder {
@@ -87,7 +87,7 @@ export async function makeLink(
   const path = normalizePath(order.path);
   const tenant = await admitMaker(parts, caller, { signal });
   const token = deriveToken(tenant, now, operation?.id);
-  const answer = (stored: Awaited<ReturnType<typeof storeLink>>): NewLinkAnswer => {
+  const answer = (stored: StoredLink): NewLinkAnswer => {
     if (!('hash' in stored)) throw endedError();
     return { ...showLink(stored, stored.path), url: order.baseUrl + formatToken(token) };
   };

@@ -1,4 +1,5 @@
 import type { CallOptions } from '../../../common/deadline.js';
+import { ignoring } from '../../../common/errors.js';
 import { prefixOf } from '../../../common/paths.js';
 import type { Address } from '../../files/layer.js';
 import type { ObjectHead, ObjectStore } from '../../storage/object-store.js';
@@ -63,7 +64,7 @@ export const chooseVersion = ({ mount, versionId }: PinnedFile): string | undefi
   mount === undefined ? versionId : undefined;
 
 /** Whether this is the very write that was pinned. On a folder a version's ETag also changes with its permissions. */
-export function isPinned(head: ObjectHead, { versionId, mark, etag }: PinnedFile): boolean {
+function isPinned(head: ObjectHead, { versionId, mark, etag }: PinnedFile): boolean {
   const hasOwnId = versionId !== undefined && versionId !== UNVERSIONED;
   return markOf(head) === mark && (hasOwnId ? head.versionId === versionId : head.etag === etag);
 }
@@ -72,6 +73,13 @@ export function isPinned(head: ObjectHead, { versionId, mark, etag }: PinnedFile
 export async function findPinned({ store }: LinkSource, file: PinnedFile, options: CallOptions) {
   const head = await store.head(file.key, { versionId: chooseVersion(file), ...options });
   return head && isPinned(head, file) ? head : undefined;
+}
+
+/** The pinned write with all its bytes, in one request. A larger object under its key is another write. */
+export async function readPinned({ store }: LinkSource, file: PinnedFile, options: CallOptions) {
+  const wanted = { versionId: chooseVersion(file), maxBytes: file.size, ...options };
+  const object = await store.get(file.key, wanted).catch(ignoring('too_large'));
+  return object && isPinned(object, file) ? object : undefined;
 }
 
 /** The key from the top of the tenant that holds the file. */

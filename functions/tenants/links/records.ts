@@ -27,9 +27,9 @@ export interface Link {
  * have a pointer to it under the same id, by which its URL and the tenant's key find it. A link that was ended leaves
  * its time behind, so that a repeat of the request which made it does not make it again.
  */
-type Stored = Link | { folder: string } | { endedAt: number };
+export type StoredLink = Link | { folder: string } | { endedAt: number };
 
-export const linkRecords = new RecordKind<Stored>('link', 1, 'link');
+export const linkRecords = new RecordKind<StoredLink>('link', 1, 'link');
 
 export const LINKS = 'links/';
 
@@ -46,7 +46,7 @@ export async function readLink(tenantState: ObjectStore, key: string, options: C
 }
 
 /** Stores a link unless its id is taken, and gives what then has that id. No link exists without its pointer. */
-export async function storeLink(tenantState: ObjectStore, link: Link, options: CallOptions): Promise<Stored> {
+export async function storeLink(tenantState: ObjectStore, link: Link, options: CallOptions): Promise<StoredLink> {
   const { id, root } = link;
   if (root) await linkRecords.overwrite(tenantState, placeLink(id), { folder: rootFolder(root) }, options);
   return (await linkRecords.create(tenantState, placeLink(id, root), link, options)) ?? link;
