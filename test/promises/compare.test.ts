@@ -25,6 +25,7 @@ describe('an input', () => {
     ['x: maxItems went from none to 5', z.array(text), z.array(text).max(5)],
     ['x: pattern went from none to "a"', text, text.regex(/a/)],
     ['x: pattern went from none to "a"', ab, text.regex(/a/)],
+    ['x: pattern went from "(a|b)" to "(a|c|d)"', text.regex(/(a|b)/), text.regex(/(a|c|d)/)],
     ['x: lost "c"', abc, ab],
     ['x: lost string', text, ab],
     ['x: lost null', text.nullable(), text],

@@ -107,11 +107,21 @@ function tighterRules(was: Schema, now: Schema, path: string): string[] {
   const tighter = [
     ...LOWER_BOUNDS.filter((rule) => now[rule] > (old[rule] ?? Number.NEGATIVE_INFINITY)),
     ...UPPER_BOUNDS.filter((rule) => now[rule] < (old[rule] ?? Number.POSITIVE_INFINITY)),
-    ...OTHER_RULES.filter((rule) => rule in now && !isDeepStrictEqual(now[rule], old[rule])),
+    ...OTHER_RULES.filter((rule) => rule in now && !isDeepStrictEqual(now[rule], old[rule])).filter(
+      (rule) => rule !== 'pattern' || !onlyGainsWords(old.pattern, now.pattern),
+    ),
     ...(now.additionalProperties === false && was.additionalProperties !== false ? ['additionalProperties'] : []),
   ];
   const show = (value: unknown) => JSON.stringify(value) ?? 'none';
   return tighter.map((rule) => `${path}: ${rule} went from ${show(old[rule])} to ${show(now[rule])}`);
+}
+
+/** Whether two patterns differ only in that a choice of plain words, such as `(a|b)`, has more of them now. */
+function onlyGainsWords(was = '', now = ''): boolean {
+  const [before = [], after = []] = [was, now].map((pattern) => pattern.split(/\((\w+(?:\|\w+)+)\)/));
+  const isKept = (part: string, at: number) =>
+    at % 2 === 0 ? part === after[at] : part.split('|').every((word) => after[at]?.split('|').includes(word));
+  return before.length === after.length && before.every(isKept);
 }
 
 /** The tightest rules that one value of an enum meets, for when the enum has become a plain string or number. */
