@@ -7,6 +7,7 @@ import type { Files } from '../file-api/files.js';
 import { type FileRef, toFileRef } from '../files/moves/whereabouts.js';
 import { digest } from '../storage/digest.js';
 import { fitBytes } from '../text/pages.js';
+import { suggestQuery } from '../tools/query-hint.js';
 import { imagesIn } from '../tools/result.js';
 import { MAX_SHOWN_IMAGES, type SessionImages } from './images.js';
 import type { ImageRef } from './messages.js';
@@ -49,7 +50,7 @@ function tagged(path: string, text: string): string {
 export async function readAttachments(
   { files, images }: { files: Files; images: SessionImages },
   given: string[],
-  { maxBytes, signal }: CallOptions & { maxBytes: number },
+  { maxBytes, offeredTools, signal }: CallOptions & { maxBytes: number; offeredTools?: string[] },
 ): Promise<Attached> {
   const paths = [...new Set(given)];
   const extent = { characters: maxBytes / paths.length };
@@ -93,7 +94,7 @@ export async function readAttachments(
     if (shown.length === length) return tagged(path, shown);
     const part = `the first ${shown.length} of ${length} characters`;
     warnings.push(`The model was shown ${part} of ${quote(path)}. It can read or search the rest with its tools.`);
-    return `${tagged(path, shown)}\n[That was only ${part}. Read or search the file for the rest.]`;
+    return `${tagged(path, shown)}\n[That was only ${part}. Read or search the file for the rest.]${suggestQuery(path, offeredTools)}`;
   });
   return {
     paths,

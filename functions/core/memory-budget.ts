@@ -36,7 +36,8 @@ export const CACHE_BYTES = Math.max(LEAST_CACHE_MIB, (lambdaMiB || ASSUMED_MIB) 
 
 /**
  * Most instances never run a query, so the engine has no reserve. In a function, whose memory is fixed, it borrows this
- * much from the cache while it is loaded. Finding a file's tables counts as a conversion.
+ * much from the cache while it is loaded. Finding a file's tables counts as a conversion, and for a large
+ * file takes the engine's place too.
  */
 export const ENGINE_LOAN_BYTES = lambdaMiB
   ? Math.min((ENGINE_HEAP_MIB + ENGINE_CODE_MIB) * MIB, CACHE_BYTES - LEAST_CACHE_MIB * MIB)

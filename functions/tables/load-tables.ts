@@ -8,7 +8,7 @@ import type { TableFile } from '../documents/tables/found-table.js';
 import type { Source } from '../files/layer.js';
 import { missingFileError } from '../files/near-names.js';
 import { type Scope, topLayer } from '../files/scope.js';
-import { endIdleEngines } from './engine/run-query.js';
+import { freeEngineMemory } from './engine/run-query.js';
 import type { ListedFile } from './find-files.js';
 import { QUERY_LIMITS } from './limits.js';
 import { TableCache } from './table-cache.js';
@@ -48,7 +48,7 @@ export async function loadTables(
     const found = saved.find(Boolean);
     if (found) return found;
     if (kindByName(path)) checkFileSize(file.size, path);
-    if (file.size > QUERY_LIMITS.besideEngineBytes) endIdleEngines();
+    if (file.size > QUERY_LIMITS.besideEngineBytes) freeEngineMemory();
     return readAndSave(source, key, readings[0], caches, { signal });
   };
   const tables = await shareWork(JSON.stringify([source.store.location, key, file.etag, variants[0]]), load, signal);

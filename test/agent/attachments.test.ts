@@ -50,6 +50,14 @@ test('a long file is cut to its share and a short one is whole, and both model a
   expect(Buffer.byteLength(model.requests[0].last)).toBeLessThan(13_000);
 });
 
+test('a table that is cut points to the query tool, if the turn has it', async () => {
+  const { api, chat } = await openChat(model, { env: { AFS_CONTEXT_TOKENS: '10000' } });
+  await api.write('sales.csv', 'pen,2\n'.repeat(20_000));
+  model.script(say('Read.'), say('Read.'));
+  for (const toolset of ['files', 'classic']) await chat('Read.', { attachments: ['sales.csv'], toolset });
+  expect(model.requests.map(({ last }) => last.includes('use file_access_query'))).toEqual([true, false]);
+});
+
 test('a file that is missing, not allowed or unreadable is refused by name, and no turn begins', async () => {
   const { admin, api } = await openChat(model);
   await api.write('secret/plan.txt', 'The plan.');

@@ -69,6 +69,12 @@ export async function checkCommand(cwd: string, model: ScriptedModel): Promise<v
       );
       assert.match(await afs('chat', 'Look.\n'), /Saw data:image\/jpeg/);
     });
+    await step('afs runs a query', async () => {
+      writeFileSync(join(cwd, 'papers', 'sales.csv'), 'region,revenue\nNorth,0.10\nNorth,0.20\n');
+      await afs('push papers papers');
+      const sql = 'SELECT sum(revenue) FROM sales'.replaceAll(' ', '\t');
+      assert.deepEqual(JSON.parse(await afs(`query --json papers/sales.csv --sql ${sql}`)).rows, [[0.3]]);
+    });
     await step('afs doctor passes', async () => assert.match(await afs('doctor'), / 0 failed/));
     await step('the console and the reference are served', async () => {
       for (const path of ['/console', '/docs', '/openapi.json'])

@@ -25,7 +25,7 @@ interface TurnRequest {
   /** The turn is undone if it fails before its first answer. */
   undoOnFailure?: boolean;
   /** Reads the files that go with the message. A retry does not, since the turn may have changed them. */
-  attach?(): Promise<Attached>;
+  attach?(options: TurnOptions): Promise<Attached>;
   /** Gives the turn's options, from those of the session's last turn. It may refuse them. */
   options(previous: TurnOptions | undefined): TurnOptions;
 }
@@ -127,8 +127,8 @@ export async function startTurn(host: TurnHost, request: TurnRequest, { signal }
     }
     await budget;
     // Whatever can refuse the turn does so now, even if the turn is added later.
-    request.options(last?.options);
-    attached ??= await request.attach?.();
+    const options = request.options(last?.options);
+    attached ??= await request.attach?.(options);
     // A running turn with no lease was interrupted. `run` below ends it first, and adds the new turn then.
     if (last?.status === 'running') last.recoveries++;
     else addTurn(host, session, request, attached);

@@ -8,8 +8,10 @@ import { newSessionId, startTurn } from '../../agent/turns/start.js';
 import { newTurnId } from '../../files/change-sets/records.js';
 import { digest } from '../../storage/digest.js';
 import { RecordKind } from '../../storage/records.js';
+import { combinedTools } from '../../tools/tool-sets.js';
 import { readIdempotencyKey } from '../idempotency.js';
 import { claimReceipt } from '../receipt-claim.js';
+import { toToolHost } from '../tool-host.js';
 import { turnHost } from './turn-host.js';
 import { type RequestContext, turnOptions } from './turn-options.js';
 
@@ -63,9 +65,11 @@ export async function acceptChatRequest(context: RequestContext, asked: Asked): 
   const named = asked.memoryChat ? 'any' : 'existing';
   const expect = asked.sessionId ? named : earlier ? 'any' : 'new';
   const maxBytes = Math.floor((host.contextTokens - estimateTokens(message)) * BYTES_PER_TOKEN * ATTACHMENT_SHARE);
-  const attach = attachments?.length
-    ? () => readAttachments({ files: caller.files, images: host.images }, attachments, { maxBytes, signal })
-    : undefined;
+  const readAttached = (paths: string[], { toolset = 'files' }: TurnOptions) => {
+    const offeredTools = combinedTools(toolset, toToolHost(context)).tools.map(({ name }) => name);
+    return readAttachments({ files: caller.files, images: host.images }, paths, { maxBytes, offeredTools, signal });
+  };
+  const attach = attachments?.length ? (chosen: TurnOptions) => readAttached(attachments, chosen) : undefined;
   const request = { sessionId, turnId, firstTriedAt: earlier?.startedAt, message, attach, options };
   return startTurn(host, { ...request, expect }, { signal });
 }

@@ -32,7 +32,7 @@ export function explainSqlError(
   message: string,
   tables: (NamedColumns & { parts: { select: string[] }[] })[],
 ): AfsError {
-  const [, told = message, place] = /^(.*)\n\nLINE \d+: (.*)\n *\^$/s.exec(message) ?? [];
+  const [, told = message, place] = /^(.*?)\n\nLINE \d+: ([^\n]*)\n *\^/s.exec(message) ?? [];
   // What a column in doubt raises is a whole message already.
   const raised = told.replace(/^Invalid Input Error: /, '');
   const raises = (expression: string) =>

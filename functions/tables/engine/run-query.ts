@@ -36,6 +36,14 @@ function namePart({ table: { batches } }: TablePart): string {
 /** Frees the engines that are waiting for a query, with the tables that they hold. */
 export const endIdleEngines = (): void => endIdleThreads(THREAD.heapMiB);
 
+const borrowFromCache = (): void => lendCacheRoom(ENGINE_LOAN_BYTES, THREAD.idleMs, endIdleEngines);
+
+/** Gives the engine's memory to the reading of a large file, which needs more than a conversion does. */
+export function freeEngineMemory(): void {
+  endIdleEngines();
+  borrowFromCache();
+}
+
 /** Starts an engine if none is idle, so that it loads while the caller reads files. */
 export function warmUpEngine(): void {
   // The query that follows reports a failure.
@@ -44,7 +52,7 @@ export function warmUpEngine(): void {
 
 /** Leaves a started engine idle, so that its start does not count as the time of the query that takes it next. */
 async function takeEngine({ signal }: CallOptions): Promise<void> {
-  lendCacheRoom(ENGINE_LOAN_BYTES, THREAD.idleMs, endIdleEngines);
+  borrowFromCache();
   const options = { ...THREAD, timeoutMs: START_MS, signal };
   const isStarted = await runInThread<typeof startEngine>('startEngine', undefined as never, options);
   if (!isStarted) throw new AfsError('unavailable', 'The query engine did not start in time. Try again.');

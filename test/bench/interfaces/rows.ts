@@ -17,6 +17,7 @@ import { fileFeatures } from './file-features.js';
 import { type Inputs, MARK, makeInputs } from './inputs.js';
 import { linkFeatures } from './link-features.js';
 import { ASKS_FOR_TOOL, serviceFeatures } from './service-features.js';
+import { tableFeatures } from './table-features.js';
 import { toolFeatures } from './tool-features.js';
 
 /** Each fills a tenant with the inputs, and gives the ways to reach its files without the service. */
@@ -92,7 +93,7 @@ export async function interfaceRows({
   only,
   rounds,
 }: Bench & { corpus: Corpus; only: RegExp; rounds: number }) {
-  const inputs = makeInputs(corpus);
+  const inputs = await makeInputs(corpus);
   const [model, command] = await Promise.all([startScriptedModel(), rig.bundle('afs', 'clients/cli/main.ts')]);
   model.otherwise = ({ last }) => {
     model.requests.length = 0;
@@ -102,6 +103,7 @@ export async function interfaceRows({
     const chosen = Object.entries({
       ...fileFeatures(inputs, rig.folder),
       ...toolFeatures(inputs),
+      ...tableFeatures(),
       ...serviceFeatures(),
       ...draftFeatures(),
       ...documentFeatures(),

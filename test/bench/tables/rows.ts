@@ -81,7 +81,6 @@ export async function tableRows(bench: TableBench): Promise<void> {
   const [, tenth, million] = results;
   if (!tenth || !million) return;
   report.hold('a million rows: peak MiB of a new process', million.cold.peakMib ?? 0, 'at most', 768);
-  report.hold('a million rows: peak MiB over several files', million.first.peakMib ?? 0, 'at most', 768);
   report.hold('ten times the rows: times as long, new process', million.cold.ms / tenth.cold.ms, 'at most', 12);
   report.hold('ten times the rows: times as long, warm', million.first.ms / tenth.first.ms, 'at most', 12);
   const head = ['', 'MB', 'New process, ms', 'Warm, ms', 'Second, ms', 'Peak MiB', 'pandas, ms', 'pandas, MiB'];

@@ -13,11 +13,11 @@ import { describeOldName, findPastVersion, parseMoment } from '../../past/moment
 import { imagesIn } from '../../result.js';
 import { defineTool, type Tool } from '../../tool.js';
 
-export const fileName = z.string().describe('Such as "notes/plan.md".');
-export const encoding = z.string().optional().describe('Only for a file that is not UTF-8.');
+export const fileName = z.string();
+export const encoding = z.string().optional().describe('Only if it is not UTF-8.');
 
 const readSchema = z.strictObject({
-  fileName,
+  fileName: fileName.describe('Such as "notes/plan.md".'),
   offset: z.int().min(0).optional().describe('The character to start at. Default: 0.'),
   page: z.int().min(1).optional().describe('See this page of a PDF or TIFF as an image too.'),
   at: z.string().optional().describe('Read it as it was at this ISO date or time.'),
