@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it, onTestFinished } from 'vitest';
+import { buildCommand } from '../cli/command.js';
 import { scratchFolder } from '../support/backends.js';
 import { onPath, PROJECT_ROOT, reportMissing } from '../support/programs.js';
 import { spawnServerFromSource } from '../support/service.js';
@@ -56,6 +57,7 @@ function fits(shown: string, printed: string): boolean {
   return new RegExp(`^${parts.join('.+')}$`).test(printed);
 }
 
+const AFS = 'npm run -s afs --';
 const PAGES = ['README.md', 'docs/guide.md', 'docs/review-guide.md', 'docs/sales-guide.md'];
 
 it.skipIf(!curl).each(PAGES)('the commands of %s print what it shows', async (page) => {
@@ -66,7 +68,11 @@ it.skipIf(!curl).each(PAGES)('the commands of %s print what it shows', async (pa
   const server = await spawnServerFromSource({ AFS_ADMIN_KEY: '' }, cwd);
   onTestFinished(() => server.stop());
 
-  const commands = steps.map(({ command }) => command.replaceAll('http://127.0.0.1:8787', server.url));
+  // The README shows that the command runs from source. The guides take a build, which starts several times sooner.
+  const afs = page === 'README.md' ? AFS : `npm_lifecycle_event=afs node --liftoff-only "${await buildCommand()}"`;
+  const commands = steps.map(({ command }) =>
+    command.replaceAll('http://127.0.0.1:8787', server.url).replace(AFS, afs),
+  );
   const outputs = await runInShell(commands, cwd);
   const seen = steps.map(({ command, output: shown }, index) => {
     const printed = outputs[index] ?? 'It was not run.';

@@ -4,13 +4,12 @@ import { makeCompoundFile, makeDocx } from '../documents/make-office.js';
 import { makeLockedPdf, makePdf, SCANNED_PAGE } from '../documents/make-pdf.js';
 import { makeScannedPdf } from '../documents/make-scan.js';
 import type { Api } from '../support/api.js';
-import { scratchFolder } from '../support/backends.js';
 import { spawnLambda } from '../support/lambda.js';
 import { createBucket, minioUrl } from '../support/minio.js';
-import { openService } from '../support/service.js';
+import { spawnServerFromSource } from '../support/service.js';
 import { asciiPdf, DOCUMENTS, largeSheet } from './samples.js';
 
-const fromSource = async () => ({ ...(await openService({ env: { AFS_STORAGE: scratchFolder() } })), stop: () => {} });
+const fromSource = () => spawnServerFromSource({ AFS_WORKER: 'false' });
 const bundled = async () => spawnLambda(minioUrl ? (await createBucket()).env : {});
 
 const READS = (path: string) =>
