@@ -11,7 +11,7 @@ import { openService } from '../support/service.js';
 export const LATIN_1 = Buffer.from('caf\xe9 heron\nplain\n', 'latin1');
 export const UTF_16 = Buffer.from('\ufeffa heron\r\nplain\r\n', 'utf16le');
 
-/** vitest.config.ts runs the tests once over a folder, and once over S3. */
+/** vitest.config.ts says which tests run over a folder, and which over S3. */
 async function storageEnv(): Promise<Record<string, string>> {
   if (process.env.AFS_TEST_STORAGE !== 's3') return { AFS_STORAGE: quickFolder() };
   if (!minioUrl) throw new Error(`These tests need MinIO. ${MINIO_REMEDY}`);

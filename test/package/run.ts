@@ -1,4 +1,5 @@
-// Installs the package as a user would, from a tarball and from a git URL, and uses it. Needs the npm registry.
+// Installs the package as a user would, from a git URL, and uses it. Needs the npm registry. For such an install npm
+// builds and packs the same tarball as `npm pack` does, and test/frameworks/examples.test.ts installs that one.
 import '../support/offline.js';
 import assert from 'node:assert/strict';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -27,40 +28,31 @@ async function copySource(): Promise<void> {
   }
 }
 
-async function pack(): Promise<string> {
-  await shell('npm', ['ci', '--prefer-offline'], { cwd: source });
-  assert(!existsSync(join(source, 'dist')), '"npm ci" in a clone must not wait for a build');
-  return join(source, (await shell('npm', ['pack', '--silent'], { cwd: source })).trim().split('\n').at(-1) ?? '');
-}
-
 const model = await startScriptedModel();
 try {
   await copySource();
-  const origins = { tarball: pack, git: async () => `git+${pathToFileURL(source)}` };
-  for (const [name, origin] of Object.entries(origins)) {
-    const cwd = join(scratch, name);
-    const install = (...specs: string[]) => shell('npm', ['install', '--prefer-offline', ...specs], { cwd });
-    mkdirSync(cwd);
-    writeFileSync(join(cwd, 'package.json'), '{ "type": "module" }\n');
-    await step(`installs from a ${name} source, without the CDK, frameworks or build tools`, async () => {
-      await install(await origin());
-      const unwanted = ['aws-cdk-lib', 'constructs', 'esbuild', 'tsx', 'deepagents', '@mastra/core', 'just-bash'];
-      assert.deepEqual(
-        unwanted.filter((name) => existsSync(join(cwd, 'node_modules', name))),
-        [],
-      );
-    });
-    await step('every entry point has its code and its types', async () => {
-      const files = Object.values<string | object>(exports).flatMap((entry) =>
-        typeof entry === 'string' ? [entry] : Object.values(entry),
-      );
-      for (const file of files) assert(existsSync(join(cwd, 'node_modules', 'agent-file-store', file)), file);
-    });
-    await checkCommand(cwd, model);
-    await install(...['aws-cdk-lib', 'constructs', '@types/node'].map((name) => `${name}@${devDependencies[name]}`));
-    await checkLibrary(cwd, model);
-    model.verify();
-  }
+  const cwd = join(scratch, 'user');
+  const install = (...specs: string[]) => shell('npm', ['install', '--prefer-offline', ...specs], { cwd });
+  mkdirSync(cwd);
+  writeFileSync(join(cwd, 'package.json'), '{ "type": "module" }\n');
+  await step('installs from a git URL, without the CDK, frameworks or build tools', async () => {
+    await install(`git+${pathToFileURL(source)}`);
+    const unwanted = ['aws-cdk-lib', 'constructs', 'esbuild', 'tsx', 'deepagents', '@mastra/core', 'just-bash'];
+    assert.deepEqual(
+      unwanted.filter((name) => existsSync(join(cwd, 'node_modules', name))),
+      [],
+    );
+  });
+  await step('every entry point has its code and its types', async () => {
+    const files = Object.values<string | object>(exports).flatMap((entry) =>
+      typeof entry === 'string' ? [entry] : Object.values(entry),
+    );
+    for (const file of files) assert(existsSync(join(cwd, 'node_modules', 'agent-file-store', file)), file);
+  });
+  await checkCommand(cwd, model);
+  await install(...['aws-cdk-lib', 'constructs', '@types/node'].map((name) => `${name}@${devDependencies[name]}`));
+  await checkLibrary(cwd, model);
+  model.verify();
 } finally {
   await model.close();
   rmSync(scratch, { recursive: true, force: true });
