@@ -18,14 +18,17 @@ const append = call('WRITE', { purpose: 'diary', content: 'A line.\n', append: t
 const diarist = ({ messages }: ModelRequest) =>
   messages.some(({ text }) => text.startsWith('Appended')) ? say('Noted.') : append;
 
-/** A process that dies at its `at`th storage call, just before or just after storage acts, and never stirs again. */
-function dyingAt(store: ObjectStore, at: number, after: boolean) {
+/**
+ * A process that dies at its `at`th storage call, just after storage acts, and never stirs again. One that died just
+ * before a call would leave storage as this one does at the call before.
+ */
+function dyingAt(store: ObjectStore, at: number) {
   const death = gate();
   const underWay: Promise<unknown>[] = [];
   let calls = 0;
   const dying = intercepted(store, async (_, proceed) => {
     const number = ++calls;
-    const acted = number < at || (number === at && after) ? proceed() : undefined;
+    const acted = number <= at ? proceed() : undefined;
     underWay.push(Promise.allSettled([acted]));
     await Promise.allSettled([acted]);
     return calls >= at ? death.pass(undefined) : acted;
@@ -48,7 +51,7 @@ async function expectWhole(api: Api, id: string): Promise<SessionAnswer> {
   return session;
 }
 
-describe.each([false, true])('killed at each storage call in turn (after it acted: %s)', (after) => {
+describe('killed at each storage call in turn', () => {
   /** `prepare` gives the request that is killed, and what must hold when another instance goes on. */
   async function killEverywhere(
     settings: object,
@@ -60,7 +63,7 @@ describe.each([false, true])('killed at each storage call in turn (after it acte
     while (died && ++at < 200) {
       const { api, store, time, instance } = await openChat(model, { settings });
       const { send, goOn } = await prepare(api);
-      const victim = dyingAt(store, at, after);
+      const victim = dyingAt(store, at);
       died = await Promise.race([victim.dead, send(await instance({ store: victim.store })).then(() => false)]);
       time.now += LEASE_MS + 1;
       await goOn();

@@ -164,7 +164,7 @@ it('leaves no name in the index, whichever file is purged', async () => {
 
 it('holds whichever of its calls a whole search comes before, or a late write of a search that then dies', async () => {
   for (let call = 1, isReached = true; isReached; call++) {
-    const other = await searched();
+    const other = await searched(undefined, 8);
     const late = await Promise.all([...new Set(await findTraces(other.root))].map((key) => other.root.get(key)));
     let [calls, sweeps] = [0, 0];
     isReached = false;

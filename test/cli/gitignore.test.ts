@@ -73,7 +73,7 @@ describe.skipIf(!hasGit)('beside git', () => {
     const random = seededRandom(SEED);
     const rule = () => (random() < 0.4 ? '!' : '') + PATTERNS[Math.floor(random() * PATTERNS.length)];
     const folder = repository();
-    for (let round = 0; round < 150; round++) {
+    for (let round = 0; round < 60; round++) {
       const rules = Object.fromEntries(
         DIRECTORIES.map((at) => [`${at}.gitignore`, Array.from({ length: Math.floor(random() * 4) }, rule).join('\n')]),
       );

@@ -12,7 +12,7 @@ import { zipFiles } from '../archives/zips.js';
 import { conformsAsAgentFileStore } from '../conformance/store-suite.js';
 import { makeDocx } from '../documents/make-office.js';
 import { ADMIN_KEY } from '../support/api.js';
-import { scratchFolder } from '../support/backends.js';
+import { quickFolder } from '../support/backends.js';
 import { spawnLambda } from '../support/lambda.js';
 import { markTime } from '../support/mark-time.js';
 import { createBucket, minioUrl } from '../support/minio.js';
@@ -33,7 +33,7 @@ async function all<T>(items: AsyncIterable<T>): Promise<T[]> {
 }
 
 const local = async () =>
-  listen((await openService({ env: { ...model.env, AFS_STORAGE: scratchFolder() } })).app, '127.0.0.1', 0);
+  listen((await openService({ env: { ...model.env, AFS_STORAGE: quickFolder() } })).app, '127.0.0.1', 0);
 const lambda = async () => {
   const { url, stop } = await spawnLambda({ ...(await createBucket()).env, ...model.env });
   return { url, close: stop };

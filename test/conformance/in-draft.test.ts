@@ -2,19 +2,19 @@ import { afterEach, beforeAll, describe, expect } from 'vitest';
 import { Client } from '../../clients/typescript/index.js';
 import { readTree } from '../drafts/support.js';
 import type { Api } from '../support/api.js';
-import { backends } from '../support/backends.js';
 import { openService } from '../support/service.js';
 import { conformsAsAgentFileStore } from './store-suite.js';
 
 /** The suite uses these names, some for a file where this has a directory, and the reverse. */
 const DELETED = ['a.txt', 'd/a', 'd/old', 'dir', 'empty/x', 'f', 'file/old', 'n/a.md', 'n/two.md', 'nowhere/x'];
 
-describe.each(backends)('RemoteAgentFileStore in a draft on $name', ({ open }) => {
+// object-store.test.ts holds a draft's store to the same terms over every back end, so memory is enough here.
+describe('RemoteAgentFileStore in a draft', () => {
   let admin: Api;
   let real: Api;
   let count = 0;
   beforeAll(async () => {
-    ({ admin } = await openService({ store: await open() }));
+    ({ admin } = await openService());
   });
 
   describe.each([

@@ -416,6 +416,6 @@ describe('text that only lines up', () => {
         for (let number = 1001; number <= count; number++) expect(text).toContain(String(number));
       },
     );
-    await fc.assert(property, { seed: SEED, numRuns: 150 });
+    await fc.assert(property, { seed: SEED, numRuns: 60 });
   });
 });

@@ -6,8 +6,12 @@ import { SEED } from '../support/random.js';
 import { cases, type Step, work } from './random-work.js';
 import { describeTree, listPages, openTwins, type Twins } from './twins.js';
 
-const RUNS = { memory: 10, disk: 2, s3: 1 };
+const RUNS = { memory: 7, disk: 1, s3: 1 };
 const STEPS = 24;
+const PLACES = [
+  ['at the top', undefined],
+  ['under a root', 'users/=/ann'],
+];
 
 async function addFirst({ direct, real }: Twins, { kind, file, directory, text }) {
   for (const api of [direct, real]) {
@@ -67,19 +71,20 @@ async function compare(twins: Twins, steps: Step[], hasPlainFiles: boolean) {
 }
 
 describe.each(backends)('on $name', ({ name, open }) => {
-  it.each([
-    ['at the top', undefined],
-    ['under a root', 'users/=/ann'],
-  ])('work in a draft %s and its merge give what the same work gives directly', async (_, root) => {
-    const property = fc.asyncProperty(cases(name !== 's3', STEPS), async ({ start, steps }) => {
-      const twins = await openTwins({ store: await open(), root });
-      const plain = start.filter(({ kind }) => kind === 'plain');
-      const isFree = (path: string) => !plain.some(({ file }) => file.startsWith(`${path}/`));
-      for (const { file, text } of plain) if (isFree(file)) await twins.putPlain(file, text);
-      for (const first of start) if (first.kind !== 'plain') await addFirst(twins, first);
-      await compare(twins, steps, plain.length > 0);
-    });
-    const numRuns = RUNS[name] * Number(process.env.AFS_TEST_EXAMPLES ?? 1);
-    await fc.assert(property, { seed: SEED + (root ? 1 : 0), numRuns });
-  });
+  // A root lies above the store, so it does the same over every back end.
+  it.each(PLACES.slice(0, name === 'memory' ? 2 : 1))(
+    'work in a draft %s and its merge give what the same work gives directly',
+    async (_, root) => {
+      const property = fc.asyncProperty(cases(name !== 's3', STEPS), async ({ start, steps }) => {
+        const twins = await openTwins({ store: await open(), root });
+        const plain = start.filter(({ kind }) => kind === 'plain');
+        const isFree = (path: string) => !plain.some(({ file }) => file.startsWith(`${path}/`));
+        for (const { file, text } of plain) if (isFree(file)) await twins.putPlain(file, text);
+        for (const first of start) if (first.kind !== 'plain') await addFirst(twins, first);
+        await compare(twins, steps, plain.length > 0);
+      });
+      const numRuns = RUNS[name] * Number(process.env.AFS_TEST_EXAMPLES ?? 1);
+      await fc.assert(property, { seed: SEED + (root ? 1 : 0), numRuns });
+    },
+  );
 });

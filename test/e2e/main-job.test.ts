@@ -109,7 +109,9 @@ describe.each([
     timeout: 300_000,
   }, async () => {
     const folder = scratchFolder();
-    cpSync('node_modules/hono/', join(folder, 'hono'), { recursive: true, dereference: true });
+    // The package has most modules three times: also as CommonJS and as types. Of those copies, a few are enough.
+    const filter = (path: string) => !/dist\/(cjs|types)\/(?!utils)/.test(path);
+    cpSync('node_modules/hono/', join(folder, 'hono'), { recursive: true, dereference: true, filter });
     mkdirSync(join(folder, '笔记'));
     for (const [path, content] of Object.entries({
       empty: '',

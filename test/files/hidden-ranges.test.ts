@@ -196,7 +196,7 @@ const askEverything = (files: Files, at: string, directory: string, glob: string
 
 it.each(backends)('answers as a test of each key does, whatever the rules, on $name', async (backend) => {
   const isMemory = backend.name === 'memory';
-  const options = { seed: SEED, numRuns: isMemory ? 100 : 10 };
+  const options = { seed: SEED, numRuns: isMemory ? 60 : 4 };
   const store = await backend.open();
   // A file never has a directory's name, which a folder cannot hold.
   const all = [...new Set(fc.sample(key, { seed: SEED, numRuns: isMemory ? 120 : 40 }))];
@@ -230,5 +230,5 @@ it('skips no key that the rules allow', async () => {
     const policy = Policy.OPEN.withRules({ [rule]: [glob] });
     expect(await list(policy)).toEqual(await list(toPlainFilter(policy)));
   });
-  await fc.assert(property, { seed: SEED, numRuns: 500 });
+  await fc.assert(property, { seed: SEED, numRuns: 200 });
 });

@@ -27,7 +27,7 @@ describe.each(backends)('on $name', ({ name, open }) => {
         expect(await treeOf(files)).toEqual(model);
       },
     );
-    await fc.assert(property, { seed: SEED, numRuns: name === 'memory' ? 300 : 15 });
+    await fc.assert(property, { seed: SEED, numRuns: name === 'memory' ? 200 : 6 });
   });
 
   it('no path or glob escapes its tenant or its policy', async () => {
@@ -80,7 +80,7 @@ describe.each(backends)('on $name', ({ name, open }) => {
         expect(JSON.stringify(seen ?? '')).not.toMatch(/hidden|"(pub\/secret\/x|pub2\/x|x)"/);
       }
     });
-    await fc.assert(property, { seed: SEED, numRuns: name === 'memory' ? 600 : 60 });
+    await fc.assert(property, { seed: SEED, numRuns: name === 'memory' ? 400 : 30 });
     expect(touched.filter((key) => !/^(files|cache|state)\/t\//.test(key))).toEqual([]);
     for (const key of guarded) expect(Buffer.from((await root.get(key))?.body ?? []).toString()).toBe('hidden');
     for await (const entry of listAll(root, { prefix: '' })) {

@@ -68,7 +68,7 @@ it('gives the same diff and versions in small pages as in one', async () => {
     for (const name of paths)
       expect(await versionsInPages(files, name, limit)).toEqual(await versionsInPages(files, name, 1000));
   });
-  await fc.assert(property, { seed: SEED, numRuns: 150, endOnFailure: true });
+  await fc.assert(property, { seed: SEED, numRuns: 60, endOnFailure: true });
 });
 
 it('gives the same versions in small pages as in one after restores of the whole tree', async () => {

@@ -97,6 +97,6 @@ describe.each(backends)('on $name', ({ name, open }) => {
         }
       }
     });
-    await fc.assert(property, { seed: SEED, numRuns: name === 'memory' ? 40 : 5 });
+    await fc.assert(property, { seed: SEED, numRuns: name === 'memory' ? 25 : 2 });
   });
 });

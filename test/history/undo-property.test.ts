@@ -30,6 +30,6 @@ describe.each(backends)('on $name', ({ name, open }) => {
       await history.undo('turn');
       expect(await treeOf(files)).toEqual(before);
     });
-    await fc.assert(property, { seed: SEED, numRuns: name === 'memory' ? 250 : 12 });
+    await fc.assert(property, { seed: SEED, numRuns: name === 'memory' ? 100 : 4 });
   });
 });

@@ -13,7 +13,7 @@ import { openService } from '../support/service.js';
 
 const versionsOf = async (api: Api, path: string) => (await api.get(`/v1/versions/${path}`)).json.versions;
 
-describe.each(backends)('versions on $name', ({ open }) => {
+describe.each(backends)('versions on $name', ({ name, open }) => {
   it('lists them with their author and set, reads one, restores one, and brings back a deleted file', async () => {
     const api = await (await openService({ store: await open() })).admin.tenant('t');
     const author = `key:${api.key?.split('.')[2]}`;
@@ -52,7 +52,8 @@ describe.each(backends)('versions on $name', ({ open }) => {
     ]).toEqual([['f2'], 404, 404]);
   });
 
-  it('pages more versions than one answer of S3 holds, in order', async () => {
+  // A folder has no such limit, and the conformance suite pages its versions.
+  it.skipIf(name === 'disk')('pages more versions than one answer of S3 holds, in order', async () => {
     const store = await open();
     const api = await (await openService({ store })).admin.tenant('t');
     const written: unknown[] = [];

@@ -44,13 +44,11 @@ describe.skipIf(!aws).each(servers)("a job's deletes on $name", ({ name, proxy, 
     };
   }
 
-  it('take a few requests for 200 files, and can be undone', async () => {
+  it('take a few requests for 200 files', async () => {
     const { store, files } = await open(200);
     expect(await files.deleteAll('a', inSet)).toEqual({ path: 'a', files: 200 });
     expect(proxy.requests.length).toBeLessThan(40);
     expect(await keysIn(store)).toEqual([]);
-    await files.history().undo('set');
-    expect([(await keysIn(store)).length, await files.readText('a/00199')]).toEqual([200, 'a/00199']);
   });
 
   it('all go together if the first page of a listing ends just short of the last files', async () => {

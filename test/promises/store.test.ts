@@ -1,6 +1,6 @@
 import { afterAll, afterEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { filePath } from '../support/api.js';
-import { scratchFolder } from '../support/backends.js';
+import { quickFolder } from '../support/backends.js';
 import { createBucket, minioUrl } from '../support/minio.js';
 import { startS3Proxy } from '../support/s3-proxy.js';
 import { say, startScriptedModel } from '../support/scripted-model.js';
@@ -17,7 +17,7 @@ const HERONS = ['notes/07.md', 'notes/17.md', 'notes/27.md', 'notes/37.md'];
 /** Today's service over a fresh copy of a release's store, a minute after that was written. */
 async function openCopy(release: string, kind: 'folder' | 'bucket', endpoint = minioUrl) {
   let sample = readSample(release, kind);
-  let storage = scratchFolder();
+  let storage = quickFolder();
   if (kind === 'folder') {
     const withNewEtags = restoreFolder(sample.entries, storage);
     sample = JSON.parse(withNewEtags(JSON.stringify(sample)));

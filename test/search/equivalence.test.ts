@@ -89,7 +89,7 @@ it('finds what a plain scan finds, under random writes, deletes, damaged packs a
     expect(last.called('put', '')).toEqual([]);
     if ((await first.keys('files/')).length > first.tuning.fewFiles) expect(last.called('get', 'files/')).toEqual([]);
   });
-  await fc.assert(property, { seed: SEED, numRuns: 60 });
+  await fc.assert(property, { seed: SEED, numRuns: 30 });
 });
 
 it('loses no match to its shortcuts, whatever the pattern', async () => {

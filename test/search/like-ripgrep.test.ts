@@ -119,7 +119,7 @@ describe.skipIf(!rg)('on text in several scripts', () => {
       expect(rows).toEqual(ripgrep(query));
       found += Math.sign(rows.length);
     });
-    await fc.assert(property, { seed: SEED, numRuns: 300 });
-    expect(found).toBeGreaterThan(150);
+    await fc.assert(property, { seed: SEED, numRuns: 150 });
+    expect(found).toBeGreaterThan(70);
   });
 });

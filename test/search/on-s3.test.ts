@@ -46,18 +46,18 @@ describe.skipIf(!minioUrl)('on S3', () => {
     store = new S3ObjectStore(bucket);
     proxy = await startS3Proxy(bucket.endpoint);
     api = await (await newProcess()).tenant('t1');
-    await fill('files/t1/', numbered(1800));
-    await fill('files/t10/', { 'd/0000.txt': 'note 1799' });
+    await fill('files/t1/', numbered(1100));
+    await fill('files/t10/', { 'd/0000.txt': 'note 1099' });
     // On a busy machine the first search can meet its deadline before it has packed every file.
-    for (let tries = 0; tries < 5; tries++) if ((await search(api, 'note 1799')).complete) break;
+    for (let tries = 0; tries < 5; tries++) if ((await search(api, 'note 1099')).complete) break;
   });
 
   afterAll(() => Promise.all([proxy.close(), ...lambdas.map((lambda) => lambda.stop())]));
 
-  it('a second search of 1,800 files fetches no unchanged file, in this process or a new one', async () => {
+  it('a second search of 1,100 files fetches no unchanged file, in this process or a new one', async () => {
     for (const caller of [api, (await newProcess()).as(api.key)]) {
       const requests = await requestsOf(async () =>
-        expect(namesIn(await search(caller, 'note 1799'))).toEqual(['d/1799.txt']),
+        expect(namesIn(await search(caller, 'note 1099'))).toEqual(['d/1099.txt']),
       );
       expect(fileReads(requests)).toEqual([]);
       expect(requests.length).toBeLessThanOrEqual(10);

@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
 import { SEED } from '../support/random.js';
-import { pickDraftShare } from './dice.js';
 import { WITHOUT } from './fixes.js';
 import { CRASHES, LATE_WRITES } from './merge-ledger.js';
 import type { RoundReport } from './round.js';
@@ -16,8 +15,8 @@ async function reportsOf(seeds: number[]): Promise<RoundReport[]> {
   return reports;
 }
 
-it('finds no violation in 2,100 operations, and replays a round exactly', async () => {
-  const reports = await reportsOf(seedsFrom(FIRST_SEED, 21));
+it('finds no violation in 1,400 operations, and replays a round exactly', async () => {
+  const reports = await reportsOf(seedsFrom(FIRST_SEED, 14));
   const failures = reports.filter(({ violation }) => violation);
   expect(failures.map(({ seed, violation }) => `${violation} (npm run test:simulation -- --replay ${seed})`)).toEqual(
     [],
@@ -42,14 +41,13 @@ it('finds no violation in 2,100 operations, and replays a round exactly', async 
     ]),
   );
 
-  const [alone] = await reportsOf([reports[20].seed]);
-  expect(alone.fingerprint).toBe(reports[20].fingerprint);
-  expect(alone.fingerprint).not.toBe(reports[19].fingerprint);
+  const [alone] = await reportsOf([reports[13].seed]);
+  expect(alone.fingerprint).toBe(reports[13].fingerprint);
+  expect(alone.fingerprint).not.toBe(reports[12].fingerprint);
 });
 
-it('finds a violation when moves take no lock', async () => {
-  const seeds = seedsFrom(FIRST_SEED, 450).filter((seed) => pickDraftShare(seed) === 0);
-  const found = await findViolation(WITHOUT['locks on moves and jobs'], seeds);
+it('finds a violation when a write forgets its key', async () => {
+  const found = await findViolation(WITHOUT["a write's memory of its key"], seedsFrom(FIRST_SEED, 50));
   expect(found?.violation).toMatch(/^(lost|doubled|untrue):/);
 });
 

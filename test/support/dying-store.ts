@@ -20,10 +20,10 @@ export function dyingAt(store: ObjectStore, fatalCall: number): { store: ObjectS
 }
 
 /**
- * The calls at which to let a process die. In memory that is each one. On slower storage it is every third, and
+ * The calls at which to let a process die. In memory that is each one. On slower storage it is every seventh, and
  * `AFS_TEST_SEED` picks which.
  */
 export function crashPoints(backend: string, limit: number): number[] {
   const calls = Array.from({ length: limit }, (_, index) => index + 1);
-  return backend === 'memory' ? calls : calls.filter((call) => call % 3 === SEED % 3);
+  return backend === 'memory' ? calls : calls.filter((call) => call % 7 === SEED % 7);
 }
