@@ -6,6 +6,7 @@ import { modelForSuite, openChat } from '../agent/chat-service.js';
 import { inspectImage, makeImage, withOrientation } from '../documents/make-image.js';
 import { inDraft } from '../drafts/support.js';
 import { call, say } from '../support/scripted-model.js';
+import { repeatReport } from './samples.js';
 import { create, openTenant, readParts, TOOL } from './support.js';
 
 const model = await modelForSuite();
@@ -149,4 +150,14 @@ describe('images', () => {
     expect(await refuse('a.svg')).toContain('"a.svg" is not a PNG, JPEG');
     expect(await api.paths()).not.toContain('a.docx');
   });
+});
+
+// It comes last, since it ends the thread that the others share.
+it('stops a writer that runs out of time, and writes nothing', async () => {
+  const { api } = await openTenant();
+  const { workMs } = WRITING_LIMITS;
+  Object.assign(WRITING_LIMITS, { workMs: 1 });
+  onTestFinished(() => void Object.assign(WRITING_LIMITS, { workMs }));
+  const { text } = await create(api, { ...NOTE, markdown: repeatReport(200) });
+  expect([text, await api.paths()]).toEqual([expect.stringMatching(/too_large.*"a.docx" was not made/), []]);
 });
