@@ -37,7 +37,7 @@ const completeStyles = (xml: string): string =>
     .replace(/<xf ([^>]*)>(?:<alignment( [^/]*)\/>)?/g, completeStyle)
     .replace(
       '<cellXfs',
-      '<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>$&',
+      '<cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"><alignment vertical="top"/></xf></cellStyleXfs>$&',
     )
     .replace('</cellXfs>', '$&<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>');
 
