@@ -117,6 +117,8 @@ function keepIdle(thread: Thread, idleMs?: number): void {
   if (idleMs) thread.idleTimer = setTimeout(() => idle.delete(thread) && thread.worker.terminate(), idleMs).unref();
 }
 
+export const hasIdleThread = (heapMiB: number): boolean => findIdle(heapMiB).length > 0;
+
 /** Ends the idle threads that have this heap limit, and so frees what they hold. */
 export function endIdleThreads(heapMiB: number): void {
   for (const thread of findIdle(heapMiB)) {

@@ -75,13 +75,22 @@ export class S3Bucket {
   }
 }
 
-/** Reads an answer's body under the attempt's timer. A body that is cut short throws. */
-export async function readBody(body: unknown, { abortSignal }: Attempt): Promise<Buffer> {
+/**
+ * Reads an answer's body under the attempt's timer. A body that is cut short throws. With `expectedBytes`, a large body
+ * is not in memory twice.
+ */
+export async function readBody(body: unknown, { abortSignal }: Attempt, expectedBytes = 0): Promise<Buffer> {
   const stream = body as Readable;
   const stop = () => stream.destroy(new Error('The body stalled.'));
   if (abortSignal.aborted) stop();
   abortSignal.addEventListener('abort', stop, { once: true });
-  const chunks: Buffer[] = [];
-  for await (const chunk of stream) chunks.push(chunk);
-  return Buffer.concat(chunks);
+  const expected = Buffer.allocUnsafe(expectedBytes);
+  const rest: Buffer[] = [];
+  let filled = 0;
+  for await (const chunk of stream as AsyncIterable<Buffer>) {
+    const copied = chunk.copy(expected, filled);
+    filled += copied;
+    if (copied < chunk.length) rest.push(chunk.subarray(copied));
+  }
+  return rest.length > 0 ? Buffer.concat([expected, ...rest]) : expected.subarray(0, filled);
 }

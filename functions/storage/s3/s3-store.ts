@@ -93,7 +93,7 @@ export class S3ObjectStore implements ObjectStore {
       if (maxBytes !== undefined && length > maxBytes) (output.Body as Readable).destroy();
       checkSize(length, maxBytes);
       attempt.allow(length);
-      const body = await readBody(output.Body, attempt);
+      const body = await readBody(output.Body, attempt, length);
       if (body.length < length) throw new Error('The body was cut short.');
       return { ...toObjectHead(key, output), size: Number(output.ContentRange?.split('/')[1] ?? body.length), body };
     });

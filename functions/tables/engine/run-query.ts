@@ -6,7 +6,7 @@ import { AfsError } from '../../../common/errors.js';
 import { randomId } from '../../../common/ids.js';
 import { CONVERSIONS_AT_ONCE, ENGINE_LOAN_BYTES } from '../../core/memory-budget.js';
 import { limitPerOwner } from '../../core/threads/owner.js';
-import { endIdleThreads, ranOutOfMemory, runInThread } from '../../core/threads/pool.js';
+import { endIdleThreads, hasIdleThread, ranOutOfMemory, runInThread } from '../../core/threads/pool.js';
 import { lendCacheRoom } from '../../storage/cache/memory.js';
 import { QUERY_LIMITS } from '../limits.js';
 import type { TablePart, TablePlan } from '../table-plan.js';
@@ -53,6 +53,7 @@ export function warmUpEngine(): void {
 /** Leaves a started engine idle, so that its start does not count as the time of the query that takes it next. */
 async function takeEngine({ signal }: CallOptions): Promise<void> {
   borrowFromCache();
+  if (hasIdleThread(THREAD.heapMiB)) return;
   const options = { ...THREAD, timeoutMs: START_MS, signal };
   const isStarted = await runInThread<typeof startEngine>('startEngine', undefined as never, options);
   if (!isStarted) throw new AfsError('unavailable', 'The query engine did not start in time. Try again.');
