@@ -5,6 +5,8 @@ import type { TypedColumn } from './columns/column.js';
 import type { Area } from './layout/area.js';
 import type { Body } from './layout/body.js';
 import type { Header } from './layout/header.js';
+import { findLabel } from './totals/total-words.js';
+import { isFigure } from './values/kinds.js';
 
 /** As in `rows 4, 9, 12 and 5 more`. */
 export const describeRows = (numbers: number[]): string =>
@@ -12,13 +14,17 @@ export const describeRows = (numbers: number[]): string =>
 
 export function describeLayout(area: Area, header: Header, body: Body, columns: number[]): string[] {
   const { grid, rows } = area;
-  const name = (some: number[]) => describeRows(some.map((row) => grid.getNumber(row)));
-  const show = (some: number[]) => `${name(some)} (${quote(area.listTexts(some[0] as number).join(' | '), 50)})`;
+  const sort = (some: number[]) => some.toSorted((a, b) => a - b);
+  const name = (some: number[]) => describeRows(sort(some).map((row) => grid.getNumber(row)));
+  const show = (some: number[]) => `${name(some)} (${quote(area.listTexts(sort(some)[0] as number).join(' | '), 50)})`;
   const say = (some: number[], sentence: (rows: number[]) => string) => (some.length > 0 ? sentence(some) : []);
   const headings = rows.slice(header.start, header.end);
-  const isPlain = headings.length === 1 && grid.getNumber(headings[0] as number) === 1;
+  const isPlain =
+    headings.length === 1 && grid.getNumber(headings[0] as number) === 1 && !area.has(headings[0] as number, isFigure);
   const having = (trait: 'isHidden' | 'isStruck') => body.records.filter((row) => grid.getTraits(row)[trait]);
   const { totals } = body;
+  const isBalance = (row: number) => findLabel(area, row)?.word === 'balance';
+  const [balances, sums] = [[...totals.rows].filter(isBalance), [...totals.rows].filter((row) => !isBalance(row))];
   return [
     headings.length === 0
       ? 'No row was taken for headings, so columns are named by their letters. headerRow names the row that has them.'
@@ -28,15 +34,10 @@ export function describeLayout(area: Area, header: Header, body: Body, columns: 
     header.endsInUnits ? `Left out, as units: ${show(headings.slice(-1))}.` : [],
     say(rows.slice(0, header.start), (it) => `Left out, above the table: ${show(it)}.`),
     say(body.repeatedHeadings, (it) => `Left out, as repeated headings: ${name(it)}.`),
-    say(
-      [...totals.rows].sort((a, b) => a - b),
-      (it) => `Left out, as totals: ${show(it)}.`,
-    ),
+    say(sums, (it) => `Left out, as totals: ${show(it)}.`),
+    say(balances, (it) => `Left out, as balances: ${show(it)}.`),
     say(totals.unequal, (it) => `The total in ${name(it)} does not equal the sum of the rows that were read.`),
-    say(
-      totals.kept,
-      (it) => `Kept, though it may be a total, since it is no sum of other rows: ${show(it)}. Filter it out if it is.`,
-    ),
+    say(totals.kept, (it) => `Kept, though it may be a total or a summary: ${show(it)}. Filter it out if it is.`),
     say(body.remarks, (it) => `Left out, as no records: ${show(it)}.`),
     say(
       body.sections,

@@ -27,9 +27,9 @@ export function readGrid(grid: Grid, reading: Reading, csv?: CsvFile): FoundTabl
   const found = range ? [bounded] : findAreas(bounded);
   const areas = headerRow ? found.filter(({ rows }) => rows[0] === bounded.rows[0]) : found;
   if (headerRow && grid.getNumber(bounded.rows[0] as number) !== headerRow) return [];
-  const least = areas.map(({ rows }) => rows.length).sort((a, b) => b - a)[MOST_TABLES] ?? 0;
+  const largest = new Set(areas.toSorted((a, b) => b.rows.length - a.rows.length).slice(0, MOST_TABLES));
   return areas.flatMap((area) => {
-    if (area.rows.length <= least && areas.some(({ rows }) => rows.length > least)) return [];
+    if (!largest.has(area)) return [];
     const header = headerRow === undefined ? findHeader(area) : { start: 0, end: Math.min(headerRow, 1) };
     return readArea(area, header, reading, csv) ?? [];
   });

@@ -22,7 +22,7 @@ export async function readTables(source: Uint8Array | string, name: string, opti
 function readText(text: string, name: string, options: TableOptions): TableFile {
   if (JSON_NAME.test(name) || /^\s*\{\s*"/.test(text)) return { tables: readJson(text, options) };
   const csv = readCsv(text);
-  const isPointUsual = csv.delimiter === ',' || csv.grid.width === 1;
+  const isPointUsual = /[, ]/.test(csv.delimiter) || csv.grid.width === 1;
   return { tables: readGrid(csv.grid, { ...options, isPointUsual }, csv) };
 }
 

@@ -1,9 +1,10 @@
 // Tells a table's records from what stands among them: repeated headings, labels of sections, totals and notes.
-import { isFigure } from '../values/kinds.js';
-import type { Area, ColumnProfile } from './area.js';
-import { isSameRow } from './find-areas.js';
+import { findTotals, SUMMARY_ROWS, type Totals } from '../totals/find-totals.js';
+import { findLabel, isTotalAlone } from '../totals/total-words.js';
+import { isFigure, isNumber, Kind } from '../values/kinds.js';
+import { type Area, type ColumnProfile, listKeyColumns } from './area.js';
 import type { Header } from './header.js';
-import { findLabel, findTotals, listKeyColumns, listLacking, type Totals } from './totals.js';
+import { NOTE, sortLoneRows } from './lone-rows.js';
 
 export interface Body {
   records: number[];
@@ -11,40 +12,29 @@ export interface Body {
   totals: Totals;
   /** Rows with one cell that names the records below it. The first may stand above the headings. */
   sections: number[];
-  /** Notes among the records, and what follows the table. */
+  /** Notes and ruled lines among the records, and what follows the table. */
   remarks: number[];
 }
 
-const SUMMARY_ROWS = 10;
-const REMARK =
-  /^(?:[*#†©]|```|\(\d+ rows?\b|(?:notes?|sources?|quelle|fuente|remarks?|generated|exported|printed|page \d+|end of)\b)/i;
+/** Details and footnotes are among so many first and last rows. */
+const MOST_ASIDES = 30;
 
 export function findBody(area: Area, header: Header): Body {
-  const { grid } = area;
-  const headings = area.rows.slice(header.start, header.end);
   const below = area.rows.slice(header.end);
-  const firstCells = headings.map((row) => {
-    const [column = 0] = area.listFilled(row);
-    return { row, column, text: grid.getText(row, column) };
-  });
-  const isRepeat = (row: number) =>
-    firstCells.some((it) => grid.getText(row, it.column) === it.text && isSameRow(area, it.row, row));
-  const isList = area.rows.every((row) => area.listFilled(row).length === 1);
-  const repeatedHeadings = isList ? [] : below.filter(isRepeat);
-  const rest = area.withRows(dropRows(below, repeatedHeadings));
-  // In a short table, the lines of a summary would pass for the usual kind of row.
-  const summary = rest.rows.findIndex(
-    (row, at) => at > 1 && at >= rest.rows.length - SUMMARY_ROWS && findLabel(rest, row)?.word === 'whole',
-  );
-  const profile = (summary < 0 ? rest : rest.withRows(rest.rows.slice(0, summary))).profileColumns();
+  const isList = area.isList();
+  const repeatedHeadings = isList ? [] : findRepeats(area, header);
+  const rules = isList ? [] : below.filter((row) => area.isRule(row));
+  const asides = [findDetails, findFootnotes].flatMap((find) => find(area.withRows(below)));
+  const rest = area.withRows(dropRows(below, [...repeatedHeadings, ...rules, ...asides]));
+  const profile = profileRecords(rest);
 
   const title = repeatedHeadings.length > 0 ? area.rows[header.start - 1] : undefined;
-  const { sections, remarks } = isList ? { sections: [], remarks: [] } : sortLoneRows(rest, profile, title);
-  const figured = rest.withRows(dropRows(rest.rows, [...sections, ...remarks]));
+  const { sections, notes } = isList ? { sections: [], notes: [] } : sortLoneRows(rest, profile, title);
+  const figured = rest.withRows(dropRows(rest.rows, [...sections, ...notes]));
   const totals = findTotals(figured, profile);
   const footer = findFooter(figured, profile, totals.rows);
   const records = dropRows(figured.rows, [...totals.rows, ...footer]);
-  return { records, repeatedHeadings, totals, sections, remarks: [...remarks, ...footer].sort((a, b) => a - b) };
+  return { records, repeatedHeadings, totals, sections, remarks: [...rules, ...notes, ...asides, ...footer] };
 }
 
 function dropRows(rows: number[], dropped: number[]): number[] {
@@ -52,41 +42,53 @@ function dropRows(rows: number[], dropped: number[]): number[] {
   return unwanted.size === 0 ? rows : rows.filter((row) => !unwanted.has(row));
 }
 
-/** A row with one cell is a record that lacks its other values, unless something shows that it is none. */
-function sortLoneRows(area: Area, profile: ColumnProfile[], title?: number): Pick<Body, 'sections' | 'remarks'> {
+/** The headings again, with the line that tops each page of a printed report. */
+function findRepeats(area: Area, { start, end }: Header): number[] {
   const { grid, rows } = area;
-  const lone = rows.map((_, at) => at).filter((at) => area.isLone(rows[at] as number));
-  const isWide = profile.filter(({ filled }) => filled > 0.5).length > 1;
-  if (lone.length === 0 || !isWide || lone.length === rows.length) return { sections: [], remarks: [] };
-
-  const lastRecord = rows.findLastIndex((row) => !area.isLone(row));
-  const isOdd = (at: number): boolean => {
-    const row = rows[at] as number;
-    const [column = 0] = area.listFilled(row);
-    const number = grid.getNumber(row);
-    return (
-      profile.find((it) => it.column === column)?.holds !== 'words' ||
-      grid.getTraits(row).isBold === true ||
-      (grid.sheet === undefined && profile.length > 2 && grid.countCells(row) === 1) ||
-      grid.merges.some(({ top, left, right }) => top === number && right > left) ||
-      REMARK.test(grid.getText(row, column)) ||
-      area.followsGap(at)
-    );
+  const findAgain = (originals: number[]) => {
+    const firsts = originals.map((row) => {
+      const [column = 0] = area.listFilled(row);
+      return { row, column, text: grid.getText(row, column) };
+    });
+    const isRepeat = (row: number) =>
+      firsts.some((it) => grid.getText(row, it.column) === it.text && area.isSameRow(it.row, row));
+    return rows.filter((row, at) => at >= end && isRepeat(row));
   };
-  const isLabel = (at: number) =>
-    at < lastRecord &&
-    !area.isLone(rows[at + 1] as number) &&
-    !REMARK.test(area.listTexts(rows[at] as number)[0] ?? '');
-  const labels = lone.filter(isLabel);
-  const hasTitle = title !== undefined && area.isLone(title) && labels.length > 0 && labels[0] !== 0;
-  const startsWithLabel = labels[0] !== undefined && labels[0] === lone.findLast((at, index) => at === index);
-  const hasFigures = profile.some(({ holds }) => holds !== 'words');
-  const areSections = hasTitle || (startsWithLabel && (labels.every(isOdd) || (labels.length > 1 && hasFigures)));
-  const sections = new Set(areSections ? labels : []);
-  const firstNote = lone.find((at) => at > lastRecord && isOdd(at)) ?? rows.length;
-  const remarks = lone.filter((at) => !sections.has(at) && (at >= firstNote || isOdd(at)));
-  const toRows = (places: number[]) => places.map((at) => rows[at] as number);
-  return { sections: [...(hasTitle ? [title] : []), ...toRows([...sections])], remarks: toRows(remarks) };
+  const headings = findAgain(rows.slice(start, end));
+  const titles = rows.slice(0, start).filter((row) => area.countFilled(row) > 1);
+  return headings.length > 0 ? [...headings, ...findAgain(titles)] : [];
+}
+
+/** In a short table, its totals and the lines of its summary would pass for the usual kind of row. */
+function profileRecords(area: Area): ColumnProfile[] {
+  const { rows } = area;
+  const isTotal = (row: number) => isTotalAlone(findLabel(area, row));
+  const summary = rows.findIndex((row, at) => at > 1 && at >= rows.length - SUMMARY_ROWS && isTotal(row));
+  const widest = Math.max(...rows.slice(0, MOST_ASIDES).map((row) => area.countFilled(row)));
+  const isTypical = (row: number) => area.countFilled(row) >= widest || !findLabel(area, row);
+  return (summary < 0 ? area : area.withRows(rows.slice(0, summary))).profileColumns(isTypical);
+}
+
+/** Rows before the first record that describe the columns, such as `Release date | 4 May`, where records have years. */
+function findDetails(area: Area): number[] {
+  const { grid, rows, left } = area;
+  const count = rows.slice(0, MOST_ASIDES).findIndex((row) => area.has(row, isNumber));
+  const [details, record] = [rows.slice(0, Math.max(count, 0)), rows[count]];
+  if (record === undefined || !isFigure(grid.getKind(record, left))) return [];
+  const areNamed = details.every((row) => grid.getKind(row, left) === Kind.text);
+  return areNamed && details.filter((row) => !area.isLone(row)).length > 1 ? details : [];
+}
+
+/** The rows from one such as "Notes:" on, if they have no figures but for their own numbers and dates. */
+function findFootnotes(area: Area): number[] {
+  const tail = area.rows.slice(-MOST_ASIDES);
+  const hasAmount = (row: number) =>
+    area.listFilled(row).some((it, at) => at > 0 && isNumber(area.grid.getKind(row, it)));
+  const end = tail.findLastIndex(hasAmount);
+  const isNote = (row: number) =>
+    NOTE.test(area.listTexts(row)[0] ?? '') && area.countFilled(row) < area.countFilled(tail[end] as number);
+  const start = end < 0 ? -1 : tail.findIndex((row, at) => at > end && isNote(row));
+  return start < 0 ? [] : tail.slice(start);
 }
 
 /** Rows at the end that lack what records have, after an empty row or a total: the tax on an invoice, or a summary. */
@@ -94,13 +96,16 @@ function findFooter(area: Area, profile: ColumnProfile[], totals: Set<number>): 
   const { grid, rows } = area;
   const keys = listKeyColumns(profile);
   const usual = profile.filter(({ filled }) => filled > 0.5);
+  const always = profile.filter(({ filled }) => filled === 1);
   const isBare = (row: number) => {
-    const lacking = listLacking(area, row, keys).length;
+    const lacking = area.countLacking(row, keys);
     const hasFigure = usual.some(({ column, holds }) => holds !== 'words' && isFigure(grid.getKind(row, column)));
-    const isShort = area.listFilled(row).length <= usual.length / 2;
+    const isShort = area.countFilled(row) <= usual.length / 2;
     return (lacking > 0 && lacking >= keys.length / 2) || (isShort && !hasFigure);
   };
-  const lastRecord = rows.findLastIndex((row) => !totals.has(row) && !isBare(row));
+  const lastTotal = rows.findLastIndex((row) => totals.has(row));
+  const isCharge = (row: number, at: number) => at < lastTotal && area.countLacking(row, always) > 1;
+  const lastRecord = rows.findLastIndex((row, at) => !totals.has(row) && !isBare(row) && !isCharge(row, at));
   const start = rows.findIndex((row, at) => at > lastRecord && (totals.has(row) || area.followsGap(at)));
   return lastRecord < 0 || start < 0 ? [] : rows.slice(start).filter((row) => !totals.has(row));
 }

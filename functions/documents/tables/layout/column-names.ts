@@ -1,5 +1,5 @@
 import { listNames, quote } from '../../../../common/quote.js';
-import { contains, formatColumn } from '../../sheets/addresses.js';
+import { type CellRange, formatColumn } from '../../sheets/addresses.js';
 import type { Area } from './area.js';
 
 const LONGEST_NAME = 120;
@@ -15,11 +15,12 @@ export function nameColumns(area: Area, headings: number[], columns: number[], n
   const paths = columns.map((): string[] => []);
   for (const [level, row] of headings.entries()) {
     const spreads = level < headings.length - 1;
+    const merges = mapMerges(area, row);
     let group = '';
     for (const [at, column] of columns.entries()) {
-      const own = readHeading(area, row, column);
+      const own = readHeading(area, row, column, merges.get(column));
       const isUnder = spreads && headings.slice(level + 1).some((it) => area.grid.getText(it, column));
-      const isMerged = area.grid.merges.some((it) => contains(it, area.grid.getNumber(row), column - 1));
+      const isMerged = merges.has(column - 1);
       // Without merges, a group's heading stands over the first of its columns.
       group = own || (isUnder && !isMerged && columns[at - 1] === column - 1 ? group : '');
       if (group && paths[at]?.at(-1) !== group) paths[at]?.push(group);
@@ -37,8 +38,17 @@ export function nameColumns(area: Area, headings: number[], columns: number[], n
   return names;
 }
 
-function readHeading({ grid, rows }: Area, row: number, column: number): string {
-  const merge = grid.merges.find((it) => contains(it, grid.getNumber(row), column));
+/** The merged range that each cell of a row lies in, by its column. */
+function mapMerges({ grid, right }: Area, row: number): Map<number, CellRange> {
+  const merges = new Map<number, CellRange>();
+  for (const merge of grid.merges) {
+    if (merge.top > grid.getNumber(row) || merge.bottom < grid.getNumber(row)) continue;
+    for (let column = merge.left; column <= Math.min(merge.right, right); column++) merges.set(column, merge);
+  }
+  return merges;
+}
+
+function readHeading({ grid, rows }: Area, row: number, column: number, merge?: CellRange): string {
   const top = merge ? rows.find((it) => grid.getNumber(it) === merge.top) : row;
   const text = top === undefined ? '' : grid.getText(top, merge?.left ?? column);
   return tidyName(text);

@@ -2,7 +2,7 @@
 // which no sum accepts. So in doubt a table goes on.
 import { isFigure, Kind } from '../values/kinds.js';
 import type { Area } from './area.js';
-import { isLabelRow, readsAsValues } from './label-rows.js';
+import { isLabelRow, readsAsValues, repeatsValue } from './label-rows.js';
 import { splitSideBySide } from './side-by-side.js';
 
 /** So many of a table's first rows are remembered as its titles and headings. */
@@ -20,10 +20,8 @@ export function findAreas(sheet: Area): Area[] {
 
 function splitStacked(area: Area): Area[] {
   const { grid, rows } = area;
-  const defined = grid.definedTables
-    .map(({ range }) => range)
-    .filter(({ left }) => left >= area.left && left <= area.right);
-  const isList = rows.every((row) => area.listFilled(row).length === 1);
+  const defined = area.listDefinedTables().map(({ range }) => range);
+  const isList = area.isList();
   const starts = [0];
   /** The latest row that was no title or note. */
   let last = -1;
@@ -42,16 +40,13 @@ function splitStacked(area: Area): Area[] {
       last >= start &&
       (startsDefined ? isApart || area.has(rows[last] as number, isFigure) : ends() && !isInDefined())
     ) {
-      const isRepeat = rows.slice(start, Math.min(at, start + HEAD_ROWS)).some((it) => isSameRow(area, it, row));
+      const isRepeat = rows.slice(start, Math.min(at, start + HEAD_ROWS)).some((it) => area.isSameRow(it, row));
       if (!isRepeat && (startsDefined || !areDetails(area, start, at))) starts.push(findCut(area, last, at));
     }
     last = at;
   }
   return starts.length === 1 ? [area] : starts.map((start, at) => area.withRows(rows.slice(start, starts[at + 1])));
 }
-
-export const isSameRow = (area: Area, a: number, b: number): boolean =>
-  area.listTexts(a).join('\n').toLowerCase() === area.listTexts(b).join('\n').toLowerCase();
 
 /** Whether the rows from `start` to before `at` are details of an export, such as its date, over a wider table. */
 function areDetails(area: Area, start: number, at: number): boolean {
@@ -86,7 +81,10 @@ function startsApart(area: Area, start: number, last: number, at: number): boole
   if (filled.length === 1) return false;
   if (outside > (hasFigures ? 0 : 1)) return true;
   if (grid.getTraits(row).isBold && !grid.getTraits(next).isBold) return true;
-  if (readsAsValues(area.listTexts(row))) return false;
+  const headings = rows.slice(start, Math.min(last + 1, start + HEAD_ROWS)).find((it) => !area.isLone(it)) as number;
+  const hasHeading = (column: number) => grid.getText(row, column) === grid.getText(headings, column);
+  if (!area.has(headings, isFigure) && filled.some(hasHeading)) return true;
+  if (readsAsValues(area.listTexts(row)) || repeatsValue(area, row, [...recent, next])) return false;
   if (area.has(row, isFigure)) return !isLabelRow(area, last);
   return filled.some((column) => {
     const isWord = grid.getKind(row, column) === Kind.text;

@@ -25,12 +25,21 @@ export function isLabelRow(area: Area, at: number): boolean {
     number[],
   ];
   const isCounted = (list: number[]) => list.length >= FEWEST_COUNTED && listSteps(list).every((step) => step === 1);
+  const lacksName = (area.listFilled(row)[0] as number) > (area.listFilled(next)[0] as number);
   const isFirst = at === rows.findIndex((it) => !area.isLone(it));
-  if (values.every(isYear)) return !below.every(isYear) && (isFirst || isBold || areYears(values));
+  if (values.every(isYear))
+    return !below.every(isYear) && (isFirst || isBold || areYears(values) || (lacksName && values.length > 1));
   return (isCounted(values) && values[0] === 1 && !isCounted(below)) || (isBold && isFirst);
 }
 
 const isYear = (value: number): boolean => Number.isInteger(value) && value >= 1900 && value <= 2100;
+
+/** Whether a row has a word that another has in the same column, as a record may and a row of headings does not. */
+export const repeatsValue = (area: Area, row: number, others: number[]): boolean =>
+  area.listFilled(row).some((column) => {
+    const text = area.grid.getKind(row, column) === Kind.text && area.grid.getText(row, column);
+    return others.some((it) => area.grid.getText(it, column) === text && area.has(it, isFigure));
+  });
 
 /** As in `Pear | closed | closed`, or `Pear | sold out`: words that stand in for figures, and head nothing. */
 export function readsAsValues(texts: string[]): boolean {

@@ -10,11 +10,24 @@ export interface Dialect {
 
 /** Of two that fit equally well, the earlier is less likely to stand in a value. */
 const DELIMITERS = ['\t', ';', '|', ','];
+const ONE_COLUMN: Dialect = { delimiter: '\x1f', quoteChar: '"', escapeChar: '"' };
 const SAMPLE_CHARACTERS = 64 * 1024;
+/** The sample is longer where lines are so long that a file's preamble would outnumber its records there. */
+const SAMPLE_LINES = 100;
 
-/** Every line of the text must end in LF. A file of one column gets a delimiter that it does not hold. */
-export function findDialect(text: string, stated?: string): Dialect {
-  const sample = text.slice(0, text.indexOf('\n', SAMPLE_CHARACTERS) + 1 || undefined);
+/**
+ * Every line of the text must end in LF. A file of one column gets a delimiter that it does not hold. The dialect
+ * `isFirm` if its delimiter parts the first line or most others.
+ */
+export function findDialect(text: string, stated?: string): { dialect: Dialect; isFirm: boolean } {
+  const least = Math.max(
+    SAMPLE_CHARACTERS,
+    text
+      .slice(0, 16 * SAMPLE_CHARACTERS)
+      .split('\n', SAMPLE_LINES)
+      .join().length,
+  );
+  const sample = text.slice(0, text.indexOf('\n', least) + 1 || undefined);
   const candidates = (stated ? [stated] : DELIMITERS)
     .filter((it) => stated || sample.includes(it))
     .flatMap((delimiter) => {
@@ -27,7 +40,14 @@ export function findDialect(text: string, stated?: string): Dialect {
     });
   const scored = candidates.map((dialect) => ({ dialect, score: scoreDialect(sample, dialect) }));
   const [best] = scored.sort((a, b) => b.score - a.score);
-  return best && (stated || best.score > 0) ? best.dialect : { delimiter: '\x1f', quoteChar: '"', escapeChar: '"' };
+  if (!best || !(stated || best.score > 0)) return { dialect: ONE_COLUMN, isFirm: false };
+  const lines = sample.split('\n').filter(Boolean);
+  // The comma of 1,234.50 parts nothing.
+  const isParted = (line: string) => line.replace(/(?<=\d),(?=\d{3}\b)/g, '').includes(best.dialect.delimiter);
+  return {
+    dialect: best.dialect,
+    isFirm: isParted(lines[0] ?? '') || lines.filter(isParted).length > lines.length / 2,
+  };
 }
 
 /** How many rows agree on a count of fields, less those whose quotes do not fit. */

@@ -16,7 +16,8 @@ export function checkRaggedRows(area: Area, heading: number, records: number[], 
   const { grid } = area;
   const width = grid.countCells(heading);
   const name = (rows: number[]) => describeRows(rows.map((row) => grid.getNumber(row)));
-  const short = records.filter((row) => grid.countCells(row) < (area.listFilled(heading).at(-1) ?? 0));
+  const lastHeaded = area.listFilled(heading).at(-1) ?? 0;
+  const short = records.filter((row) => grid.countCells(row) < lastHeaded);
   const long = records.filter((row) => grid.countCells(row) > width && (area.listFilled(row).at(-1) ?? 0) > width);
   const notes =
     short.length > 0

@@ -1,7 +1,7 @@
 // The arithmetic that tells a row of totals from a record.
+import type { Area, ColumnProfile } from '../layout/area.js';
 import { isNumber, Kind } from '../values/kinds.js';
 import { type DecimalMark, parseNumber } from '../values/numbers.js';
-import type { Area, ColumnProfile } from './area.js';
 
 const MOST_SUMMED_COLUMNS = 8;
 const PROVING_ROWS = 500;
@@ -51,15 +51,22 @@ export const subtractSums = (a: Sums, b: Sums): Sums => ({
   rowCount: a.rowCount - b.rowCount,
 });
 
-/** How many of a row's figures equal these sums. Zeros prove nothing. `rounds` allows for parts that are shown rounded. */
-export function countMatches(figures: (Figure | undefined)[], { values, rowCount }: Sums, rounds: boolean): number {
-  return figures.filter((figure, at) => {
+/** Those of a row's figures that equal these sums. Zeros prove nothing. `rounds` allows for parts that are shown rounded. */
+export function listMatches(figures: (Figure | undefined)[], { values, rowCount }: Sums, rounds: boolean): Figure[] {
+  return figures.filter((figure, at): figure is Figure => {
     if (!figure?.value) return false;
     const size = Math.abs(figure.value);
     const rounding = rounds ? Math.min((figure.step * rowCount) / 2, size / 200) : 0;
     return Math.abs(figure.value - (values[at] as number)) <= rounding + size * DUST + figure.step / 1000;
-  }).length;
+  });
 }
+
+/** The digits that some figures have in all, without the zeros at either end. */
+export const countDigits = (figures: Figure[]): number =>
+  figures.reduce(
+    (sum, { value, step }) => sum + String(Math.round(Math.abs(value) / step)).replace(/0+$/, '').length,
+    0,
+  );
 
 /** Adds up records from the top down, and remembers where a group of them may have begun. */
 export class RunningSums {
