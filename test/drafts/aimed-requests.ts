@@ -66,6 +66,7 @@ function listArguments({ name, inputSchema }: ListedTool, { at }: Targets): obje
   const special: Record<string, object[]> = {
     file_access_restore: [{ fileName: PATH, at }, { fileName: DELETED }],
     file_access_unzip: [{ fileName: ZIP, directory: 'new' }],
+    file_access_query: [{ tables: [{ name: 't', fileName: PATH }] }],
     file_access_create_document: [{ fileName: 'new.csv', markdown: '| changed |\n|---|' }],
     file_access_delete: [{ fileName: PATH }, { fileName: 'private', recursive: true }],
     FileAccess_SaveFile: [{ fileName: 'top.txt', content: 'changed', overwrite: true }],

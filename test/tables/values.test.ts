@@ -87,7 +87,7 @@ describe('numbers', () => {
 
   test('one word among numbers makes a sum fail, and a cast then reads the numbers rightly', async () => {
     const file = column('1.234,50', 'about 5', '1.000', '2,5');
-    expect(await readRefusal(file, 'SELECT sum(v) FROM t')).toContain('VARCHAR');
+    expect(await readRefusal(file, 'SELECT sum(v) FROM t')).toMatch(/VARCHAR.*"about 5" \(row 3\)/);
     const { rows, notes } = await ask(file, 'SELECT sum(TRY_CAST(v AS DECIMAL(9,2))) FROM t');
     expect(rows).toEqual([[2237]]);
     expect(notes).toContain('"about 5" (row 3)');

@@ -67,7 +67,7 @@ function answerOrRefuse(database: Database, subquery: string, input: QueryInput)
     return { answer: select(database, subquery, input) };
   } catch (error) {
     if (!isSqlError(error)) throw error;
-    return toRefusal(explainSqlError(error.message, input.tables));
+    return toRefusal(explainSqlError(error.message, input.sql, input.tables));
   } finally {
     if (mayLeaveTraces(input.sql)) database.reopen(input.engineBytes);
   }

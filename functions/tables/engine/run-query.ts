@@ -64,9 +64,10 @@ export function runQuery(
   query: Omit<QueryInput, 'tables' | 'rowsPort' | 'engineBytes'>,
   { signal }: CallOptions,
 ): Promise<Answer> {
-  const tables = plans.map(({ name, columns, parts }) => ({
+  const tables = plans.map(({ name, columns, notes, parts }) => ({
     name,
     columns,
+    notes,
     parts: parts.map((part) => ({ name: namePart(part), select: part.select })),
   }));
   const batches = new Map(plans.flatMap(({ parts }) => parts.map((part) => [namePart(part), part.table.batches])));

@@ -5,6 +5,7 @@ import { quoteName } from './sql-text.js';
 export interface EngineTable {
   name: string;
   columns: QueryColumn[];
+  notes: string[];
   /** Each has the name of its rows in the database, and an expression for each column. */
   parts: { name: string; select: string[] }[];
 }
