@@ -10,7 +10,8 @@ import { runQuery, warmUpEngine } from './engine/run-query.js';
 import { checkTotalSize, type FoundFiles, findFiles } from './find-files.js';
 import { QUERY_LIMITS } from './limits.js';
 import { loadTables } from './load-tables.js';
-import { borrowOptions, describeOthers, planTable } from './plan-table.js';
+import { describeOthers } from './plan-notes.js';
+import { borrowOptions, planTable } from './plan-table.js';
 import type { TablePlan } from './table-plan.js';
 
 export interface QueryOptions extends CallOptions {

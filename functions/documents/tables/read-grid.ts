@@ -31,7 +31,13 @@ export function readGrid(grid: Grid, reading: Reading, csv?: CsvFile): FoundTabl
   return areas.flatMap((area) => {
     if (!largest.has(area)) return [];
     const header = headerRow === undefined ? findHeader(area) : { start: 0, end: Math.min(headerRow, 1) };
-    return readArea(area, header, reading, csv) ?? [];
+    const table = readArea(area, header, reading, csv);
+    if (areas.length > MOST_TABLES) {
+      table?.notes.push(
+        `Not included: only the largest ${MOST_TABLES} of ${areas.length} tables were read. range picks any.`,
+      );
+    }
+    return table ?? [];
   });
 }
 

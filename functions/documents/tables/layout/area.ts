@@ -27,6 +27,15 @@ function measureSpacing({ numbers }: Grid): number {
   return steps.length > 2 && steps.filter((step) => step === 2).length > 0.8 * steps.length ? 2 : 1;
 }
 
+/** Its steps are uneven, so that it does not keep meeting the same kind of row where several kinds take turns. */
+function sampleRows(rows: number[]): number[] {
+  if (rows.length <= PROFILED_ROWS) return rows;
+  return Array.from(
+    { length: PROFILED_ROWS },
+    (_, at) => rows[Math.floor(((at * Math.SQRT2) % 1) * rows.length)] as number,
+  );
+}
+
 /** Some rows of a grid, between two columns. Each of the rows has a value there. */
 export class Area {
   constructor(
@@ -129,9 +138,7 @@ export class Area {
 
   /** Judges each column that has values by a sample of the rows, without titles and any that are not `isTypical`. */
   profileColumns(isTypical = (_: number) => true): ColumnProfile[] {
-    // An odd step does not keep meeting the same kind of row where two kinds take turns.
-    const step = Math.floor(this.rows.length / PROFILED_ROWS) | 1;
-    const all = this.rows.filter((_, at) => at % step === 0);
+    const all = sampleRows(this.rows);
     const wide = all.some((row) => this.countFilled(row, 2) > 1) ? all.filter((row) => !this.isLone(row)) : all;
     const sample = wide.some(isTypical) ? wide.filter(isTypical) : wide;
     const columns = [...new Set(sample.flatMap((row) => this.listFilled(row)))].sort((a, b) => a - b);

@@ -5,6 +5,9 @@ import { isLabelRow } from './label-rows.js';
 /** Two longer tables are unlikely to have the same rows by chance. */
 const MOST_ROWS_ALIKE = 20;
 
+/** More strips of columns than these are the groups of one wide table. */
+const MOST_STRIPS = 50;
+
 export function splitSideBySide(area: Area): Area[] {
   const { grid } = area;
   const defined = grid.definedTables
@@ -16,6 +19,7 @@ export function splitSideBySide(area: Area): Area[] {
   const isDefinedStart = (column: number) =>
     defined.some(({ left }) => left === column) && defined.some(({ right }) => right < column);
   const lefts = columns.filter((column, at) => columns[at - 1] !== column - 1 || isDefinedStart(column));
+  if (lefts.length > MOST_STRIPS) return [area];
   const cuts = [area.left];
   for (const [at, left] of lefts.entries()) {
     if (at === 0) continue;

@@ -9,6 +9,9 @@ import { findLabel, isCalledTotal, isTotalAlone } from './total-words.js';
 /** The lines of a summary are among so many last rows. */
 export const SUMMARY_ROWS = 10;
 
+/** Among more rows of a kind that mostly add up to nothing, one may do so by chance. */
+const MANY = 20;
+
 export interface Totals {
   /** With the balances of an account. */
   rows: Set<number>;
@@ -20,6 +23,8 @@ export interface Totals {
 
 interface Judged extends Suspect {
   verdict: Verdict;
+  /** It is a total whatever its figures are. */
+  isEvident: boolean;
   isUnequal: boolean;
   /** The sums of the records above it, and of those up to and with it. */
   above: Sums;
@@ -97,12 +102,20 @@ function judgeRows(area: Area, profile: ColumnProfile[], keys: ColumnProfile[]):
     const followsTotal = before?.verdict === 'sure' && before.row === rows[at - 1];
     const addsUp = judgeSums(suspect, sums.listGroups());
     const place = { isFirst: at === 0, isAtEnd: at > lastPlain, followsTotal, above };
-    const verdict = isDeclared(row) || standsOut(suspect, place) ? 'sure' : addsUp;
+    const isEvident = isDeclared(row) || standsOut(suspect, place);
+    const verdict = isEvident ? 'sure' : addsUp;
     const claimsSum = !/statistic|balance|result/.test(label?.word ?? '') && figures.some((it) => it?.value);
     // A row that is called a total may head the rows below it, and must not count among them.
     if (verdict || isTotalAlone(label)) sums.markBreak();
     else sums.add(figures);
-    judged.push({ ...suspect, verdict, isUnequal: claimsSum && !addsUp && !!verdict, above, through: sums.copy() });
+    judged.push({
+      ...suspect,
+      verdict,
+      isEvident,
+      isUnequal: isEvident && claimsSum && !addsUp,
+      above,
+      through: sums.copy(),
+    });
   }
   return { judged, all: sums.copy() };
 }
@@ -127,7 +140,8 @@ function chooseTotals(alike: Judged[], all: Sums): Judged[] {
   const likely = alike.filter(({ verdict }) => verdict);
   if (likely.length > alike.length / 2 && (likely.length > 1 || isCalledTotal(label))) return label ? alike : likely;
   if (label && alike.length > 1 && !alike.some(isBare) && addUpTogether(alike, all)) return alike;
-  return likely.filter(({ verdict }) => verdict === 'sure');
+  const isChance = (it: Judged) => alike.length > MANY && !it.isEvident && !it.isSetOff;
+  return likely.filter((it) => it.verdict === 'sure' && !isChance(it));
 }
 
 /** Whether some rows add up to the records, in any order. Each other category with totals of its own doubles them. */

@@ -37,7 +37,7 @@ export function judgeSums(suspect: Suspect, groups: Sums[]): Verdict {
 }
 
 function judgeSum(suspect: Suspect, group: Sums): Verdict {
-  const { label, figures, lacking, isStressed, isSetOff } = suspect;
+  const { label, figures, isStressed, isSetOff } = suspect;
   const word = label?.word;
   const matches = listMatches(figures, group, word !== undefined);
   if (matches.length === 0 || word === 'statistic' || word === 'balance') return undefined;
@@ -55,7 +55,7 @@ function judgeSum(suspect: Suspect, group: Sums): Verdict {
     return isProven ? 'sure' : 'likely';
   }
   if (share < 0.5 || !(isBare(suspect) || (isStressed && share === 1))) return undefined;
-  return isProven || isStressed || (isNameless(suspect) && (lacking > 1 || isSetOff)) ? 'sure' : 'likely';
+  return isProven || (isSetOff && (isStressed || isNameless(suspect))) ? 'sure' : 'likely';
 }
 
 export interface Place {
