@@ -13,7 +13,7 @@ import { openService } from '../support/service.js';
 
 const versionsOf = async (api: Api, path: string) => (await api.get(`/v1/versions/${path}`)).json.versions;
 
-describe.each(backends)('versions on $name', ({ name, open }) => {
+describe.each(backends)('versions on $name', ({ open }) => {
   it('lists them with their author and set, reads one, restores one, and brings back a deleted file', async () => {
     const api = await (await openService({ store: await open() })).admin.tenant('t');
     const author = `key:${api.key?.split('.')[2]}`;
@@ -51,9 +51,12 @@ describe.each(backends)('versions on $name', ({ name, open }) => {
       (await api.get(`/v1/files/f?version=${versionId}`)).status,
     ]).toEqual([['f2'], 404, 404]);
   });
+});
 
-  // A folder has no such limit, and the conformance suite pages its versions.
-  it.skipIf(name === 'disk')('pages more versions than one answer of S3 holds, in order', async () => {
+// A folder has no such limit, and the conformance suite pages its versions.
+it.each(backends.filter(({ name }) => name !== 'disk'))(
+  'pages more versions than one answer of S3 holds, in order, on $name',
+  async ({ open }) => {
     const store = await open();
     const api = await (await openService({ store })).admin.tenant('t');
     const written: unknown[] = [];
@@ -69,8 +72,8 @@ describe.each(backends)('versions on $name', ({ name, open }) => {
       }
       expect(listed).toEqual(written);
     }
-  });
-});
+  },
+);
 
 it.each(['memory', 'disk'])('prunes on %s what was replaced more than 30 days ago', async (kind) => {
   let now = Date.now();
