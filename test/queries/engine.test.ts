@@ -62,6 +62,11 @@ describe('the answer', () => {
     ['SELECT sum(price) FROM sales UNION ALL SELECT sum(price * 0.075) FROM sales', [27.54, 2.0655]],
     ['SELECT median(price) FROM sales', [3.725]],
     ["SELECT sum(CASE WHEN price::VARCHAR LIKE '%.99' THEN price ELSE 0 END) FROM sales", [19.99]],
+    ["SELECT 1000 + sum(if(CAST(price AS TEXT) = '0.10', price, 0)) FROM sales", [1000.1]],
+    ['SELECT sum(price) FROM sales UNION ALL SELECT sum(units) * 1.5 FROM sales', [27.54, 16.5]],
+    ["SELECT 'Q' || 1, median(price) FROM sales", ['Q1', 3.725]],
+    ['SELECT quantile_cont(price, [0.5]) FROM sales', [expect.stringMatching(/^\[3.7250*]$/)]],
+    ["SELECT coalesce('$' || sum(price), ''), max(random()) FROM sales", ['$27.54', expect.any(Number)]],
   ])('rounds nothing in %s', async (sql, values) => {
     expect((await fetchRows(sql)).flat()).toEqual(values);
   });
@@ -96,6 +101,7 @@ describe('the SQL', () => {
     ['FROM sales SELECT count(*); -- all; of them', [[4]]],
     ["/* é; */ WITH a AS (SELECT 'é;' AS b) FROM a -- end", [['é;']]],
     ["SELECT\u00a0';'", [[';']]],
+    ['```sql\nSELECT count(*) FROM sales;\n```', [[4]]],
     ['PIVOT (SELECT region, units FROM sales) ON region USING sum(units);', [[5, 6]]],
     ['UNPIVOT (SELECT 1 AS a) ON a', [['a', 1]]],
     ['SELECT column_name FROM (DESCRIBE sales) LIMIT 1', [['day']]],
@@ -142,6 +148,9 @@ describe('the SQL', () => {
     ['SELECT region FROM sales WHERE', /ends too early/],
     ["SELECT json_extract('1', '$')", /json extension, and none is available/],
     ["FROM read_text('package.json')", /only the tables that it is given/],
+    ["SELECT 'Median: ' || median(price) FROM sales", /how many decimal places.*DECIMAL\(38,10\)/],
+    ["SELECT 1000 + sum(if((-price)::TEXT = '-0.10', price, 0)) FROM sales", /how many decimal places/],
+    ['SELECT `day` FROM sales', /double quotes/],
     ['DROP VIEW sales', /only reads/],
     ['SET enable_external_access = true', /only reads/],
     ['-- nothing', /only reads/],

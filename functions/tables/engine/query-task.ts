@@ -7,7 +7,7 @@ import { Database, writeSetClock } from './database.js';
 import { explainSqlError, isOutOfMemory, isSqlError, outOfMemoryError } from './errors.js';
 import { undoRounding } from './rounding.js';
 import { type Answer, type RowBounds, selectRows } from './rows.js';
-import { mayLeaveTraces, toSubquery } from './statement.js';
+import { mayLeaveTraces, splitTokens, toSubquery } from './statement.js';
 import { type EngineTable, writeView } from './views.js';
 
 export interface QueryInput extends RowBounds {
@@ -39,7 +39,7 @@ export async function runSql(input: QueryInput): Promise<QueryOutput> {
   const tooLarge = outOfMemoryError(engineBytes);
   const withinMemory = <T>(work: () => T): T => withinWasmMemory(engineBytes, tooLarge, work);
   try {
-    const subquery = toSubquery(database.bindings, sql);
+    const subquery = toSubquery(splitTokens(database.bindings, sql));
     const names = tables.flatMap(({ parts }) => parts.map(({ name }) => name));
     for (const name of database.keepOnly(names, engineBytes)) {
       for await (const batch of fetchBatches(rowsPort, name)) withinMemory(() => database.insert(name, batch));
@@ -74,14 +74,17 @@ function answerOrRefuse(database: Database, subquery: string, input: QueryInput)
 }
 
 function select(database: Database, subquery: string, input: QueryInput): Answer {
-  const run = (scale?: number) =>
+  const { sql, tables, now } = input;
+  // Both runs must draw the same random numbers.
+  const setup = [writeSetClock(now), `SELECT setseed(${Math.random()})`];
+  const run = (from: string, scale?: number) =>
     database.withConnection((connection) => {
-      connection.query([writeSetClock(input.now), ...input.tables.map((table) => writeView(table, scale))].join(';'));
-      return selectRows(connection, subquery, input);
+      connection.query([...setup, ...tables.map((table) => writeView(table, scale))].join(';'));
+      return selectRows(connection, from, input);
     });
-  return undoRounding(run(), input, (scale) => {
+  return undoRounding(run(subquery), { tokens: splitTokens(database.bindings, sql), tables }, (padded, scale) => {
     try {
-      return run(scale);
+      return run(toSubquery(splitTokens(database.bindings, padded)), scale);
     } catch (error) {
       if (isSqlError(error) || isAfsError(error)) return undefined;
       throw error;

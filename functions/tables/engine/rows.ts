@@ -46,8 +46,7 @@ export function selectRows(connection: DuckDBConnection, subquery: string, bound
   return { columns, rows, rowCount: Math.max(table.numRows, Number(counted)) };
 }
 
-export const isExactType = (type: string): boolean =>
-  /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL\(\d+,\d+\))$/.test(type);
+const isExactType = (type: string): boolean => /^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|DECIMAL\(\d+,\d+\))$/.test(type);
 
 function chooseReader(type: string): (text: string) => Value {
   if (isExactType(type)) return readExactNumber;

@@ -1,5 +1,6 @@
 import type { QueryColumn } from '../../../common/contract/tables.js';
 import { locatePart } from './database.js';
+import { padType } from './padding.js';
 import { quoteName } from './sql-text.js';
 
 export interface EngineTable {
@@ -15,19 +16,13 @@ export interface EngineTable {
  * decimal column has at least that many decimal places.
  */
 export function writeView({ name, columns, parts }: EngineTable, scale = 0): string {
-  const padded = columns.map(({ type }) => padDecimal(type, scale));
+  const padded = columns.map(({ type }) => padType(type, scale));
   const selects = parts.map((part) => {
     const expressions = part.select.map((it, index) => (padded[index] ? `CAST(${it} AS ${padded[index]})` : it));
     return `SELECT ${expressions.join(', ')} FROM ${locatePart(part.name)}`;
   });
   const names = columns.map((column) => quoteName(column.name)).join(', ');
   return `CREATE OR REPLACE TEMP VIEW ${quoteName(name)} (${names}) AS ${unite(selects)}`;
-}
-
-function padDecimal(type: string, scale: number): string | undefined {
-  const [, width, places] = /^DECIMAL\((\d+), ?(\d+)\)$/.exec(type) ?? [];
-  const added = scale - Number(places);
-  return added > 0 ? `DECIMAL(${Math.min(38, Number(width) + added)},${scale})` : undefined;
 }
 
 /** In halves, since a chain of hundreds is deeper than the parser allows. */
