@@ -1,12 +1,13 @@
 import type { CallOptions } from '../../common/deadline.js';
 import { AfsError, ignoring } from '../../common/errors.js';
+import { findLiteralPrefix } from '../../common/globs/compile.js';
 import { formatBytes, LIMITS } from '../../common/limits.js';
 import { baseName, normalizePath } from '../../common/paths.js';
 import { nameSome, quote } from '../../common/quote.js';
 import { listEntries } from '../files/listing.js';
 import { missingFileError } from '../files/near-names.js';
 import { statFile } from '../files/reads.js';
-import type { Scope } from '../files/scope.js';
+import { type Scope, topLayer } from '../files/scope.js';
 import type { ObjectInfo } from '../storage/object-store.js';
 import { QUERY_LIMITS } from './limits.js';
 
@@ -16,7 +17,7 @@ export type ListedFile = Pick<ObjectInfo, 'key' | 'size' | 'etag'>;
 export interface FoundFiles {
   files: ListedFile[];
   isGlob: boolean;
-  /** On the files that the glob matches, but that are left out. */
+  /** On what the glob matched, and what it left out. */
   notes: string[];
 }
 
@@ -37,7 +38,8 @@ export async function findFiles(scope: Scope, fileName: string, { signal }: Call
   // A name with brackets is more likely a file's than a glob, so it gets the error that a read would give.
   if (!/[*?]/.test(fileName)) throw await stat.then(() => missingFileError(scope, normalizePath(fileName), { signal }));
   const advice = 'A glob is a whole path, such as "exports/*.csv", and "**/" looks at any depth.';
-  throw new AfsError('not_found', `No file that you may read matches ${quote(fileName)}. ${advice}`);
+  const sentences = [`No file that you may read matches ${quote(fileName)}.`, ...found.notes, advice];
+  throw new AfsError('not_found', sentences.join(' '));
 }
 
 async function matchGlob(scope: Scope, glob: string, { signal }: CallOptions): Promise<FoundFiles> {
@@ -55,6 +57,12 @@ async function matchGlob(scope: Scope, glob: string, { signal }: CallOptions): P
   const describe = (paths: string[], reason: string) =>
     paths.length === 0 ? [] : [`Left out, ${reason}: ${nameSome(paths.map((path) => quote(path)))}.`];
   const notes = [...describe(forbidden, 'since you may not read them'), ...describe(companions, 'as temporary files')];
+  // The plan names the files that it joins, and one file is no join.
+  if (files.length === 1) notes.push(`The glob matches only ${quote(files[0]?.key ?? '')}.`);
+  // A listing passes over a closed mount in silence, unless the glob names it.
+  const directory = findLiteralPrefix(glob, recursive).replace(/[^/]*$/, '');
+  const range = { prefixes: [directory], recursive, wants: () => false };
+  await topLayer(scope).divide(range, scope.policy, (note) => notes.push(note));
   return { files, isGlob: true, notes };
 }
 

@@ -63,6 +63,7 @@ describe('the tool', () => {
     for (const [path, count] of Object.entries(rows)) await api.write(path, makeCsv(count));
     expect([await countRows('*.csv'), await countRows('x/*.csv'), await countRows('**/a.csv')]).toEqual([1, 6, 19]);
     expect((await look('x/*.csv')).text).toContain('as temporary files: "x/._a.csv"');
+    expect((await look('x/{a,c}.csv')).text).toContain('matches only "x/a.csv"');
     expect(await countRows('y/*.csv')).toBe('not_found');
 
     const limited = await admin.issue('t', { deny: ['x/b.csv'] });
@@ -93,6 +94,11 @@ describe('the tool', () => {
       await countRows('*.csv', {}, api, draft),
       await countRows('shared/*.csv', {}, mounting),
     ]).toEqual([1, 2, 3, 2]);
+
+    await mounting.write('own/a.csv', makeCsv(1));
+    await admin.call('PATCH', '/v1/tenants/t', { status: 'suspended' });
+    expect((await look('*/a.csv', {}, mounting)).text).toContain('"shared" is closed');
+    expect((await look('own/*.csv', {}, mounting)).text).not.toContain('closed');
   });
 
   it('decodes text as the reading tools do', async () => {
