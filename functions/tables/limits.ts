@@ -18,5 +18,5 @@ export const QUERY_LIMITS = {
   /** The rows of an answer, as JSON. Rows beyond that are left out. */
   answerBytes: MIB,
   /** The same where the caller names how many rows it wants. More is refused. */
-  exportBytes: 64 * MIB,
+  exportBytes: 32 * MIB,
 };

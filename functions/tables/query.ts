@@ -20,6 +20,8 @@ export interface QueryOptions extends CallOptions {
    * and fewer if they are large. `rowCount` is the whole count either way.
    */
   maxRows?: number;
+  /** Lowers `maxRows` so that the rows have no more cells than this. */
+  maxCells?: number;
   /** The zone of `current_date` and `now()`. Default: UTC. */
   timeZone?: string;
 }
@@ -35,12 +37,12 @@ const FILES_AT_ONCE = 8;
 
 export async function queryTables(scope: Scope, request: QueryRequest, options: QueryOptions): Promise<QueryResult> {
   const { tables, sql } = request;
-  const { maxRows, timeZone = 'UTC', signal } = options;
+  const { maxRows, maxCells, timeZone = 'UTC', signal } = options;
   if (!sql?.trim()) return (await describeTables(scope, tables, options)).result;
   const plans = await planTables(scope, tables, sql, { signal });
   const now = formatLocalTime(new Date(readClock(scope)), timeZone).slice(0, 19);
   const maxBytes = maxRows === undefined ? QUERY_LIMITS.answerBytes : QUERY_LIMITS.exportBytes;
-  const bounds = { maxRows: maxRows ?? LIMITS.queryRows, maxBytes, mayLeaveOut: maxRows === undefined };
+  const bounds = { maxRows: maxRows ?? LIMITS.queryRows, maxCells, maxBytes, mayLeaveOut: maxRows === undefined };
   return { ...(await runQuery(plans, { sql, now, ...bounds }, { signal })), tables: plans.map(summarizePlan) };
 }
 

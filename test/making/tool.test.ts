@@ -66,6 +66,8 @@ describe('a query', () => {
     expect((await exportRows(2500)).result.tables).toEqual([{ rowCount: 2500 }]);
     expect((await api.read('2500.csv')).text).toMatch(/\n2498\r\n2499\r\n$/);
     expect((await exportRows(2501)).text).toMatch(/too_large.*gives 2,501 rows.*may have 2,500 rows/);
+    const wide = { fileName: 'a.docx', sql: `SELECT ${Array(50).fill(1)} FROM range(501)`, tables };
+    expect((await create(api, wide)).text).toMatch(/too_large.*501 rows of 50 columns.*may have 25,000 cells/);
   });
 
   it('is repeated with its first answer, even once its table is gone', async () => {

@@ -6,7 +6,9 @@ export const WRITING_LIMITS = {
   /** The rows of a query. */
   rows: 250_000,
   /** The cells of a query, or of all the tables in a Word document. */
-  cells: { docx: 25_000, xlsx: 1_250_000, csv: 2_500_000 },
+  cells: { docx: 25_000, xlsx: 1_000_000, csv: 2_500_000 },
+  /** To write more of a query's rows than this, as JSON, takes too much memory to have an engine loaded meanwhile. */
+  besideEngineBytes: 2 * MIB,
   images: 100,
   workMs: 20_000,
   /** A writer has no engine beside its heap, so the heap gets most of what one conversion may use. */

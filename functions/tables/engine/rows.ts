@@ -8,6 +8,7 @@ type Value = string | number | boolean | null;
 
 export interface RowBounds {
   maxRows: number;
+  maxCells?: number;
   /** The size of the rows as JSON. */
   maxBytes: number;
   /** Rows beyond `maxBytes` are left out, and not refused. */
@@ -16,9 +17,10 @@ export interface RowBounds {
 
 /** Runs a subquery. DuckDB writes each value as text, which loses nothing and serves for every type. */
 export function selectRows(connection: DuckDBConnection, subquery: string, bounds: RowBounds): Answer {
-  const { maxRows, maxBytes, mayLeaveOut } = bounds;
+  const { maxCells = Infinity, maxBytes, mayLeaveOut } = bounds;
   const described = connection.query(`DESCRIBE SELECT * FROM ${subquery}`).toArray();
   const columns: QueryColumn[] = described.map((row) => ({ name: row.column_name, type: row.column_type }));
+  const maxRows = Math.min(bounds.maxRows, Math.floor(maxCells / columns.length));
   const texts = columns.map((_, index) => `#${index + 1}::VARCHAR AS c${index}`).join(', ');
   // An infinite `maxRows` is not SQL.
   const table = connection.query(`SELECT ${texts} FROM ${subquery} LIMIT ${Math.min(maxRows + 1, 2 ** 31)}`);

@@ -38,7 +38,7 @@ export const endIdleEngines = (): void => endIdleThreads(THREAD.heapMiB);
 
 const borrowFromCache = (): void => lendCacheRoom(ENGINE_LOAN_BYTES, THREAD.idleMs, endIdleEngines);
 
-/** Gives the engine's memory to the reading of a large file, which needs more than a conversion does. */
+/** Gives the engine's memory to the reading or writing of a large file, which needs more than a conversion does. */
 export function freeEngineMemory(): void {
   endIdleEngines();
   borrowFromCache();

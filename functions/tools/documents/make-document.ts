@@ -8,6 +8,7 @@ import { formatCount, WRITING_LIMITS } from '../../documents/write/limits.js';
 import { Notes } from '../../documents/write/notes.js';
 import type { DocumentFormat, WrittenDocument } from '../../documents/write/write-document.js';
 import type { Files } from '../../file-api/files.js';
+import { freeEngineMemory } from '../../tables/engine/run-query.js';
 import { runWritingStep } from './steps.js';
 import { loadImages } from './stored-images.js';
 
@@ -38,15 +39,16 @@ async function makeFromMarkdown(files: Files, markdown: string, wanted: Wanted, 
 async function makeFromQuery(files: Files, query: QueryRequest, wanted: Wanted, { signal, timeZone }: MakingOptions) {
   const isWord = wanted.format === 'docx';
   const maxCells = WRITING_LIMITS.cells[wanted.format];
-  const maxRows = Math.min(maxCells, WRITING_LIMITS.rows);
-  const { columns, rows, rowCount, tables } = await files.query(query, { signal, timeZone, maxRows });
-  if (rows.length < rowCount || rowCount * columns.length > maxCells) {
+  const maxRows = WRITING_LIMITS.rows;
+  const { columns, rows, rowCount, tables } = await files.query(query, { signal, timeZone, maxRows, maxCells });
+  if (rows.length < rowCount) {
     const size = `The query gives ${formatCount(rowCount)} rows of ${counted(columns.length, 'column')}`;
     const limit = `a .${wanted.format} file may have ${isWord ? '' : `${formatCount(maxRows)} rows and `}${formatCount(maxCells)} cells`;
     const advice = isWord ? 'Make an .xlsx file instead' : 'Select fewer, or make several files';
     throw new AfsError('too_large', `Nothing was written. ${size}, and ${limit}. ${advice}.`);
   }
   const bytes = Buffer.from(JSON.stringify({ columns, rows }));
+  if (bytes.length > WRITING_LIMITS.besideEngineBytes) freeEngineMemory();
   const made = await runWritingStep(
     'writeDocument',
     { ...wanted, bytes, source: 'query', images: new Map() },

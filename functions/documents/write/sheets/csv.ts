@@ -27,9 +27,9 @@ export function writeCsv(sheet: Sheet, notes: Notes): Uint8Array {
     notes.add('An apostrophe was put before text that a spreadsheet would run as a formula, in', column);
     return `'${text}`;
   };
-  const rows = [sheet.header.map(writeField)];
-  for (const row of sheet.listTexts()) rows.push(row.map(writeField));
   // An empty field that is alone in its row would be taken for a blank line.
   const quotes = sheet.header.length === 1 && ((text: string) => text === '');
-  return Buffer.from(`\ufeff${Papa.unparse(rows, { newline: '\r\n', quotes })}\r\n`);
+  // Each row becomes bytes at once, since the library's text takes many times its length in memory.
+  const writeRow = (row: string[]) => Buffer.from(`${Papa.unparse([row.map(writeField)], { quotes })}\r\n`);
+  return Buffer.concat([Buffer.from('\ufeff'), writeRow(sheet.header), ...Array.from(sheet.listTexts(), writeRow)]);
 }
