@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PutObjectCommand } from '@aws-sdk/client-s3';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { makeImage } from '../documents/make-image.js';
 import { Api } from '../support/api.js';
 import { bundleFolder, bundleMetafile } from '../support/builds.js';
 import { eventOf, responseOf, sendThrough } from '../support/gateway.js';
@@ -81,6 +82,15 @@ describe.skipIf(!minioUrl)('the bundle, driven with REST API events', () => {
     const tables = [{ name: 'sales', fileName: 'sales.csv' }];
     const { json } = await api.tool('file_access_query', { tables, sql: 'SELECT sum(revenue) FROM sales' });
     expect(json).toMatchObject({ ok: true, result: { rows: [[0.3]] } });
+  });
+
+  it('makes a document of each format', async () => {
+    await api.write('chart.png', makeImage('png', 8, 4));
+    const markdown = '![Chart](chart.png)\n\n| Sum |\n|---|\n| $48,000.50 |';
+    for (const fileName of ['a.docx', 'a.xlsx', 'a.csv']) {
+      expect((await api.tool('file_access_create_document', { fileName, markdown })).json.text).toContain('Saved');
+      expect((await api.get(`/v1/text/${fileName}`)).text).toContain('$48,000.50');
+    }
   });
 
   it('decodes a path exactly once, and a query not again', async () => {

@@ -1,12 +1,12 @@
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { expect, it } from 'vitest';
 import { repeatReport, WORKBOOK } from './samples.js';
 import { make, toTable } from './support.js';
 
 const WITHOUT_IMAGE = repeatReport(1);
 const getBody = async (markdown: string) => (await make('docx', markdown)).parts['word/document.xml'];
 /** All the text that the body holds, with its line breaks. */
-const getText = async (markdown: string) =>
-  (await getBody(markdown))
+const readText = (body: string) =>
+  body
     .replaceAll('<w:br/>', '\n')
     .replace(/<[^>]*>/g, '')
     .replace(/&(\w+);/g, (_, name) => ({ lt: '<', gt: '>', amp: '&', quot: '"', apos: "'" })[name]);
@@ -56,7 +56,11 @@ it.each([
 it.each([
   'It costs $5 or $10, and US$ 3.',
   '3~5 days or 7~9 days, ~20 people',
-  '2*3*4 = 24',
+  '2*3*4 = 24, price*qty*rate, (a+b)*c*d and x**2 + y**2',
+  'count(*) and sum(*), in/*.csv and out/*.txt, __init__.py and __call__()',
+  '\\\\server\\finance\\_q4\\*.xlsx and C:\\Users\\me\\.ssh',
+  ...['• b', '(b) c', '2.1 Terms', 'Action: b'].map((item) => `${'a '.repeat(30)}a\n${item}`),
+  `${'A '.repeat(30)}sentence.\nAnother.`,
   '$a_1 * b_1 * c_1$ and $$\\{x\\} * y * z$$ and \\(\\alpha * b * c\\)',
   'List<String>, a<b>c and <your name>',
   '<script>alert(1)</script>',
@@ -67,11 +71,12 @@ it.each([
   '{default-bullet-numbering-0} CURRENT',
   'Line one\nline two',
 ])('keeps %j as it was typed', async (markdown) => {
-  expect(await getText(markdown)).toBe(markdown);
+  expect(readText(await getBody(markdown))).toBe(markdown);
 });
 
 it.each([
   ['&lt;b&gt; &amp;lt; &#8364; &#38;amp; `&amp;` \\*', '<b> &lt; € &amp; &amp; *', ''],
+  ['*a* __b__ **c**, **重要：**は**「大」**で C:\\\\d\\_e', 'a b c, 重要：は「大」で C:\\d_e', ''],
   ['[a][b]\n\n[b]: https://example.com', 'a', ''],
   ['\ufeff---\r\ntitle: A\r\n---\r\nb', 'title: Ab', ''],
   ['a<!-- secret -->b', 'ab', 'HTML comments were left out'],
@@ -80,8 +85,8 @@ it.each([
   ['a\n\n[^x]: unused', 'a[^x]: unused', 'does not cite'],
   ['![Logo](https://example.com/a.png)', 'Logo', 'Nothing is fetched'],
 ])('turns %j into %j, and says what it changed', async (markdown, text, note) => {
-  expect(await getText(markdown)).toBe(text);
-  const { notes } = await make('docx', markdown);
+  const { notes, parts } = await make('docx', markdown);
+  expect(readText(parts['word/document.xml'])).toBe(text);
   expect(note ? notes : [notes]).toContain(note);
 });
 
@@ -124,10 +129,15 @@ it.each([
   await expect(make('docx', markdown)).rejects.toThrow(cause);
 });
 
-it('gives equal bytes for equal input, at any time', async () => {
-  const makeBoth = async () => [(await make('docx', WITHOUT_IMAGE)).bytes, (await make('xlsx', WORKBOOK)).bytes];
-  const first = await makeBoth();
-  vi.setSystemTime(Date.UTC(2040, 5, 6));
-  onTestFinished(() => void vi.useRealTimers());
-  expect((await makeBoth()).map((bytes, at) => Buffer.compare(bytes, first[at]))).toEqual([0, 0]);
+it.each([
+  ['docx', WITHOUT_IMAGE],
+  ['xlsx', WORKBOOK],
+] as const)('gives an equal .%s file for equal input, with no time in it', async (format, markdown) => {
+  const [first, second] = [await make(format, markdown), await make(format, markdown)];
+  const zip = Buffer.from(first.bytes);
+  expect(zip.equals(second.bytes)).toBe(true);
+  // Each entry has two headers, and each of those has midnight on 1 January 1980.
+  const times = [...zip.toString('hex').matchAll(/(?:504b0304.{12}|504b0102.{16})(.{8})/g)].map(([, time]) => time);
+  expect(new Set(times)).toEqual(new Set(['00002100']));
+  expect(Object.values(first.parts).join()).not.toMatch(/\d-\d\dT\d\d:/);
 });

@@ -90,7 +90,8 @@ it.each<[string[], unknown[], string?]>([
     ],
   ],
   [['3.142'], [[Number('3.142'), '0.000']], 'taken for a decimal point'],
-  [['1,234'], ['1,234'], 'two ways'],
+  [['1,234', '85'], ['1,234', '85'], 'two ways'],
+  [['1.234', '850'], ['1.234', '850'], 'two ways'],
   [['1.234 €'], ['1.234 €'], 'two ways'],
   [['00123', '10456'], ['00123', '10456'], 'leading zeros'],
   [['4111111111111111', '+4930123456'], ['4111111111111111', '+4930123456'], 'more than 15 digits'],
@@ -128,6 +129,12 @@ it.each<[string[], unknown[], string?]>([
   const { parts, notes } = await make('xlsx', toColumn(texts));
   expect(listCells(parts)).toEqual(cells);
   expect(note ? notes : [notes]).toContain(note);
+});
+
+it("takes the decimal mark from another table's amounts, and not from the numbers of sections", async () => {
+  const readRent = async (more: string) =>
+    listCells((await make('xlsx', `${toTable(['No.', 'Rent'], ['1.1', '1.200 €'])}\n${more}`)).parts)[1];
+  expect([await readRent(''), await readRent(toColumn(['9,50 €']))]).toEqual(['1.200 €', [1200, '#,##0" €"']]);
 });
 
 const AWKWARD = [
@@ -196,7 +203,10 @@ it('gives sheets names that Excel accepts, and says which prose it left out', as
     'Sheet7',
     "R&D's $& <5",
   ]);
-  expect(notes).toBe('Only the tables were written. A .docx file would also hold this text: "Title", "Some prose.".');
+  expect(notes.split('\n')).toEqual([
+    'Only the tables were written. A .docx file would also hold this text: "Title", "Some prose.".',
+    expect.stringContaining(`lacks the end of: "${long}".`),
+  ]);
 });
 
 it('writes a CSV file that Excel reads as UTF-8 and that runs nothing', async () => {

@@ -71,7 +71,10 @@ async function writeSheets(
     );
   }
   if (format === 'xlsx') {
-    const names = nameSheets(sheets.map(({ title }) => title));
+    const names = nameSheets(
+      sheets.map(({ title }) => title),
+      notes,
+    );
     const bytes = await (await import('./sheets/xlsx.js')).writeXlsx(sheets, names);
     return { bytes, tables: sheets.map(({ rowCount }, at) => ({ sheet: names[at], rowCount })) };
   }

@@ -28,6 +28,8 @@ interface Place {
   level: number;
   /** The style of a quote or a footnote, which every paragraph in it takes. */
   style?: string;
+  /** A later item of a list around it follows. */
+  isMidList?: boolean;
 }
 
 type Part = Paragraph | Table;
@@ -68,7 +70,8 @@ function writeList({ items, isLoose, delimiter }: ListBlock, place: Place, conte
     // A task's box takes the place of a bullet, but not of a number.
     const isBoxOnly = isChecked !== undefined && number === undefined;
     const box = isChecked === undefined ? [] : [{ text: (isChecked ? '☒' : '☐') + (isBoxOnly ? '\t' : ' ') }];
-    const endsList = at === items.length - 1 && place.level === 0 && rest.length === 0;
+    const isMidList = place.isMidList || at < items.length - 1;
+    const endsList = !isMidList && rest.length === 0;
     const before = isLoose && at > 0 ? PARAGRAPH_GAP : undefined;
     const after = endsList || rest.some(({ kind }) => kind !== 'list') ? PARAGRAPH_GAP : undefined;
 
@@ -80,7 +83,10 @@ function writeList({ items, isLoose, delimiter }: ListBlock, place: Place, conte
     if (before || after) properties.push(createSpacing({ before, after }));
     properties.push(createIndent({ left: inner.indent, hanging }));
     const children = [properties, ...writeRuns([...box, ...spans], getRoom(inner), context)];
-    return [new BuilderElement({ name: 'w:p', children }) as Part, ...writeBlocks(rest, inner, context)];
+    return [
+      new BuilderElement({ name: 'w:p', children }) as Part,
+      ...writeBlocks(rest, { ...inner, isMidList }, context),
+    ];
   });
 }
 

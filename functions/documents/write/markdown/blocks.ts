@@ -41,9 +41,14 @@ export interface MarkdownDocument {
 const WRAPPED_LINE = 60;
 const DEEPEST_NESTING = 50;
 
+/** A line that begins with a typed bullet, with "(a)" or "2.1 Terms", or with a label such as "Action:". */
+const ITEM_START =
+  /\n *(?:[•◦▪·\p{Extended_Pictographic}]|\(?\w{1,3}\) |\d+\.\d+\.? \p{Lu}|(?:\*\*[^*\n]+|\p{Lu}[\p{L} ]{0,30})(?:\*\*)?:)/u;
+
 function isWrapped(text: string): boolean {
-  const lines = text.split('\n');
-  return lines.slice(0, -1).every((line) => line.length >= WRAPPED_LINE) && !/\n\*\*[^*\n]+(:\*\*|\*\*:)/.test(text);
+  const lines = text.split('\n').slice(0, -1);
+  const breaksSentence = lines.some((line) => !/[.!?:;。]\W{0,3}$/.test(line));
+  return breaksSentence && lines.every((line) => line.length >= WRAPPED_LINE) && !ITEM_START.test(text);
 }
 
 const nestingError = () =>

@@ -9,8 +9,24 @@ const FORMULA = /^(?:\$\$[^$]{1,2000}\$\$|\$(?=[a-z\\{(])(?=[^$\n]*[\\^_=])[^$\n
 /** The same brackets are also Markdown's escapes, so they must hold a command or a power. */
 const BRACKETED_FORMULA = /^\\[([](?=((?:(?!\\[)\]]).){1,2000})\\[)\]])(?=(?:(?!\\[)\]]).)*?(?:\\[a-z]|\^))\1../is;
 const SPACED_IMAGE = /^!\[([^\]\n]*)\]\(([^<>()"'\n]+ [^<>()"'\n]+\.\w{3,4})\)/;
+/** A backslash before a letter escapes nothing, so the others in its word, a Windows path, were not meant to either. */
+const WINDOWS_PATH = /^(?=[^\s<[`]{0,260}?(?<!\\)\\[\p{L}\d])\\[^\s<[`]{1,260}/u;
+/** `__init__.py`, `__call__()`, and the star of `count(*)` or `logs/*.txt`. */
+const NAME_IN_CODE = /^(?:__[a-z_]{1,40}__(?=\.[a-z]|\()|\*(?=[)/]|\.\w))/;
+/** A star after one of these is a product or a power, as in `price*qty*rate`, unless it begins bold words. */
+const OPERAND = /[\p{sc=Latin}\d)%*]/u;
+const PLAIN_BOLD = /^\*\*(?!\s)([^*\n`<[\\]{1,500})(?<!\s)\*\*(?!\*)/;
 
+/** The last is tried first. */
 const EXTENSIONS: TokenizerExtension[] = [
+  {
+    name: 'literal',
+    level: 'inline',
+    tokenizer(source) {
+      const [raw] = (source[0] === '\\' ? WINDOWS_PATH : NAME_IN_CODE).exec(source) ?? [];
+      return raw ? { type: 'literal', raw } : undefined;
+    },
+  },
   {
     name: 'footnote',
     level: 'block',
@@ -73,8 +89,12 @@ function createTokenizer(markdown: string): TokenizerObject {
     },
     // "3~5 or 7~9" has two ranges.
     del: (source) => (source.startsWith('~~') ? false : undefined),
-    // "2*3*4" is a product.
-    emStrong: (source, _, before = '') => (/\d/.test(before) && /^\*{1,2}\d/.test(source) ? undefined : false),
+    emStrong(source, _, before = '') {
+      if (OPERAND.test(before)) return /^\*(?!\*)|^\*\*\d/.test(source) ? undefined : false;
+      // Markdown would show the stars of "**Note:**text", and Chinese and Japanese have no space to put there.
+      const [raw, text = ''] = PLAIN_BOLD.exec(source) ?? [];
+      return raw ? { type: 'strong', raw, text, tokens: this.lexer.inlineTokens(text) } : false;
+    },
     table(source) {
       const token = Tokenizer.prototype.table.call(this, source);
       if (token) refuseExtraCells(token.raw, token.header.length);

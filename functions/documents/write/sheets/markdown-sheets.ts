@@ -1,3 +1,4 @@
+import type { DecimalMark } from '../../tables/values/numbers.js';
 import { type Block, flattenBlocks, type MarkdownDocument, type TableBlock } from '../markdown/blocks.js';
 import { joinSpans, type Span } from '../markdown/spans.js';
 import type { Notes } from '../notes.js';
@@ -17,7 +18,18 @@ function flattenCell(spans: Span[]): string {
   return pieces.join('').trim();
 }
 
-function readSheet({ rows: [headerCells = [], ...body] }: TableBlock, title: string | undefined, notes: Notes): Sheet {
+/** The texts below the header that may be figures. One in a code span was meant as text. */
+const listFigures = ({ rows }: TableBlock): string[][] =>
+  rows.slice(1).map((row) => row.map((spans) => (spans[0]?.code ? '' : flattenCell(spans))));
+
+/** `documentMark` is the decimal mark that all the tables prove together. */
+function readSheet(
+  table: TableBlock,
+  title: string | undefined,
+  documentMark: DecimalMark | undefined,
+  notes: Notes,
+): Sheet {
+  const [headerCells = [], ...body] = table.rows;
   const header = headerCells.map(flattenCell);
   const texts = body.map((row) => row.map(flattenCell));
   return {
@@ -26,9 +38,8 @@ function readSheet({ rows: [headerCells = [], ...body] }: TableBlock, title: str
     rowCount: body.length,
     listTexts: () => texts,
     listCells() {
-      // A figure in a code span was meant as text.
-      const figures = texts.map((row, at) => row.map((text, column) => (body[at]?.[column]?.[0]?.code ? '' : text)));
-      const mark = findDecimalMark(figures.flat());
+      const figures = listFigures(table);
+      const mark = documentMark ?? findDecimalMark(figures.flat());
       const columns = header.map((name, at) =>
         typeColumn(
           name,
@@ -60,13 +71,14 @@ export function readMarkdownSheets(
   notes: Notes,
 ): Sheet[] {
   const all = flattenBlocks([...blocks, ...[...footnotes.values()].flat()]);
+  const mark = findDecimalMark(all.flatMap((block) => (block.kind === 'table' ? listFigures(block).flat() : [])));
   const sheets: Sheet[] = [];
   const used = new Set<Block | undefined>();
   let heading: Block | undefined;
   for (const block of all) {
     if (block.kind === 'heading') heading = block;
     if (block.kind !== 'table') continue;
-    sheets.push(readSheet(block, heading && describeBlock(heading), notes));
+    sheets.push(readSheet(block, heading && describeBlock(heading), mark, notes));
     if (keepsTitles) used.add(heading);
   }
   for (const text of all.filter((block) => !used.has(block)).map(describeBlock))

@@ -1,3 +1,5 @@
+import type { Notes } from '../notes.js';
+
 const LONGEST_NAME = 31;
 
 /** Excel takes no apostrophe at either end, and a cut must not split a character. */
@@ -8,7 +10,7 @@ const shorten = (name: string, length: number): string =>
     .replace(/[' \p{Cs}]+$/u, '');
 
 /** Names that Excel accepts, as near to the titles as it allows. They differ in more than case. */
-export function nameSheets(titles: (string | undefined)[]): string[] {
+export function nameSheets(titles: (string | undefined)[], notes: Notes): string[] {
   // Excel keeps this name for itself.
   const taken = new Set(['history']);
   const counts = new Map<string, number>();
@@ -24,6 +26,8 @@ export function nameSheets(titles: (string | undefined)[]): string[] {
       counts.set(wanted, count);
       name = `${shorten(wanted, LONGEST_NAME - ` (${count})`.length)} (${count})`;
     }
+    if (!name.startsWith(shorten(allowed, Infinity)))
+      notes.add(`A sheet's name has at most ${LONGEST_NAME} characters, so the workbook lacks the end of`, title);
     taken.add(name.toLowerCase());
     return name;
   });

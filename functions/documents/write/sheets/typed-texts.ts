@@ -21,8 +21,9 @@ const findOnly = <T>(values: (T | undefined)[]): T | undefined => {
   return second === undefined ? first : undefined;
 };
 
+/** The mark that figures prove for other columns. "1.2" proves none, since it numbers a section in any language. */
 export const findDecimalMark = (texts: string[]): DecimalMark | undefined =>
-  findOnly(texts.map((text) => readNumber(text)?.proves));
+  findOnly(texts.map((text) => (/^\d+\.\d$/.test(text) ? undefined : readNumber(text)?.proves)));
 
 /** The format that shows a number as it was typed, with the reader's own marks for decimals and thousands. */
 function deriveFormat(text: string, hasGroups: boolean, scale: number): string {
@@ -34,16 +35,16 @@ function deriveFormat(text: string, hasGroups: boolean, scale: number): string {
   return text.includes('+') ? `+${shape};-${shape}` : shape;
 }
 
-/** `tableMark` is the decimal mark that the whole table proves, which counts where the column proves none. */
+/** `otherMark` is the decimal mark that other figures prove, which counts where the column proves none. */
 export function typeColumn(
   name: string,
   texts: string[],
-  tableMark: DecimalMark | undefined,
+  otherMark: DecimalMark | undefined,
   notes: Notes,
 ): SheetCell[] {
   const numbers = texts.map(readNumber);
   const dates = texts.map((text, at) => (numbers[at] || text.length > LONGEST_FIGURE ? undefined : parseDate(text)));
-  const mark = numbers.some((it) => it?.proves) ? findOnly(numbers.map((it) => it?.proves)) : tableMark;
+  const mark = numbers.some((it) => it?.proves) ? findOnly(numbers.map((it) => it?.proves)) : otherMark;
   const order = findOnly<DateOrder>(
     dates.map((it) =>
       it && (it.mdy === undefined || it.hasPoints) ? 'dmy' : it && it.dmy === undefined ? 'mdy' : undefined,
@@ -53,6 +54,10 @@ export function typeColumn(
   const hasCodes = texts.some(isCode);
   // "(1)" and "(2)" are the marks of a list, unless other figures stand with them.
   const hasOnlyMarks = texts.every((text, at) => !numbers[at] || /^\(\d+\)$/.test(text));
+  // "1.234" is how a program writes a fraction, but as "1.234 €" or below "850" it may as well be a thousand.
+  const hasHundreds = texts.some((text) => /^\d{3}$/.test(text));
+  const isUnclear =
+    !mark && numbers.some((it) => it?.openMark && (it.openMark === ',' || hasHundreds || it.unit === '€'));
 
   const typeNumber = (
     text: string,
@@ -63,10 +68,10 @@ export function typeColumn(
       notes.add('Codes with leading zeros or of more than 15 digits are text in', name);
       return { value: text };
     }
-    // "1.234" is how a program writes a fraction, but "1.234 €" may as well be a thousand.
-    if (openMark && !mark && (openMark === ',' || /€/.test(unit ?? ''))) {
+    // The column's other numbers are text too, or its sum in Excel would leave out some rows and look right.
+    if (isUnclear) {
       notes.add(
-        'A number such as 1,234 can be read in two ways. Write 1234 or 1,234.00 to make it one. It is text in',
+        'A number such as 1,234 can be read in two ways. Write 1234 or 1,234.00 to make it one. Until then all numbers are text in',
         name,
       );
       return { value: text };
