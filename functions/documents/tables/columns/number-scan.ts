@@ -6,6 +6,8 @@ const ABSENT = -1;
 /** No decimal type holds more places. */
 const MOST_SCALE = 120;
 
+const FEWEST_GROUPED = 10;
+
 /** The numbers of a column as they are written, before it is known what a lone point or comma means. */
 export class NumberScan {
   /** The first cell that shows each thing. */
@@ -16,11 +18,14 @@ export class NumberScan {
   codeLike?: number;
   grouped?: number;
   accounting?: number;
+  /** All the cells that have the mark of a footnote. */
+  readonly footnoted: number[] = [];
   /** Whether each typed number has the same count of decimals. */
   hasFixedScale = true;
   /** It has both a number like `2.500` and a whole one, as no way of writing decimals would give. */
   private hasPaddedOpen = false;
   private hasWhole = false;
+  private openCount = 0;
   private readonly digits: Float64Array;
   private readonly scales: Int8Array;
   /** 1 where the number's one mark is a point, and 2 where it is a comma. */
@@ -51,6 +56,7 @@ export class NumberScan {
     if (openMark) {
       this.openMarks[at] = openMark === '.' ? 1 : 2;
       if (!this.open.has(openMark)) this.open.set(openMark, at);
+      this.openCount++;
       this.hasPaddedOpen ||= Number(digits) % 10 === 0;
     }
     if (digits !== 0 && !this.units.has(unit)) this.units.set(unit, at);
@@ -59,12 +65,18 @@ export class NumberScan {
     this.hasFixedScale &&= scale === this.firstScale;
     if (number.isCodeLike) this.codeLike ??= at;
     if (number.hasGroups) this.grouped ??= at;
+    if (number.hasFootnote) this.footnoted.push(at);
     if (number.isAccounting) this.accounting ??= at;
   }
 
   /** Whether a point before three digits may well part thousands, even in a file that programs usually write. */
   get suggestsGroups(): boolean {
     return (this.hasPaddedOpen && this.hasWhole) || [...this.units.keys()].some((unit) => /\p{Sc}/u.test(unit));
+  }
+
+  /** Whether it has so many numbers like `2,500`, beside whole ones and no others, that their commas part thousands. */
+  get showsGroups(): boolean {
+    return this.hasPaddedOpen && this.hasWhole && this.openCount >= FEWEST_GROUPED && !this.open.has('.');
   }
 
   has(at: number): boolean {

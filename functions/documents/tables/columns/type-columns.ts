@@ -86,7 +86,8 @@ function typeColumn(survey: Survey, scan: NumberScan | DateScan | undefined, con
     const doubt = `it has ${count} whose result the file does not hold, such as ${describeCell(cells, formula)}. Work the values out from other columns, or have the file saved in a spreadsheet program.`;
     return { ...makeTextColumn(cells), type: family === 'text' ? 'VARCHAR' : 'DOUBLE', doubt };
   }
-  if (family === undefined) return { ...makeTextColumn(cells, missing.length > 0 ? [] : ['has no values.']), isEmpty: true };
+  if (family === undefined)
+    return { ...makeTextColumn(cells, missing.length > 0 ? [] : ['has no values.']), isEmpty: true };
   if (family === 'text') return makeTextColumn(cells, compareSpellings(cells));
 
   const nulls =

@@ -31,11 +31,12 @@ export function typeNumbers(
   nulls: string[],
   conventions: Conventions,
 ): TypedColumn {
-  const { cells, units, codeLike, proves } = scan;
+  const { cells, units, codeLike, proves, footnoted } = scan;
   const keepText = (reason: string) => makeTextColumn(cells, [`is text, ${reason}.`]);
   const isPaddedAmount = proves.size > 0 && scan.hasFixedScale;
   if (codeLike !== undefined && !isPaddedAmount)
     return keepText(`to keep codes such as ${describeCell(cells, codeLike)}`);
+  if (footnoted.length > cells.length / 2) return keepText(`to keep marks such as ${describeCells(cells, footnoted)}`);
   const named = [...units].filter(([unit]) => unit !== '' || units.has('%'));
   if (named.length > 1) {
     const examples = nameSome(named.map(([, at]) => describeCell(cells, at)));
@@ -62,6 +63,7 @@ export function typeNumbers(
   if (scan.accounting !== undefined) forms.push(`${quote(cells.getText(scan.accounting))} as negative`);
   const [unit] = named[0] ?? [];
   if (unit) forms.push(unit === '%' ? 'percentages as fractions, so 5% is 0.05' : `the unit ${unit} left out`);
+  if (footnoted.length > 0) forms.push(`the marks of footnotes left out, in ${describeCells(cells, footnoted)}`);
   if (codeLike !== undefined) forms.push('leading zeros left out');
   const notes = [...(forms.length > 0 ? [`is read with ${forms.join('; ')}.`] : []), ...nulls];
 
@@ -82,7 +84,7 @@ function settleMark(
   open: number,
   { given, proven, isPointUsual }: Conventions,
 ): Settled<DecimalMark> {
-  const isUsual = isPointUsual && !scan.open.has(',') && !scan.suggestsGroups;
+  const isUsual = scan.showsGroups || (isPointUsual && !scan.open.has(',') && !scan.suggestsGroups);
   return settle(scan.cells, open, scan.proves, {
     argument: 'decimal',
     given: given.decimal,

@@ -54,22 +54,32 @@ function fillMerges(grid: Grid, records: number[], merges: CellRange[]): number[
   return records.some((row) => sources.has(row)) ? records.map((row) => sources.get(row) ?? row) : undefined;
 }
 
-/** As a pivot table writes its first columns, and as merged cells come out in a CSV file. */
+/**
+ * As a pivot table writes its first columns, and as merged cells come out in a CSV file. A column that only has gaps
+ * differs in that its values recur, or that nearly all stand for one row.
+ */
 function fillLabels(grid: Grid, records: number[], columns: Column[], at: number): number[] | undefined {
-  const [{ column }, outer, later] = [columns[at] as Column, columns[at - 1]?.column, columns.slice(at + 1)];
-  const startsOuter = (row: number) => outer !== undefined && grid.getKind(row, outer) !== Kind.empty;
-  const labelled = records.filter((row) => grid.getKind(row, column) !== Kind.empty);
-  if (labelled[0] !== records[0] || labelled.length > records.length * (1 - LEAST_EMPTY)) return undefined;
-  const labels = labelled.map((row) => grid.getText(row, column));
-  // A label that comes twice in a row was not left out for being the same.
-  const isRepeated = labels.some((label, it) => label === labels[it - 1] && !startsOuter(labelled[it] as number));
-  // A label does not reach into the next of the groups around it.
-  if (records.some((row) => startsOuter(row) && grid.getKind(row, column) === Kind.empty)) return undefined;
-  const hasDetail = later.some((it) => records.every((row) => grid.getKind(row, it.column) !== Kind.empty));
-  const areLabels = labelled.every(
-    (row, at) => !isNumber(grid.getKind(row, column)) || /^\d{4,}$/.test(labels[at] ?? ''),
-  );
-  if (labels.length < 2 || isRepeated || !hasDetail || !areLabels) return undefined;
+  const has = (row: number | undefined, it?: Column) =>
+    row !== undefined && it !== undefined && grid.getKind(row, it.column) !== Kind.empty;
+  const [outer, own] = [columns[at - 1], columns[at] as Column];
+  const labelled = records.filter((row) => has(row, own));
+  if (labelled[0] !== records[0] || labelled.length < 2) return undefined;
+  if (labelled.length > records.length * (1 - LEAST_EMPTY)) return undefined;
+
+  const seen = new Set<string>();
+  let longGroups = 0;
+  for (const [place, row] of records.entries()) {
+    // Labels may begin again in each outer group, and after a total or the label of a section.
+    if (has(row, outer) || row - 1 !== records[place - 1]) seen.clear();
+    if (!has(row, own) && has(row, outer)) return undefined;
+    if (!has(row, own)) continue;
+    const [kind, text] = [grid.getKind(row, own.column), grid.getText(row, own.column)];
+    if (seen.has(text) || !(kind === Kind.text || kind === Kind.date || /^\d{4,}$/.test(text))) return undefined;
+    seen.add(text);
+    if (place + 1 < records.length && !has(records[place + 1], own)) longGroups++;
+  }
+  const hasDetail = columns.slice(at + 1).some((it) => records.every((row) => has(row, it)));
+  if (!hasDetail || longGroups < labelled.length / 3) return undefined;
   let source = 0;
-  return records.map((row) => (source = grid.getKind(row, column) === Kind.empty ? source : row));
+  return records.map((row) => (source = has(row, own) ? row : source));
 }

@@ -1,5 +1,6 @@
 // Parts the tables of a sheet. A wrong cut would take rows out of a sum, whereas a missed one puts words among numbers,
 // which no sum accepts. So in doubt a table goes on.
+import type { CellRange } from '../../sheets/addresses.js';
 import { isFigure, Kind } from '../values/kinds.js';
 import type { Area } from './area.js';
 import { isLabelRow, readsAsValues, repeatsValue } from './label-rows.js';
@@ -19,7 +20,7 @@ export function findAreas(sheet: Area): Area[] {
 }
 
 function splitStacked(area: Area): Area[] {
-  const { grid, rows } = area;
+  const { rows } = area;
   const defined = area.listDefinedTables().map(({ range }) => range);
   const isList = area.isList();
   const starts = [0];
@@ -29,23 +30,25 @@ function splitStacked(area: Area): Area[] {
     const row = rows[at] as number;
     if (!isList && area.isLone(row)) continue;
     const start = starts.at(-1) as number;
-    const number = grid.getNumber(row);
-    const startsDefined = defined.some(
-      ({ top, left }) => top === number && area.listFilled(row).every((column) => column >= left),
-    );
-    const isApart = last < at - 1 || area.followsGap(at);
-    const ends = () => (isApart ? startsApart(area, start, last, at) : startsStraight(area, at));
-    const isInDefined = () => defined.some(({ top, bottom }) => top < number && number <= bottom);
-    if (
-      last >= start &&
-      (startsDefined ? isApart || area.has(rows[last] as number, isFigure) : ends() && !isInDefined())
-    ) {
-      const isRepeat = rows.slice(start, Math.min(at, start + HEAD_ROWS)).some((it) => area.isSameRow(it, row));
-      if (!isRepeat && (startsDefined || !areDetails(area, start, at))) starts.push(findCut(area, last, at));
-    }
+    if (last >= start && startsTable(area, defined, start, last, at)) starts.push(findCut(area, last, at));
     last = at;
   }
   return starts.length === 1 ? [area] : starts.map((start, at) => area.withRows(rows.slice(start, starts[at + 1])));
+}
+
+/** Whether `rows[at]` begins another table than the one that reaches from `rows[start]` to `rows[last]`. */
+function startsTable(area: Area, defined: CellRange[], start: number, last: number, at: number): boolean {
+  const { grid, rows } = area;
+  const row = rows[at] as number;
+  const number = grid.getNumber(row);
+  const isApart = last < at - 1 || area.followsGap(at);
+  const own = defined.find(({ top, bottom }) => top <= number && number <= bottom);
+  const startsDefined = defined.some(({ top, left }) => top === number && (area.listFilled(row)[0] as number) >= left);
+  const ends = startsDefined
+    ? isApart || area.has(rows[last] as number, isFigure)
+    : (own?.top ?? number) === number && (isApart ? startsApart(area, start, last, at) : startsStraight(area, at));
+  if (!ends || rows.slice(start, Math.min(at, start + HEAD_ROWS)).some((it) => area.isSameRow(it, row))) return false;
+  return startsDefined || !areDetails(area, start, at);
 }
 
 /** Whether the rows from `start` to before `at` are details of an export, such as its date, over a wider table. */

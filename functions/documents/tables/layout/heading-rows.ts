@@ -55,7 +55,7 @@ export function continuesHeadings(area: Area, at: number, figures: ColumnProfile
   const isFirstEmpty = (filled[0] as number) > (area.listFilled(above)[0] as number);
   const words = new Set(named.map(({ column }) => grid.getText(row, column)));
   const namesAgain =
-    isNearData && words.size > 1 && !repeatsValue(area, row, rows.slice(at + 1, at + 1 + COMPARED_ROWS));
+    isNearData && !hasPeriods && words.size > 1 && !repeatsValue(area, row, rows.slice(at + 1, at + 1 + COMPARED_ROWS));
   return isMergedWithAbove || (namesFigures && (hasGroups(area, at - 1) || isFirstEmpty || namesAgain));
 }
 
@@ -71,6 +71,9 @@ export function groupsHeadings(area: Area, at: number): boolean {
     filled.some((it) => grid.getKind(row, it) === Kind.date && filled.length < 3)
   )
     return false;
+  // Commas have split a title into more parts than the table has columns.
+  const width = Math.max(grid.countCells(below), grid.countCells(rows[at + 2] ?? below));
+  if (filled.length > width) return false;
   const needsGroups = new Set(namesBelow).size < namesBelow.length || filled.some((it) => !grid.getKind(below, it));
   if (filled.length === 1)
     return (

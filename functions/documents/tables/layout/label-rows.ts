@@ -28,8 +28,12 @@ export function isLabelRow(area: Area, at: number): boolean {
   const lacksName = (area.listFilled(row)[0] as number) > (area.listFilled(next)[0] as number);
   const isFirst = at === rows.findIndex((it) => !area.isLone(it));
   if (values.every(isYear))
-    return !below.every(isYear) && (isFirst || isBold || areYears(values) || (lacksName && values.length > 1));
-  return (isCounted(values) && values[0] === 1 && !isCounted(below)) || (isBold && isFirst);
+    return (
+      !below.every(isYear) &&
+      (isFirst || isBold || areYears(values) || (lacksName && values.length > 1 && new Set(values).size === 1))
+    );
+  const isHeaded = at > 0 && numbers.every((column) => grid.getKind(rows[at - 1] as number, column) === Kind.text);
+  return (isCounted(values) && values[0] === 1 && !isCounted(below) && (lacksName || !isHeaded)) || (isBold && isFirst);
 }
 
 const isYear = (value: number): boolean => Number.isInteger(value) && value >= 1900 && value <= 2100;

@@ -1,5 +1,5 @@
 // A row with one cell is a record that lacks its other values, unless something shows that it is a label or a note.
-import { findLabel } from '../totals/total-words.js';
+import { findLabel, isCalledTotal } from '../totals/total-words.js';
 import { isFigure } from '../values/kinds.js';
 import type { Area, ColumnProfile } from './area.js';
 
@@ -38,8 +38,17 @@ export function sortLoneRows(area: Area, profile: ColumnProfile[], title?: numbe
 
   // Names with no figures are taken for labels only if the table has totals, or if nothing makes them look like records.
   const arePlainLabels = () => {
-    if (labels.length < 2 || !profile.some((it) => it.holds !== 'words')) return false;
-    if (rows.some((row) => /grand|whole|first|last/.test(findLabel(area, row)?.word ?? ''))) return true;
+    if (
+      labels.length < 2 ||
+      getColumn(labels[0] as number) > (profile[0]?.column ?? 0) ||
+      !profile.some((it) => it.holds !== 'words')
+    )
+      return false;
+    const names = new Set(labels.map((at) => getText(at).toLowerCase()));
+    const isTotal = (row: number, at: number) =>
+      isCalledTotal(findLabel(area, row)) ||
+      names.has(/^total (?:for )?(.*)/.exec(getText(at).toLowerCase())?.[1] ?? '');
+    if (rows.some(isTotal)) return true;
     const isSorted = rows.every((_, at) => at === 0 || getText(at - 1).toLowerCase() <= getText(at).toLowerCase());
     const isEmptySection = (at: number, index: number) =>
       at > lastRecord ? at < firstNote : lone[index + 1] === at + 1;

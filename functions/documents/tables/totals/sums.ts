@@ -71,6 +71,8 @@ export const countDigits = (figures: Figure[]): number =>
 /** Adds up records from the top down, and remembers where a group of them may have begun. */
 export class RunningSums {
   private readonly now: Sums;
+  /** The rows that may be totals, and may be records after all. */
+  private aside?: RunningSums;
   private readonly breaks: Sums[] = [];
 
   constructor(width: number) {
@@ -83,6 +85,11 @@ export class RunningSums {
     this.now.rowCount++;
   }
 
+  setAside(figures: (Figure | undefined)[]): void {
+    this.aside ??= new RunningSums(this.now.values.length);
+    this.aside.add(figures);
+  }
+
   copy(): Sums {
     return { values: [...this.now.values], rowCount: this.now.rowCount };
   }
@@ -92,8 +99,12 @@ export class RunningSums {
     if (this.breaks.push(this.copy()) > MOST_BREAKS) this.breaks.shift();
   }
 
-  /** The sums of each group of rows that may end here. The first is that of all the rows. */
+  /** The sums of each group of rows that may end here. */
   listGroups(): Sums[] {
-    return [this.copy(), ...this.breaks.map((it) => subtractSums(this.now, it))].filter((it) => it.rowCount > 0);
+    const { now, aside } = this;
+    const groups = [this.copy(), ...this.breaks.map((it) => subtractSums(now, it))].filter((it) => it.rowCount > 0);
+    if (!aside) return groups;
+    const values = now.values.map((value, at) => value + (aside.now.values[at] as number));
+    return [...groups, { values, rowCount: now.rowCount + aside.now.rowCount }];
   }
 }

@@ -39,7 +39,7 @@ export function judgeSums(suspect: Suspect, groups: Sums[]): Verdict {
 function judgeSum(suspect: Suspect, group: Sums): Verdict {
   const { label, figures, isStressed, isSetOff } = suspect;
   const word = label?.word;
-  const matches = listMatches(figures, group, word !== undefined);
+  const matches = listMatches(figures, group, isCalledTotal(label) || (word !== undefined && !isNamed(suspect)));
   if (matches.length === 0 || word === 'statistic' || word === 'balance') return undefined;
   const share = matches.length / figures.filter((it) => it?.value).length;
   if (group.rowCount === 1) {
@@ -50,8 +50,9 @@ function judgeSum(suspect: Suspect, group: Sums): Verdict {
   }
   const isProven = countDigits(listMatches(figures, group, false)) >= PROVING_DIGITS;
   if (word) {
-    if (!isNamed(suspect)) return 'sure';
-    if (share <= 0.5 && !isCalledTotal(label)) return undefined;
+    const isClear = share > 0.5 || isCalledTotal(label);
+    if (!isNamed(suspect)) return isClear || isProven || isNameless(suspect) ? 'sure' : 'likely';
+    if (!isClear) return undefined;
     return isProven ? 'sure' : 'likely';
   }
   if (share < 0.5 || !(isBare(suspect) || (isStressed && share === 1))) return undefined;
@@ -88,7 +89,7 @@ export function standsOut(suspect: Suspect, { isFirst, isAtEnd, followsTotal, ab
     case 'first':
     case 'last':
       if (isNamed(suspect)) return false;
-      return isFarEmptier || isStressed || (followsTotal && isAtEnd) || (isBare(suspect) && isNear());
+      return isFarEmptier || isStressed || (followsTotal && isAtEnd) || (isNameless(suspect) && isNear());
     case 'result':
       return !isNamed(suspect) && (followsTotal || isStressed);
     case 'balance':

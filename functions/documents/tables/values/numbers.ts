@@ -16,6 +16,8 @@ export interface WrittenNumber {
   hasGroups?: boolean;
   /** It is negative by brackets, or by a minus sign after it. */
   isAccounting?: boolean;
+  /** The mark of a footnote follows it, as in `12*` or `12 [p]`. */
+  hasFootnote?: boolean;
   /** It begins as a code or a telephone number does, with a zero or a plus sign that a number would lose. */
   isCodeLike?: boolean;
 }
@@ -30,6 +32,7 @@ const WRITTEN = new RegExp(
   `^(${SIGN})? ?(?:(${CURRENCY}) ?)?(\\()?(${SIGN})? ?([\\d.,](?:[\\d.,' ’]*[\\d.,])?)(?:[eE]([-+]?\\d{1,3}))? ?(\\))? ?(${CURRENCY}|${MEASURE})? ?(${SIGN})?$`,
   'u',
 );
+const FOOTNOTE = /(?<=[\d%]) ?(?:\*{1,3}|[†‡]|\([a-z]\)|\[(?:[a-z]{1,2}|note \d+)\])$/i;
 /** Thousands come in threes, or in twos before the last three, as in India. */
 const GROUPED = /^[1-9]\d{0,2}(?:([.,' ’])\d{3}(?:\1\d{3})*|(?:,\d\d)+,\d{3})$/;
 /** Wherever prices begin with these signs, a comma parts thousands. */
@@ -69,7 +72,8 @@ export const narrow = (text: string): string =>
   text.replace(/[\u00a0\u2007-\u202f\u3000\uff01-\uff5e\uffe0-\uffe6]/g, (it) => it.normalize('NFKC'));
 
 function parseDecorated(text: string): WrittenNumber | undefined {
-  const usual = narrow(text);
+  const marked = narrow(text);
+  const usual = marked.replace(FOOTNOTE, '');
   const isBracketed = usual[0] === '(' && usual.endsWith(')');
   const match = WRITTEN.exec(isBracketed ? usual.slice(1, -1).trim() : usual);
   if (!match) return undefined;
@@ -79,8 +83,8 @@ function parseDecorated(text: string): WrittenNumber | undefined {
   if (!parts || signs.length > 1 || !open !== !close || (before && after) || last === '+') return undefined;
 
   const { whole, fraction, mark, groupMark } = parts;
-  // "CAD123" and "TOP10" are codes.
-  if (!mark && /^[A-Za-z]+\d+$/.test(usual)) return undefined;
+  // "CAD123" and "TOP10" are codes, and "£000" heads a column of thousands.
+  if (!mark && /^(?:[A-Za-z]+\d+|\p{Sc}000)$/u.test(usual)) return undefined;
   const isNegative = signs.length === 1 && signs[0] !== '+';
   const sign = isNegative ? '-' : '';
   const unit = before ?? after;
@@ -96,6 +100,7 @@ function parseDecorated(text: string): WrittenNumber | undefined {
     unit: unit && (SAME_UNITS[unit] ?? unit),
     hasGroups: groupMark !== undefined || isPrice,
     isAccounting: isNegative && !first && !second,
+    hasFootnote: usual !== marked,
     isCodeLike: /^0\d/.test(whole) || (signs[0] === '+' && !mark && !unit && whole.length > 7),
   };
 }
