@@ -46,6 +46,7 @@ describe('a report gives only its records', () => {
       106,
     ],
     ['dashes in its total', 'date,name,town,amount / 2026-01-05,a,x,10 / 2026-01-06,b,y,20 / Total,-,-,31', 2, 30],
+    ['a part of a row', 'item,amount / Goods,100 / of which food,40 / Services,200 / Total,300', 2, 300],
     ['a total with no figure', 'name,amount / a,10 / b,25 / Total,', 2, 35],
     [
       'a line at the top of each page',

@@ -5,8 +5,10 @@ import type { TypedColumn } from './columns/column.js';
 import type { Area } from './layout/area.js';
 import type { Body } from './layout/body.js';
 import type { Header } from './layout/header.js';
-import { findLabel } from './totals/total-words.js';
+import { findLabel, type TotalWord } from './totals/total-words.js';
 import { isFigure } from './values/kinds.js';
+
+const LEFT_OUT_AS: Partial<Record<TotalWord, string>> = { balance: 'balances', part: 'parts of other rows' };
 
 /** As in `rows 4, 9, 12 and 5 more`. */
 export const describeRows = (numbers: number[]): string =>
@@ -23,8 +25,7 @@ export function describeLayout(area: Area, header: Header, body: Body, columns: 
     headings.length === 1 && grid.getNumber(headings[0] as number) === 1 && !area.has(headings[0] as number, isFigure);
   const having = (trait: 'isHidden' | 'isStruck') => body.records.filter((row) => grid.getTraits(row)[trait]);
   const { totals } = body;
-  const isBalance = (row: number) => findLabel(area, row)?.word === 'balance';
-  const [balances, sums] = [[...totals.rows].filter(isBalance), [...totals.rows].filter((row) => !isBalance(row))];
+  const leftOut = groupBy([...totals.rows], (row) => LEFT_OUT_AS[findLabel(area, row)?.word ?? 'whole'] ?? 'totals');
   return [
     headings.length === 0
       ? 'No row was taken for headings, so columns are named by their letters. headerRow names the row that has them.'
@@ -34,8 +35,7 @@ export function describeLayout(area: Area, header: Header, body: Body, columns: 
     header.endsInUnits ? `Left out, as units: ${show(headings.slice(-1))}.` : [],
     say(rows.slice(0, header.start), (it) => `Left out, above the table: ${show(it)}.`),
     say(body.repeatedHeadings, (it) => `Left out, as repeated headings: ${name(it)}.`),
-    say(sums, (it) => `Left out, as totals: ${show(it)}.`),
-    say(balances, (it) => `Left out, as balances: ${show(it)}.`),
+    [...leftOut].map(([kind, it]) => `Left out, as ${kind}: ${show(it)}.`),
     say(totals.unequal, (it) => `The total in ${name(it)} does not equal the sum of the rows that were read.`),
     say(totals.kept, (it) => `Kept, though it may be a total or a summary: ${show(it)}. Filter it out if it is.`),
     say(body.remarks, (it) => `Left out, as no records: ${show(it)}.`),

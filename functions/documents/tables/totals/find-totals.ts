@@ -14,7 +14,7 @@ export const SUMMARY_ROWS = 10;
 const MANY = 20;
 
 export interface Totals {
-  /** With the balances of an account. */
+  /** With the balances of an account, and rows such as "of which food". */
   rows: Set<number>;
   /** Those that do not equal the sum of their rows in any column. */
   unequal: number[];

@@ -3,7 +3,7 @@ import type { Area, ColumnProfile } from '../layout/area.js';
 import { Signs } from './signs.js';
 import { listMatches, listSummed, RunningSums, readFigures, type Sums, subtractSums } from './sums.js';
 import { judgeSums, type Suspect, standsOut, type Verdict } from './suspect.js';
-import { isTotalAlone } from './total-words.js';
+import { claimsNoSum, isTotalAlone } from './total-words.js';
 
 /** A profit is compared with the differences between so many latest totals. */
 const RECENT_TOTALS = 8;
@@ -43,7 +43,7 @@ export function judgeRows(area: Area, profile: ColumnProfile[]): { judged: Judge
     const place = { isFirst: at === 0, isAtEnd: at > lastPlain, followsTotal: before === 'sure', above };
     const isEvident = isResult || signs.isDeclared(row) || standsOut(suspect, place);
     const verdict = isEvident ? 'sure' : judgeSums(suspect, groups);
-    const claimsSum = isEvident && !isResult && !/statistic|balance|result/.test(suspect.label?.word ?? '');
+    const claimsSum = isEvident && !isResult && !claimsNoSum(suspect.label) && suspect.label?.word !== 'result';
     const isUnequal =
       claimsSum && figures.some((it) => it?.value) && groups.every((it) => listMatches(figures, it, true).length === 0);
     // A row that is called a total may head the rows below it, and must not count among them.

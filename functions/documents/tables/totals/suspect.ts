@@ -1,7 +1,7 @@
 // Judges one row that may be a total. A word alone decides nothing, since "Total" may be a customer, and nor does a sum
 // alone, since small numbers add up by chance. The less a row says that it is a total, the more its figures must show.
 import { countDigits, type Figure, listMatches, type Sums } from './sums.js';
-import { isCalledTotal, type Label } from './total-words.js';
+import { claimsNoSum, isCalledTotal, type Label } from './total-words.js';
 
 /** A sum with so many digits is not met by chance. */
 const PROVING_DIGITS = 4;
@@ -40,7 +40,7 @@ function judgeSum(suspect: Suspect, group: Sums): Verdict {
   const { label, figures, isStressed, isSetOff } = suspect;
   const word = label?.word;
   const matches = listMatches(figures, group, isCalledTotal(label) || (word !== undefined && !isNamed(suspect)));
-  if (matches.length === 0 || word === 'statistic' || word === 'balance') return undefined;
+  if (matches.length === 0 || claimsNoSum(label)) return undefined;
   const share = matches.length / figures.filter((it) => it?.value).length;
   if (group.rowCount === 1) {
     // Two records in a row often have the same figures.
@@ -92,6 +92,8 @@ export function standsOut(suspect: Suspect, { isFirst, isAtEnd, followsTotal, ab
       return isFarEmptier || isStressed || (followsTotal && isAtEnd) || (isNameless(suspect) && isNear());
     case 'result':
       return !isNamed(suspect) && (followsTotal || isStressed);
+    case 'part':
+      return !isNamed(suspect) && !isFirst;
     case 'balance':
       return isBare(suspect) || isFirst || isAtEnd;
     case 'statistic':

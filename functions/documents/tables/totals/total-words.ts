@@ -31,13 +31,15 @@ const WORDS = {
     /^(?:(?:gross|net|operating) (?:\w+ )?(?:profit|income|loss|margin|earnings|assets|cash ?flow)|(?:profit|loss|income)\S* (?:before|after|for the) |ebit(?:da)?$)/i,
   balance:
     /^(?:(?:opening|closing|beginning|starting|ending) balance\b|balance [bc]\/?[fd]\b|(?:balance )?(?:carried|brought) forward|übertrag$|(?:anfangs|end)saldo)/iu,
+  /** A part of the row above it. */
+  part: /^[-–( ]*(?:of which|thereof|davon|darunter)\b/i,
   statistic: matchWhole(
     'average|avg|mean|median|count|min(?:imum)?|max(?:imum)?|std\\.? ?dev|durchschnitt|mittelwert|moyenne|promedio|平均',
   ),
 };
 /** Nearly every cell fails this quicker test. */
 const ANY =
-  /tot|sum|som|all|sam|erg|ense|i alt|yht|razem|ogó|celk|össz|topl|juml|av[eg]|me[ad]|count|m[ia][nxt]|std|durch|moy|forw|über|both|gross|net |oper|prof|loss|inco|ebit|bala|sald|[*ивσ计計계汇平]/i;
+  /tot|sum|som|all|sam|erg|ense|i alt|yht|razem|ogó|celk|össz|topl|juml|av[eg]|me[ad]|count|m[ia][nxt]|std|durch|moy|forw|über|both|gross|net |oper|prof|loss|inco|ebit|of w|reof|davo|daru|bala|sald|[*ивσ计計계汇平]/i;
 const LONGEST = 80;
 
 export type TotalWord = keyof typeof WORDS;
@@ -50,6 +52,8 @@ export interface Label {
 const NAMES = Object.keys(WORDS) as TotalWord[];
 
 export const isTotalAlone = (label?: Label): boolean => label?.word === 'grand' || label?.word === 'whole';
+
+export const claimsNoSum = (label?: Label): boolean => /statistic|balance|part/.test(label?.word ?? '');
 
 /** Few names of people or products are such. */
 export const isCalledTotal = (label?: Label): boolean => isTotalAlone(label) || label?.word === 'last';
