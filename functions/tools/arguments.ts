@@ -72,6 +72,7 @@ const looseName = (name: string): string => name.replace(/[-_]/g, '').toLowerCas
 function unquote(text: string, { type }: JsonSchema): unknown {
   if (type === 'boolean' && /^(true|false)$/i.test(text)) return text.toLowerCase() === 'true';
   if (type === 'integer' && /^-?\d{1,15}$/.test(text)) return Number(text);
+  if (type === 'number' && /^-?\d{1,9}(\.\d{1,6})?$/.test(text)) return Number(text);
   if (type !== 'array' && type !== 'object') return text;
   checkJsonText(text, 'arguments');
   return tryParseJson(text, text);

@@ -27,7 +27,7 @@ it('is in the set share alone, and no error tells a model of it', async () => {
 
 it('gives a URL that works over MCP, for the days that were asked', async () => {
   const { api, download } = await openStaged();
-  const params = { name: 'file_access_link', arguments: { fileName: FILE, days: 0.5 } };
+  const params = { name: 'file_access_link', arguments: { fileName: FILE, days: '0.5' } };
   const { text } = await api.post(
     '/mcp?toolset=share',
     { jsonrpc: '2.0', id: 1, method: 'tools/call', params },
