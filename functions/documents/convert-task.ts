@@ -5,7 +5,7 @@ import type { Conversion, Outcome, Refusal, ViewName } from './conversion.js';
 import { documentText, drawScan, extractAttachments, findAttachment, imageForModel, readPage } from './convert.js';
 import { detectKind } from './kind.js';
 import type { LanguageData } from './ocr/languages.js';
-import type { TableReading } from './read-table-file.js';
+import type { TableReading } from './tables/read-table-file.js';
 import type { DocumentInput } from './write/write-document.js';
 
 interface NamedBytes {
@@ -18,7 +18,8 @@ const STEPS = {
   drawScan: ({ bytes, name, page }: NamedBytes & { page: number }) => drawScan(bytes, name, page),
   extractAttachments: ({ bytes, name }: NamedBytes) => extractAttachments(bytes, name),
   findAttachment: ({ bytes, name, digest }: NamedBytes & { digest: string }) => findAttachment(bytes, name, digest),
-  findTables: async (input: NamedBytes & TableReading) => (await import('./read-table-file.js')).readTableFile(input),
+  findTables: async (input: NamedBytes & TableReading) =>
+    (await import('./tables/read-table-file.js')).readTableFile(input),
   listImages: async ({ bytes }: NamedBytes) => (await import('./write/write-document.js')).listImages(bytes),
   prepareImage: async ({ bytes, name }: NamedBytes) => (await import('./write/images.js')).prepareImage(bytes, name),
   writeDocument: async (input: DocumentInput) => (await import('./write/write-document.js')).writeDocument(input),

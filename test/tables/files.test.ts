@@ -5,6 +5,7 @@ import { ask, lines, readRefusal, readRows } from './ask.js';
 describe('a CSV file', () => {
   test.each([
     ['mixed line ends', 'a,b\r\n"x, y",1\rz,2\n'],
+    ['Windows line ends after quotes', 'a,b\r\n"x, y","1"\r\nz,2\r\r\n'],
     ['a stated separator', 'sep=;\na;b\nx, y;1\nz;2'],
     ['a space after each separator', 'a, b\n"x, y", "1"\nz, 2'],
     ['single quotes', "'a','b'\n'x, y',1\n'z',2"],

@@ -33,7 +33,8 @@ class Block {
     if (!Array.isArray(this.kinds)) return;
     this.kinds = new Uint8Array(this.kinds);
     this.offsets = new Uint32Array(this.offsets);
-    this.text = this.parts.join('');
+    // One character beyond Latin-1 makes every slice of a file take two bytes a character. A new text takes what it needs.
+    this.text = Buffer.from(this.parts.join('')).toString();
     this.parts = [];
   }
 }

@@ -2,11 +2,11 @@ import { quote } from '../../../../common/quote.js';
 import { Grid } from '../grid.js';
 import { describeRows } from '../notes.js';
 import { splitLine, splitRows } from './delimited.js';
-import { findDialect } from './dialect.js';
+import { findDialect, LINE_END } from './dialect.js';
 import { findSpacing } from './spaced.js';
 
 /** The first line by which a file tells Excel its delimiter. */
-const STATED = /^"?sep=(.)"?[,;\t]*\n/i;
+const STATED = /^"?sep=(.)"?[,;\t]*\r*\n/i;
 /** Exports write `="00123"` to keep Excel from dropping the zeros. */
 const TEXT_FORMULA = /^="([^"]*)"$/;
 const JUDGED_LINES = 50;
@@ -19,14 +19,13 @@ export interface CsvFile {
 
 /** Rows are numbered as a spreadsheet numbers them, where a field with line breaks is in one row. */
 export function readCsv(source: string): CsvFile {
-  const whole = source.includes('\r')
-    ? source.replace(/\r+\n?/g, (ends) => (ends.endsWith('\n') ? '\n' : '\n'.repeat(ends.length)))
-    : source;
+  // To replace every CRLF would copy a large file, so the CR is dropped from each line as it is read.
+  const whole = source.replace(/\r(?!\r?\n)/g, '\n');
   const [line = '', stated] = STATED.exec(whole) ?? [];
   // DOS programs end a file with this character.
   const text = whole.slice(line.length, whole.endsWith('\x1a') ? -1 : undefined);
   const { dialect, isFirm } = findDialect(text, stated);
-  const head = text.split('\n', JUDGED_LINES).filter(Boolean);
+  const head = text.split(LINE_END, JUDGED_LINES).filter(Boolean);
   const splitSpaced = isFirm ? undefined : findSpacing(text);
   const hasRowNames = namesRows(head, splitSpaced ?? ((it) => splitLine(it, dialect)));
   const hasFormulas = text.includes('="');
@@ -38,7 +37,7 @@ export function readCsv(source: string): CsvFile {
     if (hasRowNames && grid.numbers.length === 0) fields.unshift('');
     grid.addRow(++number, unwraps ? fields.map((field) => field.replace(TEXT_FORMULA, '$1')) : fields);
   };
-  if (splitSpaced) for (const it of text.split('\n')) add(splitSpaced(it));
+  if (splitSpaced) for (const it of text.split(LINE_END)) add(splitSpaced(it));
   const strayQuotes = splitSpaced ? [] : splitRows(text, dialect, add);
 
   const delimiter = splitSpaced ? ' ' : dialect.delimiter.charAt(0);

@@ -12,6 +12,7 @@ export function splitRows(text: string, dialect: Dialect, take: (fields: string[
   const strayQuotes: number[] = [];
   let [number, width] = [0, 0];
   const add = (fields: string[]) => {
+    while (fields.at(-1)?.endsWith('\r')) fields.push((fields.pop() as string).slice(0, -1));
     take(fields);
     number++;
     if (fields.length > 1) width = fields.length;
@@ -40,7 +41,7 @@ export function splitRows(text: string, dialect: Dialect, take: (fields: string[
     });
     if (!isCut) break;
     const end = rest.indexOf('\n', done) + 1 || rest.length;
-    add(splitLine(rest.slice(done, end).replace(/\n$/, ''), dialect));
+    add(splitLine(rest.slice(done, end).replace(/\r*\n$/, ''), dialect));
     start += end;
   }
   return strayQuotes;

@@ -11,12 +11,13 @@ export interface Dialect {
 /** Of two that fit equally well, the earlier is less likely to stand in a value. */
 const DELIMITERS = ['\t', ';', '|', ','];
 const ONE_COLUMN: Dialect = { delimiter: '\x1f', quoteChar: '"', escapeChar: '"' };
+export const LINE_END = /\r*\n/;
 const SAMPLE_CHARACTERS = 64 * 1024;
 /** The sample is longer where lines are so long that a file's preamble would outnumber its records there. */
 const SAMPLE_LINES = 100;
 
 /**
- * Every line of the text must end in LF. A file of one column gets a delimiter that it does not hold. The dialect
+ * Every line of the text must end in LF or CRLF. A file of one column gets a delimiter that it does not hold. The dialect
  * `isFirm` if its delimiter parts the first line or most others.
  */
 export function findDialect(text: string, stated?: string): { dialect: Dialect; isFirm: boolean } {
@@ -27,7 +28,10 @@ export function findDialect(text: string, stated?: string): { dialect: Dialect; 
       .split('\n', SAMPLE_LINES)
       .join().length,
   );
-  const sample = text.slice(0, text.indexOf('\n', least) + 1 || undefined);
+  const sample = text
+    .slice(0, text.indexOf('\n', least) + 1 || undefined)
+    .split(LINE_END)
+    .join('\n');
   const candidates = (stated ? [stated] : DELIMITERS)
     .filter((it) => stated || sample.includes(it))
     .flatMap((delimiter) => {

@@ -1,6 +1,7 @@
 // Reads a table whose columns are parted by spaces, as programs print one. A list of names or dates has spaces too, so
 // the columns must show in every line.
 import { classify, isFigure, Kind } from '../values/kinds.js';
+import { LINE_END } from './dialect.js';
 
 const FIELD = /"((?:[^"]|"")*)"(?= |$)|[^ ]+/g;
 /** A comment, or a ruled line. */
@@ -14,7 +15,7 @@ type Split = (line: string) => string[];
 
 /** Gives a function that splits a line into its fields, or nothing if the lines are no such table. */
 export function findSpacing(text: string): Split | undefined {
-  const listLines = (most?: number) => text.split('\n', most).filter((line) => !ASIDE.test(line));
+  const listLines = (most?: number) => text.split(LINE_END, most).filter((line) => !ASIDE.test(line));
   const judged = listLines(JUDGED_LINES);
   if (judged.length < 2 || judged.slice(1).every((line) => isFigure(classify(line.trim())))) return undefined;
   const aligned = findAligned(judged) && findAligned(listLines());

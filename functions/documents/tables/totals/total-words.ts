@@ -14,6 +14,14 @@ const TOTAL = [
 const UNSPACED = '合计|合計|总计|總計|総計|小计|小計|합계|소계|총계';
 const matchWhole = (words: string) => new RegExp(`^[-*=#( ]*(?:${words})[-*=:：.) ]*$`, 'iu');
 
+const ENDING = new RegExp(`(?<=(?:(?<![\\p{L}\\d])(?:${TOTAL}|ergebnis)|${UNSPACED}|汇总|集計)[:.*) ]*)`, 'iuy');
+
+/** It matches backwards from the end, since a search through every text would be slow. */
+function endsInTotal(text: string): boolean {
+  ENDING.lastIndex = text.length;
+  return ENDING.test(text);
+}
+
 /** A cell has the first of these that fits it. */
 const WORDS = {
   /** "Grand total" or "Subtotal", which nothing else is called. */
@@ -23,7 +31,7 @@ const WORDS = {
   /** "Total North", or "Total Wine". */
   first: new RegExp(`^[-*=#( ]*(?:(?:${TOTAL})(?![\\p{L}\\d])|${UNSPACED})`, 'iu'),
   /** "North total". */
-  last: new RegExp(`(?:(?<![\\p{L}\\d])(?:${TOTAL}|ergebnis)|${UNSPACED}|汇总|集計)[:.*) ]*$`, 'iu'),
+  last: { test: endsInTotal },
   /** "All ages", or the stars with which SAP marks a total. */
   all: /^(?:all(?![\p{L}\d])|both sexes$|\*+$)/iu,
   /** A line of accounts that follows from those above it. */
@@ -37,9 +45,13 @@ const WORDS = {
     'average|avg|mean|median|count|min(?:imum)?|max(?:imum)?|std\\.? ?dev|durchschnitt|mittelwert|moyenne|promedio|平均',
   ),
 };
-/** Nearly every cell fails this quicker test. */
-const ANY =
-  /tot|sum|som|all|sam|erg|ense|i alt|yht|razem|ogó|celk|össz|topl|juml|av[eg]|me[ad]|count|m[ia][nxt]|std|durch|moy|forw|über|both|gross|net |oper|prof|loss|inco|ebit|of w|reof|davo|daru|bala|sald|[*ивσ计計계汇平]/i;
+/** Nearly every cell fails this one test, which stands for all the patterns above. */
+const ANY_START = new RegExp(
+  Object.values(WORDS)
+    .flatMap((it) => (it instanceof RegExp ? it.source : []))
+    .join('|'),
+  'iuy',
+);
 const LONGEST = 80;
 
 export type TotalWord = keyof typeof WORDS;
@@ -58,6 +70,12 @@ export const claimsNoSum = (label?: Label): boolean => /statistic|balance|part/.
 /** Few names of people or products are such. */
 export const isCalledTotal = (label?: Label): boolean => isTotalAlone(label) || label?.word === 'last';
 
+function findWord(text: string): TotalWord | undefined {
+  ANY_START.lastIndex = 0;
+  const hasAny = text.length <= LONGEST && (ANY_START.test(text) || endsInTotal(text));
+  return hasAny ? NAMES.find((it) => WORDS[it].test(text)) : undefined;
+}
+
 /** The first cell of a row that says "Total" alone, or else the first that has any of these words. */
 export function findLabel({ grid, left, right }: Area, row: number): Label | undefined {
   const last = Math.min(right, grid.countCells(row));
@@ -67,7 +85,7 @@ export function findLabel({ grid, left, right }: Area, row: number): Label | und
     const kind = grid.getKind(row, column);
     // Further on, a star stands in for a figure.
     const text = kind === Kind.text || (isFirst && kind === Kind.missing) ? grid.getText(row, column) : '';
-    const word = text && text.length <= LONGEST && ANY.test(text) && NAMES.find((it) => WORDS[it].test(text));
+    const word = text && findWord(text);
     if (word && isTotalAlone({ word, column })) return { word, column };
     if (word) label ??= { word, column };
     isFirst &&= kind === Kind.empty;
