@@ -1,16 +1,17 @@
 // The grids of an OpenDocument spreadsheet. All its sheets are in one part, so unwanted ones are parsed and passed over.
-import { attribute, child, type Handlers, isTrue, TEXT_NODE, type XmlElement } from '../office/xml.js';
+import { attribute, child, type Handlers, isTrue, type XmlElement } from '../office/xml.js';
 import { CHARACTERS, SHAPES } from '../other/odf/inline.js';
 import { CellStyles, NUMBERS } from '../other/odf/ods-cells.js';
 import { OdsParser, type OdsRow, readFormula } from '../other/odf/ods-parser.js';
 import { openOdf } from '../other/odf/package.js';
 import { Styles, type TextLook } from '../other/odf/styles.js';
 import { tooLarge } from '../refusals.js';
+import type { Run } from '../runs.js';
 import type { Cell } from '../tables/cell.js';
 import { LEAST_CODE_DIGITS, type NumberMeaning } from './formats.js';
 import type { FillGrids, GridFiller } from './grid-filler.js';
 import { isColumnSum } from './sums.js';
-import { type Calendar, storeIso, storeNumber, storeTruth } from './values.js';
+import { areAllStruck, type Calendar, storeIso, storeNumber, storeRuns, storeTruth } from './values.js';
 
 /** A few bytes can repeat a value in billions of cells. */
 const MOST_REPEATED_CELLS = 10_000_000;
@@ -104,16 +105,20 @@ class OdsValues {
 
   /** The text as it was typed, which `InlineReader` would tidy. There is none if the cell has no paragraph. */
   private readText(cell: XmlElement, look: TextLook): { text?: string; isStruck: boolean } {
-    let isStruck: boolean | undefined;
-    const read = (element: XmlElement, outer: TextLook): string => {
+    const read = (element: XmlElement, outer: TextLook): Run[] => {
       const { name, text, children } = element;
-      if (name === TEXT_NODE && text.trim() !== '') isStruck = isStruck !== false && outer.isStruck === true;
-      if (name === 's') return ' '.repeat(Math.min(Number(attribute(element, 'c')) || 1, MOST_SPACES));
-      if (NOT_TEXT.has(name)) return '';
+      if (name === 's') return [{ text: ' '.repeat(Math.min(Number(attribute(element, 'c')) || 1, MOST_SPACES)) }];
+      if (NOT_TEXT.has(name)) return [];
       const inner = name === 'span' ? this.styles.apply(outer, 'text', attribute(element, 'style-name')) : outer;
-      return CHARACTERS.get(name) ?? text + children.map((it) => read(it, inner)).join('');
+      const own = { text: CHARACTERS.get(name) ?? text, isStruck: outer.isStruck, shift: outer.shift };
+      return [own, ...children.flatMap((it) => read(it, inner))];
     };
-    const lines = cell.children.filter(({ name }) => name === 'p').map((it) => read(it, look));
-    return { text: lines.length > 0 ? lines.join('\n') : undefined, isStruck: isStruck ?? look.isStruck === true };
+    const paragraphs = cell.children.filter(({ name }) => name === 'p');
+    const runs = paragraphs.flatMap((it, at) => [{ text: at > 0 ? '\n' : '' }, ...read(it, look)]);
+    const hasWords = runs.some(({ text }) => text.trim());
+    return {
+      text: paragraphs.length > 0 ? storeRuns(runs) : undefined,
+      isStruck: hasWords ? areAllStruck(runs) : look.isStruck === true,
+    };
   }
 }

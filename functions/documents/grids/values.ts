@@ -1,6 +1,7 @@
 // Turns what a workbook of any format stores into the cells of a grid.
 import { MOST_DAYS_SUMMED } from '../office/number-formats.js';
 import type { RichText } from '../office/xlsx-strings.js';
+import { joinRuns, type Run } from '../runs.js';
 import type { Cell, StoredValue } from '../tables/cell.js';
 import type { NumberMeaning } from './formats.js';
 
@@ -30,7 +31,16 @@ export const chooseCalendar = (from1904: boolean): Calendar => (from1904 ? FROM_
 export const storeTruth = (isTrue: boolean): StoredValue => ({ kind: 'boolean', text: String(isTrue) });
 
 export const storeText = (rich: RichText): Cell =>
-  (typeof rich === 'string' ? rich : rich.map(({ text }) => text).join('')) || undefined;
+  (typeof rich === 'string' ? rich : storeRuns(rich.map(({ text, font }) => ({ ...font, text })))) || undefined;
+
+export const areAllStruck = (runs: Run[]): boolean => runs.every(({ text, isStruck }) => isStruck || !text.trim());
+
+/**
+ * A text that is partly struck or raised keeps its marks, or `~~30~~60` and `10^6` would read as other numbers. Of one
+ * that is struck as a whole, the row tells.
+ */
+export const storeRuns = (runs: Run[]): string =>
+  joinRuns(areAllStruck(runs) ? runs.map(({ text, shift }) => ({ text, shift })) : runs);
 
 /** `written` is the number as the file has it, if that is as text. */
 export function storeNumber(value: number, meaning: NumberMeaning, calendar: Calendar, written?: string): Cell {

@@ -17,7 +17,7 @@ it.each([
   const [prices, own] = await readSheets(file, kind, (name) => name === 'Prices');
   expect(prices?.values).toEqual([
     ['Item', 'Date', 'Share', 'kEUR', 'Fee'],
-    ['106 bolts', 'date:2024-03-15', 'number:0.125', 'number:1499.49', 'number:120'],
+    ['10^6 bolts', 'date:2024-03-15', 'number:0.125', 'number:1499.49', 'number:120'],
     ['Nuts', 'date:2024-03-16', 'number:0.5', 'number:7'],
     ['Шайбы', 'date:2024-03-17', 'number:0.25', 'number:8', 'number:15'],
   ]);

@@ -68,9 +68,16 @@ it.each([
   expect(await readColumn([c(`<v>${written}</v>`, `t="${type}"`)])).toEqual([stored]);
 });
 
-it('gives text with no marks and no phonetic guide', async () => {
-  const rich = '<is><r><rPr><strike/></rPr><t>東京</t></r><r><t> | a\nb</t></r><rPh><t>とう</t></rPh></is>';
+it('gives text with no escapes and no phonetic guide', async () => {
+  const rich = '<is><r><rPr><b/></rPr><t>東京</t></r><r><t> | a\nb</t></r><rPh><t>とう</t></rPh></is>';
   expect(await readColumn([c(rich, 't="inlineStr"'), { value: 'x', format: ';;;' }])).toEqual(['東京 | a\nb', 'x']);
+});
+
+it('does not run struck or raised digits into another number', async () => {
+  const join = (first: string, second: string) =>
+    c(`<is><r><rPr>${first}</rPr><t>10</t></r><r><rPr>${second}</rPr><t>6</t></r></is>`, 't="inlineStr"');
+  const cells = [join('<strike/>', ''), join('', '<vertAlign val="superscript"/>'), join('<strike/>', '<strike/>')];
+  expect(await readColumn(cells)).toEqual(['~~10~~6', '10^6', '106']);
 });
 
 it.each<[string, string, Cell[], string[]]>([
