@@ -23,7 +23,14 @@ typed = openpyxl.load_workbook("typed.xlsx")
 sheet = typed["Sales Q1-Q2"]
 assert typed.sheetnames == ["Sales Q1-Q2", "Costs"]
 assert [cell.value for cell in sheet[2]] == [
-    "North", "00123", datetime.datetime(2026, 3, 4), 1200, 48000.5, 0.125, True, "=SUM(A1:A9)"
+    "North",
+    "00123",
+    datetime.datetime(2026, 3, 4),
+    1200,
+    48000.5,
+    0.125,
+    True,
+    "=SUM(A1:A9)",
 ]
 assert (sheet["H2"].data_type, sheet.freeze_panes, sheet["A1"].font.bold) == ("s", "A2", True)
 
