@@ -106,20 +106,23 @@ it.each([
   expect([...headers.values()].join()).not.toContain('private');
 });
 
-it('takes HEAD and Range, sends an empty and a large file, and passes over a query', async () => {
-  const { api, app } = await openLinks();
-  const { versionId } = (await api.write('a', 'an older version')).json;
-  const large = randomBytes(9 * 1024 * 1024);
-  await app.store.put('files/t/a', large, { kind: 'overwrite' });
-  const link = await makeLink(api, 'a');
-  const added = await api.as(undefined).get(`${new URL(link.url).pathname}?utm_source=mail&version=${versionId}`);
-  expect(added.bytes.equals(large)).toBe(true);
-  expect((await link.open({}, 'HEAD')).headers.get('content-length')).toBe(String(large.length));
-  expect(await link.open({ range: 'bytes=-3' })).toMatchObject({ status: 206, bytes: large.subarray(-3) });
-  expect((await link.open({ range: 'bytes=99999999-' })).status).toBe(416);
-  await api.write('empty', '');
-  expect(await (await makeLink(api, 'empty')).open()).toMatchObject({ status: 200, text: '' });
-});
+it.each(backends)(
+  'takes HEAD and Range, sends an empty and a large file, and passes over a query, on $name',
+  async ({ open }) => {
+    const { api, app } = await openLinks({ store: await open() });
+    const { versionId } = (await api.write('a', 'an older version')).json;
+    const large = randomBytes(9 * 1024 * 1024);
+    await app.store.put('files/t/a', large, { kind: 'overwrite' });
+    const link = await makeLink(api, 'a');
+    const added = await api.as(undefined).get(`${new URL(link.url).pathname}?utm_source=mail&version=${versionId}`);
+    expect(added.bytes.equals(large)).toBe(true);
+    expect((await link.open({}, 'HEAD')).headers.get('content-length')).toBe(String(large.length));
+    expect(await link.open({ range: 'bytes=-3' })).toMatchObject({ status: 206, bytes: large.subarray(-3) });
+    expect((await link.open({ range: 'bytes=99999999-' })).status).toBe(416);
+    await api.write('empty', '');
+    expect(await (await makeLink(api, 'empty')).open()).toMatchObject({ status: 200, text: '' });
+  },
+);
 
 it('stores and logs no secret, and opens for nothing but the whole URL', async () => {
   const lines: string[] = [];

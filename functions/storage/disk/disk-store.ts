@@ -67,7 +67,12 @@ export class DiskObjectStore implements ObjectStore, Prunable {
   }
 
   async head(key: string, options: HeadOptions = {}): Promise<ObjectHead | null> {
-    if (options.versionId !== undefined) return this.get(key, { ...options, range: { start: 0, end: 0 } });
+    if (options.versionId !== undefined) {
+      const object = await this.get(key, { ...options, range: { start: 0, end: 0 } });
+      if (!object) return null;
+      const { body: _, ...head } = object;
+      return head;
+    }
     return this.reading(key, options, async (entry) => {
       const stats = await entry.stats();
       return stats ? entry.headOf(stats) : null;
