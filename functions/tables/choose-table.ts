@@ -9,6 +9,7 @@ import type { SourceFile } from './table-plan.js';
 const MOST_NAMED = 10;
 /** A text, a comment, or a name that the query itself gives. None of these names a column of the file. */
 const NO_COLUMN = /'[^']*'|--.*|\/\*.*?\*\/|\bas\s+(?:"[^"]*"|[\p{L}\p{N}_]+)/gisu;
+const AGGREGATE = /\b(?:f?sum|count|avg|mean|median|min|max|stddev|quantile)\w*\s*\(/i;
 const NAME = /"((?:[^"]|"")*)"|([\p{L}\p{N}_]+)(?![\p{L}\p{N}_]|\s*\()/gu;
 
 /** The names in a query that may be those of columns, in lower case. */
@@ -67,6 +68,16 @@ export function haveLikeColumns(a: FoundTable, b: FoundTable, share = 0.75): boo
   const names = new Set(listColumnNames(a));
   const shared = listColumnNames(b).filter((it) => names.has(it)).length;
   return shared >= share * Math.max(a.columns.length, b.columns.length);
+}
+
+/** Refuses SQL that would add up parts which may be separate tables, unless it tells them apart. */
+export function checkTitledParts(path: string, table: FoundTable, sql = ''): void {
+  const column = table.columns.at(-1)?.name ?? '';
+  if (!table.titledParts || !AGGREGATE.test(sql) || listSqlNames(sql).has(column)) return;
+  throw new AfsError(
+    'invalid_request',
+    `${quote(path)} has several tables with the same columns: ${table.titledParts}. Give the table the range of one, or group or filter by the column ${quote(column)}, which has their titles. To add them all, give the range ${table.range}.`,
+  );
 }
 
 /** Says that a file has tables which a query cannot tell apart, and which argument does. */

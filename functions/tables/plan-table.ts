@@ -8,6 +8,7 @@ import type { FoundTable, TableOptions } from '../documents/tables/found-table.j
 import { makeUnique } from '../documents/tables/layout/column-names.js';
 import { ALL_SHEETS } from '../documents/tables/sheet-names.js';
 import {
+  checkTitledParts,
   chooseTable,
   describeRivals,
   haveLikeColumns,
@@ -126,6 +127,7 @@ function chooseParts(file: SourceFile, spec: TableSpec, sql: string | undefined,
     notes.push(message);
   }
   const chosen = choices.map(({ table }) => table);
+  for (const table of chosen) checkTitledParts(file.path, table, sql);
   const others = allowed.filter((it) => !chosen.includes(it));
   if (choices.length === 1 && (others.length > 0 || (file.sheets?.length ?? 0) > 1)) {
     notes.push(`Read from ${locateTable(main.table)}${main.table.isHidden ? ', which is hidden' : ''}.`);

@@ -66,6 +66,7 @@ describe('totals', () => {
     ['a stale total', ['a,10', 'b,25', 'TOTAL:,33']],
     ['subtotals of one row', ['a,10', 'a total,10', 'b,25', 'b total,25', 'Grand total,35']],
     ['statistics', ['a,10', 'b,25', 'Sum,35', 'Average,17.5', 'Max,25']],
+    ['a count after an empty row', ['a,10', 'b,25', '', 'Total rows,2']],
     ['other languages', ['a,10', 'b,25', '合计,35']],
   ])('%s is left out, with a note', async (_, rows) => {
     const { rows: answer, notes } = await ask(lines('name,amount', ...rows), SUM);
@@ -192,6 +193,14 @@ describe('several tables', () => {
     expect(await readRefusal(months, SUM)).toMatch(/"Jan", "Feb".*sheet/);
     expect(await readRows(months, SUM, { sheet: 'feb' })).toEqual([[2, 6.5]]);
     expect(await readRefusal(months, SUM, { sheet: 'Mar' })).toContain('"Notes", "Jan", "Feb"');
+  });
+
+  test('those under titles of their own are added only if the query says so', async () => {
+    const file = lines('Plan', 'item,amount', 'a,1', 'b,2', '', 'Outcome', 'item,amount', 'a,10', 'b,20');
+    expect(await readRefusal(file, SUM)).toMatch(/"Plan" \(A2:B4\), "Outcome" \(A7:B9\).*range A2:B9/);
+    expect(await readRows(file, `${SUM} WHERE section = 'Plan'`)).toEqual([[2, 3]]);
+    expect(await readRows(file, SUM, { range: 'A7:B9' })).toEqual([[2, 30]]);
+    expect(await readRows(file, SUM, { range: 'A2:B9' })).toEqual([[4, 33]]);
   });
 
   test('sheet "*" joins the sheets that have the same columns', async () => {

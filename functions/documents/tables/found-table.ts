@@ -26,6 +26,8 @@ export interface FoundTable {
   range: string;
   /** What stands above it. */
   title?: string;
+  /** Names its parts, if they may as well be separate tables. Its last column has their titles. */
+  titledParts?: string;
   columns: FoundColumn[];
   rowCount: number;
   /** Its first few rows, as a query gives them. A column in doubt has the cells' text. */

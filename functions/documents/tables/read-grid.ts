@@ -3,7 +3,6 @@ import { AfsError } from '../../../common/errors.js';
 import { quote } from '../../../common/quote.js';
 import { formatRange, parseRange } from '../sheets/addresses.js';
 import { buildTable, type Reading, readCells } from './build-table.js';
-import type { Cells } from './columns/column.js';
 import type { FoundTable } from './found-table.js';
 import type { Grid } from './grid.js';
 import { Area } from './layout/area.js';
@@ -13,9 +12,9 @@ import { fillDown } from './layout/fill-down.js';
 import { findAreas } from './layout/find-areas.js';
 import { findHeader, type Header } from './layout/header.js';
 import { describeLayout } from './notes.js';
+import { describeTitledParts, readSections } from './sections.js';
 import type { CsvFile } from './text-files/csv.js';
 import { checkRaggedRows } from './text-files/ragged-rows.js';
-import { Kind } from './values/kinds.js';
 
 /** A sheet that falls into more parts is a form, or a report, whose parts `range` must name. The largest are kept. */
 const MOST_TABLES = 100;
@@ -85,7 +84,7 @@ function readArea(area: Area, header: Header, reading: Reading, csv?: CsvFile): 
     notes,
   );
   const cells = columns.map((column, at) => readCells(grid, names[at] as string, column, sources[at] as number[]));
-  if (body.sections.length > 0) cells.push(readSections(area, names.at(-1) as string, body.sections, body.records));
+  if (body.sections.length > 0) cells.push(readSections(area, body, names.at(-1) as string));
 
   const heading = headings.at(-1);
   const ragged =
@@ -102,22 +101,10 @@ function readArea(area: Area, header: Header, reading: Reading, csv?: CsvFile): 
   const title = rows.slice(0, header.start).findLast((row) => area.isLone(row));
   return {
     ...buildTable(cells, reading, notes, findDoubt),
+    titledParts: reading.range ? undefined : describeTitledParts(area, body, columns),
     sheet: grid.sheet,
     isHidden: grid.isHidden || undefined,
     range: formatRange({ top, left: columns[0] as number, bottom, right: columns.at(-1) as number }),
     title: title === undefined ? undefined : area.listTexts(title)[0]?.slice(0, 80),
   };
-}
-
-/** The label of the section in which each record stands. */
-function readSections(area: Area, name: string, sections: number[], records: number[]): Cells {
-  const labels = sections.map((row) => area.listTexts(row)[0] as string);
-  let current = -1;
-  const places = records.map((row) => {
-    while ((sections[current + 1] ?? row) < row) current++;
-    return current;
-  });
-  const getText = (at: number) => labels[places[at] as number] ?? '';
-  const getNumber = (at: number) => area.grid.getNumber(records[at] as number);
-  return { name, length: records.length, getKind: (at) => (getText(at) ? Kind.text : Kind.empty), getText, getNumber };
 }

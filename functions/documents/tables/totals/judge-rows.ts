@@ -40,7 +40,13 @@ export function judgeRows(area: Area, profile: ColumnProfile[]): { judged: Judge
     }
     const suspect = { ...signs.describe(at), figures };
     const [above, groups] = [sums.copy(), sums.listGroups()];
-    const place = { isFirst: at === 0, isAtEnd: at > lastPlain, followsTotal: before === 'sure', above };
+    const place = {
+      isFirst: at === 0,
+      isAtEnd: at > lastPlain,
+      followsTotal: before === 'sure',
+      followsGap: area.followsGap(at),
+      above,
+    };
     const isEvident = isResult || signs.isDeclared(row) || standsOut(suspect, place);
     const verdict = isEvident ? 'sure' : judgeSums(suspect, groups);
     const claimsSum = isEvident && !isResult && !claimsNoSum(suspect.label) && suspect.label?.word !== 'result';

@@ -64,12 +64,13 @@ export interface Place {
   /** No plain record follows it. */
   isAtEnd: boolean;
   followsTotal: boolean;
+  followsGap: boolean;
   /** The sums of all the records above it. */
   above: Sums;
 }
 
 /** Whether a row that equals no sum is still no record, by its label, its place and what it lacks. */
-export function standsOut(suspect: Suspect, { isFirst, isAtEnd, followsTotal, above }: Place): boolean {
+export function standsOut(suspect: Suspect, { isFirst, isAtEnd, followsTotal, followsGap, above }: Place): boolean {
   const { label, figures, keyCount, lacking, isStressed, isSetOff } = suspect;
   const isFarEmptier = isNameless(suspect) && lacking > 1;
   const isBlank = figures.length > 0 && !figures.some(Boolean);
@@ -89,7 +90,9 @@ export function standsOut(suspect: Suspect, { isFirst, isAtEnd, followsTotal, ab
     case 'first':
     case 'last':
       if (isNamed(suspect)) return false;
-      return isFarEmptier || isStressed || (followsTotal && isAtEnd) || (isNameless(suspect) && isNear());
+      return (
+        isFarEmptier || isStressed || ((followsTotal || followsGap) && isAtEnd) || (isNameless(suspect) && isNear())
+      );
     case 'result':
       return !isNamed(suspect) && (followsTotal || isStressed);
     case 'part':
@@ -97,7 +100,7 @@ export function standsOut(suspect: Suspect, { isFirst, isAtEnd, followsTotal, ab
     case 'balance':
       return isBare(suspect) || isFirst || isAtEnd;
     case 'statistic':
-      return isFarEmptier || (isAtEnd && !isNamed(suspect) && (followsTotal || isMean()));
+      return isFarEmptier || (isAtEnd && !isNamed(suspect) && (followsTotal || followsGap || isMean()));
     default:
       return isFarEmptier && isAtEnd && isNear();
   }
