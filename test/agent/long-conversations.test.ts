@@ -78,7 +78,7 @@ test.each([
 test('a message that the model cannot take fails alone, and does not spoil the session', async () => {
   const { chat } = await openChat(model);
   const overflow = { status: 400, body: { error: { message: 'Over the context window.' } } };
-  model.otherwise = (request) => (bytesOf(request) > 20_000 ? overflow : say('Yes.'));
+  model.otherwise = (request) => (bytesOf(request) > 30_000 ? overflow : say('Yes.'));
   const { sessionId, status } = await chat('word '.repeat(20_000));
   expect([status, (await chat('Sorry.', { sessionId })).status]).toEqual(['failed', 'completed']);
 });

@@ -58,7 +58,15 @@ it('shows X-Draft in the OpenAPI document on all routes of a tenant but those th
   );
   expect(shown.filter(({ access }) => access !== 'tenant')).toEqual([]);
   const others = routes.filter((route) => route.access === 'tenant' && !shown.includes(route));
-  expect(others.map(({ name }) => name).sort()).toEqual(['eraseRoot', 'getUsage', 'mergeDraft', 'purgeFile']);
+  expect(others.map(({ name }) => name).sort()).toEqual([
+    'createLink',
+    'endLink',
+    'eraseRoot',
+    'getUsage',
+    'listLinks',
+    'mergeDraft',
+    'purgeFile',
+  ]);
 });
 
 it('tells a model in a draft that its changes will be reviewed, and offers it the same tools', async () => {

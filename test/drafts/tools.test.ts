@@ -43,6 +43,8 @@ const WRITES: [string, object][] = [
   ['file_access_unzip', { fileName: 'pack.zip', directory: 'unpacked' }],
   ['file_access_move', { fileName: 'notes/report.pdf', newName: 'new/report.pdf' }],
   ['file_access_read', { fileName: 'new/report.pdf' }],
+  ['file_access_create_document', { fileName: 'new/birds.xlsx', markdown: '| bird | n |\n|---|---|\n| heron | 2 |' }],
+  ['file_access_query', { tables: [{ name: 'birds', fileName: 'new/birds.xlsx' }], sql: 'SELECT sum(n) FROM birds' }],
   ['file_access_delete', { fileName: 'old', recursive: true }],
   ['file_access_restore', { fileName: 'old/x.txt' }],
   ['file_access_restore', { fileName: 'notes/a.md', at: AT_FIRST }],
