@@ -140,8 +140,8 @@ describe('rules', () => {
     await owner.write('drop/image', Buffer.from([0, 1, 2]));
     const { error } = (await api.tool('file_access_append', { fileName: 'drop/image', content: 'x' })).json;
     expect([error.code, /binary/.test(error.message)]).toEqual(['forbidden', false]);
-    await owner.write('drop/report', '%PDF-1.4\n\0 %%EOF');
-    const over = await api.tool('file_access_write', { fileName: 'drop/report', content: 'x', overwrite: true });
+    await owner.write('drop/a.pdf', '%PDF-1.4\n\0 %%EOF');
+    const over = await api.tool('file_access_write', { fileName: 'drop/a.pdf', content: '%PDF-1.4', overwrite: true });
     expect([over.json.error.code, /PDF/.test(over.text)]).toEqual(['forbidden', false]);
   });
 
