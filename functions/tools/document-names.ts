@@ -46,7 +46,7 @@ function findBinaryFormat(path: string): (BinaryFormat & { noun: string }) | und
 export function refuseDocumentName(path: string, text: string): void {
   const format = findBinaryFormat(path);
   if (!format || format.source?.test(text)) return;
-  const cause = `Nothing was written: ${quote(path)} is the name of ${format.noun}, not of text, and it would not turn plain text into one.`;
+  const cause = `Nothing was written: ${quote(path)} is the name of ${format.noun}, and plain text under that name would not open.`;
   const asText = 'save the text under a name that ends in .md, .csv or .html.';
   throw new AfsError('unsupported_encoding', `${cause} Instead, ${asText}`, {
     forModel: ({ isOfferedWith }) => {

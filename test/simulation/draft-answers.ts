@@ -38,8 +38,11 @@ function checkRefusedMerge(request: Request, { error: { code, message } }: Outco
   const { ledger, merges } = draft;
   const admitsChanges = code === 'outcome_unknown' || /first finished a merge|while the merge ran/.test(message);
   ledger.check(admitsChanges || !merges.begun.has(request), `untrue: ${name} was refused, but changed something`);
-  if (code === 'precondition_failed')
-    ledger.check(draft.changedAt > merge.review.startedAt, `untrue: ${name} says that ${draft.name} has changed`);
+  if (code !== 'precondition_failed') return;
+  // Finishing a merge that had stopped can give an entry a new base, which changes what a review shows.
+  const followsStopped = merges.listActing(merge).some((it) => it !== merge);
+  const hasChanged = draft.changedAt > merge.review.startedAt || followsStopped;
+  ledger.check(hasChanged, `untrue: ${name} says that ${draft.name} has changed`);
 }
 
 function checkMerge(request: Request, { undone: files }: Outcome): void {
