@@ -49,7 +49,7 @@ describe('writes over a document', () => {
       await api.write(path, bytes);
       for (const [tool, args] of WRITES(path)) {
         expect((await api.tool(tool, args)).json.text, tool).toMatch(
-          /left alone\. Write the text to a new file|Nothing was written.* not of text/,
+          /left alone\. Write the text to a new file|Nothing was written.* would not open/,
         );
       }
       expect((await api.read(path)).bytes.equals(bytes)).toBe(true);
