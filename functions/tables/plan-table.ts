@@ -4,7 +4,7 @@ import { counted } from '../../common/counted.js';
 import { AfsError } from '../../common/errors.js';
 import { nameSome, quote } from '../../common/quote.js';
 import { groupBy } from '../core/group-by.js';
-import type { FoundTable, TableOptions } from '../documents/tables/found-table.js';
+import { type FoundTable, SAMPLE_ROWS, type TableOptions } from '../documents/tables/found-table.js';
 import { makeUnique } from '../documents/tables/layout/column-names.js';
 import { ALL_SHEETS } from '../documents/tables/sheet-names.js';
 import {
@@ -20,8 +20,6 @@ import { quoteText } from './engine/sql-text.js';
 import { joinColumns } from './join-columns.js';
 import { gatherNotes, limitNotes } from './plan-notes.js';
 import type { SourceFile, TablePlan } from './table-plan.js';
-
-const SAMPLE_ROWS = 3;
 
 interface Part {
   file: SourceFile;

@@ -5,6 +5,7 @@ import { type CellRange, LAST_COLUMN } from '../sheets/addresses.js';
 import type { Cell, RowTraits } from '../tables/cell.js';
 import type { Grid } from '../tables/grid.js';
 import type { Placeholders } from './placeholders.js';
+import { areAllStruck } from './values.js';
 
 /** Reads a workbook of one format. It calls `startSheet` for each worksheet, which gives nothing for an unwanted one. */
 export type FillGrids = (
@@ -22,7 +23,7 @@ interface OpenRow {
 /** Whether all of a cell's text is struck out. */
 export function isStruckOut({ font: own }: CellStyle, text?: RichText): boolean {
   if (typeof text !== 'object') return own.isStruck === true;
-  return text.every(({ text, font = own }) => font.isStruck || text.trim() === '');
+  return areAllStruck(text.map(({ text, font = own }) => ({ text, isStruck: font.isStruck })));
 }
 
 /** Gathers the cells of one sheet into rows, and gives each row to the grid as soon as the next one starts. */

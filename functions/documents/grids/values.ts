@@ -1,11 +1,11 @@
 // Turns what a workbook of any format stores into the cells of a grid.
+import { DAY_MS } from '../../core/clock.js';
 import { MOST_DAYS_SUMMED } from '../office/number-formats.js';
 import type { RichText } from '../office/xlsx-strings.js';
 import { joinRuns, type Run } from '../runs.js';
 import type { Cell, StoredValue } from '../tables/cell.js';
 import type { NumberMeaning } from './formats.js';
 
-const DAY_MS = 86_400_000;
 const KEPT_DIGITS = 15;
 const FIRST_DAY = Date.parse('0001-01-01');
 const AFTER_LAST_DAY = Date.UTC(10_000, 0, 1);

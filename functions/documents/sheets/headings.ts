@@ -35,9 +35,11 @@ export function isLabelRow(row: Row, next: Row | undefined): boolean {
 export const hasDays = (row: Row | undefined): boolean =>
   row !== undefined && !hasOnlyWords(row) && !areYears(listNumbers(row));
 
+export const isYear = (value: number): boolean => Number.isInteger(value) && value >= 1900 && value <= 2100;
+
 /** Such as `2023 | 2023 | 2024` or `2010 | 2015 | 2020`. */
 export function areYears(numbers: number[]): boolean {
-  if (!numbers.every((it) => Number.isInteger(it) && it >= 1900 && it <= 2100)) return false;
+  if (!numbers.every(isYear)) return false;
   const steps = listSteps(numbers);
   const [first = 0] = steps;
   const isEven = steps.length > 1 && Math.abs(first) <= MOST_YEARS_APART && steps.every((step) => step === first);

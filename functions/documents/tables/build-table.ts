@@ -2,11 +2,10 @@ import { Field, makeData, RecordBatch, RecordBatchStreamWriter, Schema, Struct }
 import type { Cells, TypedColumn } from './columns/column.js';
 import { makeTextColumn } from './columns/text-column.js';
 import { typeColumns } from './columns/type-columns.js';
-import type { FoundTable, TableOptions } from './found-table.js';
+import { type FoundTable, SAMPLE_ROWS, type TableOptions } from './found-table.js';
 import type { Grid } from './grid.js';
 import { describeColumns } from './notes.js';
 
-const SAMPLE_ROWS = 3;
 /** The engine takes a batch in at once, so each is small beside a large table. */
 const BATCH_CELLS = 500_000;
 

@@ -3,6 +3,9 @@ import type { TableSpec } from '../../../common/contract/tables.js';
 /** Raise this whenever a change gives some file other tables, so that cached ones are made again. */
 export const TABLE_READER_VERSION = 1;
 
+/** The rows of a table that a description shows. */
+export const SAMPLE_ROWS = 3;
+
 /** What the tables of a file depend on besides its bytes. With `sheet`, the other sheets are not read. */
 export type TableOptions = Pick<TableSpec, 'sheet' | 'range' | 'headerRow' | 'dateOrder' | 'decimal'>;
 

@@ -1,12 +1,6 @@
 import { DateDay, DurationMicrosecond, makeData, TimeMicrosecond, TimestampMicrosecond } from 'apache-arrow';
-import {
-  DAY_MS,
-  type DateOrder,
-  FIRST_SHORT_YEAR_OF_1900S,
-  parseClock,
-  parseDate,
-  type WrittenDate,
-} from '../values/dates.js';
+import { DAY_MS, dateOf } from '../../../core/clock.js';
+import { type DateOrder, FIRST_SHORT_YEAR_OF_1900S, parseClock, parseDate, type WrittenDate } from '../values/dates.js';
 import { Kind } from '../values/kinds.js';
 import { type Cells, describeCell, markPresent, type TypedColumn } from './column.js';
 
@@ -78,8 +72,7 @@ export function makeDateColumn(scan: DateScan, order: DateOrder, notes: string[]
     );
   }
   if (!hasTimes) {
-    const getValue = (at: number) =>
-      isPresent(at) ? new Date((days[at] as number) * DAY_MS).toISOString().slice(0, 10) : null;
+    const getValue = (at: number) => (isPresent(at) ? dateOf((days[at] as number) * DAY_MS) : null);
     const toArrow = (from: number, to: number) =>
       makeData({
         type: new DateDay(),

@@ -1,5 +1,5 @@
 // Whether a row may hold the headings of columns.
-import { areYears, listSteps } from '../../sheets/headings.js';
+import { areYears, isYear, listSteps } from '../../sheets/headings.js';
 import { isFigure, isNumber, Kind } from '../values/kinds.js';
 import type { Area } from './area.js';
 
@@ -35,8 +35,6 @@ export function isLabelRow(area: Area, at: number): boolean {
   const isHeaded = at > 0 && numbers.every((column) => grid.getKind(rows[at - 1] as number, column) === Kind.text);
   return (isCounted(values) && values[0] === 1 && !isCounted(below) && (lacksName || !isHeaded)) || (isBold && isFirst);
 }
-
-const isYear = (value: number): boolean => Number.isInteger(value) && value >= 1900 && value <= 2100;
 
 /** Whether a row has a word that another has in the same column, as a record may and a row of headings does not. */
 export const repeatsValue = (area: Area, row: number, others: number[]): boolean =>

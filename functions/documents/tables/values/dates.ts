@@ -1,4 +1,5 @@
 // Dates and times as people and spreadsheets write them. Nothing here depends on the machine's time zone.
+import { DAY_MS } from '../../../core/clock.js';
 import { narrow } from './numbers.js';
 
 export type DateOrder = 'dmy' | 'mdy';
@@ -16,7 +17,6 @@ export interface WrittenDate {
   hasPoints?: boolean;
 }
 
-export const DAY_MS = 86_400_000;
 /** A year of two digits is in this century if it is lower than this. */
 export const FIRST_SHORT_YEAR_OF_1900S = 50;
 
